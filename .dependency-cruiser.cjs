@@ -4,6 +4,7 @@ const LAYERS = [
   "(app|catalog)\\.ts",
   "profiles/",
   "features/",
+  "knowledge/",
   "ops/",
   "graph/",
   "(jobs|models)/",

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { builtInExtractor } from "../src/features/extraction/built-in/index.ts";
 import { BUILT_IN } from "../src/features/extraction/index.ts";
-import { resultLine } from "../src/features/recall/results.ts";
+import { resultLine } from "../src/features/recall/presentation/results.ts";
 import { createSqliteFile, databases } from "./support/databases.ts";
 import { rowsOf } from "./support/jobs.ts";
 import { actAs } from "./support/owner.ts";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { buildSync } from "esbuild";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { redactSecrets } from "../src/features/memory/redact.ts";
+import { redactSecrets } from "../src/knowledge/sources/redact.ts";
 import { scratchFolder } from "./support/scratch.ts";
 
 // Tokens are put together at run time, so that secret scanners find nothing in this file.
@@ -156,7 +156,7 @@ describe("redaction", () => {
 
     test("reads long runs when V8 has stopped optimising patterns", () => {
       const outfile = join(scratchFolder(), "redact.cjs");
-      buildSync({ entryPoints: ["src/features/memory/redact.ts"], bundle: true, format: "cjs", outfile });
+      buildSync({ entryPoints: ["src/knowledge/sources/redact.ts"], bundle: true, format: "cjs", outfile });
       const script = `for (const lead of ["x://u:", "curl -u a:", "<secret>", "eyJaaaaaaaa.a."])
         process.stdout.write(String(require(process.argv[1]).redactSecrets(lead + "a1".repeat(6e6)).found));`;
       const found = execFileSync(process.execPath, ["--no-regexp-optimization", "-e", script, outfile]);

@@ -4,7 +4,7 @@ import { z } from "zod";
 import { App } from "../src/app.ts";
 import { plainLog } from "../src/base/log.ts";
 import { operations } from "../src/catalog.ts";
-import { makeFilter } from "../src/features/recall/filter.ts";
+import { makeFilter } from "../src/features/recall/ranking/filter.ts";
 import { embedQuery, nearest, similarities } from "../src/features/recall/vectors/index.ts";
 import { defineOp } from "../src/ops/define.ts";
 import { findOp } from "../src/ops/invoke.ts";

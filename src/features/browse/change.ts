@@ -3,9 +3,10 @@ import { CairnError } from "../../base/errors.ts";
 import { idsOf } from "../../base/lists.ts";
 import { indent, quoted } from "../../base/text.ts";
 import { changesById, withAllBatches } from "../../graph/journal.ts";
+import { difference, differenceLines, differencesOf } from "../../knowledge/changes/differences.ts";
+import { changeEntry, showChange } from "../../knowledge/changes/present.ts";
 import { defineOp } from "../../ops/define.ts";
 import { cursorField, Page } from "../../ops/paging.ts";
-import { changeEntry, difference, differenceLines, differencesOf, showChange } from "../memory/index.ts";
 import { DEFAULT_LIMIT, pageInput } from "./pages.ts";
 
 const LONGEST_TEXT = 4000;

@@ -3,7 +3,7 @@ import { byId, distinct, groupBy, idsOf } from "../../base/lists.ts";
 import { changesById, rootOf } from "../../graph/journal.ts";
 import type { Change, Entity, Fact, Passage, Span } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
-import { factSchema, type ShownFact, showFacts } from "../memory/index.ts";
+import { factSchema, type ShownFact, showFacts } from "../../knowledge/facts/present.ts";
 
 /** Characters shown on each side of a quote. */
 const CONTEXT = 240;

@@ -6,11 +6,11 @@ import type { Graph } from "../../graph/graph.ts";
 import { changes, changesById } from "../../graph/journal.ts";
 import type { Fact, Span } from "../../graph/schema.ts";
 import type { Rows, View } from "../../graph/view.ts";
+import { factLine, sentence, showFacts } from "../../knowledge/facts/present.ts";
 import { defineOp } from "../../ops/define.ts";
 import { otherProjects } from "../../ops/elsewhere.ts";
 import { cursorField, Page } from "../../ops/paging.ts";
 import { listProposals, proposalSchema } from "../control/index.ts";
-import { factLine, sentence, showFacts } from "../memory/index.ts";
 import { excerptsOf, originOf, tracedFact, traceFacts } from "./facts.ts";
 import { amount, amountText, countUpTo, cut, DEFAULT_LIMIT, pageInput, WINDOW } from "./pages.ts";
 

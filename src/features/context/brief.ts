@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { distinct } from "../../base/lists.ts";
+import { redactSecrets } from "../../knowledge/sources/redact.ts";
 import { defineOp, limited } from "../../ops/define.ts";
 import { BYTES_PER_TOKEN } from "../../ops/paging.ts";
 import { allWeights } from "../../settings/weights.ts";
-import { redactSecrets } from "../memory/index.ts";
 import { briefingFacts, factsBearingOn } from "../recall/index.ts";
 import { type FramedFact, factRecord, frame } from "./frame.ts";
 

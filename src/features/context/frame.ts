@@ -1,5 +1,5 @@
 import { clip } from "../../base/text.ts";
-import type { ShownFact } from "../memory/index.ts";
+import type { ShownFact } from "../../knowledge/facts/present.ts";
 
 /** `project` is set if it comes from another than the one asked. */
 export type FramedFact = ShownFact & { project?: string; tags?: string[] };

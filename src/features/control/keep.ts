@@ -4,8 +4,10 @@ import { count } from "../../base/text.ts";
 import { updateControl } from "../../graph/projects.ts";
 import { KEPT, PINNED, type Proposal } from "../../graph/schema.ts";
 import type { Writer } from "../../graph/writer.ts";
+import { correct } from "../../knowledge/facts/correct.ts";
+import { type Item, placeItems } from "../../knowledge/facts/place.ts";
+import { itemsOf } from "../../knowledge/review/proposals.ts";
 import { changeField, changeLine, defineOp, filled, limited, type OpContext } from "../../ops/define.ts";
-import { correct, type Item, itemsOf, placeItems } from "../memory/index.ts";
 import { factNumbers, idsField, requireTargets } from "./targets.ts";
 
 type Edits = Pick<Item, "text" | "relation" | "to">;

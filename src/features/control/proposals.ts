@@ -4,7 +4,8 @@ import { clip } from "../../base/text.ts";
 import { moment } from "../../base/time.ts";
 import { changesById, writerOf } from "../../graph/journal.ts";
 import type { View } from "../../graph/view.ts";
-import { factSchema, itemsOf, spansOf, whyWaiting } from "../memory/index.ts";
+import { factSchema } from "../../knowledge/facts/present.ts";
+import { itemsOf, spansOf, whyWaiting } from "../../knowledge/review/proposals.ts";
 
 export const proposalSchema = factSchema.extend({
   connection: z.string(),

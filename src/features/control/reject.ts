@@ -9,9 +9,11 @@ import { type Said, statementsOf } from "../../graph/rejections.ts";
 import { removeFacts } from "../../graph/removal.ts";
 import type { Fact, Proposal, Span } from "../../graph/schema.ts";
 import type { Writer } from "../../graph/writer.ts";
+import { sentence } from "../../knowledge/facts/present.ts";
+import { spansOf } from "../../knowledge/review/proposals.ts";
+import { hideRejected } from "../../knowledge/review/rejected-passages.ts";
 import { changeField, changeLine, defineOp, filled, limited } from "../../ops/define.ts";
 import { cursorField, Page, pagingInput } from "../../ops/paging.ts";
-import { hideRejected, sentence, spansOf } from "../memory/index.ts";
 import { reopenEndedBy } from "./reopen.ts";
 import { factNumbers, idsField, notAmong, requireTargets, unknownIds } from "./targets.ts";
 

@@ -2,7 +2,7 @@ import { distinct, groupBy, idsOf } from "../../base/lists.ts";
 import { endOf, predicateKey } from "../../graph/facts.ts";
 import type { Fact } from "../../graph/schema.ts";
 import type { Writer } from "../../graph/writer.ts";
-import { Timelines } from "../memory/index.ts";
+import { Timelines } from "../../knowledge/facts/timeline.ts";
 
 /** Gives back their time to the facts that these, now removed, cut short: by a new single value, or by `replaces`. */
 export async function reopenEndedBy(tx: Writer, removed: readonly Fact[]): Promise<void> {

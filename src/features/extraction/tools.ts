@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { idsOf } from "../../base/lists.ts";
 import { optionalTime } from "../../base/time.ts";
+import { passagesOf } from "../../knowledge/sources/quotes.ts";
 import { changeField, defineOp, filled, limited } from "../../ops/define.ts";
 import { callWorker } from "../../ops/jobs.ts";
-import { passagesOf } from "../memory/index.ts";
 import { describeRun, shownRun, shownSpending, showRun, showSpending, spendingLine } from "./pipeline/present.ts";
 import { listRuns, readRun } from "./pipeline/runs.ts";
 import { dollars, spentThisMonth } from "./pipeline/spending.ts";

@@ -6,10 +6,10 @@ import { Names } from "../../graph/entities.ts";
 import { endsOf } from "../../graph/facts.ts";
 import type { Entity } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
+import { flowchart } from "../../knowledge/mermaid.ts";
 import { defineOp, type OpContext } from "../../ops/define.ts";
+import { asOfField } from "../../ops/fields.ts";
 import { cursorField, Page, pagingInput } from "../../ops/paging.ts";
-import { flowchart } from "./mermaid.ts";
-import { asOfField } from "./open.ts";
 import { MOST_PATHS, type Step, shortestPaths, type WalkRules, walk } from "./walk.ts";
 
 const DEFAULT_DEPTH = { around: 1, between: 6 };

@@ -7,11 +7,10 @@ import { removeEntities, removeFacts } from "../../graph/removal.ts";
 import type { Entity, Passage } from "../../graph/schema.ts";
 import type { IdKind } from "../../graph/view.ts";
 import type { Writer } from "../../graph/writer.ts";
+import { passagesOf } from "../../knowledge/sources/quotes.ts";
 import { changeField, changeLine, defineOp } from "../../ops/define.ts";
 import { whereIdsBelong } from "../../ops/elsewhere.ts";
-import { passagesOf } from "./quotes.ts";
-
-export const dryRunField = z.boolean().optional().describe("Only report what would happen");
+import { dryRunField } from "../../ops/fields.ts";
 
 export const forget = defineOp({
   name: "forget",

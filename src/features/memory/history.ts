@@ -2,30 +2,18 @@ import type { Expression, ExpressionBuilder, SqlBool } from "kysely";
 import { z } from "zod";
 import { distinct } from "../../base/lists.ts";
 import { indent } from "../../base/text.ts";
-import { moment, parseSince } from "../../base/time.ts";
+import { parseSince } from "../../base/time.ts";
 import type { Tables } from "../../db/database.ts";
 import { Names, nameKey } from "../../graph/entities.ts";
-import { changes, changesById, partsOfWriter, rootOf, writerOf } from "../../graph/journal.ts";
-import type { Change, Version } from "../../graph/schema.ts";
+import { changes, changesById, partsOfWriter, rootOf } from "../../graph/journal.ts";
+import type { Version } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
+import { changeEntry, showChange } from "../../knowledge/changes/present.ts";
 import { defineOp } from "../../ops/define.ts";
+import { sinceField } from "../../ops/fields.ts";
 import { cursorField, Page, pagingInput } from "../../ops/paging.ts";
-import { summarize } from "./summaries.ts";
 
 const DEFAULT_LIMIT = 50;
-
-export const sinceField = z.string().optional().describe("ISO time, or a span back such as 30m, 2h or 7d");
-
-export const changeEntry = z.object({
-  id: z.string(),
-  at: z.string(),
-  writer: z.string(),
-  continuedBy: z.string().optional().describe("Who wrote its later parts, as an extractor does after an ingest"),
-  connection: z.string(),
-  operation: z.string(),
-  summary: z.string(),
-  undoneBy: z.string().optional(),
-});
 
 export const history = defineOp({
   name: "history",
@@ -83,21 +71,6 @@ export const history = defineOp({
       )
       .join("\n") || "No changes.",
 });
-
-export async function showChange(view: View, change: Change): Promise<z.output<typeof changeEntry>> {
-  const others = changes(view).where("parent_id", "=", change.id).where("client", "!=", change.client);
-  const other = await others.limit(1).executeTakeFirst();
-  return {
-    id: view.publicId("change", change.id),
-    at: moment(change.at).text,
-    writer: writerOf(change),
-    continuedBy: other?.client,
-    connection: change.connection,
-    operation: change.operation,
-    summary: await summarize(view, change),
-    undoneBy: change.undone_by === null ? undefined : view.publicId("change", change.undone_by),
-  };
-}
 
 /** The changes that touched an entity or its facts, a source, or one fact. */
 async function changesAbout(view: View, about: string): Promise<number[]> {

@@ -6,13 +6,12 @@ import { Names, tagsOf } from "../../graph/entities.ts";
 import { holdingAt } from "../../graph/facts.ts";
 import type { Entity, Fact } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
+import { factLine, factSchema, type ShownFact, showFacts } from "../../knowledge/facts/present.ts";
 import { defineOp, type OpContext } from "../../ops/define.ts";
+import { asOfField } from "../../ops/fields.ts";
 import { cursorField, Page, pagingInput } from "../../ops/paging.ts";
-import { factLine, factSchema, type ShownFact, showFacts } from "./present.ts";
 
 const BATCH = 200;
-
-export const asOfField = z.string().optional().describe("ISO date: what was true then, instead of now");
 
 const opened = z.object({ name: z.string(), type: z.string(), tags: z.array(z.string()), facts: z.array(factSchema) });
 const unclear = z.object({ name: z.string(), candidates: z.array(z.string()) });

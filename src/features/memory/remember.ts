@@ -4,12 +4,12 @@ import { some } from "../../base/text.ts";
 import { optionalTime } from "../../base/time.ts";
 import { endingAt, startingAt } from "../../graph/facts.ts";
 import type { Writer } from "../../graph/writer.ts";
+import { type Item, type Outcome, placeItems } from "../../knowledge/facts/place.ts";
+import { checkPeriod } from "../../knowledge/facts/timeline.ts";
+import { type Echoes, echoesOf, Screen, type Suspect } from "../../knowledge/review/screen.ts";
+import { cite } from "../../knowledge/sources/quotes.ts";
+import { redactSecrets } from "../../knowledge/sources/redact.ts";
 import { changeField, changeLine, defineOp, filled, limited, type OpContext } from "../../ops/define.ts";
-import { type Item, type Outcome, placeItems } from "./place.ts";
-import { cite } from "./quotes.ts";
-import { redactSecrets } from "./redact.ts";
-import { type Echoes, echoesOf, Screen, type Suspect } from "./screen.ts";
-import { checkPeriod } from "./timeline.ts";
 
 const label = filled(limited("name"));
 

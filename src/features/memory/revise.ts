@@ -1,18 +1,19 @@
 import { z } from "zod";
-import { CairnError, invalid } from "../../base/errors.ts";
+import { invalid } from "../../base/errors.ts";
 import { checkSize } from "../../base/limits.ts";
 import { distinct, idsOf } from "../../base/lists.ts";
-import { quoted, some } from "../../base/text.ts";
-import { moment, optionalTime, parseTime } from "../../base/time.ts";
-import { Names, nameKey, tagsOf } from "../../graph/entities.ts";
-import { endingAt, endOf, factKey, overlap, startingAt, startOf } from "../../graph/facts.ts";
-import { liftRejections } from "../../graph/rejections.ts";
-import { type Entity, type Fact, KEPT, UNREVIEWED } from "../../graph/schema.ts";
+import { some } from "../../base/text.ts";
+import { moment, optionalTime } from "../../base/time.ts";
+import { Names, tagsOf } from "../../graph/entities.ts";
+import { endingAt, endOf } from "../../graph/facts.ts";
+import { KEPT, UNREVIEWED } from "../../graph/schema.ts";
 import type { Writer } from "../../graph/writer.ts";
+import { mergeEntities } from "../../knowledge/entities/merge.ts";
+import { renameEntity } from "../../knowledge/entities/rename.ts";
+import { correct } from "../../knowledge/facts/correct.ts";
+import { requireFact } from "../../knowledge/facts/lookup.ts";
+import { checkPeriod, Timelines } from "../../knowledge/facts/timeline.ts";
 import { changeField, changeLine, defineOp, filled, limited, type OpContext } from "../../ops/define.ts";
-import { requireFact } from "./lookup.ts";
-import { absorb, mergeEntities } from "./merge.ts";
-import { checkPeriod, Timelines } from "./timeline.ts";
 
 const label = filled(limited("name"));
 
@@ -132,54 +133,6 @@ function checkFields({ action, ...fields }: Edit, index: number): void {
     );
 }
 
-export async function correct(
-  tx: Writer,
-  { id = "", text, relation, to, validFrom }: Omit<Edit, "action">,
-  path: string,
-): Promise<void> {
-  const fact = await requireFact(tx, id);
-  const relating = relation !== undefined || to !== undefined;
-  const object = to === undefined ? undefined : (await Names.load(tx, [to])).require(to);
-  const said = {
-    text: text ?? (relating ? null : fact.text),
-    predicate: relation ?? (text === undefined ? fact.predicate : null),
-    object_id: object?.id ?? (text === undefined ? fact.object_id : null),
-  };
-  if (said.text === null ? said.predicate === null || said.object_id === null : relating) {
-    throw invalid(
-      `Nothing was changed: ${path} would leave ${id} neither a statement nor a relation.`,
-      "Give text, or both relation and to.",
-    );
-  }
-  const start = validFrom === undefined ? {} : startingAt(parseTime(validFrom, `${path}.validFrom`));
-  const patch = { ...said, ...start, key: factKey({ ...fact, ...said }) };
-  const draft = { ...fact, ...patch };
-  checkPeriod(draft, id);
-  const twin = (await tx.find("facts", "key", [draft.key])).find(
-    (other) => other.id !== fact.id && overlap(other, draft),
-  );
-  if (twin) throw repeatsFact(id, tx.publicId("fact", twin.id));
-
-  const edited = tx.edit("facts", fact, patch);
-  if (edited === fact) return;
-  const standing = tx.byOwner ? Math.max(fact.standing, KEPT) : UNREVIEWED;
-  const corrected = tx.edit("facts", edited, { learned_in: tx.changeId, standing });
-  await tx.flush();
-  if (tx.byOwner) await liftRejections(tx, [corrected]);
-  await resettle(tx, fact, corrected);
-}
-
-/** A value that was ended by the wrong start lasts until the right one. */
-async function resettle(tx: Writer, wrong: Fact, right: Fact): Promise<void> {
-  const lines = await Timelines.load(tx, [right]);
-  if (lines.isSingle(right) && wrong.predicate === right.predicate && startOf(right) > startOf(wrong)) {
-    const before = lines.beside(right).filter((other) => endOf(other) === startOf(wrong));
-    for (const other of before)
-      lines.settle(lines.edit(other, { valid_until: right.valid_from, valid_until_ms: right.valid_from_ms }));
-  }
-  lines.settle(right);
-}
-
 async function end(tx: Writer, { id = "", validUntil }: Edit, path: string): Promise<void> {
   const fact = await requireFact(tx, id);
   const until = optionalTime(validUntil, `${path}.validUntil`);
@@ -196,25 +149,4 @@ async function end(tx: Writer, { id = "", validUntil }: Edit, path: string): Pro
 async function rename(tx: Writer, { name = "", newName = "" }: Edit, path: string): Promise<void> {
   checkSize("name", newName, `${path}.newName`);
   await renameEntity(tx, (await Names.load(tx, [name])).require(name), newName);
-}
-
-export async function renameEntity(tx: Writer, entity: Entity, newName: string): Promise<void> {
-  const holder = (await Names.exactly(tx, [newName])).named(newName);
-  if (holder && holder.id !== entity.id && !holder.hidden) {
-    throw new CairnError("name_taken", {
-      kind: "conflict",
-      message: `Nothing was changed: there is already an entity named ${quoted(newName)}.`,
-      fix: "Choose another name or, if they are one thing, merge them.",
-    });
-  }
-  const renamed = tx.edit("entities", entity, { name: newName, name_key: nameKey(newName) });
-  if (holder?.hidden) await absorb(tx, holder, renamed);
-}
-
-function repeatsFact(id: string, twin: string): CairnError {
-  return new CairnError("fact_exists", {
-    kind: "conflict",
-    message: `Nothing was changed: corrected, ${id} would repeat ${twin}.`,
-    fix: `Forget ${id} instead.`,
-  });
 }

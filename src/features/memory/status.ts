@@ -3,9 +3,9 @@ import { count } from "../../base/text.ts";
 import { countedEntities } from "../../graph/concepts.ts";
 import { POLICIES } from "../../graph/schema.ts";
 import type { Rows } from "../../graph/view.ts";
+import { describeJob, notableJobs, oneJob, shownJob } from "../../knowledge/job-status.ts";
+import { describeProgress, embeddingProgress } from "../../knowledge/search.ts";
 import { defineOp } from "../../ops/define.ts";
-import { describeJob, notableJobs, oneJob, shownJob } from "./job-status.ts";
-import { describeProgress, embeddingProgress } from "./search.ts";
 
 async function total(rows: Rows<"entities"> | Rows<"facts"> | Rows<"passages"> | Rows<"proposals">): Promise<number> {
   const query = (rows as Rows<"facts">).clearSelect().select((eb) => eb.fn.countAll<number>().as("n"));

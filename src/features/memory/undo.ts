@@ -11,13 +11,12 @@ import type { View } from "../../graph/view.ts";
 import type { Tally, Writer } from "../../graph/writer.ts";
 import type { Job } from "../../jobs/schema.ts";
 import { cancelJobs } from "../../jobs/store.ts";
+import { type Difference, difference, differenceLines, differencesOf } from "../../knowledge/changes/differences.ts";
+import { COUNTED, summarize } from "../../knowledge/changes/summaries.ts";
+import { hideRejected } from "../../knowledge/review/rejected-passages.ts";
+import type { Search } from "../../knowledge/search.ts";
 import { changeField, changeLine, defineOp, type OpContext } from "../../ops/define.ts";
-import { type Difference, difference, differenceLines, differencesOf } from "./differences.ts";
-import { dryRunField } from "./forget.ts";
-import { sinceField } from "./history.ts";
-import { hideRejected } from "./saying.ts";
-import type { Search } from "./search.ts";
-import { COUNTED, summarize } from "./summaries.ts";
+import { dryRunField, sinceField } from "../../ops/fields.ts";
 
 const MOST_LISTED = 1000;
 const MOST_PREVIEWED = 25;

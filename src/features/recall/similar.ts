@@ -3,9 +3,9 @@ import { clip, head } from "../../base/text.ts";
 import { endsOf, holdsAt } from "../../graph/facts.ts";
 import type { Fact } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
-import type { Search } from "../memory/index.ts";
-import { idsIn, readPostings } from "./postings.ts";
-import { termsOf } from "./terms.ts";
+import type { Search } from "../../knowledge/search.ts";
+import { idsIn, readPostings } from "./indexes/postings.ts";
+import { termsOf } from "./words/terms.ts";
 
 /** The least share of their words that two facts have in common. */
 const OVERLAP = 0.7;

@@ -1,15 +1,15 @@
 import { tagsOf } from "../../graph/entities.ts";
 import { PINNED } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
+import { type ShownFact, showFacts } from "../../knowledge/facts/present.ts";
 import type { Weights } from "../../settings/weights.ts";
-import { type ShownFact, showFacts } from "../memory/index.ts";
-import { briefing } from "./briefing.ts";
-import type { Document } from "./documents.ts";
-import { type Found, makeFilter, type Wanted } from "./filter.ts";
-import { parseQuery, type QueryWord } from "./query.ts";
-import { search } from "./search.ts";
-import { STOP_WORDS } from "./stop-words.ts";
-import { termsOfDocument } from "./word-index.ts";
+import type { Document } from "./indexes/documents.ts";
+import { termsOfDocument } from "./indexes/word-index.ts";
+import { briefing } from "./ranking/briefing.ts";
+import { type Found, makeFilter, type Wanted } from "./ranking/filter.ts";
+import { parseQuery, type QueryWord } from "./ranking/query.ts";
+import { search } from "./ranking/search.ts";
+import { STOP_WORDS } from "./words/stop-words.ts";
 
 const FACTS: Wanted = { kinds: ["fact"] };
 /** How far down the ranking a fact that bears on a prompt is looked for. */

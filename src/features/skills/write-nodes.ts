@@ -9,7 +9,7 @@ import { removeEntities, removeFacts } from "../../graph/removal.ts";
 import { type Entity, type Fact, KEPT, UNREVIEWED } from "../../graph/schema.ts";
 import type { NodeKind } from "../../graph/skills.ts";
 import type { Writer } from "../../graph/writer.ts";
-import { renameEntity } from "../memory/index.ts";
+import { renameEntity } from "../../knowledge/entities/rename.ts";
 import { nodesCalled } from "./find-nodes.ts";
 import { loadNodes, type SkillNode } from "./node.ts";
 

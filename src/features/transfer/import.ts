@@ -5,7 +5,7 @@ import { isPostgresUrl } from "../../base/paths.ts";
 import { digest } from "../../base/text.ts";
 import { forbidden } from "../../ops/access.ts";
 import { defineOp, type OpContext } from "../../ops/define.ts";
-import { dryRunField } from "../memory/index.ts";
+import { dryRunField } from "../../ops/fields.ts";
 import { dateOrderField, type Input } from "./formats/format.ts";
 import { detectDatabase, detectFormat, IMPORT_FORMATS, type ImportFormat, importers } from "./formats/importers.ts";
 import { isBoltUrl } from "./formats/skills/neo4j-source.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Entity, Fact } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
-import { factSchema } from "../memory/index.ts";
+import { factSchema } from "../../knowledge/facts/present.ts";
 
 export const KINDS = ["duplicate", "repeat", "contradiction", "unverified", "orphan", "stale"] as const;
 

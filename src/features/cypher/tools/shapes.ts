@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { filled } from "../../../ops/define.ts";
+import { asOfField } from "../../../ops/fields.ts";
 import { cursorField, pagingInput } from "../../../ops/paging.ts";
-import { asOfField } from "../../memory/index.ts";
 
 export const queryInput = z.object({
   query: filled().describe("One read-only Cypher query"),

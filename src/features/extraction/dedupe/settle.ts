@@ -4,7 +4,7 @@ import { changesById } from "../../../graph/journal.ts";
 import { rejectionsOf, statementsOf } from "../../../graph/rejections.ts";
 import { type Content, type Fact, PINNED, type Span, UNREVIEWED } from "../../../graph/schema.ts";
 import type { Writer } from "../../../graph/writer.ts";
-import { propose } from "../../memory/index.ts";
+import { propose } from "../../../knowledge/review/proposals.ts";
 import type { Findings, Pair } from "./findings.ts";
 import { propertiesOf } from "./properties.ts";
 import { type Learned, type Succession, succession } from "./succession.ts";

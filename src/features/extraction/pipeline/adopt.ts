@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Writer } from "../../../graph/writer.ts";
-import { passagesDelivered, prepareSource, storeSource } from "../../memory/index.ts";
+import { passagesDelivered, prepareSource, storeSource } from "../../../knowledge/sources/store.ts";
 import type { Run, StageState } from "../run.ts";
 import { rowsOf } from "./runs.ts";
 import { READ, type StageRow, WAITING } from "./schema.ts";

@@ -2,7 +2,7 @@ import { distinct, idsOf } from "../../../base/lists.ts";
 import { nameKey } from "../../../graph/entities.ts";
 import { endsOf, predicateKey } from "../../../graph/facts.ts";
 import type { View } from "../../../graph/view.ts";
-import type { Search } from "../../memory/index.ts";
+import type { Search } from "../../../knowledge/search.ts";
 import type { Finding } from "./check.ts";
 import { Words } from "./words.ts";
 

@@ -3,7 +3,7 @@ import { CairnError } from "../../../base/errors.ts";
 import { restsInProportion } from "../../../db/pacing.ts";
 import type { View } from "../../../graph/view.ts";
 import type { Writer } from "../../../graph/writer.ts";
-import { type Echoes, echoesOf, type Suspect } from "../../memory/index.ts";
+import { type Echoes, echoesOf, type Suspect } from "../../../knowledge/review/screen.ts";
 import type { Known, Triple } from "../extractor.ts";
 import { BUILT_IN } from "../extractor.ts";
 import type { Results, StageContext } from "../run.ts";

@@ -4,15 +4,9 @@ import { factKey, holdsAt, singleValued, startOf } from "../../../graph/facts.ts
 import { isGated } from "../../../graph/guard.ts";
 import { ERASED, type Fact, PINNED } from "../../../graph/schema.ts";
 import type { Writer } from "../../../graph/writer.ts";
-import {
-  type Echoes,
-  type Item,
-  type Outcome,
-  placeItems,
-  Screen,
-  type Search,
-  type Suspect,
-} from "../../memory/index.ts";
+import { type Item, type Outcome, placeItems } from "../../../knowledge/facts/place.ts";
+import { type Echoes, Screen, type Suspect } from "../../../knowledge/review/screen.ts";
+import type { Search } from "../../../knowledge/search.ts";
 import type { Run } from "../run.ts";
 import type { Finding } from "./check.ts";
 import { echoesAmong } from "./echoes.ts";

@@ -1,6 +1,6 @@
 import { distinct } from "../../../base/lists.ts";
 import { foldCase } from "../../../base/text.ts";
-import type { Search } from "../../memory/index.ts";
+import type { Search } from "../../../knowledge/search.ts";
 
 /** The share of a name's words that the text must have. An event is named by a sentence of the extractor's own. */
 const SHARE = { name: 1 / 2, event: 1 / 3 };

@@ -1,6 +1,6 @@
 import { byId, groupBy } from "../../../base/lists.ts";
 import { type Audit, byIds, type Derived, type IdRange, within } from "../../../graph/derived.ts";
-import { documentsIn, meaningOf } from "../documents.ts";
+import { documentsIn, meaningOf } from "../indexes/documents.ts";
 import { KINDS } from "../schema.ts";
 import { toUnit } from "./quantize.ts";
 import type { VectorRow, VectorSet } from "./schema.ts";

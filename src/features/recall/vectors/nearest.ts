@@ -1,7 +1,7 @@
 import type { View } from "../../../graph/view.ts";
-import type { Admission } from "../bm25.ts";
-import { loadDocuments } from "../documents.ts";
-import type { Filter } from "../filter.ts";
+import { loadDocuments } from "../indexes/documents.ts";
+import type { Admission } from "../ranking/bm25.ts";
+import type { Filter } from "../ranking/filter.ts";
 import { KINDS, type Kind } from "../schema.ts";
 import { type BlockCache, blocksSince } from "./blocks.ts";
 import { cosine } from "./quantize.ts";

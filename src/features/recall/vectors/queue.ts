@@ -2,7 +2,7 @@ import type { SelectQueryBuilder } from "kysely";
 import { byId, idsOf } from "../../../base/lists.ts";
 import type { Tables } from "../../../db/database.ts";
 import type { View } from "../../../graph/view.ts";
-import { type Document, loadDocuments, meaningOf } from "../documents.ts";
+import { type Document, loadDocuments, meaningOf } from "../indexes/documents.ts";
 import { KINDS, type Kind } from "../schema.ts";
 import { toBytes } from "./quantize.ts";
 import type { QueueRow, VectorSet } from "./schema.ts";

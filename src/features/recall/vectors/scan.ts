@@ -1,4 +1,4 @@
-import type { Admission } from "../bm25.ts";
+import type { Admission } from "../ranking/bm25.ts";
 import { KINDS } from "../schema.ts";
 import { BLOCK_IDS, type Block, entryFor, kindIn, offsetIn, strideOf } from "./signs.ts";
 

@@ -1,4 +1,4 @@
-import { mermaidLine } from "../../memory/index.ts";
+import { mermaidLine } from "../../../knowledge/mermaid.ts";
 import type { Exporter } from "./format.ts";
 import { draw } from "./graph-pages.ts";
 

@@ -11,7 +11,8 @@ import {
   type Statement,
 } from "../../../../graph/schema.ts";
 import type { View } from "../../../../graph/view.ts";
-import { spansOf, Timelines } from "../../../memory/index.ts";
+import { Timelines } from "../../../../knowledge/facts/timeline.ts";
+import { spansOf } from "../../../../knowledge/review/proposals.ts";
 import { existing, type Merging, type Rule } from "./rule.ts";
 
 const samePeriod = (a: Fact, b: Fact): boolean =>

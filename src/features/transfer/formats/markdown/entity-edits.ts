@@ -6,7 +6,7 @@ import { pinOver } from "../../../../graph/guard-nodes.ts";
 import { removeEntities } from "../../../../graph/removal.ts";
 import { type Alias, type Entity, type Fact, PINNED } from "../../../../graph/schema.ts";
 import type { Writer } from "../../../../graph/writer.ts";
-import { absorb } from "../../../memory/index.ts";
+import { absorb } from "../../../../knowledge/entities/merge.ts";
 import { agreed, type Base, print, storedPrint } from "./base.ts";
 import { stemFor, stemOf, suits } from "./file-names.ts";
 import type { Note } from "./note.ts";

@@ -1,0 +1,134 @@
+import { byId, distinct, idsOf } from "../../../base/lists.ts";
+import type { Tables } from "../../../db/database.ts";
+import { factsTouching } from "../../../graph/facts.ts";
+import type { Entity, Version } from "../../../graph/schema.ts";
+import type { View } from "../../../graph/view.ts";
+import type { Delta, RowChange } from "../../../graph/writer.ts";
+import { KINDS } from "../schema.ts";
+import { followVectors } from "../vectors/index.ts";
+import { termsOf } from "../words/terms.ts";
+import { type Document, type DocumentRows, toDocuments } from "./documents.ts";
+import { labelsOf } from "./labels.ts";
+import { type Indexed, writePostings } from "./postings.ts";
+import { writeNameWords } from "./spelling.ts";
+
+const MOST_POSTINGS = 70_000;
+
+export function termsOfDocument({ names, text }: Document): string[] {
+  return termsOf(names, { stopWords: true }).concat(termsOf(text));
+}
+
+export function toIndexed(document: Document): Indexed {
+  const words = termsOfDocument(document);
+  const terms = new Map<string, number>();
+  for (const term of words) terms.set(term, (terms.get(term) ?? 0) + 1);
+  for (const [label, weight] of labelsOf(document)) terms.set(label, weight);
+  const standing = document.kind === "fact" ? document.fact.standing : 0;
+  return { id: document.id, kind: KINDS.indexOf(document.kind), length: words.length, standing, terms };
+}
+
+export function documentRow(project_id: number, { id, kind, length, terms }: Indexed): Tables["documents"] {
+  return { project_id, id, kind, length, terms: [...terms.keys()].join(" ") };
+}
+
+/** So that the terms of a very large call are never all in memory. Chinese has several times as many a page as English. */
+function* inPortions(documents: Document[]): Generator<Indexed[]> {
+  let [portion, postings]: [Indexed[], number] = [[], 0];
+  for (const document of documents) {
+    const indexed = toIndexed(document);
+    portion.push(indexed);
+    postings += indexed.terms.size;
+    if (postings < MOST_POSTINGS) continue;
+    yield portion;
+    [portion, postings] = [[], 0];
+  }
+  if (portion.length > 0) yield portion;
+}
+
+const befores = <Row>(changes: RowChange<Row>[]): Row[] => changes.flatMap(({ before }) => before ?? []);
+const afters = <Row>(changes: RowChange<Row>[]): Row[] => changes.flatMap(({ after }) => after ?? []);
+export const shownNames = (entities: Entity[]): string[] =>
+  entities.filter(({ hidden }) => !hidden).map(({ name }) => name);
+
+/** Rows that did not change themselves, but whose words did: a renamed entity's facts, a passage newly masked. */
+async function affected(view: View, { entities, aliases, masks }: Delta): Promise<DocumentRows> {
+  const renamed = entities.flatMap(({ before, after }) =>
+    before && after && before.name !== after.name ? after.id : [],
+  );
+  return {
+    entities: await view.find(
+      "entities",
+      "id",
+      distinct([...befores(aliases), ...afters(aliases)].map((row) => row.entity_id)),
+    ),
+    facts: await factsTouching(view, renamed),
+    passages: await view.find(
+      "passages",
+      "id",
+      distinct([...befores(masks), ...afters(masks)].map((row) => row.passage_id)),
+    ),
+  };
+}
+
+/** Keeps the word index and the vectors in step with the graph. */
+export async function followWords(view: View, delta: Delta): Promise<void> {
+  const also = await affected(view, delta);
+  const current = <Row extends Version>(changes: RowChange<Row>[], more: Row[]): Row[] => [
+    ...byId([...afters(changes), ...more]).values(),
+  ];
+  const documents = await toDocuments(view, {
+    entities: current(delta.entities, also.entities),
+    facts: current(delta.facts, also.facts),
+    passages: current(delta.passages, also.passages),
+  });
+  const stale = [
+    befores(delta.entities),
+    befores(delta.facts),
+    befores(delta.passages),
+    also.entities,
+    also.facts,
+    also.passages,
+  ];
+  const staleIds = distinct(stale.flat().map((row) => row.id));
+  await replaceDocuments(view, staleIds, []);
+  // Undo brings rows back under ids from before this change.
+  const restored = [delta.entities, delta.facts, delta.passages]
+    .flatMap((changes) => afters<Version>(changes))
+    .filter((row) => row.id < row.added_in);
+  await followVectors(view, distinct([...staleIds, ...idsOf(restored)]), documents);
+  documents.sort((a, b) => a.id - b.id);
+  for (const some of inPortions(documents)) await replaceDocuments(view, [], some);
+  await writeNameWords(
+    view,
+    [...shownNames(befores(delta.entities)), ...befores(delta.aliases).map(({ name }) => name)],
+    [...shownNames(afters(delta.entities)), ...afters(delta.aliases).map(({ name }) => name)],
+  );
+}
+
+async function replaceDocuments(view: View, staleIds: number[], added: Indexed[]): Promise<void> {
+  const { session } = view;
+  const project_id = view.project.id;
+  const deletion = session.sql.deleteFrom("documents").where("project_id", "=", project_id).where("id", "in", staleIds);
+  const stale = staleIds.length > 0 ? await deletion.returningAll().execute() : [];
+  const removed = stale.map((row) => ({ ...row, terms: new Map(row.terms.split(" ").map((term) => [term, 1])) }));
+  await writePostings(view, removed, added);
+  await session.insert(
+    "documents",
+    added.map((indexed) => documentRow(project_id, indexed)),
+  );
+
+  const totals = KINDS.map((_, kind) => ({ project_id, kind, documents: 0, length: 0 }));
+  for (const [documents, sign] of [
+    [removed, -1],
+    [added, 1],
+  ] as const) {
+    for (const { kind, length } of documents) {
+      const total = totals[kind];
+      if (!total) continue;
+      total.documents += sign;
+      total.length += sign * length;
+    }
+  }
+  const moved = totals.filter(({ documents, length }) => documents !== 0 || length !== 0);
+  await session.insert("document_totals", moved, ["project_id", "kind"], ["documents", "length"]);
+}

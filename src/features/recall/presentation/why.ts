@@ -1,0 +1,32 @@
+import { distinct } from "../../../base/lists.ts";
+import { count, some } from "../../../base/text.ts";
+import { STANDINGS } from "../../../graph/schema.ts";
+import type { Document } from "../indexes/documents.ts";
+import { termsOfDocument } from "../indexes/word-index.ts";
+import { type Judge, meansIt, type Rated } from "../ranking/fusion.ts";
+import type { Question } from "../ranking/question.ts";
+
+/** The words that a document really has. In an unspaced script the index knows only of pairs of letters. */
+export function matchedWords(document: Document, { words }: Question): string | undefined {
+  const terms = new Set(termsOfDocument(document));
+  const matched = words
+    .filter((word) => word.terms.every((term) => terms.has(term)))
+    .map(({ word, typed }) => (typed ? `${word} (for ${typed})` : word));
+  return matched.length > 0 ? `words: ${some(distinct(matched), 6)}` : undefined;
+}
+
+/** Why a result is there, in a few words. Empty if nothing justifies it. */
+export function explain({ candidate, owedTo, via }: Rated, repeats: number, judge: Judge): string {
+  const { document, traits } = candidate;
+  const reasons = [
+    matchedWords(document, judge.question),
+    candidate.concept && `under the concept ${candidate.concept}`,
+    meansIt(candidate, judge) && "meaning",
+    traits.dated === 1 && "date",
+    via && `linked through ${via.name}`,
+    owedTo,
+  ].filter(Boolean);
+  if (reasons.length === 0) return "";
+  const standing = document.kind === "fact" && document.fact.standing > 0 && STANDINGS[document.fact.standing];
+  return [...reasons, standing, repeats > 0 && `${count(repeats, "repeat")} hidden`].filter(Boolean).join("; ");
+}

@@ -1,0 +1,66 @@
+import { sql } from "kysely";
+import { holdingAt } from "../../../graph/facts.ts";
+import type { Rows, View } from "../../../graph/view.ts";
+import { loadDocuments } from "../indexes/documents.ts";
+import { longBodies } from "../presentation/bodies.ts";
+import type { Kind } from "../schema.ts";
+import type { Filter, Found, Wanted } from "./filter.ts";
+
+const BATCH = 100;
+
+interface Stage {
+  kind: Kind;
+  why: string;
+  rows: Rows<"facts"> | Rows<"entities"> | Rows<"passages">;
+}
+
+/** Unless kinds say otherwise, an entity that has facts is known through them, and passages and concepts are left to searches. */
+function stagesOf(view: View, { asOf = view.now, kinds = [] }: Wanted): Stage[] {
+  const facts = view.open("facts").where(holdingAt(asOf));
+  const reviewed = facts.where("standing", ">", sql.lit(0));
+  const factsAt = (end: "subject_id" | "object_id"): Rows<"facts"> =>
+    facts.where(end, "=", sql.ref<number>("entities.id"));
+  const entities = view.open("entities").where("hidden", "=", 0);
+  const records = view.open("concepts").where("concept_id", "=", sql.ref<number>("entities.id"));
+  const bare = entities.where(({ not, exists, and }) =>
+    and([not(exists(factsAt("subject_id"))), not(exists(factsAt("object_id"))), not(exists(records))]),
+  );
+  return [
+    { kind: "fact", why: "pinned", rows: reviewed.where("standing", "=", 2) },
+    { kind: "fact", why: "kept", rows: reviewed.where("standing", "=", 1) },
+    { kind: "fact", why: "recent", rows: facts.where("standing", "=", 0) },
+    { kind: "entity", why: "recent", rows: kinds.length > 0 ? entities : bare },
+    ...(kinds.length > 0 ? [{ kind: "passage" as const, why: "recent", rows: view.open("passages") }] : []),
+  ];
+}
+
+/** What to know with no question asked: pinned facts, then kept, then the rest, each newest first. */
+export async function* briefing(
+  view: View,
+  wanted: Wanted,
+  filter: Filter,
+  [first, newest]: [number, number],
+): AsyncGenerator<Found> {
+  for (const [index, { kind, why, rows }] of stagesOf(view, wanted).entries()) {
+    if (index < first || !filter.kinds.includes(kind)) continue;
+    let query = (rows as Rows<"facts">).clearSelect().select("id").orderBy("id", "desc").limit(BATCH);
+    if (filter.ids) query = query.where("id", "in", [...filter.ids]);
+
+    for (let below = index === first && newest > 0 ? newest + 1 : view.project.counter + 1; ; ) {
+      const batch = await query.where("id", "<", below).execute();
+      const documents = await loadDocuments(
+        view,
+        batch.map(({ id }) => ({ id, kind })),
+      );
+      // Its description speaks for a script, unless the owner has pinned the body.
+      const bodies = await longBodies(view, why === "pinned" ? [] : documents.values());
+      for (const { id } of batch) {
+        const document = documents.get(id);
+        if (document && !bodies.has(id) && filter.passes(document))
+          yield { document, score: -index, why, at: [index, id] };
+        below = id;
+      }
+      if (batch.length < BATCH) break;
+    }
+  }
+}

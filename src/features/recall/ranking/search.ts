@@ -1,0 +1,114 @@
+import { groupBy } from "../../../base/lists.ts";
+import { isImplied } from "../../../graph/concepts.ts";
+import { Names } from "../../../graph/entities.ts";
+import type { View } from "../../../graph/view.ts";
+import type { Weights } from "../../../settings/weights.ts";
+import { loadDocuments, sentenceOf } from "../indexes/documents.ts";
+import { explain, matchedWords } from "../presentation/why.ts";
+import { nearest, type QueryVector, similarities } from "../vectors/index.ts";
+import type { Scored } from "./bm25.ts";
+import { addUnderConcepts } from "./concepts.ts";
+import { foldExtracted, isExtracted } from "./extracted.ts";
+import type { Filter, Found } from "./filter.ts";
+import { fuse, type Judge, type Rated, STANDING_LIFT } from "./fusion.ts";
+import { followLinks } from "./links.ts";
+import { Pool } from "./pool.ts";
+import { lookUp, type Parsed, type Question } from "./question.ts";
+import { gistOf } from "./repeats.ts";
+
+/** How many of the best by words, and by meaning, are weighed in full. */
+const SEEDS = { words: 50, meaning: 30 };
+/** A result with none of the query's words needs this share of the best score. */
+const LEAST_WITHOUT_WORDS = 0.25;
+/** Repeats are looked for among this many of the best. */
+const COMPARED = 60;
+export const NAMED = 1000;
+
+export interface Search {
+  parsed: Parsed;
+  vector?: QueryVector;
+  weights: Weights;
+}
+
+/** What matches a query, best first, from rank `from` on: the few hundred that are weighed in full, then the rest by words. */
+export async function* search(
+  view: View,
+  { parsed, vector, weights }: Search,
+  filter: Filter,
+  from: number,
+): AsyncGenerator<Found> {
+  const question = await lookUp(view, parsed);
+  const judge: Judge = { question, weights, unrelated: vector?.scale.unrelated ?? 0.5 };
+  const terms = [
+    ...(weights.words > 0 ? question.words.flatMap((word) => word.weighed) : []),
+    ...(weights.time > 0 ? question.dated : []),
+  ];
+  const byWords = (most: number): Scored[] => question.bm25.best(terms, filter, most, STANDING_LIFT * weights.standing);
+
+  const named = (await Names.load(view, [parsed.text])).candidates(parsed.text, { accents: true });
+  const pool = new Pool(view, question, filter, vector && ((ids) => similarities(view, vector, ids)));
+  const seeds = byWords(SEEDS.words);
+  await pool.add([
+    ...named.map(({ id }) => ({ id, kind: "entity" as const })),
+    ...seeds,
+    ...(vector ? await nearest(view, vector, filter, SEEDS.meaning) : []),
+  ]);
+  // Many short facts drawn from passages must not take the places of the passages themselves.
+  if (filter.kinds.includes("passage") && [...pool.candidates.values()].some(({ document }) => isExtracted(document))) {
+    const passages = { ...filter, kinds: ["passage" as const] };
+    await pool.add([
+      ...question.bm25.best(terms, passages, SEEDS.words, 0),
+      ...(vector ? await nearest(view, vector, passages, SEEDS.meaning) : []),
+    ]);
+  }
+  if (weights.links > 0) await addUnderConcepts(view, pool, question);
+  await pool.addThreadsOf(fuse(pool, judge).map(({ candidate }) => candidate.document.id));
+  const rated = await foldExtracted(view, pool, await followLinks(view, pool, fuse(pool, judge), judge));
+
+  const first = named.filter((entity) => !isImplied(entity)).flatMap(({ id }) => pool.candidates.get(id) ?? []);
+  const least = LEAST_WITHOUT_WORDS * (rated[0]?.score ?? 0);
+  const ranked: Rated[] = [
+    ...first.map((candidate) => ({ candidate, score: NAMED })),
+    ...rated.filter(
+      ({ candidate, score }) => !first.includes(candidate) && (score >= least || candidate.words.some(Boolean)),
+    ),
+  ];
+  const gists = groupBy(ranked.slice(0, COMPARED), ({ candidate }) => gistOf(candidate.document));
+  const groups = [...gists.values(), ...ranked.slice(COMPARED).map((item) => [item])];
+  for (const [rank, [best, ...repeats]] of groups.entries()) {
+    if (rank < from || !best) continue;
+    const { document } = best.candidate;
+    const why = best.score === NAMED ? "its name" : explain(best, repeats.length, judge);
+    const leadIn = best.via ? sentenceOf(best.via.origin.document) : pool.before(document)?.traits.turn?.asks;
+    if (why) yield { document, score: best.score, why, at: [0, rank], leadIn };
+  }
+  if (seeds.length < SEEDS.words) return;
+  for await (const found of rest(view, question, byWords, Math.max(SEEDS.words, from - groups.length))) {
+    const [, place] = found.at;
+    if (!pool.candidates.has(found.document.id) && filter.passes(found.document))
+      yield { ...found, at: [0, groups.length + place] };
+  }
+}
+
+async function* rest(
+  view: View,
+  question: Question,
+  byWords: (most: number) => Scored[],
+  from: number,
+): AsyncGenerator<Found> {
+  let ranked: Scored[] = [];
+  for (let start = from, size = 50, asked = 0; ; start += size, size = Math.min(size * 2, 1000)) {
+    if (start + size > asked) {
+      asked = (start + size) * 4;
+      ranked = byWords(asked);
+    }
+    const batch = ranked.slice(start, start + size);
+    const documents = await loadDocuments(view, batch);
+    for (const [index, { id }] of batch.entries()) {
+      const document = documents.get(id);
+      const why = document && matchedWords(document, question);
+      if (why) yield { document, score: 0, why, at: [0, start + index] };
+    }
+    if (batch.length < size) return;
+  }
+}

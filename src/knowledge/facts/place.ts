@@ -1,0 +1,131 @@
+import { checkSize } from "../../base/limits.ts";
+import { distinct } from "../../base/lists.ts";
+import { foldCase, quoted } from "../../base/text.ts";
+import { type Moment, moment } from "../../base/time.ts";
+import { DEFAULT_TYPE, Names, type NewEntity, withProperties, withTags } from "../../graph/entities.ts";
+import { type Claim, type FactDetails, factKey, observation, relation, startingAt } from "../../graph/facts.ts";
+import { liftRejections } from "../../graph/rejections.ts";
+import { type Entity, type Fact, KEPT, type Span } from "../../graph/schema.ts";
+import type { Writer } from "../../graph/writer.ts";
+import type { OpContext } from "../../ops/define.ts";
+import { addEvidence } from "../sources/quotes.ts";
+import { requireFact } from "./lookup.ts";
+import { type Placed, Timelines } from "./timeline.ts";
+
+/** A fact as a writer states it, by names. */
+export interface Item {
+  /** How an error names it. */
+  path: string;
+  about: string;
+  type?: string;
+  tags?: string[];
+  properties?: string | null;
+  text?: string;
+  relation?: string;
+  to?: string;
+  toType?: string;
+  from?: Moment;
+  until?: Moment;
+  replaces?: string;
+  quote?: string;
+  /** Where its quote was found, or why it was not. */
+  spans?: Span[];
+  unverified?: string;
+  details?: FactDetails;
+}
+
+export interface Outcome {
+  id: string;
+  status: "added" | "known" | "pending" | "rejected";
+  ended?: string[];
+  similar?: { id: string; text: string }[];
+  reason?: string;
+}
+
+/** Stores items, with the entities that they name. `added` has the new facts, by their item's index. */
+export async function placeItems(
+  tx: Writer,
+  items: Item[],
+  notice: OpContext["notice"],
+): Promise<{ created: string[]; outcomes: Outcome[]; added: Map<number, Fact> }> {
+  const { claims, created } = await claimsOf(tx, items, notice);
+  const lines = await Timelines.load(
+    tx,
+    claims.map(([, claim]) => claim),
+  );
+  const cited: { fact: Fact; spans: Span[] }[] = [];
+  const outcomes: Outcome[] = [];
+  const added = new Map<number, Fact>();
+  const kept: Fact[] = [];
+
+  for (const [item, claim] of claims) {
+    const { spans = [], unverified, details } = item;
+    const placed = await place(tx, lines, item, claim, { unverified_quote: Number(Boolean(unverified)), ...details });
+    if (spans.length > 0) cited.push({ fact: lines.edit(placed.fact, { unverified_quote: 0 }), spans });
+    if (tx.byOwner) kept.push(lines.edit(placed.fact, { standing: Math.max(placed.fact.standing, KEPT) }));
+    if (!placed.known) added.set(outcomes.length, placed.fact);
+    outcomes.push({
+      id: tx.publicId("fact", placed.fact.id),
+      status: placed.known ? "known" : "added",
+      ended: placed.ended.length > 0 ? distinct(placed.ended.map(({ id }) => tx.publicId("fact", id))) : undefined,
+      reason: unverified,
+    });
+  }
+  await addEvidence(tx, cited);
+  await tx.flush();
+  await liftRejections(tx, kept);
+  return { created, outcomes, added };
+}
+
+/** Finds or creates the entities that the items name. */
+async function claimsOf(
+  tx: Writer,
+  items: Item[],
+  notice: OpContext["notice"],
+): Promise<{ claims: [Item, Claim][]; created: string[] }> {
+  const names = await Names.load(tx, distinct(items.flatMap(({ about, to }) => [about, to])));
+  const created: string[] = [];
+
+  function ensure(name: string, path: string, { type, tags = [], properties }: Partial<NewEntity>): Entity {
+    const entity = names.resolve(name);
+    if (!entity) {
+      checkSize("name", name, path);
+      const [alike] = names.candidates(name, { accents: true });
+      if (alike)
+        notice(
+          `${quoted(name)} is new, but looks like ${quoted(alike.name)}. If they are one, merge them with revise.`,
+        );
+      created.push(name);
+      return names.create(tx, name, { type: type ?? DEFAULT_TYPE, tags, properties });
+    }
+    const untyped = entity.type === DEFAULT_TYPE;
+    if (type && !untyped && foldCase(type) !== foldCase(entity.type)) {
+      notice(`${quoted(entity.name)} keeps its type ${quoted(entity.type)}. To change it, use revise with retype.`);
+    }
+    const allTags = withTags(entity, tags);
+    return names.edit(tx, entity, {
+      type: untyped && type ? type : entity.type,
+      tags: allTags,
+      properties: withProperties(entity.properties, properties),
+    });
+  }
+
+  const claims = items.map((fact): [Item, Claim] => {
+    const subject = ensure(fact.about, `${fact.path}.about`, fact);
+    if (fact.to === undefined) return [fact, observation(subject, fact.text ?? "")];
+    return [fact, relation(subject, fact.relation ?? "", ensure(fact.to, `${fact.path}.to`, { type: fact.toType }))];
+  });
+  return { claims, created };
+}
+
+async function place(tx: Writer, lines: Timelines, item: Item, claim: Claim, rest: FactDetails): Promise<Placed> {
+  const old = item.replaces === undefined ? undefined : lines.track(await requireFact(tx, item.replaces));
+  if (!old || old.key === factKey(claim)) return lines.assert(claim, item.from, item.until, rest);
+  const handover = item.from ?? moment(tx.now);
+  const ended = lines.end(old, handover);
+  const placed = lines.assert(claim, item.from, item.until, rest);
+  // The successor of a fact did not hold before it.
+  const undated = !placed.known && placed.fact.valid_from === null && (item.until?.ms ?? tx.now) >= tx.now;
+  const fact = undated ? lines.edit(placed.fact, startingAt(handover)) : placed.fact;
+  return { ...placed, fact, ended: ended === old ? placed.ended : [ended, ...placed.ended] };
+}

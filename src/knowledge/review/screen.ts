@@ -1,0 +1,162 @@
+import { checkSize } from "../../base/limits.ts";
+import { distinct, groupBy } from "../../base/lists.ts";
+import { Names, nameKey } from "../../graph/entities.ts";
+import { factKey, holdsAt, predicateKey, singleValued } from "../../graph/facts.ts";
+import { isGated } from "../../graph/guard.ts";
+import { Lineage } from "../../graph/lineage.ts";
+import { rejectionsOf, type Said, whyRejected, wordingOf } from "../../graph/rejections.ts";
+import { type Fact, PINNED, type Rejection } from "../../graph/schema.ts";
+import type { Writer } from "../../graph/writer.ts";
+import type { OpContext } from "../../ops/define.ts";
+import { requireFact } from "../facts/lookup.ts";
+import type { Item, Outcome } from "../facts/place.ts";
+import { type Held, propose, whyWaiting } from "./proposals.ts";
+
+/** Of a subject's rejections, the newest this many are compared by meaning. */
+const MOST_COMPARED = 50;
+
+/** An item whose subject has rejections, with their ids and words. */
+export interface Suspect {
+  index: number;
+  text: string;
+  ids: number[];
+  others: string[];
+}
+
+/** By item, the rejection that it paraphrases. */
+export type Echoes = Map<number, number>;
+
+export async function echoesOf(
+  suspects: Suspect[],
+  { runtime, notice }: Pick<OpContext, "runtime" | "notice">,
+): Promise<Echoes> {
+  const found = (await runtime.search.paraphrases?.(suspects)) ?? [];
+  if (typeof found === "string") notice(`Rejected facts were compared by words only, not meaning. ${found}`);
+  const closest = typeof found === "string" ? [] : found;
+  return new Map(suspects.flatMap(({ index, ids }, n) => distinct([ids[closest[n] ?? -1]]).map((id) => [index, id])));
+}
+
+const phrase = ({ text, predicate, object }: Said): string =>
+  text ?? `${predicateKey(predicate ?? "").replaceAll("_", " ")} ${object}`;
+
+const keyOf = ({ subject_id, ...said }: Said): string => factKey({ ...said, subject_id: subject_id ?? 0 });
+
+/**
+ * Sets aside, before anything is created, those of an agent's items that the guard would refuse, so that the rest of the
+ * call goes through: they are reported as rejected, or become proposals.
+ */
+export class Screen {
+  readonly #tx: Writer;
+  readonly #said: Said[];
+  readonly #rejections: Rejection[][];
+
+  private constructor(tx: Writer, said: Said[], rejections: Rejection[][]) {
+    this.#tx = tx;
+    this.#said = said;
+    this.#rejections = rejections;
+  }
+
+  /** There is none, and no query, where nothing could be held back. */
+  static async load(tx: Writer, items: readonly Item[]): Promise<Screen | undefined> {
+    if (tx.byOwner || !(isGated(tx) || tx.project.has_pins || tx.project.has_rejections)) return undefined;
+    const names = await Names.load(tx, distinct(items.flatMap(({ about, to }) => [about, to])));
+    const said = items.map(({ path, about, text = null, relation: predicate = null, to }): Said => {
+      const [subject, object] = [names.resolve(about), to === undefined ? undefined : names.resolve(to)];
+      if (!subject) checkSize("name", about, `${path}.about`);
+      if (!object) checkSize("name", to ?? "", `${path}.to`);
+      return {
+        about: subject?.name ?? about,
+        subject_id: subject?.id ?? null,
+        text,
+        predicate,
+        object: object?.name ?? to ?? null,
+        object_id: object?.id ?? null,
+        wording: wordingOf({ text, predicate }),
+      };
+    });
+    return new Screen(tx, said, await rejectionsOf(tx, said));
+  }
+
+  async suspects(): Promise<Suspect[]> {
+    const tx = this.#tx;
+    if (!tx.project.has_rejections || tx.project.policy !== "open") return [];
+    const lineage = new Lineage(tx);
+    await lineage.load(this.#said);
+    const keys = new Map(
+      this.#said.map(({ about, subject_id }) => [about, lineage.namesOf(about, subject_id).map(nameKey)]),
+    );
+    const named = await tx.find("rejections", "about_key", distinct([...keys.values()].flat()));
+    const byKey = groupBy(named, (row) => row.about_key);
+    return this.#said.flatMap((said, index) => {
+      const own = distinct((keys.get(said.about) ?? []).flatMap((key) => byKey.get(key) ?? []))
+        // Another object of the same predicate is another fact, however alike the two read.
+        .filter((row) => row.text !== null || row.wording !== said.wording)
+        .sort((a, b) => b.added_in - a.added_in)
+        .slice(0, MOST_COMPARED);
+      if (own.length === 0 || this.#rejections[index]?.length) return [];
+      return { index, text: phrase(said), ids: own.map(({ id }) => id), others: own.map(phrase) };
+    });
+  }
+
+  /** The items to place, and by index the outcomes of the others. */
+  async sift(items: readonly Item[], echoes?: Echoes): Promise<{ passed: Item[]; held: (Outcome | undefined)[] }> {
+    const tx = this.#tx;
+    const twins = groupBy(await tx.find("facts", "key", distinct(this.#said.map(keyOf))), (fact) => fact.key);
+    const pins = await this.#singlePins();
+    const passed: Item[] = [];
+    const held: (Outcome | undefined)[] = [];
+    const waiting = new Map<number, Held>();
+
+    for (const [index, item] of items.entries()) {
+      const said = this.#said[index] as Said;
+      const [rejection] = this.#rejections[index] ?? [];
+      if (rejection) {
+        held[index] = { id: tx.publicId("fact", rejection.id), status: "rejected", reason: whyRejected(rejection) };
+        continue;
+      }
+      const key = keyOf(said);
+      const at = item.from?.ms ?? Math.min(tx.now, (item.until?.ms ?? Number.POSITIVE_INFINITY) - 1);
+      const twin = twins.get(key)?.find((fact) => holdsAt(fact, at));
+      const replaced = item.replaces === undefined ? undefined : await requireFact(tx, item.replaces);
+      const ending = [
+        ...(twin && item.until && twin.valid_until === null ? [twin] : []),
+        ...(replaced && replaced.key !== key ? [replaced] : []),
+        ...(pins.get(`${said.subject_id} ${said.wording}`) ?? []).filter(
+          (fact) => fact.key !== key && holdsAt(fact, at),
+        ),
+      ];
+      const pin = ending.find((fact) => fact.standing === PINNED);
+      const echo = twin ? undefined : echoes?.get(index);
+
+      if (twin && ending.length === 0 && (isGated(tx) || twin.standing === PINNED))
+        held[index] = { id: tx.publicId("fact", twin.id), status: "known" };
+      else if (pin) waiting.set(index, { said, item, cause: "pinned", cause_id: pin.id });
+      else if (isGated(tx)) waiting.set(index, { said, item, cause: "gated", cause_id: null });
+      else if (echo) waiting.set(index, { said, item, cause: "paraphrase", cause_id: echo });
+      else passed.push(item);
+    }
+
+    const proposals = await propose(tx, [...waiting.values()]);
+    for (const index of waiting.keys()) {
+      const proposal = proposals.shift();
+      if (!proposal) break;
+      const reason = distinct([whyWaiting(tx, proposal), items[index]?.unverified]).join(" ");
+      held[index] = { id: tx.publicId("fact", proposal.id), status: "pending", reason };
+    }
+    return { passed, held };
+  }
+
+  /** The pinned values of the single-valued predicates that are written to, by subject and wording. */
+  async #singlePins(): Promise<Map<string, Fact[]>> {
+    const tx = this.#tx;
+    const single = singleValued(tx.project);
+    const written = this.#said.filter(
+      ({ predicate }) => predicate !== null && single.includes(predicateKey(predicate)),
+    );
+    const facts = await tx.find("facts", "subject_id", distinct(written.map((said) => said.subject_id)));
+    return groupBy(
+      facts.filter((fact) => fact.standing === PINNED),
+      (fact) => `${fact.subject_id} ${wordingOf(fact)}`,
+    );
+  }
+}

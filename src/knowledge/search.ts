@@ -1,0 +1,41 @@
+import { z } from "zod";
+import { count } from "../base/text.ts";
+import type { Fact } from "../graph/schema.ts";
+import type { View } from "../graph/view.ts";
+
+export const embeddingProgress = z.object({
+  model: z.string(),
+  embedded: z.int(),
+  waiting: z.int(),
+  refused: z.int().describe("Texts that the model would not take"),
+  problem: z.string().optional().describe("Why embedding has paused"),
+});
+export type EmbeddingProgress = z.output<typeof embeddingProgress>;
+
+/** What this feature asks of the search indexes. Recall, which builds on it, provides them. */
+export interface Search {
+  /** By fact id, the older current facts about the same entity that say nearly the same, closest first. */
+  similar(view: View, facts: readonly Fact[]): Promise<Map<number, { id: number; text: string }[]>>;
+  /**
+   * For each text, the index of the one of its `others` that it paraphrases, or -1; or why the model could not say.
+   * Absent if embeddings are off. Call it outside any transaction.
+   */
+  paraphrases?(asked: readonly { text: string; others: string[] }[]): Promise<number[] | string>;
+  /** The stems of the words that carry a text's meaning. */
+  termsOf(text: string): string[];
+  /** Undefined if embeddings are off. */
+  progress(view: View): Promise<EmbeddingProgress | undefined>;
+}
+
+declare module "../ops/invoke.ts" {
+  interface Runtime {
+    search: Search;
+  }
+}
+
+export function describeProgress(progress: EmbeddingProgress | undefined): string {
+  if (!progress) return "Embeddings: off";
+  const { model, embedded, waiting, refused, problem } = progress;
+  const counts = `${count(embedded, "item")} embedded, ${waiting} waiting${refused > 0 ? `, ${refused} refused` : ""}`;
+  return `Embeddings: ${model}, ${counts}${problem ? `. Paused: ${problem}` : ""}`;
+}

@@ -1,0 +1,110 @@
+import { idsOf } from "../../base/lists.ts";
+import { quoted } from "../../base/text.ts";
+import type { Fact, Passage, Span } from "../../graph/schema.ts";
+import type { View } from "../../graph/view.ts";
+import type { Writer } from "../../graph/writer.ts";
+import type { Item } from "../facts/place.ts";
+import { redactSecrets } from "./redact.ts";
+
+export async function passagesOf(view: View, source: string): Promise<Passage[]> {
+  const deliveries = await view.find("sources", "name", [source]);
+  const passages = await view.find("passages", "source_id", idsOf(deliveries));
+  return passages.sort((a, b) => a.id - b.id);
+}
+
+/** Evens out what copying changes (case, curly quotes, dashes, spacing), keeping each character's place in the original. */
+export function level(text: string): { text: string; places: number[] } {
+  const places: number[] = [];
+  const parts: string[] = [];
+  for (const { 0: run, index } of text.matchAll(/\s+|\P{M}\p{M}*|\p{M}+/gu)) {
+    const plain = /^\s/.test(run) ? " " : run.normalize("NFC").toLowerCase();
+    parts.push(plain);
+    for (let n = 0; n < plain.length; n++) places.push(index);
+  }
+  places.push(text.length);
+  const levelled = parts.join("").replace(/[‘’]/g, "'").replace(/[“”]/g, '"').replace(/[‐-―]/g, "-");
+  return { text: levelled, places };
+}
+
+/** The same text as `level` gives, far faster, for finding which passages hold a quote. */
+export function levelText(text: string): string {
+  return /^[\t-\r -~]*$/.test(text) ? text.toLowerCase().replace(/\s+/g, " ") : level(text).text;
+}
+
+/** A source's text, in which quotes are looked for. A quote may run across passages. */
+export class SourceText {
+  readonly #parts: { passage: Passage; start: number; end: number }[] = [];
+  readonly #text: string;
+
+  constructor(passages: readonly Passage[]) {
+    let start = 0;
+    const texts = passages.map((passage) => {
+      const text = levelText(passage.text).trim();
+      this.#parts.push({ passage, start, end: start + text.length });
+      start += text.length + 1;
+      return text;
+    });
+    this.#text = texts.join(" ");
+  }
+
+  /** Empty if the quote is not there. */
+  locate(quote: string): Span[] {
+    const needle = levelText(redactSecrets(quote).text).trim();
+    const at = needle ? this.#text.indexOf(needle) : -1;
+    if (at < 0) return [];
+    const until = at + needle.length;
+    return this.#parts
+      .filter(({ start, end }) => start < until && at < end)
+      .map(({ passage, start, end }) => {
+        const { text, places } = level(passage.text);
+        const shift = (text.startsWith(" ") ? 1 : 0) - start;
+        return {
+          passage_id: passage.id,
+          span_start: places[Math.max(at, start) + shift] ?? 0,
+          span_end: places[Math.min(until, end) + shift] ?? passage.text.length,
+        };
+      });
+  }
+}
+
+/** Credits items to their source, and looks their quotes up in it. */
+export async function cite(view: View, items: readonly Item[], source: string | undefined): Promise<Item[]> {
+  const quoting = source !== undefined && items.some(({ quote }) => quote !== undefined);
+  const passages = quoting ? await passagesOf(view, source) : [];
+  const text = new SourceText(passages);
+  const details = { source: source ?? null };
+  return items.map((item) => {
+    if (item.quote === undefined) return { ...item, details };
+    const spans = text.locate(item.quote);
+    return {
+      ...item,
+      details,
+      spans,
+      unverified: spans.length > 0 ? undefined : whyUnverified(source, passages.length),
+    };
+  });
+}
+
+function whyUnverified(source: string | undefined, passages: number): string {
+  if (source === undefined) return "The quote was not checked, because no source was named. The fact has no evidence.";
+  if (passages === 0)
+    return `The quote was not checked: ${quoted(source)} has not been ingested. The fact has no evidence.`;
+  return `The quote is not in ${quoted(source)}, so it gives the fact no evidence.`;
+}
+
+/** Adds the evidence that facts do not have yet. */
+export async function addEvidence(tx: Writer, cited: readonly { fact: Fact; spans: Span[] }[]): Promise<void> {
+  const key = (fact: number, span: Span): string => `${fact} ${span.passage_id} ${span.span_start} ${span.span_end}`;
+  const existing = await tx.find(
+    "evidence",
+    "fact_id",
+    cited.map(({ fact }) => fact.id),
+  );
+  const known = new Set(existing.map((row) => key(row.fact_id, row)));
+  for (const { fact, spans } of cited) {
+    for (const span of spans) {
+      if (!known.has(key(fact.id, span))) tx.add("evidence", { ...span, fact_id: fact.id });
+      known.add(key(fact.id, span));
+    }
+  }
+}
