@@ -3,6 +3,7 @@ const LAYERS = [
   "surfaces/",
   "(app|catalog)\\.ts",
   "profiles/",
+  "http/",
   "features/",
   "knowledge/",
   "ops/",
@@ -12,6 +13,9 @@ const LAYERS = [
   "settings/",
   "base/",
 ];
+
+// Where a profile finds, reads and writes the store of the server that it replaces.
+const OLD_STORES = "^src/profiles/[^/]+/store/";
 
 const rule = (name, from, to) => ({ name, severity: "error", from, to });
 
@@ -31,10 +35,19 @@ module.exports = {
     ),
     rule(
       "features-are-used-through-their-index",
-      { path: "^src/", pathNot: "^src/features/" },
+      { path: "^src/", pathNot: ["^src/features/", OLD_STORES] },
       { path: "^src/features/", pathNot: "^src/features/[^/]+/index\\.ts$" },
     ),
-    rule("no-sql-above-features", { path: "^src/(profiles|surfaces)/" }, { path: "node_modules/kysely/" }),
+    rule(
+      "old-stores-are-formats-of-transfer",
+      { path: OLD_STORES },
+      { path: "^src/features/", pathNot: ["^src/features/transfer/", "^src/features/[^/]+/index\\.ts$"] },
+    ),
+    rule(
+      "no-sql-above-features",
+      { path: "^src/(http|profiles|surfaces)/", pathNot: OLD_STORES },
+      { path: "node_modules/kysely/" },
+    ),
     rule(
       "drivers-stay-in-db",
       { path: "^src/", pathNot: "^src/db/" },

@@ -12,7 +12,7 @@ import { learning } from "./features/learning/index.ts";
 import { memory } from "./features/memory/index.ts";
 import { recall } from "./features/recall/index.ts";
 import { skills } from "./features/skills/index.ts";
-import { transfer } from "./features/transfer/index.ts";
+import { formatsWith, transfer } from "./features/transfer/index.ts";
 import { upkeep } from "./features/upkeep/index.ts";
 import { conceptsSchema } from "./graph/concepts.ts";
 import type { Derived } from "./graph/derived.ts";
@@ -26,9 +26,21 @@ import { extractionProfile } from "./profiles/extraction/index.ts";
 import { knowledgeGraphProfile } from "./profiles/knowledgegraph/index.ts";
 import { learningProfile } from "./profiles/learning/index.ts";
 import { memoryProfile } from "./profiles/memory/index.ts";
-import type { Profile } from "./profiles/profile.ts";
+import type { Profile, ProfileName } from "./profiles/profile.ts";
 import { skillsProfile } from "./profiles/skills/index.ts";
-import type { Settings, Toolset } from "./settings/settings.ts";
+import type { Toolset } from "./settings/settings.ts";
+
+/** Their import formats are asked in this order, and knowledgegraph's takes any SQLite file that is left. */
+export const profiles: Record<ProfileName, Profile> = {
+  memory: memoryProfile,
+  learning: learningProfile,
+  knowledgegraph: knowledgeGraphProfile,
+  domain: domainProfile,
+  extraction: extractionProfile,
+  skills: skillsProfile,
+};
+
+export const formats = formatsWith(Object.values(profiles));
 
 export const features: readonly Feature[] = [
   recall,
@@ -39,7 +51,7 @@ export const features: readonly Feature[] = [
   cypher,
   browse,
   upkeep,
-  transfer,
+  transfer(formats),
   control,
   access,
   health,
@@ -52,15 +64,6 @@ export const schema: Schema = {
 };
 
 export const derived: readonly Derived[] = features.flatMap(({ derived = [] }) => derived);
-
-export const profiles: Record<NonNullable<Settings["profile"]>, Profile> = {
-  memory: memoryProfile,
-  knowledgegraph: knowledgeGraphProfile,
-  domain: domainProfile,
-  extraction: extractionProfile,
-  learning: learningProfile,
-  skills: skillsProfile,
-};
 
 export const operations: readonly Op[] = features.flatMap(({ tools = [], toolset, commands = [] }) => [
   ...tools,

@@ -1,6 +1,7 @@
 import { parse } from "csv-parse/sync";
 import { describe, expect, test } from "vitest";
-import { exportOp } from "../src/features/transfer/export.ts";
+import { operations } from "../src/catalog.ts";
+import { findOp } from "../src/ops/invoke.ts";
 import { databases } from "./support/databases.ts";
 import { teacherOn } from "./support/teacher.ts";
 
@@ -26,7 +27,7 @@ describe.each(databases)("the export for Anki on $name", ({ createDatabase }) =>
       );
       return {
         ...result,
-        said: exportOp.text(result),
+        said: findOp(operations, "export").text(result),
         text,
         notes: parse(text, { delimiter: "\t", comment: "#", comment_no_infix: true }),
       };

@@ -3,7 +3,7 @@ import { request } from "node:http";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { settingsFor } from "../src/app.ts";
-import { httpSettings } from "../src/profiles/extraction/http-settings.ts";
+import { httpSettings } from "../src/profiles/extraction/http/settings.ts";
 import { connect, textOf } from "./support/connect.ts";
 import { databases } from "./support/databases.ts";
 import { apiClient, failureOf, NOTE, overHttp, serveApi } from "./support/extraction-api.ts";

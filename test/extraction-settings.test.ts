@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { settingsFor } from "../src/app.ts";
 import { environment } from "../src/profiles/extraction/env-file.ts";
-import { defaultDatabase } from "../src/profiles/extraction/store.ts";
+import { defaultDatabase } from "../src/profiles/extraction/store/find.ts";
 import { cairn } from "./support/process.ts";
 import { scratchFolder } from "./support/scratch.ts";
 

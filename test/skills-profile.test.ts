@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { readSkillsSettings } from "../src/features/transfer/formats/skills/old-settings.ts";
+import { readSkillsSettings } from "../src/profiles/skills/settings.ts";
 import { connect, textOf } from "./support/connect.ts";
 import { createSqliteFile, databases } from "./support/databases.ts";
 import { actAs } from "./support/owner.ts";

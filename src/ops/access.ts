@@ -1,5 +1,5 @@
 import { CairnError } from "../base/errors.ts";
-import { quoted, some } from "../base/text.ts";
+import { clip, quoted, some, toStorable } from "../base/text.ts";
 import { type Caller, type Op, ROLES } from "./define.ts";
 
 export function forbidden(message: string, fix: string): CairnError {
@@ -45,4 +45,8 @@ export function authorizeProject(caller: Caller, project: string): void {
     `This token is not for project ${quoted(project)}. Its projects: ${own}.`,
     "Name one of those, or ask the owner for another token.",
   );
+}
+
+export function clientName(given: string): string {
+  return toStorable(clip(given, 100));
 }

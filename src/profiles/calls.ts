@@ -1,14 +1,15 @@
 import { CairnError } from "../base/errors.ts";
 import { distinct } from "../base/lists.ts";
 import { some } from "../base/text.ts";
-import { findExactly, type PlainRelation, type Shows } from "../features/memory/index.ts";
 import { Names } from "../graph/entities.ts";
 import { observation, relation } from "../graph/facts.ts";
 import { removeFacts } from "../graph/removal.ts";
 import type { Writer } from "../graph/writer.ts";
+import { findExactly, type Shows } from "../knowledge/facts/exact.ts";
 import { proposeStaged } from "../knowledge/review/proposals.ts";
 import { isRecord, unwrap } from "../ops/arguments.ts";
 import type { Op, OpContext } from "../ops/define.ts";
+import type { PlainRelation } from "./plain-graph.ts";
 
 export const pretty = (value: unknown): string => JSON.stringify(value, null, 2);
 

@@ -1,9 +1,13 @@
 import type { Log } from "../base/log.ts";
 import type { Database } from "../db/database.ts";
-import type { Adoption } from "../features/transfer/index.ts";
+import type { Adoption, Formats } from "../features/transfer/index.ts";
+import type { ProfileRoutes } from "../http/host.ts";
 import type { Dispatcher } from "../jobs/dispatch.ts";
 import type { Face } from "../ops/feature.ts";
-import type { Borrowed } from "../settings/settings.ts";
+import type { Borrowed, Settings } from "../settings/settings.ts";
+import type { Original } from "./original.ts";
+
+export type ProfileName = NonNullable<Settings["profile"]>;
 
 /** How a replaced server's store maps onto Cairn's projects. */
 export interface OldStore {
@@ -16,7 +20,10 @@ export interface OldStore {
 }
 
 /** Another server's interface, as a view of the same graph. */
-export interface Profile extends Face {
+export interface Profile extends Face, Partial<Formats> {
+  original: Original;
+  /** That server's own HTTP routes. */
+  http?(): Promise<ProfileRoutes>;
   /** Its tools search by meaning. Any other profile loads no embedding model unless one was chosen. */
   recalls?: boolean;
   /** Its tools queue jobs, and its users run no worker. So it runs them over stdio even on a shared database. */

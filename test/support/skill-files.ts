@@ -5,7 +5,6 @@ import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
 import { App, settingsFor } from "../../src/app.ts";
 import { Keyring, listLinks, listNodes, openVariables } from "../../src/features/skills/index.ts";
-import { importOp } from "../../src/features/transfer/import.ts";
 import { graphFor } from "../../src/ops/invoke.ts";
 import { actAs } from "./owner.ts";
 import { scratchFolder } from "./scratch.ts";
@@ -25,7 +24,7 @@ export async function skillStore(db: string, { home = scratchFolder(), env = {},
   onTestFinished(() => app.close());
   const { runtime } = app;
   const caller = { client: "test", connection: "test", role: "agent" } as const;
-  const graph = graphFor(runtime, caller, importOp.name);
+  const graph = graphFor(runtime, caller, "import");
   const key = new Keyring(runtime);
   const contents = () =>
     graph.read(async (view) => {

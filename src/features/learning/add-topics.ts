@@ -4,7 +4,7 @@ import { Names, tagsOf } from "../../graph/entities.ts";
 import { observation } from "../../graph/facts.ts";
 import type { Entity } from "../../graph/schema.ts";
 import type { Writer } from "../../graph/writer.ts";
-import { addExactly, findExactly } from "../memory/index.ts";
+import { addExactly, findExactly } from "../../knowledge/facts/exact.ts";
 import { assignSlugs } from "./slugs.ts";
 import { LEARNER, qualified, TOPIC_TYPE, type Topic, UNSTUDIED } from "./topic.ts";
 

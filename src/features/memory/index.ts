@@ -10,13 +10,8 @@ import { revise } from "./revise.ts";
 import { status } from "./status.ts";
 import { undo } from "./undo.ts";
 
-export * from "./exact.ts";
 export { ingest } from "./ingest.ts";
 export { open } from "./open.ts";
-export * from "./tagged.ts";
-export * from "./timed.ts";
-export * from "./timed-queries.ts";
-export * from "./timed-updates.ts";
 
 export const memory: Feature = {
   tools: [remember, ingest, open, explore, revise, forget, history, undo, status],

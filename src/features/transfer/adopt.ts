@@ -1,10 +1,8 @@
-import { existsSync } from "node:fs";
 import { asCairnError } from "../../base/errors.ts";
 import type { Log } from "../../base/log.ts";
 import { shellWord } from "../../base/text.ts";
 import type { Graph } from "../../graph/graph.ts";
 import type { Runtime } from "../../ops/invoke.ts";
-import { describeFile, importFile } from "./import-file.ts";
 import { importPlaceOf, saveImportPlace } from "./import-place.ts";
 import type { ImportOptions } from "./import-records.ts";
 import { describeImport, type ImportSummary } from "./import-summary.ts";
@@ -55,22 +53,6 @@ export async function adoptPart(graph: Graph, part: StorePart, log: Log, signal:
     `Imported ${name}, which is left as it was.\n${describeImport(summary)}`,
   );
   return true;
-}
-
-/** For a store that is one file in the memory server's format, and may not exist yet. */
-export function adoptFile(key: string, path: string): Adoption {
-  return async (graph, log, signal) => {
-    if (!existsSync(path)) return reserve(graph, key);
-    const part: StorePart = {
-      key,
-      keyByHand: path,
-      fingerprint: (await describeFile(path)).fingerprint,
-      name: path,
-      command: importCommand(path, graph.scope.project),
-      import: (into, options) => importFile(into, path, options),
-    };
-    await adoptPart(graph, part, log, signal);
-  };
 }
 
 /** Ties a store that does not exist yet to its project. */

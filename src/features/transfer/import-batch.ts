@@ -7,9 +7,9 @@ import { rejectionsOf, type Said, wordingOf } from "../../graph/rejections.ts";
 import type { Entity } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import type { Writer } from "../../graph/writer.ts";
+import { addExactly, type NewClaim } from "../../knowledge/facts/exact.ts";
 import { type Delivery, prepareSource, storeSource } from "../../knowledge/sources/store.ts";
 import type { Runtime } from "../../ops/invoke.ts";
-import { addExactly, type NewClaim } from "../memory/index.ts";
 import { storeExtracted } from "./import-extracted.ts";
 import {
   type EntityRecord,

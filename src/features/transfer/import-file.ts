@@ -4,7 +4,6 @@ import type { Readable } from "node:stream";
 import { unreadable } from "../../base/errors.ts";
 import type { Graph } from "../../graph/graph.ts";
 import type { Importer, ImportRequest, Input, Reader } from "./formats/format.ts";
-import { readMemory } from "./formats/memory/read.ts";
 import type { Reading } from "./import-record.ts";
 import { type ImportOptions, importRecords } from "./import-records.ts";
 import type { ImportSummary } from "./import-summary.ts";
@@ -31,12 +30,11 @@ export async function inputAt(path: string): Promise<Input> {
 export interface FileOptions extends ImportOptions, Partial<ImportRequest> {
   /** What the file is known by between runs. The default is its path. */
   store?: string;
-  /** The default reads the memory server's format. */
-  read?: Reader;
+  read: Reader;
 }
 
 export async function importFile(graph: Graph, path: string, options: FileOptions): Promise<ImportSummary> {
-  const { store = path, read = readMemory } = options;
+  const { store = path, read } = options;
   const open = (): Readable => createReadStream(path);
   async function* records(): AsyncGenerator<Reading> {
     try {

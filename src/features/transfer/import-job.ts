@@ -4,9 +4,8 @@ import { z } from "zod";
 import { invalid, unreadable } from "../../base/errors.ts";
 import { CHUNK_BYTES } from "../../jobs/content.ts";
 import type { OpContext } from "../../ops/define.ts";
-import { defineJob, enqueue, type JobContext } from "../../ops/jobs.ts";
-import { dateOrderField, type Reader } from "./formats/format.ts";
-import { IMPORT_FORMATS, type ImportFormat, importers } from "./formats/importers.ts";
+import { defineJob, enqueue, type JobContext, type JobHandler } from "../../ops/jobs.ts";
+import { type DateOrder, dateOrderField, formatNamed, type ImportFormat, type Reader } from "./formats/format.ts";
 import { type Stored, storeRecords } from "./import-batch.ts";
 import { describeFile } from "./import-file.ts";
 import { importLines, nothingStored, sumStored } from "./import-lines.ts";
@@ -17,52 +16,56 @@ const MOST_FORETOLD = 50;
 /** The last line that is stored, and the totals up to it. */
 type Place = Stored & { line: number };
 
-const input = z.object({ size: z.int(), format: z.enum(IMPORT_FORMATS).default("memory"), dateOrder: dateOrderField });
-type Request = Omit<z.output<typeof input>, "size">;
+const importJob = { kind: "import", input: z.object({ size: z.int(), format: z.string(), dateOrder: dateOrderField }) };
 
-export const importJob = defineJob({
-  kind: "import",
-  input,
+interface Request {
+  format: ImportFormat;
+  dateOrder?: DateOrder;
+}
 
-  /** Every attempt reads from the first line, so that it reports all the skipped ones, and stores only what is left. */
-  async run({ size, format, dateOrder }, job: JobContext<Place>) {
-    let place = job.checkpoint ?? { line: -1, ...nothingStored() };
-    const notices: string[] = [];
-    const notice = (text: string): void => void notices.push(text);
-    const opened: Readable[] = [];
-    const open = (): Readable => {
-      // A read ahead can fail after the reader has gone. Unheard, that would end the process.
-      const content = Readable.from(job.content(), { objectMode: false }).on("error", () => {});
-      opened.push(content);
-      return content;
-    };
-    const read = await readerOf(format);
-    const summary = await importLines(read(open, { dateOrder, notice, graph: job, discreet: true }), "the content", {
-      db: job.runtime.db,
-      notice,
-      async commit(batch, { bytes, finished }) {
-        job.signal.throwIfAborted();
-        const records = batch.filter(({ line }) => line > place.line);
-        if (records.length === 0 && !finished) return place;
-        const progress = { message: "Importing", done: finished ? size : Math.min(bytes, size), total: size };
-        place = await job.step(progress, async (tx) => ({
-          line: Math.max(place.line, batch.at(-1)?.line ?? 0),
-          ...sumStored(place, await storeRecords(tx, records, job.runtime.search)),
-        }));
-        return place;
-      },
-    }).finally(() => {
-      for (const content of opened) content.destroy();
-    });
-    return { ...summary, notices: notices.length > 0 ? notices : undefined };
-  },
-});
+export const importHandler = (formats: readonly ImportFormat[]): JobHandler =>
+  defineJob({
+    ...importJob,
+
+    /** Every attempt reads from the first line, so that it reports all the skipped ones, and stores only what is left. */
+    async run({ size, format, dateOrder }, job: JobContext<Place>) {
+      let place = job.checkpoint ?? { line: -1, ...nothingStored() };
+      const notices: string[] = [];
+      const notice = (text: string): void => void notices.push(text);
+      const opened: Readable[] = [];
+      const open = (): Readable => {
+        // A read ahead can fail after the reader has gone. Unheard, that would end the process.
+        const content = Readable.from(job.content(), { objectMode: false }).on("error", () => {});
+        opened.push(content);
+        return content;
+      };
+      const read = await readerOf(formatNamed(formats, format));
+      const summary = await importLines(read(open, { dateOrder, notice, graph: job, discreet: true }), "the content", {
+        db: job.runtime.db,
+        notice,
+        async commit(batch, { bytes, finished }) {
+          job.signal.throwIfAborted();
+          const records = batch.filter(({ line }) => line > place.line);
+          if (records.length === 0 && !finished) return place;
+          const progress = { message: "Importing", done: finished ? size : Math.min(bytes, size), total: size };
+          place = await job.step(progress, async (tx) => ({
+            line: Math.max(place.line, batch.at(-1)?.line ?? 0),
+            ...sumStored(place, await storeRecords(tx, records, job.runtime.search)),
+          }));
+          return place;
+        },
+      }).finally(() => {
+        for (const content of opened) content.destroy();
+      });
+      return { ...summary, notices: notices.length > 0 ? notices : undefined };
+    },
+  });
 
 export async function readerOf(format: ImportFormat): Promise<Reader> {
-  const { read } = await importers[format]();
+  const { read } = await format.load();
   if (read) return read;
   throw invalid(
-    `Nothing was imported: the ${format} format cannot be sent as text or imported in the background.`,
+    `Nothing was imported: the ${format.name} format cannot be sent as text or imported in the background.`,
     "Run `cairn import` on the file, without --background.",
   );
 }
@@ -70,7 +73,7 @@ export async function readerOf(format: ImportFormat): Promise<Reader> {
 /** A job's report cannot quote content, so what can be known beforehand is said to the caller in full. */
 async function checkAhead(context: OpContext, open: () => Readable, { format, dateOrder }: Request): Promise<void> {
   const read = await readerOf(format);
-  if (!(await importers[format]()).checksFirst) return;
+  if (!(await format.load()).checksFirst) return;
   let problems = 0;
   for await (const reading of read(open, { ...context, dateOrder })) {
     if (!("problem" in reading) || problems++ === MOST_FORETOLD) return;
@@ -80,7 +83,7 @@ async function checkAhead(context: OpContext, open: () => Readable, { format, da
 
 export async function queueText(context: OpContext, content: Buffer, request: Request): Promise<string> {
   await checkAhead(context, () => Readable.from([content]), request);
-  return enqueue(context, importJob, { size: content.length, ...request }, content);
+  return enqueue(context, importJob, { size: content.length, ...request, format: request.format.name }, content);
 }
 
 export async function queueFile(context: OpContext, path: string, request: Request): Promise<string> {
@@ -98,5 +101,5 @@ export async function queueFile(context: OpContext, path: string, request: Reque
       throw unreadable(path, cause);
     }
   }
-  return enqueue(context, importJob, { size, ...request }, chunks());
+  return enqueue(context, importJob, { size, ...request, format: request.format.name }, chunks());
 }

@@ -1,7 +1,6 @@
 import { isStorable, toStorable } from "../../base/text.ts";
 import { tryParseTime } from "../../base/time.ts";
 import type { AdoptedRun, NewConcept, UsageRecord } from "../extraction/index.ts";
-import type { LearningRecord } from "./formats/learning/rows.ts";
 import type { SkillRecord } from "./formats/skills/records.ts";
 
 /** Times are ISO 8601. `properties` is a JSON object, as text. */
@@ -76,12 +75,19 @@ export interface CurriculumLink extends Pick<RelationRecord, "from" | "relation"
   dropped?: boolean;
 }
 
+/** Of a kind that only its format knows, whose `storeBatch` stores it. */
+export interface CustomRecord {
+  kind: "custom";
+  /** About how many rows it takes. */
+  rows: number;
+}
+
 export type ImportRecord =
   | EntityRecord
   | RelationRecord
   | SourceRecord
   | ExtractedRecord
-  | LearningRecord
+  | CustomRecord
   | CurriculumTopic
   | CurriculumLink
   | SkillRecord;
@@ -110,7 +116,7 @@ export function observationsOf(record: EntityRecord): ObservationRecord[] {
 
 /** About how many rows it takes. */
 export function rowsIn(record: ImportRecord): number {
-  if (record.kind === "topic") return 4 + record.reviews.length + record.node.misconceptions.length;
+  if (record.kind === "custom") return record.rows;
   if (record.kind === "source") return 1 + (record.messages?.length ?? Math.ceil((record.text?.length ?? 0) / 500));
   if (record.kind === "curriculum-topic") return 3;
   if (record.kind === "skill-node") return 25;

@@ -1,106 +1,118 @@
 import { Readable } from "node:stream";
 import { z } from "zod";
 import { invalid } from "../../base/errors.ts";
-import { isPostgresUrl } from "../../base/paths.ts";
 import { digest } from "../../base/text.ts";
 import { forbidden } from "../../ops/access.ts";
-import { defineOp, type OpContext } from "../../ops/define.ts";
+import { defineOp, type Op, type OpContext } from "../../ops/define.ts";
 import { dryRunField } from "../../ops/fields.ts";
-import { dateOrderField, type Input } from "./formats/format.ts";
-import { detectDatabase, detectFormat, IMPORT_FORMATS, type ImportFormat, importers } from "./formats/importers.ts";
-import { isBoltUrl } from "./formats/skills/neo4j-source.ts";
+import { type DateOrder, dateOrderField, formatNamed, type ImportFormat, type Input } from "./formats/format.ts";
+import { detectDatabase, detectFormat } from "./formats/importers.ts";
 import { HEAD_BYTES, inputAt } from "./import-file.ts";
 import { queueFile, queueText, readerOf } from "./import-job.ts";
 import { asFile } from "./import-pipe.ts";
 import { importRecords } from "./import-records.ts";
 import { describeImport, type ImportSummary, summarySchema } from "./import-summary.ts";
 
-const input = z.object({
-  file: z
-    .string()
-    .optional()
-    .describe(
-      "The path of a file or folder, - for stdin, the postgres:// URL of a knowledgegraph-mcp or kg-memory-mcp store, or the bolt:// URL of an mcp-kg-skills one. Not over HTTP",
-    ),
-  text: z.string().optional().describe("A file's content, instead of its path. It is imported by a job"),
-  format: z.enum(IMPORT_FORMATS).optional().describe("Told from the content unless given"),
-  dryRun: dryRunField,
-  dateOrder: dateOrderField,
-  allowDeletions: z.boolean().optional().describe("Forget the entities of a vault's missing notes, however many"),
-  envDir: z.string().optional().describe("For a bolt:// URL: the folder of its env files, if not the usual one"),
-  background: z.boolean().optional().describe("Queue a job and return at once"),
-});
 const output = summarySchema.partial().extend({ job: z.string().optional().describe("What status takes") });
 
-export const importOp = defineOp({
-  name: "import",
-  summary: "Bring in a file or folder. It is only read, and a repeat adds nothing.",
-  access: "agent",
-  idempotent: true,
-  cli: {
-    args: ["file?"],
-    examples: [
-      "memory.jsonl",
-      "facts.csv --dry-run",
-      "~/vault",
-      "~/Downloads/chatgpt-export.zip",
-      "~/old/memory.jsonl --project work",
-      "bolt://localhost:7687 --env-dir ~/old/envs",
-      "large.jsonl --background",
-      "- --project copy < personal.jsonl",
-    ],
-  },
-  input,
-  output,
+export const importOp = (formats: readonly ImportFormat[]): Op =>
+  defineOp({
+    name: "import",
+    summary: "Bring in a file or folder. It is only read, and a repeat adds nothing.",
+    access: "agent",
+    idempotent: true,
+    cli: {
+      args: ["file?"],
+      examples: [
+        "memory.jsonl",
+        "facts.csv --dry-run",
+        "~/vault",
+        "~/Downloads/chatgpt-export.zip",
+        "~/old/memory.jsonl --project work",
+        "bolt://localhost:7687 --env-dir ~/old/envs",
+        "large.jsonl --background",
+        "- --project copy < personal.jsonl",
+      ],
+    },
+    input: z.object({
+      file: z
+        .string()
+        .optional()
+        .describe(
+          "The path of a file or folder, - for stdin, the postgres:// URL of a knowledgegraph-mcp or kg-memory-mcp store, or the bolt:// URL of an mcp-kg-skills one. Not over HTTP",
+        ),
+      text: z.string().optional().describe("A file's content, instead of its path. It is imported by a job"),
+      format: z
+        .enum(formats.map(({ name }) => name))
+        .optional()
+        .describe("Told from the content unless given"),
+      dryRun: dryRunField,
+      dateOrder: dateOrderField,
+      allowDeletions: z.boolean().optional().describe("Forget the entities of a vault's missing notes, however many"),
+      envDir: z.string().optional().describe("For a bolt:// URL: the folder of its env files, if not the usual one"),
+      background: z.boolean().optional().describe("Queue a job and return at once"),
+    }),
+    output,
 
-  async run(given, context) {
-    const { file, text, dryRun = false, dateOrder, background } = given;
-    if (file !== undefined && context.caller.remote)
-      throw forbidden("A caller over the network cannot name the server's files.", "Send the file's content as text.");
-    if (dryRun && background)
-      throw invalid("A dry run cannot be queued, as queueing writes to the store.", "Leave out one of the two.");
-    if (text !== undefined && file === undefined) return importText(text, given, context);
-    if (file === undefined || text !== undefined)
-      throw invalid("Nothing was imported: import needs either file or text.", "Give one of the two.");
-    const isBolt = isBoltUrl(file);
-    if (given.envDir !== undefined && !isBolt)
-      throw invalid("Nothing was imported: only a bolt:// store has env files.", "Leave out --env-dir.");
-    const take = async (found: Input, format: ImportFormat): Promise<z.output<typeof output>> => {
-      if (background) return { job: await queueFile(context, found.path, { format, dateOrder }) };
-      const request = { dryRun, dateOrder, allowDeletions: given.allowDeletions, envDir: given.envDir };
-      return worded(format, await (await importers[format]()).run(found, request, context));
-    };
-    const address = { path: file, isFolder: false, head: Buffer.alloc(0) };
-    if (isBolt) return take(address, "neo4j");
-    if (isPostgresUrl(file)) return take(address, await detectDatabase(address, given.format));
-    return asFile(file, async (path) => {
-      const found = await inputAt(path);
-      return take(found, given.format ?? (await detectFormat(found)));
-    });
-  },
+    async run(given, context) {
+      const { file, text, dryRun = false, dateOrder, background } = given;
+      if (file !== undefined && context.caller.remote)
+        throw forbidden(
+          "A caller over the network cannot name the server's files.",
+          "Send the file's content as text.",
+        );
+      if (dryRun && background)
+        throw invalid("A dry run cannot be queued, as queueing writes to the store.", "Leave out one of the two.");
+      const chosen = given.format === undefined ? undefined : formatNamed(formats, given.format);
+      if (text !== undefined && file === undefined) {
+        const content = Buffer.from(text);
+        const sent = { path: "", isFolder: false, head: content.subarray(0, HEAD_BYTES) };
+        const format = chosen ?? (await detectFormat(formats, sent, { streamed: true }));
+        if (!dryRun) return { job: await queueText(context, content, { format, dateOrder }) };
+        return rehearseText(content, format, dateOrder, context);
+      }
+      if (file === undefined || text !== undefined)
+        throw invalid("Nothing was imported: import needs either file or text.", "Give one of the two.");
+      const databases = formats.filter(({ database }) => database?.isAddress(file));
+      if (given.envDir !== undefined && !databases.some(({ database }) => database?.hasEnvFiles))
+        throw invalid("Nothing was imported: only a bolt:// store has env files.", "Leave out --env-dir.");
+      const take = async (found: Input, format: ImportFormat): Promise<z.output<typeof output>> => {
+        if (background) return { job: await queueFile(context, found.path, { format, dateOrder }) };
+        const request = { dryRun, dateOrder, allowDeletions: given.allowDeletions, envDir: given.envDir };
+        return worded(format, await (await format.load()).run(found, request, context));
+      };
+      const address = { path: file, isFolder: false, head: Buffer.alloc(0) };
+      if (databases.length > 0) return take(address, await detectDatabase(databases, address, given.format));
+      return asFile(file, async (path) => {
+        const found = await inputAt(path);
+        return take(found, chosen ?? (await detectFormat(formats, found)));
+      });
+    },
 
-  text: ({ job, ...summary }) =>
-    job
-      ? `Queued job ${job}, which \`cairn serve\` or \`cairn worker\` will run. Follow it with: cairn status ${job}`
-      : describeImport(summarySchema.parse(summary)),
-});
+    text: ({ job, ...summary }) =>
+      job
+        ? `Queued job ${job}, which \`cairn serve\` or \`cairn worker\` will run. Follow it with: cairn status ${job}`
+        : describeImport(summarySchema.parse(summary)),
+  });
 
-function worded(format: string, summary: ImportSummary): ImportSummary {
-  return format === "curriculum" ? { ...summary, curriculum: true } : summary;
+function worded(format: ImportFormat, summary: ImportSummary): ImportSummary {
+  return format.name === "curriculum" ? { ...summary, curriculum: true } : summary;
 }
 
-async function importText(
-  text: string,
-  given: z.output<typeof input>,
+async function rehearseText(
+  content: Buffer,
+  format: ImportFormat,
+  dateOrder: DateOrder,
   context: OpContext,
-): Promise<z.output<typeof output>> {
-  const { dryRun, dateOrder } = given;
-  const content = Buffer.from(text);
-  const head = content.subarray(0, HEAD_BYTES);
-  const format = given.format ?? (await detectFormat({ path: "", isFolder: false, head }, { streamed: true }));
-  if (!dryRun) return { job: await queueText(context, content, { format, dateOrder }) };
+): Promise<ImportSummary> {
   const read = await readerOf(format);
   const records = read(() => Readable.from([content], { objectMode: false }), { ...context, dateOrder });
-  const source = { store: digest(text), fingerprint: "text", size: content.length, name: "the text", records };
-  return worded(format, await importRecords(context.graph, source, { ...context, dryRun }));
+  const source = {
+    store: digest(content.toString()),
+    fingerprint: "text",
+    size: content.length,
+    name: "the text",
+    records,
+  };
+  return worded(format, await importRecords(context.graph, source, { ...context, dryRun: true }));
 }

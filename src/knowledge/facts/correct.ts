@@ -60,7 +60,7 @@ function repeatsFact(id: string, twin: string): CairnError {
 }
 
 /** A value that was ended by the wrong start lasts until the right one. */
-export async function resettle(tx: Writer, wrong: Fact, right: Fact): Promise<void> {
+async function resettle(tx: Writer, wrong: Fact, right: Fact): Promise<void> {
   const lines = await Timelines.load(tx, [right]);
   if (lines.isSingle(right) && wrong.predicate === right.predicate && startOf(right) > startOf(wrong)) {
     const before = lines.beside(right).filter((other) => endOf(other) === startOf(wrong));

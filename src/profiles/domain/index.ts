@@ -1,11 +1,11 @@
 import { byId, distinct } from "../../base/lists.ts";
-import { showsTimed, timedSubgraph, wholeTimedGraph } from "../../features/memory/index.ts";
 import { entitiesContaining } from "../../features/recall/index.ts";
 import type { Entity } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
-import { storeFinder } from "../memory/store.ts";
+import { memoryFile, storeFinder } from "../memory/store/find.ts";
 import { memoryTools } from "../memory/tools.ts";
 import type { Profile } from "../profile.ts";
+import { showsTimed, timedSubgraph, wholeTimedGraph } from "../timed-graph.ts";
 import { additionSchema, entitySchema, newEntitySchema, relationSchema } from "./schemas.ts";
 import { queryAndUpdateTools } from "./tools.ts";
 
@@ -32,10 +32,17 @@ const forkedTools = memoryTools({
   },
 });
 
-/** Stands in for the Domain Knowledge fork of the official memory server. */
+const FILE_NAMES: [string, ...string[]] = ["memory.json"];
+
 export const domainProfile: Profile = {
   serverName: "memory-server",
   tools: [...forkedTools, ...queryAndUpdateTools],
   resources: [],
-  findStore: storeFinder(["memory.json"]),
+  findStore: storeFinder(FILE_NAMES),
+  original: {
+    title: "the Domain Knowledge memory server",
+    hasCode: (code) => code.includes("memory-server") && code.includes("subdomain"),
+    ...memoryFile(FILE_NAMES),
+  },
+  exports: [{ name: "domain", load: async () => (await import("../memory/store/export.ts")).domainExporter }],
 };

@@ -1,18 +1,12 @@
 import { z } from "zod";
 import { optionalTime } from "../../base/time.ts";
-import {
-  entitiesWhere,
-  observationsWhere,
-  relationsWhere,
-  updateEntity,
-  updateObservation,
-  updateRelation,
-} from "../../features/memory/index.ts";
 import type { Writer } from "../../graph/writer.ts";
 import { clearable, defineOp, limited, type Op, type OpContext } from "../../ops/define.ts";
 import { pretty, tool, write } from "../calls.ts";
 import { storedRelationSchema, texts } from "../memory/tools.ts";
+import { entitiesWhere, observationsWhere, relationsWhere } from "./queries.ts";
 import { entitySchema, observationSchema, relationSchema, time } from "./schemas.ts";
+import { updateEntity, updateObservation, updateRelation } from "./updates.ts";
 
 const listing = (result: object): string => pretty(Object.values(result)[0]);
 const queries = { access: "reader", idempotent: true, text: listing } as const;

@@ -1,7 +1,7 @@
 import { badSetting } from "../../base/errors.ts";
 import { quoted } from "../../base/text.ts";
 import type { Borrowed } from "../../settings/settings.ts";
-import { listening } from "./http-settings.ts";
+import { listening } from "./http/settings.ts";
 
 type Env = NodeJS.ProcessEnv;
 type Loan = Borrowed["llm"];

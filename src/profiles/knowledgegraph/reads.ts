@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { invalid } from "../../base/errors.ts";
 import { distinct } from "../../base/lists.ts";
-import { type TaggedGraph, taggedSubgraph, wholeTaggedGraph } from "../../features/memory/index.ts";
 import { findEntities } from "../../features/recall/index.ts";
 import { byName, Names } from "../../graph/entities.ts";
 import { unwrap } from "../../ops/arguments.ts";
 import { limited, type Op } from "../../ops/define.ts";
+import { type TaggedGraph, taggedSubgraph, wholeTaggedGraph } from "./tagged-graph.ts";
 import { defineTool } from "./tool.ts";
 
 const sizeOf = ({ entities, relations }: TaggedGraph): string =>

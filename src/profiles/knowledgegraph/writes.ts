@@ -1,13 +1,14 @@
 import { z } from "zod";
 import { checkSize } from "../../base/limits.ts";
 import { distinct } from "../../base/lists.ts";
-import { addExactly, type PlainRelation } from "../../features/memory/index.ts";
 import { Names, tagsOf, unknownEntity } from "../../graph/entities.ts";
 import { observation, relation } from "../../graph/facts.ts";
 import { removeEntities } from "../../graph/removal.ts";
 import type { Entity } from "../../graph/schema.ts";
+import { addExactly } from "../../knowledge/facts/exact.ts";
 import { filled, limited, type Op } from "../../ops/define.ts";
 import { eitherSpelling, endsOf, namesIn, removeObservations, removeRelations, write } from "../calls.ts";
+import type { PlainRelation } from "../plain-graph.ts";
 import { defineTool, type Reply } from "./tool.ts";
 
 const NOT_EMPTY = "must not be empty";

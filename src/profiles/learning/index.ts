@@ -1,25 +1,21 @@
-import { existsSync } from "node:fs";
-import { absolutePath } from "../../base/paths.ts";
-import { adoptLearning, learningKey, projectOfStore, suffixFor } from "../../features/transfer/index.ts";
+import { knowledgeGraphMcpIn } from "../original.ts";
 import type { Profile } from "../profile.ts";
 import { maps } from "./maps.ts";
 import { queries } from "./queries.ts";
+import { findStore } from "./store/find.ts";
+import { learningImporter } from "./store/import.ts";
 import { writes } from "./writes.ts";
 
-const DEFAULT_PATH = "~/.knowledge_graph/knowledge.db";
-
-const findStore: Profile["findStore"] = async (db, env) => {
-  const named = env.KNOWLEDGE_GRAPH_DB_PATH || undefined;
-  const path = absolutePath(named ?? DEFAULT_PATH);
-  const adopted = await projectOfStore(db, learningKey(path));
-  if (!named && !adopted && !existsSync(path)) return undefined;
-  return { project: adopted ?? `learning${suffixFor(learningKey(path))}`, adopt: adoptLearning(path) };
-};
-
-/** Stands in for `knowledge-graph-mcp`. */
 export const learningProfile: Profile = {
   serverName: "Knowledge Graph",
   tools: [...writes, ...queries, ...maps],
   resources: [],
   findStore,
+  original: {
+    title: "knowledge-graph-mcp",
+    seems: (clues) => knowledgeGraphMcpIn(clues) === "python",
+    storeVariables: /^KNOWLEDGE_GRAPH_DB_PATH$/,
+    file: { variable: "KNOWLEDGE_GRAPH_DB_PATH", names: ["knowledge.db"], imageFolder: "/data" },
+  },
+  imports: [{ name: "learning", load: async () => learningImporter }],
 };

@@ -1,9 +1,10 @@
-import { plainSubgraph, wholePlainGraph } from "../../features/memory/index.ts";
 import { entitiesContaining } from "../../features/recall/index.ts";
 import { holdsAt } from "../../graph/facts.ts";
 import { findOp } from "../../ops/invoke.ts";
+import { plainSubgraph, wholePlainGraph } from "../plain-graph.ts";
 import type { Profile } from "../profile.ts";
-import { storeFinder } from "./store.ts";
+import { memoryFile, storeFinder } from "./store/find.ts";
+import { memoryImporter } from "./store/import.ts";
 import { additionSchema, entitySchema, memoryTools, relationSchema } from "./tools.ts";
 
 const tools = memoryTools({
@@ -21,7 +22,8 @@ const tools = memoryTools({
   },
 });
 
-/** Stands in for `@modelcontextprotocol/server-memory`. */
+const FILE_NAMES: [string, ...string[]] = ["memory.jsonl", "memory.json"];
+
 export const memoryProfile: Profile = {
   serverName: "memory-server",
   tools,
@@ -35,5 +37,12 @@ export const memoryProfile: Profile = {
       op: findOp(tools, "read_graph"),
     },
   ],
-  findStore: storeFinder(["memory.jsonl", "memory.json"]),
+  findStore: storeFinder(FILE_NAMES),
+  original: {
+    title: "the official memory server",
+    names: "@modelcontextprotocol/server-memory|mcp-server-memory|mcp/memory|servers/src/memory",
+    ...memoryFile(FILE_NAMES),
+  },
+  imports: [{ name: "memory", load: async () => memoryImporter, lastResort: true }],
+  exports: [{ name: "memory", load: async () => (await import("./store/export.ts")).memoryExporter }],
 };

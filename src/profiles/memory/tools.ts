@@ -1,22 +1,17 @@
 import { z } from "zod";
 import { checkSize } from "../../base/limits.ts";
 import { distinct } from "../../base/lists.ts";
-import {
-  addExactly,
-  periodAfter,
-  relationClaim,
-  type Shows,
-  type TimedEntity,
-  type TimedGraph,
-  type TimedRelation,
-} from "../../features/memory/index.ts";
 import { Names, unknownEntity, withSubdomain } from "../../graph/entities.ts";
 import { type Claim, observation } from "../../graph/facts.ts";
 import { removeEntities } from "../../graph/removal.ts";
 import type { Entity } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
+import { addExactly, type Shows } from "../../knowledge/facts/exact.ts";
 import { defineOp, limited, type Op } from "../../ops/define.ts";
 import { eitherSpelling, endsOf, namesIn, pretty, removeObservations, removeRelations, tool, write } from "../calls.ts";
+import { periodAfter } from "../domain/updates.ts";
+import { relationClaim } from "../plain-graph.ts";
+import type { TimedEntity, TimedGraph, TimedRelation } from "../timed-graph.ts";
 
 export const texts = z.array(limited("fact"));
 export const entitySchema = z.object({

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { distinct } from "../../base/lists.ts";
 import { execute as run } from "../../features/skills/index.ts";
-import { loadSkillsSettings } from "../../features/transfer/index.ts";
+import { loadSkillsSettings } from "./store/import.ts";
 import { defineTool, jsonNames, namesIn } from "./tool.ts";
 
 export const execute = defineTool({

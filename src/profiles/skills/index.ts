@@ -1,4 +1,3 @@
-import { loadSkillsSettings } from "../../features/transfer/index.ts";
 import type { Borrowed } from "../../settings/settings.ts";
 import type { Profile } from "../profile.ts";
 import { env } from "./env.ts";
@@ -6,7 +5,9 @@ import { execute } from "./execute.ts";
 import { nodes } from "./nodes.ts";
 import { query } from "./query.ts";
 import { relationships } from "./relationships.ts";
-import { findStore } from "./store.ts";
+import { findStore } from "./store/find.ts";
+import { loadSkillsSettings, neo4jImporter } from "./store/import.ts";
+import { isBoltUrl } from "./store/neo4j-source.ts";
 
 async function settings(variables: NodeJS.ProcessEnv): Promise<Borrowed> {
   const { readSkillsSettings } = await loadSkillsSettings();
@@ -14,11 +15,18 @@ async function settings(variables: NodeJS.ProcessEnv): Promise<Borrowed> {
   return { runTimeout: defaultTimeout, runMaxTimeout: maxTimeout, secretPatterns, log: logLevel };
 }
 
-/** Stands in for `mcp-kg-skills`. */
 export const skillsProfile: Profile = {
   serverName: "mcp-kg-skills",
   tools: [nodes, relationships, env, execute, query],
   resources: [],
   settings,
   findStore,
+  original: { title: "mcp-kg-skills", names: "mcp-kg-skills", storeVariables: /^NEO4J_\w+$/, needs: "NEO4J_PASSWORD" },
+  imports: [
+    {
+      name: "neo4j",
+      load: async () => neo4jImporter,
+      database: { of: "mcp-kg-skills", isAddress: isBoltUrl, hasEnvFiles: true },
+    },
+  ],
 };

@@ -5,9 +5,8 @@ import { asCairnError } from "../../base/errors.ts";
 import type { Log } from "../../base/log.ts";
 import { count } from "../../base/text.ts";
 import { endAllSessions, tokensExist } from "../../features/access/index.ts";
-import { httpSettings } from "../../profiles/extraction/http-settings.ts";
+import { isLoopback } from "../../http/guards.ts";
 import type { Settings } from "../../settings/settings.ts";
-import { isLoopback } from "../http/guards.ts";
 import { type HttpServer, startHttp } from "../http/server.ts";
 import { runStdio } from "../mcp/stdio.ts";
 import { allowBulkWork } from "./heap.ts";
@@ -63,8 +62,7 @@ export function serve(settings: Settings, { stdio, stdioOptional }: Serving): Pr
       }
       const { url } = server;
       process.stdout.write(`Cairn is listening on ${url}\n  MCP:     ${url}/mcp\n  REST:    ${url}/openapi.json\n`);
-      if (settings.profile === "extraction")
-        process.stdout.write(`  API:     ${url}${httpSettings(app.runtime.env).base}\n`);
+      if (server.apiUrl) process.stdout.write(`  API:     ${server.apiUrl}\n`);
       const link = await welcomeLink(app, server).catch(() => undefined);
       const way = link ? `${link} (signs you in, once)` : `${url} (to sign in, run: cairn console)`;
       process.stdout.write(`  Console: ${way}\n`);

@@ -5,12 +5,12 @@ import { join } from "node:path";
 import { addAbortSignal, Readable } from "node:stream";
 import type { Handler } from "hono";
 import type { App } from "../../app.ts";
-import { operations } from "../../catalog.ts";
+import { formats, operations } from "../../catalog.ts";
 import { fileKindOf } from "../../features/transfer/index.ts";
+import { callerOf } from "../../http/caller.ts";
+import type { Env } from "../../http/context.ts";
 import { forbidden } from "../../ops/access.ts";
 import { findOp } from "../../ops/invoke.ts";
-import { callerOf } from "./caller.ts";
-import type { Env } from "./context.ts";
 
 /** Has `fill` write a file that has lost its name, so that nothing is left behind however the process ends. */
 async function spool(fill: (file: FileHandle) => Promise<unknown>): Promise<{ file: FileHandle; size: number }> {
@@ -42,7 +42,7 @@ export function download(app: App): Handler<Env> {
     const input = Object.fromEntries(
       Object.entries({ format, project, student, date }).filter(([, value]) => value !== undefined),
     );
-    const kind = await fileKindOf(format);
+    const kind = await fileKindOf(formats.exports, format);
     const { file, size } = await spool((draft) =>
       app.call(op, input, { caller, output: (chunk) => draft.appendFile(chunk) }),
     );

@@ -4,10 +4,10 @@ import { Hono } from "hono";
 import type { App } from "../../app.ts";
 import { CairnError } from "../../base/errors.ts";
 import type { Principal } from "../../features/access/index.ts";
+import { callerOf, newSessionId } from "../../http/caller.ts";
+import { type Env, type Exchange, jsonBody } from "../../http/context.ts";
 import { createMcpServer, type Identity } from "../mcp/server.ts";
 import { LIST, type Subject, subjectsOf, Watch } from "../mcp/watch.ts";
-import { callerOf, newSessionId } from "./caller.ts";
-import { type Env, type Exchange, jsonBody } from "./context.ts";
 
 type Handler = ReturnType<typeof createMcpHandler>;
 

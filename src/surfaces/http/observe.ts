@@ -2,8 +2,8 @@ import { Hono, type MiddlewareHandler } from "hono";
 import { Counter, collectDefaultMetrics, Histogram, Registry } from "prom-client";
 import type { App } from "../../app.ts";
 import { operations } from "../../catalog.ts";
+import type { Env } from "../../http/context.ts";
 import { forbidden } from "../../ops/access.ts";
-import type { Env } from "./context.ts";
 
 const FIXED_PATHS = ["/", "/session", "/healthz", "/metrics", "/openapi.json", "/mcp", "/sse", "/messages"];
 const POLLED = ["/healthz", "/metrics", "/v1/pulse", "health"];

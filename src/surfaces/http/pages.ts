@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import type { MiddlewareHandler } from "hono";
 import { getMimeType } from "hono/utils/mime";
 import { digest } from "../../base/text.ts";
-import type { Env } from "./context.ts";
+import type { Env } from "../../http/context.ts";
 
 /** Only the console's own files and this server's API: nothing inline, and nothing from outside. */
 const PAGE_POLICY = [

@@ -2,9 +2,9 @@ import { Hono } from "hono";
 import type { App } from "../../app.ts";
 import { invalid } from "../../base/errors.ts";
 import { operations } from "../../catalog.ts";
+import { callerOf } from "../../http/caller.ts";
+import { type Env, jsonBody } from "../../http/context.ts";
 import { findOp } from "../../ops/invoke.ts";
-import { callerOf } from "./caller.ts";
-import { type Env, jsonBody } from "./context.ts";
 import { openApiDocument } from "./openapi.ts";
 
 /** Every operation but those that use the server's own files. */

@@ -4,10 +4,10 @@ import { secureHeaders } from "hono/secure-headers";
 import type { App } from "../../app.ts";
 import { CairnError } from "../../base/errors.ts";
 import { LIMITS, overLimit } from "../../base/limits.ts";
-import { DEFAULT_HEADERS, type Env, errorReply } from "./context.ts";
+import { DEFAULT_HEADERS, type Env, errorReply } from "../../http/context.ts";
+import { admission, checkHost, checkOrigin } from "../../http/guards.ts";
+import type { ProfileRoutes } from "../../http/host.ts";
 import { download } from "./download.ts";
-import { extractionRoutes } from "./extraction/routes.ts";
-import { admission, checkHost, checkOrigin } from "./guards.ts";
 import { health } from "./health.ts";
 import { mcpRoutes } from "./mcp.ts";
 import { observe } from "./observe.ts";
@@ -17,11 +17,12 @@ import { sessionRoutes, signInRoute } from "./session.ts";
 import { sseRoutes } from "./sse.ts";
 
 /** None of Cairn's own routes sends a CORS header, so browsers keep other sites' pages out. */
-export function createRoutes(app: App, id: string, closing: AbortSignal): Hono<Env> {
+export function createRoutes(app: App, id: string, closing: AbortSignal, profile?: ProfileRoutes): Hono<Env> {
   const observed = observe(app);
   const guards = admission(app);
   const { admit, asStranger } = guards;
-  const replaced = app.settings.profile === "extraction" ? extractionRoutes(app, { guards, closing }) : new Hono<Env>();
+  const sse = (base?: string): Hono<Env> => sseRoutes(app, closing, base);
+  const replaced = profile?.routes(app, { guards, closing, sse }) ?? new Hono<Env>();
   const notFound = new CairnError("unknown_route", {
     kind: "not_found",
     message: "There is nothing at this address.",
@@ -55,5 +56,5 @@ export function createRoutes(app: App, id: string, closing: AbortSignal): Hono<E
     .get("/v1/export", download(app))
     .route("/", restRoutes(app))
     .route("/", mcpRoutes(app, closing))
-    .route("/", sseRoutes(app, closing));
+    .route("/", sse());
 }

@@ -5,9 +5,9 @@ import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import type { App } from "../../app.ts";
 import { asCairnError, CairnError, messageOf } from "../../base/errors.ts";
+import { profiles } from "../../catalog.ts";
 import { announceServer, tokensExist } from "../../features/access/index.ts";
-import { httpSettings } from "../../profiles/extraction/http-settings.ts";
-import { isLoopback } from "./guards.ts";
+import { isLoopback } from "../../http/guards.ts";
 import { createRoutes } from "./routes.ts";
 
 const GRACE_MS = 25_000;
@@ -19,23 +19,27 @@ export interface HttpServer {
   url: string;
   /** The same, as a browser on this machine reaches it. */
   localUrl: string;
+  /** Where the profile's own routes are, if it has any. */
+  apiUrl?: string;
   /** Takes no new connections, and waits for the requests under way. */
   close(): Promise<void>;
 }
 
 export async function startHttp(app: App, port: number = app.settings.port): Promise<HttpServer> {
-  const { host } = app.settings;
+  const { host, profile } = app.settings;
+  const routes = profile && (await profiles[profile].http?.());
+  const api = routes?.settings(app.runtime.env);
   const id = randomUUID();
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
   const server = createServer(
     { keepAliveTimeout: KEEP_ALIVE_MS },
-    getRequestListener(createRoutes(app, id, closing.signal).fetch),
+    getRequestListener(createRoutes(app, id, closing.signal, routes).fetch),
   );
   server.on("request", (_, response) => {
     if (closing.signal.aborted) response.setHeader("Connection", "close");
   });
-  if (!isLoopback(host) && app.settings.profile === "extraction" && httpSettings(app.runtime.env).open) {
+  if (!isLoopback(host) && api?.open) {
     app.runtime.log.warn({}, `CAIRN_AUTH is none, so whoever can reach this port on ${host} can read and write.`);
   } else if (!isLoopback(host) && !(await tokensExist(app.runtime.db))) {
     app.runtime.log.warn(
@@ -63,6 +67,7 @@ export async function startHttp(app: App, port: number = app.settings.port): Pro
   return {
     url: urlAt(host),
     localUrl,
+    apiUrl: api && urlAt(host) + api.base,
     async close() {
       closing.abort();
       const sweep = setInterval(() => server.closeIdleConnections(), 50);

@@ -4,8 +4,8 @@ import { z } from "zod";
 import type { App } from "../../app.ts";
 import { invalid } from "../../base/errors.ts";
 import { endSession, startSession } from "../../features/access/index.ts";
-import { type Env, errorReply, jsonBody } from "./context.ts";
-import { secretOf } from "./guards.ts";
+import { type Env, errorReply, jsonBody } from "../../http/context.ts";
+import { secretOf } from "../../http/guards.ts";
 
 const signIn = z.object({ code: z.string() });
 const noCode = (): Error => invalid("Signing in needs the code of a sign-in link.", 'Send it as {"code": "…"}.');

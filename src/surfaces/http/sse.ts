@@ -5,10 +5,10 @@ import { type SSEStreamingApi, streamSSE } from "hono/streaming";
 import type { App } from "../../app.ts";
 import { CairnError, invalid } from "../../base/errors.ts";
 import type { Principal } from "../../features/access/index.ts";
+import { callerOf } from "../../http/caller.ts";
+import { type Env, jsonBody } from "../../http/context.ts";
 import { OwedReplies } from "../mcp/owed-replies.ts";
 import { createMcpServer } from "../mcp/server.ts";
-import { callerOf } from "./caller.ts";
-import { type Env, jsonBody } from "./context.ts";
 import { watchFor } from "./mcp.ts";
 
 const KEEP_ALIVE_MS = 15_000;

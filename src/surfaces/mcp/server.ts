@@ -9,8 +9,7 @@ import {
 import manifest from "../../../package.json" with { type: "json" };
 import type { App } from "../../app.ts";
 import { asCairnError } from "../../base/errors.ts";
-import { clip, toStorable } from "../../base/text.ts";
-import { mayCall } from "../../ops/access.ts";
+import { clientName, mayCall } from "../../ops/access.ts";
 import type { Caller, Op } from "../../ops/define.ts";
 import type { Face } from "../../ops/feature.ts";
 import { findOp } from "../../ops/invoke.ts";
@@ -25,10 +24,6 @@ interface Channel {
   era: "legacy" | "modern";
   /** Given if the server outlives one request, and so can send notifications. */
   watch?: Watch;
-}
-
-export function clientName(given: string): string {
-  return toStorable(clip(given, 100));
 }
 
 function describeTool(op: Op): Tool {

@@ -5,13 +5,13 @@ import { App, settingsFor } from "../../app.ts";
 import { asCairnError, badSetting } from "../../base/errors.ts";
 import { plainLog } from "../../base/log.ts";
 import { isPostgresUrl } from "../../base/paths.ts";
-import { httpSettings } from "../../profiles/extraction/http-settings.ts";
+import type { Env } from "../../http/context.ts";
+import { admission, forStrangers } from "../../http/guards.ts";
+import { failure } from "../../profiles/extraction/http/envelope.ts";
+import { replyHeaders } from "../../profiles/extraction/http/headers.ts";
+import { extractionRoutes } from "../../profiles/extraction/http/routes.ts";
+import { httpSettings } from "../../profiles/extraction/http/settings.ts";
 import { extractionProfile as profile } from "../../profiles/extraction/index.ts";
-import type { Env } from "../http/context.ts";
-import { failure } from "../http/extraction/envelope.ts";
-import { replyHeaders } from "../http/extraction/headers.ts";
-import { extractionRoutes } from "../http/extraction/routes.ts";
-import { admission, forStrangers } from "../http/guards.ts";
 
 /** What a platform says of one request. */
 export interface Invocation {

@@ -15,7 +15,7 @@ import { REFUSAL_FIX, refusalOf } from "./dialect.ts";
 import { entriesIn, missingPart, startsCairn } from "./entries.ts";
 import { Draft } from "./files/draft.ts";
 import { hooksIn, wordsOf } from "./hook-entries.ts";
-import { REPLACED, recognise } from "./swap/replaced.ts";
+import { recognise } from "./swap/replaced.ts";
 
 function checkScope(client: Client, scope: Scope, place: Place): Verdict[] {
   const file = serversFile(client, scope, place);
@@ -38,7 +38,7 @@ function checkScope(client: Client, scope: Scope, place: Place): Verdict[] {
     const old = recognise(entry, client, place);
     if (old) {
       const fix = `To have Cairn take its place and its data, run: ${setup} --swap`;
-      return [{ status: "note", detail: `${what} is ${REPLACED[old.profile]}.`, fix }];
+      return [{ status: "note", detail: `${what} is ${old.original.title}.`, fix }];
     }
     if (!startsCairn(entry)) return [];
     const missing = missingPart(entry.words);

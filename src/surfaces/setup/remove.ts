@@ -7,7 +7,7 @@ import { backupsOf } from "./files/save.ts";
 import type { Path } from "./files/syntax.ts";
 import { removeHooks } from "./hook-entries.ts";
 import type { Plan } from "./plan.ts";
-import { REPLACED, recognise } from "./swap/replaced.ts";
+import { recognise } from "./swap/replaced.ts";
 import { swappedBack } from "./swap/swap.ts";
 
 /** A file's backups, newest first, less any that has been damaged. */
@@ -43,7 +43,7 @@ function swapBack(plan: Plan, entry: Entry): boolean {
     if (!old) continue;
     servers.set(entry.path, swappedBack(entry.fields, old), earlier);
     plan.afterwards.push(
-      `${quoted(entry.name)} is ${REPLACED[old.profile]} again, with its store as it was at the swap. What was written since is still in Cairn: see cairn export --help.`,
+      `${quoted(entry.name)} is ${old.original.title} again, with its store as it was at the swap. What was written since is still in Cairn: see cairn export --help.`,
     );
     return true;
   }

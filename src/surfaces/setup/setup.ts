@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { asCairnError, CairnError, invalid } from "../../base/errors.ts";
 import { nearest, quoted } from "../../base/text.ts";
+import type { ProfileName } from "../../profiles/profile.ts";
 import { type HookChoices, ownSettings, planAdding } from "./add.ts";
 import { CLIENTS, type Client, isInstalled, serversFile } from "./clients.ts";
 import { diffOf } from "./diff.ts";
@@ -8,7 +9,7 @@ import { save } from "./files/save.ts";
 import { Plan, type Run } from "./plan.ts";
 import { earlierVersions, planRemoval } from "./remove.ts";
 import { type Brought, bringData } from "./swap/bring-data.ts";
-import { type ProfileName, REPLACED, recognise } from "./swap/replaced.ts";
+import { recognise } from "./swap/replaced.ts";
 import { planSwap, type Swap } from "./swap/swap.ts";
 
 export interface Choices extends HookChoices {
@@ -67,7 +68,7 @@ async function planSwaps(
     if (!old) continue;
     const found = { name: entry.name, profile: old.profile, swapped: false };
     report.replaced.push(found);
-    const what = `${quoted(entry.name)}${entry.workspace ? ` for ${entry.workspace}` : ""} is ${REPLACED[old.profile]}.`;
+    const what = `${quoted(entry.name)}${entry.workspace ? ` for ${entry.workspace}` : ""} is ${old.original.title}.`;
     const store = choices.stores?.[entry.name];
     if (!store && !(await choices.wantsSwap(`${client.title}: ${what} Have Cairn take its place and its data?`))) {
       plan.notes.push(`${what} It was left as it is. With --swap, Cairn takes its place and its data.`);

@@ -67,3 +67,29 @@ export interface ExportRequest {
 export type Exporter =
   | { mediaType: string; extension: string; toStream(context: OpContext, request: ExportRequest): Promise<Exported> }
   | { toFolder(path: string, context: OpContext): Promise<Exported> };
+
+export interface ImportFormat {
+  /** What `--format` takes. */
+  name: string;
+  /** It is called to recognise an input too, so heavy parts belong behind the importer's `run`. */
+  load(): Promise<Importer>;
+  /** It takes any text, so it is asked after all others. */
+  lastResort?: boolean;
+  /** For a store in a database server, which is named by a URL. */
+  database?: { of: string; isAddress(location: string): boolean; hasEnvFiles?: boolean };
+}
+
+export interface ExportFormat {
+  name: string;
+  load(): Promise<Exporter>;
+}
+
+export interface Formats {
+  imports: readonly ImportFormat[];
+  exports: readonly ExportFormat[];
+}
+
+/** For a name that has been checked against the same list. */
+export function formatNamed<Format extends { name: string }>(formats: readonly Format[], name: string): Format {
+  return formats.find((format) => format.name === name) as Format;
+}

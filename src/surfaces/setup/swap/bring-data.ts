@@ -2,10 +2,11 @@ import { execFile } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { parse } from "dotenv";
 import { count, quoted, shellWord } from "../../../base/text.ts";
+import { profiles } from "../../../catalog.ts";
 import { isRecord } from "../../../ops/arguments.ts";
 import { PERSONAL } from "../../../settings/settings.ts";
 import type { Place } from "../clients.ts";
-import { cannotSwap, STORE_VARIABLE } from "./store.ts";
+import { cannotSwap } from "./store.ts";
 import type { Swap } from "./swap.ts";
 import { filledIn } from "./variables.ts";
 
@@ -20,6 +21,9 @@ export interface Brought {
 const SYSTEM_VARIABLE =
   /^(PATH|HOME|USER(PROFILE)?|(LOCAL)?APPDATA|SYSTEMROOT|TE?MP(DIR)?|XDG_\w+|npm_config_(cache|prefix))$/i;
 
+const namesStore = (variable: string): boolean =>
+  Object.values(profiles).some(({ original }) => original.storeVariables.test(variable));
+
 /** The variables that the client would give the server. One that only the client can fill in is undefined. */
 function variablesFor({ old, client, fields }: Swap, place: Place): NodeJS.ProcessEnv {
   const fill = (text: unknown): string | undefined => filledIn(String(text), old.entry, client, place);
@@ -29,7 +33,7 @@ function variablesFor({ old, client, fields }: Swap, place: Place): NodeJS.Proce
     SYSTEM_VARIABLE.test(name) ||
     forwarded.includes(name) ||
     name === "CAIRN_SECRET_KEY" ||
-    (client.passesVariables && STORE_VARIABLE.test(name) && name !== "DATABASE_URL");
+    (client.passesVariables && namesStore(name) && name !== "DATABASE_URL");
   const envFile = fields.envFile === undefined ? undefined : fill(fields.envFile);
   const own = Object.entries(isRecord(fields.env) ? fields.env : {}).filter(([, value]) => value !== null);
   return {
@@ -41,10 +45,11 @@ function variablesFor({ old, client, fields }: Swap, place: Place): NodeJS.Proce
 
 /** Why the store cannot be told from here, if so. */
 function unknownPart({ old, fields }: Swap, env: NodeJS.ProcessEnv): string | undefined {
+  const { file } = old.original;
   const isRelative = (name: string, value: string): boolean =>
-    /^KNOWLEDGE.*_PATH$/.test(name) && !/^([/\\~]|\w:|:memory:)/.test(value) && !old.cwd;
+    name === file?.variable && !file.besideScript && !/^([/\\~]|\w:|:memory:)/.test(value) && !old.cwd;
   const unknown = Object.entries(env).find(
-    ([name, value]) => STORE_VARIABLE.test(name) && (value === undefined || isRelative(name, value)),
+    ([name, value]) => namesStore(name) && (value === undefined || isRelative(name, value)),
   );
   return (
     unknown?.[0] ??
@@ -88,12 +93,12 @@ export async function bringData(swap: Swap, place: Place): Promise<Brought> {
   if (/^cairn: warning: /m.test(stderr) && (cameEmpty || / not imported\b/.test(said)))
     throw cannotSwap(old, `none of its data could be imported.\n${said}`, "Put that right, then run setup again.");
   if (project === PERSONAL && said === "") {
-    if (old.profile === "extraction" || old.profile === "skills") {
-      const needed = old.profile === "skills" ? "NEO4J_PASSWORD" : "DATABASE_URL";
+    const { needs } = old.original;
+    if (needs) {
       throw cannotSwap(
         old,
         "its database is not named in its settings.",
-        `Add ${needed} to the entry's env, then run setup again.`,
+        `Add ${needs} to the entry's env, then run setup again.`,
       );
     }
     return {

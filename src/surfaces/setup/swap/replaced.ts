@@ -1,26 +1,18 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
-import type { Settings } from "../../../settings/settings.ts";
+import { profiles } from "../../../catalog.ts";
+import type { Clues, Original } from "../../../profiles/original.ts";
+import type { ProfileName } from "../../../profiles/profile.ts";
 import { type Client, onPath, type Place } from "../clients.ts";
 import { type Entry, startsCairn } from "../entries.ts";
 import { type Launched, launched } from "./launcher.ts";
 import { filledIn } from "./variables.ts";
 
-export type ProfileName = NonNullable<Settings["profile"]>;
-
-export const REPLACED: Record<ProfileName, string> = {
-  memory: "the official memory server",
-  knowledgegraph: "knowledgegraph-mcp",
-  domain: "the Domain Knowledge memory server",
-  extraction: "kg-memory-mcp",
-  learning: "knowledge-graph-mcp",
-  skills: "mcp-kg-skills",
-};
-
 /** An entry that starts a server that Cairn replaces. */
 export interface OldServer extends Launched {
   entry: Entry;
   profile: ProfileName;
+  original: Original;
   /** Its working folder, if that is always the same. */
   cwd?: string;
   /** Its script, if that is on this machine. */
@@ -32,13 +24,6 @@ export interface OldServer extends Launched {
 /** As a whole part of a path, or a package or image with any version. Under another's scope it is another package. */
 const named = (name: string): RegExp =>
   new RegExp(`(^|(?<!^@[^/]*)/|:)(${name})($|[/@:=<>~[]|\\.(git|exe|cmd|server|__main__)\\b)`, "m");
-const NAMES: [ProfileName, RegExp][] = [
-  ["memory", named("@modelcontextprotocol/server-memory|mcp-server-memory|mcp/memory|servers/src/memory")],
-  ["knowledgegraph", named("knowledgegraph-mcp")],
-  ["extraction", named("kg-memory-mcp")],
-  ["skills", named("mcp-kg-skills")],
-  ["learning", named("knowledge-graph-mcp")],
-];
 const MANIFESTS = ["package.json", "pyproject.toml"];
 const LARGEST_SCRIPT = 2 ** 22;
 
@@ -59,18 +44,14 @@ function packageRoot(folder: string): string | undefined {
 const packageName = (root: string): string =>
   /(?:^name\s*=|"name"\s*:)\s*"([^"]+)"/m.exec(MANIFESTS.map((name) => textOf(join(root, name))).join("\n"))?.[1] ?? "";
 
-/** Two of the six share the command knowledge-graph-mcp, and so do servers that Cairn does not replace. */
-function whichKnowledgeGraph(
-  { runners, env }: Launched,
-  script: string | undefined,
-  code: string,
-): ProfileName | undefined {
-  if (Object.keys(env).some((name) => name.startsWith("NEO4J_"))) return undefined;
-  if (env.KNOWLEDGE_GRAPH_DB_PATH || runners.some((runner) => /^(uv|pipx|poetry|fastmcp|py)/.test(runner)))
-    return "learning";
-  if (env.DATABASE_URL || script?.match(/\.[cm]?[jt]s$/) || /^#!.*node/.test(code)) return "extraction";
-  if (runners.some((runner) => /^(npx|pnpx|bunx)$/.test(runner))) return undefined;
-  return runners.some((runner) => /^(npm|pnpm|yarn|bun|node|tsx)$/.test(runner)) ? "extraction" : "learning";
+function profileFor(clues: Clues): ProfileName | undefined {
+  const first = (fits: (original: Original) => boolean | undefined): ProfileName | undefined =>
+    (Object.keys(profiles) as ProfileName[]).find((name) => fits(profiles[name].original));
+  return (
+    first(({ hasCode }) => hasCode?.(clues.code)) ??
+    first(({ names }) => names !== undefined && clues.isNamed(names)) ??
+    first(({ seems }) => seems?.(clues))
+  );
 }
 
 export function recognise(entry: Entry, client: Client, place: Place): OldServer | undefined {
@@ -98,12 +79,8 @@ export function recognise(entry: Entry, client: Client, place: Place): OldServer
   const root = inside && packageRoot(inside);
   const clues = [found.target, found.source, isGeneric && cwd, root && packageName(root)];
   const text = clues.filter(Boolean).join("\n").replaceAll("\\", "/").replaceAll("_", "-");
-  const code = textOf(script);
-
-  const byName = NAMES.find(([, pattern]) => pattern.test(text))?.[0];
-  const isDomain = code.includes("memory-server") && code.includes("subdomain");
-  const profile = isDomain ? "domain" : byName === "learning" ? whichKnowledgeGraph(found, script, code) : byName;
-  return (
-    profile && { ...found, envFile: found.envFile && within(cwd, found.envFile), entry, profile, cwd, script, root }
-  );
+  const profile = profileFor({ ...found, script, code: textOf(script), isNamed: (names) => named(names).test(text) });
+  if (!profile) return undefined;
+  const envFile = found.envFile && within(cwd, found.envFile);
+  return { ...found, envFile, entry, profile, original: profiles[profile].original, cwd, script, root };
 }

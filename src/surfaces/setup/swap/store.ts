@@ -3,31 +3,8 @@ import { dirname, isAbsolute, join, posix, resolve } from "node:path";
 import { CairnError } from "../../../base/errors.ts";
 import { isPostgresUrl } from "../../../base/paths.ts";
 import { quoted, shellWord } from "../../../base/text.ts";
-import type { OldServer, ProfileName } from "./replaced.ts";
-
-/** Where a server that keeps a file looks for it. */
-interface FileStore {
-  variable: string;
-  /** The default names, and their folder in the server's image. */
-  names: [string, ...string[]];
-  imageFolder: string;
-}
-
-const FILE_STORES: Partial<Record<ProfileName, FileStore>> = {
-  memory: { variable: "MEMORY_FILE_PATH", names: ["memory.jsonl", "memory.json"], imageFolder: "/app/dist" },
-  domain: { variable: "MEMORY_FILE_PATH", names: ["memory.json"], imageFolder: "/app/dist" },
-  knowledgegraph: {
-    variable: "KNOWLEDGEGRAPH_SQLITE_PATH",
-    names: ["knowledgegraph.db"],
-    imageFolder: "/app/.knowledge-graph",
-  },
-  learning: { variable: "KNOWLEDGE_GRAPH_DB_PATH", names: ["knowledge.db"], imageFolder: "/data" },
-};
-
-const CONNECTION = "KNOWLEDGEGRAPH_CONNECTION_STRING";
-
-/** The variables that say where a store is. */
-export const STORE_VARIABLE = /^(MEMORY_FILE_PATH|KNOWLEDGE_GRAPH_DB_PATH|DATABASE_URL|(KNOWLEDGEGRAPH|NEO4J)_\w+)$/;
+import type { FileStore } from "../../../profiles/original.ts";
+import type { OldServer } from "./replaced.ts";
 
 export function cannotSwap({ entry }: OldServer, why: string, fix: string): CairnError {
   return new CairnError("cannot_swap", {
@@ -72,13 +49,12 @@ function mountedFile(old: OldServer, paths: [string, ...string[]]): string {
 /** The file that the old server used, where Cairn would not find it from the same variables. */
 function movedFile(
   old: OldServer,
-  { variable, names, imageFolder }: FileStore,
+  { names, imageFolder, homeFolder, besideScript }: FileStore,
   named: string | undefined,
 ): string | undefined {
-  const besideScript = variable === "MEMORY_FILE_PATH";
   const candidates = named ? [named] : names;
   if (old.mounts) {
-    const home = old.mounts.find(({ target }) => target.endsWith("/.knowledge-graph"))?.target;
+    const home = old.mounts.find(({ target }) => homeFolder && target.endsWith(homeFolder))?.target;
     const folder = named && !besideScript ? "/app" : (home ?? imageFolder);
     return mountedFile(old, candidates.map((name) => posix.resolve(folder, name)) as [string]);
   }
@@ -96,8 +72,8 @@ export function storeVariables(old: OldServer, given?: string): Record<string, s
   const env = { ...old.env };
   for (const [name, value] of Object.entries(env))
     if (old.mounts) env[name] = value.replace(/host\.(docker|containers)\.internal/, "localhost");
-  const store = FILE_STORES[old.profile];
-  const address = old.profile === "knowledgegraph" ? env[CONNECTION] : undefined;
+  const store = old.original.file;
+  const address = store?.urlVariable && env[store.urlVariable];
   if (!store || isPostgresUrl(address ?? "")) {
     if (given) throw cannotSwap(old, "its data is in a database server, not a file.", "Leave out --store.");
     return env;
@@ -105,11 +81,13 @@ export function storeVariables(old: OldServer, given?: string): Record<string, s
   const named = address?.replace(/^sqlite:\/\//, "") || env[store.variable] || undefined;
   const file = given ?? (named === ":memory:" ? undefined : movedFile(old, store, named));
   if (!file) return env;
-  return address ? { ...env, [CONNECTION]: `sqlite://${file}` } : { ...env, [store.variable]: file };
+  return store.urlVariable && address
+    ? { ...env, [store.urlVariable]: `sqlite://${file}` }
+    : { ...env, [store.variable]: file };
 }
 
 /** The file of variables that it reads, and that Cairn, which may start elsewhere, must be pointed to. */
 export function envFileOf(old: OldServer): string | undefined {
-  if (old.envFile || old.profile !== "extraction") return old.envFile;
+  if (old.envFile || !old.original.readsEnvFile) return old.envFile;
   return [old.cwd, old.root].flatMap((folder) => (folder ? [join(folder, ".env")] : [])).find(existsSync);
 }

@@ -1,0 +1,29 @@
+import type { Formats } from "./format.ts";
+import { skillsImporter } from "./skills/index.ts";
+
+/** Cairn's formats, with those that profiles offer. The first that recognises an input, or a file's ending, gets it. */
+export function formatsWith(offered: readonly Partial<Formats>[]): Formats {
+  const theirs = offered.flatMap(({ imports = [] }) => imports);
+  return {
+    imports: [
+      { name: "cairn", load: async () => (await import("./cairn/import.ts")).cairnImporter },
+      ...theirs.filter(({ lastResort }) => !lastResort),
+      { name: "skills", load: async () => skillsImporter },
+      { name: "chats", load: async () => (await import("./chats/index.ts")).chatsImporter },
+      { name: "curriculum", load: async () => (await import("./curriculum/index.ts")).curriculumImporter },
+      { name: "csv", load: async () => (await import("./csv/import.ts")).csvImporter },
+      { name: "markdown", load: async () => (await import("./markdown/index.ts")).markdownImporter },
+      ...theirs.filter(({ lastResort }) => lastResort),
+    ],
+    exports: [
+      { name: "cairn", load: async () => (await import("./cairn/export.ts")).cairnExporter },
+      ...offered.flatMap(({ exports = [] }) => exports),
+      { name: "markdown", load: async () => (await import("./markdown/index.ts")).markdownExporter },
+      { name: "csv", load: async () => (await import("./csv/export.ts")).csvExporter },
+      { name: "graphml", load: async () => (await import("./graphml-export.ts")).graphmlExporter },
+      { name: "mermaid", load: async () => (await import("./mermaid-export.ts")).mermaidExporter },
+      { name: "skills", load: async () => (await import("./skills/write-folder.ts")).skillsExporter },
+      { name: "anki", load: async () => (await import("./anki-export.ts")).ankiExporter },
+    ],
+  };
+}

@@ -1,0 +1,128 @@
+import type { z } from "zod";
+import { type ForeignDatabase, type ForeignOptions, openForeign } from "../../../db/foreign.ts";
+import type { ImportRecord, Reading } from "../../../features/transfer/import-record.ts";
+import { conceptRow, jobRow, tripleRow, usageRow } from "./rows.ts";
+
+/** Each table, and columns that it has had in every version. Vectors name no model, and so are made anew. */
+const TABLES = {
+  processing_jobs: ["id", "text", "status", "created_at"],
+  knowledge_triples: ["id", "subject", "predicate", "object", "type", "created_at"],
+  concept_nodes: ["id", "concept", "abstraction_level", "source", "created_at"],
+  conceptualization_relationships: ["id", "source_element", "concept", "source", "created_at"],
+  token_usage: ["id", "operation_type", "input_tokens", "created_at"],
+};
+type Table = keyof typeof TABLES;
+
+/** What to read of one table. `select` gives a `row` of JSON for each `t`. */
+interface Pass {
+  table: Table;
+  select: string;
+  schema: z.ZodType<ImportRecord>;
+  rowsARead?: number;
+}
+
+/** The tables of `kg-memory-mcp`, as they were when it was opened. */
+export class KgMemoryStore {
+  readonly #db: ForeignDatabase;
+  readonly #names: Map<Table, string>;
+
+  private constructor(db: ForeignDatabase, names: Map<Table, string>) {
+    this.#db = db;
+    this.#names = names;
+  }
+
+  /** Opens one for as long as `work` takes. It gets nothing if the database lacks the triples. */
+  static async using<T>(
+    url: string,
+    options: ForeignOptions,
+    work: (store: KgMemoryStore | undefined) => Promise<T>,
+  ): Promise<T> {
+    const db = await openForeign(url, { ...options, onlySchema: true });
+    try {
+      const names = new Map<Table, string>();
+      for (const table of Object.keys(TABLES) as Table[]) {
+        const name = await db.table(table, TABLES[table]);
+        if (name) names.set(table, name);
+      }
+      return await work(names.has("knowledge_triples") ? new KgMemoryStore(db, names) : undefined);
+    } finally {
+      await db.close();
+    }
+  }
+
+  /** Changes when rows come or go, and stays the same through a dump and restore. */
+  async fingerprint(): Promise<string> {
+    const sums = [];
+    for (const name of this.#names.values())
+      sums.push(await this.#db.all(`select count(*), sum(hashtext(id::text)) from ${name}`));
+    return JSON.stringify(sums);
+  }
+
+  /** How many rows a table has, and about how many bytes `read` goes through. */
+  async measure(): Promise<{ rows: Partial<Record<Table, number>>; size: number }> {
+    const measured = { rows: {} as Partial<Record<Table, number>>, size: 0 };
+    for (const { table, select } of await this.#passes()) {
+      const sql = `select count(*) as rows, sum(length(row::text)) as size from (${select}) as pass`;
+      const [found] = await this.#db.all<{ rows: string; size: string | null }>(sql);
+      measured.rows[table] = Number(found?.rows);
+      measured.size += Number(found?.size);
+    }
+    return measured;
+  }
+
+  /** Table by table, oldest first. A row's place in its table is shown as its line. */
+  async *read(): AsyncGenerator<Reading> {
+    let [line, bytes] = [0, 0];
+    for (const { table, select, schema, rowsARead = 1000 } of await this.#passes()) {
+      await this.#db.all(
+        `declare pass no scroll cursor for select row::text from (${select} order by t.created_at, t.id) as pass`,
+      );
+      const before = line;
+      const fetch = (): Promise<{ row: string }[]> => this.#db.all(`fetch ${rowsARead} from pass`);
+      for (let rows = await fetch(); rows.length > 0; rows = await fetch()) {
+        for (const { row } of rows) {
+          bytes += row.length;
+          const position = { line: ++line, shownLine: line - before, file: table, bytes };
+          const { data, error } = schema.safeParse(JSON.parse(row));
+          const column = error?.issues[0]?.path.join(".");
+          yield data ? { ...position, record: data } : { ...position, problem: problemWith(table, column) };
+        }
+      }
+      await this.#db.all("close pass");
+    }
+  }
+
+  async #passes(): Promise<Pass[]> {
+    const nameOf = (table: Table): string | undefined => this.#names.get(table);
+    const whole = (table: Table): string => `select to_jsonb(t) as row from ${nameOf(table)} t`;
+    const jobs = nameOf("processing_jobs");
+    // A child repeats its parent's text. One whose parent is gone stands for itself.
+    const families = `
+      select to_jsonb(t) || jsonb_build_object('children', family.children) as row from ${jobs} t left join (
+        select parent_job_id, jsonb_agg(to_jsonb(c) - 'text' order by created_at) as children from ${jobs} c
+        where parent_job_id is not null group by parent_job_id
+      ) family on family.parent_job_id = t.id
+      where not exists (select from ${jobs} parent where parent.id = t.parent_job_id)`;
+    // A link's foreign keys are null, so its concept is found by name.
+    const links = `
+      select coalesce((
+        select to_jsonb(n) from ${nameOf("concept_nodes")} n where n.concept = t.concept
+        order by n.source = t.source desc, n.id limit 1
+      ), '{}') || jsonb_build_object('element', t.source_element) as row
+      from ${nameOf("conceptualization_relationships")} t`;
+    const staged = await this.#db.table("processing_jobs", ["parent_job_id"]);
+    const passes: Pass[] = [
+      { table: "processing_jobs", select: staged ? families : whole("processing_jobs"), schema: jobRow, rowsARead: 20 },
+      { table: "knowledge_triples", select: whole("knowledge_triples"), schema: tripleRow },
+      { table: "concept_nodes", select: whole("concept_nodes"), schema: conceptRow },
+      { table: "conceptualization_relationships", select: links, schema: conceptRow },
+      { table: "token_usage", select: whole("token_usage"), schema: usageRow },
+    ];
+    return passes.filter(({ table, select }) => nameOf(table) && (select !== links || nameOf("concept_nodes")));
+  }
+}
+
+function problemWith(table: Table, column: string | undefined): string {
+  if (table === "conceptualization_relationships" && column === "id") return "no concept has the name that it links to";
+  return `its ${column} is blank or cannot be read`;
+}

@@ -1,0 +1,102 @@
+import type { Readable } from "node:stream";
+import { foldCase, toStorable } from "../../../base/text.ts";
+import { tryParseTime } from "../../../base/time.ts";
+import type { ImportRecord, Reading } from "../../../features/transfer/import-record.ts";
+import { isRecord } from "../../../ops/arguments.ts";
+import { readValues } from "./long-line.ts";
+
+type Fields = Record<string, unknown>;
+
+/**
+ * Reads the official memory server's file, with the times that the domain profile adds. Other fields, and times that
+ * cannot be read, are kept as JSON in `properties`.
+ */
+export async function* readMemory(open: () => Readable): AsyncGenerator<Reading> {
+  for await (const read of readValues(open())) {
+    if ("problem" in read) {
+      yield read;
+      continue;
+    }
+    const { value, ...position } = read;
+    for (const record of recordsIn(value))
+      yield typeof record === "string" ? { ...position, problem: record } : { ...position, record };
+  }
+}
+
+/** The records in a JSON value, and for each thing that is none, the reason. Reasons never quote content. */
+function recordsIn(value: unknown): (ImportRecord | string)[] {
+  if (Array.isArray(value)) return value.map(toRecord);
+  // What read_graph returns.
+  if (isRecord(value) && value.type === undefined && Array.isArray(value.entities)) {
+    return [...value.entities, ...(Array.isArray(value.relations) ? value.relations : [])].map(toRecord);
+  }
+  return [toRecord(value)];
+}
+
+function toRecord(value: unknown): ImportRecord | string {
+  if (!isRecord(value)) return "it is not a JSON object";
+  const text = (raw: unknown): string => (typeof raw === "string" ? raw : JSON.stringify(raw));
+  const extra = (rest: Fields): string | null =>
+    Object.values(rest).some((field) => field !== undefined) ? JSON.stringify(rest) : null;
+  const isName = (raw: unknown): boolean => typeof raw === "string" || typeof raw === "number";
+  const { type: given = "relationType" in value ? "relation" : "entity", ...fields } = value;
+  const type = typeof given === "string" ? foldCase(given).trim() : given;
+
+  if (type === "entity") {
+    const { name, entityType, observations, ...others } = fields;
+    if (!isName(name)) return "it is not an entity with a name, nor a relation";
+    const list = [observations].flat().filter((item) => item !== null && item !== undefined);
+    const { rest, times } = takeObservationTimes(withCleanSubdomain(others));
+    return {
+      kind: type,
+      name: text(name),
+      type: text(entityType ?? ""),
+      observations: list.map(text).map((content) => ({ text: content, validFrom: times.get(content) })),
+      properties: extra(rest),
+    };
+  }
+  if (type === "relation") {
+    const { from, to, relationType, ...others } = fields;
+    if (![from, to, relationType].every(isName)) return "the relation lacks from, to or relationType";
+    const { rest, ...period } = takePeriod(others);
+    return {
+      kind: type,
+      from: text(from),
+      to: text(to),
+      relation: text(relationType),
+      ...period,
+      properties: extra(rest),
+    };
+  }
+  return 'its type is neither "entity" nor "relation"';
+}
+
+const timeIn = (value: unknown): number | undefined => (typeof value === "string" ? tryParseTime(value) : undefined);
+
+function withCleanSubdomain(fields: Fields): Fields {
+  const { subdomain, ...rest } = fields;
+  if (subdomain === null) return rest;
+  return typeof subdomain === "string" ? { ...fields, subdomain: toStorable(subdomain) } : fields;
+}
+
+function takeObservationTimes(fields: Fields): { rest: Fields; times: Map<unknown, string> } {
+  const { observationTimes, ...rest } = fields;
+  const entries = [observationTimes ?? []].flat();
+  const isReadable = (entry: unknown): entry is Fields => isRecord(entry) && timeIn(entry.occurredAt) !== undefined;
+  const unread = entries.filter((entry) => !isReadable(entry));
+  return {
+    rest: unread.length > 0 ? { ...rest, observationTimes: unread } : rest,
+    times: new Map(entries.filter(isReadable).map(({ content, occurredAt }) => [content, String(occurredAt)])),
+  };
+}
+
+function takePeriod(fields: Fields): { rest: Fields; validFrom?: string; validUntil?: string } {
+  const { validFrom, validTo, ...rest } = fields;
+  const [from, until] = [timeIn(validFrom), timeIn(validTo)];
+  if (from !== undefined && until !== undefined && until < from) return { rest: fields };
+  return {
+    rest: { ...rest, ...(from === undefined && { validFrom }), ...(until === undefined && { validTo }) },
+    validFrom: from === undefined ? undefined : String(validFrom),
+    validUntil: until === undefined ? undefined : String(validTo),
+  };
+}
