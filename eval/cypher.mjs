@@ -5,8 +5,8 @@ import { inPackage, loadInternals } from "../bench/vectors/internals.mjs";
 /** `filter` is a regular expression for a scenario's folder and name, as in `clauses/match/Match1 [4]`. */
 export async function reportCypher(filter, record) {
   const { readScenarios, failureOf } = await loadInternals({
-    "../test/cypher/scenarios.ts": "readScenarios",
-    "../test/cypher/score.ts": "failureOf",
+    "../test/features/cypher/tck/scenarios.ts": "readScenarios",
+    "../test/features/cypher/tck/score.ts": "failureOf",
   });
   const wanted = new RegExp(record ? "" : (filter ?? ""), "i");
   const scenarios = readScenarios(inPackage("../shared/opencypher-tck")).filter(({ folder, name }) =>
@@ -29,5 +29,9 @@ export async function reportCypher(filter, record) {
       console.log(`| ${title} | ${passed} | ${all.length} | ${((100 * passed) / all.length).toFixed(2)}% |`);
     }
   }
-  if (record) writeFileSync(inPackage("test/cypher/known-failures.json"), `${JSON.stringify([...failed], null, 2)}\n`);
+  if (record)
+    writeFileSync(
+      inPackage("test/features/cypher/tck/known-failures.json"),
+      `${JSON.stringify([...failed], null, 2)}\n`,
+    );
 }

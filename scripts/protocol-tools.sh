@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what test/conformance.test.ts runs into .cache/protocol-tools. Needs micromamba.
+# Installs what test/surfaces/http/conformance.test.ts runs into .cache/protocol-tools. Needs micromamba.
 # The MCP conformance suite needs Node 22, and Schemathesis needs Python.
 set -euo pipefail
 prefix="$(cd "$(dirname "$0")/.." && pwd)/.cache/protocol-tools"

@@ -1,0 +1,66 @@
+import { DatabaseSync } from "@photostructure/sqlite";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { App } from "../../src/app.ts";
+import { operations, profiles } from "../../src/catalog.ts";
+import { Connection } from "../../src/db/sqlite/connection.ts";
+import { findOp } from "../../src/ops/invoke.ts";
+import { loadSettings } from "../../src/settings/settings.ts";
+import { seekingQueries } from "../support/cypher.ts";
+import { scratchFolder } from "../support/scratch.ts";
+
+/** These have a row or three for each project. */
+const SMALL = /\b((deleted_)?projects|document_totals|vector_sets|json_each)\b/;
+
+test("everyday calls on a new SQLite file seek their rows, and never read through a project", async () => {
+  const app = await App.open(loadSettings({ home: scratchFolder(), embeddings: "none" }, {}), {});
+  onTestFinished(() => app.close());
+  const statements = vi.spyOn(Connection.prototype, "all");
+  const caller = { client: "test", connection: "test", role: "agent" };
+  const call = async (name, args) =>
+    (
+      await app.call(findOp([...operations, ...profiles.memory.tools, ...profiles.extraction.tools], name), args, {
+        caller,
+      })
+    ).result;
+
+  await call("ingest", { source: "chat", text: "Mira said that she lives in Porto." });
+  await call("remember", {
+    source: "chat",
+    facts: [{ about: "Mira", relation: "lives_in", to: "Porto", quote: "lives in Porto" }],
+  });
+  await call("create_entities", { entities: [{ name: "Oskar", entityType: "person", observations: ["Rows"] }] });
+  await call("add_observations", { observations: [{ entityName: "Oskar", contents: ["Sails"] }] });
+  await call("search_nodes", { query: "sails" });
+  await call("search_knowledge_graph", { query: "mira lives" });
+  await call("search_concepts", { query: "place" });
+  await call("open_nodes", { names: ["Mira"] });
+  await call("open", { names: ["Mira"] });
+  await call("explore", { from: "Mira", depth: 2 });
+  for (const query of seekingQueries("Mira")) await call("cypher", { query });
+  await call("recall", { query: "where does Mirra live" });
+  await call("recall", { query: "sails", types: ["person"] });
+  await call("revise", { edits: [{ action: "merge", name: "Oskar", into: "Mira" }] });
+  const { change } = await call("forget", { names: ["Mira"], source: "chat" });
+  await call("undo", { changes: [change] });
+
+  const own = (name, args) => app.call(findOp(operations, name), args, { caller: { ...caller, role: "owner" } });
+  const home = (to) => call("remember", { source: "chat", facts: [{ about: "Mira", relation: "lives_in", to }] });
+  await own("pin", { ids: [(await home("Porto")).facts[0].id] });
+  await own("reject", { ids: [(await home("Graz")).facts[0].id] });
+  await own("keep", { ids: [(await home("Lyon")).facts[0].id] });
+  await call("ingest", { source: "chat", text: "Mira lives in Graz." });
+
+  const file = new DatabaseSync(app.settings.db);
+  onTestFinished(() => file.close());
+  const steps = [...new Map(statements.mock.calls)]
+    .filter(([sql]) => /^(select|update|delete)/.test(sql))
+    .flatMap(([sql, parameters = []]) =>
+      file
+        .prepare(`explain query plan ${sql}`)
+        .all(...parameters)
+        .map(({ detail }) => ({ detail, sql })),
+    );
+  expect(steps.length).toBeGreaterThan(50);
+  const sweeping = /^SCAN (?!substrings)|\(project_id=\?\)|block=\?\)|\(project_id=\? AND \w+[<>]\?/;
+  expect(steps.filter(({ detail }) => sweeping.test(detail) && !SMALL.test(detail))).toEqual([]);
+});

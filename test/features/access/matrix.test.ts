@@ -1,0 +1,184 @@
+import { describe, expect, test } from "vitest";
+import { nativeFace, operations, profiles } from "../../../src/catalog.ts";
+import { textOf } from "../../support/connect.ts";
+import { databases } from "../../support/databases.ts";
+import { inputFor, seed } from "../../support/operations.ts";
+import { serve } from "../../support/serve.ts";
+
+const SECRET = "zebrafinch";
+const served = operations.filter((op) => !op.local);
+
+/** Stated here, apart from the definitions, so that a slip in one of those cannot pass. */
+const BROWSING = ["inbox", "entity", "entities", "neighbours", "change", "sources", "source", "pulse", "tidy"];
+const FOR_READERS = [
+  "recall",
+  "open",
+  "explore",
+  "history",
+  "status",
+  "extractions",
+  "cypher",
+  "cypher_schema",
+  "skill_get",
+  "study",
+  "progress",
+  "study_overview",
+  "topic_map",
+  "topic",
+  "skill_nodes",
+  "skill_node",
+  "skill_runs",
+  "project_list",
+  ...BROWSING,
+];
+const FOR_OWNERS =
+  /^(token_.*|project_(rename|delete)|review|keep|reject|rejections|unreject|pin|unpin|skill_(un)?pin|erase|secret_set|policy|scheduler)$/;
+
+/** One token's ways in. Each gives `{ok, forbidden, text}` for a call. */
+async function waysIn(server, token: string) {
+  const rest = server.rest({ token });
+  const overMcp = (client) => async (name, input) => {
+    const reply = await client.result(name, input);
+    const forbidden = reply.isError && /needs the \w+ role|token is not for project/.test(textOf(reply));
+    return { ok: !reply.isError, forbidden, text: JSON.stringify(reply) };
+  };
+  const http = await server.mcp({ token });
+  const mcp = [overMcp(http), overMcp(await server.mcp({ token, sse: true }))];
+  async function overRest(name, input) {
+    const { status, body } = await rest.post(name, input);
+    expect(status, name).toBeLessThan(500);
+    return { ok: status === 200, forbidden: status === 403, text: JSON.stringify(body) };
+  }
+  const ask = (op, input) =>
+    Promise.all([overRest, ...(nativeFace().tools.includes(op) ? mcp : [])].map((way) => way(op.name, input)));
+  return { ask, http };
+}
+
+function callWithoutToken({ url }, name: string, input: object) {
+  const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name, arguments: input } });
+  const headers = { "content-type": "application/json", accept: "application/json, text/event-stream" };
+  return fetch(`${url}/mcp`, { method: "POST", headers, body });
+}
+
+describe.each(databases)("every operation on $name", { timeout: 180_000 }, ({ createDatabase }) => {
+  async function start(options = {}) {
+    const server = await serve({ db: await createDatabase(), ...options });
+    const owner = server.rest({ token: await server.token("owner") });
+    const grant = async (role: string, projects?: string[]) =>
+      (await owner.call("token_create", { role, projects })).token;
+    return { server, owner, grant };
+  }
+
+  test("gives no token, a reader and another project's tokens only what they should have", async () => {
+    // The guarded project is the server's default, which is where a call that names none could stray.
+    const project = `vault-${SECRET}`;
+    const { server, owner, grant } = await start({ project });
+    const seeded = await seed(owner, SECRET);
+    const reader = await waysIn(server, await grant("reader"));
+    const outsiders = [];
+    for (const role of ["agent", "owner"]) {
+      const token = await grant(role, [`${role}s`]);
+      // Built alike, so that its rows have the same numbers as the guarded project's.
+      await seed(server.rest({ token }), "plain");
+      outsiders.push(await waysIn(server, token));
+    }
+    const state = () =>
+      Promise.all([
+        owner.call("history"),
+        owner.call("recall"),
+        owner.call("predicates"),
+        owner.call("project_list"),
+        owner.call("token_list"),
+      ]);
+    const theirFacts = () =>
+      Promise.all(outsiders.map(({ http }) => http.call("open", { names: ["Mira plain", "Oskar plain"] })));
+    const theirsBefore = await theirFacts();
+
+    for (const op of served) {
+      const input = await inputFor(op.name, seeded, owner);
+      const named = op.storeWide ? input : { ...input, project };
+      const before = await state();
+
+      expect((await server.rest().post(op.name, named)).status, op.name).toBe(401);
+      expect((await callWithoutToken(server, op.name, named)).status, op.name).toBe(401);
+
+      const reads = FOR_READERS.includes(op.name);
+      for (const reply of await reader.ask(op, named)) {
+        expect(reply, `a reader's ${op.name}`).toMatchObject(reads ? { ok: true } : { forbidden: true });
+      }
+
+      for (const outsider of outsiders) {
+        if (!(op.storeWide && reads)) {
+          for (const reply of await outsider.ask(op, named))
+            expect(reply.forbidden, `an outsider's ${op.name}`).toBe(true);
+        }
+        // In their own project, with the guarded one's ids and names: a reply may only echo what was sent.
+        for (const { text } of await outsider.ask(op, input)) {
+          const sent = [seeded.name, seeded.source].find((name) => JSON.stringify(input).includes(name));
+          expect(sent ? text.replaceAll(sent, "") : text, `an outsider's ${op.name}`).not.toContain(SECRET);
+        }
+      }
+      expect(await state(), `after ${op.name}`).toEqual(before);
+      expect(await theirFacts(), `foreign ids in ${op.name}`).toEqual(theirsBefore);
+    }
+    const listed = reader.http.tools.map(({ name }) => name);
+    expect(listed.sort()).toEqual(
+      nativeFace()
+        .tools.map(({ name }) => name)
+        .filter((name) => FOR_READERS.includes(name))
+        .sort(),
+    );
+  });
+
+  test("works over REST for the role that it needs, and answers a retry as it did the first time", async () => {
+    const { server, owner, grant } = await start();
+    for (const op of served) {
+      const agent = server.rest({ token: await grant("agent", op.storeWide ? undefined : [op.name]) });
+      const seeded = op.storeWide ? {} : await seed(agent, "plain");
+      const input = { ...(await inputFor(op.name, seeded, owner)), ...(!op.storeWide && { project: op.name }) };
+      const ownersAct = FOR_OWNERS.test(op.name);
+      if (ownersAct) {
+        expect((await agent.post(op.name, input)).status, op.name).toBe(403);
+        expect(nativeFace().tools).not.toContain(op);
+      }
+      const send = () => (ownersAct ? owner : agent).post(op.name, input, { "idempotency-key": op.name });
+      const [first, second] = [await send(), await send()];
+      if (op.name === "skill_run") {
+        // Over HTTP no role runs code until the owner turns that on.
+        for (const { status, body } of [first, second]) expect([status, body.error.code]).toEqual([403, "run_off"]);
+        continue;
+      }
+      expect(first.status, `${op.name}: ${JSON.stringify(first.body)}`).toBe(200);
+      expect(op.output.safeParse(first.body).error, op.name).toBeUndefined();
+      if (op.name === "token_create") expect(second.body.error.code).toBe("token_already_made");
+      else expect(second.body, op.name).toEqual(first.body);
+    }
+  });
+
+  test("that uses the server's files is out of reach, even for the owner", async () => {
+    const { owner } = await start();
+    const local = operations.filter((op) => op.local);
+    expect(local.map(({ name }) => name)).toEqual(expect.arrayContaining(["backup", "export"]));
+    expect((await owner.post("import", { file: "memory.jsonl" })).status).toBe(403);
+    for (const { name } of local) expect((await owner.post(name)).status, name).toBe(404);
+  });
+
+  test("of the memory profile keeps to the token's role and project", async () => {
+    const { server, owner, grant } = await start({ profile: "memory" });
+    await seed(owner, SECRET);
+    const reader = await server.mcp({ token: await grant("reader") });
+    const outsider = await server.mcp({ token: await grant("agent", ["other"]) });
+    const reads = { read_graph: {}, search_nodes: { query: "tea" }, open_nodes: { names: [`Mira ${SECRET}`] } };
+    for (const { name } of profiles.memory.tools) {
+      if (!reads[name]) {
+        expect(await reader.refusal(name)).toContain("needs the agent role");
+        continue;
+      }
+      expect(JSON.stringify(await reader.call(name, reads[name]))).toContain(SECRET);
+      expect(await outsider.call(name, reads[name])).toEqual({ entities: [], relations: [] });
+    }
+    for (const { uri } of profiles.memory.resources) {
+      expect(JSON.stringify(await outsider.client.readResource({ uri }))).not.toContain(SECRET);
+    }
+  });
+});

@@ -1,0 +1,52 @@
+// For a longer search: MODEL_RUNS=1000 MODEL_SEED=7 npm test -- undo-model
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { connect } from "../support/connect.ts";
+import { databases } from "../support/databases.ts";
+import { nativeWrites } from "./model/native.ts";
+import { profileWrites } from "./model/profile.ts";
+import { DATES, steps } from "./model/steps.ts";
+import { Trial } from "./model/trial.ts";
+
+const numRuns = Number(process.env.MODEL_RUNS ?? 30);
+const seed = Number(process.env.MODEL_SEED ?? 1);
+
+const WRITES = [...Object.keys(nativeWrites), ...Object.keys(profileWrites)];
+const UNDOS = ["undo", "undone undo", "cascade", "undo since", "blocked undo", "repeated undo"];
+
+// Found by a longer search: which of two repeats a merge kept depended on the database's row order.
+const MERGE_OF_REPEATS = [
+  { tool: "remember", input: { facts: [{ about: "Bo", relation: "knows", to: "Ada", validUntil: DATES[0] }] } },
+  { tool: "remember", input: { facts: [{ about: "Ada", relation: "knows", to: "Ada" }] } },
+  { tool: "revise", input: { edits: [{ action: "merge", name: "Ada", into: "Bo" }] } },
+].map((call) => [call, "1990"]);
+
+describe.each(databases)("against a model, on $name", ({ createDatabase }) => {
+  test("any writes, undos and undone undos give the same graph", { timeout: numRuns * 5000 }, async () => {
+    const db = await createDatabase();
+    const servers = { native: await connect({ db }), profile: await connect({ db, profile: "memory" }) };
+    const outcomes = new Set();
+    let trials = 0;
+
+    const property = fc.asyncProperty(steps, async (sequence) => {
+      const trial = await Trial.start(servers, ++trials);
+      for (const [call, asOf] of sequence) {
+        outcomes.add(await trial.step(call));
+        await Promise.all([trial.compareProfile(), trial.compareNative(), trial.compareNative(asOf)]);
+      }
+      for (const asOf of ["1990", ...DATES]) await trial.compareNative(asOf);
+      await trial.undoEverything();
+      await trial.compareProfile();
+    });
+    // The limit cuts shrinking short, so that a failure is reported before the test times out.
+    await fc.assert(property, {
+      seed,
+      numRuns,
+      examples: [[MERGE_OF_REPEATS]],
+      interruptAfterTimeLimit: numRuns * 4000,
+    });
+
+    // Agreement would mean little if some kind of call never took effect.
+    expect([...outcomes]).toEqual(expect.arrayContaining([...WRITES, ...UNDOS]));
+  });
+});

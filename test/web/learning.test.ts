@@ -1,0 +1,43 @@
+import { describe, expect } from "vitest";
+import { browserTest, useConsole } from "../support/browser.ts";
+import { createSqliteFile } from "../support/databases.ts";
+
+const openConsole = useConsole();
+
+describe("learning in the console", { timeout: 120_000 }, () => {
+  browserTest("follows a tutor live, and leads by keyboard from the map to a topic and its path", async () => {
+    const { page, agent, see, press, toast, visit, findings, problems } = await openConsole(createSqliteFile());
+    const region = (name: string) => page.getByRole("region", { name, exact: true });
+    const tutor = agent();
+    await visit("learning");
+    await see("No topics yet");
+
+    const odd = "<b>Fractions</b>";
+    const edits = [{ name: "Counting" }, { name: odd, requires: ["Counting"] }, { name: "Ratios", requires: [odd] }];
+    await tutor.call("curriculum", { edits: edits.map((edit) => ({ action: "add", ...edit })) });
+    const results = [
+      { topic: "Counting", mastery: 0.9 },
+      { topic: odd, rating: "again", misconception: "Adds the denominators", at: "2020-01-01" },
+    ];
+    await tutor.call("practice", { student: "Ada", results });
+    await page.getByLabel("Student").selectOption("Ada");
+    await see("1 of 3 topics reached mastery", region("Progress"));
+    await see("1 review due by tonight", region("Coming weeks"));
+    await see(/^Gap, /, region("Today’s plan"));
+
+    await page.getByRole("button", { name: "Counting: Mastered, 90%" }).press("ArrowDown");
+    await page.keyboard.press("Enter");
+    await see("Adds the denominators", region("Topic"));
+    await page.keyboard.press("g");
+    await see(`Path to ${odd}`);
+    await see("1 of 2 topics left", region("Path"));
+    expect(await findings()).toEqual([]);
+
+    await page.keyboard.press("l");
+    await see("Needs Counting", page.getByRole("table"));
+    await press("SM-2");
+    await see("now scheduled by SM-2", toast);
+    await page.getByRole("button", { name: "SM-2", pressed: true }).waitFor();
+    expect(problems()).toEqual([]);
+  });
+});

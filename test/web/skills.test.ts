@@ -1,0 +1,109 @@
+import { describe, expect, onTestFinished, test } from "vitest";
+import { App } from "../../src/app.ts";
+import { nodesNamed } from "../../src/features/skills/index.ts";
+import { logRun } from "../../src/features/skills/run/log.ts";
+import { graphFor } from "../../src/ops/invoke.ts";
+import { loadSettings } from "../../src/settings/settings.ts";
+import { browserTest, useConsole } from "../support/browser.ts";
+import { createSqliteFile, databases } from "../support/databases.ts";
+import { actAs } from "../support/owner.ts";
+import { scratchFolder } from "../support/scratch.ts";
+
+const openConsole = useConsole();
+
+const code = (tag: string) => `def wrap(text):\n    return "<${tag} src=x onerror=alert(1)>" + text\n`;
+const NODES = [
+  { name: "blog", kind: "env", variables: ["BASE_URL=https://example.org", "BLOG_TOKEN=first-hush"] },
+  { name: "wrap", kind: "script", description: "Wraps a text", body: code("img"), contains: ["blog"] },
+  { name: "House style", kind: "knowledge", description: "How we write", body: "Short." },
+  { name: "publishing", kind: "skill", description: "Publishes a post", contains: ["wrap", "House style"] },
+];
+
+/** Logs a run of the script as it stands, without needing Python. */
+async function runLogger(db: string) {
+  const app = await App.open(loadSettings({ db, home: scratchFolder(), embeddings: "none" }, {}), {});
+  onTestFinished(() => app.close());
+  const graph = graphFor(app.runtime, { client: "cursor", connection: "test", role: "agent" }, "test");
+  return async (exit_code: number) => {
+    const scripts = await graph.read((view) => nodesNamed(view, "SCRIPT", ["wrap"]));
+    const ending = { at: Date.now(), mode: "sandbox", status: "exited", exit_code, duration_ms: 420 } as const;
+    await logRun(graph, [...scripts.values()], ending);
+  };
+}
+
+describe.each(databases)("the skills page's operations on $name", ({ createDatabase }) => {
+  test("show links, versions and the version of each run, and no secret", async () => {
+    const db = await createDatabase();
+    const { call, failure } = await actAs("owner", db);
+    const ran = await runLogger(db);
+    expect(await call("skillNodes")).toMatchObject({ nodes: [], empty: true });
+    for (const node of NODES) await call("skillSave", node);
+    await ran(0);
+    await call("skillSave", { name: "wrap", body: code("video") });
+    await call("skillPin", { name: "wrap" });
+    await ran(1);
+
+    expect((await call("skillNodes", { kind: "skill" })).nodes).toMatchObject([{ contains: ["wrap", "House style"] }]);
+    expect(await call("skillNodes", { name: "nothing" })).toMatchObject({ nodes: [], empty: false });
+    expect(await call("skillNode", { id: "wrap", against: 1 })).toMatchObject({
+      pinned: true,
+      shown: { number: 2, body: code("video") },
+      against: { body: code("img") },
+      links: [
+        { as: "within", node: { name: "publishing" } },
+        { as: "contains", node: { name: "blog" } },
+      ],
+    });
+    expect(await failure("skillNode", { id: "wrap", revision: 3 })).toBe("invalid_input");
+    expect((await call("skillNode", { id: "blog" })).variables).toEqual([
+      { name: "BASE_URL", value: "https://example.org" },
+      { name: "BLOG_TOKEN" },
+    ]);
+    expect((await call("skillRuns", { script: "wrap" })).runs).toMatchObject([
+      { exitCode: 1, scripts: [{ name: "wrap", version: 2 }] },
+      { exitCode: 0, scripts: [{ name: "wrap", version: 1 }] },
+    ]);
+    await call("skillSave", { name: "wrap", remove: true });
+    expect((await call("skillRuns")).runs.map(({ scripts }) => scripts)).toEqual([[{}], [{}]]);
+  });
+});
+
+describe("skills in the console", { timeout: 120_000 }, () => {
+  browserTest("lead from a skill to a script's differences and runs, and to setting a secret", async () => {
+    const db = createSqliteFile();
+    const { page, agent, see, press, visit, dialog, findings, problems } = await openConsole(db);
+    const ran = await runLogger(db);
+    const follow = (list: string, name: RegExp) =>
+      page.getByRole("list", { name: list }).getByRole("link", { name }).click();
+
+    await visit("skills");
+    await see("No skills yet");
+    for (const node of NODES) await agent().call("skill_save", node);
+    await ran(3);
+    await agent().call("skill_save", { name: "wrap", body: code("video") });
+    await follow("Skills", /^publishing/);
+    await follow("Contains", /^wrap/);
+    await see("Exit 3");
+    await page.getByLabel("Compare with").selectOption("1");
+    await see("<img src=x", page.locator(".code del"));
+    await see("<video src=x", page.locator(".code ins"));
+    await press("Pin");
+    await see("Pinned: agents cannot change it");
+    expect((await agent().post("skill_save", { name: "wrap", body: "pass" })).status).not.toBe(200);
+    expect(await findings()).toEqual([]);
+    await follow("Runs", /^wrap v1/);
+    await see("Not current");
+
+    await follow("Contains", /^blog/);
+    await press("Set a secret");
+    await dialog.getByLabel("Name").fill("WEBHOOK");
+    await dialog.getByLabel("Value").fill(" second-hush ");
+    const sent = page.waitForRequest(/secret_set/);
+    await press("Save");
+    expect((await sent).postDataJSON()).toMatchObject({ env: "blog", name: "WEBHOOK", value: " second-hush " });
+    await page.getByRole("button", { name: "Replace WEBHOOK" }).waitFor();
+    const kept = await page.evaluate("JSON.stringify([localStorage, sessionStorage, location.href])");
+    expect(`${kept} ${await page.content()}`).not.toContain("hush");
+    expect(problems()).toEqual([]);
+  });
+});
