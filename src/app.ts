@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { asCairnError } from "./base/errors.ts";
 import { type Log, plainLog } from "./base/log.ts";
-import { derived, features, nativeFace, profiles, schema } from "./catalog.ts";
+import { derived, features, nativeInterface, profiles, schema } from "./catalog.ts";
 import { openDatabase } from "./db/open.ts";
 import { addUsage, extractionService } from "./features/extraction/index.ts";
 import { Indexer, searchWith } from "./features/recall/index.ts";
@@ -11,8 +11,8 @@ import type { JobKey } from "./jobs/schema.ts";
 import { type Attempt, Worker } from "./jobs/worker.ts";
 import { openModels } from "./models/open.ts";
 import type { Op } from "./ops/define.ts";
-import type { Face } from "./ops/feature.ts";
-import { type Call, graphFor, invoke, type Outcome, type Runtime } from "./ops/invoke.ts";
+import type { McpInterface } from "./ops/feature.ts";
+import { type Call, type CallResult, graphFor, invoke, type Runtime } from "./ops/invoke.ts";
 import { type JobHandler, performJob } from "./ops/jobs.ts";
 import { projectNamed } from "./settings/repository.ts";
 import { type Flags, loadSettings, PERSONAL, type Settings } from "./settings/settings.ts";
@@ -42,16 +42,16 @@ export function withProfileDatabase(given: Settings, env: NodeJS.ProcessEnv): Se
 export class App {
   readonly settings: Settings;
   readonly runtime: Runtime;
-  readonly face: Face;
+  readonly mcp: McpInterface;
   readonly #closing = new AbortController();
   /** Calls wait for this: the import of a replaced server's store. */
   #ready: Promise<void> = Promise.resolve();
   readonly #working = new Set<Promise<unknown>>();
 
-  private constructor(runtime: Runtime, face: Face) {
+  private constructor(runtime: Runtime, mcp: McpInterface) {
     this.settings = runtime.settings;
     this.runtime = runtime;
-    this.face = face;
+    this.mcp = mcp;
   }
 
   static async open(given: Settings, env = given.env(), log: Log = plainLog(given.log)): Promise<App> {
@@ -96,7 +96,7 @@ export class App {
       projectFor: (name: string): string => store?.projectFor?.(name, defaultProject) ?? name,
       fallbackProject: auto ? PERSONAL : undefined,
     };
-    const app = new App(runtime, profile ?? nativeFace(settings.toolsets, auto && defaultProject !== PERSONAL));
+    const app = new App(runtime, profile ?? nativeInterface(settings.toolsets, auto && defaultProject !== PERSONAL));
     if (store?.adopt) app.#adopt(store.adopt);
     return app;
   }
@@ -111,7 +111,7 @@ export class App {
     }
   }
 
-  async call(op: Op, args: unknown, call: Call): Promise<Outcome> {
+  async call(op: Op, args: unknown, call: Call): Promise<CallResult> {
     await this.#ready;
     if (op.access !== "reader") this.runtime.indexer?.giveWay();
     return invoke(this.runtime, op, args, call);

@@ -19,7 +19,7 @@ import type { Derived } from "./graph/derived.ts";
 import { graphSchema } from "./graph/schema.ts";
 import { jobsSchema } from "./jobs/schema.ts";
 import type { Op } from "./ops/define.ts";
-import type { Face, Feature } from "./ops/feature.ts";
+import type { Feature, McpInterface } from "./ops/feature.ts";
 import { receiptsSchema } from "./ops/idempotency.ts";
 import { domainProfile } from "./profiles/domain/index.ts";
 import { extractionProfile } from "./profiles/extraction/index.ts";
@@ -93,7 +93,7 @@ const IN_REPOSITORY = `This repository has a memory of its own, which no other s
 their habits, tools and tastes, goes in the shared one: give "project": "personal" to remember. recall searches both, and \
 labels what is from personal. To open, replace, revise or forget that, give the same project.`;
 
-export function nativeFace(toolsets: readonly Toolset[] = [], inRepository = false): Face {
+export function nativeInterface(toolsets: readonly Toolset[] = [], inRepository = false): McpInterface {
   const added = features.flatMap(({ toolset }) => (toolset && toolsets.includes(toolset.name) ? toolset : []));
   return {
     serverName: "cairn",

@@ -2,8 +2,8 @@ import type { Hono } from "hono";
 import type { JobKey } from "../jobs/schema.ts";
 import type { Attempt } from "../jobs/worker.ts";
 import type { Op } from "../ops/define.ts";
-import type { Face } from "../ops/feature.ts";
-import type { Call, Outcome, Runtime } from "../ops/invoke.ts";
+import type { McpInterface } from "../ops/feature.ts";
+import type { Call, CallResult, Runtime } from "../ops/invoke.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { Env } from "./context.ts";
 import type { Admission } from "./guards.ts";
@@ -12,8 +12,8 @@ import type { Admission } from "./guards.ts";
 export interface Host {
   settings: Settings;
   runtime: Runtime;
-  face: Face;
-  call(op: Op, args: unknown, call: Call): Promise<Outcome>;
+  mcp: McpInterface;
+  call(op: Op, args: unknown, call: Call): Promise<CallResult>;
   runJob(key: JobKey, options: { stop?: AbortSignal; early?: boolean }): Promise<Attempt>;
 }
 

@@ -2,12 +2,12 @@ import type { View } from "../graph/view.ts";
 import type { Writer } from "../graph/writer.ts";
 import type { OpContext } from "../ops/define.ts";
 import type { ShownJob } from "./job-status.ts";
-import type { Delivery } from "./sources/store.ts";
+import type { PreparedSource } from "./sources/store.ts";
 
 /** What other features ask of the extraction pipeline, which builds on this one. */
 export interface Extraction {
   /** Queues what is still to be drawn from a delivery that was just stored, and gives the id to follow, if any. */
-  queue(tx: Writer, context: OpContext, delivery: Delivery): Promise<string | undefined>;
+  queue(tx: Writer, context: OpContext, delivery: PreparedSource): Promise<string | undefined>;
   /** Queues the concepts of extracted facts that were proposals until now. Call last in a write. Says if it did. */
   admitted(tx: Writer, context: OpContext, facts: readonly number[]): Promise<boolean>;
   /** All the stages of one extraction, as one job. */

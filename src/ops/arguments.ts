@@ -11,7 +11,7 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 
 /** Checks a call's arguments, taking the shapes that models and clients really send as they were meant. */
 export function readArguments(op: Op, args: unknown): Record<string, unknown> {
-  const shaped = new Shaper(op).shape(args ?? {}, inputShape(op), "");
+  const shaped = new ArgumentReader(op).shape(args ?? {}, inputShape(op), "");
   const parsed = fullInput(op).safeParse(shaped, { reportInput: true });
   if (parsed.success) return parsed.data;
   throw invalid(
@@ -60,7 +60,7 @@ function checkDepth(value: unknown, depth: number): void {
   for (const inner of Object.values(value)) checkDepth(inner, depth + 1);
 }
 
-class Shaper {
+class ArgumentReader {
   readonly #op: Op;
   #items = 0;
 

@@ -35,23 +35,23 @@ export interface Resource {
 }
 
 /** Calls an operation as the client that is asking. */
-export type Reader = <Output extends z.ZodObject>(
+export type CallAsClient = <Output extends z.ZodObject>(
   op: Op<z.ZodObject, Output>,
   args: object,
 ) => Promise<z.output<Output>>;
 
 type Variables = Record<string, string>;
 
-export type Completer = (read: Reader, prefix: string, others: Variables) => Promise<string[]>;
+export type Completer = (read: CallAsClient, prefix: string, others: Variables) => Promise<string[]>;
 
 /** Resources whose addresses hold `{variables}`. */
 export interface ResourceTemplate extends Omit<Resource, "uri" | "op"> {
   uriTemplate: string;
   /** Undefined if there is no such resource. */
-  read(read: Reader, variables: Variables): Promise<string | undefined>;
+  read(read: CallAsClient, variables: Variables): Promise<string | undefined>;
   /** One for each variable. */
   complete: Record<string, Completer>;
-  list?(read: Reader): Promise<{ variables: Variables; name: string; description: string }[]>;
+  list?(read: CallAsClient): Promise<{ variables: Variables; name: string; description: string }[]>;
 }
 
 export interface Prompt {
@@ -62,7 +62,7 @@ export interface Prompt {
 }
 
 /** What an MCP client sees: Cairn's own tools, or another server's. */
-export interface Face {
+export interface McpInterface {
   serverName: string;
   instructions?: string;
   /** Starts the text of every failure. */

@@ -46,7 +46,7 @@ export interface Call {
   idempotencyKey?: string;
 }
 
-export interface Outcome {
+export interface CallResult {
   result: Record<string, unknown>;
   /** The same as text, notices included. */
   text(): string;
@@ -86,7 +86,7 @@ export async function invoke(
   op: Op,
   args: unknown,
   { caller, progress, output, idempotencyKey }: Call,
-): Promise<Outcome> {
+): Promise<CallResult> {
   const started = performance.now();
   let code = "ok";
   try {

@@ -5,7 +5,7 @@ import { Names } from "../graph/entities.ts";
 import { observation, relation } from "../graph/facts.ts";
 import { removeFacts } from "../graph/removal.ts";
 import type { Writer } from "../graph/writer.ts";
-import { findExactly, type Shows } from "../knowledge/facts/exact.ts";
+import { type FactFilter, findExactly } from "../knowledge/facts/exact.ts";
 import { proposeStaged } from "../knowledge/review/proposals.ts";
 import { isRecord, unwrap } from "../ops/arguments.ts";
 import type { Op, OpContext } from "../ops/define.ts";
@@ -63,7 +63,7 @@ export function namesIn(tx: Writer, items: readonly { entityName: string }[]): P
 export async function removeObservations(
   tx: Writer,
   deletions: readonly { entityName: string; observations: string[] }[],
-  shows?: Shows,
+  shows?: FactFilter,
 ): Promise<number> {
   const names = await namesIn(tx, deletions);
   const claims = deletions.flatMap(({ entityName, observations }) => {
@@ -76,7 +76,11 @@ export async function removeObservations(
 }
 
 /** Likewise. */
-export async function removeRelations(tx: Writer, relations: readonly PlainRelation[], shows?: Shows): Promise<number> {
+export async function removeRelations(
+  tx: Writer,
+  relations: readonly PlainRelation[],
+  shows?: FactFilter,
+): Promise<number> {
   const names = await Names.exactly(tx, endsOf(relations));
   const claims = relations.flatMap(({ from, to, relationType }) => {
     const [subject, object] = [names.named(from), names.named(to)];

@@ -3,8 +3,8 @@ import type { Database } from "../db/database.ts";
 import type { Adoption, Formats } from "../features/transfer/index.ts";
 import type { ProfileRoutes } from "../http/host.ts";
 import type { Dispatcher } from "../jobs/dispatch.ts";
-import type { Face } from "../ops/feature.ts";
-import type { Borrowed, Settings } from "../settings/settings.ts";
+import type { McpInterface } from "../ops/feature.ts";
+import type { ProfileSettings, Settings } from "../settings/settings.ts";
 import type { Original } from "./original.ts";
 
 export type ProfileName = NonNullable<Settings["profile"]>;
@@ -20,7 +20,7 @@ export interface OldStore {
 }
 
 /** Another server's interface, as a view of the same graph. */
-export interface Profile extends Face, Partial<Formats> {
+export interface Profile extends McpInterface, Partial<Formats> {
   original: Original;
   /** That server's own HTTP routes. */
   http?(): Promise<ProfileRoutes>;
@@ -31,7 +31,7 @@ export interface Profile extends Face, Partial<Formats> {
   /** The variables as the replaced server would see them, if it reads more than the process's own. */
   environment?(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv;
   /** What that server's variables mean for Cairn's settings. Cairn's own flags and variables win. */
-  settings?(env: NodeJS.ProcessEnv): Borrowed | Promise<Borrowed>;
+  settings?(env: NodeJS.ProcessEnv): ProfileSettings | Promise<ProfileSettings>;
   /** Where Cairn keeps its own tables unless `--db` is set: a team that shared one database still does. */
   defaultDatabase?(env: NodeJS.ProcessEnv): string | undefined;
   /** What plain `cairn` serves, if its variables may ask for more than stdio. */

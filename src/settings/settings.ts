@@ -189,21 +189,21 @@ export const variableOf = (key: string): string => `CAIRN_${kebab(key).replaceAl
 export type Flags = Partial<Record<Key | "home", unknown>>;
 
 /** What a profile makes of another server's variables. A value that no variable spelled out is only `implied`. */
-export type Borrowed = Partial<Record<Key, { origin: string; value: unknown; implied?: boolean }>>;
+export type ProfileSettings = Partial<Record<Key, { origin: string; value: unknown; implied?: boolean }>>;
 
 /** What is given beats the environment, which beats the settings file, which beats the defaults. */
-export function loadSettings(given: Flags, env: NodeJS.ProcessEnv, borrowed: Borrowed = {}): Settings {
+export function loadSettings(given: Flags, env: NodeJS.ProcessEnv, fromProfile: ProfileSettings = {}): Settings {
   const home = absolutePath(String(given.home || env.CAIRN_HOME || envPaths("cairn", { suffix: "" }).data));
   const path = join(home, "settings.json");
   const file = readSettingsFile(path, KEYS);
   const chosen = KEYS.map((key) => {
-    const loan = borrowed[key];
+    const offered = fromProfile[key];
     const offers: { origin: string; value: unknown; folder?: string }[] = [
       { origin: `--${kebab(key)}`, value: given[key] },
       { origin: variableOf(key), value: env[variableOf(key)] },
-      ...(loan && !loan.implied ? [loan] : []),
+      ...(offered && !offered.implied ? [offered] : []),
       { origin: `"${key}" in ${path}`, value: file[key], folder: home },
-      ...(loan?.implied ? [loan] : []),
+      ...(offered?.implied ? [offered] : []),
       // Hosting platforms name the port this way.
       { origin: "PORT", value: key === "port" ? env.PORT : undefined },
     ];

@@ -5,7 +5,7 @@ import { z } from "zod";
 import { errorCodes } from "../../scripts/reference/errors.ts";
 import { commandsIn, wholeProgram } from "../../scripts/reference/program.ts";
 import { App } from "../../src/app.ts";
-import { nativeFace, operations, profiles } from "../../src/catalog.ts";
+import { nativeInterface, operations, profiles } from "../../src/catalog.ts";
 import { ROLES } from "../../src/ops/define.ts";
 import { fullInput, fullOutput } from "../../src/ops/schemas.ts";
 import { loadSettings, SETTING_GROUPS, TOOLSETS, variableOf } from "../../src/settings/settings.ts";
@@ -47,13 +47,15 @@ function operationEntries(): Entry[] {
 
 function toolEntries(): Entry[] {
   const names = ({ tools }) => tools.map(({ name }) => name);
-  const usual = names(nativeFace());
-  const { prompts, resources, templates } = nativeFace(TOOLSETS);
+  const usual = names(nativeInterface());
+  const { prompts, resources, templates } = nativeInterface(TOOLSETS);
   return [
     ["tools", usual],
     ["prompts", prompts.map(({ name }) => name)],
     ["resources", [...resources.map(({ uri }) => uri), ...templates.map(({ uriTemplate }) => uriTemplate)]],
-    ...TOOLSETS.map((set): Entry => [`toolset ${set}`, names(nativeFace([set])).filter((one) => !usual.includes(one))]),
+    ...TOOLSETS.map(
+      (set): Entry => [`toolset ${set}`, names(nativeInterface([set])).filter((one) => !usual.includes(one))],
+    ),
     ...Object.entries(profiles).map(([name, profile]): Entry => [`profile ${name}`, names(profile)]),
   ];
 }

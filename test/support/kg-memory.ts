@@ -56,7 +56,7 @@ export async function openProfile({ env = {}, ...flags }: Record<string, unknown
     (ops) =>
     async (name: string, input: object = {}) =>
       (await app.call(findOp(ops, name), input, { caller })).result;
-  const data = async (name: string, input?: object) => (await using(app.face.tools)(name, input)).data;
+  const data = async (name: string, input?: object) => (await using(app.mcp.tools)(name, input)).data;
   const as = (profile: string) => using(profiles[profile].tools);
   return { app, close, as, call: using(operations), log: () => lines.join("\n"), ...shortcuts(data) };
 }

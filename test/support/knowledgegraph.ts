@@ -25,7 +25,7 @@ export async function openProfile({ env = {}, ...given }: Record<string, unknown
 
   const caller = { client: "test", connection: "test", role: "agent" } as const;
   const say = async (name: string, input: object = {}) =>
-    (await app.call(findOp(app.face.tools, name), input, { caller })).text();
+    (await app.call(findOp(app.mcp.tools, name), input, { caller })).text();
   const read = async (name: string, input?: object) => payloadOf(await say(name, input));
   return {
     app,

@@ -1,5 +1,11 @@
 import { json } from "node:stream/consumers";
-import type { Comparison, Concept, Element, Triple, Verdict } from "../../src/features/extraction/extractor.ts";
+import type {
+  Comparison,
+  ComparisonVerdict,
+  Concept,
+  Element,
+  Triple,
+} from "../../src/features/extraction/extractor.ts";
 import { loopback } from "./embeddings-server.ts";
 import { WIRES } from "./llm-wire.ts";
 
@@ -35,7 +41,7 @@ interface Behaviour {
   /** `type` defaults to ENTITY_ENTITY and `quote` to the first passage. A pass gets only the types that it asks for. */
   triples?: (text: string, request: LlmRequest) => Partial<Triple>[];
   concepts?: (elements: Element[]) => Concept[];
-  verdicts?: (comparisons: Comparison[]) => Partial<Verdict>[];
+  verdicts?: (comparisons: Comparison[]) => Partial<ComparisonVerdict>[];
   /** Answers every request this way, until unset. A function chooses by request. */
   fault?: Fault | ((request: LlmRequest) => Fault | undefined);
   /** Answers the next requests this way, one each. */

@@ -22,7 +22,7 @@ export async function openSkillsServer(db: string, { home = scratchFolder(), env
   onTestFinished(() => app.close());
   const caller = { client: "test", connection: "test", role: "agent" } as const;
   const call = async (name: string, input: object) =>
-    JSON.parse((await app.call(findOp(app.face.tools, name), input, { caller })).text());
+    JSON.parse((await app.call(findOp(app.mcp.tools, name), input, { caller })).text());
   const usual = { description: "For a test", body: "pass", function_signature: "f()" };
   return {
     app,

@@ -51,7 +51,7 @@ export const inbox = defineOp({
     const owner = context.caller.role === "owner";
     // A cursor of one number is among the proposals, and one of two among the facts.
     const [first = END, second] = page.from;
-    const place: Place = second === undefined ? [END, END] : [first, second];
+    const place: InboxPosition = second === undefined ? [END, END] : [first, second];
     const found = await context.graph.read(async (view) => {
       const totals = {
         unreviewed: await countUpTo(view, unreviewed(view)),
@@ -104,7 +104,7 @@ async function waitingElsewhere(graph: Graph): Promise<string[]> {
   return waiting;
 }
 
-interface Only {
+interface InboxFilter {
   connection?: string;
   /** The first batch of a change. */
   root?: number;
@@ -112,7 +112,7 @@ interface Only {
 
 async function proposalsFrom(
   view: View,
-  only: Only | undefined,
+  only: InboxFilter | undefined,
   from: number,
   limit: number,
 ): Promise<{ items: InboxItem[]; next?: number }> {
@@ -164,29 +164,29 @@ async function inWords(view: View, ids: string[]): Promise<Map<string, string>> 
 }
 
 /** The change that wrote a fact, and the fact's id. */
-type Place = [number, number];
+type InboxPosition = [number, number];
 
-interface Found {
+interface InboxPage {
   facts: Fact[];
-  next?: Place;
+  next?: InboxPosition;
 }
 
 /** The standing is a literal, or the partial index would not be used. */
 const unreviewed = (view: View): Rows<"facts"> => view.open("facts").where("standing", "=", sql.lit(0));
 
-function from(view: View, [change, id]: Place): Rows<"facts"> {
+function from(view: View, [change, id]: InboxPosition): Rows<"facts"> {
   return unreviewed(view)
     .where(sql<boolean>`(learned_in, id) <= (${change}, ${id})`)
     .orderBy("learned_in", "desc")
     .orderBy("id", "desc");
 }
 
-function pageOf(rows: Fact[], limit: number): Found {
+function pageOf(rows: Fact[], limit: number): InboxPage {
   const { items, next } = cut(rows, { asked: limit + 1, limit });
   return { facts: items, next: next && [next.learned_in, next.id] };
 }
 
-async function newest(view: View, place: Place, limit: number): Promise<Found> {
+async function newest(view: View, place: InboxPosition, limit: number): Promise<InboxPage> {
   return pageOf(
     await from(view, place)
       .limit(limit + 1)
@@ -195,7 +195,12 @@ async function newest(view: View, place: Place, limit: number): Promise<Found> {
   );
 }
 
-async function newestOf(view: View, { connection, root }: Only, [change, id]: Place, limit: number): Promise<Found> {
+async function newestOf(
+  view: View,
+  { connection, root }: InboxFilter,
+  [change, id]: InboxPosition,
+  limit: number,
+): Promise<InboxPage> {
   const written = await changes(view)
     .clearSelect()
     .select("id")

@@ -24,9 +24,9 @@ const link = z.object({
   standing: z.enum(STANDINGS),
 });
 
-type Test = ((entity: Entity) => boolean) | undefined;
+type EntityTest = ((entity: Entity) => boolean) | undefined;
 
-interface Part {
+interface Subgraph {
   entities: Entity[];
   links: Fact[];
 }
@@ -85,10 +85,10 @@ export const neighbours = defineOp({
 async function around(
   view: View,
   centre: Entity,
-  test: Test,
+  test: EntityTest,
   limit: number,
   from?: number,
-): Promise<Part & { next?: Fact }> {
+): Promise<Subgraph & { next?: Fact }> {
   const asked = test ? WINDOW : limit + 1;
   const rows = await newestFacts(view, centre, { only: "links", asked, from });
   const known = await endsOf(view, rows, [centre]);
@@ -99,7 +99,12 @@ async function around(
 }
 
 /** The newest entities, and as many again of those that they are linked to. */
-async function start(view: View, test: Test, limit: number, from?: number): Promise<Part & { next?: Entity }> {
+async function start(
+  view: View,
+  test: EntityTest,
+  limit: number,
+  from?: number,
+): Promise<Subgraph & { next?: Entity }> {
   const asked = test ? WINDOW : 2 * limit + 1;
   const passes = (entity: Entity): boolean => !entity.hidden && (test?.(entity) ?? true);
   const { items, next } = cut(await newestEntities(view, from).limit(asked).execute(), { asked, limit }, passes);

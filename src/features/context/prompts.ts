@@ -2,10 +2,10 @@ import type { Prompt } from "../../ops/feature.ts";
 
 // A call is written `tool {json}`, and the tests make each one against a server.
 
-type Has = (tool: string) => boolean;
+type HasTool = (tool: string) => boolean;
 
-interface Topic extends Omit<Prompt, "text"> {
-  text(has: Has, inRepository?: boolean): string;
+interface PromptTemplate extends Omit<Prompt, "text"> {
+  text(has: HasTool, inRepository?: boolean): string;
 }
 
 const off = (toolset: string): string =>
@@ -16,7 +16,7 @@ that project again to open or change it: \
 \`remember {"project": "personal", "facts": [{"about": "User", "type": "person", "text": "Wants short commit messages"}]}\`
 `;
 
-const TOPICS: Topic[] = [
+const TOPICS: PromptTemplate[] = [
   {
     name: "memory",
     title: "Everyday memory",
@@ -133,7 +133,7 @@ mine to do: point me to \`cairn review\` and \`cairn tidy\`, and do not run them
   },
 ];
 
-const EVERYTHING: Topic = {
+const EVERYTHING: PromptTemplate = {
   name: "all",
   title: "All in one",
   description: "Everyday memory, tasks, code quality notes, tutoring and upkeep together.",
@@ -153,7 +153,7 @@ const READ_ONLY = "This connection may only read. Skip every step that writes, a
 export const prompts: readonly Prompt[] = [...TOPICS, EVERYTHING].map((topic) => ({
   ...topic,
   text(tools) {
-    const has: Has = (tool) => tools.served.includes(tool);
+    const has: HasTool = (tool) => tools.served.includes(tool);
     return [OPENING, topic.text(has, tools.inRepository), CLOSING, ...(tools.mayWrite ? [] : [READ_ONLY])].join("\n\n");
   },
 }));

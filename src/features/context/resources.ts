@@ -1,5 +1,5 @@
 import { foldCase } from "../../base/text.ts";
-import type { Completer, Reader, Resource, ResourceTemplate } from "../../ops/feature.ts";
+import type { CallAsClient, Completer, Resource, ResourceTemplate } from "../../ops/feature.ts";
 import { open } from "../memory/index.ts";
 import { brief } from "./brief.ts";
 import { factRecord, frame, record } from "./frame.ts";
@@ -18,7 +18,7 @@ export const resources: readonly Resource[] = [
   { uri: "cairn://briefing", name: "briefing", ...BRIEFING, mimeType, op: brief },
 ];
 
-async function readEntity(read: Reader, { name, project }: Record<string, string>): Promise<string | undefined> {
+async function readEntity(read: CallAsClient, { name, project }: Record<string, string>): Promise<string | undefined> {
   const { entities, cursor } = await read(open, { names: [name], project });
   const [entity] = entities;
   if (!entity) return undefined;

@@ -4,13 +4,13 @@ import { course } from "./course.ts";
 import { chat, handbook, incident, planning } from "./sources.ts";
 
 /** Calls an operation, and gives the ids of any facts in its result. */
-type Call = (operation: string, input: object) => Promise<string[]>;
+type DemoCall = (operation: string, input: object) => Promise<string[]>;
 
 /** What one writer did at one sitting. */
 export interface Scene {
   at: number;
   writer: Omit<Caller, "connection">;
-  act(call: Call): Promise<unknown>;
+  act(call: DemoCall): Promise<unknown>;
 }
 
 const OWNER = { user: "mira", client: "console", role: "owner" } as const;

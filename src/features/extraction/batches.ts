@@ -4,7 +4,7 @@ import type { Fact } from "../../graph/schema.ts";
 import type { Writer } from "../../graph/writer.ts";
 import type { StageContext } from "./run.ts";
 
-interface Plan<Counts> {
+interface BatchPlan<Counts> {
   message: string;
   /** Facts a step. */
   size: number;
@@ -23,7 +23,7 @@ interface Checkpoint<Counts> {
  */
 export async function inBatches<Counts extends Record<string, number>>(
   context: StageContext<unknown>,
-  { message, size, zero }: Plan<Counts>,
+  { message, size, zero }: BatchPlan<Counts>,
   prepare: (facts: Fact[]) => Promise<(tx: Writer) => Promise<Counts>>,
 ): Promise<Counts> {
   const {

@@ -14,7 +14,7 @@ export interface Chunk {
 }
 
 /** What the graph already has that the chunk is likely to speak of. */
-export interface Known {
+export interface KnownNames {
   entities: { name: string; type: string }[];
   predicates: string[];
 }
@@ -51,7 +51,7 @@ export interface Concept {
   confidence?: number;
 }
 
-export interface Statement {
+export interface PlainTriple {
   subject: string;
   predicate: string;
   object: string;
@@ -59,12 +59,12 @@ export interface Statement {
 
 /** A new statement, and stored ones that it may repeat or contradict. */
 export interface Comparison {
-  fresh: Statement;
-  stored: Statement[];
+  fresh: PlainTriple;
+  stored: PlainTriple[];
 }
 
 /** Indexes into a comparison's `stored`. Advice only: the pipeline's own rules decide what ends or merges. */
-export interface Verdict {
+export interface ComparisonVerdict {
   repeats: number[];
   contradicts: number[];
 }
@@ -82,10 +82,10 @@ export interface Calls {
 export interface Extractor {
   /** Named as the writer of what it finds. */
   name: string;
-  extract(chunk: Chunk, known: Known, calls: Calls): Promise<Triple[]>;
+  extract(chunk: Chunk, known: KnownNames, calls: Calls): Promise<Triple[]>;
   conceptualise(elements: Element[], calls: Calls): Promise<Concept[]>;
   /** One verdict for each comparison. */
-  compare(comparisons: Comparison[], calls: Calls): Promise<Verdict[]>;
+  compare(comparisons: Comparison[], calls: Calls): Promise<ComparisonVerdict[]>;
 }
 
 export const BUILT_IN = "built-in extractor";

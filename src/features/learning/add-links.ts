@@ -7,11 +7,11 @@ import { type Fact, UNREVIEWED } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import type { Writer } from "../../graph/writer.ts";
 import { refuseCycle } from "./cycles.ts";
-import type { LinkType } from "./topic.ts";
+import type { TopicLinkType } from "./topic.ts";
 
 /** Its ends are the ids of topics' entities. A prerequisite goes `from` the topic that is learned first. */
-export interface NewLink extends Arrow {
-  type: LinkType;
+export interface NewTopicLink extends Arrow {
+  type: TopicLinkType;
   strength?: number;
   reasoning?: string | null;
   /** For an import. Kept in the properties, as an ISO time. */
@@ -24,7 +24,7 @@ export interface LinkOptions {
   imported?: boolean;
 }
 
-const claimOf = ({ from, to, type }: NewLink): Claim => ({
+const claimOf = ({ from, to, type }: NewTopicLink): Claim => ({
   subject_id: from,
   text: null,
   predicate: type,
@@ -32,7 +32,7 @@ const claimOf = ({ from, to, type }: NewLink): Claim => ({
 });
 
 /** The facts that hold now and say what these links do. */
-export async function findLinks(view: View, links: readonly NewLink[]): Promise<Fact[]> {
+export async function findLinks(view: View, links: readonly NewTopicLink[]): Promise<Fact[]> {
   const facts = await view.find("facts", "key", distinct(links.map((link) => factKey(claimOf(link)))));
   return facts.filter((fact) => holdsAt(fact, view.now));
 }
@@ -40,7 +40,7 @@ export async function findLinks(view: View, links: readonly NewLink[]): Promise<
 /** Returns each link's fact, in order. One that is there already is left as it is. Throws `prerequisite_cycle`. */
 export async function addLinks(
   tx: Writer,
-  links: readonly NewLink[],
+  links: readonly NewTopicLink[],
   { allowCycles = false, imported = false }: LinkOptions = {},
 ): Promise<{ fact: Fact; added: boolean }[]> {
   await tx.flush();

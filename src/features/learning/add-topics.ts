@@ -19,7 +19,7 @@ export interface NewTopic {
   updatedAt?: number;
 }
 
-export interface AddOptions {
+export interface AddTopicOptions {
   /** Put a number on a slug that is taken, instead of refusing with `id_taken`. */
   renumber?: boolean;
   /** Its facts start unreviewed, whoever brings them. */
@@ -32,7 +32,7 @@ export interface AddOptions {
 export async function addTopics(
   tx: Writer,
   items: readonly NewTopic[],
-  { renumber = false, imported, unlimited }: AddOptions = {},
+  { renumber = false, imported, unlimited }: AddTopicOptions = {},
 ): Promise<Topic[]> {
   for (const { name, slug, domain, description, tags = [] } of unlimited ? [] : items) {
     for (const text of [name, slug, domain, ...tags])

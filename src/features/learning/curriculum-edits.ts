@@ -8,7 +8,7 @@ import type { Writer } from "../../graph/writer.ts";
 import { mergeEntities } from "../../knowledge/entities/merge.ts";
 import { renameEntity } from "../../knowledge/entities/rename.ts";
 import { filled, limited } from "../../ops/define.ts";
-import { addLinks, findLinks, type NewLink } from "./add-links.ts";
+import { addLinks, findLinks, type NewTopicLink } from "./add-links.ts";
 import { addTopics, describe } from "./add-topics.ts";
 import { nameField, unitField } from "./fields.ts";
 import { linkTypeOf } from "./queries/links.ts";
@@ -33,17 +33,17 @@ export const edit = z.object({
   into: nameField.optional().describe("The topic that stays"),
 });
 
-export type Edit = z.output<typeof edit>;
+export type CurriculumEdit = z.output<typeof edit>;
 export const DONE = ["added", "updated", "linked", "unlinked", "renamed", "merged", "removed"] as const;
 
-export interface Editing {
+export interface CurriculumEditing {
   tx: Writer;
   did(what: (typeof DONE)[number], times: number): void;
   notice(text: string): void;
 }
 
 /** A topic that is there already takes the fields that are given. */
-export async function add(editing: Editing, edits: Edit[]): Promise<void> {
+export async function add(editing: CurriculumEditing, edits: CurriculumEdit[]): Promise<void> {
   const { tx, did } = editing;
   const names = await Names.load(
     tx,
@@ -59,7 +59,9 @@ export async function add(editing: Editing, edits: Edit[]): Promise<void> {
   for (const same of alike.values()) {
     const given = same[0]?.name ?? "";
     const entity = names.resolve(given);
-    const fields: Edit = Object.assign({}, ...same, { tags: distinct(same.flatMap(({ tags = [] }) => tags)) });
+    const fields: CurriculumEdit = Object.assign({}, ...same, {
+      tags: distinct(same.flatMap(({ tags = [] }) => tags)),
+    });
     const topic = topics.get(entity?.id ?? 0);
     if (topic) did("updated", Number(await update(tx, topic, fields)));
     else fresh.push({ ...fields, name: entity?.name ?? given });
@@ -67,11 +69,13 @@ export async function add(editing: Editing, edits: Edit[]): Promise<void> {
   did("added", (await addTopics(tx, fresh, { renumber: true })).length);
   await link(
     editing,
-    edits.flatMap(({ name, requires = [] }) => requires.map((from): Edit => ({ action: "link", from, to: name }))),
+    edits.flatMap(({ name, requires = [] }) =>
+      requires.map((from): CurriculumEdit => ({ action: "link", from, to: name })),
+    ),
   );
 }
 
-async function update(tx: Writer, topic: Topic, fields: Edit): Promise<boolean> {
+async function update(tx: Writer, topic: Topic, fields: CurriculumEdit): Promise<boolean> {
   const { entity, row } = topic;
   const { description, domain = row.domain, difficulty = row.difficulty, tags = [] } = fields;
   let { description_id } = row;
@@ -86,7 +90,7 @@ async function update(tx: Writer, topic: Topic, fields: Edit): Promise<boolean> 
   return true;
 }
 
-async function linksOf(tx: Writer, edits: Edit[]): Promise<NewLink[]> {
+async function linksOf(tx: Writer, edits: CurriculumEdit[]): Promise<NewTopicLink[]> {
   const topic = await requireTopics(
     tx,
     edits.flatMap(({ from = "", to = "" }) => [from, to]),
@@ -100,12 +104,12 @@ async function linksOf(tx: Writer, edits: Edit[]): Promise<NewLink[]> {
   }));
 }
 
-export async function link({ tx, did }: Editing, edits: Edit[]): Promise<void> {
+export async function link({ tx, did }: CurriculumEditing, edits: CurriculumEdit[]): Promise<void> {
   const links = await linksOf(tx, edits);
   const results = await addLinks(tx, links);
   did("linked", results.filter(({ added }) => added).length);
   for (const [index, { fact, added }] of results.entries()) {
-    const { strength, reasoning } = links[index] as NewLink;
+    const { strength, reasoning } = links[index] as NewTopicLink;
     if (added || (strength ?? reasoning) === undefined) continue;
     const properties = JSON.stringify({
       ...JSON.parse(fact.properties ?? "{}"),
@@ -115,7 +119,7 @@ export async function link({ tx, did }: Editing, edits: Edit[]): Promise<void> {
   }
 }
 
-export async function unlink({ tx, did, notice }: Editing, edits: Edit[]): Promise<void> {
+export async function unlink({ tx, did, notice }: CurriculumEditing, edits: CurriculumEdit[]): Promise<void> {
   const links = await linksOf(tx, edits);
   const facts = await findLinks(tx, links);
   await removeFacts(tx, facts);
@@ -129,7 +133,7 @@ export async function unlink({ tx, did, notice }: Editing, edits: Edit[]): Promi
   if (absent.length > 0) notice(`There was no such link: ${some(absent)}.`);
 }
 
-export async function rename({ tx, did }: Editing, edits: Edit[]): Promise<void> {
+export async function rename({ tx, did }: CurriculumEditing, edits: CurriculumEdit[]): Promise<void> {
   for (const { name = "", newName = "" } of edits) {
     const { entity, row } = (await requireTopics(tx, [name]))(name);
     if (entity.name === newName) continue;
@@ -140,7 +144,7 @@ export async function rename({ tx, did }: Editing, edits: Edit[]): Promise<void>
   }
 }
 
-export async function merge({ tx, did }: Editing, edits: Edit[]): Promise<void> {
+export async function merge({ tx, did }: CurriculumEditing, edits: CurriculumEdit[]): Promise<void> {
   for (const { name = "", into = "" } of edits) {
     const topic = await requireTopics(tx, [name, into]);
     if (topic(name).entity.id === topic(into).entity.id) continue;
@@ -151,7 +155,7 @@ export async function merge({ tx, did }: Editing, edits: Edit[]): Promise<void> 
 }
 
 /** An entity that is more than a topic, such as a tool that is also studied, only leaves the curriculum. */
-export async function remove({ tx, did, notice }: Editing, edits: Edit[]): Promise<void> {
+export async function remove({ tx, did, notice }: CurriculumEditing, edits: CurriculumEdit[]): Promise<void> {
   const names = edits.map(({ name = "" }) => name);
   const topic = await requireTopics(tx, names);
   const entities = [...new Map(names.map((name) => [topic(name).entity.id, topic(name).entity])).values()];

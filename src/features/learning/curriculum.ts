@@ -2,15 +2,26 @@ import { z } from "zod";
 import { invalid } from "../../base/errors.ts";
 import { count } from "../../base/text.ts";
 import { changeField, changeLine, defineOp } from "../../ops/define.ts";
-import { add, DONE, type Edit, type Editing, edit, link, merge, remove, rename, unlink } from "./curriculum-edits.ts";
+import {
+  add,
+  type CurriculumEdit,
+  type CurriculumEditing,
+  DONE,
+  edit,
+  link,
+  merge,
+  remove,
+  rename,
+  unlink,
+} from "./curriculum-edits.ts";
 
 interface Action {
-  needs: (keyof Edit)[];
-  may?: (keyof Edit)[];
-  apply(editing: Editing, edits: Edit[]): Promise<void>;
+  needs: (keyof CurriculumEdit)[];
+  may?: (keyof CurriculumEdit)[];
+  apply(editing: CurriculumEditing, edits: CurriculumEdit[]): Promise<void>;
 }
 
-const ACTIONS: Record<Edit["action"], Action> = {
+const ACTIONS: Record<CurriculumEdit["action"], Action> = {
   add: { needs: ["name"], may: ["description", "domain", "difficulty", "tags", "requires"], apply: add },
   link: { needs: ["from", "to"], may: ["type", "strength", "reasoning"], apply: link },
   unlink: { needs: ["from", "to"], may: ["type"], apply: unlink },
@@ -55,7 +66,7 @@ export const curriculum = defineOp({
     edits.forEach(checkFields);
     return graph.write(async (tx) => {
       const done: Partial<Record<(typeof DONE)[number], number>> = {};
-      const did: Editing["did"] = (what, times) => {
+      const did: CurriculumEditing["did"] = (what, times) => {
         if (times > 0) done[what] = (done[what] ?? 0) + times;
       };
       for (const run of runsOf(edits)) {
@@ -80,8 +91,8 @@ export const curriculum = defineOp({
 });
 
 /** Neighbours with one action are applied together: a whole course costs a few statements, and may come in any order. */
-function runsOf(edits: Edit[]): { action: Edit["action"]; edits: Edit[] }[] {
-  const runs: { action: Edit["action"]; edits: Edit[] }[] = [];
+function runsOf(edits: CurriculumEdit[]): { action: CurriculumEdit["action"]; edits: CurriculumEdit[] }[] {
+  const runs: { action: CurriculumEdit["action"]; edits: CurriculumEdit[] }[] = [];
   for (const one of edits) {
     const last = runs.at(-1);
     if (last?.action === one.action) last.edits.push(one);
@@ -90,9 +101,9 @@ function runsOf(edits: Edit[]): { action: Edit["action"]; edits: Edit[] }[] {
   return runs;
 }
 
-function checkFields({ action, ...fields }: Edit, index: number): void {
+function checkFields({ action, ...fields }: CurriculumEdit, index: number): void {
   const { needs, may = [] } = ACTIONS[action];
-  const given = Object.keys(fields) as (keyof Edit)[];
+  const given = Object.keys(fields) as (keyof CurriculumEdit)[];
   const takes = [...needs, ...may];
   const lacking = needs.find((field) => !given.includes(field));
   const stray = given.find((field) => !takes.includes(field));

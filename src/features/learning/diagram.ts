@@ -1,5 +1,5 @@
 import { roundWhole } from "./schedule/round.ts";
-import type { LinkType } from "./topic.ts";
+import type { TopicLinkType } from "./topic.ts";
 
 export interface DrawnTopic {
   /** Any text that no other topic in the diagram has, such as its slug. */
@@ -24,7 +24,7 @@ const LEVELS = [
   "classDef mastered fill:#2ecc71,stroke:#333,stroke-width:2px,color:#fff",
 ];
 
-const ARROWS: Record<LinkType, string> = {
+const ARROWS: Record<TopicLinkType, string> = {
   prerequisite: '-->|"prereq"|',
   builds_on: '==>|"builds on"|',
   related_to: '-.-|"related"|',
@@ -97,7 +97,7 @@ export function pathDiagram(topics: readonly DrawnTopic[], links: readonly Drawn
 /** Topics and links of any type in Mermaid, marking what is due or misunderstood. */
 export function subgraphDiagram(
   topics: readonly DrawnTopic[],
-  links: readonly (DrawnLink & { type: LinkType })[],
+  links: readonly (DrawnLink & { type: TopicLinkType })[],
 ): string {
   const nameOf = namer(topics);
   return [

@@ -13,7 +13,7 @@ export { addTopics, type NewTopic } from "./add-topics.ts";
 
 export * from "./diagram.ts";
 export * from "./queries/index.ts";
-export { logOf, type Outcome, record, setProgress } from "./record.ts";
+export { type Assessment, logOf, record, setProgress } from "./record.ts";
 export * from "./reschedule.ts";
 export * from "./resolve.ts";
 export * from "./schedule/chance.ts";

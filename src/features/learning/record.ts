@@ -4,10 +4,10 @@ import type { Writer } from "../../graph/writer.ts";
 import { leastMastery, reviewedMastery, weighedMastery } from "./schedule/mastery.ts";
 import { loadScheduler, type Review, type Rules } from "./schedule/scheduler.ts";
 import { studySettings } from "./settings.ts";
-import type { Progress, Topic } from "./topic.ts";
+import type { Topic, TopicProgress } from "./topic.ts";
 
 /** What a tutor saw. `quality` is from 0 to 5, and the other numbers from 0 to 1; callers check that. */
-export interface Outcome {
+export interface Assessment {
   quality?: number;
   mastery?: number;
   recall?: number;
@@ -26,7 +26,12 @@ export interface RecordOptions {
 }
 
 /** Stores and logs an outcome for the student whom `topic` was loaded for. Returns the topic as it then stands. */
-export async function record(tx: Writer, topic: Topic, outcome: Outcome, options: RecordOptions = {}): Promise<Topic> {
+export async function record(
+  tx: Writer,
+  topic: Topic,
+  outcome: Assessment,
+  options: RecordOptions = {},
+): Promise<Topic> {
   const { at = tx.now } = options;
   const { quality, misconception, notes } = outcome;
   const {
@@ -35,7 +40,7 @@ export async function record(tx: Writer, topic: Topic, outcome: Outcome, options
     row: { entity_id, difficulty },
   } = topic;
   const { recall = before.recall, application = before.application, explanation = before.explanation } = outcome;
-  let progress: Progress = { ...before, recall, application, explanation };
+  let progress: TopicProgress = { ...before, recall, application, explanation };
   if (quality !== undefined) {
     progress = await reviewed(tx, topic, progress, { reviewed_at: at, quality, difficulty }, options);
   }
@@ -70,7 +75,7 @@ export async function record(tx: Writer, topic: Topic, outcome: Outcome, options
 export function setProgress(
   tx: Writer,
   row: ProgressRow,
-  progress: Progress,
+  progress: TopicProgress,
   updated_at = row.updated_at,
 ): ProgressRow {
   const { project_id, id, added_in, removed_in, origin, entity_id, student, ...own } = progress as ProgressRow;
@@ -85,10 +90,10 @@ export async function logOf(view: View, entityIds: readonly number[]): Promise<R
 async function reviewed(
   tx: Writer,
   topic: Topic,
-  progress: Progress,
+  progress: TopicProgress,
   review: Review,
   options: RecordOptions,
-): Promise<Progress> {
+): Promise<TopicProgress> {
   const settings = await studySettings(tx);
   const scheduler = await loadScheduler({ ...settings, scheduler: options.scheduler ?? settings.scheduler });
   if (review.reviewed_at >= (progress.last_reviewed_at ?? review.reviewed_at)) {

@@ -13,12 +13,12 @@ function residueOf(name: string): string {
 
 const likeness = (name: string): string => `${slugOf(name)} ${residueOf(name)}`;
 
-interface Holder {
+interface SlugOwner {
   row: TopicRow;
   name: string;
 }
 
-async function withNames(view: View, rows: TopicRow[]): Promise<Holder[]> {
+async function withNames(view: View, rows: TopicRow[]): Promise<SlugOwner[]> {
   const entities = byId(
     await view.find(
       "entities",
@@ -30,7 +30,7 @@ async function withNames(view: View, rows: TopicRow[]): Promise<Holder[]> {
 }
 
 /** The topics whose slug is `base` with a number on the end. */
-async function numbered(view: View, base: string): Promise<Holder[]> {
+async function numbered(view: View, base: string): Promise<SlugOwner[]> {
   const rows = await view.open("topics").where("slug", ">", `${base}_0`).where("slug", "<", `${base}_:`).execute();
   return withNames(
     view,

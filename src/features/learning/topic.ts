@@ -11,11 +11,11 @@ export const MASTERED = 0.8;
 
 /** Each is a relation between two topics, whose properties may hold `strength` and `reasoning`. */
 export const LINKS = ["prerequisite", "builds_on", "related_to", "contradicts", "applies_to", "parent_of"] as const;
-export type LinkType = (typeof LINKS)[number];
+export type TopicLinkType = (typeof LINKS)[number];
 
-export type Progress = Omit<Content<"progress">, "entity_id" | "student" | "updated_at">;
+export type TopicProgress = Omit<Content<"progress">, "entity_id" | "student" | "updated_at">;
 
-export const UNSTUDIED: Progress = {
+export const UNSTUDIED: TopicProgress = {
   mastery: 0,
   recall: 0,
   application: 0,
@@ -40,7 +40,7 @@ export interface Topic {
   student: string;
   description: string | null;
   tags: string[];
-  progress: Progress;
+  progress: TopicProgress;
   /** Absent until something is recorded. */
   stored?: ProgressRow;
   /** Those not resolved, oldest first. */

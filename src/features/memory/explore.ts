@@ -10,7 +10,7 @@ import { flowchart } from "../../knowledge/mermaid.ts";
 import { defineOp, type OpContext } from "../../ops/define.ts";
 import { asOfField } from "../../ops/fields.ts";
 import { cursorField, Page, pagingInput } from "../../ops/paging.ts";
-import { MOST_PATHS, type Step, shortestPaths, type WalkRules, walk } from "./walk.ts";
+import { MOST_PATHS, shortestPaths, type WalkRules, type WalkStep, walk } from "./walk.ts";
 
 const DEFAULT_DEPTH = { around: 1, between: 6 };
 
@@ -85,12 +85,12 @@ function showEntity(entity: Entity | undefined, distance: number): Explored["ent
   return { name: entity?.name ?? "", type: entity?.type ?? "", distance };
 }
 
-function showLink(view: View, { link }: Step, ends: Map<number, Entity>): Explored["relations"][number] {
+function showLink(view: View, { link }: WalkStep, ends: Map<number, Entity>): Explored["relations"][number] {
   const [from = "", to = ""] = [link.subject_id, link.object_id].map((id) => ends.get(id)?.name);
   return { id: view.publicId("fact", link.id), from, relation: link.predicate, to };
 }
 
-const endsOfSteps = (view: View, steps: Step[], known: Entity[]): Promise<Map<number, Entity>> =>
+const endsOfSteps = (view: View, steps: WalkStep[], known: Entity[]): Promise<Map<number, Entity>> =>
   endsOf(
     view,
     steps.map(({ link }) => ({ ...link, text: null })),

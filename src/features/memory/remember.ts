@@ -4,9 +4,9 @@ import { some } from "../../base/text.ts";
 import { optionalTime } from "../../base/time.ts";
 import { endingAt, startingAt } from "../../graph/facts.ts";
 import type { Writer } from "../../graph/writer.ts";
-import { type Item, type Outcome, placeItems } from "../../knowledge/facts/place.ts";
+import { type Item, type ItemOutcome, placeItems } from "../../knowledge/facts/place.ts";
 import { checkPeriod } from "../../knowledge/facts/timeline.ts";
-import { type Echoes, echoesOf, Screen, type Suspect } from "../../knowledge/review/screen.ts";
+import { findParaphrases, type Paraphrases, type PossibleParaphrase, Screen } from "../../knowledge/review/screen.ts";
 import { cite } from "../../knowledge/sources/quotes.ts";
 import { redactSecrets } from "../../knowledge/sources/redact.ts";
 import { changeField, changeLine, defineOp, filled, limited, type OpContext } from "../../ops/define.ts";
@@ -61,8 +61,10 @@ export const remember = defineOp({
     const items = facts.map(checkItem);
     const { suspects, ...stored } = await context.graph.write((tx) => store(tx, items, source, context));
     // A model is never awaited under the lock, so an attempt that found suspects stopped short of writing.
-    const echoes = suspects && (await echoesOf(suspects, context));
-    const result = suspects ? await context.graph.write((tx) => store(tx, items, source, context, echoes)) : stored;
+    const paraphrases = suspects && (await findParaphrases(suspects, context));
+    const result = suspects
+      ? await context.graph.write((tx) => store(tx, items, source, context, paraphrases))
+      : stored;
     noteSecrets(items, result.facts, context);
     return result;
   },
@@ -84,7 +86,7 @@ export const remember = defineOp({
     ].join("\n"),
 });
 
-function noteSecrets(items: Item[], outcomes: Outcome[], { notice }: OpContext): void {
+function noteSecrets(items: Item[], outcomes: ItemOutcome[], { notice }: OpContext): void {
   const ids = outcomes
     .filter(({ status }, index) => status !== "rejected" && redactSecrets(items[index]?.text ?? "").found > 0)
     .map(({ id }) => id);
@@ -115,14 +117,14 @@ async function store(
   given: Item[],
   source: string | undefined,
   { runtime: { search }, notice }: OpContext,
-  echoes?: Echoes,
-): Promise<{ created: string[]; facts: Outcome[]; suspects?: Suspect[] }> {
+  paraphrases?: Paraphrases,
+): Promise<{ created: string[]; facts: ItemOutcome[]; suspects?: PossibleParaphrase[] }> {
   const screen = await Screen.load(tx, given);
-  const suspects = screen && search.paraphrases && !echoes ? await screen.suspects() : [];
+  const suspects = screen && search.paraphrases && !paraphrases ? await screen.suspects() : [];
   if (suspects.length > 0) return { created: [], facts: [], suspects };
 
   const items = await cite(tx, given, source);
-  const { passed, held } = (await screen?.sift(items, echoes)) ?? { passed: items, held: [] };
+  const { passed, held } = (await screen?.sift(items, paraphrases)) ?? { passed: items, held: [] };
   const { created, outcomes, added } = await placeItems(tx, passed, notice);
   const similar = await search.similar(tx, [...added.values()]);
   const placed = outcomes.map((result, index) => ({

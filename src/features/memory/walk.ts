@@ -2,7 +2,7 @@ import { append, byPosition, distinct } from "../../base/lists.ts";
 import { holdingAt, predicateKey } from "../../graph/facts.ts";
 import type { View } from "../../graph/view.ts";
 
-export interface Link {
+export interface WalkLink {
   id: number;
   position: number;
   subject_id: number;
@@ -18,8 +18,8 @@ export interface WalkRules {
 }
 
 /** One link followed. */
-export interface Step {
-  link: Link;
+export interface WalkStep {
+  link: WalkLink;
   from: number;
   to: number;
 }
@@ -27,7 +27,7 @@ export interface Step {
 export const MOST_PATHS = 10;
 
 /** Breadth first from one entity, a level at a time. `distances` grows as it goes; each link is followed once. */
-export async function* walk(view: View, distances: Map<number, number>, rules: WalkRules): AsyncGenerator<Step[]> {
+export async function* walk(view: View, distances: Map<number, number>, rules: WalkRules): AsyncGenerator<WalkStep[]> {
   const allowed = rules.relations?.length ? new Set(rules.relations.map(predicateKey)) : undefined;
   const followed = new Set<number>();
   const links = view
@@ -36,7 +36,7 @@ export async function* walk(view: View, distances: Map<number, number>, rules: W
     .select(["id", "position", "subject_id", "predicate", "object_id"])
     .where("predicate", "is not", null)
     .where(holdingAt(rules.at))
-    .$castTo<Link>();
+    .$castTo<WalkLink>();
 
   for (let level = 1, frontier = [...distances.keys()]; level <= rules.depth && frontier.length > 0; level++) {
     const outgoing = rules.direction === "in" ? [] : await links.where("subject_id", "in", frontier).execute();
@@ -57,10 +57,10 @@ export async function* walk(view: View, distances: Map<number, number>, rules: W
 }
 
 /** The shortest paths between two entities, each as its steps: one more than `MOST_PATHS` if there are more. */
-export async function shortestPaths(view: View, start: number, goal: number, rules: WalkRules): Promise<Step[][]> {
+export async function shortestPaths(view: View, start: number, goal: number, rules: WalkRules): Promise<WalkStep[][]> {
   if (start === goal) return [[]];
   const distances = new Map([[start, 0]]);
-  const arrivals = new Map<number, Step[]>();
+  const arrivals = new Map<number, WalkStep[]>();
   for await (const steps of walk(view, distances, rules)) {
     for (const step of steps) {
       if (distances.get(step.to) === (distances.get(step.from) ?? 0) + 1) append(arrivals, step.to, step);

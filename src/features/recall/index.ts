@@ -10,11 +10,11 @@ import { similarFacts } from "./similar.ts";
 import { Indexer, index, paraphrases, vectorIndex, vectorsSchema } from "./vectors/index.ts";
 import { termsOf } from "./words/terms.ts";
 
+export { briefingFacts, factsBearingOn, subjectWords } from "./for-hooks.ts";
 export { findEntities } from "./indexes/find.ts";
 export { entitiesContaining, namesContaining } from "./indexes/substrings.ts";
 export { nextTagged } from "./indexes/tags.ts";
 export { type Filter, makeFilter } from "./ranking/filter.ts";
-export { briefingFacts, factsBearingOn, subjectWords } from "./unasked.ts";
 export { embedQuery, nearest, type QueryVector } from "./vectors/index.ts";
 export { Indexer };
 

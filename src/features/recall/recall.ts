@@ -8,10 +8,10 @@ import { cursorField, Page, pagingInput } from "../../ops/paging.ts";
 import { allWeights, type Weights, weightsSchema } from "../../settings/weights.ts";
 import { type Result, resultLine, resultSchema, showResults } from "./presentation/results.ts";
 import { briefing } from "./ranking/briefing.ts";
-import { type Found, makeFilter, type Wanted } from "./ranking/filter.ts";
+import { type FilterRequest, type Hit, makeFilter } from "./ranking/filter.ts";
 import { parse, topicOf } from "./ranking/question.ts";
 import { RERANKED, rerank } from "./ranking/rerank.ts";
-import { type Search, search } from "./ranking/search.ts";
+import { type SearchRequest, search } from "./ranking/search.ts";
 import { KINDS } from "./schema.ts";
 import { embedQuery } from "./vectors/index.ts";
 
@@ -21,7 +21,7 @@ const MOST_A_PAGE = 5000;
 /** A cursor holds a stage and a place for each project searched. This stage means that one has no more. */
 const EXHAUSTED = 99;
 
-type Ranked = Found & { result: Result };
+type Ranked = Hit & { result: Result };
 
 export const recall = defineOp({
   name: "recall",
@@ -43,7 +43,7 @@ export const recall = defineOp({
   output: z.object({ results: z.array(resultSchema), cursor: cursorField }),
 
   async run({ query = "", limit = DEFAULT_LIMIT, asOf, kinds, types, tags, weights, ...paging }, context) {
-    const wanted: Wanted = { asOf: optionalTime(asOf, "asOf")?.ms, kinds, types, tags };
+    const wanted: FilterRequest = { asOf: optionalTime(asOf, "asOf")?.ms, kinds, types, tags };
     const page = new Page(paging, context);
     const size = Math.min(limit, MOST_A_PAGE);
     const asked = query.trim()
@@ -88,7 +88,7 @@ export const recall = defineOp({
 });
 
 /** All that waits for a model or a parser, which a transaction must not. */
-async function prepare(query: string, weights: Weights, context: OpContext): Promise<Search> {
+async function prepare(query: string, weights: Weights, context: OpContext): Promise<SearchRequest> {
   const parsed = await parse(query, Date.now());
   if (!context.runtime.indexer || weights.meaning === 0) return { parsed, weights };
   const topic = await context.graph.read((view) => topicOf(view, parsed));
@@ -97,13 +97,13 @@ async function prepare(query: string, weights: Weights, context: OpContext): Pro
 
 async function find(
   view: View,
-  asked: Search | undefined,
-  wanted: Wanted,
+  asked: SearchRequest | undefined,
+  wanted: FilterRequest,
   from: [number, number],
   most: number,
 ): Promise<Ranked[]> {
   const filter = await makeFilter(view, wanted);
-  const found: Found[] = [];
+  const found: Hit[] = [];
   for await (const item of asked ? search(view, asked, filter, from[1]) : briefing(view, wanted, filter, from)) {
     if (found.push(item) === most) break;
   }

@@ -10,17 +10,17 @@ import { removeFacts } from "../../graph/removal.ts";
 import { type Fact, UNREVIEWED } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import type { Writer } from "../../graph/writer.ts";
-import { LINK_TYPES, type LinkType, loadNodes, type SkillNode } from "./node.ts";
+import { LINK_TYPES, loadNodes, type SkillLinkType, type SkillNode } from "./node.ts";
 
-export interface NewLink {
+export interface NewSkillLink {
   from: SkillNode;
   to: SkillNode;
-  type: LinkType;
+  type: SkillLinkType;
   properties?: Record<string, unknown>;
   createdAt?: number;
 }
 
-export interface SkillLink extends Required<NewLink> {
+export interface SkillLink extends Required<NewSkillLink> {
   /** Its fact's public id. */
   id: string;
   fact: Fact;
@@ -28,7 +28,7 @@ export interface SkillLink extends Required<NewLink> {
 
 export interface LinkFilters {
   id?: string;
-  type?: LinkType;
+  type?: SkillLinkType;
   from?: SkillNode;
   to?: SkillNode;
   /** Without it, all. */
@@ -37,9 +37,13 @@ export interface LinkFilters {
 }
 
 /** Adds every link, even a repeat, and returns them in order. Throws `contains_cycle`, unless they are imported. */
-export async function addLinks(tx: Writer, links: readonly NewLink[], { imported = false } = {}): Promise<SkillLink[]> {
+export async function addLinks(
+  tx: Writer,
+  links: readonly NewSkillLink[],
+  { imported = false } = {},
+): Promise<SkillLink[]> {
   await tx.flush();
-  const keyOf = ({ from, type, to }: NewLink): string => factKey(relation(from.entity, type, to.entity));
+  const keyOf = ({ from, type, to }: NewSkillLink): string => factKey(relation(from.entity, type, to.entity));
   const held = new Set((await tx.find("facts", "key", distinct(links.map(keyOf)))).map((fact) => fact.key));
   const added = links.map((link): SkillLink => {
     const { from, to, type, createdAt = tx.now } = link;
@@ -92,7 +96,7 @@ export async function listLinks(view: View, filters: LinkFilters = {}): Promise<
 /** The facts that link two nodes, and have one of the given values in each given column. Newest first. */
 export async function linkFacts(
   view: View,
-  types: readonly LinkType[],
+  types: readonly SkillLinkType[],
   among: Partial<Record<"id" | "subject_id" | "object_id", number[]>> = {},
 ): Promise<Fact[]> {
   const nodes = view.open("skill_nodes").clearSelect().select("entity_id");
@@ -119,7 +123,7 @@ export async function linksOf(view: View, facts: readonly Fact[]): Promise<Skill
     return {
       id: view.publicId("fact", fact.id),
       fact,
-      type: fact.predicate as LinkType,
+      type: fact.predicate as SkillLinkType,
       from: nodes.get(fact.subject_id) as SkillNode,
       to: nodes.get(fact.object_id ?? 0) as SkillNode,
       properties,

@@ -5,7 +5,7 @@ import type { View } from "../../graph/view.ts";
 
 /** Each is a relation between two nodes. */
 export const LINK_TYPES = ["CONTAINS", "RELATE_TO"] as const;
-export type LinkType = (typeof LINK_TYPES)[number];
+export type SkillLinkType = (typeof LINK_TYPES)[number];
 
 export interface SkillNode {
   entity: Entity;

@@ -30,7 +30,7 @@ export interface NewNode extends NodePatch {
   outsideId?: string;
 }
 
-export interface AddOptions {
+export interface AddNodeOptions {
   /** Their facts start unreviewed, whoever brings them, and only the general limits on size apply. */
   imported?: boolean;
 }
@@ -76,7 +76,7 @@ const stored = (extras: NodePatch["extras"]): string | null =>
 export async function addNodes(
   tx: Writer,
   items: readonly NewNode[],
-  { imported = false }: AddOptions = {},
+  { imported = false }: AddNodeOptions = {},
 ): Promise<SkillNode[]> {
   await tx.flush();
   const given = items.map((item) => ({ ...item, name: item.name.trim() }));

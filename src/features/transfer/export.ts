@@ -5,7 +5,7 @@ import { writeNewFile } from "../../base/new-file.ts";
 import { absolutePath } from "../../base/paths.ts";
 import { count } from "../../base/text.ts";
 import { defineOp, filled, type Op } from "../../ops/define.ts";
-import { DEFAULT_FORMAT, formatFor } from "./formats/exporters.ts";
+import { DEFAULT_FORMAT, formatFor } from "./formats/detect-export.ts";
 import { type ExportFormat, formatNamed } from "./formats/format.ts";
 
 export const exportOp = (formats: readonly ExportFormat[]): Op =>

@@ -8,14 +8,14 @@ import type { Entity } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import type { Writer } from "../../graph/writer.ts";
 import { addExactly, type NewClaim } from "../../knowledge/facts/exact.ts";
-import { type Delivery, prepareSource, storeSource } from "../../knowledge/sources/store.ts";
+import { type PreparedSource, prepareSource, storeSource } from "../../knowledge/sources/store.ts";
 import type { Runtime } from "../../ops/invoke.ts";
 import { storeExtracted } from "./import-extracted.ts";
 import {
   type EntityRecord,
+  type FactDetails,
   type ImportRecord,
   observationsOf,
-  type Particulars,
   type Position,
 } from "./import-record.ts";
 import { type Amounts, type ImportSummary, noAmounts, type Skipped, skippedAt } from "./import-summary.ts";
@@ -35,15 +35,15 @@ export interface Stored {
 }
 
 /** Says whether something that the store lacks is new. In a dry run, an earlier batch may have had it. */
-export interface Novelty {
+export interface NewnessTest {
   entity(name: string): boolean;
   fact(said: string[], period: Period): boolean;
   /** How many of a source's passages are. */
-  passages(delivery: Delivery, fresh: Delivery["pieces"]): number;
+  passages(delivery: PreparedSource, fresh: PreparedSource["pieces"]): number;
 }
 
-const partsIn = (pieces: Delivery["pieces"]): number => pieces.reduce((sum, { parts }) => sum + parts.length, 0);
-const ALL_NEW: Novelty = { entity: () => true, fact: () => true, passages: (_, fresh) => partsIn(fresh) };
+const partsIn = (pieces: PreparedSource["pieces"]): number => pieces.reduce((sum, { parts }) => sum + parts.length, 0);
+const ALL_NEW: NewnessTest = { entity: () => true, fact: () => true, passages: (_, fresh) => partsIn(fresh) };
 
 export type StoreBatch = typeof storeRecords;
 
@@ -124,7 +124,7 @@ export async function storeRecords(
   return { added, known, rejected: [...opposed, ...rejected], secrets };
 }
 
-function detailsOf({ validFrom, validUntil, properties = null, source }: Particulars): Period & NewClaim["details"] {
+function detailsOf({ validFrom, validUntil, properties = null, source }: FactDetails): Period & NewClaim["details"] {
   const [from, until] = [optionalTime(validFrom, "validFrom"), optionalTime(validUntil, "validUntil")];
   return { ...startingAt(from), ...endingAt(until), properties, source: source ?? null };
 }

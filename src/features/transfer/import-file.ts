@@ -3,8 +3,8 @@ import { stat } from "node:fs/promises";
 import type { Readable } from "node:stream";
 import { unreadable } from "../../base/errors.ts";
 import type { Graph } from "../../graph/graph.ts";
-import type { Importer, ImportRequest, Input, Reader } from "./formats/format.ts";
-import type { Reading } from "./import-record.ts";
+import type { Importer, ImportInput, ImportRequest, RecordReader } from "./formats/format.ts";
+import type { ReadResult } from "./import-record.ts";
 import { type ImportOptions, importRecords } from "./import-records.ts";
 import type { ImportSummary } from "./import-summary.ts";
 
@@ -16,7 +16,7 @@ export async function describeFile(path: string): Promise<{ size: number; finger
   return { size: found.size, fingerprint: `${found.size} ${found.mtimeMs}` };
 }
 
-export async function inputAt(path: string): Promise<Input> {
+export async function inputAt(path: string): Promise<ImportInput> {
   try {
     const found = await stat(path);
 
@@ -30,13 +30,13 @@ export async function inputAt(path: string): Promise<Input> {
 export interface FileOptions extends ImportOptions, Partial<ImportRequest> {
   /** What the file is known by between runs. The default is its path. */
   store?: string;
-  read: Reader;
+  read: RecordReader;
 }
 
 export async function importFile(graph: Graph, path: string, options: FileOptions): Promise<ImportSummary> {
   const { store = path, read } = options;
   const open = (): Readable => createReadStream(path);
-  async function* records(): AsyncGenerator<Reading> {
+  async function* records(): AsyncGenerator<ReadResult> {
     try {
       yield* read(open, { ...options, graph });
     } catch (cause) {
@@ -47,7 +47,7 @@ export async function importFile(graph: Graph, path: string, options: FileOption
 }
 
 /** The importer of a format that is one stream of records. */
-export function streamImporter(recognises: Importer["recognises"], read: Reader): Importer {
+export function streamImporter(recognises: Importer["recognises"], read: RecordReader): Importer {
   return {
     recognises,
     read,

@@ -5,7 +5,7 @@ import { invalid, unreadable } from "../../base/errors.ts";
 import { CHUNK_BYTES } from "../../jobs/content.ts";
 import type { OpContext } from "../../ops/define.ts";
 import { defineJob, enqueue, type JobContext, type JobHandler } from "../../ops/jobs.ts";
-import { type DateOrder, dateOrderField, formatNamed, type ImportFormat, type Reader } from "./formats/format.ts";
+import { type DateOrder, dateOrderField, formatNamed, type ImportFormat, type RecordReader } from "./formats/format.ts";
 import { type Stored, storeRecords } from "./import-batch.ts";
 import { describeFile } from "./import-file.ts";
 import { importLines, nothingStored, sumStored } from "./import-lines.ts";
@@ -14,7 +14,7 @@ import { placeOf } from "./import-summary.ts";
 const MOST_FORETOLD = 50;
 
 /** The last line that is stored, and the totals up to it. */
-type Place = Stored & { line: number };
+type ImportCheckpoint = Stored & { line: number };
 
 const importJob = { kind: "import", input: z.object({ size: z.int(), format: z.string(), dateOrder: dateOrderField }) };
 
@@ -28,7 +28,7 @@ export const importHandler = (formats: readonly ImportFormat[]): JobHandler =>
     ...importJob,
 
     /** Every attempt reads from the first line, so that it reports all the skipped ones, and stores only what is left. */
-    async run({ size, format, dateOrder }, job: JobContext<Place>) {
+    async run({ size, format, dateOrder }, job: JobContext<ImportCheckpoint>) {
       let place = job.checkpoint ?? { line: -1, ...nothingStored() };
       const notices: string[] = [];
       const notice = (text: string): void => void notices.push(text);
@@ -61,7 +61,7 @@ export const importHandler = (formats: readonly ImportFormat[]): JobHandler =>
     },
   });
 
-export async function readerOf(format: ImportFormat): Promise<Reader> {
+export async function readerOf(format: ImportFormat): Promise<RecordReader> {
   const { read } = await format.load();
   if (read) return read;
   throw invalid(

@@ -4,7 +4,7 @@ import { count, some } from "../../base/text.ts";
 import type { Database } from "../../db/database.ts";
 import { letOthersWrite } from "../../db/pacing.ts";
 import type { Batch, Stored } from "./import-batch.ts";
-import { faultIn, type Reading, rowsIn, storable } from "./import-record.ts";
+import { faultIn, type ReadResult, rowsIn, storable } from "./import-record.ts";
 import { type ImportSummary, noAmounts, placeOf, type Skipped, skippedAt, sumAmounts } from "./import-summary.ts";
 
 /** Rows and bytes to a batch: small enough that other writers never wait long. */
@@ -23,7 +23,7 @@ export interface Destination {
 
 /** Cuts a stream of records into short batches, and sums up what became of them. */
 export async function importLines(
-  lines: AsyncIterable<Reading>,
+  lines: AsyncIterable<ReadResult>,
   name: string,
   to: Destination,
 ): Promise<ImportSummary> {

@@ -4,14 +4,14 @@ import type { AdoptedRun, NewConcept, UsageRecord } from "../extraction/index.ts
 import type { SkillRecord } from "./formats/skills/records.ts";
 
 /** Times are ISO 8601. `properties` is a JSON object, as text. */
-export interface Particulars {
+export interface FactDetails {
   validFrom?: string;
   validUntil?: string;
   properties?: string | null;
   source?: string;
 }
 
-export type ObservationRecord = { text: string } & Particulars;
+export type ObservationRecord = { text: string } & FactDetails;
 
 /** An entity that exists gains the tags, aliases, properties and observations that it lacks, and a type if it is only a `thing`. */
 export interface EntityRecord {
@@ -27,7 +27,7 @@ export interface EntityRecord {
 }
 
 /** An end that is missing becomes an entity if it has a type, and otherwise a hidden placeholder. */
-export interface RelationRecord extends Particulars {
+export interface RelationRecord extends FactDetails {
   kind: "relation";
   from: string;
   relation: string;
@@ -102,13 +102,13 @@ export interface Position {
 }
 
 /** A record or a problem of a store with several parts, before it is given a line. */
-export type Found<Record extends ImportRecord> = { file: string; shownLine?: number } & (
+export type StoreItem<Record extends ImportRecord> = { file: string; shownLine?: number } & (
   | { record: Record }
   | { problem: string }
 );
 
 /** A record, or why there is none, with the bytes read up to its end. A reason never quotes content. */
-export type Reading = Position & { bytes: number } & ({ record: ImportRecord } | { problem: string });
+export type ReadResult = Position & { bytes: number } & ({ record: ImportRecord } | { problem: string });
 
 export function observationsOf(record: EntityRecord): ObservationRecord[] {
   return (record.observations ?? []).map((item) => (typeof item === "string" ? { text: item } : item));

@@ -1,10 +1,10 @@
 import type { Graph } from "../../graph/graph.ts";
 import type { View } from "../../graph/view.ts";
 import type { OpContext } from "../../ops/define.ts";
-import { type Batch, type Novelty, type StoreBatch, type Stored, storeRecords } from "./import-batch.ts";
+import { type Batch, type NewnessTest, type StoreBatch, type Stored, storeRecords } from "./import-batch.ts";
 import { importLines, nothingStored, sumStored } from "./import-lines.ts";
 import { importPlaceOf, importUndone, isUndone, saveImportPlace } from "./import-place.ts";
-import type { Position, Reading } from "./import-record.ts";
+import type { Position, ReadResult } from "./import-record.ts";
 import { rehearsal } from "./import-rehearsal.ts";
 import { type ImportSummary, placeOf } from "./import-summary.ts";
 import type { ImportPlace } from "./schema.ts";
@@ -18,7 +18,7 @@ export interface RecordSource {
   size: number;
   /** For messages. */
   name: string;
-  records: AsyncIterable<Reading>;
+  records: AsyncIterable<ReadResult>;
   /** In place of `storeRecords`, for a format with records of its own kinds. */
   storeBatch?: StoreBatch;
 }
@@ -64,12 +64,12 @@ class ImportRun {
   readonly #graph: Graph;
   readonly #source: RecordSource;
   readonly #options: ImportOptions;
-  readonly #novelty: Novelty | undefined;
+  readonly #novelty: NewnessTest | undefined;
   #totals = nothingStored();
   /** The last line that was stored before this run. */
   #start: number | undefined;
 
-  constructor(graph: Graph, source: RecordSource, options: ImportOptions, novelty: Novelty | undefined) {
+  constructor(graph: Graph, source: RecordSource, options: ImportOptions, novelty: NewnessTest | undefined) {
     this.#graph = graph;
     this.#source = source;
     this.#options = options;

@@ -1,10 +1,10 @@
 import { digest } from "../../base/text.ts";
 import type { Scratch } from "../../db/sqlite/scratch.ts";
 import { coincide, type Period } from "../../graph/facts.ts";
-import type { Novelty } from "./import-batch.ts";
+import type { NewnessTest } from "./import-batch.ts";
 
 /** A dry run rolls each batch back, so it notes digests of what they would have added, to know a repeat by. */
-export function rehearsal(notes: Scratch): Novelty {
+export function rehearsal(notes: Scratch): NewnessTest {
   const key = (...parts: string[]): string => digest(JSON.stringify(parts));
   return {
     entity: (name) => notes.add(key("entity", name)),

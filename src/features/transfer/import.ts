@@ -5,8 +5,8 @@ import { digest } from "../../base/text.ts";
 import { forbidden } from "../../ops/access.ts";
 import { defineOp, type Op, type OpContext } from "../../ops/define.ts";
 import { dryRunField } from "../../ops/fields.ts";
-import { type DateOrder, dateOrderField, formatNamed, type ImportFormat, type Input } from "./formats/format.ts";
-import { detectDatabase, detectFormat } from "./formats/importers.ts";
+import { detectDatabase, detectFormat } from "./formats/detect-import.ts";
+import { type DateOrder, dateOrderField, formatNamed, type ImportFormat, type ImportInput } from "./formats/format.ts";
 import { HEAD_BYTES, inputAt } from "./import-file.ts";
 import { queueFile, queueText, readerOf } from "./import-job.ts";
 import { asFile } from "./import-pipe.ts";
@@ -76,7 +76,7 @@ export const importOp = (formats: readonly ImportFormat[]): Op =>
       const databases = formats.filter(({ database }) => database?.isAddress(file));
       if (given.envDir !== undefined && !databases.some(({ database }) => database?.hasEnvFiles))
         throw invalid("Nothing was imported: only a bolt:// store has env files.", "Leave out --env-dir.");
-      const take = async (found: Input, format: ImportFormat): Promise<z.output<typeof output>> => {
+      const take = async (found: ImportInput, format: ImportFormat): Promise<z.output<typeof output>> => {
         if (background) return { job: await queueFile(context, found.path, { format, dateOrder }) };
         const request = { dryRun, dateOrder, allowDeletions: given.allowDeletions, envDir: given.envDir };
         return worded(format, await (await format.load()).run(found, request, context));

@@ -10,7 +10,7 @@ import { transferSchema } from "./schema.ts";
 
 export type { Adoption } from "./adopt.ts";
 export { isDraft } from "./formats/cairn/draft-name.ts";
-export { fileKindOf } from "./formats/exporters.ts";
+export { fileKindOf } from "./formats/detect-export.ts";
 export type { Formats } from "./formats/format.ts";
 export { formatsWith } from "./formats/index.ts";
 export { readJsonLines } from "./formats/json-lines.ts";

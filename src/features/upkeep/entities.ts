@@ -50,14 +50,14 @@ export async function examineEntities(view: View, given: readonly Entity[]): Pro
   return [...duplicates, ...orphans];
 }
 
-interface Pair {
+interface EntityPair {
   entity: Entity;
   other: Entity;
   why: string;
 }
 
 /** Other entities that may be the same thing as these. */
-export async function lookAlikes(view: View, entities: Entity[]): Promise<Pair[]> {
+export async function lookAlikes(view: View, entities: Entity[]): Promise<EntityPair[]> {
   const variants = entities.map(variantsFor);
   const keys = distinct(variants.flatMap((found) => [...found.keys()]));
   const stored = (await view.find("entities", "name_key", keys)).filter((entity) => !entity.hidden);
@@ -65,9 +65,9 @@ export async function lookAlikes(view: View, entities: Entity[]): Promise<Pair[]
     stored.sort((a, b) => a.id - b.id),
     (entity) => entity.name_key,
   );
-  const pairs: Pair[] = [];
+  const pairs: EntityPair[] = [];
   for (const [index, entity] of entities.entries()) {
-    const found: Pair[] = [];
+    const found: EntityPair[] = [];
     for (const [key, { why, firstName }] of variants[index] ?? []) {
       for (const other of byKey.get(key)?.slice(0, MOST_TWINS) ?? []) {
         if (other.id === entity.id || !mayBeOne(entity, other)) continue;
@@ -97,7 +97,7 @@ async function sharedFirstName(view: View, key: string, entity: Entity): Promise
 }
 
 /** A relation between two entities says that they are two. */
-async function linkedPairs(view: View, pairs: Pair[]): Promise<Set<string>> {
+async function linkedPairs(view: View, pairs: EntityPair[]): Promise<Set<string>> {
   const ids = distinct(pairs.flatMap(({ entity, other }) => [entity.id, other.id]));
   if (ids.length === 0) return new Set();
   // It is looked for from the lesser known end, so that a hub's facts are not read.

@@ -4,7 +4,7 @@ import { endOf, overlap, predicateKey, singleValued, startOf } from "../../graph
 import { type Entity, type Fact, PINNED } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import { type Finding, forgetting, revising } from "./finding.ts";
-import { type Gist, gistOf } from "./gist.ts";
+import { type PlainWording, plainWordingOf } from "./plain-wording.ts";
 
 /** A fact is compared with this many of its entity's newest. */
 const MOST_SIBLINGS = 500;
@@ -13,7 +13,7 @@ const MOST_READ = 5000;
 const SUBJECTS_A_READ = 100;
 const LONGEST_TEXT = 2000;
 
-interface Reading extends Gist {
+interface ComparedFact extends PlainWording {
   fact: Fact;
 }
 
@@ -56,10 +56,10 @@ export async function examinePairs(view: View, facts: readonly Fact[], names: Ma
   return [...findings, ...repeats.flatMap(([older, newer]) => repeat(view, older, newer, cited))];
 }
 
-function read(fact: Fact, subject: string, single: string[]): Reading {
-  if (fact.text !== null) return { fact, ...gistOf(fact.text, subject) };
+function read(fact: Fact, subject: string, single: string[]): ComparedFact {
+  if (fact.text !== null) return { fact, ...plainWordingOf(fact.text, subject) };
   const predicate = predicateKey(fact.predicate ?? "");
-  const { words, negated } = gistOf(predicate.replaceAll("_", " "), "");
+  const { words, negated } = plainWordingOf(predicate.replaceAll("_", " "), "");
   return {
     fact,
     words: `${words || predicate}\n${fact.object_id}`,

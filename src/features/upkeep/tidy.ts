@@ -9,7 +9,7 @@ import { cursorField, Page, pagingInput } from "../../ops/paging.ts";
 import { examineEntities } from "./entities.ts";
 import { examineFacts } from "./facts.ts";
 import { type Finding, findingId, KINDS, shownFinding } from "./finding.ts";
-import { withoutSpared } from "./spared.ts";
+import { withoutHarmful } from "./harmful-fixes.ts";
 
 const DEFAULT_LIMIT = 50;
 /** A page looks at no more than this many facts, and as many entities. */
@@ -85,7 +85,7 @@ async function windowFrom(view: View, from: number): Promise<{ entities: Entity[
 
 async function examine(view: View, entities: Entity[], facts: Fact[]): Promise<Finding[]> {
   const findings = [...(await examineEntities(view, entities)), ...(await examineFacts(view, facts))];
-  return (await withoutSpared(view, findings)).sort((a, b) => b.at - a.at);
+  return (await withoutHarmful(view, findings)).sort((a, b) => b.at - a.at);
 }
 
 async function recheck(view: View, id: string): Promise<Finding[]> {

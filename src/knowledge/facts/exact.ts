@@ -17,7 +17,7 @@ import type { Writer } from "../../graph/writer.ts";
 export type NewClaim = Claim & { details?: Period & Partial<Pick<Fact, "properties" | "source">> };
 
 /** Says which facts a caller sees, and so counts as there. */
-export type Shows = (fact: Fact, now: number) => boolean;
+export type FactFilter = (fact: Fact, now: number) => boolean;
 
 /**
  * Adds the claims that are not there yet, and says which those were.
@@ -27,7 +27,7 @@ export type Shows = (fact: Fact, now: number) => boolean;
 export async function addExactly(
   tx: Writer,
   claims: readonly NewClaim[],
-  { imported = false, shows = holdsAt }: { imported?: boolean; shows?: Shows } = {},
+  { imported = false, shows = holdsAt }: { imported?: boolean; shows?: FactFilter } = {},
 ): Promise<boolean[]> {
   const keys = claims.map(factKey);
   // An entity made by this change has no stored facts.
@@ -59,7 +59,7 @@ function isSameCase(fact: Fact, { details = fact }: NewClaim): boolean {
   return coincide(fact, details) && distinct([tripleTypeOf(fact), tripleTypeOf(details)]).length < 2;
 }
 
-export async function findExactly(view: View, claims: readonly Claim[], shows: Shows = holdsAt): Promise<Fact[]> {
+export async function findExactly(view: View, claims: readonly Claim[], shows: FactFilter = holdsAt): Promise<Fact[]> {
   const wanted = groupBy(claims, factKey);
   const stored = await view.find("facts", "key", [...wanted.keys()]);
   return stored.filter(

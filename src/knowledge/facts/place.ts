@@ -34,7 +34,7 @@ export interface Item {
   details?: FactDetails;
 }
 
-export interface Outcome {
+export interface ItemOutcome {
   id: string;
   status: "added" | "known" | "pending" | "rejected";
   ended?: string[];
@@ -47,14 +47,14 @@ export async function placeItems(
   tx: Writer,
   items: Item[],
   notice: OpContext["notice"],
-): Promise<{ created: string[]; outcomes: Outcome[]; added: Map<number, Fact> }> {
+): Promise<{ created: string[]; outcomes: ItemOutcome[]; added: Map<number, Fact> }> {
   const { claims, created } = await claimsOf(tx, items, notice);
   const lines = await Timelines.load(
     tx,
     claims.map(([, claim]) => claim),
   );
   const cited: { fact: Fact; spans: Span[] }[] = [];
-  const outcomes: Outcome[] = [];
+  const outcomes: ItemOutcome[] = [];
   const added = new Map<number, Fact>();
   const kept: Fact[] = [];
 

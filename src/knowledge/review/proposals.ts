@@ -9,7 +9,7 @@ import type { View } from "../../graph/view.ts";
 import type { Writer } from "../../graph/writer.ts";
 import type { Item } from "../facts/place.ts";
 
-export interface Held extends Pick<Proposal, "cause" | "cause_id"> {
+export interface NewProposal extends Pick<Proposal, "cause" | "cause_id"> {
   said: Said;
   item: Partial<Item>;
 }
@@ -25,7 +25,7 @@ const identity = (row: Content<"proposals">): string =>
   ]);
 
 /** One proposal for each, in order. What waits already is not proposed twice. */
-export async function propose(tx: Writer, held: readonly Held[]): Promise<Proposal[]> {
+export async function propose(tx: Writer, held: readonly NewProposal[]): Promise<Proposal[]> {
   const waiting = groupBy(
     await tx.find("proposals", "wording", distinct(held.map(({ said }) => said.wording))),
     identity,
@@ -64,7 +64,7 @@ export async function proposeStaged(tx: Writer): Promise<string[]> {
   const entities = byId(tx.withdraw("entities"));
   const stored = (id: number | null): number | null => (id !== null && id < tx.changeId ? id : null);
   const typeOf = (id: number | null): string | undefined => entities.get(id ?? 0)?.type || undefined;
-  const itemOf = ({ subject_id, object_id, valid_from, valid_until }: Fact): Held["item"] => {
+  const itemOf = ({ subject_id, object_id, valid_from, valid_until }: Fact): NewProposal["item"] => {
     const subject = entities.get(subject_id);
     return {
       type: typeOf(subject_id),
@@ -76,7 +76,7 @@ export async function proposeStaged(tx: Writer): Promise<string[]> {
     };
   };
   const held = (await statementsOf(tx, facts, entities.values())).map(
-    (said, index): Held => ({
+    (said, index): NewProposal => ({
       said: { ...said, subject_id: stored(said.subject_id), object_id: stored(said.object_id) },
       item: itemOf(facts[index] as Fact),
       cause: "gated",

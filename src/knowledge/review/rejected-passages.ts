@@ -10,7 +10,7 @@ import { passagesOf } from "../sources/quotes.ts";
 const LEAST_SHARE = 2 / 3;
 const SENTENCE = /\S.*?(?:[.!?](?=\s|$)|[。！？]|$)/gmu;
 
-export type Saying = Pick<Statement, "about" | "text" | "predicate" | "object"> & { quote?: string | null };
+export type QuotedStatement = Pick<Statement, "about" | "text" | "predicate" | "object"> & { quote?: string | null };
 
 interface Sentence {
   span: Span;
@@ -19,7 +19,11 @@ interface Sentence {
 }
 
 /** Where passages say one of the statements: in its very words, in those that it quoted, or in most of its words. */
-export function spansSaying(passages: readonly Passage[], statements: readonly Saying[], { termsOf }: Search): Span[] {
+export function spansStating(
+  passages: readonly Passage[],
+  statements: readonly QuotedStatement[],
+  { termsOf }: Search,
+): Span[] {
   const phrases = new Phrases(statements.flatMap(({ text, quote }) => distinct([text, ...(quote?.split("\n") ?? [])])));
   const exact: Span[] = [];
   const having = new Map<string, Sentence[]>();
@@ -68,7 +72,7 @@ export async function hideRejected(
       await tx.find("masks", "passage_id", idsOf(passages)),
       (row) => row.passage_id,
     );
-    for (const span of spansSaying(passages, own, search)) {
+    for (const span of spansStating(passages, own, search)) {
       const covered = masks
         .get(span.passage_id)
         ?.some((mask) => mask.span_start <= span.span_start && span.span_end <= mask.span_end);

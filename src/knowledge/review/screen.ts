@@ -9,14 +9,14 @@ import { type Fact, PINNED, type Rejection } from "../../graph/schema.ts";
 import type { Writer } from "../../graph/writer.ts";
 import type { OpContext } from "../../ops/define.ts";
 import { requireFact } from "../facts/lookup.ts";
-import type { Item, Outcome } from "../facts/place.ts";
-import { type Held, propose, whyWaiting } from "./proposals.ts";
+import type { Item, ItemOutcome } from "../facts/place.ts";
+import { type NewProposal, propose, whyWaiting } from "./proposals.ts";
 
 /** Of a subject's rejections, the newest this many are compared by meaning. */
 const MOST_COMPARED = 50;
 
 /** An item whose subject has rejections, with their ids and words. */
-export interface Suspect {
+export interface PossibleParaphrase {
   index: number;
   text: string;
   ids: number[];
@@ -24,12 +24,12 @@ export interface Suspect {
 }
 
 /** By item, the rejection that it paraphrases. */
-export type Echoes = Map<number, number>;
+export type Paraphrases = Map<number, number>;
 
-export async function echoesOf(
-  suspects: Suspect[],
+export async function findParaphrases(
+  suspects: PossibleParaphrase[],
   { runtime, notice }: Pick<OpContext, "runtime" | "notice">,
-): Promise<Echoes> {
+): Promise<Paraphrases> {
   const found = (await runtime.search.paraphrases?.(suspects)) ?? [];
   if (typeof found === "string") notice(`Rejected facts were compared by words only, not meaning. ${found}`);
   const closest = typeof found === "string" ? [] : found;
@@ -77,7 +77,7 @@ export class Screen {
     return new Screen(tx, said, await rejectionsOf(tx, said));
   }
 
-  async suspects(): Promise<Suspect[]> {
+  async suspects(): Promise<PossibleParaphrase[]> {
     const tx = this.#tx;
     if (!tx.project.has_rejections || tx.project.policy !== "open") return [];
     const lineage = new Lineage(tx);
@@ -99,13 +99,16 @@ export class Screen {
   }
 
   /** The items to place, and by index the outcomes of the others. */
-  async sift(items: readonly Item[], echoes?: Echoes): Promise<{ passed: Item[]; held: (Outcome | undefined)[] }> {
+  async sift(
+    items: readonly Item[],
+    paraphrases?: Paraphrases,
+  ): Promise<{ passed: Item[]; held: (ItemOutcome | undefined)[] }> {
     const tx = this.#tx;
     const twins = groupBy(await tx.find("facts", "key", distinct(this.#said.map(keyOf))), (fact) => fact.key);
     const pins = await this.#singlePins();
     const passed: Item[] = [];
-    const held: (Outcome | undefined)[] = [];
-    const waiting = new Map<number, Held>();
+    const held: (ItemOutcome | undefined)[] = [];
+    const waiting = new Map<number, NewProposal>();
 
     for (const [index, item] of items.entries()) {
       const said = this.#said[index] as Said;
@@ -126,13 +129,13 @@ export class Screen {
         ),
       ];
       const pin = ending.find((fact) => fact.standing === PINNED);
-      const echo = twin ? undefined : echoes?.get(index);
+      const paraphrased = twin ? undefined : paraphrases?.get(index);
 
       if (twin && ending.length === 0 && (isGated(tx) || twin.standing === PINNED))
         held[index] = { id: tx.publicId("fact", twin.id), status: "known" };
       else if (pin) waiting.set(index, { said, item, cause: "pinned", cause_id: pin.id });
       else if (isGated(tx)) waiting.set(index, { said, item, cause: "gated", cause_id: null });
-      else if (echo) waiting.set(index, { said, item, cause: "paraphrase", cause_id: echo });
+      else if (paraphrased) waiting.set(index, { said, item, cause: "paraphrase", cause_id: paraphrased });
       else passed.push(item);
     }
 

@@ -8,9 +8,9 @@ const MARK = "[redacted]";
 const JUDGED_LENGTH = 64;
 const MAX_PASSES = 6;
 
-type Span = { start: number; end: number };
-type Value = { text: string; quoted: boolean; next: string };
-type Judge = (value: Value, lead: RegExpExecArray) => boolean;
+type TextRange = { start: number; end: number };
+type AssignedValue = { text: string; quoted: boolean; next: string };
+type SecretTest = (value: AssignedValue, lead: RegExpExecArray) => boolean;
 
 /** Replaces each secret's value with `[redacted]`. Redacting the result again changes nothing. */
 export function redactSecrets(text: string): { text: string; found: number } {
@@ -28,7 +28,7 @@ export function redactSecrets(text: string): { text: string; found: number } {
 }
 
 /** In text order, with overlapping finds joined. */
-function findSecrets(text: string): Span[] {
+function findSecrets(text: string): TextRange[] {
   const spans = [
     ...privateKeys(text),
     ...vendorTokens(text),
@@ -41,7 +41,7 @@ function findSecrets(text: string): Span[] {
     ...valuesAfter(text, SENTENCE, isSpokenSecret),
   ].sort((a, b) => a.start - b.start);
 
-  const joined: Span[] = [];
+  const joined: TextRange[] = [];
   for (const span of spans) {
     const last = joined.at(-1);
     if (last && span.start <= last.end) last.end = Math.max(last.end, span.end);
@@ -50,7 +50,7 @@ function findSecrets(text: string): Span[] {
   return joined;
 }
 
-function blankOut(text: string, spans: Span[]): string {
+function blankOut(text: string, spans: TextRange[]): string {
   const kept = spans.map(({ start }, index) => text.slice(spans[index - 1]?.end ?? 0, start));
   return [...kept, text.slice(spans.at(-1)?.end)].join(MARK);
 }
@@ -85,7 +85,7 @@ const TOKEN = new RegExp(
 );
 const JWT = /(?:(?<![\w-])|(?<=\\[nrt]))eyJ[\w-]{8}[\w-]*\.[\w-]*\.[\w-][\w-]*(?:\.[\w-]{9}[\w-]*){0,2}/g;
 
-function* vendorTokens(text: string): Generator<Span> {
+function* vendorTokens(text: string): Generator<TextRange> {
   for (const pattern of [TOKEN, JWT]) {
     for (const match of text.matchAll(pattern)) yield { start: match.index, end: match.index + match[0].length };
   }
@@ -96,7 +96,7 @@ const KEY_FOOTER = /-----END [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----/y;
 const KEY_MATERIAL = /[A-Za-z0-9+/]{24}/;
 const KEY_LINE = /(?:\s|\\[nr]){0,40}(?:[A-Za-z0-9+/]{24}[A-Za-z0-9+/=]*|(?:Proc-Type|DEK-Info): [\w,-]*)/y;
 
-function* privateKeys(text: string): Generator<Span> {
+function* privateKeys(text: string): Generator<TextRange> {
   for (const { index: start, 0: header } of text.matchAll(KEY_HEADER)) {
     const body = start + header.length;
     const dashes = text.indexOf("-----", body);
@@ -123,7 +123,7 @@ const DELIMITED = [
   /(<(?:password|passphrase|secret|api_?key)>)([^\s<][^\s<]*)<\//gi,
 ];
 
-function* delimitedSecrets(text: string, pattern: RegExp): Generator<Span> {
+function* delimitedSecrets(text: string, pattern: RegExp): Generator<TextRange> {
   for (const { index, 1: lead = "", 2: secret = "" } of text.matchAll(pattern)) {
     if (!isPlaceholder(secret)) yield { start: index + lead.length, end: index + lead.length + secret.length };
   }
@@ -162,7 +162,7 @@ const BARE_END = /\s|["'`](?!\w)|<\/|\\["nr]|[&;,][A-Za-z][\w ]{0,30}=|$/g;
 const TRAILING_PUNCTUATION = /[.,;:?)\]}]{1,4}$/;
 
 /** The quoted or bare values that follow `lead` and that `judge` takes for secrets. */
-function* valuesAfter(text: string, lead: RegExp, judge: Judge): Generator<Span> {
+function* valuesAfter(text: string, lead: RegExp, judge: SecretTest): Generator<TextRange> {
   let position = 0;
   for (let match = matchAt(lead, text, 0); match; match = matchAt(lead, text, position)) {
     position = match.index + match[0].length;
@@ -188,7 +188,7 @@ function bareEnd(text: string, start: number): number {
   return end - (TRAILING_PUNCTUATION.exec(text.slice(Math.max(start, end - 4), end))?.[0].length ?? 0);
 }
 
-function isAssignedSecret(value: Value, lead: RegExpExecArray): boolean {
+function isAssignedSecret(value: AssignedValue, lead: RegExpExecArray): boolean {
   const { text, quoted, next } = value;
   const { password, sign = "" } = lead.groups ?? {};
   const isVariable = sign === "=" && /^[A-Z_]+=$/.test(lead[0]);
@@ -210,19 +210,19 @@ function isAssignedSecret(value: Value, lead: RegExpExecArray): boolean {
   return sign.startsWith(":") && /^[\r\n]?$/.test(next) && /^[ \t-]*(?:\w[\w.-]*)?$/.test(line);
 }
 
-function isFlagSecret({ text, quoted }: Value, lead: RegExpExecArray): boolean {
+function isFlagSecret({ text, quoted }: AssignedValue, lead: RegExpExecArray): boolean {
   if (!lead.groups?.password) return looksGenerated(text);
   // Without a sign, the next word may belong to a sentence about the flag.
   return quoted || looksChosen(text) || (lead[0].endsWith("=") && !/^[A-Z_]+$/.test(text));
 }
 
-function isCredential({ text, next }: Value, lead: RegExpExecArray): boolean {
+function isCredential({ text, next }: AssignedValue, lead: RegExpExecArray): boolean {
   if (CODE.test(text + next)) return false;
   return looksGenerated(text) || (lead.groups?.scheme !== undefined && /^(?=.{6}).+(?:[\d=]|[a-z][A-Z])/.test(text));
 }
 
 /** "My password is wrong" and "my password is swordfish" read alike, so a plain word counts only in quotes. */
-function isSpokenSecret({ text, quoted }: Value, lead: RegExpExecArray): boolean {
+function isSpokenSecret({ text, quoted }: AssignedValue, lead: RegExpExecArray): boolean {
   const name = lead.groups?.password;
   if (!name) return text.length >= 12 && looksGenerated(text);
   if (/^pin/i.test(name)) return /^\d{4,12}!?$/.test(text);

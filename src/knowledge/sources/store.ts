@@ -28,7 +28,7 @@ interface Piece {
   parts: string[];
 }
 
-export interface Delivery {
+export interface PreparedSource {
   name: string;
   title: string | null;
   digest: string;
@@ -39,7 +39,7 @@ export interface Delivery {
   secrets: number;
 }
 
-export function prepareSource({ source, title, date, text, messages }: SourceInput): Delivery {
+export function prepareSource({ source, title, date, text, messages }: SourceInput): PreparedSource {
   if ((text === undefined) === (messages === undefined)) {
     throw invalid("Nothing was stored: ingest needs either text or messages.", "Give exactly one of the two.");
   }
@@ -82,7 +82,7 @@ export function prepareSource({ source, title, date, text, messages }: SourceInp
 /** The passages that hold a delivery once it is stored, old and new, and their source, which may be an earlier copy. */
 export async function passagesDelivered(
   tx: Writer,
-  delivery: Delivery,
+  delivery: PreparedSource,
 ): Promise<{ source: string; passages: number[] }> {
   await tx.flush();
   const keys = delivery.pieces.map((piece) => piece.key);
@@ -95,7 +95,7 @@ export async function passagesDelivered(
 /** Returns the pieces that were new. */
 export async function storeSource(
   tx: Writer,
-  { pieces, distinctive, secrets: _, ...source }: Delivery,
+  { pieces, distinctive, secrets: _, ...source }: PreparedSource,
   { notice, search }: Pick<OpContext, "notice"> & { search?: Search },
 ): Promise<Piece[]> {
   const copies = distinctive ? await tx.find("sources", "digest", [source.digest]) : [];

@@ -1,10 +1,10 @@
 import { badSetting } from "../../base/errors.ts";
 import { quoted } from "../../base/text.ts";
-import type { Borrowed } from "../../settings/settings.ts";
+import type { ProfileSettings } from "../../settings/settings.ts";
 import { listening } from "./http/settings.ts";
 
 type Env = NodeJS.ProcessEnv;
-type Loan = Borrowed["llm"];
+type ProfileSetting = ProfileSettings["llm"];
 
 /** The original's default model is OpenAI's whatever the provider, which Anthropic would refuse. */
 const DEFAULT_MODELS: Record<string, string> = { openai: "gpt-4o-mini", anthropic: "claude-haiku-4-5" };
@@ -28,7 +28,7 @@ function first(env: Env, ...names: string[]): { origin: string; value: string } 
 
 const withoutPrefix = (model: string): string => model.replace(/^[^/]*\//, "");
 
-function languageModel(env: Env): Loan {
+function languageModel(env: Env): ProfileSetting {
   const chosen = first(env, "AI_PROVIDER", "KG_AI_PROVIDER");
   const provider = chosen?.value.toLowerCase() ?? "openai";
   if (chosen && !Object.hasOwn(DEFAULT_MODELS, provider))
@@ -39,7 +39,7 @@ function languageModel(env: Env): Loan {
   return { origin: model?.origin ?? "AI_MODEL", value, implied: !chosen && !model };
 }
 
-function embeddings(env: Env): Borrowed {
+function embeddings(env: Env): ProfileSettings {
   const model = first(env, "EMBEDDING_MODEL", "KG_EMBEDDING_MODEL");
   if (!env.OPENAI_API_KEY && !(model && env.OPENAI_BASE_URL)) return {};
   const name = model?.value.replace(/^openai\//, "") ?? DEFAULT_EMBEDDER;
@@ -51,19 +51,19 @@ function embeddings(env: Env): Borrowed {
   };
 }
 
-function logLevel(env: Env): Loan {
+function logLevel(env: Env): ProfileSetting {
   const debugging = DEBUG_SWITCHES.find((name) => env[name] === "true");
   if (debugging) return { origin: debugging, value: "debug" };
   const level = env.LOG_LEVEL?.toLowerCase();
   return level ? { origin: "LOG_LEVEL", value: level === "trace" ? "debug" : level } : undefined;
 }
 
-function mergeThreshold(env: Env): Loan {
+function mergeThreshold(env: Env): ProfileSetting {
   if (env.ENABLE_SEMANTIC_DEDUP !== "true") return undefined;
   return { origin: "SEMANTIC_THRESHOLD", value: env.SEMANTIC_THRESHOLD ?? 0.85 };
 }
 
-export function settings(env: Env): Borrowed {
+export function settings(env: Env): ProfileSettings {
   return {
     llm: languageModel(env),
     llmTemperature: first(env, "AI_TEMPERATURE"),

@@ -7,7 +7,7 @@ const JOB_TYPES: Record<Stage, string> = {
   DEDUPLICATION: "DEDUPLICATE_KNOWLEDGE",
 };
 
-type Json = Record<string, unknown>;
+type JsonRecord = Record<string, unknown>;
 
 export const iso = (ms: number | null | undefined): string | null =>
   ms === null || ms === undefined ? null : new Date(ms).toISOString();
@@ -15,7 +15,7 @@ export const iso = (ms: number | null | undefined): string | null =>
 /** The original's decimals have two places, and are sent as strings. */
 const decimal = (value: number): string => String(Number(value.toFixed(2)));
 
-export function asTriple(triple: StoredTriple): Json {
+export function asTriple(triple: StoredTriple): JsonRecord {
   const { id, subject, predicate, object, type, source, sourceType = "manual", confidence, endedAt } = triple;
   return {
     id,
@@ -34,7 +34,7 @@ export function asTriple(triple: StoredTriple): Json {
   };
 }
 
-export function asUsage({ inputTokens, outputTokens, cost }: Spending): Json {
+export function asUsage({ inputTokens, outputTokens, cost }: Spending): JsonRecord {
   return { inputTokens, outputTokens, estimatedCost: cost };
 }
 
@@ -52,7 +52,7 @@ export function storedBy(run: Run): { triplesStored: number; conceptsStored: num
   };
 }
 
-function resultOf(run: Run, { stage, result, startedAt, completedAt, spending }: StageState): Json | null {
+function resultOf(run: Run, { stage, result, startedAt, completedAt, spending }: StageState): JsonRecord | null {
   if (!result) return null;
   const processingTime = startedAt === null ? 0 : Math.max(0, (completedAt ?? Date.now()) - startedAt);
   if (stage === "CONCEPTS") {
@@ -77,7 +77,7 @@ function resultOf(run: Run, { stage, result, startedAt, completedAt, spending }:
 }
 
 /** A run as `get_pipeline_status` gives it. */
-export function asPipeline(run: Run): Json {
+export function asPipeline(run: Run): JsonRecord {
   const stages = run.stages.map((state) => [
     state.stage,
     {
@@ -101,7 +101,7 @@ export function asPipeline(run: Run): Json {
 }
 
 /** The stage that has this id as a job, or else the run as their parent. */
-export function asJob(run: Run, id: string, text: string): Json {
+export function asJob(run: Run, id: string, text: string): JsonRecord {
   const state = run.stages.find((stage) => stage.id === id);
   const { stages } = run;
   const common = {

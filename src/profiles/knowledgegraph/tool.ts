@@ -10,11 +10,11 @@ const projectField = z
 
 /** A status line, then any note lines, then for a read an empty line and the payload. */
 const reply = z.object({ status: z.string(), notes: z.array(z.string()).optional(), payload: z.unknown().optional() });
-export type Reply = z.output<typeof reply>;
+export type ToolReply = z.output<typeof reply>;
 
 interface Tool<Input extends z.ZodObject> extends Pick<Op, "name" | "summary" | "access" | "adapt"> {
   input: Input;
-  run(input: z.output<Input>, context: OpContext): Promise<Reply>;
+  run(input: z.output<Input>, context: OpContext): Promise<ToolReply>;
 }
 
 /** Every tool takes `project_id`, and runs with a graph in that project. */

@@ -9,7 +9,7 @@ import { addExactly } from "../../knowledge/facts/exact.ts";
 import { filled, limited, type Op } from "../../ops/define.ts";
 import { eitherSpelling, endsOf, namesIn, removeObservations, removeRelations, write } from "../calls.ts";
 import type { PlainRelation } from "../plain-graph.ts";
-import { defineTool, type Reply } from "./tool.ts";
+import { defineTool, type ToolReply } from "./tool.ts";
 
 const NOT_EMPTY = "must not be empty";
 const entityName = z.string().describe("The entity's exact name");
@@ -22,7 +22,7 @@ function relationOf(text: z.ZodString, type: z.ZodString): z.ZodObject<Record<ke
   });
 }
 
-const done = (what: string, notes?: string[]): Reply => ({ status: `✅ SUCCESS: ${what}`, notes });
+const done = (what: string, notes?: string[]): ToolReply => ({ status: `✅ SUCCESS: ${what}`, notes });
 const skipped = (what: string, items: string[]): string[] =>
   items.length > 0 ? [`Skipped ${items.length} duplicate ${what}: ${items.join("; ")}`] : [];
 const countOf = (added: boolean[]): number => added.filter(Boolean).length;

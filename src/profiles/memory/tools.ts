@@ -6,7 +6,7 @@ import { type Claim, observation } from "../../graph/facts.ts";
 import { removeEntities } from "../../graph/removal.ts";
 import type { Entity } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
-import { addExactly, type Shows } from "../../knowledge/facts/exact.ts";
+import { addExactly, type FactFilter } from "../../knowledge/facts/exact.ts";
 import { defineOp, limited, type Op } from "../../ops/define.ts";
 import { eitherSpelling, endsOf, namesIn, pretty, removeObservations, removeRelations, tool, write } from "../calls.ts";
 import { periodAfter } from "../domain/updates.ts";
@@ -32,12 +32,12 @@ export const additionSchema = z.object({
 });
 
 /** How the nine tools differ between the official memory server and a fork of it. A schema drops the fields it lacks. */
-export interface Dialect {
+export interface ServerVariant {
   newEntity: z.ZodType<TimedEntity>;
   entity: z.ZodType<TimedEntity>;
   relation: z.ZodType<TimedRelation>;
   addition: z.ZodType<z.output<typeof additionSchema> & { occurredAt?: string }>;
-  shows: Shows;
+  shows: FactFilter;
   wholeGraph(view: View): Promise<TimedGraph>;
   subgraph(view: View, entities: readonly Entity[]): Promise<TimedGraph>;
   search: { summary: string; query: string; find(view: View, query: string): Promise<Entity[]> };
@@ -55,7 +55,7 @@ function deleted(what: string): { success: true; message: string } {
   return { success: true, message: `${what} deleted successfully` };
 }
 
-const createEntities = (dialect: Dialect): Op =>
+const createEntities = (dialect: ServerVariant): Op =>
   defineOp({
     ...tool("create_entities"),
     summary: "Add entities to the knowledge graph. A name that exists is left as it is.",
@@ -85,7 +85,7 @@ const createEntities = (dialect: Dialect): Op =>
     text: ({ entities }) => pretty(entities),
   });
 
-const createRelations = (dialect: Dialect): Op =>
+const createRelations = (dialect: ServerVariant): Op =>
   defineOp({
     ...tool("create_relations"),
     summary: "Add directed relations between entities. Word each in active voice.",
@@ -107,7 +107,7 @@ const createRelations = (dialect: Dialect): Op =>
     text: ({ relations }) => pretty(relations),
   });
 
-const addObservations = (dialect: Dialect): Op =>
+const addObservations = (dialect: ServerVariant): Op =>
   defineOp({
     ...tool("add_observations"),
     summary: "Add observations to entities that exist.",
@@ -150,7 +150,7 @@ const deleteEntities = defineOp({
     }),
 });
 
-const deleteObservations = (dialect: Dialect): Op =>
+const deleteObservations = (dialect: ServerVariant): Op =>
   defineOp({
     ...tool("delete_observations"),
     ...deletes,
@@ -171,7 +171,7 @@ const deleteObservations = (dialect: Dialect): Op =>
       }),
   });
 
-const deleteRelations = (dialect: Dialect): Op =>
+const deleteRelations = (dialect: ServerVariant): Op =>
   defineOp({
     ...tool("delete_relations"),
     ...deletes,
@@ -184,7 +184,7 @@ const deleteRelations = (dialect: Dialect): Op =>
       }),
   });
 
-function reads(dialect: Dialect): Op[] {
+function reads(dialect: ServerVariant): Op[] {
   const output = z.object({ entities: z.array(dialect.entity), relations: z.array(dialect.relation) });
   const read = { access: "reader", idempotent: true, output, text: pretty } as const;
   return [
@@ -217,7 +217,7 @@ function reads(dialect: Dialect): Op[] {
   ];
 }
 
-export function memoryTools(dialect: Dialect): Op[] {
+export function memoryTools(dialect: ServerVariant): Op[] {
   return [
     createEntities(dialect),
     createRelations(dialect),

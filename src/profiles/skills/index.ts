@@ -1,4 +1,4 @@
-import type { Borrowed } from "../../settings/settings.ts";
+import type { ProfileSettings } from "../../settings/settings.ts";
 import type { Profile } from "../profile.ts";
 import { env } from "./env.ts";
 import { execute } from "./execute.ts";
@@ -9,7 +9,7 @@ import { findStore } from "./store/find.ts";
 import { loadSkillsSettings, neo4jImporter } from "./store/import.ts";
 import { isBoltUrl } from "./store/neo4j-source.ts";
 
-async function settings(variables: NodeJS.ProcessEnv): Promise<Borrowed> {
+async function settings(variables: NodeJS.ProcessEnv): Promise<ProfileSettings> {
   const { readSkillsSettings } = await loadSkillsSettings();
   const { defaultTimeout, maxTimeout, secretPatterns, logLevel } = readSkillsSettings(variables);
   return { runTimeout: defaultTimeout, runMaxTimeout: maxTimeout, secretPatterns, log: logLevel };

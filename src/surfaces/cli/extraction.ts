@@ -10,7 +10,7 @@ import {
   showRun,
 } from "../../features/extraction/index.ts";
 import type { Op } from "../../ops/define.ts";
-import { graphFor, type Outcome } from "../../ops/invoke.ts";
+import { type CallResult, graphFor } from "../../ops/invoke.ts";
 import type { CommandSession, Extension } from "./run.ts";
 import { printable } from "./terminal.ts";
 
@@ -24,7 +24,7 @@ export const ingestCommand: Extension = {
 };
 
 /** A command has no worker behind it, so it runs the extraction that it queued, unless a worker gets there first. */
-async function extractNow({ app, caller, ask, report }: CommandSession, input: object, op: Op): Promise<Outcome> {
+async function extractNow({ app, caller, ask, report }: CommandSession, input: object, op: Op): Promise<CallResult> {
   const queued = await ask(op, input);
   const { job } = queued.result;
   if (typeof job !== "string") {

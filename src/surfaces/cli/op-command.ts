@@ -5,7 +5,7 @@ import { LIMITS, overLimit } from "../../base/limits.ts";
 import { absolutePath } from "../../base/paths.ts";
 import { isRecord } from "../../ops/arguments.ts";
 import type { Op } from "../../ops/define.ts";
-import type { Outcome } from "../../ops/invoke.ts";
+import type { CallResult } from "../../ops/invoke.ts";
 import { inputSchema, type JsonSchema } from "../../ops/schemas.ts";
 import { kebab } from "../../settings/settings.ts";
 import { askUnseen } from "./unseen.ts";
@@ -13,7 +13,7 @@ import { askUnseen } from "./unseen.ts";
 export const AS_OWNER = "Say that this is the owner's wish, where there is no terminal";
 
 /** Calls an operation as the person at the command line. */
-export type Ask = (op: Op, input: object) => Promise<Outcome>;
+export type Ask = (op: Op, input: object) => Promise<CallResult>;
 
 /** Lists of labels and ids, which people type as `a,b`. In any other list, such as one of names, a comma is text. */
 const WITH_COMMAS = new Set(

@@ -3,7 +3,7 @@ import { App, newConnection, settingsFor } from "../../app.ts";
 import { plainLog } from "../../base/log.ts";
 import { forbidden } from "../../ops/access.ts";
 import type { Caller, Op, Progress, Role } from "../../ops/define.ts";
-import type { Outcome } from "../../ops/invoke.ts";
+import type { CallResult } from "../../ops/invoke.ts";
 import type { Ask } from "./op-command.ts";
 import { projectHint } from "./project-hint.ts";
 import { printable, progressMeter, writeOut } from "./terminal.ts";
@@ -23,7 +23,7 @@ export interface Extension {
   addFlags?(command: Command): void;
   /** It runs the jobs that it queues, and reports on them in its own words. */
   runsJobs?: boolean;
-  run(session: CommandSession, input: object, op: Op): Promise<Outcome>;
+  run(session: CommandSession, input: object, op: Op): Promise<CallResult>;
 }
 
 /** Agents run commands too, but as a rule not at a terminal. This stops mistakes, not a hostile program. */
@@ -41,7 +41,7 @@ export function roleFor(command: Command, access: Role): Role {
 export async function runCommand(
   command: Command,
   { role, runsJobs, streams, bare }: { role: Role; runsJobs?: boolean; streams?: boolean; bare?: boolean },
-  work: (session: CommandSession) => Promise<Outcome | undefined>,
+  work: (session: CommandSession) => Promise<CallResult | undefined>,
 ): Promise<void> {
   const flags = command.optsWithGlobals();
   const caller = { client: "cli", connection: newConnection(), role };

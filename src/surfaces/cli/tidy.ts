@@ -3,7 +3,7 @@ import { CairnError } from "../../base/errors.ts";
 import { quoted } from "../../base/text.ts";
 import { operations } from "../../catalog.ts";
 import { tidy } from "../../features/upkeep/index.ts";
-import { findOp, type Outcome } from "../../ops/invoke.ts";
+import { type CallResult, findOp } from "../../ops/invoke.ts";
 import type { Ask } from "./op-command.ts";
 import type { Extension } from "./run.ts";
 
@@ -20,7 +20,7 @@ export const tidyCommand: Extension = {
   },
 };
 
-async function readAll(ask: Ask, input: object): Promise<Outcome> {
+async function readAll(ask: Ask, input: object): Promise<CallResult> {
   let result = (await ask(tidy, input)).result as Found;
   while (result.cursor !== undefined) {
     const page = (await ask(tidy, { ...input, cursor: result.cursor })).result as Found;
@@ -29,7 +29,7 @@ async function readAll(ask: Ask, input: object): Promise<Outcome> {
   return { result, text: () => tidy.text(result) };
 }
 
-async function applyFix(ask: Ask, id: string): Promise<Outcome> {
+async function applyFix(ask: Ask, id: string): Promise<CallResult> {
   const [finding] = ((await ask(tidy, { id })).result as Found).findings;
   if (!finding) {
     throw new CairnError("unknown_finding", {

@@ -12,7 +12,7 @@ import type { Caller } from "../../ops/define.ts";
 import type { Settings } from "../../settings/settings.ts";
 import { HOOK_CLIENTS, type Hook, type HookClientName } from "./clients.ts";
 import { Ledger } from "./ledger.ts";
-import { isBorrowed, type Payload } from "./payload.ts";
+import { isForAnotherClient, type Payload } from "./payload.ts";
 import { spoken } from "./spoken.ts";
 import { readTranscript } from "./transcripts.ts";
 
@@ -32,7 +32,7 @@ export interface HookCall {
 /** What to print for the client, if anything. */
 export async function answerHook(call: HookCall): Promise<object | undefined> {
   const { hook, client, payload } = call;
-  if (isBorrowed(client, payload)) return undefined;
+  if (isForAnotherClient(client, payload)) return undefined;
   if (hook === "end") return void (await storeChat(call));
   const records = notYetGiven(call, await recordsFor(call));
   if (records.length === 0) return undefined;

@@ -62,6 +62,6 @@ export async function readPayload(input: AsyncIterable<Uint8Array>): Promise<Pay
  * Cursor and VS Code also run the hooks in Claude Code's files. They have entries of their own, so the borrowed ones
  * stay silent. Of the three, only VS Code's input has a timestamp.
  */
-export function isBorrowed(client: HookClientName, { fromCursor, timestamped }: Payload): boolean {
+export function isForAnotherClient(client: HookClientName, { fromCursor, timestamped }: Payload): boolean {
   return client === "claude-code" && (fromCursor || timestamped);
 }

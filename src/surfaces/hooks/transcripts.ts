@@ -13,7 +13,7 @@ export interface Turn {
   date?: string;
 }
 
-interface Said {
+interface TranscriptMessage {
   id?: string;
   byUser: boolean;
   text: string;
@@ -38,7 +38,7 @@ const content = z.union([
 ]);
 
 /** Every client writes JSON Lines. These are the lines that hold something said; the rest do not match. */
-const SAID: Record<HookClientName, z.ZodType<Said>> = {
+const SAID: Record<HookClientName, z.ZodType<TranscriptMessage>> = {
   "claude-code": z.union([
     z
       .object({

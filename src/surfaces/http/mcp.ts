@@ -7,7 +7,7 @@ import type { Principal } from "../../features/access/index.ts";
 import { callerOf, newSessionId } from "../../http/caller.ts";
 import { type Env, type Exchange, jsonBody } from "../../http/context.ts";
 import { createMcpServer, type Identity } from "../mcp/server.ts";
-import { LIST, type Subject, subjectsOf, Watch } from "../mcp/watch.ts";
+import { LIST, subjectsOf, Watch, type Watched } from "../mcp/watch.ts";
 
 type Handler = ReturnType<typeof createMcpHandler>;
 
@@ -35,8 +35,8 @@ export function mcpRoutes(app: App, closing: AbortSignal): Hono<Env> {
   let listeners = 0;
 
   /** One address means a different project to different tokens, so each subscriber is notified by a handler of its own. */
-  async function handlerFor(c: Exchange, subjects: Subject[]): Promise<Handler> {
-    if (subjects.length === 0 || !app.face.templates) return shared;
+  async function handlerFor(c: Exchange, subjects: Watched[]): Promise<Handler> {
+    if (subjects.length === 0 || !app.mcp.templates) return shared;
     if (listeners >= MOST_LISTENERS) {
       const message = `This server has ${MOST_LISTENERS} subscribers already.`;
       throw new CairnError("rate_limited", { kind: "rate_limited", message, fix: "Try again later." });

@@ -37,7 +37,7 @@ export async function openCairn(options: Api.CairnOptions = {}): Promise<Api.Cai
   }
   const { role, client, user, log, env = process.env, ...given } = parsed.data;
   try {
-    // A profile is a face for MCP clients, and would import its old store.
+    // A profile is only for MCP clients, and would import its old store.
     const settings = { ...loadSettings(given, env), profile: undefined };
     const app = await App.open(settings, env, typeof log === "string" ? plainLog(log) : log);
     return embed(app, { role, client, user, connection: newConnection() });

@@ -17,7 +17,7 @@ const EDGE = 512;
 const ID = '"id"\\s*:\\s*(-?\\d+|"[^"\\\\]*")';
 
 /** Sees each message first. It may throw to refuse it, or hold it and those after it until a promise resolves. */
-type Screen = (message: JSONRPCMessage) => Promise<void> | undefined;
+type MessageFilter = (message: JSONRPCMessage) => Promise<void> | undefined;
 
 /**
  * MCP's stdio framing. The SDK's own transport ends the process on an oversized message, and drops the replies still
@@ -35,10 +35,10 @@ export class LineTransport implements Transport {
   #parts: Buffer[] = [];
   #size = 0;
 
-  readonly #screen?: Screen;
+  readonly #screen?: MessageFilter;
   #held?: Promise<void>;
 
-  constructor(input: Readable, output: Writable, screen?: Screen) {
+  constructor(input: Readable, output: Writable, screen?: MessageFilter) {
     this.#screen = screen;
     this.#input = input;
     this.#output = output;

@@ -3,7 +3,7 @@ import type { App } from "../../app.ts";
 import { invalid } from "../../base/errors.ts";
 import { quoted } from "../../base/text.ts";
 import type { Caller } from "../../ops/define.ts";
-import type { Reader } from "../../ops/feature.ts";
+import type { CallAsClient } from "../../ops/feature.ts";
 
 const VARIABLE = /\{(\w+)\}/g;
 
@@ -24,7 +24,7 @@ function match(template: string, uri: string): Record<string, string> | undefine
   return found && Object.fromEntries(Object.entries(found).map(([name, value]) => [name, decode(value)]));
 }
 
-/** A face's resources, as one caller may see them. Every read is an operation call, and so is checked as one. */
+/** The resources that are served, as one caller may see them. Every read is an operation call, and so is checked as one. */
 export class Resources {
   readonly #app: App;
   readonly #caller: Caller;
@@ -34,11 +34,11 @@ export class Resources {
     this.#caller = caller;
   }
 
-  readonly call: Reader = async (op, args) =>
+  readonly call: CallAsClient = async (op, args) =>
     (await this.#app.call(op, args, { caller: this.#caller })).result as never;
 
   async list(): Promise<ListedResource[]> {
-    const { resources, templates = [] } = this.#app.face;
+    const { resources, templates = [] } = this.#app.mcp;
     const listed: ListedResource[] = resources.map(({ op: _, ...described }) => described);
     for (const { uriTemplate, mimeType, list } of templates) {
       for (const { variables, ...described } of (await list?.(this.call)) ?? [])
@@ -48,7 +48,7 @@ export class Resources {
   }
 
   async read(uri: string): Promise<{ mimeType: string; text: string } | undefined> {
-    const { resources, templates = [] } = this.#app.face;
+    const { resources, templates = [] } = this.#app.mcp;
     const fixed = resources.find((known) => known.uri === uri);
     if (fixed) {
       return { mimeType: fixed.mimeType, text: (await this.#app.call(fixed.op, {}, { caller: this.#caller })).text() };
@@ -63,7 +63,7 @@ export class Resources {
   }
 
   async complete(uri: string, name: string, value: string, others: Record<string, string> = {}): Promise<string[]> {
-    const template = this.#app.face.templates?.find(({ uriTemplate }) => uriTemplate === uri);
+    const template = this.#app.mcp.templates?.find(({ uriTemplate }) => uriTemplate === uri);
     if (!template) throw invalid(`There is no template ${quoted(uri)}.`, "Take one from resources/templates/list.");
     if (!Object.hasOwn(template.complete, name)) return [];
     const given = Object.entries(others).filter(([key, text]) => text && Object.hasOwn(template.complete, key));

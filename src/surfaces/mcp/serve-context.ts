@@ -29,7 +29,7 @@ async function answering<T>(work: () => Promise<T>): Promise<T> {
 
 export function servePrompts(
   server: Server,
-  { face, runtime }: App,
+  { mcp, runtime }: App,
   prompts: readonly Prompt[],
   callerOf: CallerOf,
 ): void {
@@ -39,7 +39,7 @@ export function servePrompts(
       const prompt = prompts.find(({ name }) => name === params.name);
       const names = prompts.map(({ name }) => name).join(", ");
       if (!prompt) throw invalid(`There is no prompt ${quoted(params.name)}.`, `There are: ${names}.`);
-      const served = face.tools.map(({ name }) => name);
+      const served = mcp.tools.map(({ name }) => name);
       const inRepository = ![undefined, runtime.defaultProject].includes(runtime.fallbackProject);
       const text = prompt.text({ served, mayWrite: callerOf(context).role !== "reader", inRepository });
       return { description: prompt.description, messages: [{ role: "user", content: { type: "text", text } }] };
@@ -49,7 +49,7 @@ export function servePrompts(
 
 /** `watch` is given if a client that has read the list is to be told when it changes. */
 export function serveResources(server: Server, app: App, callerOf: CallerOf, watch?: Watch): void {
-  const { templates = [] } = app.face;
+  const { templates = [] } = app.mcp;
   const resourcesFor = (context: ServerContext): Resources => new Resources(app, callerOf(context));
 
   server.setRequestHandler("resources/list", ({ params }, context) =>
@@ -91,16 +91,16 @@ function startOf(all: { uri: string }[], cursor: string | undefined): number {
   return found < 0 ? Number(place) : found;
 }
 
-/** Returns what to call after each write of this client's, if the face announces those. */
+/** Returns what to call after each write of this client's, if the profile announces those. */
 export function serveSubscriptions(
   server: Server,
-  { face }: App,
+  { mcp }: App,
   era: "legacy" | "modern",
   watch: Watch,
 ): (() => void) | undefined {
   const announce = (uri: string): void => void server.sendResourceUpdated({ uri }).catch(() => {});
-  if (face.announcesEveryWrite) {
-    const uris = face.resources.map(({ uri }) => uri);
+  if (mcp.announcesEveryWrite) {
+    const uris = mcp.resources.map(({ uri }) => uri);
     // From revision 2026-07-28 the SDK keeps the subscriptions, and drops the notifications that nobody asked for.
     const subscribed = new Set(era === "modern" ? uris : []);
     onSubscription(

@@ -11,7 +11,7 @@ import type { App } from "../../app.ts";
 import { asCairnError } from "../../base/errors.ts";
 import { clientName, mayCall } from "../../ops/access.ts";
 import type { Caller, Op } from "../../ops/define.ts";
-import type { Face } from "../../ops/feature.ts";
+import type { McpInterface } from "../../ops/feature.ts";
 import { findOp } from "../../ops/invoke.ts";
 import { inputSchema, outputSchema } from "../../ops/schemas.ts";
 import { servePrompts, serveResources, serveSubscriptions } from "./serve-context.ts";
@@ -46,7 +46,7 @@ function describeTool(op: Op): Tool {
   };
 }
 
-function capabilitiesOf({ resources, templates, prompts }: Face, { era, watch }: Channel): ServerCapabilities {
+function capabilitiesOf({ resources, templates, prompts }: McpInterface, { era, watch }: Channel): ServerCapabilities {
   // Over HTTP, revision 2026-07-28 subscribes on a stream of its own. Clients would hold one open for the list unasked.
   const subscribe = watch !== undefined || (era === "modern" && templates !== undefined);
   return {
@@ -62,11 +62,11 @@ function capabilitiesOf({ resources, templates, prompts }: Face, { era, watch }:
  * as they came: the high-level one refuses "5" for a number before Cairn could take it as meant.
  */
 export function createMcpServer(app: App, identity: Identity, channel: Channel): Server {
-  const { serverName, instructions, errorPrefix = "", tools, resources, templates, prompts } = app.face;
+  const { serverName, instructions, errorPrefix = "", tools, resources, templates, prompts } = app.mcp;
   const { era, watch } = channel;
   const server = new Server(
     { name: serverName, version: manifest.version },
-    { instructions, capabilities: capabilitiesOf(app.face, channel) },
+    { instructions, capabilities: capabilitiesOf(app.mcp, channel) },
   );
   const wrote = watch && resources.length > 0 ? serveSubscriptions(server, app, era, watch) : undefined;
 

@@ -10,7 +10,7 @@ export async function runStdio(app: App, signal?: AbortSignal): Promise<void> {
   const connection = newConnection();
   const identity: Identity = (client = "mcp") => ({ client, connection, role: "agent" });
   const watch = new Watch(app, async () => identity(undefined));
-  const transport = new LineTransport(process.stdin, process.stdout, app.face.templates && followListens(watch));
+  const transport = new LineTransport(process.stdin, process.stdout, app.mcp.templates && followListens(watch));
   const served = serveStdio(({ era }) => createMcpServer(app, identity, { era, watch }), {
     transport,
     onerror: (error) => log.debug({ error: error.name }, "An MCP message could not be handled."),

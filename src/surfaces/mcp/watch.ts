@@ -14,7 +14,7 @@ const MOST_WATCHED = 200;
 
 /** Stands for the list of resources, among their addresses. */
 export const LIST = Symbol("list");
-export type Subject = string | typeof LIST;
+export type Watched = string | typeof LIST;
 
 const listenRequest = z.object({
   method: z.literal("subscriptions/listen"),
@@ -27,14 +27,14 @@ const listenRequest = z.object({
 });
 
 /** What a message of revision 2026-07-28 subscribes to. The SDK answers these without telling the server. */
-export function subjectsOf(message: unknown): Subject[] {
+export function subjectsOf(message: unknown): Watched[] {
   const wanted = listenRequest.safeParse(message).data?.params.notifications;
-  return wanted ? [...wanted.resourceSubscriptions, ...(wanted.resourcesListChanged ? [LIST as Subject] : [])] : [];
+  return wanted ? [...wanted.resourceSubscriptions, ...(wanted.resourcesListChanged ? [LIST as Watched] : [])] : [];
 }
 
 /** Keeps a watch in step with the subscriptions on one stream. A new one is held back until its start is noted. */
 export function followListens(watch: Watch): (message: JSONRPCMessage) => Promise<void> | undefined {
-  const open = new Map<unknown, Subject[]>();
+  const open = new Map<unknown, Watched[]>();
   return (message) => {
     if (!("method" in message)) return undefined;
     if (message.method === "subscriptions/listen" && "id" in message) {
@@ -52,7 +52,7 @@ export function followListens(watch: Watch): (message: JSONRPCMessage) => Promis
   };
 }
 
-function checkWatchable(subjects: Iterable<Subject>): void {
+function checkWatchable(subjects: Iterable<Watched>): void {
   if (new Set([...subjects, LIST]).size <= MOST_WATCHED + 1) return;
   throw new CairnError("limit_exceeded", {
     kind: "too_large",
@@ -66,11 +66,11 @@ function checkWatchable(subjects: Iterable<Subject>): void {
  * another process. While nothing is watched it costs nothing.
  */
 export class Watch {
-  onchange: (subject: Subject) => void = () => {};
+  onchange: (subject: Watched) => void = () => {};
   readonly #app: App;
   readonly #caller: () => Promise<Caller>;
   /** The digest of each, once it has been read. */
-  readonly #seen = new Map<Subject, string | undefined>();
+  readonly #seen = new Map<Watched, string | undefined>();
   #mark = "";
   #timer?: NodeJS.Timeout;
   #closed = false;
@@ -83,7 +83,7 @@ export class Watch {
   }
 
   /** Resolves once their present state is noted. */
-  add(subjects: readonly Subject[]): Promise<void> {
+  add(subjects: readonly Watched[]): Promise<void> {
     const fresh = subjects.filter((subject) => !this.#seen.has(subject));
     if (fresh.length === 0) return this.#work;
     checkWatchable([...this.#seen.keys(), ...fresh]);
@@ -91,7 +91,7 @@ export class Watch {
     return this.#look();
   }
 
-  delete(subject: Subject): void {
+  delete(subject: Watched): void {
     this.#seen.delete(subject);
   }
 

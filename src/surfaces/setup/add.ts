@@ -1,10 +1,10 @@
 import { CairnError, invalid } from "../../base/errors.ts";
 import { HOOK_CLIENTS, type Hook } from "../hooks/clients.ts";
 import { REFUSAL_FIX, refusalOf } from "./dialect.ts";
-import { type Entry, entriesIn, missingPart, OWN_NAME, profileOf, startsCairn } from "./entries.ts";
+import { entriesIn, missingPart, OWN_NAME, profileOf, type ServerEntry, startsCairn } from "./entries.ts";
 import { commandLine, installHooks, removeHooks } from "./hook-entries.ts";
 import { asFlags, entryFields, holdsPassword, repointed, settingsIn } from "./installation.ts";
-import type { Plan } from "./plan.ts";
+import type { ClientPlan } from "./plan.ts";
 
 const PLACEHOLDER = /\$\{|^\$\w/;
 
@@ -15,7 +15,7 @@ export interface HookChoices {
 }
 
 /** The entry that serves Cairn's own tools, under whatever name the user gave it. */
-function ownEntry(entries: Entry[]): Entry | undefined {
+function ownEntry(entries: ServerEntry[]): ServerEntry | undefined {
   const direct = entries.filter(({ path }) => path.length === 2);
   return (
     direct.find(({ name }) => name === OWN_NAME) ?? direct.find((entry) => startsCairn(entry) && !profileOf(entry))
@@ -23,13 +23,13 @@ function ownEntry(entries: Entry[]): Entry | undefined {
 }
 
 /** The settings in Cairn's entry as planned, which the user may have edited. Hooks and swaps must use the same store. */
-export function ownSettings({ client, servers, run }: Plan): Record<string, string> {
+export function ownSettings({ client, servers, run }: ClientPlan): Record<string, string> {
   const own = ownEntry(entriesIn(servers, client, run.scope, run.place));
   const { toolsets: _, ...settings } = settingsIn(own ?? { words: [], env: {} });
   return settings;
 }
 
-function addServer(plan: Plan): void {
+function addServer(plan: ClientPlan): void {
   const { client, servers, run } = plan;
   const { cairn } = run;
   const own = ownEntry(plan.entries);
@@ -51,14 +51,14 @@ function addServer(plan: Plan): void {
 }
 
 /** Swapped entries follow this installation. One for another copy of Cairn is left alone while that copy exists. */
-function repointOthers({ entries, servers, run }: Plan): void {
+function repointOthers({ entries, servers, run }: ClientPlan): void {
   const own = ownEntry(entries);
-  const follows = (entry: Entry): boolean => !!(profileOf(entry) ?? missingPart(entry.words));
+  const follows = (entry: ServerEntry): boolean => !!(profileOf(entry) ?? missingPart(entry.words));
   for (const entry of entries.filter((other) => other !== own && startsCairn(other) && follows(other)))
     servers.set(entry.path, entryFields(entry.fields, repointed(entry.words, run.cairn), {}));
 }
 
-function addHooks(plan: Plan, ingest: boolean | undefined): void {
+function addHooks(plan: ClientPlan, ingest: boolean | undefined): void {
   const { run } = plan;
   const settings = ownSettings(plan);
   const file = settings.profile ? undefined : plan.hooks();
@@ -84,7 +84,7 @@ function addHooks(plan: Plan, ingest: boolean | undefined): void {
 }
 
 /** Plans Cairn's entry and hooks. */
-export function planAdding(plan: Plan, { hooks, ingest }: HookChoices): void {
+export function planAdding(plan: ClientPlan, { hooks, ingest }: HookChoices): void {
   const { scope, cairn } = plan.run;
   if (scope === "project" && holdsPassword(cairn.carried.db)) {
     throw invalid(

@@ -6,9 +6,9 @@ import {
   hookNameOf,
   hooksFile,
   isInstalled,
-  type Place,
+  type Machine,
   placeOf,
-  type Scope,
+  type SetupScope,
   serversFile,
 } from "./clients.ts";
 import { REFUSAL_FIX, refusalOf } from "./dialect.ts";
@@ -17,7 +17,7 @@ import { Draft } from "./files/draft.ts";
 import { hooksIn, wordsOf } from "./hook-entries.ts";
 import { recognise } from "./swap/replaced.ts";
 
-function checkScope(client: Client, scope: Scope, place: Place): Verdict[] {
+function checkScope(client: Client, scope: SetupScope, place: Machine): Verdict[] {
   const file = serversFile(client, scope, place);
   if (!file) return [];
   const setup = `cairn setup ${client.name}${scope === "project" ? " --scope project" : ""}`;
@@ -49,7 +49,7 @@ function checkScope(client: Client, scope: Scope, place: Place): Verdict[] {
   return missing ? [...findings, gone(`A hook in ${hookFile}`, missing)] : findings;
 }
 
-function checkClient(client: Client, place: Place): Verdict[] {
+function checkClient(client: Client, place: Machine): Verdict[] {
   const isHome = serversFile(client, "project", place) === client.userFile(place);
   const findings = (isHome ? (["user"] as const) : (["user", "project"] as const)).flatMap((scope): Verdict[] => {
     try {

@@ -2,12 +2,12 @@ import { existsSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { HOOK_CLIENT_NAMES, HOOK_CLIENTS } from "../hooks/clients.ts";
-import type { Leniency } from "./dialect.ts";
+import type { JsonExtension } from "./dialect.ts";
 
-export type Scope = "user" | "project";
+export type SetupScope = "user" | "project";
 
 /** Where setup runs. */
-export interface Place {
+export interface Machine {
   env: NodeJS.ProcessEnv;
   platform: NodeJS.Platform;
   home: string;
@@ -18,7 +18,7 @@ export interface Place {
 export interface Client {
   name: string;
   title: string;
-  userFile(place: Place): string;
+  userFile(place: Machine): string;
   /** From the project's root. */
   projectFile?: string;
   /** The key that holds its servers. */
@@ -35,10 +35,10 @@ export interface Client {
   /** What the user must do before it reads a project's file. */
   trust?: string;
   /** What makes it give up on a file of servers. */
-  refuses?: Leniency[];
+  refuses?: JsonExtension[];
 }
 
-function applicationData({ env, home, platform }: Place): string {
+function applicationData({ env, home, platform }: Machine): string {
   if (platform === "win32") return env.APPDATA || join(home, "AppData", "Roaming");
   return platform === "darwin"
     ? join(home, "Library", "Application Support")
@@ -46,7 +46,7 @@ function applicationData({ env, home, platform }: Place): string {
 }
 
 /** Installed as a Windows package, it reads a private copy of the folder. */
-function claudeDesktopFolder(place: Place): string {
+function claudeDesktopFolder(place: Machine): string {
   const packages = join(place.env.LOCALAPPDATA || join(place.home, "AppData", "Local"), "Packages");
   const packaged = (place.platform === "win32" && existsSync(packages) ? readdirSync(packages) : [])
     .filter((name) => name.startsWith("Claude_"))
@@ -54,7 +54,7 @@ function claudeDesktopFolder(place: Place): string {
   return packaged.find(existsSync) ?? join(applicationData(place), "Claude");
 }
 
-function vscodeFolder(place: Place): string {
+function vscodeFolder(place: Machine): string {
   const { VSCODE_PORTABLE: portable, VSCODE_APPDATA: data } = place.env;
   return portable ? join(portable, "user-data") : join(data || applicationData(place), "Code");
 }
@@ -136,31 +136,31 @@ function workingTree(folder: string): string | undefined {
   return dirname(folder) === folder ? undefined : workingTree(dirname(folder));
 }
 
-export function placeOf(env: NodeJS.ProcessEnv, cwd: string, platform = process.platform): Place {
+export function placeOf(env: NodeJS.ProcessEnv, cwd: string, platform = process.platform): Machine {
   const home = (platform === "win32" ? env.USERPROFILE : env.HOME) || homedir();
   return { env, platform, home, root: workingTree(cwd) ?? cwd };
 }
 
-export function onPath(program: string, { env, platform }: Place): string | undefined {
+export function onPath(program: string, { env, platform }: Machine): string | undefined {
   const endings = platform === "win32" ? [".exe", ".cmd", ""] : [""];
   const folders = (env.PATH ?? "").split(delimiter).filter(Boolean);
   return folders.flatMap((folder) => endings.map((ending) => join(folder, program + ending))).find(existsSync);
 }
 
-export function isInstalled(client: Client, place: Place): boolean {
+export function isInstalled(client: Client, place: Machine): boolean {
   const file = client.userFile(place);
   const folder = dirname(file) === place.home ? join(place.home, ".claude") : dirname(file);
   return existsSync(file) || existsSync(folder) || (!!client.program && !!onPath(client.program, place));
 }
 
-export function serversFile(client: Client, scope: Scope, place: Place): string | undefined {
+export function serversFile(client: Client, scope: SetupScope, place: Machine): string | undefined {
   return scope === "user" ? client.userFile(place) : client.projectFile && join(place.root, client.projectFile);
 }
 
 export const hookNameOf = (client: Client): keyof typeof HOOK_CLIENTS | undefined =>
   HOOK_CLIENT_NAMES.find((name) => name === client.name);
 
-export function hooksFile(client: Client, scope: Scope, place: Place): string | undefined {
+export function hooksFile(client: Client, scope: SetupScope, place: Machine): string | undefined {
   const name = hookNameOf(client);
   if (!name) return undefined;
   const { userFile, projectFile } = HOOK_CLIENTS[name];

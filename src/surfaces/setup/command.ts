@@ -4,13 +4,13 @@ import { absolutePath } from "../../base/paths.ts";
 import { quoted } from "../../base/text.ts";
 import type { Flags } from "../../settings/settings.ts";
 import { printable, writeOut } from "../cli/terminal.ts";
-import { placeOf, type Scope } from "./clients.ts";
+import { placeOf, type SetupScope } from "./clients.ts";
 import { thisInstallation } from "./installation.ts";
 import { type ClientReport, setUp } from "./setup.ts";
 import { splitAssignment } from "./words.ts";
 
 export interface SetupFlags extends Flags {
-  scope: Scope;
+  scope: SetupScope;
   hooks: boolean;
   ingest?: boolean;
   remove?: boolean;

@@ -2,7 +2,7 @@ import { type ParseError, parse, stripComments } from "jsonc-parser";
 import type { Client } from "./clients.ts";
 import type { Draft } from "./files/draft.ts";
 
-export type Leniency = "a comment" | "a trailing comma" | "a byte order mark";
+export type JsonExtension = "a comment" | "a trailing comma" | "a byte order mark";
 
 function hasTrailingComma(text: string): boolean {
   const errors: ParseError[] = [];
@@ -10,7 +10,7 @@ function hasTrailingComma(text: string): boolean {
   return errors.length > 0;
 }
 
-const FOUND: Record<Leniency, (content: string) => boolean> = {
+const FOUND: Record<JsonExtension, (content: string) => boolean> = {
   "a comment": (content) => stripComments(content) !== content,
   "a trailing comma": (content) => hasTrailingComma(content.trimStart()),
   "a byte order mark": (content) => content.startsWith("\uFEFF"),

@@ -1,7 +1,7 @@
 import { diffLines } from "diff";
 import { isRecord } from "../../ops/arguments.ts";
 import type { Draft } from "./files/draft.ts";
-import type { Path } from "./files/syntax.ts";
+import type { KeyPath } from "./files/syntax.ts";
 
 const HIDDEN = "…";
 const HARMLESS_VARIABLE = /^CAIRN_(?!SECRET)|_PATH$/;
@@ -16,7 +16,7 @@ function withoutSecrets(text: string): string {
     .replace(new RegExp(`(^|\\s)(${SECRET_FLAG.source.slice(1)})([= ])\\S+`, "gi"), `$1$2$4${HIDDEN}`);
 }
 
-function masked(value: unknown, path: Path): unknown {
+function masked(value: unknown, path: KeyPath): unknown {
   if (isRecord(value))
     return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, masked(inner, [...path, key])]));
   if (Array.isArray(value)) {
@@ -29,7 +29,7 @@ function masked(value: unknown, path: Path): unknown {
 }
 
 /** A line for each key of an object, and one for anything else. */
-function linesOf(value: unknown, path: Path): string {
+function linesOf(value: unknown, path: KeyPath): string {
   if (value === undefined) return "";
   const shown = masked(value, path);
   const pairs = isRecord(shown) ? Object.entries(shown) : [];
@@ -38,7 +38,7 @@ function linesOf(value: unknown, path: Path): string {
   return `${lines.join("\n")}\n`;
 }
 
-const spellPath = (path: Path): string =>
+const spellPath = (path: KeyPath): string =>
   path.map((key) => (/^[\w-]+$/.test(String(key)) ? key : JSON.stringify(key))).join(".");
 
 const isEmpty = (value: unknown): boolean => typeof value === "object" && Object.keys(value ?? {}).length === 0;

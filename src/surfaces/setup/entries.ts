@@ -2,18 +2,18 @@ import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { isRecord } from "../../ops/arguments.ts";
 import { kebab, LIST_SETTINGS } from "../../settings/settings.ts";
-import type { Client, Place, Scope } from "./clients.ts";
+import type { Client, Machine, SetupScope } from "./clients.ts";
 import type { Draft } from "./files/draft.ts";
-import type { Path } from "./files/syntax.ts";
+import type { KeyPath } from "./files/syntax.ts";
 import { programName, splitAssignment, splitWords } from "./words.ts";
 
 /** The name of the entry that setup adds. */
 export const OWN_NAME = "cairn";
 
 /** A server in a client's settings. */
-export interface Entry {
+export interface ServerEntry {
   name: string;
-  path: Path;
+  path: KeyPath;
   fields: Record<string, unknown>;
   /** Its command and arguments. Empty for a server that is reached by URL. */
   words: string[];
@@ -22,7 +22,7 @@ export interface Entry {
   workspace?: string;
 }
 
-function entriesAt(draft: Draft, table: Path, workspace: string | undefined): Entry[] {
+function entriesAt(draft: Draft, table: KeyPath, workspace: string | undefined): ServerEntry[] {
   return Object.entries(draft.objectAt(table)).flatMap(([name, fields]) => {
     if (!isRecord(fields)) return [];
     const { command, args } = fields;
@@ -37,7 +37,7 @@ function entriesAt(draft: Draft, table: Path, workspace: string | undefined): En
 }
 
 /** With those that Claude Code keeps for single projects in its user's file. */
-export function entriesIn(draft: Draft, client: Client, scope: Scope, place: Place): Entry[] {
+export function entriesIn(draft: Draft, client: Client, scope: SetupScope, place: Machine): ServerEntry[] {
   const projects = client.name === "claude-code" && scope === "user" ? Object.keys(draft.objectAt(["projects"])) : [];
   return [
     ...entriesAt(draft, [client.key], scope === "project" ? place.root : undefined),
@@ -52,7 +52,7 @@ export function cairnIndex(words: string[]): number {
   );
 }
 
-export const startsCairn = ({ words }: Entry): boolean => cairnIndex(words) >= 0;
+export const startsCairn = ({ words }: ServerEntry): boolean => cairnIndex(words) >= 0;
 
 /** The `--flag value` and `--flag=value` pairs that follow Cairn's script, as Cairn would read them. */
 export function flagsIn(words: string[]): Map<string, string> {
@@ -67,7 +67,7 @@ export function flagsIn(words: string[]): Map<string, string> {
   return flags;
 }
 
-export const profileOf = ({ words, env }: Entry): string | undefined =>
+export const profileOf = ({ words, env }: ServerEntry): string | undefined =>
   flagsIn(words).get("--profile") ?? env.CAIRN_PROFILE;
 
 /** The node or script of a command that starts Cairn, if it is gone. */

@@ -2,13 +2,13 @@ import { shellWord } from "../../base/text.ts";
 import { HOOK_CLIENTS, HOOKS, type Hook, type HookClientName, hookEntries } from "../hooks/clients.ts";
 import { cairnIndex } from "./entries.ts";
 import type { Draft } from "./files/draft.ts";
-import type { Path } from "./files/syntax.ts";
+import type { KeyPath } from "./files/syntax.ts";
 import { programName, splitWords } from "./words.ts";
 
 export interface InstalledHook {
   hook: Hook;
   /** Of the object that holds the command. */
-  path: Path;
+  path: KeyPath;
   command: string;
 }
 
@@ -26,7 +26,7 @@ function runsCairn(command: unknown, hook: Hook): boolean {
 /** Cairn's hooks in a file, also where the user has put one of their own in the same group. */
 export function hooksIn(draft: Draft, client: HookClientName): InstalledHook[] {
   draft.objectAt(["hooks"]);
-  const handlers = (list: Path): Path[] =>
+  const handlers = (list: KeyPath): KeyPath[] =>
     draft.listAt(list).flatMap((_, index) => {
       const group = [...list, index, "hooks"];
       return Array.isArray(draft.at(group)) ? handlers(group) : [[...list, index]];
@@ -57,7 +57,7 @@ export function installHooks(draft: Draft, client: HookClientName, cairn: string
 }
 
 /** Returns the lists that it took from. */
-export function removeHooks(draft: Draft, client: HookClientName, unwanted: readonly Hook[]): Path[] {
+export function removeHooks(draft: Draft, client: HookClientName, unwanted: readonly Hook[]): KeyPath[] {
   const going = hooksIn(draft, client).filter(({ hook }) => unwanted.includes(hook));
   return going.reverse().map(({ path }) => {
     const isAloneInGroup = path.length > 3 && draft.listAt(path.slice(0, -1)).length === 1;

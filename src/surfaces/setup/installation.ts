@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { isPostgresUrl } from "../../base/paths.ts";
 import { type Flags, kebab, loadSettings, SETTING_GROUPS, variableOf } from "../../settings/settings.ts";
-import { cairnIndex, type Entry, flagsIn } from "./entries.ts";
+import { cairnIndex, flagsIn, type ServerEntry } from "./entries.ts";
 import { programName, splitAssignment } from "./words.ts";
 
 /** This copy of Cairn, and the settings that a client must repeat, since it does not start from this shell. */
@@ -39,7 +39,7 @@ export function holdsPassword(location: string | undefined): boolean {
 }
 
 /** Cairn's settings in an entry, by key. */
-export function settingsIn({ words, env }: Pick<Entry, "words" | "env">): Record<string, string> {
+export function settingsIn({ words, env }: Pick<ServerEntry, "words" | "env">): Record<string, string> {
   const flags = flagsIn(words);
   const pairs = KEYS.map((key) => [key, flags.get(`--${kebab(key)}`) ?? env[variableOf(key)]]);
   return Object.fromEntries(pairs.filter(([, value]) => value));

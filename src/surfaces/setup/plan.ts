@@ -1,31 +1,31 @@
 import { basename, join } from "node:path";
 import { digest } from "../../base/text.ts";
-import { type Client, hookNameOf, hooksFile, type Place, type Scope, serversFile } from "./clients.ts";
-import { type Entry, entriesIn } from "./entries.ts";
+import { type Client, hookNameOf, hooksFile, type Machine, type SetupScope, serversFile } from "./clients.ts";
+import { entriesIn, type ServerEntry } from "./entries.ts";
 import { Draft } from "./files/draft.ts";
 import type { Installation } from "./installation.ts";
 
 /** What one run of setup has in common for all clients. */
-export interface Run {
-  place: Place;
-  scope: Scope;
+export interface SetupRun {
+  place: Machine;
+  scope: SetupScope;
   cairn: Installation;
 }
 
 /** One client's files as they will be, and what to tell the user. */
-export class Plan {
+export class ClientPlan {
   readonly client: Client;
-  readonly run: Run;
+  readonly run: SetupRun;
   readonly servers: Draft;
   /** As they were read. */
-  readonly entries: Entry[];
+  readonly entries: ServerEntry[];
   readonly notes: string[] = [];
   /** To be said only once something has been written. */
   readonly afterwards: string[] = [];
   #hooks: Draft | undefined;
 
   /** The client must have a file for the run's scope. */
-  constructor(client: Client, run: Run) {
+  constructor(client: Client, run: SetupRun) {
     this.client = client;
     this.run = run;
     this.servers = new Draft(serversFile(client, run.scope, run.place) as string);

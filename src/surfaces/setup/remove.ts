@@ -1,17 +1,17 @@
 import { CairnError } from "../../base/errors.ts";
 import { quoted } from "../../base/text.ts";
 import { HOOK_CLIENTS, HOOKS } from "../hooks/clients.ts";
-import { type Entry, entriesIn, OWN_NAME, profileOf, startsCairn } from "./entries.ts";
+import { entriesIn, OWN_NAME, profileOf, type ServerEntry, startsCairn } from "./entries.ts";
 import { Draft } from "./files/draft.ts";
 import { backupsOf } from "./files/save.ts";
-import type { Path } from "./files/syntax.ts";
+import type { KeyPath } from "./files/syntax.ts";
 import { removeHooks } from "./hook-entries.ts";
-import type { Plan } from "./plan.ts";
+import type { ClientPlan } from "./plan.ts";
 import { recognise } from "./swap/replaced.ts";
 import { swappedBack } from "./swap/swap.ts";
 
 /** A file's backups, newest first, less any that has been damaged. */
-export function earlierVersions(plan: Plan, draft: Draft): Draft[] {
+export function earlierVersions(plan: ClientPlan, draft: Draft): Draft[] {
   return backupsOf(plan.backupStem(draft))
     .reverse()
     .flatMap((backup) => {
@@ -28,12 +28,12 @@ const sizeOf = (value: unknown): number | undefined =>
   value && typeof value === "object" ? Object.keys(value).length : undefined;
 
 /** Takes out a list or object that is now empty, unless the user had it so before. */
-function prune(plan: Plan, draft: Draft, path: Path): void {
+function prune(plan: ClientPlan, draft: Draft, path: KeyPath): void {
   if (sizeOf(draft.at(path)) !== 0 || earlierVersions(plan, draft).some((old) => sizeOf(old.at(path)) === 0)) return;
   draft.set(path, undefined);
 }
 
-function swapBack(plan: Plan, entry: Entry): boolean {
+function swapBack(plan: ClientPlan, entry: ServerEntry): boolean {
   const { client, servers, run } = plan;
   for (const earlier of earlierVersions(plan, servers)) {
     const then = entriesIn(earlier, client, run.scope, run.place).find(
@@ -50,7 +50,7 @@ function swapBack(plan: Plan, entry: Entry): boolean {
   return false;
 }
 
-function removeServers(plan: Plan): void {
+function removeServers(plan: ClientPlan): void {
   const { servers, client } = plan;
   for (const entry of plan.entries.filter(startsCairn)) {
     if (profileOf(entry) && swapBack(plan, entry)) continue;
@@ -67,7 +67,7 @@ function removeServers(plan: Plan): void {
 }
 
 /** Plans taking out what setup added, and putting back what it swapped. */
-export function planRemoval(plan: Plan, { hooks }: { hooks: boolean }): void {
+export function planRemoval(plan: ClientPlan, { hooks }: { hooks: boolean }): void {
   removeServers(plan);
   const file = hooks ? plan.hooks() : undefined;
   const lists = file ? removeHooks(file.draft, file.name, HOOKS) : [];

@@ -6,9 +6,9 @@ import { type HookChoices, ownSettings, planAdding } from "./add.ts";
 import { CLIENTS, type Client, isInstalled, serversFile } from "./clients.ts";
 import { diffOf } from "./diff.ts";
 import { save } from "./files/save.ts";
-import { Plan, type Run } from "./plan.ts";
+import { ClientPlan, type SetupRun } from "./plan.ts";
 import { earlierVersions, planRemoval } from "./remove.ts";
-import { type Brought, bringData } from "./swap/bring-data.ts";
+import { bringData, type ImportedData } from "./swap/bring-data.ts";
 import { recognise } from "./swap/replaced.ts";
 import { planSwap, type Swap } from "./swap/swap.ts";
 
@@ -30,12 +30,12 @@ export interface ClientReport {
   /** `pending` changes were shown and not made. */
   status: "changed" | "unchanged" | "pending" | "failed";
   files: { path: string; isNew: boolean; diff: string; backup?: string }[];
-  replaced: ({ name: string; profile: ProfileName; swapped: boolean } & Partial<Brought>)[];
+  replaced: ({ name: string; profile: ProfileName; swapped: boolean } & Partial<ImportedData>)[];
   notes: string[];
   errors: CairnError[];
 }
 
-function clientsFor(names: string[], { place, scope }: Run): Client[] {
+function clientsFor(names: string[], { place, scope }: SetupRun): Client[] {
   const known = CLIENTS.map(({ name }) => name);
   const hasScope = (client: Client): boolean => serversFile(client, scope, place) !== undefined;
   if (names.length === 0) {
@@ -57,7 +57,7 @@ function clientsFor(names: string[], { place, scope }: Run): Client[] {
 }
 
 async function planSwaps(
-  plan: Plan,
+  plan: ClientPlan,
   choices: Choices,
   report: ClientReport,
 ): Promise<Map<Swap, ClientReport["replaced"][number]>> {
@@ -86,8 +86,8 @@ async function planSwaps(
   return swaps;
 }
 
-async function setUpClient(client: Client, run: Run, choices: Choices, report: ClientReport): Promise<void> {
-  const plan = new Plan(client, run);
+async function setUpClient(client: Client, run: SetupRun, choices: Choices, report: ClientReport): Promise<void> {
+  const plan = new ClientPlan(client, run);
   report.notes = plan.notes;
   if (choices.remove) planRemoval(plan, choices);
   else planAdding(plan, choices);
@@ -113,7 +113,7 @@ async function setUpClient(client: Client, run: Run, choices: Choices, report: C
 }
 
 /** Sets up each client in turn. One that fails does not stop the others. */
-export async function* setUp(run: Run, choices: Choices): AsyncGenerator<ClientReport> {
+export async function* setUp(run: SetupRun, choices: Choices): AsyncGenerator<ClientReport> {
   const missing = Object.values(choices.stores ?? {}).find((file) => !existsSync(file));
   if (missing) throw invalid(`--store names ${missing}, which does not exist.`, "Give the old server's file.");
   for (const client of clientsFor(choices.clients, run)) {

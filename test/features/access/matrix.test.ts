@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { nativeFace, operations, profiles } from "../../../src/catalog.ts";
+import { nativeInterface, operations, profiles } from "../../../src/catalog.ts";
 import { textOf } from "../../support/connect.ts";
 import { databases } from "../../support/databases.ts";
 import { inputFor, seed } from "../../support/operations.ts";
@@ -50,7 +50,7 @@ async function waysIn(server, token: string) {
     return { ok: status === 200, forbidden: status === 403, text: JSON.stringify(body) };
   }
   const ask = (op, input) =>
-    Promise.all([overRest, ...(nativeFace().tools.includes(op) ? mcp : [])].map((way) => way(op.name, input)));
+    Promise.all([overRest, ...(nativeInterface().tools.includes(op) ? mcp : [])].map((way) => way(op.name, input)));
   return { ask, http };
 }
 
@@ -123,7 +123,7 @@ describe.each(databases)("every operation on $name", { timeout: 180_000 }, ({ cr
     }
     const listed = reader.http.tools.map(({ name }) => name);
     expect(listed.sort()).toEqual(
-      nativeFace()
+      nativeInterface()
         .tools.map(({ name }) => name)
         .filter((name) => FOR_READERS.includes(name))
         .sort(),
@@ -139,7 +139,7 @@ describe.each(databases)("every operation on $name", { timeout: 180_000 }, ({ cr
       const ownersAct = FOR_OWNERS.test(op.name);
       if (ownersAct) {
         expect((await agent.post(op.name, input)).status, op.name).toBe(403);
-        expect(nativeFace().tools).not.toContain(op);
+        expect(nativeInterface().tools).not.toContain(op);
       }
       const send = () => (ownersAct ? owner : agent).post(op.name, input, { "idempotency-key": op.name });
       const [first, second] = [await send(), await send()];

@@ -2,11 +2,11 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { scoreCarb, scoreWebnlg, webnlgTexts } from "../../../eval/extraction-scores.mjs";
 import { builtInExtractor } from "../../../src/features/extraction/built-in/index.ts";
-import type { Calls, Chunk, Known } from "../../../src/features/extraction/extractor.ts";
+import type { Calls, Chunk, KnownNames } from "../../../src/features/extraction/extractor.ts";
 import { sharedTest } from "../../support/shared.ts";
 
 const calls: Calls = { signal: new AbortController().signal, once: () => Promise.reject(new Error("A paid call")) };
-const NOTHING: Known = { entities: [], predicates: [] };
+const NOTHING: KnownNames = { entities: [], predicates: [] };
 const extract = (passages: Chunk["passages"], known = NOTHING) => builtInExtractor.extract({ passages }, known, calls);
 const said = (text: string, known = NOTHING) => extract([{ text, speaker: "Mira Voss", date: "2024-03-13" }], known);
 const lines = async (text: string, known = NOTHING) =>

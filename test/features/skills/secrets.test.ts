@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { App } from "../../../src/app.ts";
-import { nativeFace, operations } from "../../../src/catalog.ts";
+import { nativeInterface, operations } from "../../../src/catalog.ts";
 import {
   Keyring,
   nodesNamed,
@@ -226,5 +226,5 @@ test("the owner sets a secret from stdin, never from an argument or over MCP", a
   expect(broken.stderr).toContain("not valid JSON");
   expect(JSON.stringify([set, placed, broken])).not.toContain(WORD.slice(0, 6));
   expect(await (await open(db, {}, home)).values()).toEqual({ DSN: VALUE });
-  expect(nativeFace(["skills"]).tools.map(({ name }) => name)).not.toContain("secret_set");
+  expect(nativeInterface(["skills"]).tools.map(({ name }) => name)).not.toContain("secret_set");
 });

@@ -34,18 +34,18 @@ const SCENARIOS = [
 
 toolTest.each([
   {
-    face: "Cairn's tools",
+    served: "Cairn's tools",
     capabilities: ["completions", "prompts", "resources", "tools"],
     scenarios: [...SCENARIOS, "resources-list", "prompts-list", "completion-complete"],
   },
   {
-    face: "the memory profile",
+    served: "the memory profile",
     profile: "memory",
     capabilities: ["resources", "tools"],
     scenarios: [...SCENARIOS, "resources-list"],
   },
 ])(
-  "the MCP conformance scenarios pass for $face",
+  "the MCP conformance scenarios pass for $served",
   { timeout: TIMEOUT_MS },
   async ({ profile, capabilities, scenarios }) => {
     const server = await serve({ profile });

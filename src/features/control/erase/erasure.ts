@@ -7,7 +7,7 @@ import { ERASED, type Fact, type Proposal, type Rejection, type Span } from "../
 import type { View } from "../../../graph/view.ts";
 import type { Delta } from "../../../graph/writer.ts";
 import { spansOf } from "../../../knowledge/review/proposals.ts";
-import { type Saying, spansSaying } from "../../../knowledge/review/rejected-passages.ts";
+import { type QuotedStatement, spansStating } from "../../../knowledge/review/rejected-passages.ts";
 import type { Search } from "../../../knowledge/search.ts";
 import { Phrases } from "../../../knowledge/sources/phrases.ts";
 import type { Chosen } from "./chosen.ts";
@@ -47,7 +47,7 @@ export class Erasure {
   readonly #names: Set<string>;
   readonly #wordings: Map<string, Said[]>;
   /** By source, what is to be blanked in it. */
-  readonly #sayings = new Map<string, Saying[]>();
+  readonly #sayings = new Map<string, QuotedStatement[]>();
   readonly #spans: Span[] = [];
 
   constructor(view: View, chosen: Chosen, search: Search) {
@@ -177,7 +177,7 @@ export class Erasure {
       const deliveries = idsOf(await view.versions("sources").where("name", "=", source).execute());
       if (deliveries.length === 0) continue;
       const passages = await view.versions("passages").where("source_id", "in", deliveries).execute();
-      for (const span of spansSaying(passages, sayings, this.#search)) this.#spans.push(span);
+      for (const span of spansStating(passages, sayings, this.#search)) this.#spans.push(span);
     }
     const retitled = new Set<number>();
     await this.#rewriter.each("sources", (versions) => {

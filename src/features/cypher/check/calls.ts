@@ -6,7 +6,7 @@ import { CONVERT, expect } from "./operators.ts";
 import { invalid, type Scope, suggestion } from "./scope.ts";
 import { listOf, type Type } from "./types.ts";
 
-type Call = Extract<Expression, { kind: "call" }>;
+type FunctionCall = Extract<Expression, { kind: "call" }>;
 
 /** What people bring from SQL, Python and JavaScript, and forms that only look like functions. */
 const INSTEAD: [name: RegExp, hint: string][] = [
@@ -30,7 +30,7 @@ function argumentHint(name: string, { kind }: Type): string {
   return kind === "list" ? `Take each item in turn: [x IN list | ${name}(x)], or UNWIND the list.` : CONVERT;
 }
 
-function unknown(call: Call) {
+function unknown(call: FunctionCall) {
   const known = [...FUNCTIONS.values(), ...AGGREGATES.values()].map(({ name }) => name);
   const hint =
     INSTEAD.find(([name]) => name.test(call.name))?.[1] ??
@@ -39,7 +39,7 @@ function unknown(call: Call) {
   return invalid(`There is no function ${call.name}().`, hint, call);
 }
 
-function checkArity(call: Call, { name, min, max, takes }: Signature & { name: string }): void {
+function checkArity(call: FunctionCall, { name, min, max, takes }: Signature & { name: string }): void {
   const given = call.args.length;
   if (call.star || (given >= min && given <= max)) return;
   const wanted = min === max ? min : Number.isFinite(max) ? `${min} to ${max}` : `at least ${min}`;
@@ -50,7 +50,7 @@ function checkArity(call: Call, { name, min, max, takes }: Signature & { name: s
 
 const isRandom = (each: Expression): boolean => each.kind === "call" && FUNCTIONS.get(each.name)?.random === true;
 
-function checkAggregate(call: Call, name: string, scope: Scope): void {
+function checkAggregate(call: FunctionCall, name: string, scope: Scope): void {
   if (!scope.mayAggregate) {
     const hint = `Make it a column first, as in WITH n, ${name}(…) AS total WHERE total > 1, and use that name.`;
     throw invalid(
@@ -64,7 +64,11 @@ function checkAggregate(call: Call, name: string, scope: Scope): void {
   }
 }
 
-export function callType(call: Call, scope: Scope, typeOf: (expression: Expression, scope: Scope) => Type): Type {
+export function callType(
+  call: FunctionCall,
+  scope: Scope,
+  typeOf: (expression: Expression, scope: Scope) => Type,
+): Type {
   const aggregate = AGGREGATES.get(call.name);
   const signature = aggregate ?? FUNCTIONS.get(call.name);
   if (!signature) throw unknown(call);

@@ -5,11 +5,16 @@ import { callType } from "./calls.ts";
 import { expect, type Operand, operatorType, signedType } from "./operators.ts";
 import { bindPatterns } from "./patterns.ts";
 import { extend, invalid, requireParameter, type Scope, variableType } from "./scope.ts";
-import { ANY, BOOLEAN, either, itemOf, type Kind, listOf, TEMPORAL, type Type } from "./types.ts";
+import { ANY, BOOLEAN, either, itemOf, listOf, type StaticKind, TEMPORAL, type Type } from "./types.ts";
 
-const KEYED: Kind[] = ["node", "relationship", "map", ...TEMPORAL];
-const LITERALS: Record<string, Kind> = { boolean: "boolean", bigint: "integer", number: "float", string: "string" };
-const NOT_KEYED: Partial<Record<Kind, string>> = {
+const KEYED: StaticKind[] = ["node", "relationship", "map", ...TEMPORAL];
+const LITERALS: Record<string, StaticKind> = {
+  boolean: "boolean",
+  bigint: "integer",
+  number: "float",
+  string: "string",
+};
+const NOT_KEYED: Partial<Record<StaticKind, string>> = {
   list: "Take each item in turn: [x IN list | x.name]. A relationship of variable length is a list.",
   path: "Use nodes(p), relationships(p) or length(p).",
 };

@@ -1,12 +1,12 @@
 import type { Expression, Operator } from "../syntax/ast.ts";
-import { ANY, BOOLEAN, fits, type Kind, mismatch, TEMPORAL, type Type } from "./types.ts";
+import { ANY, BOOLEAN, fits, mismatch, type StaticKind, TEMPORAL, type Type } from "./types.ts";
 
 export type Operand = [expression: Expression, type: Type];
 
-const NUMBERS: Kind[] = ["integer", "float"];
+const NUMBERS: StaticKind[] = ["integer", "float"];
 export const CONVERT = "Convert it with toInteger(), toFloat() or toString(), or use one of its properties.";
 
-export function expect(user: string, wanted: readonly Kind[], [at, type]: Operand, hint: string): Type {
+export function expect(user: string, wanted: readonly StaticKind[], [at, type]: Operand, hint: string): Type {
   if (!fits(type, wanted)) throw mismatch(user, wanted, type, hint, at);
   return type;
 }

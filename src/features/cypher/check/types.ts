@@ -3,12 +3,12 @@ import { QueryError } from "../errors.ts";
 import type { Located } from "../syntax/ast.ts";
 import type { TypeName } from "../values/types.ts";
 
-export type Kind = TypeName | "any";
+export type StaticKind = TypeName | "any";
 
-export const TEMPORAL: Kind[] = ["date", "time", "localtime", "datetime", "localdatetime", "duration"];
+export const TEMPORAL: StaticKind[] = ["date", "time", "localtime", "datetime", "localdatetime", "duration"];
 
 export interface Type {
-  kind: Kind;
+  kind: StaticKind;
   /** Of a list. */
   item?: Type;
 }
@@ -19,7 +19,7 @@ export const listOf = (item: Type): Type => ({ kind: "list", item });
 export const itemOf = (list: Type): Type => list.item ?? ANY;
 export const describe = ({ kind }: Type): string => `${kind === "integer" ? "an" : "a"} ${kind}`;
 
-export const fits = ({ kind }: Type, wanted: readonly Kind[]): boolean =>
+export const fits = ({ kind }: Type, wanted: readonly StaticKind[]): boolean =>
   kind === "any" || kind === "null" || wanted.includes("any") || wanted.includes(kind);
 
 /** The type of a value that may be any of these. */
@@ -30,9 +30,15 @@ export function either(types: Type[]): Type {
   return known.length === 1 ? first : { kind: first.kind };
 }
 
-const family = (kind: Kind): string => (TEMPORAL.includes(kind) ? "a temporal value" : describe({ kind }));
+const family = (kind: StaticKind): string => (TEMPORAL.includes(kind) ? "a temporal value" : describe({ kind }));
 
-export function mismatch(user: string, wanted: readonly Kind[], type: Type, hint: string, at: Located): QueryError {
+export function mismatch(
+  user: string,
+  wanted: readonly StaticKind[],
+  type: Type,
+  hint: string,
+  at: Located,
+): QueryError {
   const names = new Intl.ListFormat("en-GB", { type: "disjunction" }).format(new Set(wanted.map(family)));
   return new QueryError("TypeError", `${user} needs ${names}, but this is ${describe(type)}.`, hint, at);
 }

@@ -3,11 +3,11 @@ import type { Expression, Selector } from "../syntax/ast.ts";
 import { bounded, ListBuilder } from "../values/size.ts";
 import { expectType, propertiesOf, wrongType } from "../values/types.ts";
 import type { Value, ValueMap } from "../values/value.ts";
-import { after, type Compile, charged, type Evaluator, each, type Soon, truth } from "./evaluator.ts";
+import { after, type Compile, charged, type Evaluator, each, type MaybePromise, truth } from "./evaluator.ts";
 
 type Of<Kind> = Extract<Expression, { kind: Kind }>;
 
-function gather(items: Evaluator[], row: Row, context: Context): Soon<Value[]> {
+function gather(items: Evaluator[], row: Row, context: Context): MaybePromise<Value[]> {
   const list = new ListBuilder(context.budget);
   const done = each(items, context, (item) => after(item(row, context), (value) => list.add(value)));
   return after(done, () => list.finish());
@@ -46,14 +46,14 @@ export function mapProjection({ subject, selectors }: Of<"mapProjection">, compi
 
 /** What one run over a list does at each item, which is in scope by after, and what it gives at the end. */
 interface Loop {
-  visit(item: Value): Soon<unknown>;
+  visit(item: Value): MaybePromise<unknown>;
   result(): Value;
 }
 
 function overList(
   { list, variable }: { list: Expression; variable: string },
   compile: Compile,
-  start: (scope: ValueMap, context: Context) => Soon<Loop>,
+  start: (scope: ValueMap, context: Context) => MaybePromise<Loop>,
 ): Evaluator {
   const source = compile(list);
   return (row, context) =>

@@ -6,11 +6,11 @@ import { expectType } from "../values/types.ts";
 import type { Value } from "../values/value.ts";
 
 /** A promise only if something had to wait: the graph, or other calls taking their turn. */
-export type Soon<T> = T | Promise<T>;
-export type Evaluator = (row: Row, context: Context) => Soon<Value>;
+export type MaybePromise<T> = T | Promise<T>;
+export type Evaluator = (row: Row, context: Context) => MaybePromise<Value>;
 export type Compile = (expression: Expression) => Evaluator;
 
-export function after<T, R>(value: Soon<T>, next: (value: T) => Soon<R>): Soon<R> {
+export function after<T, R>(value: MaybePromise<T>, next: (value: T) => MaybePromise<R>): MaybePromise<R> {
   return value instanceof Promise ? value.then(next) : next(value);
 }
 
@@ -18,8 +18,8 @@ export function after<T, R>(value: Soon<T>, next: (value: T) => Soon<R>): Soon<R
 export function each<T>(
   items: readonly T[],
   context: Context,
-  visit: (item: T, i: number) => Soon<unknown>,
-): Soon<void> {
+  visit: (item: T, i: number) => MaybePromise<unknown>,
+): MaybePromise<void> {
   const step = (i: number) => {
     const turn = context.budget.tick();
     return turn ? turn.then(() => visit(items[i] as T, i)) : visit(items[i] as T, i);
@@ -55,7 +55,7 @@ export function located({ start, end }: Located, evaluate: Evaluator): Evaluator
 }
 
 /** Holds an operation's result to the limits, and charges for what it read and made. */
-export function charged(result: Value, read: number, { budget }: Context): Soon<Value> {
+export function charged(result: Value, read: number, { budget }: Context): MaybePromise<Value> {
   const work = read + weightOf(bounded(result, budget));
   const turn = work > 0 ? budget.tick(work) : undefined;
   return turn ? turn.then(() => result) : result;
@@ -65,7 +65,7 @@ export function charged(result: Value, read: number, { budget }: Context): Soon<
 export function binary(
   left: Evaluator,
   right: Evaluator,
-  operate: (a: Value, b: Value, context: Context) => Soon<Value>,
+  operate: (a: Value, b: Value, context: Context) => MaybePromise<Value>,
 ): Evaluator {
   const finish = (a: Value, b: Value, context: Context) => {
     const [result, read] = [operate(a, b, context), weightOf(a) + weightOf(b)];
@@ -90,7 +90,7 @@ export function unary(operand: Evaluator, operate: (value: Value, context: Conte
 
 /** An operation on the values of a few operands. */
 export function applied(operands: Evaluator[], operate: (values: Value[], context: Context) => Value): Evaluator {
-  const gather = (values: Value[], row: Row, context: Context): Soon<Value> => {
+  const gather = (values: Value[], row: Row, context: Context): MaybePromise<Value> => {
     for (let operand = operands[values.length]; operand; operand = operands[values.length]) {
       const value = operand(row, context);
       if (value instanceof Promise) return value.then((found) => gather([...values, found], row, context));

@@ -6,7 +6,7 @@ import { checkSearch } from "../values/text.ts";
 import { expectType } from "../values/types.ts";
 import type { Value } from "../values/value.ts";
 import { arithmetic } from "./arithmetic.ts";
-import { after, binary, charged, type Evaluator, each, type Soon, truth } from "./evaluator.ts";
+import { after, binary, charged, type Evaluator, each, type MaybePromise, truth } from "./evaluator.ts";
 import { matchesRegex } from "./regex.ts";
 
 export const not = (value: boolean | null): boolean | null => (value === null ? null : !value);
@@ -80,7 +80,7 @@ function contains(text: string, part: string): boolean {
 }
 
 export function operation(operator: Operator, left: Evaluator, right: Evaluator): Evaluator {
-  const onStrings = (test: (a: string, b: string, context: Context) => Soon<boolean>) =>
+  const onStrings = (test: (a: string, b: string, context: Context) => MaybePromise<boolean>) =>
     binary(left, right, (a, b, context) =>
       typeof a === "string" && typeof b === "string" ? test(a, b, context) : null,
     );

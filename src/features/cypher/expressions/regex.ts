@@ -1,7 +1,7 @@
 import { RE2JS, RE2JSException } from "re2js";
 import { QueryError } from "../errors.ts";
 import type { Budget } from "../run/context.ts";
-import { after, type Soon } from "./evaluator.ts";
+import { after, type MaybePromise } from "./evaluator.ts";
 
 const MAX_PATTERN = 1000;
 const MAX_EXPANSION = 30_000;
@@ -45,7 +45,7 @@ function compilePattern(pattern: string): RE2JS {
 }
 
 /** `=~`, in time linear in the text. */
-export function matchesRegex(text: string, pattern: string, budget: Budget): Soon<boolean> {
+export function matchesRegex(text: string, pattern: string, budget: Budget): MaybePromise<boolean> {
   const known = compiled.get(budget) ?? new Map<string, RE2JS>();
   let regex = known.get(pattern);
   const setUp = regex ? 0 : COMPILE_WORK;

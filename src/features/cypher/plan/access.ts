@@ -5,7 +5,7 @@ import type { Access, NodeFilter } from "../store.ts";
 import type { Expression } from "../syntax/ast.ts";
 import { freeVariables } from "../syntax/walk.ts";
 import { type Conjunct, isRandom, isVariable, readsGraph, requiredLabels, split } from "./shape.ts";
-import type { Planning } from "./step.ts";
+import type { PlanContext } from "./step.ts";
 
 /** What the store can be told of a node that is not yet bound. */
 export interface Lookup {
@@ -14,7 +14,7 @@ export interface Lookup {
   joins: Join[];
 }
 
-interface Demand {
+interface PropertyTest {
   key: string;
   test: "equals" | "has";
   list: Expression;
@@ -23,10 +23,10 @@ interface Demand {
 const listOf = (items: Expression[], { start, end }: Expression): Expression => ({ kind: "list", items, start, end });
 
 /** Reads `n.key = x`, `n.key IN xs`, `x IN n.key`, and an OR of those on one key. */
-function demandOf(expression: Expression, variable: string): Demand | undefined {
+function demandOf(expression: Expression, variable: string): PropertyTest | undefined {
   const keyOf = (side: Expression): string | undefined =>
     side.kind === "property" && isVariable(side.subject, variable) ? side.key : undefined;
-  const demand = (side: Expression, test: Demand["test"], list: Expression): Demand | undefined => {
+  const demand = (side: Expression, test: PropertyTest["test"], list: Expression): PropertyTest | undefined => {
     const key = keyOf(side);
     return key === undefined ? undefined : { key, test, list };
   };
@@ -53,7 +53,7 @@ export async function lookupOf(
   variable: string,
   conjuncts: Conjunct[],
   bound: ReadonlySet<string>,
-  { run }: Planning,
+  { run }: PlanContext,
 ): Promise<Lookup> {
   const lookup: Lookup = { variable, filter: { labels: [], conditions: [] }, joins: [] };
   for (const { expression } of conjuncts) {
@@ -85,7 +85,7 @@ export const conditionCount = ({ filter, joins }: Lookup): number => filter.cond
 export const isNarrowed = (lookup: Lookup): boolean => conditionCount(lookup) + lookup.filter.labels.length > 0;
 
 /** The lookup with only its most selective join, and how the store would serve it. */
-export async function estimate(lookup: Lookup, { run }: Planning): Promise<{ lookup: Lookup; access: Access }> {
+export async function estimate(lookup: Lookup, { run }: PlanContext): Promise<{ lookup: Lookup; access: Access }> {
   const { filter, joins } = lookup;
   let best: { lookup: Lookup; access: Access } | undefined;
   for (const join of joins) {

@@ -1,24 +1,24 @@
 import { compile } from "../expressions/compile.ts";
 import { isAggregate } from "../functions/aggregates.ts";
-import { type Census, census, group } from "../run/group.ts";
+import { census, group, type LabelCount } from "../run/group.ts";
 import type { Clause, Expression, Labels } from "../syntax/ast.ts";
 import { hidden } from "../syntax/hidden.ts";
 import { children, clauseExpressions } from "../syntax/walk.ts";
 import { isRandom, isVariable, requiredLabels } from "./shape.ts";
-import { joined, type Planning, type Step, source } from "./step.ts";
+import { joined, type PlanContext, type PlanStep, source } from "./step.ts";
 
-type Call = Expression & { kind: "call" };
+type FunctionCall = Expression & { kind: "call" };
 
 /** What a projection groups by and what it computes for each group. */
 export interface Grouping {
   keys: Expression[];
-  calls: Call[];
+  calls: FunctionCall[];
   /** The variable in which a group's row has each of those. */
   names: Map<Expression, string>;
 }
 
 /** A subquery's aggregates are its own. */
-function aggregatesIn(expression: Expression): Call[] {
+function aggregatesIn(expression: Expression): FunctionCall[] {
   if (expression.kind === "call" && isAggregate(expression.name)) return [expression];
   return expression.kind === "subquery" ? [] : children(expression).flatMap(aggregatesIn);
 }
@@ -47,7 +47,7 @@ export function ignoresRepeats(clauses: Clause[], most: number): boolean {
   return calls.every(({ name, distinct }) => distinct || name === "min" || name === "max");
 }
 
-export function planGroup({ keys, calls, names }: Grouping, carried: string[], planning: Planning): Step {
+export function planGroup({ keys, calls, names }: Grouping, carried: string[], planning: PlanContext): PlanStep {
   const nameOf = (part: Expression): string => names.get(part) ?? "";
   const list = (parts: Expression[]): string => [...new Set(parts.map((part) => source(planning, part)))].join(", ");
   const aggregates = calls.map((call) => ({
@@ -69,7 +69,7 @@ const onlyRequires = (labels: Labels): boolean =>
   labels.kind === "label" || (labels.kind === "and" && labels.operands.every(onlyRequires));
 
 /** Recognises `MATCH (n:Label) RETURN count(n)`, with or without one property of `n` to group by. */
-export function censusOf(match: Clause, { keys, calls, names }: Grouping): Census | undefined {
+export function censusOf(match: Clause, { keys, calls, names }: Grouping): LabelCount | undefined {
   if (match.kind !== "match" || match.optional || match.where || match.patterns.length > 1) return undefined;
   const [pattern] = match.patterns;
   const node = pattern?.nodes[0];
@@ -89,7 +89,7 @@ export function censusOf(match: Clause, { keys, calls, names }: Grouping): Censu
   };
 }
 
-export function planCensus(wanted: Census, otherwise: Step[]): Step {
+export function planCensus(wanted: LabelCount, otherwise: PlanStep[]): PlanStep {
   const { variable, labels, by } = wanted;
   return {
     says: `Count (${[variable, ...labels].join(":")})${by ? ` by ${by.key}` : ""} in the database, or if it cannot:`,

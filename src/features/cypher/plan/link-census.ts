@@ -1,9 +1,9 @@
 import type { Row } from "../run/context.ts";
-import { Batch, each } from "../run/rows.ts";
+import { each, RowBatcher } from "../run/rows.ts";
 import type { Clause, Expression } from "../syntax/ast.ts";
 import { Node, Relationship } from "../values/value.ts";
 import type { Grouping } from "./grouping.ts";
-import { joined, type Step } from "./step.ts";
+import { joined, type PlanStep } from "./step.ts";
 
 /** A count of relationships, in all or for each type. */
 interface LinkCensus {
@@ -37,7 +37,7 @@ export function linkCensusOf(match: Clause, { keys, calls, names }: Grouping): L
 }
 
 /** Gives the rows that grouping would, from the store's own counts if it has them. */
-export function planLinkCensus({ variable, types, by, counts }: LinkCensus, otherwise: Step[]): Step {
+export function planLinkCensus({ variable, types, by, counts }: LinkCensus, otherwise: PlanStep[]): PlanStep {
   const named = types.length > 0 ? `:${types.join("|")}` : "";
   return {
     says: `Count [${variable}${named}]${by ? " by type" : ""} in the database, or if it cannot:`,
@@ -46,7 +46,7 @@ export function planLinkCensus({ variable, types, by, counts }: LinkCensus, othe
       const counted = await run.store.countRelationships?.(types);
       if (!counted) return yield* joined(otherwise)(input, run);
       const groups: typeof counted = by ? counted : [["", counted.reduce((total, [, count]) => total + count, 0n)]];
-      const output = new Batch(run.budget);
+      const output = new RowBatcher(run.budget);
       yield* each(groups, output, run, ([type, count]) => {
         const row = new Map(run.outer);
         // All that the rest of the projection can read of the relationship is its type.

@@ -8,21 +8,21 @@ import { condition, type Test } from "../run/stages.ts";
 import { expandPaths, type Walk } from "../run/walk.ts";
 import type { Expression } from "../syntax/ast.ts";
 import { freeVariables } from "../syntax/walk.ts";
-import { type Conjunct, isVariable, type Link } from "./shape.ts";
-import { type Step, shown } from "./step.ts";
+import { type Conjunct, isVariable, type PatternLink } from "./shape.ts";
+import { type PlanStep, shown } from "./step.ts";
 
 /** How far the plan of a MATCH has come. */
-export interface Progress {
+export interface MatchState {
   bound: Set<string>;
   /** The relationship variables that it has bound. */
   used: string[];
   /** The conditions that it has yet to test. */
   pending: Conjunct[];
   /** The links of which the query needs to know only where they lead, not in how many ways. */
-  reaching: Link[];
+  reaching: PatternLink[];
 }
 
-export const isSingle = ({ step, pattern }: Link): boolean => !step.length && !pattern.shortest;
+export const isSingle = ({ step, pattern }: PatternLink): boolean => !step.length && !pattern.shortest;
 
 function draw({ from, via, to, direction, types }: Hop, length = ""): string {
   const inside = `${shown(via)}${types.length > 0 ? `:${types.join("|")}` : ""}${length}`;
@@ -31,7 +31,11 @@ function draw({ from, via, to, direction, types }: Hop, length = ""): string {
 }
 
 /** Reads `all(x IN relationships(p) WHERE …)` and its like, which can stop a walk at its first wrong step. */
-function guardOf(expression: Expression, link: Link, bound: ReadonlySet<string>): Walk["guards"][number] | undefined {
+function guardOf(
+  expression: Expression,
+  link: PatternLink,
+  bound: ReadonlySet<string>,
+): Walk["guards"][number] | undefined {
   if (expression.kind !== "quantifier" || !["all", "none"].includes(expression.quantifier)) return undefined;
   const { list, variable, where, quantifier } = expression;
   if ([...freeVariables(where)].some((name) => name !== variable && !bound.has(name))) return undefined;
@@ -44,7 +48,7 @@ function guardOf(expression: Expression, link: Link, bound: ReadonlySet<string>)
 }
 
 /** The bound that a condition such as `length(p) <= 3` sets on a walk. */
-function longest(expression: Expression, { via, pattern }: Link): number {
+function longest(expression: Expression, { via, pattern }: PatternLink): number {
   if (expression.kind !== "comparison") return Number.POSITIVE_INFINITY;
   const isLength = (part?: Expression): boolean =>
     part?.kind === "call" &&
@@ -60,17 +64,17 @@ function longest(expression: Expression, { via, pattern }: Link): number {
 }
 
 /** Whether one way to each node will do for a link, if repeated rows do not matter: nothing may depend on which. */
-export function onlyReaches(link: Link, links: Link[]): boolean {
+export function onlyReaches(link: PatternLink, links: PatternLink[]): boolean {
   const { step, pattern } = link;
   if (!step.length || step.length.min > 1 || pattern.shortest) return false;
   if (pattern.variable || step.variable || step.properties || step.where) return false;
-  const apart = ({ step: { types } }: Link): boolean =>
+  const apart = ({ step: { types } }: PatternLink): boolean =>
     types.length > 0 && step.types.length > 0 && !types.some((type) => step.types.includes(type));
   return links.every((other) => other === link || apart(other));
 }
 
 /** What WHERE demands of a shortest path as a whole, which the search must heed rather than be filtered by. */
-function wholeTest({ left, via, right, pattern }: Link, { bound, pending }: Progress): Test | undefined {
+function wholeTest({ left, via, right, pattern }: PatternLink, { bound, pending }: MatchState): Test | undefined {
   const { variable } = pattern;
   const tests = pending
     .filter(({ needs }) => needs.some((name) => name === via || name === variable))
@@ -85,7 +89,7 @@ function wholeTest({ left, via, right, pattern }: Link, { bound, pending }: Prog
 }
 
 /** Walks a link from whichever of its parts is bound, or else scans for its relationships. */
-export function planLink(link: Link, progress: Progress): Step {
+export function planLink(link: PatternLink, progress: MatchState): PlanStep {
   const { left, via, right, step, pattern } = link;
   const { bound, used, pending } = progress;
   const backwards = !bound.has(left) && bound.has(right);

@@ -5,15 +5,15 @@ import { condition, filter } from "../run/stages.ts";
 import type { Access } from "../store.ts";
 import type { Clause } from "../syntax/ast.ts";
 import { conditionCount, type Lookup, lookupOf } from "./access.ts";
-import { isSingle, onlyReaches, type Progress, planLink } from "./link.ts";
-import { type Link, shapeOf } from "./shape.ts";
+import { isSingle, type MatchState, onlyReaches, planLink } from "./link.ts";
+import { type PatternLink, shapeOf } from "./shape.ts";
 import { chooseStart, type Start } from "./start.ts";
-import { checkLength, type Planning, type Step, shown } from "./step.ts";
+import { checkLength, type PlanContext, type PlanStep, shown } from "./step.ts";
 
 const by = (access?: Access): string =>
   access ? ` by ${access.index} (about ${access.rows} ${access.rows === 1 ? "row" : "rows"})` : "";
 
-function planLookup({ variable, filter: wanted, joins: [join] }: Lookup, access?: Access): Step {
+function planLookup({ variable, filter: wanted, joins: [join] }: Lookup, access?: Access): PlanStep {
   const says = `Find (${[shown(variable), ...wanted.labels].join(":")})${by(access)}`;
   if (!join) return { says, stage: scanNodes(variable, wanted) };
   return { says: `${says} for each row's ${join.key}`, stage: joinNodes(variable, wanted, join) };
@@ -24,15 +24,15 @@ export async function planMatch(
   match: Clause & { kind: "match" },
   scope: ReadonlySet<string>,
   repeatsIgnored: boolean,
-  planning: Planning,
-): Promise<Step[]> {
+  planning: PlanContext,
+): Promise<PlanStep[]> {
   const shape = shapeOf(match.patterns, match.where, scope, planning);
   checkLength(shape.nodes.size + shape.links.length + shape.conjuncts.length, match);
   const bound = new Set(scope);
   const reaching = shape.links.filter((link) => repeatsIgnored && onlyReaches(link, shape.links));
-  const progress: Progress = { bound, used: [], pending: shape.conjuncts, reaching };
+  const progress: MatchState = { bound, used: [], pending: shape.conjuncts, reaching };
   const links = new Set(shape.links);
-  const steps: Step[] = [];
+  const steps: PlanStep[] = [];
 
   const settle = (): void => {
     for (const { variable, first, steps: vias } of shape.paths) {
@@ -52,7 +52,7 @@ export async function planMatch(
     );
 
   /** Lower is sooner: what only checks, then what adds least. */
-  const rank = (link: Link): number => {
+  const rank = (link: PatternLink): number => {
     const known = [link.left, link.right].filter((name) => bound.has(name)).length;
     if (isSingle(link) && bound.has(link.via)) return 0;
     if (known === 0) return Number.POSITIVE_INFINITY;

@@ -5,16 +5,16 @@ import { condition, distinct, filter, page, project } from "../run/stages.ts";
 import type { Clause, Expression } from "../syntax/ast.ts";
 import { freeVariables } from "../syntax/walk.ts";
 import { type Grouping, groupingOf, planGroup } from "./grouping.ts";
-import { type Planning, type Step, source } from "./step.ts";
+import { type PlanContext, type PlanStep, source } from "./step.ts";
 
 export interface Projected {
   columns: string[];
   grouping: Grouping | undefined;
   /** If there is a grouping, it is the first. */
-  steps: Step[];
+  steps: PlanStep[];
 }
 
-async function amount(keyword: string, expression: Expression | undefined, { run }: Planning) {
+async function amount(keyword: string, expression: Expression | undefined, { run }: PlanContext) {
   if (!expression) return undefined;
   const value = await compile(expression)(run.outer, run);
   if (typeof value === "bigint" && value >= 0n) return Number(value);
@@ -27,7 +27,7 @@ export async function planProjection(
   clause: Clause & { kind: "with" | "return" },
   scope: ReadonlySet<string>,
   most: number,
-  planning: Planning,
+  planning: PlanContext,
 ): Promise<Projected> {
   const { projection, start, end } = clause;
   const where = clause.kind === "with" ? clause.where : undefined;
@@ -53,12 +53,12 @@ export async function planProjection(
   ];
   const compiled = (expression: Expression) => compile(expression, grouping?.names);
 
-  const steps: Step[] = [];
+  const steps: PlanStep[] = [];
   if (grouping) {
     const computed = expressions.filter((expression) => !grouping.names.has(expression));
     steps.push(planGroup(grouping, reads([...computed, ...later]), planning));
   }
-  const paging: Step[] = [];
+  const paging: PlanStep[] = [];
   if (skip > 0 || Number.isFinite(stated)) {
     const says = [skip > 0 && `Skip ${skip}`, Number.isFinite(limit) && `Stop after ${limit}`];
     paging.push({ says: says.filter(Boolean).join(". "), stage: page(skip, limit) });

@@ -9,18 +9,18 @@ import { linkCensusOf, planLinkCensus } from "./link-census.ts";
 import { planMatch } from "./match.ts";
 import { mergeMatches } from "./merge.ts";
 import { planProjection } from "./projection.ts";
-import { checkLength, joined, type Planning, type Step, source } from "./step.ts";
+import { checkLength, joined, type PlanContext, type PlanStep, source } from "./step.ts";
 
-export interface Plan {
+export interface QueryPlan {
   columns: string[];
-  steps: Step[];
+  steps: PlanStep[];
 }
 
-async function planClauses(clauses: Clause[], most: number, planning: Planning): Promise<Plan> {
+async function planClauses(clauses: Clause[], most: number, planning: PlanContext): Promise<QueryPlan> {
   const outer = [...planning.run.outer.keys()];
   let scope = new Set(outer);
   let columns: string[] = [];
-  let steps: Step[] = [];
+  let steps: PlanStep[] = [];
 
   for (const [index, clause] of clauses.entries()) {
     if (clause.kind === "match") {
@@ -54,16 +54,16 @@ async function planClauses(clauses: Clause[], most: number, planning: Planning):
 }
 
 /** Plans a query of whose rows the caller wants at most `most`. */
-export async function planQuery({ parts, all }: Query, most: number, planning: Planning): Promise<Plan> {
+export async function planQuery({ parts, all }: Query, most: number, planning: PlanContext): Promise<QueryPlan> {
   const repeats = all.every(Boolean);
-  const plans: Plan[] = [];
+  const plans: QueryPlan[] = [];
   for (const part of parts)
     plans.push(await planClauses(mergeMatches(part), repeats ? most : Number.POSITIVE_INFINITY, planning));
   const [first = { columns: [], steps: [] }] = plans;
   if (plans.length === 1) return first;
 
   const inner = plans.map(({ steps }, index) => ({ says: `Part ${index + 1}:`, stage: joined(steps), inner: steps }));
-  const steps: Step[] = [{ says: "Union:", stage: union(inner.map(({ stage }) => stage)), inner }];
+  const steps: PlanStep[] = [{ says: "Union:", stage: union(inner.map(({ stage }) => stage)), inner }];
   if (!repeats) steps.push({ says: "Drop repeated rows", stage: distinct(first.columns) });
   return { columns: first.columns, steps };
 }

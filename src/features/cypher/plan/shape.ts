@@ -1,7 +1,7 @@
 import type { Expression, Labels, Located, NodePattern, Pattern, StepPattern } from "../syntax/ast.ts";
 import { hidden } from "../syntax/hidden.ts";
 import { contains, freeVariables, patternVariables } from "../syntax/walk.ts";
-import { type Planning, shown, source } from "./step.ts";
+import { type PlanContext, shown, source } from "./step.ts";
 
 /** One of the conditions that a MATCH joins by AND. */
 export interface Conjunct {
@@ -12,7 +12,7 @@ export interface Conjunct {
 }
 
 /** A step of a pattern, with a variable for each of its parts. */
-export interface Link {
+export interface PatternLink {
   left: string;
   via: string;
   right: string;
@@ -23,7 +23,7 @@ export interface Link {
 /** A MATCH as variables, the links between them and conditions on them, in no order. */
 export interface Shape {
   nodes: Map<string, NodePattern>;
-  links: Link[];
+  links: PatternLink[];
   paths: { variable: string; first: string; steps: string[] }[];
   conjuncts: Conjunct[];
 }
@@ -65,7 +65,7 @@ export function shapeOf(
   patterns: Pattern[],
   where: Expression | undefined,
   scope: ReadonlySet<string>,
-  planning: Planning,
+  planning: PlanContext,
 ): Shape {
   const shape: Shape = { nodes: new Map(), links: [], paths: [], conjuncts: [] };
   const stated: [Expression, string][] = [];

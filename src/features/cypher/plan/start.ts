@@ -1,21 +1,25 @@
 import type { Access } from "../store.ts";
 import { conditionCount, estimate, isNarrowed, type Lookup } from "./access.ts";
-import type { Link } from "./shape.ts";
-import type { Planning } from "./step.ts";
+import type { PatternLink } from "./shape.ts";
+import type { PlanContext } from "./step.ts";
 
 /** Where a pattern with no bound variable begins. There is no `access` if it was not worth asking for. */
-export type Start = ({ lookup: Lookup } | { link: Link }) & { access?: Access };
+export type Start = ({ lookup: Lookup } | { link: PatternLink }) & { access?: Access };
 
 /** So few rows that asking about the other ways to start would cost more than it could save. */
 const FEW = 10;
 
-async function weigh(start: Start, planning: Planning): Promise<Start & { access: Access }> {
+async function weigh(start: Start, planning: PlanContext): Promise<Start & { access: Access }> {
   if ("lookup" in start) return estimate(start.lookup, planning);
   return { ...start, access: await planning.run.store.estimateRelationships(start.link.step.types) };
 }
 
 /** Chooses among nodes to look up and single relationships to scan. */
-export async function chooseStart(lookups: Lookup[], links: Link[], planning: Planning): Promise<Start | undefined> {
+export async function chooseStart(
+  lookups: Lookup[],
+  links: PatternLink[],
+  planning: PlanContext,
+): Promise<Start | undefined> {
   const narrowed: Start[] = [
     ...lookups
       .filter(isNarrowed)

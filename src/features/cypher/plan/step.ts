@@ -1,22 +1,22 @@
 import { QueryError } from "../errors.ts";
-import type { Run, Stage } from "../run/rows.ts";
+import type { QueryRun, RowStage } from "../run/rows.ts";
 import type { Located } from "../syntax/ast.ts";
 import { isHidden } from "../syntax/hidden.ts";
 
 /** A stage, and what EXPLAIN says of it. */
-export interface Step {
+export interface PlanStep {
   says: string;
-  stage: Stage;
-  inner?: Step[];
+  stage: RowStage;
+  inner?: PlanStep[];
 }
 
-export interface Planning {
+export interface PlanContext {
   text: string;
   explain: boolean;
-  run: Run;
+  run: QueryRun;
 }
 
-export function joined(steps: readonly Step[]): Stage {
+export function joined(steps: readonly PlanStep[]): RowStage {
   return (input, run) => steps.reduce((rows, { stage }) => stage(rows, run), input);
 }
 
@@ -31,10 +31,10 @@ export function checkLength(steps: number, at: Located): void {
 
 export const shown = (name: string): string => (isHidden(name) ? "" : name);
 
-export function source({ text }: Planning, { start, end }: Located): string {
+export function source({ text }: PlanContext, { start, end }: Located): string {
   return text.slice(start, end).replace(/\s+/g, " ").trim();
 }
 
-export function describe(steps: Step[], indent = ""): string[] {
+export function describe(steps: PlanStep[], indent = ""): string[] {
   return steps.flatMap(({ says, inner = [] }) => [indent + says, ...describe(inner, `${indent}  `)]);
 }

@@ -1,7 +1,7 @@
 import type { Direction } from "../syntax/ast.ts";
 import type { Node, Relationship } from "../values/value.ts";
 import { NOTABLE_WORK } from "./budget.ts";
-import type { Run } from "./rows.ts";
+import type { QueryRun } from "./rows.ts";
 
 /** About what a relationship and the node at its far end take. */
 export const RELATIONSHIP_BYTES = 600;
@@ -31,7 +31,7 @@ export class Adjacency {
   }
 
   /** Reads those of the node, and in the same call those of the nodes that are likely to be asked for next. */
-  async read(node: Node, likely: readonly Node[], run: Run): Promise<Relationship[]> {
+  async read(node: Node, likely: readonly Node[], run: QueryRun): Promise<Relationship[]> {
     if (this.#kept > MOST_KEPT) {
       this.#lists.clear();
       this.#kept = 0;
@@ -46,7 +46,7 @@ export class Adjacency {
   }
 
   /** Gives up if several nodes have too many relationships between them. */
-  async #load(wanted: Map<number, Node>, run: Run): Promise<boolean> {
+  async #load(wanted: Map<number, Node>, run: QueryRun): Promise<boolean> {
     const lists = new Map<number, Relationship[]>([...wanted.keys()].map((id) => [id, []]));
     let count = lists.size;
     for await (const found of run.store.expand([...wanted.values()], this.#direction, this.#types)) {

@@ -2,11 +2,11 @@ import type { Node, Relationship } from "../values/value.ts";
 import { type Adjacency, farEnd, RELATIONSHIP_BYTES } from "./adjacency.ts";
 import type { Row } from "./context.ts";
 import { usedIds } from "./hop.ts";
-import type { Run } from "./rows.ts";
+import type { QueryRun } from "./rows.ts";
 import { passes, READ_AHEAD, type Walk } from "./walk.ts";
 
 /** A breadth-first search from one node, a level at a time. */
-export class Search {
+export class BreadthSearch {
   depth = 0;
   frontier: Node[];
   /** For each node reached, the last relationships of the shortest ways to it. */
@@ -30,7 +30,7 @@ export class Search {
     return this.#arrivals.has(node.id);
   }
 
-  async advance(run: Run): Promise<void> {
+  async advance(run: QueryRun): Promise<void> {
     const level = new Map<number, Node>();
     const guarded = this.#walk.guards.length > 0;
     for (const [index, near] of this.frontier.entries()) {

@@ -6,27 +6,27 @@ import { bounded, weightOf } from "../values/size.ts";
 import { Node, type Value } from "../values/value.ts";
 import { ROW_BYTES } from "./budget.ts";
 import type { Row } from "./context.ts";
-import { Batch, type Evaluate, each, evaluateAll, type Stage } from "./rows.ts";
+import { type Evaluate, each, evaluateAll, RowBatcher, type RowStage } from "./rows.ts";
 import { pick } from "./stages.ts";
 
 /** An aggregate or a grouping key, and the variable in which a group's row has it. */
-export interface Aggregate {
+export interface AggregateColumn {
   name: string;
   args: Evaluate[];
   call: Located & { name: string; distinct: boolean };
 }
-export interface Key {
+export interface GroupingKey {
   name: string;
   evaluate: Evaluate;
 }
 
 interface Group {
   row: Map<string, Value>;
-  states: { aggregate: Aggregate; accumulator: Accumulator }[];
+  states: { aggregate: AggregateColumn; accumulator: Accumulator }[];
 }
 
 /** One row for each group, with the `carried` variables as the group's first row has them. */
-export function group(keys: Key[], aggregates: Aggregate[], carried: string[]): Stage {
+export function group(keys: GroupingKey[], aggregates: AggregateColumn[], carried: string[]): RowStage {
   const evaluators = keys.map(({ evaluate }) => evaluate);
   return async function* (input, run) {
     const groups = new Map<string, Group>();
@@ -70,7 +70,7 @@ export function group(keys: Key[], aggregates: Aggregate[], carried: string[]): 
       }
     }
 
-    const output = new Batch(run.budget);
+    const output = new RowBatcher(run.budget);
     yield* each(groups.values(), output, run, ({ row, states }) => {
       for (const { aggregate, accumulator } of states) row.set(aggregate.name, accumulator.result());
       return row;
@@ -80,7 +80,7 @@ export function group(keys: Key[], aggregates: Aggregate[], carried: string[]): 
 }
 
 /** A count of nodes by label, in all or for each value of one property. */
-export interface Census {
+export interface LabelCount {
   variable: string;
   labels: string[];
   by: { key: string; name: string } | undefined;
@@ -88,12 +88,12 @@ export interface Census {
 }
 
 /** Gives the rows that `group` would, from the store's own counts if it has them. */
-export function census({ variable, labels, by, counts }: Census, otherwise: Stage): Stage {
+export function census({ variable, labels, by, counts }: LabelCount, otherwise: RowStage): RowStage {
   return async function* (input, run) {
     const counted = await run.store.countNodes?.(labels, by?.key);
     if (!counted) return yield* otherwise(input, run);
     const groups = by ? counted.filter(([, count]) => count > 0n) : [counted[0] ?? ([null, 0n] as const)];
-    const output = new Batch(run.budget);
+    const output = new RowBatcher(run.budget);
     yield* each(groups, output, run, ([value, count]) => {
       const row = new Map(run.outer);
       // All that the rest of the projection can read of the node is the property that it is grouped by.

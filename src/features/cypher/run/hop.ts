@@ -4,7 +4,7 @@ import { describe } from "../values/types.ts";
 import { Node, Path, Relationship, type Value } from "../values/value.ts";
 import { Adjacency, farEnd } from "./adjacency.ts";
 import type { Row } from "./context.ts";
-import { batchwise, each, extend, type Run, rowwise, type Stage } from "./rows.ts";
+import { batchwise, each, extend, type QueryRun, type RowStage, rowwise } from "./rows.ts";
 
 /** A step of a pattern, in the direction in which it is walked. The strings name variables. */
 export interface Hop {
@@ -37,7 +37,7 @@ function nodesAt(rows: readonly Row[], name: string): Node[] {
 }
 
 /** The nodes from which a hop is about to be taken, for these rows and for those of a subquery's peers. */
-export function likelyStarts(rows: readonly Row[], { from }: Hop, { peers, upcoming }: Run): Node[] {
+export function likelyStarts(rows: readonly Row[], { from }: Hop, { peers, upcoming }: QueryRun): Node[] {
   const announced = upcoming.get(from) ?? [];
   upcoming.delete(from);
   return [...nodesAt(rows, from), ...nodesAt(peers, from), ...announced];
@@ -71,9 +71,9 @@ function cross(row: Row, hop: Hop, start: Node, relationship: Relationship): Row
 }
 
 /** Follows one relationship from a bound node. */
-export function expand(hop: Hop): Stage {
+export function expand(hop: Hop): RowStage {
   const adjacency = new Adjacency(hop.direction, hop.types);
-  const read = async (start: Node, likely: Node[], run: Run): Promise<Relationship[]> => {
+  const read = async (start: Node, likely: Node[], run: QueryRun): Promise<Relationship[]> => {
     const found = await adjacency.read(start, likely, run);
     if (run.peers.length > 1) {
       const reached = [...new Set(likely)].flatMap(
@@ -114,8 +114,8 @@ function* ways(relationships: Relationship[], direction: Direction): Generator<[
 /** Binds both ends of the relationships that `source` gives for a row. */
 export function ends(
   hop: Hop,
-  source: (row: Row, run: Run) => AsyncIterable<Relationship[]> | Iterable<Relationship[]>,
-): Stage {
+  source: (row: Row, run: QueryRun) => AsyncIterable<Relationship[]> | Iterable<Relationship[]>,
+): RowStage {
   return batchwise(async function* (rows, output, run) {
     for (const row of rows) {
       for await (const found of source(row, run)) {
@@ -144,7 +144,7 @@ export function pathOf(row: Row, first: string, steps: string[]): Path | null {
   return new Path(nodes, relationships);
 }
 
-export function namePath(variable: string, first: string, steps: string[]): Stage {
+export function namePath(variable: string, first: string, steps: string[]): RowStage {
   return rowwise((row, run) => {
     const path = pathOf(row, first, steps);
     run.budget.allocate("list", path?.nodes.length ?? 0);

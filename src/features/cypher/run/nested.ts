@@ -1,14 +1,14 @@
-import { type Plan, planQuery } from "../plan/query.ts";
+import { planQuery, type QueryPlan } from "../plan/query.ts";
 import { joined } from "../plan/step.ts";
 import type { Clause, Expression, GraphExpression, Located, Pattern, Query } from "../syntax/ast.ts";
 import { hidden } from "../syntax/hidden.ts";
 import { freeVariables } from "../syntax/walk.ts";
 import type { Value } from "../values/value.ts";
 import type { Row } from "./context.ts";
-import type { Run, Stage } from "./rows.ts";
+import type { QueryRun, RowStage } from "./rows.ts";
 
 type Nested = GraphExpression & Located;
-type Form = "exists" | "count" | "collect" | "first";
+type SubqueryForm = "exists" | "count" | "collect" | "first";
 
 function matching(pattern: Pattern, where?: Expression, value?: Expression): Query {
   const { start, end } = pattern;
@@ -21,7 +21,7 @@ function matching(pattern: Pattern, where?: Expression, value?: Expression): Que
 }
 
 /** Each kind of expression that reads the graph is a subquery, and a way to make one value of its rows. */
-function asSubquery(expression: Nested): [Query, Form] {
+function asSubquery(expression: Nested): [Query, SubqueryForm] {
   if (expression.kind === "subquery") return [expression.query, expression.form];
   const { pattern, start, end } = expression;
   if (expression.kind === "patternComprehension") {
@@ -33,7 +33,7 @@ function asSubquery(expression: Nested): [Query, Form] {
   return [query, pattern.shortest === "one" ? "first" : "collect"];
 }
 
-async function summarise(form: Form, stage: Stage, column: string, run: Run): Promise<Value> {
+async function summarise(form: SubqueryForm, stage: RowStage, column: string, run: QueryRun): Promise<Value> {
   const values: Value[] = [];
   let count = 0;
   for await (const rows of stage([[run.outer]], run)) {
@@ -52,19 +52,19 @@ async function summarise(form: Form, stage: Stage, column: string, run: Run): Pr
   return { exists: false, first: null, count: BigInt(count), collect: values }[form];
 }
 
-interface Prepared {
-  form: Form;
-  plan: Plan;
-  stage: Stage;
+interface PreparedSubquery {
+  form: SubqueryForm;
+  plan: QueryPlan;
+  stage: RowStage;
 }
 
 /** Starts a run in which each nested expression is planned once, when it is first met. */
-export function startRun(text: string, shared: Pick<Run, "store" | "parameters" | "budget" | "now">): Run {
+export function startRun(text: string, shared: Pick<QueryRun, "store" | "parameters" | "budget" | "now">): QueryRun {
   const imports = new Map<Nested, string[]>();
-  const upcoming: Run["upcoming"] = new Map();
-  const prepared = new Map<Nested, Prepared>();
+  const upcoming: QueryRun["upcoming"] = new Map();
+  const prepared = new Map<Nested, PreparedSubquery>();
 
-  async function evaluate(expression: Nested, row: Row, around: Run): Promise<Value> {
+  async function evaluate(expression: Nested, row: Row, around: QueryRun): Promise<Value> {
     const names = imports.get(expression) ?? [...freeVariables(expression)].filter((name) => row.has(name));
     imports.set(expression, names);
     const outer = new Map(names.map((name) => [name, row.get(name) ?? null]));
@@ -83,8 +83,8 @@ export function startRun(text: string, shared: Pick<Run, "store" | "parameters" 
     return value;
   }
 
-  function begin(outer: Row, peers: readonly Row[]): Run {
-    const run: Run = {
+  function begin(outer: Row, peers: readonly Row[]): QueryRun {
+    const run: QueryRun = {
       ...shared,
       outer,
       peers,

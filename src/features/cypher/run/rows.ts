@@ -3,11 +3,11 @@ import { NOTABLE_WORK, type QueryBudget } from "./budget.ts";
 import type { Context, Row } from "./context.ts";
 
 /** Rows flow in batches, so that one call to the store serves many. */
-export type Rows = AsyncIterable<Row[]> | Iterable<Row[]>;
+export type RowStream = AsyncIterable<Row[]> | Iterable<Row[]>;
 export type Evaluate = (row: Row, context: Context) => Value | Promise<Value>;
 
 /** One run of a query or subquery. */
-export interface Run extends Context {
+export interface QueryRun extends Context {
   budget: QueryBudget;
   /** What a subquery sees of the query around it. */
   outer: Row;
@@ -20,13 +20,13 @@ export interface Run extends Context {
 }
 
 /** Unless it sorts or groups, a stage gives its rows in the order of those that they come from. */
-export type Stage = (input: Rows, run: Run) => Rows;
+export type RowStage = (input: RowStream, run: QueryRun) => RowStream;
 
 export function extend(row: Row, name: string, value: Value): Map<string, Value> {
   return new Map(row).set(name, value);
 }
 
-export async function evaluateAll(expressions: readonly Evaluate[], row: Row, run: Run): Promise<Value[]> {
+export async function evaluateAll(expressions: readonly Evaluate[], row: Row, run: QueryRun): Promise<Value[]> {
   const values: Value[] = [];
   for (const evaluate of expressions) {
     const value = evaluate(row, run);
@@ -39,7 +39,7 @@ const LARGEST_BATCH = 1024;
 const BATCH_BYTES = 2 ** 21;
 
 /** Gathers a batch. The first is small, so that a LIMIT reads little, and so is one of large values. */
-export class Batch {
+export class RowBatcher {
   readonly #budget: QueryBudget;
   #rows: Row[] = [];
   #size = 64;
@@ -72,8 +72,8 @@ export class Batch {
 /** Makes a row, or none, of each item. */
 export async function* each<T>(
   items: Iterable<T>,
-  output: Batch,
-  run: Run,
+  output: RowBatcher,
+  run: QueryRun,
   make: (item: T) => Row | undefined | Promise<Row | undefined>,
 ): AsyncGenerator<Row[]> {
   await run.budget.tick(NOTABLE_WORK);
@@ -87,9 +87,9 @@ export async function* each<T>(
 }
 
 /** A stage that works through one batch at a time, and passes on all that it made before it asks for the next. */
-export function batchwise(work: (rows: Row[], output: Batch, run: Run) => Rows): Stage {
+export function batchwise(work: (rows: Row[], output: RowBatcher, run: QueryRun) => RowStream): RowStage {
   return async function* (input, run) {
-    const output = new Batch(run.budget);
+    const output = new RowBatcher(run.budget);
     for await (const rows of input) {
       await run.budget.tick(rows.length);
       yield* work(rows, output, run);
@@ -99,7 +99,7 @@ export function batchwise(work: (rows: Row[], output: Batch, run: Run) => Rows):
 }
 
 /** A stage that turns each row into another, or drops it. */
-export function rowwise(make: (row: Row, run: Run) => Row | undefined | Promise<Row | undefined>): Stage {
+export function rowwise(make: (row: Row, run: QueryRun) => Row | undefined | Promise<Row | undefined>): RowStage {
   return batchwise((rows, output, run) =>
     each(rows, output, run, (row) => {
       run.batch = rows;

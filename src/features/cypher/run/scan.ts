@@ -3,7 +3,7 @@ import { keyOf } from "../values/compare.ts";
 import { type Node, Temporal, type Value } from "../values/value.ts";
 import { NOTABLE_WORK } from "./budget.ts";
 import type { Row } from "./context.ts";
-import { batchwise, type Evaluate, each, extend, type Run, type Stage } from "./rows.ts";
+import { batchwise, type Evaluate, each, extend, type QueryRun, type RowStage } from "./rows.ts";
 
 /** A condition on a node's property whose values come from the row. */
 export interface Join {
@@ -17,10 +17,12 @@ const MOST_KEPT = 20_000;
 const NODE_BYTES = 500;
 
 /** Reads from the store each time, until a second reading shows that the result is small enough to keep. */
-export function rereadable<T>(read: (run: Run) => AsyncIterable<T[]>): (run: Run) => AsyncIterable<T[]> | T[][] {
+export function rereadable<T>(
+  read: (run: QueryRun) => AsyncIterable<T[]>,
+): (run: QueryRun) => AsyncIterable<T[]> | T[][] {
   let readings = 0;
   let kept: T[][] | undefined;
-  async function* keeping(run: Run): AsyncGenerator<T[]> {
+  async function* keeping(run: QueryRun): AsyncGenerator<T[]> {
     const batches: T[][] = [];
     let count = 0;
     for await (const batch of read(run)) {
@@ -34,7 +36,7 @@ export function rereadable<T>(read: (run: Run) => AsyncIterable<T[]>): (run: Run
 }
 
 /** Pairs each row with each node that the store finds. */
-export function scanNodes(variable: string, filter: NodeFilter): Stage {
+export function scanNodes(variable: string, filter: NodeFilter): RowStage {
   if (filter.conditions.some(({ values }) => values.length === 0)) return () => [];
   const read = rereadable((run) => run.store.nodes(filter));
   return batchwise(async function* (rows, output, run) {
@@ -49,7 +51,7 @@ export function scanNodes(variable: string, filter: NodeFilter): Stage {
 }
 
 /** The distinct values of a list that anything can equal. */
-export async function sought(list: Value, { budget }: Run): Promise<Map<string, Value>> {
+export async function sought(list: Value, { budget }: QueryRun): Promise<Map<string, Value>> {
   const values = new Map<string, Value>();
   for (const value of Array.isArray(list) ? list : []) {
     if (value !== null) values.set(keyOf(value), value);
@@ -64,7 +66,7 @@ export const holdsTime = (value: Value): boolean =>
   value instanceof Temporal || (Array.isArray(value) && value.some(holdsTime));
 
 /** Looks up the nodes for a whole batch in one call, and gives each row its own. */
-export function joinNodes(variable: string, filter: NodeFilter, { key, test, values }: Join): Stage {
+export function joinNodes(variable: string, filter: NodeFilter, { key, test, values }: Join): RowStage {
   const scan = scanNodes(variable, filter);
   return batchwise(async function* (rows, output, run) {
     const wanted = new Map<string, Value>();

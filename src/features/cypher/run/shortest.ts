@@ -1,16 +1,16 @@
 import type { Node, Relationship } from "../values/value.ts";
 import { Adjacency, farEnd, REVERSED } from "./adjacency.ts";
-import { Search } from "./breadth.ts";
+import { BreadthSearch } from "./breadth.ts";
 import type { Row } from "./context.ts";
 import { likelyStarts, nodeAt, usedIds } from "./hop.ts";
-import { batchwise, type Run, type Stage } from "./rows.ts";
+import { batchwise, type QueryRun, type RowStage } from "./rows.ts";
 import type { Test } from "./stages.ts";
 import { arrive, passes, trails, type Walk } from "./walk.ts";
 
 /** The node at which some shortest paths end, and those paths. */
-type Found = [end: Node, trails: Iterable<Relationship[]>];
+type PathsToNode = [end: Node, trails: Iterable<Relationship[]>];
 
-async function* toEachNode(search: Search, walk: Walk, run: Run): AsyncGenerator<Found> {
+async function* toEachNode(search: BreadthSearch, walk: Walk, run: QueryRun): AsyncGenerator<PathsToNode> {
   function* waysTo(end: Node): Generator<Relationship[]> {
     for (const trail of search.waysBack(end)) yield trail.reverse();
   }
@@ -22,7 +22,13 @@ async function* toEachNode(search: Search, walk: Walk, run: Run): AsyncGenerator
 }
 
 /** Searches from both ends, always widening the smaller side, until they meet. */
-async function* between(forth: Search, back: Search, end: Node, walk: Walk, run: Run): AsyncGenerator<Found> {
+async function* between(
+  forth: BreadthSearch,
+  back: BreadthSearch,
+  end: Node,
+  walk: Walk,
+  run: QueryRun,
+): AsyncGenerator<PathsToNode> {
   function* through(middles: Node[]): Generator<Relationship[]> {
     for (const middle of middles) {
       for (const first of forth.waysBack(middle)) {
@@ -46,13 +52,13 @@ async function* between(forth: Search, back: Search, end: Node, walk: Walk, run:
  * The shortest paths that pass `test`, which is what WHERE demands of a path as a whole. To `reach` is to find one
  * path to each node at which any trail ends, and so to the start too if it lies on a cycle.
  */
-export function shortestPaths(walk: Walk, goal: "one" | "all" | "reach", test?: Test): Stage {
+export function shortestPaths(walk: Walk, goal: "one" | "all" | "reach", test?: Test): RowStage {
   const all = goal === "all";
   const forwards = new Adjacency(walk.direction, walk.types);
   const backwards = walk.direction === "both" ? forwards : new Adjacency(REVERSED[walk.direction], walk.types);
 
   /** Tries the shortest ways and, only if none will do, all trails of each greater length in turn. */
-  async function* choose(row: Row, start: Node, [end, shortest]: Found, run: Run): AsyncGenerator<Row> {
+  async function* choose(row: Row, start: Node, [end, shortest]: PathsToNode, run: QueryRun): AsyncGenerator<Row> {
     let length = 0;
     let chosen = false;
     const accept = async (trail: Relationship[]): Promise<Row | undefined> => {
@@ -82,14 +88,14 @@ export function shortestPaths(walk: Walk, goal: "one" | "all" | "reach", test?: 
     }
   }
 
-  async function cycle(row: Row, start: Node, run: Run): Promise<Row | undefined> {
+  async function cycle(row: Row, start: Node, run: QueryRun): Promise<Row | undefined> {
     const used = usedIds(row, walk);
     const rest = { ...walk, min: 0, max: walk.max - 1 };
     for (const first of await forwards.read(start, [], run)) {
       const next = farEnd(first, start);
       if (used.has(first.id) || !(await passes(walk, row, first, next, run))) continue;
-      const forth = new Search(next, forwards, rest, row, first);
-      const back = new Search(start, backwards, rest, row, first);
+      const forth = new BreadthSearch(next, forwards, rest, row, first);
+      const back = new BreadthSearch(start, backwards, rest, row, first);
       for await (const [, ways] of between(forth, back, start, rest, run)) {
         for (const way of ways) return arrive(walk, row, [first, ...way], start, run);
       }
@@ -105,9 +111,9 @@ export function shortestPaths(walk: Walk, goal: "one" | "all" | "reach", test?: 
       if (!(await passes(walk, row, undefined, start, run))) continue;
       if (end && !(await passes(walk, row, undefined, end, run))) continue;
       if (!forwards.known(start)) await forwards.read(start, likelyStarts(rows, walk, run), run);
-      const search = new Search(start, forwards, walk, row);
+      const search = new BreadthSearch(start, forwards, walk, row);
       const results = end
-        ? between(search, new Search(end, backwards, walk, row), end, walk, run)
+        ? between(search, new BreadthSearch(end, backwards, walk, row), end, walk, run)
         : toEachNode(search, walk, run);
       for await (const found of results) {
         for await (const next of choose(row, start, found, run)) if (output.add(next)) yield output.take();

@@ -3,20 +3,20 @@ import { weightOf } from "../values/size.ts";
 import type { Value } from "../values/value.ts";
 import { ROW_BYTES } from "./budget.ts";
 import type { Row } from "./context.ts";
-import { Batch, type Evaluate, each, evaluateAll, type Run, type Stage } from "./rows.ts";
+import { type Evaluate, each, evaluateAll, type QueryRun, RowBatcher, type RowStage } from "./rows.ts";
 
-interface Entry {
+interface SortedRow {
   row: Row;
   keys: Value[];
   bytes: number;
 }
-type Compare = (a: Entry, b: Entry) => number;
+type Compare = (a: SortedRow, b: SortedRow) => number;
 
 /**
  * A stable sort that keeps only the first `keep` rows. It merges sorted batches, because one long native sort
  * would give other calls no turn.
  */
-export function sort(keys: { evaluate: Evaluate; descending: boolean }[], keep: number): Stage {
+export function sort(keys: { evaluate: Evaluate; descending: boolean }[], keep: number): RowStage {
   const evaluators = keys.map(({ evaluate }) => evaluate);
   const signs = keys.map(({ descending }) => (descending ? -1 : 1));
   const compare: Compare = (a, b) => {
@@ -28,15 +28,15 @@ export function sort(keys: { evaluate: Evaluate; descending: boolean }[], keep: 
   };
 
   return async function* (input, run) {
-    const piles: Entry[][] = [];
-    const trim = (pile: Entry[]): Entry[] => {
+    const piles: SortedRow[][] = [];
+    const trim = (pile: SortedRow[]): SortedRow[] => {
       for (const { bytes } of pile.splice(keep)) run.budget.release(bytes);
       return pile;
     };
     for await (const rows of input) {
       run.batch = rows;
       const worst = piles[0]?.[keep - 1];
-      let pile: Entry[] = [];
+      let pile: SortedRow[] = [];
       for (const row of rows) {
         const entry = { row, keys: await evaluateAll(evaluators, row, run), bytes: 0 };
         await run.budget.tick(weightOf(entry.keys));
@@ -51,10 +51,10 @@ export function sort(keys: { evaluate: Evaluate; descending: boolean }[], keep: 
       }
       piles.push(pile);
     }
-    let sorted: Entry[] = [];
+    let sorted: SortedRow[] = [];
     for (const pile of piles.reverse()) sorted = trim(await merge(pile, sorted, compare, run));
 
-    const output = new Batch(run.budget);
+    const output = new RowBatcher(run.budget);
     yield* each(sorted, output, run, ({ row, bytes }) => {
       run.budget.release(bytes);
       return row;
@@ -63,8 +63,8 @@ export function sort(keys: { evaluate: Evaluate; descending: boolean }[], keep: 
   };
 }
 
-async function merge(earlier: Entry[], later: Entry[], compare: Compare, run: Run): Promise<Entry[]> {
-  const merged: Entry[] = [];
+async function merge(earlier: SortedRow[], later: SortedRow[], compare: Compare, run: QueryRun): Promise<SortedRow[]> {
+  const merged: SortedRow[] = [];
   let [i, j] = [0, 0];
   for (;;) {
     const a = earlier[i];

@@ -5,9 +5,9 @@ import { bounded } from "../values/size.ts";
 import { describe } from "../values/types.ts";
 import type { Value } from "../values/value.ts";
 import type { Row } from "./context.ts";
-import { batchwise, type Evaluate, each, extend, type Run, rowwise, type Stage } from "./rows.ts";
+import { batchwise, type Evaluate, each, extend, type QueryRun, type RowStage, rowwise } from "./rows.ts";
 
-export type Test = (row: Row, run: Run) => boolean | Promise<boolean>;
+export type Test = (row: Row, run: QueryRun) => boolean | Promise<boolean>;
 
 export function condition(evaluate: Evaluate, at: Located): Test {
   const holds = (value: Value): boolean => {
@@ -21,7 +21,7 @@ export function condition(evaluate: Evaluate, at: Located): Test {
   };
 }
 
-export function filter(test: Test): Stage {
+export function filter(test: Test): RowStage {
   return rowwise((row, run) => {
     const passed = test(row, run);
     if (passed instanceof Promise) return passed.then((kept) => (kept ? row : undefined));
@@ -29,7 +29,7 @@ export function filter(test: Test): Stage {
   });
 }
 
-export function unwind(list: Evaluate, variable: string): Stage {
+export function unwind(list: Evaluate, variable: string): RowStage {
   return batchwise(async function* (rows, output, run) {
     for (const row of rows) {
       run.batch = rows;
@@ -41,7 +41,7 @@ export function unwind(list: Evaluate, variable: string): Stage {
 }
 
 /** Makes rows of the items, with the `carried` variables as they were. */
-export function project(items: { name: string; evaluate: Evaluate }[], carried: string[]): Stage {
+export function project(items: { name: string; evaluate: Evaluate }[], carried: string[]): RowStage {
   return rowwise(async (row, run) => {
     const next = pick(row, carried, run);
     for (const { name, evaluate } of items) {
@@ -52,7 +52,7 @@ export function project(items: { name: string; evaluate: Evaluate }[], carried: 
   });
 }
 
-export function pick(row: Row, names: readonly string[], run: Run): Map<string, Value> {
+export function pick(row: Row, names: readonly string[], run: QueryRun): Map<string, Value> {
   const picked = run.outer.size > 0 ? new Map(run.outer) : new Map<string, Value>();
   for (const name of names) picked.set(name, row.get(name) ?? null);
   return picked;
@@ -62,7 +62,7 @@ export function valuesOf(row: Row, names: readonly string[]): Value[] {
   return names.map((name) => row.get(name) ?? null);
 }
 
-export function distinct(names: string[]): Stage {
+export function distinct(names: string[]): RowStage {
   return (input, run) => {
     const seen = new Set<string>();
     return filter((row) => {
@@ -77,7 +77,7 @@ export function distinct(names: string[]): Stage {
 }
 
 /** Stops asking for rows once it has enough, which stops every stage before it. */
-export function page(skip: number, limit: number): Stage {
+export function page(skip: number, limit: number): RowStage {
   return async function* (input) {
     if (limit === 0) return;
     let seen = 0;
@@ -93,7 +93,7 @@ export function page(skip: number, limit: number): Stage {
 const ORIGIN = "\0origin";
 
 /** Keeps a row that the match drops, with nulls for the match's variables. */
-export function optional(match: Stage, variables: string[]): Stage {
+export function optional(match: RowStage, variables: string[]): RowStage {
   return batchwise(async function* (rows, output, run) {
     const unmatched = (from: number, to: number) =>
       each(rows.slice(from, to), output, run, (row) => {
@@ -114,7 +114,7 @@ export function optional(match: Stage, variables: string[]): Stage {
   });
 }
 
-export function union(parts: Stage[]): Stage {
+export function union(parts: RowStage[]): RowStage {
   return async function* (_input, run) {
     for (const part of parts) yield* part([[run.outer]], run);
   };

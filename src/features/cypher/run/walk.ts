@@ -2,7 +2,7 @@ import type { Node, Relationship } from "../values/value.ts";
 import { Adjacency, farEnd } from "./adjacency.ts";
 import type { Row } from "./context.ts";
 import { bind, type Hop, likelyStarts, nodeAt, usedIds } from "./hop.ts";
-import { batchwise, extend, type Run, type Stage } from "./rows.ts";
+import { batchwise, extend, type QueryRun, type RowStage } from "./rows.ts";
 import type { Test } from "./stages.ts";
 
 /** A step of variable length. */
@@ -23,7 +23,7 @@ export async function passes(
   row: Row,
   via: Relationship | undefined,
   node: Node,
-  run: Run,
+  run: QueryRun,
 ): Promise<boolean> {
   for (const { of, variable, test } of walk.guards) {
     const item = of === "node" ? node : via;
@@ -33,7 +33,7 @@ export async function passes(
 }
 
 /** The row for a trail, unless it ends elsewhere than the pattern demands. */
-export function arrive(walk: Walk, row: Row, trail: Relationship[], end: Node, run: Run): Row | undefined {
+export function arrive(walk: Walk, row: Row, trail: Relationship[], end: Node, run: QueryRun): Row | undefined {
   const next = new Map(row);
   if (!bind(next, walk.to, end, walk.at)) return undefined;
   run.budget.allocate("list", trail.length);
@@ -50,7 +50,7 @@ export async function* trails(
   start: Node,
   { adjacency, ahead }: { adjacency: Adjacency; ahead: Node[] },
   [min, max]: [number, number],
-  run: Run,
+  run: QueryRun,
 ): AsyncGenerator<[trail: Relationship[], end: Node]> {
   const used = usedIds(row, walk);
   const trail: Relationship[] = [];
@@ -105,7 +105,7 @@ function rounds({ min, max }: Walk): [number, number][] {
   return [...short, [SHORT, max]];
 }
 
-export function expandPaths(walk: Walk): Stage {
+export function expandPaths(walk: Walk): RowStage {
   const adjacency = new Adjacency(walk.direction, walk.types);
   return batchwise(async function* (rows, output, run) {
     const ahead = likelyStarts(rows, walk, run);

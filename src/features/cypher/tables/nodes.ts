@@ -13,7 +13,7 @@ import { ENTITY, ENTITY_ONLY_KEYS, type EntityRow, FACT, type FactRow } from "./
 import { IS_OBSERVATION, type Snapshot } from "./snapshot.ts";
 
 /** One way to find rows. It gives each row that may pass the filter once, and perhaps others. */
-interface Route<Row> extends Access {
+interface NodeLookup<Row> extends Access {
   read(): AsyncIterable<Row[]>;
 }
 
@@ -43,13 +43,13 @@ function byKeys(
   index: string,
   column: "id" | "name_key",
   keys: (number | string)[],
-): Route<EntityRow> {
+): NodeLookup<EntityRow> {
   const read = async (some: (number | string)[]): Promise<EntityRow[]> =>
     (await snapshot.entities.where(column, "in", some as number[]).execute()).sort((a, b) => a.id - b.id);
   return { index, rows: keys.length, read: () => batchesFor(keys, read) };
 }
 
-async function byTags(snapshot: Snapshot, tags: string[]): Promise<Route<EntityRow>> {
+async function byTags(snapshot: Snapshot, tags: string[]): Promise<NodeLookup<EntityRow>> {
   const counted = await labelCounts(snapshot.view, "tag").where("name", "in", tags).execute();
   async function* read(): AsyncGenerator<EntityRow[]> {
     const seen = new Set<number>();
@@ -66,7 +66,7 @@ async function byTags(snapshot: Snapshot, tags: string[]): Promise<Route<EntityR
   return { index: "tag", rows: sum(counted.map(({ entities }) => entities)), read };
 }
 
-async function byType(snapshot: Snapshot, filter: NodeFilter): Promise<Route<EntityRow>> {
+async function byType(snapshot: Snapshot, filter: NodeFilter): Promise<NodeLookup<EntityRow>> {
   const named = wanted(filter, "type", "equals")?.map(predicateHead);
   const all = await snapshot.types();
   const types = (await typesWith(snapshot, filter.labels)).filter(
@@ -88,7 +88,7 @@ async function byType(snapshot: Snapshot, filter: NodeFilter): Promise<Route<Ent
   return { index: "type", rows, read };
 }
 
-async function entityRoute(snapshot: Snapshot, filter: NodeFilter): Promise<Route<EntityRow>> {
+async function entityRoute(snapshot: Snapshot, filter: NodeFilter): Promise<NodeLookup<EntityRow>> {
   const ids = wanted(filter, "id", "equals");
   if (ids) return byKeys(snapshot, "id", "id", idsIn(snapshot, "entity", ids));
   const names = wanted(filter, "name", "equals");
@@ -105,7 +105,7 @@ async function entityRoute(snapshot: Snapshot, filter: NodeFilter): Promise<Rout
 }
 
 /** Undefined if no observation can pass the filter. */
-function factRoute(snapshot: Snapshot, filter: NodeFilter): Route<FactRow> | undefined {
+function factRoute(snapshot: Snapshot, filter: NodeFilter): NodeLookup<FactRow> | undefined {
   if (filter.labels.some((label) => label !== FACT)) return undefined;
   if (filter.conditions.some(({ key }) => ENTITY_ONLY_KEYS.includes(key))) return undefined;
   const observations = snapshot.facts.where(IS_OBSERVATION);

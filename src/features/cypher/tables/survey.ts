@@ -6,11 +6,11 @@ import { inOrder, windows } from "./batches.ts";
 import { ENTITY, ENTITY_KEYS, FACT, HAS_FACT, ownProperties, RESERVED, upperSnake } from "./mapping.ts";
 import { HAS_ENDS, type Snapshot, typeAt } from "./snapshot.ts";
 
-type Holder = keyof typeof RESERVED;
+type PropertyOwner = keyof typeof RESERVED;
 type Range = [from: number, to: number];
 
 /** Adds up counts for equal items. */
-class Tally<Item extends object> {
+class ItemCounter<Item extends object> {
   readonly #counted = new Map<string, Item & { count: number }>();
 
   add(item: Item, count: number): void {
@@ -25,7 +25,10 @@ class Tally<Item extends object> {
 }
 
 /** Each use of a property of its own by a row in a range of ids. */
-export async function* ownKeys({ entities, facts }: Snapshot, [from, to]: Range): AsyncGenerator<[Holder, string]> {
+export async function* ownKeys(
+  { entities, facts }: Snapshot,
+  [from, to]: Range,
+): AsyncGenerator<[PropertyOwner, string]> {
   const within = sql<boolean>`id >= ${from} and id < ${to} and properties is not null`;
   for await (const rows of inOrder(entities.where(within).clearSelect().select(["id", "properties"]))) {
     for (const row of rows) for (const [key] of ownProperties(row.properties, RESERVED.Entity)) yield ["Entity", key];
@@ -43,10 +46,10 @@ const labelFor = (type: string): string => upperSnake(type) || type || ENTITY;
 
 /** Facts are counted oldest first until time runs out; `complete` says whether that was all of them. */
 export async function survey(snapshot: Snapshot): Promise<GraphSchema & { complete: boolean }> {
-  const labels = new Tally<{ label: string; type?: string }>();
-  const relationshipTypes = new Tally<{ type: string }>();
-  const propertyKeys = new Tally<{ key: string; on: Holder }>();
-  const shapes = new Tally<{ from: string; type: string; to: string }>();
+  const labels = new ItemCounter<{ label: string; type?: string }>();
+  const relationshipTypes = new ItemCounter<{ type: string }>();
+  const propertyKeys = new ItemCounter<{ key: string; on: PropertyOwner }>();
+  const shapes = new ItemCounter<{ from: string; type: string; to: string }>();
 
   for (const { name, entities } of await snapshot.types()) {
     const label = labelFor(name);

@@ -1,7 +1,7 @@
 import { ChronoField, IsoFields, LocalDate, LocalTime, type TemporalField } from "@js-joda/core";
 import { QueryError } from "../errors.ts";
 
-export type Fields = Partial<Record<string, number>>;
+export type CalendarFields = Partial<Record<string, number>>;
 
 /** The four ways to name a day within its year. */
 const CALENDARS: Record<string, TemporalField>[] = [
@@ -18,7 +18,7 @@ const refusal = (message: string): QueryError =>
   new QueryError("ArgumentError", message, "Write it like {year: 2024, month: 3, day: 10, hour: 14, minute: 30}.");
 
 /** With nothing to build on, a field needs the larger ones. */
-function requireLarger(fields: Fields, names: string[]): void {
+function requireLarger(fields: CalendarFields, names: string[]): void {
   const gap = names.findIndex((name) => fields[name] === undefined);
   const given = names.slice(gap).find((name) => fields[name] !== undefined);
   if (gap >= 0 && given) throw refusal(`${given} is given without ${names[gap]}.`);
@@ -27,7 +27,7 @@ function requireLarger(fields: Fields, names: string[]): void {
 export const weekOne = (year: number): LocalDate => LocalDate.of(year, 1, 4).with(ChronoField.DAY_OF_WEEK, 1);
 
 /** The date that the fields name, taking those left out from `base`. */
-export function dateOf(fields: Fields, base?: LocalDate): LocalDate {
+export function dateOf(fields: CalendarFields, base?: LocalDate): LocalDate {
   const [calendar = {}, second] = CALENDARS.filter((names) => Object.keys(names).some((name) => name in fields));
   if (second) throw refusal(`${Object.keys(calendar)[0]} and ${Object.keys(second)[0]} cannot be used together.`);
   if (!base) requireLarger(fields, ["year", ...Object.keys(calendar)]);
@@ -47,7 +47,7 @@ export function dateOf(fields: Fields, base?: LocalDate): LocalDate {
 }
 
 /** The time that the fields name, taking those left out from `base`. */
-export function timeOf(fields: Fields, base?: LocalTime): LocalTime {
+export function timeOf(fields: CalendarFields, base?: LocalTime): LocalTime {
   const fractions = Object.entries(FRACTIONS).filter(([name]) => name in fields);
   if (!base) requireLarger(fields, ["hour", "minute", "second", ...fractions.map(([name]) => name)]);
   const from = base ?? LocalTime.MIDNIGHT;

@@ -1,7 +1,7 @@
 import { quoted } from "../../../base/text.ts";
 import { QueryError } from "../errors.ts";
 import type { Value, ValueMap } from "../values/value.ts";
-import { DATE_FIELDS, dateOf, type Fields, TIME_FIELDS, timeOf } from "./calendar.ts";
+import { type CalendarFields, DATE_FIELDS, dateOf, TIME_FIELDS, timeOf } from "./calendar.ts";
 import { DURATION_UNITS, Duration, type DurationUnit, SECOND } from "./duration.ts";
 import { Instant, type InstantKind, SHAPES, type Zone } from "./instant.ts";
 import { parseDuration, parseInstant, parseZone } from "./text.ts";
@@ -25,7 +25,7 @@ export function fieldNames(kind: InstantKind): string[] {
   return [...(date ? DATE_FIELDS : []), ...(time ? TIME_FIELDS : []), ...(zone ? ["timezone"] : [])];
 }
 
-export function fieldsIn(map: ValueMap): Fields {
+export function fieldsIn(map: ValueMap): CalendarFields {
   const given = [...DATE_FIELDS, ...TIME_FIELDS].filter((name) => map.has(name));
   return Object.fromEntries(given.map((name) => [name, Number(integer(map.get(name), name))]));
 }

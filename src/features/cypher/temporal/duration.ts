@@ -10,7 +10,7 @@ const MONTH = 2_629_746n * SECOND;
 /** Fractions are counted in trillionths, so that no float's error reaches a nanosecond. */
 const SCALE = 10n ** 12n;
 
-type Parts = [months: bigint, days: bigint, nanos: bigint];
+type DurationParts = [months: bigint, days: bigint, nanos: bigint];
 
 export const DURATION_UNITS = {
   years: [12n, 0n, 0n],
@@ -24,7 +24,7 @@ export const DURATION_UNITS = {
   milliseconds: [0n, 0n, 1_000_000n],
   microseconds: [0n, 0n, 1000n],
   nanoseconds: [0n, 0n, 1n],
-} satisfies Record<string, Parts>;
+} satisfies Record<string, DurationParts>;
 export type DurationUnit = keyof typeof DURATION_UNITS;
 
 /** Three amounts that never carry into each other, since months differ in days and days in hours. */
@@ -77,7 +77,7 @@ export class Duration extends Temporal {
 }
 
 /** What is left of a month becomes days, and what is left of a day becomes time. */
-function quotient([months, days, nanos]: Parts, divisor: bigint): Duration {
+function quotient([months, days, nanos]: DurationParts, divisor: bigint): Duration {
   const rest = (months % divisor) * MONTH + days * DAY;
   return new Duration(months / divisor, rest / (DAY * divisor), ((rest % (DAY * divisor)) + nanos) / divisor);
 }

@@ -8,7 +8,7 @@ export type InstantKind = Exclude<Temporal["kind"], "duration">;
 /** Seconds east of UTC, or an IANA name. */
 export type Zone = number | string;
 
-export interface Parts {
+export interface InstantParts {
   date?: LocalDate | undefined;
   time?: LocalTime | undefined;
   zone?: Zone | undefined;
@@ -54,7 +54,7 @@ export class Instant extends Temporal {
   }
 
   /** When the zone's clocks show the date and time. */
-  static of(kind: InstantKind, { date = EPOCH, time = LocalTime.MIDNIGHT, zone = 0, offset }: Parts): Instant {
+  static of(kind: InstantKind, { date = EPOCH, time = LocalTime.MIDNIGHT, zone = 0, offset }: InstantParts): Instant {
     if (typeof zone === "number" || !SHAPES[kind].zone) return new Instant(kind, date, time, zone, Number(zone));
     const wall = wallNanos(date, time);
     const fits = offset !== undefined && offsetOf(zone, wall - BigInt(offset) * SECOND) === offset;

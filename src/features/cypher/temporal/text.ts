@@ -3,9 +3,9 @@ import { LocalDate, LocalTime, ZoneOffset } from "@js-joda/core";
 import { quoted } from "../../../base/text.ts";
 import { offsetAt } from "../../../base/zones.ts";
 import { QueryError } from "../errors.ts";
-import { dateOf, type Fields, timeOf } from "./calendar.ts";
+import { type CalendarFields, dateOf, timeOf } from "./calendar.ts";
 import { Duration, type DurationUnit } from "./duration.ts";
-import { Instant, type InstantKind, type Parts, SHAPES, type Zone } from "./instant.ts";
+import { Instant, type InstantKind, type InstantParts, SHAPES, type Zone } from "./instant.ts";
 
 const DATE = String.raw`(?<year>\d{4}|[+-]\d{1,9}(?=-|$))(?:-?(?<month>\d\d)(?:-?(?<day>\d\d))?|-?W(?<week>\d\d)(?:-?(?<dayOfWeek>\d))?|-?Q(?<quarter>\d)(?:-?(?<dayOfQuarter>\d\d))?|-?(?<ordinalDay>\d{3}))?`;
 const TIME = String.raw`(?<hour>\d\d)(?::?(?<minute>\d\d)(?::?(?<second>\d\d)(?:[.,](?<fraction>\d+))?)?)?`;
@@ -53,7 +53,7 @@ export function parseZone(text: string): Zone {
 }
 
 /** The parts that the text gives, if it has the form. A whole timestamp serves for any kind. */
-export function readParts(kind: InstantKind, text: string): Parts | undefined {
+export function readParts(kind: InstantKind, text: string): InstantParts | undefined {
   if (STORED.test(text)) {
     const at = (start: number, length = 2): number => Number(text.slice(start, start + length));
     const time = LocalTime.of(at(11), at(14), at(17), at(20, 3) * 1e6);
@@ -62,7 +62,7 @@ export function readParts(kind: InstantKind, text: string): Parts | undefined {
   const groups = ((SHAPES[kind].date ? null : UNDATED.exec(text)) ?? DATED.exec(text))?.groups;
   if (!groups || !(SHAPES[kind].date || groups.hour)) return undefined;
   const { fraction, offset: offsetText, name, ...digits } = groups;
-  const fields: Fields = {};
+  const fields: CalendarFields = {};
   for (const [field, value] of Object.entries(digits)) if (value) fields[field] = Number(value);
   if (fraction) fields.nanosecond = Number(fraction.slice(0, 9).padEnd(9, "0"));
   const offset = offsetText ? offsetSeconds(offsetText) : undefined;

@@ -1,7 +1,7 @@
 import { ChronoField, ChronoUnit, IsoFields, LocalDate, LocalTime } from "@js-joda/core";
 import { QueryError } from "../errors.ts";
 import type { Value, ValueMap } from "../values/value.ts";
-import { dateOf, type Fields, timeOf, weekOne } from "./calendar.ts";
+import { type CalendarFields, dateOf, timeOf, weekOne } from "./calendar.ts";
 import { checkKeys, fieldNames, fieldsIn, instantFrom, zoneIn } from "./construct.ts";
 import { Instant, type InstantKind, SHAPES } from "./instant.ts";
 
@@ -39,7 +39,10 @@ export function truncate(kind: InstantKind, unitName: string, value: Value, over
   const from = instantFrom(value, "What is truncated", shape.date ? "date" : "time");
   const time = (from.time ?? LocalTime.MIDNIGHT).truncatedTo(TIME_UNITS[unit] ?? ChronoUnit.DAYS);
   // Setting the nanosecond must not clear the larger fractions that were kept.
-  const kept: Fields = { millisecond: Math.floor(time.nano() / 1e6), microsecond: Math.floor(time.nano() / 1e3) % 1e3 };
+  const kept: CalendarFields = {
+    millisecond: Math.floor(time.nano() / 1e6),
+    microsecond: Math.floor(time.nano() / 1e3) % 1e3,
+  };
   const fields = { ...Object.fromEntries(Object.entries(kept).filter(([, amount]) => amount)), ...fieldsIn(overrides) };
   return Instant.of(kind, {
     date: from.date && dateOf(fields, DATE_UNITS[unit]?.(from.date) ?? from.date),

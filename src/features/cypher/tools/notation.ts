@@ -2,7 +2,7 @@
 import { clip } from "../../../base/text.ts";
 import type { EndJson, Json, JsonObject, NodeJson, PathJson, RelationshipJson } from "../values/json.ts";
 
-type Form = NodeJson | RelationshipJson | PathJson | { $type: "map"; entries: JsonObject };
+type TaggedJson = NodeJson | RelationshipJson | PathJson | { $type: "map"; entries: JsonObject };
 
 /** As a query must spell it, except that a control character is shown by its code, so as to stay on its line. */
 export function spelt(name: string): string {
@@ -34,7 +34,7 @@ export function notation(value: Json): string {
   if (typeof value !== "object" || value === null) return JSON.stringify(value);
   if (Array.isArray(value)) return `[${value.map(notation).join(", ")}]`;
   if (!("$type" in value)) return map(value);
-  const form = value as Form;
+  const form = value as TaggedJson;
   if (form.$type === "map") return map(form.entries);
   if (form.$type === "path") return path(form);
   if (form.$type === "node") return `(:${spelt(form.labels.at(-1) ?? "")} ${map(form.properties)})`;

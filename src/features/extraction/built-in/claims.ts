@@ -1,21 +1,21 @@
 import type { TripleType } from "../extractor.ts";
-import { type Entity, mayBe } from "./cast.ts";
 import * as lexicon from "./lexicon.ts";
+import { type Mentioned, mayBe } from "./mentioned.ts";
 import type { Mention } from "./mentions.ts";
 import type { Phrase } from "./phrases.ts";
 import { isCity, isCountry } from "./places.ts";
 import { thirdPerson } from "./words.ts";
 
-export interface Span {
+export interface Validity {
   validFrom?: string;
   validUntil?: string;
 }
 
-export interface Claim extends Span {
+export interface DraftTriple extends Validity {
   type: TripleType;
-  subject: Entity;
+  subject: Mentioned;
   predicate: string;
-  object: Entity;
+  object: Mentioned;
 }
 
 export interface Verb {
@@ -37,10 +37,10 @@ const PAST_OF_PARTICIPLE: Record<string, string> = {
 };
 const ENDED: Record<string, string> = { worked_at: "works_at", lived_in: "lives_in", led: "leads", managed: "manages" };
 const isEvent = (noun: Phrase | undefined): boolean => TYPE_OF_NOUN.get(noun?.head.lemma ?? "") === "event";
-const mayBeHome = ({ name, type = "" }: Entity): boolean =>
+const mayBeHome = ({ name, type = "" }: Mentioned): boolean =>
   !/^(?:org|comp|proj|prod|tech|tool|team|soft|data|event)/i.test(type) && !/\d|[a-z][A-Z]{2}|\.[a-z]/.test(name);
 /** One moves to a system, a team or a plan as well, and a wrong `lives_in` would end the real one. */
-const isKnownPlace = ({ name, type = "", town }: Entity): boolean =>
+const isKnownPlace = ({ name, type = "", town }: Mentioned): boolean =>
   type && type !== "thing"
     ? /^(?:place|location)$/i.test(type) || TYPE_OF_NOUN.get(type.toLowerCase()) === "place"
     : town || isCountry(name) || isCity(name);
@@ -50,10 +50,10 @@ const isPlain = (noun: Phrase): boolean =>
 
 /** What a sentence's grammar amounts to, under one predicate for each meaning. */
 export class Claims {
-  readonly found: Claim[] = [];
+  readonly found: DraftTriple[] = [];
 
   /** The entity is what the noun says: "the CEO of Acme", "my sister", "a nurse". */
-  describe(entity: Entity, { noun, owners, link }: Mention, past = false): void {
+  describe(entity: Mentioned, { noun, owners, link }: Mention, past = false): void {
     if (!noun) return;
     const { lemma } = noun.head;
     const former = past || noun.words.some((word) => FORMER.has(word.lower) || word.lower.startsWith("ex-"));
@@ -98,7 +98,7 @@ export class Claims {
   }
 
   /** The subject did something to the object, which `link` may lead to: "works at", "was bought by". */
-  act(subject: Mention, verb: Verb, link: string, object: Mention, span: Span): void {
+  act(subject: Mention, verb: Verb, link: string, object: Mention, span: Validity): void {
     const { lemma, form, passive, past } = verb;
     if (lexicon.EMPTY_VERBS.has(lemma) && `${lemma} ${link}` !== "take over") return;
     if (lexicon.FEELINGS.has(form)) {
@@ -142,7 +142,13 @@ export class Claims {
     if (entity && object) this.add(entity, predicate, object, {}, "EMOTIONAL_CONTEXT");
   }
 
-  add(subject: Entity, said: string, object: Entity, span: Span = {}, type: TripleType = "ENTITY_ENTITY"): void {
+  add(
+    subject: Mentioned,
+    said: string,
+    object: Mentioned,
+    span: Validity = {},
+    type: TripleType = "ENTITY_ENTITY",
+  ): void {
     if (subject === object) return;
     const words = said.replaceAll("-", "_");
     let predicate = SAME_PREDICATE.get(words) ?? words;

@@ -1,5 +1,5 @@
-import type { Span } from "./claims.ts";
-import { type Mention, mention, mentions, type Reading, wholeName } from "./mentions.ts";
+import type { Validity } from "./claims.ts";
+import { type ClauseContext, type Mention, mention, mentions, wholeName } from "./mentions.ts";
 import { asides, COMMA, predicates } from "./predicates.ts";
 import { dates, skipPlainWords } from "./verbs.ts";
 
@@ -7,7 +7,7 @@ const FILLER =
   /^(?:and|but|so|well|yes|yeah|yep|oh|ok|okay|hi|hey|fyi|btw|anyway|actually|also|now|then|recently|currently|meanwhile|however|later|finally|[,!])$/;
 
 /** What stands between a subject and its verb: "Acme in Oslo", "Acme, which makes anvils,". */
-function beforeVerb(reading: Reading, subject: Mention): void {
+function beforeVerb(reading: ClauseContext, subject: Mention): void {
   const { cursor } = reading;
   cursor.attempt(() => {
     const link = subject.entity && cursor.take(/^(?:in|from)$/)?.lower;
@@ -29,9 +29,9 @@ function beforeVerb(reading: Reading, subject: Mention): void {
   if (!opens || !cursor.take(COMMA) || !cursor.sees("verb")) cursor.at = reached;
 }
 
-function clause(reading: Reading): boolean {
-  const { cursor, cast } = reading;
-  const span: Span = {};
+function clause(reading: ClauseContext): boolean {
+  const { cursor, mentioned } = reading;
+  const span: Validity = {};
   for (let at = -1; at !== cursor.at; ) {
     at = cursor.at;
     cursor.take(FILLER);
@@ -42,9 +42,9 @@ function clause(reading: Reading): boolean {
   const subjects = whole ? [whole] : mentions(reading);
   const [first] = subjects ?? [];
   if (!subjects || !first) return false;
-  if (first.noun?.determiner === "the" && !first.owners) first.entity = cast.described(first.noun.lower);
+  if (first.noun?.determiner === "the" && !first.owners) first.entity = mentioned.described(first.noun.lower);
   if (subjects.length === 1) beforeVerb(reading, first);
-  cast.setSubject(subjects.length === 1 ? first.entity : undefined);
+  mentioned.setSubject(subjects.length === 1 ? first.entity : undefined);
   return predicates(reading, subjects, span, true, firstPerson);
 }
 
@@ -52,7 +52,7 @@ function clause(reading: Reading): boolean {
  * Reads clauses from the start of the sentence, and stops at the first thing that it cannot account for. So what
  * follows "not", "will" or "said that" is never reached.
  */
-export function readClauses(reading: Reading): void {
+export function readClauses(reading: ClauseContext): void {
   const { cursor } = reading;
   while (clause(reading)) {
     skipPlainWords(cursor);

@@ -2,7 +2,7 @@ import { casual } from "chrono-node/en";
 import { tryParseTime } from "../../../base/time.ts";
 import type { Word } from "./words.ts";
 
-export interface When {
+export interface DatePhrase {
   /** Missing when the words give no one date, or count from a date that the passage lacks. */
   iso?: string;
   future: boolean;
@@ -49,7 +49,7 @@ function resolve(text: string, reference: number | undefined): string | undefine
 }
 
 /** The date that starts at `words[at]`, and how many words it takes. */
-export function dateAt(words: Word[], at: number, today: string | undefined): [When, number] | undefined {
+export function dateAt(words: Word[], at: number, today: string | undefined): [DatePhrase, number] | undefined {
   const ahead = words
     .slice(at, at + 6)
     .map((word) => word.text)

@@ -1,22 +1,22 @@
-import type { Cast, Entity } from "./cast.ts";
 import type { Claims } from "./claims.ts";
 import type { Cursor } from "./cursor.ts";
 import { JOBS, KIN, TYPE_OF_NOUN, UNREAL, VAGUE } from "./lexicon.ts";
+import type { Mentioned, MentionedSoFar } from "./mentioned.ts";
 import type { Phrase } from "./phrases.ts";
 import { isCountry } from "./places.ts";
 
 /** Something spoken of: by name, or by a noun that may have an owner, as in "the CEO of Acme" or "my sister". */
 export interface Mention {
-  entity?: Entity;
+  entity?: Mentioned;
   noun?: Phrase;
-  owners?: Entity[];
+  owners?: Mentioned[];
   /** The preposition between the noun and its owners. */
   link?: string;
 }
 
-export interface Reading {
+export interface ClauseContext {
   cursor: Cursor;
-  cast: Cast;
+  mentioned: MentionedSoFar;
   claims: Claims;
   /** The main verb is still to come. */
   inSubject?: boolean;
@@ -30,7 +30,7 @@ const isPartOfName = ({ words, head }: Phrase): boolean =>
   TYPE_OF_NOUN.get(head.lemma) !== "person" &&
   words.every((word) => word.tag !== "NUM" && word.tag !== "ADJ" && !VAGUE.has(word.lemma));
 
-function name({ cursor, cast }: Reading, after?: string): Entity | undefined {
+function name({ cursor, mentioned }: ClauseContext, after?: string): Mentioned | undefined {
   const phrase = cursor.take("name");
   if (!phrase) return undefined;
   let { text } = phrase;
@@ -44,7 +44,8 @@ function name({ cursor, cast }: Reading, after?: string): Entity | undefined {
     cursor.at++;
   }
   // Two names that end a sentence with only a comma between are no list, though in a chat the second may be who is told.
-  const qualified = !cast.hasSpeaker && cursor.sees("name", 1) && cursor.sees(/^\.$/, 2) && !cursor.sees(/^,$/, -2);
+  const qualified =
+    !mentioned.hasSpeaker && cursor.sees("name", 1) && cursor.sees(/^\.$/, 2) && !cursor.sees(/^,$/, -2);
   const placed =
     PLACING.test(after ?? "") ||
     (after !== undefined && (qualified || TYPE_OF_NOUN.get(phrase.head.lower) === "place"));
@@ -54,21 +55,21 @@ function name({ cursor, cast }: Reading, after?: string): Entity | undefined {
   const listed = cursor.sees(/^(?:and|or)$/, parts * 2) && cursor.sees("name", parts * 2 + 1);
   const located = parts > 0 && !listed && !cursor.sees(/^'s$/, parts * 2);
   // In a chat, the name after "I moved to Linux," may be who is told.
-  const town = located && (!cast.hasSpeaker || isCountry(cursor.peek(parts * 2 - 1)?.text ?? ""));
+  const town = located && (!mentioned.hasSpeaker || isCountry(cursor.peek(parts * 2 - 1)?.text ?? ""));
   if (located) {
     // A country adds nothing to "Porto", where it does to "Northern Province", and a state tells two towns apart.
     if (!cursor.peek(1)?.determiner && (TYPE_OF_NOUN.has(phrase.head.lower) || !isCountry(cursor.peek(1)?.text ?? "")))
       text += `, ${cursor.peek(1)?.text}`;
     cursor.at += parts * 2;
   }
-  const entity = cast.named(text, !/^(?:in|near)$/.test(after ?? ""));
+  const entity = mentioned.named(text, !/^(?:in|near)$/.test(after ?? ""));
   if (phrase.titled) entity.type ??= "person";
   if (town) entity.town = true;
   if (phrase.determiner || /^(?:in|near|at|from)$/.test(after ?? "")) entity.placed = true;
   return entity;
 }
 
-function owner(reading: Reading, after?: string): Entity | undefined {
+function owner(reading: ClauseContext, after?: string): Mentioned | undefined {
   const { cursor } = reading;
   return cursor.attempt(() => {
     // "Of the band Queen"
@@ -85,7 +86,7 @@ function owner(reading: Reading, after?: string): Entity | undefined {
 }
 
 /** A noun, with the name that follows it ("the band Queen") or the one that it belongs to. */
-function described(reading: Reading, owners?: Entity[]): Mention | undefined {
+function described(reading: ClauseContext, owners?: Mentioned[]): Mention | undefined {
   const { cursor, claims } = reading;
   const noun = cursor.take("noun");
   if (!noun || noun.words.some((word) => UNREAL.has(word.lower))) return undefined;
@@ -111,29 +112,29 @@ function described(reading: Reading, owners?: Entity[]): Mention | undefined {
 }
 
 /** A subject that looks like two names but takes a verb for one: "Porto, Portugal is", "Marks and Spencer has". */
-export function wholeName({ cursor, cast }: Reading): Mention | undefined {
+export function wholeName({ cursor, mentioned }: ClauseContext): Mention | undefined {
   const [first, joint, second] = [cursor.peek(), cursor.peek(1), cursor.peek(2)];
   if (first?.kind !== "name" || second?.kind !== "name" || second.determiner) return undefined;
   const closed = cursor.sees(/^,$/, 3) ? 1 : 0;
   if (!cursor.sees("verb", 3 + closed) || !cursor.sees(/^(?:is|was|has)\b/, 3 + closed)) return undefined;
   // In a conversation, "Bob, Acme is hiring" is addressed to Bob.
-  const place = joint?.text === "," && !cast.hasSpeaker && !cast.isPerson(first.text);
+  const place = joint?.text === "," && !mentioned.hasSpeaker && !mentioned.isPerson(first.text);
   if (!place && joint?.text !== "and") return undefined;
   cursor.at += 3 + closed;
   const town = isCountry(second.text) ? first.text : `${first.text}, ${second.text}`;
-  const entity = cast.named(place ? town : `${first.text} and ${second.text}`, false);
+  const entity = mentioned.named(place ? town : `${first.text} and ${second.text}`, false);
   if (place) entity.type ??= "place";
   return { entity };
 }
 
-export function mention(reading: Reading, after?: string): Mention | undefined {
-  const { cursor, cast } = reading;
+export function mention(reading: ClauseContext, after?: string): Mention | undefined {
+  const { cursor, mentioned } = reading;
   return cursor.attempt(() => {
     const pronoun = after === undefined ? cursor.take(/^(?:i|he|she|it)$/) : undefined;
-    if (pronoun) return { entity: cast.pronoun(pronoun.lower) };
+    if (pronoun) return { entity: mentioned.pronoun(pronoun.lower) };
     const possessive = cursor.take(/^(?:my|his|her|its|our|their|your)$/);
     if (possessive) {
-      const entity = cast.pronoun(possessive.lower);
+      const entity = mentioned.pronoun(possessive.lower);
       return described(reading, entity ? [entity] : []);
     }
     if (cursor.sees(/^one$/) && cursor.sees(/^of$/, 1)) cursor.at += 2;
@@ -148,7 +149,7 @@ export function mention(reading: Reading, after?: string): Mention | undefined {
 }
 
 /** "A", "A and B" or "A, B and C". Nothing for "A or B", which asserts neither. */
-export function mentions(reading: Reading, after?: string): Mention[] | undefined {
+export function mentions(reading: ClauseContext, after?: string): Mention[] | undefined {
   const { cursor } = reading;
   cursor.take(/^both$/);
   const article = cursor.peek()?.determiner;

@@ -1,4 +1,4 @@
-import { dateAt, type When } from "./dates.ts";
+import { type DatePhrase, dateAt } from "./dates.ts";
 import {
   COMPANY_SUFFIXES,
   DETERMINERS,
@@ -25,7 +25,7 @@ export interface Phrase {
   head: Word;
   determiner?: string;
   titled?: boolean;
-  when?: When;
+  when?: DatePhrase;
 }
 
 const CLOSED_TAGS = wordSet("PRON DET ADP CCONJ SCONJ AUX PART PUNCT");

@@ -1,7 +1,7 @@
-import type { Entity } from "./cast.ts";
-import type { Span, Verb } from "./claims.ts";
+import type { Validity, Verb } from "./claims.ts";
 import { EMPTY_VERBS, FEELINGS, FORMER, NEGATION } from "./lexicon.ts";
-import { type Mention, mention, mentions, type Reading } from "./mentions.ts";
+import type { Mentioned } from "./mentioned.ts";
+import { type ClauseContext, type Mention, mention, mentions } from "./mentions.ts";
 import type { Phrase } from "./phrases.ts";
 import { isCountry } from "./places.ts";
 import { dates, PREPOSITION, participle, phased, skipPlainWords, verbOf } from "./verbs.ts";
@@ -10,7 +10,7 @@ export const COMMA = /^,$/;
 const RELATIVE = /^(?:who|which|that)$/;
 
 /** "Whose mayor is Ann", "where the mayor is Ann", "where Ann is the mayor" and "where Ann was born". */
-function relative(reading: Reading, entity: Entity): boolean {
+function relative(reading: ClauseContext, entity: Mentioned): boolean {
   const { cursor, claims } = reading;
   // After "Porto, Portugal," it could be either place that is meant.
   const last = cursor.peek(cursor.sees(COMMA, -1) ? -2 : -1);
@@ -40,7 +40,7 @@ function relative(reading: Reading, entity: Entity): boolean {
 }
 
 /** What is said in passing about a mention: an apposition, a relative clause or a participle. */
-export function asides(reading: Reading, about: Mention, isSubject: boolean): boolean {
+export function asides(reading: ClauseContext, about: Mention, isSubject: boolean): boolean {
   const { cursor, claims } = reading;
   const aside = (): boolean => {
     const comma = cursor.take(COMMA);
@@ -83,7 +83,7 @@ export function asides(reading: Reading, about: Mention, isSubject: boolean): bo
 }
 
 /** In "asked Bob to leave" or "heard Bob left", Bob is not simply the object. */
-function runsOn({ cursor, inSubject }: Reading): boolean {
+function runsOn({ cursor, inSubject }: ClauseContext): boolean {
   const infinitive = cursor.sees(/^to$/) && cursor.sees("verb", 1);
   const verb =
     cursor.sees("verb") && !cursor.sees(/^by$/, 1) && !(inSubject && cursor.sees(/^(?:is|are|was|were|has)\b/));
@@ -96,7 +96,7 @@ function runsOn({ cursor, inSubject }: Reading): boolean {
   );
 }
 
-function objects(reading: Reading, subjects: Mention[], verb: Verb, given: Span): boolean {
+function objects(reading: ClauseContext, subjects: Mention[], verb: Verb, given: Validity): boolean {
   const { cursor, claims } = reading;
   const span = { ...given };
   const found: [string, Mention[]][] = [];
@@ -137,14 +137,14 @@ function objects(reading: Reading, subjects: Mention[], verb: Verb, given: Span)
 }
 
 /** After "A owns B, which is in C and sells D", the "and" could go with either, so the clause ends. */
-function trailing(reading: Reading, about: Mention): void {
+function trailing(reading: ClauseContext, about: Mention): void {
   const { cursor } = reading;
   const relative = cursor.sees(RELATIVE) || cursor.sees(RELATIVE, 1);
   const target = about.entity || !about.owners || !relative ? about : {};
   if (asides(reading, target, false) && relative && cursor.sees("verb", 1)) cursor.take(/^and$/);
 }
 
-function complement(reading: Reading, subjects: Mention[], verb: Verb, span: Span): boolean {
+function complement(reading: ClauseContext, subjects: Mention[], verb: Verb, span: Validity): boolean {
   const { cursor, claims } = reading;
   for (; cursor.sees("word") && cursor.peek()?.head.tag === "ADV"; cursor.at++) {
     const adverb = cursor.peek()?.lower ?? "";
@@ -198,7 +198,7 @@ function complement(reading: Reading, subjects: Mention[], verb: Verb, span: Spa
 }
 
 /** "Has its headquarters in Oslo". Anything else that is had is passed over. */
-function possession(reading: Reading, subjects: Mention[], verb: Verb): boolean {
+function possession(reading: ClauseContext, subjects: Mention[], verb: Verb): boolean {
   const { cursor, claims } = reading;
   cursor.attempt(() => {
     const had = cursor.take(/^(?:its|his|her|their)$/) && !verb.past ? cursor.take("noun") : undefined;
@@ -212,7 +212,13 @@ function possession(reading: Reading, subjects: Mention[], verb: Verb): boolean 
 }
 
 /** One verb and what follows it, and with `chained`, any more after "and". */
-export function predicates(reading: Reading, subjects: Mention[], span: Span, chained: boolean, bare = false): boolean {
+export function predicates(
+  reading: ClauseContext,
+  subjects: Mention[],
+  span: Validity,
+  chained: boolean,
+  bare = false,
+): boolean {
   const { cursor } = reading;
   let previous: Verb | undefined;
   const predicate = (): boolean => {

@@ -1,5 +1,5 @@
 import { foldCase, squeeze } from "../../../base/text.ts";
-import type { Comparison, Statement, Verdict } from "../extractor.ts";
+import type { Comparison, ComparisonVerdict, PlainTriple } from "../extractor.ts";
 import { SAME_PREDICATE } from "./lexicon.ts";
 import { thirdPerson } from "./words.ts";
 
@@ -14,13 +14,13 @@ function forms(predicate: string): string[] {
   return verbs.map((form) => [form, ...rest].join("_")).map((form) => SAME_PREDICATE.get(form) ?? form);
 }
 
-function same(a: Statement, b: Statement): boolean {
+function same(a: PlainTriple, b: PlainTriple): boolean {
   if (nameKey(a.subject) !== nameKey(b.subject) || nameKey(a.object) !== nameKey(b.object)) return false;
   const theirs = forms(b.predicate);
   return forms(a.predicate).some((form) => theirs.includes(form));
 }
 
 /** Grammar alone cannot tell that two statements exclude each other, so none is said to. */
-export function verdictOn({ fresh, stored }: Comparison): Verdict {
+export function verdictOn({ fresh, stored }: Comparison): ComparisonVerdict {
   return { repeats: stored.flatMap((other, index) => (same(fresh, other) ? [index] : [])), contradicts: [] };
 }

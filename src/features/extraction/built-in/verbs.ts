@@ -1,4 +1,4 @@
-import type { Span, Verb } from "./claims.ts";
+import type { Validity, Verb } from "./claims.ts";
 import type { Cursor } from "./cursor.ts";
 import { FORMER, NEGATION, NOUN_LIKE_VERBS, PREPOSITIONS } from "./lexicon.ts";
 import type { Phrase } from "./phrases.ts";
@@ -6,7 +6,7 @@ import type { Phrase } from "./phrases.ts";
 export const PREPOSITION = new RegExp(`^(?:${[...PREPOSITIONS].join("|")})$`);
 
 /** Adds any dates here to the span. */
-export function dates(cursor: Cursor, span: Span): void {
+export function dates(cursor: Cursor, span: Validity): void {
   for (;;) {
     const led = cursor.sees(PREPOSITION) || cursor.sees(/^back$/) ? 1 : 0;
     const skip = led + (cursor.sees(/^back$/) && cursor.sees(/^in$/, 1) ? 1 : 0);

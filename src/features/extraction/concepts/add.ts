@@ -21,13 +21,13 @@ export interface NewConcept {
   elements: ({ entityId: number } | { predicate: string })[];
 }
 
-type Link = Content<"concept_links">;
+type NewConceptLink = Content<"concept_links">;
 
 /** Further names are for a label that is taken by something else. */
 const namesFor = (label: string): string[] => [label, `${label} (concept)`, `${label} (concept 2)`];
 const keyOf = ({ concept, level, source, sourceType }: NewConcept): string =>
   digest(JSON.stringify([concept, level, source, sourceType]));
-const identity = ({ record_id, entity_id, predicate }: Link): string =>
+const identity = ({ record_id, entity_id, predicate }: NewConceptLink): string =>
   JSON.stringify([record_id, entity_id, predicate]);
 
 /** Stores concepts and their links, and counts those that are new. A repeat can only raise the confidence. */
@@ -36,14 +36,14 @@ export async function addConcepts(tx: Writer, given: readonly NewConcept[]): Pro
   const names = await Names.load(tx, distinct(given.flatMap(({ concept }) => namesFor(concept))));
   const stored = await tx.find("concepts", "key", distinct(given.map(keyOf)));
   const records = new Map(stored.map((record) => [record.key, record]));
-  const links = new Map<string, Link>();
+  const links = new Map<string, NewConceptLink>();
 
   for (const item of given) {
     const known = records.get(keyOf(item));
     const record = known ? raise(tx, known, item) : addRecord(tx, item, entityFor(tx, names, item.concept));
     records.set(record.key, record);
     for (const element of item.elements) {
-      const link: Link = {
+      const link: NewConceptLink = {
         record_id: record.id,
         concept_id: record.concept_id,
         entity_id: "entityId" in element ? element.entityId : null,
@@ -59,7 +59,7 @@ export async function addConcepts(tx: Writer, given: readonly NewConcept[]): Pro
 }
 
 /** Looked up by element, since a concept may have very many. */
-async function linksLike(tx: Writer, links: Link[]): Promise<ConceptLink[]> {
+async function linksLike(tx: Writer, links: NewConceptLink[]): Promise<ConceptLink[]> {
   return [
     ...(await tx.find("concept_links", "entity_id", distinct(links.map((link) => link.entity_id)))),
     ...(await tx.find("concept_links", "predicate", distinct(links.map((link) => link.predicate)))),

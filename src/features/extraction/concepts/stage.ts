@@ -16,7 +16,7 @@ const MOST_CONCEPTS = 8;
 const LONGEST_LABEL = 80;
 const LONGEST_SHOWN = 400;
 
-interface Asked extends Element {
+interface ConceptSubject extends Element {
   target: NewConcept["elements"][number];
   /** The first fact that has it. */
   fact: Fact;
@@ -34,20 +34,20 @@ export function conceptStage(context: StageContext<unknown>): Promise<Results["C
   });
 }
 
-async function unfiled(view: View, facts: Fact[]): Promise<Asked[]> {
+async function unfiled(view: View, facts: Fact[]): Promise<ConceptSubject[]> {
   const ends = await endsOf(view, facts);
   const predicates = distinct(facts.map(({ predicate }) => predicate)).map(predicateHead);
   const filed = new Set([
     ...(await view.find("concept_links", "entity_id", [...ends.keys()])).map((link) => link.entity_id),
     ...(await view.find("concept_links", "predicate", predicates)).map((link) => link.predicate),
   ]);
-  const asked = new Map<number | string, Asked>();
+  const asked = new Map<number | string, ConceptSubject>();
 
   for (const fact of facts) {
     const [subject, object, predicate] = [ends.get(fact.subject_id), ends.get(fact.object_id ?? 0), fact.predicate];
     if (!subject || !object || predicate === null) continue;
     const statement = clip(`${subject.name} ${predicate.replaceAll("_", " ")} ${object.name}`, LONGEST_SHOWN);
-    const note = (key: number | string, element: Omit<Asked, "context" | "fact">): void => {
+    const note = (key: number | string, element: Omit<ConceptSubject, "context" | "fact">): void => {
       if (filed.has(key)) return;
       const one = asked.get(key) ?? { ...element, name: clip(element.name, LONGEST_SHOWN), context: [], fact };
       if (one.context.length < MOST_CONTEXT) one.context.push(statement);
@@ -60,7 +60,7 @@ async function unfiled(view: View, facts: Fact[]): Promise<Asked[]> {
   return [...asked.values()];
 }
 
-async function file(tx: Writer, run: Run, asked: Asked[], found: Concept[]): Promise<Results["CONCEPTS"]> {
+async function file(tx: Writer, run: Run, asked: ConceptSubject[], found: Concept[]): Promise<Results["CONCEPTS"]> {
   // A fact may have been forgotten, or its ends merged away, while the extractor was at work.
   const facts = byId(await tx.find("facts", "id", distinct(asked.map(({ fact }) => fact.id))));
   const answers = groupBy(found, ({ element }) => element);

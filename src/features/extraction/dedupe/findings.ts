@@ -2,30 +2,30 @@ import { distinct } from "../../../base/lists.ts";
 import { clip } from "../../../base/text.ts";
 import { predicateKey, sameClaim } from "../../../graph/facts.ts";
 import type { Entity, Fact } from "../../../graph/schema.ts";
-import type { Statement } from "../extractor.ts";
+import type { PlainTriple } from "../extractor.ts";
 import type { StageContext } from "../run.ts";
 import { mayClash, opposed, sameEnds } from "./predicates.ts";
 import { propertiesOf } from "./properties.ts";
-import type { Case } from "./rivals.ts";
+import type { Rivalry } from "./rivals.ts";
 
 const LONGEST_PART = 400;
 
-export type Pair = [fresh: Fact, stored: Fact];
+export type FactPair = [fresh: Fact, stored: Fact];
 
-export interface Findings {
-  repeats: Pair[];
-  contradictions: Pair[];
+export interface Conflicts {
+  repeats: FactPair[];
+  contradictions: FactPair[];
 }
 
 /** Asks the extractor and the embedding model, and keeps those of their answers that the rules allow. */
 export async function judge(
   context: StageContext<unknown>,
-  cases: Case[],
+  cases: Rivalry[],
   ends: Map<number, Entity>,
-): Promise<Findings> {
+): Promise<Conflicts> {
   const { extractor, calls, runtime } = context;
   const { mergeThreshold, profile } = runtime.settings;
-  const stated = ({ subject_id, predicate, object_id }: Fact): Statement => ({
+  const stated = ({ subject_id, predicate, object_id }: Fact): PlainTriple => ({
     subject: clip(ends.get(subject_id)?.name ?? "", LONGEST_PART),
     predicate: clip(predicate ?? "", LONGEST_PART),
     object: clip(ends.get(object_id ?? 0)?.name ?? "", LONGEST_PART),
@@ -35,12 +35,12 @@ export async function judge(
   // Another server's users expect each wording to stay unless they have asked otherwise.
   const heedsRepeats = profile === undefined || mergeThreshold !== undefined;
 
-  const findings: Findings = { repeats: [], contradictions: [] };
-  const undecided: Pair[] = [];
+  const findings: Conflicts = { repeats: [], contradictions: [] };
+  const undecided: FactPair[] = [];
   for (const [index, { fact, rivals }] of cases.entries()) {
     const { repeats = [], contradicts = [] } = verdicts[index] ?? {};
     for (const [at, other] of rivals.entries()) {
-      const pair: Pair = [fact, other];
+      const pair: FactPair = [fact, other];
       if (sameClaim(fact, other)) {
         if (mayRepeat(pair)) findings.repeats.push(pair);
       } else if (contradicts.includes(at)) {
@@ -52,16 +52,16 @@ export async function judge(
   return findings;
 }
 
-function mayRepeat([fresh, stored]: Pair): boolean {
+function mayRepeat([fresh, stored]: FactPair): boolean {
   const types = distinct([fresh, stored].map((fact) => propertiesOf(fact).tripleType));
   return stored.id < fresh.id && sameEnds(fresh, stored) && types.length < 2 && !opposed(fresh, stored);
 }
 
 async function nearInMeaning(
   { runtime, signal }: StageContext<unknown>,
-  pairs: Pair[],
-  stated: (fact: Fact) => Statement,
-): Promise<Pair[]> {
+  pairs: FactPair[],
+  stated: (fact: Fact) => PlainTriple,
+): Promise<FactPair[]> {
   const [{ mergeThreshold }, { embedder }] = [runtime.settings, runtime.models];
   if (mergeThreshold === undefined || !embedder || pairs.length === 0) return [];
   const sentence = (fact: Fact): string => {

@@ -8,17 +8,17 @@ import { kinOf, mayClash, sameEnds } from "./predicates.ts";
 const MOST_READ = 60;
 const MOST_RIVALS = 10;
 
-export interface Case {
+export interface Rivalry {
   fact: Fact;
   rivals: Fact[];
 }
 
 /** For each fact, those that it may repeat or contradict: between the same ends first, then the newest. */
-export async function casesOf(view: View, facts: Fact[]): Promise<Case[]> {
+export async function casesOf(view: View, facts: Fact[]): Promise<Rivalry[]> {
   const outgoing = await factsAt(view, "subject_id", facts);
   const incoming = await factsAt(view, "object_id", facts);
   const own = byId(facts);
-  const cases: Case[] = [];
+  const cases: Rivalry[] = [];
   for (const fact of facts) {
     const ofSubject = outgoing.get(fact.subject_id) ?? [];
     const more = ofSubject.length < MOST_READ ? [] : await inSameSlot(view, fact);

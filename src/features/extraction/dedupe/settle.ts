@@ -5,19 +5,19 @@ import { rejectionsOf, statementsOf } from "../../../graph/rejections.ts";
 import { type Content, type Fact, PINNED, type Span, UNREVIEWED } from "../../../graph/schema.ts";
 import type { Writer } from "../../../graph/writer.ts";
 import { propose } from "../../../knowledge/review/proposals.ts";
-import type { Findings, Pair } from "./findings.ts";
+import type { Conflicts, FactPair } from "./findings.ts";
 import { propertiesOf } from "./properties.ts";
 import { type Learned, type Succession, succession } from "./succession.ts";
 
 /** Ends what is contradicted, then merges repeats. A fact that was reworded or removed meanwhile is passed over. */
 export async function settle(
   tx: Writer,
-  { repeats, contradictions }: Findings,
+  { repeats, contradictions }: Conflicts,
 ): Promise<{ merged: number; ended: number }> {
   const current = byId(
     await tx.find("facts", "id", distinct([...repeats, ...contradictions].flat().map(({ id }) => id))),
   );
-  const present = (pair: Pair): Fact[] =>
+  const present = (pair: FactPair): Fact[] =>
     pair.flatMap(({ id, key }) => (current.get(id)?.key === key ? (current.get(id) ?? []) : []));
   const changes = byId(await changesById(tx, distinct(contradictions.flat().map((fact) => fact.learned_in))));
   const learned = (fact: Fact): Learned => ({ fact, learnedAt: changes.get(fact.learned_in)?.at ?? tx.now });

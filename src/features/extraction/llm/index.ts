@@ -2,7 +2,7 @@ import { chunks, distinct } from "../../../base/lists.ts";
 import { digest } from "../../../base/text.ts";
 import type { LanguageModel, Question } from "../../../models/models.ts";
 import type { Settings } from "../../../settings/settings.ts";
-import { type Calls, type Concept, type Extractor, TRIPLE_TYPES, type Verdict } from "../extractor.ts";
+import { type Calls, type ComparisonVerdict, type Concept, type Extractor, TRIPLE_TYPES } from "../extractor.ts";
 import { conceptsQuestion } from "./concepts.ts";
 import { triplesQuestion } from "./triples.ts";
 import { verdictsQuestion } from "./verdicts.ts";
@@ -43,7 +43,7 @@ export function llmExtractor(model: LanguageModel, method: Settings["extractionM
     },
 
     async compare(comparisons, calls) {
-      const verdicts = new Map<object, Verdict>();
+      const verdicts = new Map<object, ComparisonVerdict>();
       const open = comparisons.filter(({ stored }) => stored.length > 0);
       for (const batch of chunks(open, COMPARISONS_A_CALL)) {
         for (const { case: index, repeats, contradicts } of await ask(verdictsQuestion(batch), calls)) {

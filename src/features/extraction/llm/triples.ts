@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { sum } from "../../../base/lists.ts";
 import type { Question } from "../../../models/models.ts";
-import { type Chunk, type Known, TRIPLE_TYPES, type Triple, type TripleType } from "../extractor.ts";
+import { type Chunk, type KnownNames, TRIPLE_TYPES, type Triple, type TripleType } from "../extractor.ts";
 import { exampleOf } from "./example.ts";
 import { fenced, jsonLines, ONLY_DATA } from "./fence.ts";
 import { confidence, oneOf, optionalWords, words } from "./fields.ts";
@@ -43,7 +43,7 @@ Reply with JSON alone, and give each fact once. Most texts lack some types: neve
 ${exampleOf(types)}`;
 }
 
-export function triplesQuestion(types: readonly TripleType[], chunk: Chunk, known: Known): Question<Triple> {
+export function triplesQuestion(types: readonly TripleType[], chunk: Chunk, known: KnownNames): Question<Triple> {
   const input = [
     known.entities.length > 0 && fenced("known-entities", jsonLines(known.entities)),
     known.predicates.length > 0 && fenced("known-predicates", JSON.stringify(known.predicates)),

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Question } from "../../../models/models.ts";
-import type { Comparison, Statement, Verdict } from "../extractor.ts";
+import type { Comparison, ComparisonVerdict, PlainTriple } from "../extractor.ts";
 import { fenced, jsonLines, ONLY_DATA } from "./fence.ts";
 import { position } from "./fields.ts";
 
@@ -15,8 +15,8 @@ Most stored facts are neither. When in doubt, leave a number out.
 
 Reply with JSON alone, in this form: {"verdicts":[{"case":1,"repeats":[],"contradicts":[]}]}`;
 
-export function verdictsQuestion(comparisons: Comparison[]): Question<Verdict & { case: number }> {
-  const ends = ({ subject, predicate, object }: Statement): Statement => ({ subject, predicate, object });
+export function verdictsQuestion(comparisons: Comparison[]): Question<ComparisonVerdict & { case: number }> {
+  const ends = ({ subject, predicate, object }: PlainTriple): PlainTriple => ({ subject, predicate, object });
   const cases = comparisons.map(({ fresh, stored }, index) => ({
     case: index + 1,
     new: ends(fresh),

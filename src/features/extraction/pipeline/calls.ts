@@ -6,23 +6,23 @@ import type { JobContext } from "../../../ops/jobs.ts";
 import type { Calls } from "../extractor.ts";
 import { addUsage, checkCap, type UsageRecord } from "./spending.ts";
 
-type Purpose = Pick<UsageRecord, "operation" | "stage" | "source" | "sourceType">;
-type Ask<Answer> = (spent: (usage: Usage) => void) => Promise<Answer>;
+type CallPurpose = Pick<UsageRecord, "operation" | "stage" | "source" | "sourceType">;
+type PaidCall<Answer> = (spent: (usage: Usage) => void) => Promise<Answer>;
 
 /** One attempt's calls. Their answers are kept with the job, so that the next attempt pays for none of them again. */
 export class DurableCalls implements Calls {
   readonly signal: AbortSignal;
   readonly #context: JobContext<unknown>;
-  readonly #purpose: Purpose;
+  readonly #purpose: CallPurpose;
   readonly #underWay = new Map<string, Promise<unknown>>();
 
-  constructor(context: JobContext<unknown>, purpose: Purpose) {
+  constructor(context: JobContext<unknown>, purpose: CallPurpose) {
     this.signal = context.signal;
     this.#context = context;
     this.#purpose = purpose;
   }
 
-  readonly once = <Answer>(request: string, ask: Ask<Answer>): Promise<Answer> => {
+  readonly once = <Answer>(request: string, ask: PaidCall<Answer>): Promise<Answer> => {
     const key = digest(request);
     const answer = this.#underWay.get(key) ?? this.#answer(key, ask).finally(() => this.#underWay.delete(key));
     this.#underWay.set(key, answer);
@@ -34,7 +34,7 @@ export class DurableCalls implements Calls {
     while (this.#underWay.size > 0) await Promise.allSettled(this.#underWay.values());
   }
 
-  async #answer(key: string, ask: Ask<unknown>): Promise<unknown> {
+  async #answer(key: string, ask: PaidCall<unknown>): Promise<unknown> {
     const { runtime, job, read } = this.#context;
     this.signal.throwIfAborted();
     const kept = await runtime.db.read((session) => readMemo(session, job, key));

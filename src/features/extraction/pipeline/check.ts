@@ -6,14 +6,14 @@ import { predicateKey } from "../../../graph/facts.ts";
 import { ERASED, type Passage, type Span } from "../../../graph/schema.ts";
 import type { Search } from "../../../knowledge/search.ts";
 import { SourceText } from "../../../knowledge/sources/quotes.ts";
-import type { Known, Triple } from "../extractor.ts";
-import type { Part } from "./chunks.ts";
+import type { KnownNames, Triple } from "../extractor.ts";
+import type { TextPart } from "./chunks.ts";
 import { checkDate } from "./dates.ts";
 import { speakerAt } from "./readable.ts";
 import { Words } from "./words.ts";
 
 /** A triple whose quote is in the text, and bears it out. */
-export interface Finding extends Omit<Triple, "quote" | "validFrom" | "validUntil"> {
+export interface CheckedTriple extends Omit<Triple, "quote" | "validFrom" | "validUntil"> {
   spans: Span[];
   from?: Moment;
   until?: Moment;
@@ -31,14 +31,14 @@ const clean = (text: string): string => squeeze(toStorable(text)).trim();
 
 /** Tells which of an extractor's triples a chunk really says. Nothing that the extractor wrote is trusted. */
 export class Checker {
-  readonly #part: Part;
+  readonly #part: TextPart;
   readonly #text: SourceText;
   readonly #passages: Map<number, Passage>;
   readonly #search: Search;
   readonly #whole: Words;
   readonly #known: Set<string>;
 
-  constructor(part: Part, known: Known, search: Search) {
+  constructor(part: TextPart, known: KnownNames, search: Search) {
     this.#part = part;
     this.#text = new SourceText(part.passages);
     this.#passages = byId(part.passages);
@@ -48,7 +48,7 @@ export class Checker {
     this.#known = new Set(known.entities.map(({ name }) => name));
   }
 
-  async check(triple: Triple): Promise<Finding | undefined> {
+  async check(triple: Triple): Promise<CheckedTriple | undefined> {
     const [subject, object] = [clean(triple.subject), clean(triple.object)];
     const predicate = predicateKey(clean(triple.predicate));
     if (![subject, predicate, object].every(isUsable) || PRONOUN.test(object)) return undefined;

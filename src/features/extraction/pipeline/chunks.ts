@@ -14,7 +14,7 @@ const MOST_PASSAGES = 200;
 const STRUCK_OUT = new RegExp(`${ERASED}+`, "g");
 
 /** A stretch of a run's text. */
-export interface Part {
+export interface TextPart {
   /** The passages that it takes off the run's list, even if they have gone since. */
   ids: number[];
   /** What quotes are looked for in: the end of what came before, then its own. */
@@ -26,7 +26,7 @@ export interface Part {
 }
 
 /** The next stretch that waits. It depends on the text alone, so that every attempt asks the same questions. */
-export async function nextPart(view: View, run: Run, after: number): Promise<Part | undefined> {
+export async function nextPart(view: View, run: Run, after: number): Promise<TextPart | undefined> {
   const listed = rowsOf(view, "run_passages").where("run_id", "=", run.id);
   const next = listed.where("passage_id", ">", after).where("state", "=", WAITING);
   const waiting = (await next.orderBy("passage_id").limit(MOST_PASSAGES).execute()).map((row) => row.passage_id);

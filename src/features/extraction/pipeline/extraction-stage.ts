@@ -3,12 +3,12 @@ import { CairnError } from "../../../base/errors.ts";
 import { restsInProportion } from "../../../db/pacing.ts";
 import type { View } from "../../../graph/view.ts";
 import type { Writer } from "../../../graph/writer.ts";
-import { type Echoes, echoesOf, type Suspect } from "../../../knowledge/review/screen.ts";
-import type { Known, Triple } from "../extractor.ts";
+import { findParaphrases, type Paraphrases, type PossibleParaphrase } from "../../../knowledge/review/screen.ts";
+import type { KnownNames, Triple } from "../extractor.ts";
 import { BUILT_IN } from "../extractor.ts";
 import type { Results, StageContext } from "../run.ts";
-import { Checker, type Finding } from "./check.ts";
-import { nextPart, type Part } from "./chunks.ts";
+import { type CheckedTriple, Checker } from "./check.ts";
+import { nextPart, type TextPart } from "./chunks.ts";
 import { knownFor } from "./known.ts";
 import { rowsOf, updateRow } from "./runs.ts";
 import { READ, WAITING } from "./schema.ts";
@@ -17,13 +17,13 @@ import { storeFindings } from "./store.ts";
 type Counts = Results["EXTRACTION"];
 
 /** Finished chunks are known by their passages. This says how many triples of the next one are stored. */
-interface Checkpoint {
+interface ChunkCheckpoint {
   stored: number;
 }
 
 interface Answer {
-  part: Part;
-  known: Known;
+  part: TextPart;
+  known: KnownNames;
   triples: Triple[];
 }
 
@@ -31,10 +31,10 @@ const TRIPLES_A_STEP = 25;
 const NOTHING: Counts = { chunks: 0, added: 0, known: 0, pending: 0, rejected: 0, dropped: 0 };
 
 /** Asks about several chunks at once, and stores their answers in the order of the text. */
-export async function extractionStage(context: StageContext<Checkpoint>): Promise<Counts> {
+export async function extractionStage(context: StageContext<ChunkCheckpoint>): Promise<Counts> {
   const { run, extractor, calls, read, runtime } = context;
   const ahead = run.extractor === BUILT_IN ? 1 : runtime.settings.llmConcurrency;
-  const keeper = new Keeper(context, await read((view) => countPassages(view, run.id)));
+  const keeper = new AnswerWriter(context, await read((view) => countPassages(view, run.id)));
   const asked: Promise<Answer>[] = [];
   let after = 0;
 
@@ -67,15 +67,15 @@ async function countPassages(view: View, run: string): Promise<{ done: number; t
 }
 
 /** Checks and stores answers in short steps, each of which also records the counts so far. */
-class Keeper {
+class AnswerWriter {
   counts: Counts;
-  readonly #context: StageContext<Checkpoint>;
+  readonly #context: StageContext<ChunkCheckpoint>;
   readonly #stage: string;
   readonly #progress: { message: string; done: number; total: number };
   readonly #rest = restsInProportion();
   #stored: number;
 
-  constructor(context: StageContext<Checkpoint>, passages: { done: number; total: number }) {
+  constructor(context: StageContext<ChunkCheckpoint>, passages: { done: number; total: number }) {
     const [stage] = context.run.stages;
     this.counts = { ...NOTHING, ...stage?.result };
     this.#context = context;
@@ -90,7 +90,7 @@ class Keeper {
     for (let last = false; !last; ) {
       const batch = triples.slice(this.#stored, this.#stored + size);
       const ending = this.#stored + size >= triples.length ? part : undefined;
-      const findings: Finding[] = [];
+      const findings: CheckedTriple[] = [];
       for (const triple of batch) findings.push(...[(await checker.check(triple)) ?? []].flat());
       await this.#rest();
       try {
@@ -108,13 +108,19 @@ class Keeper {
     }
   }
 
-  async #store(findings: Finding[], taken: number, ending?: Part, refused = 0, echoes?: Echoes): Promise<void> {
+  async #store(
+    findings: CheckedTriple[],
+    taken: number,
+    ending?: TextPart,
+    refused = 0,
+    paraphrases?: Paraphrases,
+  ): Promise<void> {
     const { run, runtime, step } = this.#context;
     const counts = { ...this.counts };
     const done = this.#progress.done + (ending?.ids.length ?? 0);
-    let suspects: Suspect[] | undefined;
+    let suspects: PossibleParaphrase[] | undefined;
     const { stored } = await step({ ...this.#progress, done }, async (tx) => {
-      const { statuses, ...rest } = await storeFindings(tx, run, findings, runtime.search, echoes);
+      const { statuses, ...rest } = await storeFindings(tx, run, findings, runtime.search, paraphrases);
       suspects = rest.suspects;
       if (suspects) return { stored: this.#stored };
       for (const status of statuses) counts[status]++;
@@ -127,7 +133,7 @@ class Keeper {
     });
     // A model is never awaited under the lock, so that step stopped short of writing.
     if (suspects) {
-      const found = await echoesOf(suspects, { runtime, notice: (text) => runtime.log.warn({}, text) });
+      const found = await findParaphrases(suspects, { runtime, notice: (text) => runtime.log.warn({}, text) });
       return this.#store(findings, taken, ending, refused, found);
     }
     [this.counts, this.#stored, this.#progress.done] = [counts, stored, done];

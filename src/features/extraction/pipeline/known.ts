@@ -3,7 +3,7 @@ import { nameKey } from "../../../graph/entities.ts";
 import { predicateKey, singleValued } from "../../../graph/facts.ts";
 import type { Entity } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
-import type { Chunk, Known } from "../extractor.ts";
+import type { Chunk, KnownNames } from "../extractor.ts";
 
 const MOST_ENTITIES = 60;
 const MOST_PREDICATES = 40;
@@ -19,7 +19,7 @@ export function entitiesStarting(view: View, prefix: string, most: number): Prom
 }
 
 /** What a chunk is likely to speak of. Every read is a bounded look-up, whatever the size of the graph. */
-export async function knownFor(view: View, { title = "", passages }: Chunk): Promise<Known> {
+export async function knownFor(view: View, { title = "", passages }: Chunk): Promise<KnownNames> {
   const text = [title, ...passages.flatMap(({ speaker = "", text }) => [speaker, text])].join("\n");
   const words = text.match(WORD) ?? [];
   const folded = words.map(nameKey);

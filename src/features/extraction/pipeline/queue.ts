@@ -9,7 +9,7 @@ import { rowsOf } from "./runs.ts";
 import type { RunRow } from "./schema.ts";
 
 /** Whoever wanted the work. The journal names them beside the extractor, and `undo` finds it by their connection. */
-export interface Asker {
+export interface Requester {
   user?: string;
   connection: string;
 }
@@ -22,7 +22,7 @@ export function kindOf(stage: Stage, byModel: boolean): string {
 export const KINDS = STAGES.flatMap((stage) => [kindOf(stage, false), kindOf(stage, true)]);
 
 /** Every stage is queued here, for the first time or again. */
-export async function queueStage(tx: Writer, run: RunRow, stage: Stage, asker: Asker): Promise<JobKey> {
+export async function queueStage(tx: Writer, run: RunRow, stage: Stage, asker: Requester): Promise<JobKey> {
   const { session, project } = tx;
   const earlier = await rowsOf(tx, "run_stages")
     .where("run_id", "=", run.id)

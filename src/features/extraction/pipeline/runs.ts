@@ -11,18 +11,21 @@ import { type Run, STAGES, type StageState, type Status } from "../run.ts";
 import type { RunRow, StageRow } from "./schema.ts";
 import { NOTHING_SPENT, spendingBy } from "./spending.ts";
 
-type Own = "runs" | "run_stages" | "run_passages" | "run_facts";
+type RunTable = "runs" | "run_stages" | "run_passages" | "run_facts";
 /** A project, in a transaction. */
-type Place = Pick<View, "session"> & { project: { id: number } };
+type ProjectSession = Pick<View, "session"> & { project: { id: number } };
 
 /** Kysely cannot type a query over a generic table, hence the casts. */
-export function rowsOf<T extends Own>({ session, project }: Place, table: T): SelectQueryBuilder<Tables, T, Tables[T]> {
+export function rowsOf<T extends RunTable>(
+  { session, project }: ProjectSession,
+  table: T,
+): SelectQueryBuilder<Tables, T, Tables[T]> {
   const query = session.sql.selectFrom(table as "runs").selectAll();
   return query.where("project_id", "=", project.id) as unknown as SelectQueryBuilder<Tables, T, Tables[T]>;
 }
 
 export async function updateRow<T extends "runs" | "run_stages">(
-  { session, project }: Place,
+  { session, project }: ProjectSession,
   table: T,
   id: string,
   patch: Partial<Tables[T]>,

@@ -13,11 +13,11 @@ import type { StageRow } from "./schema.ts";
 import { checkWritable } from "./start.ts";
 
 /** Each stage has a checkpoint of its own, which nothing here looks into. */
-type Work<S extends Stage> = {
+type StageWork<S extends Stage> = {
   run(context: StageContext<unknown>): Promise<Results[S]>;
 }["run"];
 
-const WORK: { [S in Stage]: () => Promise<Work<S>> } = {
+const WORK: { [S in Stage]: () => Promise<StageWork<S>> } = {
   EXTRACTION: async () => (await import("./extraction-stage.ts")).extractionStage,
 
   CONCEPTS: async () => (await import("../concepts/stage.ts")).conceptStage,

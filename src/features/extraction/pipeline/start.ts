@@ -25,7 +25,7 @@ export interface Text {
 }
 
 type Origin = Pick<RunRow, "source" | "source_type" | "source_date">;
-type Asking = Pick<OpContext, "runtime" | "caller">;
+type RequestContext = Pick<OpContext, "runtime" | "caller">;
 
 /** The run that has the work in hand, if there is any work, and the jobs that were queued just now. */
 export interface Queued {
@@ -49,7 +49,7 @@ export function startRun(context: OpContext, { source, sourceType, sourceDate, t
 /** Queues what has not been read of these passages, and takes up again the runs over them that failed. */
 export async function extractPassages(
   tx: Writer,
-  asking: Asking,
+  asking: RequestContext,
   origin: Origin,
   passages: readonly number[],
 ): Promise<Queued> {
@@ -90,7 +90,7 @@ async function standingOf(
   return { change, undone: Boolean(run?.undone), finished: !open, stalled: busy ? undefined : open?.stage };
 }
 
-async function resume(tx: Writer, { runtime, caller }: Asking, row: RunRow, stage: Stage): Promise<JobKey> {
+async function resume(tx: Writer, { runtime, caller }: RequestContext, row: RunRow, stage: Stage): Promise<JobKey> {
   checkWritable(tx);
   const patch = { extractor: extractorName(runtime), change_id: row.change_id };
   await updateRow(tx, "runs", row.id, patch);
@@ -99,7 +99,7 @@ async function resume(tx: Writer, { runtime, caller }: Asking, row: RunRow, stag
 
 async function begin(
   tx: Writer,
-  asking: Asking,
+  asking: RequestContext,
   origin: Origin,
   passages: readonly number[],
   taken: ReadonlySet<number>,
@@ -158,7 +158,7 @@ export function rerun(context: OpContext, stage: Stage, over: { run?: string; so
 }
 
 /** Concepts are no proposals, so those of the facts that the owner has let in are written with the owner's rights. */
-export async function conceptualiseKept(tx: Writer, asking: Asking, ids: readonly number[]): Promise<boolean> {
+export async function conceptualiseKept(tx: Writer, asking: RequestContext, ids: readonly number[]): Promise<boolean> {
   if (tx.project.policy === "readonly") return false;
   await tx.flush();
   const facts = (await tx.find("facts", "id", ids)).filter((fact) => fact.source !== null && tripleTypeOf(fact));
@@ -180,7 +180,10 @@ export function noteFacts({ session, project }: Writer, run: string, facts: read
  * The job behind a stage's id or, for a run's, behind its first unfinished stage. A stage that was imported unfinished
  * is queued now, and left for the caller to run. There is none for an unknown id, or one that was imported finished.
  */
-export async function jobOfStage(context: Asking & Pick<OpContext, "graph">, id: string): Promise<JobKey | undefined> {
+export async function jobOfStage(
+  context: RequestContext & Pick<OpContext, "graph">,
+  id: string,
+): Promise<JobKey | undefined> {
   const { job } = await context.graph.write(async (tx): Promise<{ job?: JobKey }> => {
     const row = await findRunRow(tx, id);
     const { stages = [] } = (await readRun(tx, id)) ?? {};

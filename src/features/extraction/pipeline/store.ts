@@ -4,18 +4,18 @@ import { factKey, holdsAt, singleValued, startOf } from "../../../graph/facts.ts
 import { isGated } from "../../../graph/guard.ts";
 import { ERASED, type Fact, PINNED } from "../../../graph/schema.ts";
 import type { Writer } from "../../../graph/writer.ts";
-import { type Item, type Outcome, placeItems } from "../../../knowledge/facts/place.ts";
-import { type Echoes, Screen, type Suspect } from "../../../knowledge/review/screen.ts";
+import { type Item, type ItemOutcome, placeItems } from "../../../knowledge/facts/place.ts";
+import { type Paraphrases, type PossibleParaphrase, Screen } from "../../../knowledge/review/screen.ts";
 import type { Search } from "../../../knowledge/search.ts";
 import type { Run } from "../run.ts";
-import type { Finding } from "./check.ts";
-import { echoesAmong } from "./echoes.ts";
+import type { CheckedTriple } from "./check.ts";
+import { fedBackAmong } from "./fed-back.ts";
 import { type Referent, Resolver } from "./names.ts";
 import { readable } from "./readable.ts";
 import { noteFacts } from "./start.ts";
 
 interface Resolved {
-  finding: Finding;
+  finding: CheckedTriple;
   subject: Referent;
   object: Referent;
 }
@@ -27,10 +27,10 @@ interface Resolved {
 export async function storeFindings(
   tx: Writer,
   run: Run,
-  findings: readonly Finding[],
+  findings: readonly CheckedTriple[],
   search: Search,
-  paraphrases?: Echoes,
-): Promise<{ statuses: Outcome["status"][]; suspects?: Suspect[] }> {
+  paraphrases?: Paraphrases,
+): Promise<{ statuses: ItemOutcome["status"][]; suspects?: PossibleParaphrase[] }> {
   const resolved = await resolve(tx, await stillSaid(tx, findings, search));
   const starts = await startsOf(tx, resolved);
   const items = resolved.map((one, index) => itemOf(run, one, starts[index]));
@@ -53,20 +53,20 @@ export async function storeFindings(
 }
 
 /** Words may have been forgotten, rejected or erased while the extractor read them. */
-async function stillSaid(tx: Writer, findings: readonly Finding[], search: Search): Promise<Finding[]> {
+async function stillSaid(tx: Writer, findings: readonly CheckedTriple[], search: Search): Promise<CheckedTriple[]> {
   const ids = distinct(findings.flatMap(({ spans }) => spans.map((span) => span.passage_id)));
   const passages = byId(await readable(tx, await tx.find("passages", "id", ids)));
-  const standing = findings.filter(({ spans }) =>
+  const remaining = findings.filter(({ spans }) =>
     spans.every(({ passage_id, span_start, span_end }) => {
       const words = passages.get(passage_id)?.text.slice(span_start, span_end);
       return words !== undefined && !words.includes(ERASED);
     }),
   );
-  const echoes = await echoesAmong(tx, standing, search);
-  return standing.filter((finding) => !echoes.has(finding));
+  const fedBack = await fedBackAmong(tx, remaining, search);
+  return remaining.filter((finding) => !fedBack.has(finding));
 }
 
-async function resolve(tx: Writer, findings: readonly Finding[]): Promise<Resolved[]> {
+async function resolve(tx: Writer, findings: readonly CheckedTriple[]): Promise<Resolved[]> {
   const names = await Resolver.load(
     tx,
     findings.flatMap(({ subject, object }) => [subject, object]),

@@ -26,12 +26,12 @@ export class QueryWords {
   }
 }
 
-interface Ranked {
+interface RankedId {
   id: number;
   rank: number;
 }
 
-function best(ranked: Ranked[], limit: number): number[] {
+function best(ranked: RankedId[], limit: number): number[] {
   const sorted = ranked.filter(({ rank }) => rank > 0).sort((a, b) => b.rank - a.rank || b.id - a.id);
   return distinct(sorted.map(({ id }) => id)).slice(0, limit);
 }
@@ -40,7 +40,7 @@ function best(ranked: Ranked[], limit: number): number[] {
 export async function byEntity(view: View, words: QueryWords, limit: number): Promise<number[]> {
   const names = await namesContaining(view, words.all);
   const rows = tripleRows(view).clearSelect().select(["id", "subject_id", "object_id"]);
-  const ranked: Ranked[] = [];
+  const ranked: RankedId[] = [];
   for (const end of ["subject_id", "object_id"] as const) {
     for (const { id, subject_id, object_id } of await rows.where(end, "in", [...names.keys()]).execute())
       ranked.push({ id, rank: words.rank(names.get(subject_id) ?? "", names.get(object_id ?? 0) ?? "") });
@@ -53,7 +53,7 @@ export async function byPredicate(view: View, words: QueryWords, limit: number):
   const rows = tripleRows(view).clearSelect().select(["id", "predicate"]).where("predicate", ">", sql.lit(""));
   // Of a predicate that was cut, only the row can tell.
   const rankOf = (text: string): number | "cut" => (text.length < HEAD_LENGTH ? words.rank(text) : "cut");
-  const ranked: Ranked[] = [];
+  const ranked: RankedId[] = [];
   for (const [rank, heads] of groupBy(await predicateHeads(view), rankOf)) {
     if (rank === 0) continue;
     const matches = rows.where(HEAD, "in", heads);

@@ -1,7 +1,7 @@
 import { chunks, distinct } from "../../../base/lists.ts";
 import { type Audit, byIds, type Derived, type IdRange, within } from "../../../graph/derived.ts";
 import { blankRows, studentRows, studentsOf } from "./follow.ts";
-import { BLANK, keyOf, type Standing, standingsOf } from "./standings.ts";
+import { BLANK, keyOf, type StudyRank, standingsOf } from "./standings.ts";
 
 const IDS_A_STEP = 16_384;
 const TOPICS_AT_ONCE = 500;
@@ -20,7 +20,7 @@ async function auditStudents(audit: Audit): Promise<void> {
   await audit.found("standing_students", missing.length, () => session.insert("standing_students", missing));
 }
 
-const saysMore = (own: Standing, blank: Standing | undefined): boolean =>
+const saysMore = (own: StudyRank, blank: StudyRank | undefined): boolean =>
   (["mastery", "started", "gap", "ready"] as const).some((column) => own[column] !== blank?.[column]);
 
 async function auditTopics(audit: Audit, [start, end]: IdRange): Promise<void> {
@@ -34,7 +34,7 @@ async function auditTopics(audit: Audit, [start, end]: IdRange): Promise<void> {
   const students = await studentsOf(view);
   for (const [at, topics] of groups.entries()) {
     const range: IdRange = [at === 0 ? start : (topics[0]?.entity_id ?? start), groups[at + 1]?.[0]?.entity_id ?? end];
-    const storedFor = (student: string): Promise<Standing[]> =>
+    const storedFor = (student: string): Promise<StudyRank[]> =>
       standingsOf(view, student).where(within("entity_id", range)).execute();
     const blanks = await blankRows(view, topics);
     await audit.compare("standings", ["student", "entity_id"], blanks, await storedFor(BLANK));

@@ -5,7 +5,7 @@ import type { View } from "../../../graph/view.ts";
 import type { Delta, RowChange } from "../../../graph/writer.ts";
 import { MASTERED } from "../topic.ts";
 import { linkTypeOf, prerequisiteLinks } from "./links.ts";
-import { BLANK, keyOf, notOverridden, type Standing, standingsOf, WEAK } from "./standings.ts";
+import { BLANK, keyOf, notOverridden, type StudyRank, standingsOf, WEAK } from "./standings.ts";
 
 /** The most rows that a student has before getting one for every topic, and so the most that a search passes over. */
 const FEW = 250;
@@ -87,12 +87,12 @@ async function reshape(view: View, ids: number[], students: string[]): Promise<v
   await session.insert("standings", await blankRows(view, topics), KEY);
 }
 
-export async function blankRows(view: View, topics: Versioned["topics"][]): Promise<Standing[]> {
+export async function blankRows(view: View, topics: Versioned["topics"][]): Promise<StudyRank[]> {
   const ids = distinct(topics.map((row) => row.entity_id));
   const needy = new Set((await prerequisiteLinks(view, "to", ids)).map(({ to }) => to));
   const leaving = groupBy(await prerequisiteLinks(view, "from", ids), ({ from }) => from);
   // In the middle of a merge, an entity may have two rows.
-  return [...new Map(topics.map((row) => [row.entity_id, row.domain]))].map(([entity_id, domain]): Standing => {
+  return [...new Map(topics.map((row) => [row.entity_id, row.domain]))].map(([entity_id, domain]): StudyRank => {
     const blocks = leaving.get(entity_id)?.length ?? 0;
     const flags = { started: 0, gap: Number(blocks > 0), ready: Number(!needy.has(entity_id)) };
     return {
@@ -119,7 +119,7 @@ async function restate(view: View, ids: number[], students: Map<string, number>)
 }
 
 /** Gives any student's row for each of these blank ones. */
-export async function studentRows(view: View, blanks: Standing[]): Promise<(student: string) => Standing[]> {
+export async function studentRows(view: View, blanks: StudyRank[]): Promise<(student: string) => StudyRank[]> {
   const ids = blanks.map((row) => row.entity_id);
   const links = await prerequisiteLinks(view, "to", ids);
   const needs = groupBy(links, ({ to }) => to);
@@ -128,7 +128,7 @@ export async function studentRows(view: View, blanks: Standing[]): Promise<(stud
   return (student) => {
     const masteries = new Map(byStudent.get(student)?.map((row) => [row.entity_id, row.mastery]));
     const mastered = (id: number): boolean => (masteries.get(id) ?? 0) >= MASTERED;
-    return blanks.map((blank): Standing => {
+    return blanks.map((blank): StudyRank => {
       const id = blank.entity_id;
       const mastery = masteries.get(id) ?? 0;
       const ready = Number(!mastered(id) && (needs.get(id) ?? []).every(({ from }) => mastered(from)));

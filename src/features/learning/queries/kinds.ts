@@ -2,9 +2,9 @@ import { distinct } from "../../../base/lists.ts";
 import type { View } from "../../../graph/view.ts";
 import { prerequisiteLinks } from "./links.ts";
 import { dueRows, listIds } from "./lists.ts";
-import { hasFaded, type Occasion } from "./occasion.ts";
 import type { KINDS } from "./shapes.ts";
 import { blocksOf } from "./standings.ts";
+import { hasFaded, type StudyTime } from "./study-time.ts";
 
 const TYPES = {
   due: "due_for_review",
@@ -20,12 +20,12 @@ export async function idsOfKind(
   view: View,
   kind: (typeof KINDS)[number],
   { limit, ...whose }: { student: string; domain?: string; limit: number },
-  occasion: Occasion,
+  studyTime: StudyTime,
 ): Promise<number[]> {
-  const query = { ...whose, type: TYPES[kind], at: occasion.at };
+  const query = { ...whose, type: TYPES[kind], at: studyTime.at };
   if (kind !== "gaps" && kind !== "ready") return listIds(view, { ...query, limit });
   const due = await dueRows(view, kind === "gaps" ? query : { ...query, domain: undefined });
-  const faded = due.filter((progress) => hasFaded({ progress }, occasion)).map((row) => row.entity_id);
+  const faded = due.filter((progress) => hasFaded({ progress }, studyTime)).map((row) => row.entity_id);
   if (kind === "ready") {
     const held = new Set((await prerequisiteLinks(view, "from", faded)).map(({ to }) => to));
     const ready = await listIds(view, { ...query, limit: limit + held.size });

@@ -4,23 +4,23 @@ import { tryParseTime } from "../../../base/time.ts";
 import { predicateKey } from "../../../graph/facts.ts";
 import type { Fact } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
-import { LINKS, type LinkType } from "../topic.ts";
+import { LINKS, type TopicLinkType } from "../topic.ts";
 
 /** Its ends are entity ids. `from` is the prerequisite. */
 export interface TopicLink {
   from: number;
   to: number;
-  type: LinkType;
+  type: TopicLinkType;
   strength: number;
   reasoning: string | null;
   createdAt: number;
 }
 
 export type Ends = Pick<TopicLink, "from" | "to">;
-export type LinkFact = Ends & { type: LinkType; fact: Fact };
+export type LinkFact = Ends & { type: TopicLinkType; fact: Fact };
 
 /** What kind of link a fact is, if its ends are topics. One that has been given an end is none. */
-export function linkTypeOf({ predicate, valid_until_ms }: Fact): LinkType | undefined {
+export function linkTypeOf({ predicate, valid_until_ms }: Fact): TopicLinkType | undefined {
   if (predicate === null || valid_until_ms !== null) return undefined;
   const key = predicateKey(predicate);
   return LINKS.find((type) => type === key);

@@ -1,9 +1,9 @@
 import { byId } from "../../../base/lists.ts";
 import type { View } from "../../../graph/view.ts";
-import { type Progress, UNSTUDIED } from "../topic.ts";
+import { type TopicProgress, UNSTUDIED } from "../topic.ts";
 
 /** The little of a topic that whole-curriculum questions need. `id` is its entity's. */
-export interface Outline extends Pick<Progress, "mastery" | "review_count" | "due_at"> {
+export interface Outline extends Pick<TopicProgress, "mastery" | "review_count" | "due_at"> {
   id: number;
   domain: string | null;
   difficulty: number;

@@ -4,13 +4,13 @@ import type { View } from "../../../graph/view.ts";
 import { describeCycle } from "../cycles.ts";
 import type { Topic } from "../topic.ts";
 
-interface Considered {
+interface ConsideredTopic {
   topic: Topic;
   minutes: number;
   due: boolean;
 }
 
-interface Asked {
+interface PlanLimits {
   goal?: Topic;
   minutes: number;
   domain?: string;
@@ -24,9 +24,9 @@ const TO_BEGIN =
 /** What a plan leaves out, and why it is shorter than the time. */
 export async function noteOn(
   view: View,
-  candidates: Considered[],
-  chosen: Considered[],
-  { goal, minutes, domain }: Asked,
+  candidates: ConsideredTopic[],
+  chosen: ConsideredTopic[],
+  { goal, minutes, domain }: PlanLimits,
 ): Promise<string | undefined> {
   const ofDomain = domain ? " of this domain" : "";
   if (chosen.length === 0) {

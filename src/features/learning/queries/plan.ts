@@ -8,13 +8,13 @@ import { loadTopics, MASTERED, type Topic } from "../topic.ts";
 import { prerequisitesFirst, walkUp } from "./ancestry.ts";
 import { type Ends, prerequisiteLinks } from "./links.ts";
 import { dueRows, misconceivedIds } from "./lists.ts";
-import { hasFaded, isDue, isSolid, type Occasion, percent } from "./occasion.ts";
 import { outlines } from "./outlines.ts";
 import { cycleNote, noteOn } from "./plan-note.ts";
 import type { StudyPlan } from "./shapes.ts";
 import { blocksOf, ranked } from "./standings.ts";
+import { hasFaded, isDue, isSolid, percent, type StudyTime } from "./study-time.ts";
 
-type Step = StudyPlan["steps"][number];
+type StudyStep = StudyPlan["steps"][number];
 
 /** In order of priority. A gap or a new topic of middling difficulty; the hardest take half as long again. */
 const MINUTES = { review: 3, gap: 8, new: 10 } as const;
@@ -30,7 +30,7 @@ export interface PlanRequest {
 }
 
 /** The topics that a plan is chosen from, the links that bind it, and how many topics need each. */
-interface Pool {
+interface TopicPool {
   topics: Topic[];
   links: Ends[];
   blocks: Map<number, number>;
@@ -38,10 +38,10 @@ interface Pool {
   cycle?: number[];
 }
 
-interface Candidate {
+interface TopicCandidate {
   id: number;
   topic: Topic;
-  kind: Step["kind"];
+  kind: StudyStep["kind"];
   minutes: number;
   blocks: number;
   due: boolean;
@@ -53,7 +53,7 @@ const hasFailed = ({ progress }: Pick<Topic, "progress">): boolean =>
   progress.last_reviewed_at !== null && progress.repetitions === 0;
 
 /** The links less those that close a cycle, and one such cycle. */
-function withoutCycles(starts: number[], all: Ends[]): Pick<Pool, "links" | "cycle"> {
+function withoutCycles(starts: number[], all: Ends[]): Pick<TopicPool, "links" | "cycle"> {
   const place = new Map(prerequisitesFirst(starts, all).map((id, index) => [id, index]));
   const links = all.filter(({ from, to }) => (place.get(from) ?? 0) < (place.get(to) ?? 0));
   return { links, cycle: links.length < all.length ? cycleThrough(all) : undefined };
@@ -67,7 +67,7 @@ async function deadlocked(view: View, { student, domain }: PlanRequest): Promise
   return prerequisitesFirst(cycleThrough(links) ?? [], links);
 }
 
-async function towards(view: View, goal: Topic, { student, domain }: PlanRequest): Promise<Pool> {
+async function towards(view: View, goal: Topic, { student, domain }: PlanRequest): Promise<TopicPool> {
   const { ids, links: all } = await walkUp(view, goal.entity.id);
   const { links, cycle } = withoutCycles([goal.entity.id], all);
   const blocks = new Map([...groupBy(links, ({ from }) => from)].map(([id, leaving]) => [id, leaving.length]));
@@ -76,12 +76,12 @@ async function towards(view: View, goal: Topic, { student, domain }: PlanRequest
 }
 
 /** Reads a little more than the minutes could hold, however large the curriculum, while any topic is ready. */
-async function anywhere(view: View, request: PlanRequest, occasion: Occasion): Promise<Pool> {
+async function anywhere(view: View, request: PlanRequest, studyTime: StudyTime): Promise<TopicPool> {
   const { minutes, student, domain } = request;
   const limit = Math.ceil(minutes / MINUTES.review) + 1;
   // A day ahead, since a review that failed today is due tomorrow.
-  const soon = await dueRows(view, { type: "due_for_review", student, domain, limit, at: occasion.at + DAY });
-  const due = soon.filter((progress) => isDue({ progress }, occasion) || hasFailed({ progress }));
+  const soon = await dueRows(view, { type: "due_for_review", student, domain, limit, at: studyTime.at + DAY });
+  const due = soon.filter((progress) => isDue({ progress }, studyTime) || hasFailed({ progress }));
   const misconceived = await misconceivedIds(view, { student, domain, limit });
   const begun = await ranked(view, "begun", { student, domain, limit });
   const fresh = await ranked(view, "fresh", { student, domain, limit });
@@ -89,7 +89,7 @@ async function anywhere(view: View, request: PlanRequest, occasion: Occasion): P
   const chosen = new Set([...due.map((row) => row.entity_id), ...misconceived, ...begun, ...fresh, ...stuck]);
   const links = await prerequisiteLinks(view, "to", [...chosen]);
   const read = await loadTopics(view, [...chosen, ...links.map(({ from }) => from)], student);
-  const topics = read.filter((topic) => chosen.has(topic.entity.id) || hasFaded(topic, occasion));
+  const topics = read.filter((topic) => chosen.has(topic.entity.id) || hasFaded(topic, studyTime));
   const ids = topics.map(({ entity }) => entity.id);
   const further = await prerequisiteLinks(
     view,
@@ -99,35 +99,35 @@ async function anywhere(view: View, request: PlanRequest, occasion: Occasion): P
   return { topics, ...withoutCycles(ids, [...links, ...further]), blocks: await blocksOf(view, ids) };
 }
 
-function candidatesIn(pool: Pool, occasion: Occasion): Candidate[] {
-  const candidates = pool.topics.flatMap((topic): Candidate[] => {
+function candidatesIn(pool: TopicPool, studyTime: StudyTime): TopicCandidate[] {
+  const candidates = pool.topics.flatMap((topic): TopicCandidate[] => {
     const id = topic.entity.id;
-    const [blocks, due] = [pool.blocks.get(id) ?? 0, isDue(topic, occasion)];
+    const [blocks, due] = [pool.blocks.get(id) ?? 0, isDue(topic, studyTime)];
     const misconceived = topic.misconceptions.length > 0;
-    if (!due && !misconceived && isSolid(topic, occasion)) return [];
-    const reviewed = due && !(blocks > 0 && hasFaded(topic, occasion));
+    if (!due && !misconceived && isSolid(topic, studyTime)) return [];
+    const reviewed = due && !(blocks > 0 && hasFaded(topic, studyTime));
     const kind = reviewed ? "review" : topic.stored ? "gap" : "new";
     const minutes = reviewed ? MINUTES.review : Math.round(MINUTES[kind] * (0.5 + topic.row.difficulty));
-    const recent = occasion.at - (topic.progress.last_reviewed_at ?? Number.NEGATIVE_INFINITY) < REST;
+    const recent = studyTime.at - (topic.progress.last_reviewed_at ?? Number.NEGATIVE_INFINITY) < REST;
     return [{ id, topic, kind, minutes, blocks, due, misconceived, resting: recent && !due && !misconceived }];
   });
-  const rank = ({ kind, resting }: Candidate): number => (resting ? PRIORITY.length : PRIORITY.indexOf(kind));
-  const urgency = ({ kind, blocks, topic }: Candidate): number =>
+  const rank = ({ kind, resting }: TopicCandidate): number => (resting ? PRIORITY.length : PRIORITY.indexOf(kind));
+  const urgency = ({ kind, blocks, topic }: TopicCandidate): number =>
     kind === "review" ? (topic.progress.due_at ?? 0) : -blocks;
   return candidates.sort((a, b) => rank(a) - rank(b) || urgency(a) - urgency(b) || a.id - b.id);
 }
 
 /** Fills the time in order of priority. What is not due waits until all that it needs is solid, or chosen. */
-function choose(candidates: Candidate[], links: Ends[], solid: Set<number>, minutes: number): Candidate[] {
+function choose(candidates: TopicCandidate[], links: Ends[], solid: Set<number>, minutes: number): TopicCandidate[] {
   const waiting = new Set(candidates.map(({ id }) => id));
   const needs = groupBy(links, ({ to }) => to);
   const resting = new Set(candidates.filter((candidate) => candidate.resting).map(({ id }) => id));
-  const isFree = ({ id, due, misconceived }: Candidate): boolean => {
+  const isFree = ({ id, due, misconceived }: TopicCandidate): boolean => {
     const isMet = ({ from }: Ends): boolean =>
       solid.has(from) || !waiting.has(from) || (misconceived && resting.has(from));
     return waiting.has(id) && (due || (needs.get(id) ?? []).every(isMet));
   };
-  const chosen: Candidate[] = [];
+  const chosen: TopicCandidate[] = [];
   for (let left = minutes; left > 0; ) {
     // A short sitting is better spent on part of a topic than on nothing.
     const next = candidates.find(
@@ -147,10 +147,14 @@ function weakness(topic: Topic): string {
   return `${hasFailed(topic) ? "Not recalled at the last review. " : ""}Mastery is only ${percent(mastery)}.`;
 }
 
-function reasonFor({ id, topic, kind, blocks, due }: Candidate, { goal }: PlanRequest, occasion: Occasion): string {
+function reasonFor(
+  { id, topic, kind, blocks, due }: TopicCandidate,
+  { goal }: PlanRequest,
+  studyTime: StudyTime,
+): string {
   const { due_at, last_reviewed_at } = topic.progress;
-  const recall = percent(chanceOfRecall(topic.progress, occasion.at) ?? 0);
-  const day = (ms: number | null): string => localDate(ms ?? occasion.at, occasion.timeZone);
+  const recall = percent(chanceOfRecall(topic.progress, studyTime.at) ?? 0);
+  const day = (ms: number | null): string => localDate(ms ?? studyTime.at, studyTime.timeZone);
   if (kind === "review") return `Due since ${day(due_at)}; the chance of recall is ${recall}.`;
   const state = due
     ? `Not reviewed since ${day(last_reviewed_at)}; the chance of recall is down to ${recall}.`
@@ -162,18 +166,24 @@ function reasonFor({ id, topic, kind, blocks, due }: Candidate, { goal }: PlanRe
   return `${state} ${count(blocks, "topic")}${goal ? " on the path" : ""} ${blocks === 1 ? "needs" : "need"} it.`;
 }
 
-export async function plan(view: View, request: PlanRequest, occasion: Occasion): Promise<StudyPlan> {
+export async function plan(view: View, request: PlanRequest, studyTime: StudyTime): Promise<StudyPlan> {
   const { goal } = request;
-  const pool = goal ? await towards(view, goal, request) : await anywhere(view, request, occasion);
-  const candidates = candidatesIn(pool, occasion);
-  const solid = new Set(pool.topics.filter((topic) => isSolid(topic, occasion)).map(({ entity }) => entity.id));
+  const pool = goal ? await towards(view, goal, request) : await anywhere(view, request, studyTime);
+  const candidates = candidatesIn(pool, studyTime);
+  const solid = new Set(pool.topics.filter((topic) => isSolid(topic, studyTime)).map(({ entity }) => entity.id));
   const chosen = choose(candidates, pool.links, solid, request.minutes);
   const byTopic = new Map(chosen.map((candidate) => [candidate.id, candidate]));
   const ordered = distinct(prerequisitesFirst([...byTopic.keys()], pool.links).map((id) => byTopic.get(id)));
-  const steps = ordered.map((candidate): Step => {
+  const steps = ordered.map((candidate): StudyStep => {
     const { topic, kind, minutes } = candidate;
     const misconceptions = topic.misconceptions.length > 0 ? topic.misconceptions.map(({ text }) => text) : undefined;
-    return { topic: topic.entity.name, kind, minutes, reason: reasonFor(candidate, request, occasion), misconceptions };
+    return {
+      topic: topic.entity.name,
+      kind,
+      minutes,
+      reason: reasonFor(candidate, request, studyTime),
+      misconceptions,
+    };
   });
   const minutes = steps.reduce((total, step) => total + step.minutes, 0);
   const notes = [await noteOn(view, candidates, chosen, request), pool.cycle && (await cycleNote(view, pool.cycle))];

@@ -3,24 +3,24 @@ import { chanceOfRecall } from "../schedule/chance.ts";
 import { localDate } from "../schedule/days.ts";
 import { roundHundredths } from "../schedule/round.ts";
 import { MASTERED, type Topic } from "../topic.ts";
-import { hasFaded, type Occasion, percent } from "./occasion.ts";
 import type { ProgressReport, ShownTopic } from "./shapes.ts";
+import { hasFaded, percent, type StudyTime } from "./study-time.ts";
 
-export function statusOf(topic: Pick<Topic, "stored" | "progress">, occasion: Occasion): ShownTopic["status"] {
+export function statusOf(topic: Pick<Topic, "stored" | "progress">, studyTime: StudyTime): ShownTopic["status"] {
   if (!topic.stored) return "new";
-  if (hasFaded(topic, occasion)) return "faded";
+  if (hasFaded(topic, studyTime)) return "faded";
   return topic.progress.mastery >= MASTERED ? "mastered" : "learning";
 }
 
 /** Dates are days on the student's calendar. */
-export function showTopic(topic: Topic, occasion: Occasion, full: boolean): ShownTopic {
+export function showTopic(topic: Topic, studyTime: StudyTime, full: boolean): ShownTopic {
   const { mastery, review_count, due_at, last_reviewed_at, recall, application, explanation } = topic.progress;
-  const chance = chanceOfRecall(topic.progress, occasion.at);
-  const day = (ms: number | null): string | undefined => (ms === null ? undefined : localDate(ms, occasion.timeZone));
+  const chance = chanceOfRecall(topic.progress, studyTime.at);
+  const day = (ms: number | null): string | undefined => (ms === null ? undefined : localDate(ms, studyTime.timeZone));
   return {
     name: topic.entity.name,
     domain: topic.row.domain ?? undefined,
-    status: statusOf(topic, occasion),
+    status: statusOf(topic, studyTime),
     mastery,
     chanceOfRecall: chance === null ? undefined : roundHundredths(chance),
     reviews: review_count,

@@ -12,19 +12,19 @@ import { walkUp } from "./ancestry.ts";
 import { askedDomain } from "./domains.ts";
 import { idsOfKind } from "./kinds.ts";
 import { prerequisiteLinks } from "./links.ts";
-import { isSolid, type Occasion, occasionOf } from "./occasion.ts";
 import { progressText, showTopic } from "./present.ts";
 import { DEFAULT_LIMIT, type ProgressReport, progressInput, progressOutput, type ShownTopic } from "./shapes.ts";
 import { statistics } from "./statistics.ts";
+import { isSolid, type StudyTime, studyTimeOf } from "./study-time.ts";
 
-interface Reading {
+interface ListRequest {
   view: View;
   page: Page;
   skip: number;
   limit?: number;
   student: string;
   domain?: string;
-  occasion: Occasion;
+  studyTime: StudyTime;
 }
 
 export const progress = defineOp({
@@ -43,17 +43,17 @@ export const progress = defineOp({
       throw invalid("A diagram shows the path to a goal.", "Give goal, or leave out format.");
     const page = new Page(input, context);
     return context.graph.read(async (view): Promise<ProgressReport> => {
-      const occasion = await occasionOf(view, input.at);
+      const studyTime = await studyTimeOf(view, input.at);
       const student = await askedStudent(view, input.student, context.notice);
       const domain = await askedDomain(view, input.domain, context.notice);
-      const reading = { view, page, skip: page.from[0] ?? 0, limit, student, domain, occasion };
+      const reading = { view, page, skip: page.from[0] ?? 0, limit, student, domain, studyTime };
       if (goal) return pathTo(reading, goal, format === "mermaid");
       if (topics?.length) return named(reading, topics, context.notice);
       if (!kind) return totals(reading);
       const most = limit ?? DEFAULT_LIMIT;
-      const ids = await idsOfKind(view, kind, { student, domain, limit: reading.skip + most + 1 }, occasion);
+      const ids = await idsOfKind(view, kind, { student, domain, limit: reading.skip + most + 1 }, studyTime);
       const listed = await loadTopics(view, ids.slice(reading.skip), student);
-      return fill({ ...reading, limit: most }, listed, (topic) => showTopic(topic, occasion, false));
+      return fill({ ...reading, limit: most }, listed, (topic) => showTopic(topic, studyTime, false));
     });
   },
 
@@ -62,7 +62,7 @@ export const progress = defineOp({
 
 /** As many of `rest` as the page holds. `extra` is what else a topic adds to the result. */
 function fill(
-  { page, skip, limit }: Reading,
+  { page, skip, limit }: ListRequest,
   rest: Topic[],
   show: (topic: Topic) => ShownTopic,
   extra: (topic: Topic) => string = () => "",
@@ -78,8 +78,8 @@ function fill(
   return { topics };
 }
 
-async function named(reading: Reading, names: string[], notice: (text: string) => void): Promise<ProgressReport> {
-  const { view, page, skip, student, occasion } = reading;
+async function named(reading: ListRequest, names: string[], notice: (text: string) => void): Promise<ProgressReport> {
+  const { view, page, skip, student, studyTime } = reading;
   const found = new Map<number, Topic>();
   const missing: string[] = [];
   for (const [name, topic] of await resolveTopics(view, names, student)) {
@@ -93,14 +93,14 @@ async function named(reading: Reading, names: string[], notice: (text: string) =
   const entities = byId(await view.find("entities", "id", distinct(links.map(({ from }) => from))));
   const needs = groupBy(links, ({ to }) => to);
   const report = fill(reading, [...found.values()].slice(skip), (topic) => ({
-    ...showTopic(topic, occasion, true),
+    ...showTopic(topic, studyTime, true),
     requires: needs.get(topic.entity.id)?.map(({ from }) => entities.get(from)?.name ?? ""),
   }));
   return { ...report, missing };
 }
 
-async function pathTo(reading: Reading, name: string, drawn: boolean): Promise<ProgressReport> {
-  const { view, page, skip, student, occasion } = reading;
+async function pathTo(reading: ListRequest, name: string, drawn: boolean): Promise<ProgressReport> {
+  const { view, page, skip, student, studyTime } = reading;
   const { entity: goal } = await requireTopic(view, name, student);
   const { ids, links } = await walkUp(view, goal.id);
   const all = await loadTopics(view, ids, student);
@@ -108,7 +108,7 @@ async function pathTo(reading: Reading, name: string, drawn: boolean): Promise<P
   const needs = groupBy(links, ({ to }) => to);
   const needsOf = ({ entity }: Topic): Topic[] =>
     (needs.get(entity.id) ?? []).flatMap(({ from }) => topics.get(from) ?? []);
-  const gaps = all.filter((topic) => topic.entity.id !== goal.id && !isSolid(topic, occasion)).length;
+  const gaps = all.filter((topic) => topic.entity.id !== goal.id && !isSolid(topic, studyTime)).length;
   const path = { goal: goal.name, prerequisites: all.length - 1, gaps, ready: gaps === 0 };
 
   /** A diagram of some topics, with their direct prerequisites, so that each page's stands alone. */
@@ -127,14 +127,14 @@ async function pathTo(reading: Reading, name: string, drawn: boolean): Promise<P
   const rest = all.slice(skip);
   const show = (topic: Topic): ShownTopic => {
     const requires = needsOf(topic).map(({ entity }) => entity.name);
-    return { ...showTopic(topic, occasion, false), requires: requires.length > 0 ? requires : undefined };
+    return { ...showTopic(topic, studyTime, false), requires: requires.length > 0 ? requires : undefined };
   };
   const report = fill(reading, rest, show, (topic) => (drawn ? draw([topic]).slice(heading.length) : ""));
   return { ...report, path, mermaid: drawn ? draw(rest.slice(0, report.topics.length)) : undefined };
 }
 
-async function totals({ view, page, skip, student, domain, occasion }: Reading): Promise<ProgressReport> {
-  const figures = await statistics(view, { student, domain, at: occasion.at });
+async function totals({ view, page, skip, student, domain, studyTime }: ListRequest): Promise<ProgressReport> {
+  const figures = await statistics(view, { student, domain, at: studyTime.at });
   const { total: topics, started, due, misconceptions } = figures;
   const head = {
     topics,

@@ -7,7 +7,7 @@ import type { View } from "../../../graph/view.ts";
 // nothing. A student's own rows override them, and once those are many the rest are copied, so that no search has to
 // pass over much. Students and domains are held as digests, so there is no text to erase.
 
-export interface Standing {
+export interface StudyRank {
   project_id: number;
   student: string;
   entity_id: number;
@@ -23,7 +23,7 @@ export interface Standing {
 
 declare module "../../../db/database.ts" {
   interface Tables {
-    standings: Standing;
+    standings: StudyRank;
     /** `complete` is 1 once the student has a row for every topic. */
     standing_students: { project_id: number; student: string; complete: number };
   }

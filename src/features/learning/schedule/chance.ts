@@ -1,4 +1,4 @@
-import type { Progress } from "../topic.ts";
+import type { TopicProgress } from "../topic.ts";
 import { DAY } from "./days.ts";
 
 // FSRS 6's forgetting curve, written out so that reads need not load the library.
@@ -7,7 +7,11 @@ const FACTOR = 0.9 ** (1 / DECAY) - 1;
 
 /** From 0 to 1, under either scheduler. Null for a topic that was never reviewed. */
 export function chanceOfRecall(
-  { stability, interval_days, last_reviewed_at }: Pick<Progress, "stability" | "interval_days" | "last_reviewed_at">,
+  {
+    stability,
+    interval_days,
+    last_reviewed_at,
+  }: Pick<TopicProgress, "stability" | "interval_days" | "last_reviewed_at">,
   at: number,
 ): number | null {
   if (last_reviewed_at === null) return null;

@@ -1,8 +1,8 @@
-import type { Progress } from "../topic.ts";
+import type { TopicProgress } from "../topic.ts";
 import { roundHundredths } from "./round.ts";
 import { PASS } from "./sm2.ts";
 
-export function weighedMastery({ recall, application, explanation }: Progress): number {
+export function weighedMastery({ recall, application, explanation }: TopicProgress): number {
   return roundHundredths(0.3 * recall + 0.4 * application + 0.3 * explanation);
 }
 

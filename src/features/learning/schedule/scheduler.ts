@@ -1,5 +1,5 @@
 import type { ReviewRow } from "../../../graph/learning.ts";
-import { type Progress, UNSTUDIED } from "../topic.ts";
+import { type TopicProgress, UNSTUDIED } from "../topic.ts";
 import { DAY, dayOf, startOfDay } from "./days.ts";
 import { earlySm2, MAX_INTERVAL, PASS, type Sm2State, sm2 } from "./sm2.ts";
 
@@ -16,9 +16,9 @@ export type Review = LogEntry & { quality: number };
 /** Pure. Neither function changes mastery. */
 export interface Scheduler {
   /** Advances both schedulers' state by a review that is no earlier than the last. */
-  next(progress: Progress, review: Review): Progress;
+  next(progress: TopicProgress, review: Review): TopicProgress;
   /** `progress` with the schedule that a log gives from the start. As it is, if the log holds no review. */
-  replay(progress: Progress, log: readonly LogEntry[]): Progress;
+  replay(progress: TopicProgress, log: readonly LogEntry[]): TopicProgress;
 }
 
 /** Reviews this close are one sitting, even with midnight between them. */
@@ -34,7 +34,7 @@ export async function loadScheduler({ scheduler, retention, timeZone }: Rules): 
     enable_short_term: false,
   });
 
-  function counted(progress: Progress, { reviewed_at: at, quality, difficulty }: Review): Sm2State {
+  function counted(progress: TopicProgress, { reviewed_at: at, quality, difficulty }: Review): Sm2State {
     const { last_reviewed_at: last, interval_days } = progress;
     if (scheduler === "plain-sm2" || last === null || quality < PASS) return sm2(progress, quality, difficulty);
     const days = dayOf(at, timeZone) - dayOf(last, timeZone);
@@ -42,7 +42,7 @@ export async function loadScheduler({ scheduler, retention, timeZone }: Rules): 
     return days < interval_days ? earlySm2(progress, quality, difficulty, days) : sm2(progress, quality, difficulty);
   }
 
-  function next(progress: Progress, review: Review): Progress {
+  function next(progress: TopicProgress, review: Review): TopicProgress {
     const { reviewed_at: at, quality } = review;
     const { stability, fsrs_difficulty: difficulty, last_reviewed_at: last } = progress;
     const elapsed = Math.max(0, at - (last ?? at)) / DAY;
@@ -64,7 +64,7 @@ export async function loadScheduler({ scheduler, retention, timeZone }: Rules): 
     };
   }
 
-  function replay(progress: Progress, log: readonly LogEntry[]): Progress {
+  function replay(progress: TopicProgress, log: readonly LogEntry[]): TopicProgress {
     const reviews = log.filter((entry): entry is Review => entry.quality !== null);
     if (reviews.length === 0) return progress;
     const replayed = reviews.sort((a, b) => a.reviewed_at - b.reviewed_at).reduce(next, UNSTUDIED);
@@ -83,7 +83,7 @@ export async function loadScheduler({ scheduler, retention, timeZone }: Rules): 
 }
 
 /** For an import: keeps the schedule that came with `progress`, and adds the FSRS state that its log gives. */
-export function withFsrsState(scheduler: Scheduler, progress: Progress, log: readonly LogEntry[]): Progress {
+export function withFsrsState(scheduler: Scheduler, progress: TopicProgress, log: readonly LogEntry[]): TopicProgress {
   const { stability, fsrs_difficulty, lapses } = scheduler.replay(progress, log);
   return { ...progress, stability, fsrs_difficulty, lapses };
 }

@@ -1,11 +1,11 @@
-import type { Progress } from "../topic.ts";
+import type { TopicProgress } from "../topic.ts";
 import { roundHundredths, roundWhole } from "./round.ts";
 
 export const MAX_INTERVAL = 36_500;
 /** The least quality that is a pass. */
 export const PASS = 3;
 
-export type Sm2State = Pick<Progress, "ease_factor" | "repetitions" | "interval_days">;
+export type Sm2State = Pick<TopicProgress, "ease_factor" | "repetitions" | "interval_days">;
 
 /** SM-2, with intervals shortened by the topic's difficulty. The order of the arithmetic is the learning profile's. */
 export function sm2(

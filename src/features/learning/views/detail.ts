@@ -3,7 +3,7 @@ import { indent } from "../../../base/text.ts";
 import { ratingOf } from "../../../graph/learning.ts";
 import { defineOp } from "../../../ops/define.ts";
 import { prerequisiteLinks } from "../queries/links.ts";
-import { occasionOf } from "../queries/occasion.ts";
+import { studyTimeOf } from "../queries/study-time.ts";
 import { requireTopic } from "../resolve.ts";
 import { chanceOfRecall } from "../schedule/chance.ts";
 import { askedStudent } from "../students.ts";
@@ -44,7 +44,7 @@ export const topicDetail = defineOp({
 
   run: ({ name, student: given, at }, { graph, notice }) =>
     graph.read(async (view) => {
-      const occasion = await occasionOf(view, at);
+      const studyTime = await studyTimeOf(view, at);
       const student = await askedStudent(view, given, notice);
       const topic = await requireTopic(view, name, student);
       const { id } = topic.entity;
@@ -54,7 +54,7 @@ export const topicDetail = defineOp({
       }
       async function neighbours(near: "from" | "to", far: "from" | "to", noun: string) {
         const ids = (await prerequisiteLinks(view, near, [id])).map((link) => link[far]);
-        return (await loadTopics(view, cut(ids, noun), student)).map((other) => briefOf(other, occasion));
+        return (await loadTopics(view, cut(ids, noun), student)).map((other) => briefOf(other, studyTime));
       }
       const reviews = view.open("reviews").where("entity_id", "=", id).where("student", "=", student);
       const log = (await reviews.execute()).sort((a, b) => b.reviewed_at - a.reviewed_at || b.id - a.id);
@@ -69,11 +69,11 @@ export const topicDetail = defineOp({
         .sort((a, b) => Number(a.resolved) - Number(b.resolved));
       const { recall, application, explanation, review_count } = topic.progress;
       return {
-        ...briefOf(topic, occasion),
+        ...briefOf(topic, studyTime),
         description: topic.description ?? undefined,
         domain: topic.row.domain ?? undefined,
         dimensions: { recall, application, explanation },
-        chanceOfRecall: chanceOfRecall(topic.progress, occasion.at) ?? undefined,
+        chanceOfRecall: chanceOfRecall(topic.progress, studyTime.at) ?? undefined,
         reviews: review_count,
         misunderstood: cut(misunderstood, "misconceptions"),
         log: log.slice(0, MOST).map((row) => ({

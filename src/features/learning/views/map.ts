@@ -5,7 +5,7 @@ import type { View } from "../../../graph/view.ts";
 import { defineOp } from "../../../ops/define.ts";
 import { prerequisitesFirst, walkUp } from "../queries/ancestry.ts";
 import { prerequisiteLinks } from "../queries/links.ts";
-import { isSolid, type Occasion, occasionOf } from "../queries/occasion.ts";
+import { isSolid, type StudyTime, studyTimeOf } from "../queries/study-time.ts";
 import { requireTopic } from "../resolve.ts";
 import { askedStudent } from "../students.ts";
 import { loadTopics, type Topic } from "../topic.ts";
@@ -18,7 +18,7 @@ const mapTopic = brief.extend({
   requires: z.array(z.int()).describe("Its direct prerequisites, as places in this list"),
 });
 
-interface Chosen {
+interface MapSelection {
   topics: Topic[];
   total: number;
   goal?: string;
@@ -47,22 +47,22 @@ export const topicMap = defineOp({
 
   run: ({ goal, domain, limit, student: given, at }, { graph, notice }) =>
     graph.read(async (view) => {
-      const occasion = await occasionOf(view, at);
+      const studyTime = await studyTimeOf(view, at);
       const student = await askedStudent(view, given, notice);
-      const { topics, last, ...counts }: Chosen = goal
-        ? await pathTo(view, await requireTopic(view, goal, student), occasion, limit)
+      const { topics, last, ...counts }: MapSelection = goal
+        ? await pathTo(view, await requireTopic(view, goal, student), studyTime, limit)
         : await oldest(view, student, domain, limit);
       if (counts.total > limit) {
         const which = goal ? "The goal and what to learn first are kept." : "Choose a goal or a domain to see others.";
         notice(`Showing ${limit} of ${counts.total.toLocaleString("en")} topics. ${which}`);
       }
-      return { topics: await inSteps(view, topics, occasion, last), ...counts };
+      return { topics: await inSteps(view, topics, studyTime, last), ...counts };
     }),
 
   text: ({ topics }) => topics.map((topic) => indent(`${topic.step}. ${briefLine(topic)}`)).join("\n") || "No topics.",
 });
 
-async function oldest(view: View, student: string, domain: string | undefined, limit: number): Promise<Chosen> {
+async function oldest(view: View, student: string, domain: string | undefined, limit: number): Promise<MapSelection> {
   const all = view.open("topics").clearSelect();
   const chosen = domain ? all.where("domain", "=", domain) : all;
   const rows = await chosen.select("entity_id").orderBy("entity_id").limit(limit).execute();
@@ -72,10 +72,10 @@ async function oldest(view: View, student: string, domain: string | undefined, l
 }
 
 /** Of a path that is too long, what is mastered is left out first, and then what comes late. */
-async function pathTo(view: View, goal: Topic, occasion: Occasion, limit: number): Promise<Chosen> {
+async function pathTo(view: View, goal: Topic, studyTime: StudyTime, limit: number): Promise<MapSelection> {
   const { ids } = await walkUp(view, goal.entity.id);
   const before = await loadTopics(view, ids.slice(0, -1), goal.student);
-  const known = (topic: Topic): boolean => isSolid(topic, occasion);
+  const known = (topic: Topic): boolean => isSolid(topic, studyTime);
   const gaps = before.filter((topic) => !known(topic));
   const kept = [...gaps, ...before.filter(known).reverse()].slice(0, limit - 1);
   return {
@@ -90,7 +90,7 @@ async function pathTo(view: View, goal: Topic, occasion: Occasion, limit: number
 async function inSteps(
   view: View,
   topics: Topic[],
-  occasion: Occasion,
+  studyTime: StudyTime,
   last?: number,
 ): Promise<z.output<typeof mapTopic>[]> {
   const shown = new Set(topics.map(({ entity }) => entity.id));
@@ -108,7 +108,7 @@ async function inSteps(
   const ordered = [...topics].sort((a, b) => stepOf(a) - stepOf(b));
   const places = new Map(ordered.map(({ entity }, place) => [entity.id, place]));
   return ordered.map((topic) => ({
-    ...briefOf(topic, occasion),
+    ...briefOf(topic, studyTime),
     step: stepOf(topic),
     requires: needsOf(topic.entity.id).flatMap((need) => places.get(need) ?? []),
   }));

@@ -2,8 +2,8 @@ import { z } from "zod";
 import type { ProgressRow } from "../../../graph/learning.ts";
 import type { View } from "../../../graph/view.ts";
 import { defineOp } from "../../../ops/define.ts";
-import { type Occasion, occasionOf } from "../queries/occasion.ts";
 import { statusOf } from "../queries/present.ts";
+import { type StudyTime, studyTimeOf } from "../queries/study-time.ts";
 import { DAY, dayOf, startOfDay } from "../schedule/days.ts";
 import { PASS } from "../schedule/sm2.ts";
 import { studySettings } from "../settings.ts";
@@ -43,13 +43,13 @@ export const studyOverview = defineOp({
 
   run: ({ student: given, at }, { graph, notice }) =>
     graph.read(async (view) => {
-      const occasion = await occasionOf(view, at);
+      const studyTime = await studyTimeOf(view, at);
       const student = await askedStudent(view, given, notice);
       const topics = view.open("topics").clearSelect();
       const { total } = await topics.select((eb) => eb.fn.countAll().as("total")).executeTakeFirstOrThrow();
       const progress = await view.open("progress").where("student", "=", student).execute();
       const statuses = { new: Number(total) - progress.length, learning: 0, mastered: 0, faded: 0 };
-      for (const row of progress) statuses[statusOf({ progress: row, stored: row }, occasion)]++;
+      for (const row of progress) statuses[statusOf({ progress: row, stored: row }, studyTime)]++;
       const others = view.open("progress").clearSelect().select("student").where("student", "!=", LEARNER);
       const students = await others.distinct().orderBy("student").limit(MOST_CHOICES).execute();
       const named = topics.select("domain").where("domain", "!=", "");
@@ -57,8 +57,8 @@ export const studyOverview = defineOp({
       return {
         topics: Number(total),
         statuses,
-        days: comingDays(progress, occasion),
-        weeks: await pastWeeks(view, student, progress, occasion),
+        days: comingDays(progress, studyTime),
+        weeks: await pastWeeks(view, student, progress, studyTime),
         students: students.map((row) => row.student),
         domains: domains.flatMap((row) => row.domain ?? []),
         ...(await studySettings(view)),
@@ -77,7 +77,7 @@ export const studyOverview = defineOp({
 
 const dateOf = (day: number): string => new Date(day * DAY).toISOString().slice(0, 10);
 
-function comingDays(progress: ProgressRow[], { at, timeZone }: Occasion): z.output<typeof dueDay>[] {
+function comingDays(progress: ProgressRow[], { at, timeZone }: StudyTime): z.output<typeof dueDay>[] {
   const today = dayOf(at, timeZone);
   const days = Array.from({ length: DAYS }, (_, ahead) => ({
     day: dateOf(today + ahead),
@@ -96,7 +96,7 @@ async function pastWeeks(
   view: View,
   student: string,
   progress: ProgressRow[],
-  { at, timeZone }: Occasion,
+  { at, timeZone }: StudyTime,
 ): Promise<z.output<typeof week>[]> {
   const tomorrow = dayOf(at, timeZone) + 1;
   const log = await view

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { isDue, type Occasion } from "../queries/occasion.ts";
 import { statusOf } from "../queries/present.ts";
 import { shownTopic } from "../queries/shapes.ts";
+import { isDue, type StudyTime } from "../queries/study-time.ts";
 import { localDate } from "../schedule/days.ts";
 import { LEARNER, type Topic } from "../topic.ts";
 
@@ -19,14 +19,14 @@ export const brief = z.object({
   misconceptions: z.int().describe("Those not resolved"),
 });
 
-export function briefOf(topic: Topic, occasion: Occasion): z.output<typeof brief> {
+export function briefOf(topic: Topic, studyTime: StudyTime): z.output<typeof brief> {
   const { mastery, due_at } = topic.progress;
   return {
     name: topic.entity.name,
-    status: statusOf(topic, occasion),
+    status: statusOf(topic, studyTime),
     mastery,
-    isDue: isDue(topic, occasion),
-    due: due_at === null ? undefined : localDate(due_at, occasion.timeZone),
+    isDue: isDue(topic, studyTime),
+    due: due_at === null ? undefined : localDate(due_at, studyTime.timeZone),
     misconceptions: topic.misconceptions.length,
   };
 }

@@ -13,7 +13,7 @@ const [APART, NOT_NAME] = [0.2, 0.1];
 /** A shorter word is inside so many others that its own count says little of what a search for it reads. */
 const TELLING_LENGTH = 5;
 
-interface Word {
+interface FuzzyWord {
   typed: string;
   /** Its near misses, with what each costs. */
   near: Map<string, number>;
@@ -25,7 +25,7 @@ function editsAllowed(word: string, threshold: number): number {
 }
 
 /** How far one field is from the query: 0 if it contains it, and infinite unless it has each word or a near miss. */
-function distanceOf(field: string, phrase: string, words: readonly Word[]): number {
+function distanceOf(field: string, phrase: string, words: readonly FuzzyWord[]): number {
   const text = field.toLowerCase();
   if (text.includes(phrase)) return 0;
   let spellings: string[] | undefined;
@@ -39,7 +39,7 @@ function distanceOf(field: string, phrase: string, words: readonly Word[]): numb
 }
 
 /** Every match contains one of these: the spellings of the query's rarest word. */
-function needlesOf(words: readonly Word[], vocabulary: Vocabulary): string[] | undefined {
+function needlesOf(words: readonly FuzzyWord[], vocabulary: Vocabulary): string[] | undefined {
   const choices = words.map(({ typed, near }) => {
     const needles = [typed, ...[...near.keys()].filter((word) => !word.includes(typed))];
     const uses = sum(needles.map((needle) => vocabulary.uses(needle)));

@@ -9,7 +9,7 @@ import type { View } from "../../../graph/view.ts";
 import type { Delta, RowChange } from "../../../graph/writer.ts";
 
 /** What a search looks at besides names, types and current observations. */
-export interface Reach {
+export interface SearchedFields {
   subdomain?: boolean;
   tags?: boolean;
   /** The observations that count, if not those that hold now. */
@@ -17,7 +17,7 @@ export interface Reach {
 }
 
 /** The index has every field. */
-function fieldsOfEntity(entity: Entity, reach: Reach = { subdomain: true, tags: true }): string[] {
+function fieldsOfEntity(entity: Entity, reach: SearchedFields = { subdomain: true, tags: true }): string[] {
   if (entity.hidden) return [entity.name];
   const subdomain = reach.subdomain && subdomainOf(entity);
   return [entity.name, entity.type, ...(subdomain ? [subdomain] : []), ...(reach.tags ? tagsOf(entity) : [])];
@@ -85,7 +85,7 @@ export async function rebuildSubstrings(session: Session): Promise<void> {
 }
 
 /** The entities whose name, type or one current observation contains the text, ignoring case. It must not be empty. */
-export async function entitiesContaining(view: View, text: string, reach: Reach = {}): Promise<Entity[]> {
+export async function entitiesContaining(view: View, text: string, reach: SearchedFields = {}): Promise<Entity[]> {
   const { shows = holdsAt } = reach;
   const needle = text.toLowerCase();
   const contains = (field: string): boolean => field.toLowerCase().includes(needle);

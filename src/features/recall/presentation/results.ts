@@ -3,7 +3,7 @@ import { indent } from "../../../base/text.ts";
 import { tagsOf } from "../../../graph/entities.ts";
 import type { View } from "../../../graph/view.ts";
 import { showFacts } from "../../../knowledge/facts/present.ts";
-import type { Found } from "../ranking/filter.ts";
+import type { Hit } from "../ranking/filter.ts";
 import { KINDS } from "../schema.ts";
 import { longBodies, startOfBody } from "./bodies.ts";
 
@@ -25,7 +25,7 @@ export const resultSchema = z.object({
 
 export type Result = z.output<typeof resultSchema>;
 
-export async function showResults(view: View, found: readonly Found[]): Promise<Result[]> {
+export async function showResults(view: View, found: readonly Hit[]): Promise<Result[]> {
   const facts = found.flatMap(({ document }) => (document.kind === "fact" ? document : []));
   const ends = facts.flatMap(({ entity, object }) => (object ? [entity, object] : entity));
   const shownFacts = new Map(

@@ -3,7 +3,7 @@ import { count, some } from "../../../base/text.ts";
 import { STANDINGS } from "../../../graph/schema.ts";
 import type { Document } from "../indexes/documents.ts";
 import { termsOfDocument } from "../indexes/word-index.ts";
-import { type Judge, meansIt, type Rated } from "../ranking/fusion.ts";
+import { meansIt, type ScoredCandidate, type ScoringContext } from "../ranking/fusion.ts";
 import type { Question } from "../ranking/question.ts";
 
 /** The words that a document really has. In an unspaced script the index knows only of pairs of letters. */
@@ -16,7 +16,7 @@ export function matchedWords(document: Document, { words }: Question): string | 
 }
 
 /** Why a result is there, in a few words. Empty if nothing justifies it. */
-export function explain({ candidate, owedTo, via }: Rated, repeats: number, judge: Judge): string {
+export function explain({ candidate, owedTo, via }: ScoredCandidate, repeats: number, judge: ScoringContext): string {
   const { document, traits } = candidate;
   const reasons = [
     matchedWords(document, judge.question),

@@ -28,7 +28,7 @@ export interface WeighedTerm {
   weight: number;
 }
 
-export interface Admission {
+export interface DocumentScope {
   kinds: readonly Kind[];
   /** If present, only these documents. */
   ids?: ReadonlySet<number>;
@@ -51,7 +51,7 @@ function accumulate({ base, entries }: PostingBlock, strengths: Float32Array, we
 }
 
 /** Offers each document of the block that has not been offered yet, and leaves its score at zero for the next search. */
-function harvest({ base, entries }: PostingBlock, leaders: Leaders): void {
+function harvest({ base, entries }: PostingBlock, leaders: TopDocuments): void {
   const sums = scores;
   for (let at = entries.length - 1; at >= 0; at--) {
     const entry = entries[at] as number;
@@ -63,15 +63,15 @@ function harvest({ base, entries }: PostingBlock, leaders: Leaders): void {
 }
 
 /** The best documents so far. */
-class Leaders {
+class TopDocuments {
   /** The least score that may still get in. */
   floor = Number.MIN_VALUE;
   #last: Scored | undefined;
   readonly #best: Scored[] = [];
   readonly #most: number;
-  readonly #admission: Admission;
+  readonly #admission: DocumentScope;
 
-  constructor(most: number, admission: Admission) {
+  constructor(most: number, admission: DocumentScope) {
     this.#most = most;
     this.#admission = admission;
   }
@@ -143,11 +143,11 @@ export class Bm25 {
   }
 
   /** The `most` best documents, best first, newer first among equals. Each step of standing adds `lift` of the score. */
-  best(terms: readonly WeighedTerm[], admission: Admission, most: number, lift: number): Scored[] {
+  best(terms: readonly WeighedTerm[], admission: DocumentScope, most: number, lift: number): Scored[] {
     if (scores.length <= this.#lastId) scores = new Float32Array(Math.ceil(this.#lastId * 1.2) + 1);
     for (const { blocks, weight } of terms)
       for (const block of blocks) accumulate(block, this.#strengths, weight, lift);
-    const leaders = new Leaders(most, admission);
+    const leaders = new TopDocuments(most, admission);
     for (const { blocks } of terms) for (const block of blocks.toReversed()) harvest(block, leaders);
     return leaders.trimmed();
   }

@@ -4,18 +4,18 @@ import type { Rows, View } from "../../../graph/view.ts";
 import { loadDocuments } from "../indexes/documents.ts";
 import { longBodies } from "../presentation/bodies.ts";
 import type { Kind } from "../schema.ts";
-import type { Filter, Found, Wanted } from "./filter.ts";
+import type { Filter, FilterRequest, Hit } from "./filter.ts";
 
 const BATCH = 100;
 
-interface Stage {
+interface BriefingPart {
   kind: Kind;
   why: string;
   rows: Rows<"facts"> | Rows<"entities"> | Rows<"passages">;
 }
 
 /** Unless kinds say otherwise, an entity that has facts is known through them, and passages and concepts are left to searches. */
-function stagesOf(view: View, { asOf = view.now, kinds = [] }: Wanted): Stage[] {
+function stagesOf(view: View, { asOf = view.now, kinds = [] }: FilterRequest): BriefingPart[] {
   const facts = view.open("facts").where(holdingAt(asOf));
   const reviewed = facts.where("standing", ">", sql.lit(0));
   const factsAt = (end: "subject_id" | "object_id"): Rows<"facts"> =>
@@ -37,10 +37,10 @@ function stagesOf(view: View, { asOf = view.now, kinds = [] }: Wanted): Stage[] 
 /** What to know with no question asked: pinned facts, then kept, then the rest, each newest first. */
 export async function* briefing(
   view: View,
-  wanted: Wanted,
+  wanted: FilterRequest,
   filter: Filter,
   [first, newest]: [number, number],
-): AsyncGenerator<Found> {
+): AsyncGenerator<Hit> {
   for (const [index, { kind, why, rows }] of stagesOf(view, wanted).entries()) {
     if (index < first || !filter.kinds.includes(kind)) continue;
     let query = (rows as Rows<"facts">).clearSelect().select("id").orderBy("id", "desc").limit(BATCH);

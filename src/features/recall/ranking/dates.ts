@@ -12,7 +12,7 @@ const NEEDS_PARSER = new RegExp(`\\b(?:${MONTHS}|${DAYS}|${SPANS})\\b|\\d[-/]\\d
 export const TIME_WORDS = new RegExp(`\\b(?:${MONTHS}|${DAYS}|${SPANS}|(?:19|20)\\d\\d)\\b`, "i");
 
 /** A time that a query names, in UTC. */
-export interface Period {
+export interface NamedPeriod {
   text: string;
   from: number;
   until: number;
@@ -28,7 +28,7 @@ function period(
   [year, month, day]: number[],
   yearly: boolean,
   days = 1,
-): Period {
+): NamedPeriod {
   const from = Date.UTC(year ?? 0, unit === "year" ? 0 : (month ?? 0), unit === "day" ? day : 1);
   const until = {
     day: from + days * DAY,
@@ -40,11 +40,11 @@ function period(
   return { text, from, until, yearly, terms: Array.from({ length: days }, (_, index) => label(from + index * DAY)) };
 }
 
-export async function periodsIn(query: string, now: number): Promise<Period[]> {
+export async function periodsIn(query: string, now: number): Promise<NamedPeriod[]> {
   const text = query.slice(0, 1000);
   const parser = NEEDS_PARSER.test(text) ? (await import("chrono-node/en")).casual : undefined;
   const found = (parser?.parse(text, { instant: new Date(now), timezone: 0 }) ?? []).flatMap(
-    ({ text: said, start, end }): Period[] => {
+    ({ text: said, start, end }): NamedPeriod[] => {
       const date = [start.get("year") ?? 0, (start.get("month") ?? 1) - 1, start.get("day") ?? 1];
       const yearly = !start.isCertain("year");
       if (!TIME_WORDS.test(said)) return [];
@@ -66,7 +66,7 @@ export async function periodsIn(query: string, now: number): Promise<Period[]> {
 }
 
 /** From 1 inside the period, falling away outside it: more slowly after it, since people tell of things once they are past. */
-export function nearness({ from, until, yearly }: Period, ms: number): number {
+export function nearness({ from, until, yearly }: NamedPeriod, ms: number): number {
   const at = yearly ? new Date(ms).setUTCFullYear(new Date(from).getUTCFullYear()) : ms;
   if (at < from) return Math.exp((at - from) / (2 * DAY));
   return at < until ? 1 : Math.exp((until - at) / (7 * DAY));

@@ -2,11 +2,11 @@ import { groupBy } from "../../../base/lists.ts";
 import { isImplied } from "../../../graph/concepts.ts";
 import type { View } from "../../../graph/view.ts";
 import type { Document } from "../indexes/documents.ts";
-import { bestFirst, type Rated } from "./fusion.ts";
+import { bestFirst, type ScoredCandidate } from "./fusion.ts";
 import type { Candidate, Pool } from "./pool.ts";
 
 /** What is left of a score when a better result has said the same already. */
-const ECHO = 0.26;
+const REDUNDANT_SHARE = 0.26;
 
 export function isExtracted(document: Document): boolean {
   return document.kind === "fact" && (document.fact.properties?.includes('"tripleType":') ?? false);
@@ -21,7 +21,7 @@ const coversAllOf = (fact: Candidate, passage: Candidate): boolean =>
  * A passage and the facts that were extracted from it take one place among the best: the passage's. A fact takes it if
  * it matches all that the passage does. The others fall back, as do the entities that only stand for such facts.
  */
-export async function foldExtracted(view: View, pool: Pool, rated: Rated[]): Promise<Rated[]> {
+export async function foldExtracted(view: View, pool: Pool, rated: ScoredCandidate[]): Promise<ScoredCandidate[]> {
   const documents = [...pool.candidates.values()].map(({ document }) => document);
   const extracted = documents.filter(isExtracted);
   if (extracted.length === 0 && !documents.some(isConcept)) return rated;
@@ -36,9 +36,9 @@ export async function foldExtracted(view: View, pool: Pool, rated: Rated[]): Pro
   const byDocument = new Map(rated.map((item) => [item.candidate.document.id, item]));
   const ends = extracted.flatMap((one) => (one.kind === "fact" ? [one.fact.subject_id, one.fact.object_id] : []));
   // An entity that has every word of the query, in its name or type, is an answer in its own right.
-  const echoes = new Set(ends.filter((id) => !pool.candidates.get(id ?? 0)?.words.every(Boolean)));
+  const redundant = new Set(ends.filter((id) => !pool.candidates.get(id ?? 0)?.words.every(Boolean)));
   const hasPassages = documents.some(({ kind }) => kind === "passage");
-  const scores = new Map<Rated, number>();
+  const scores = new Map<ScoredCandidate, number>();
 
   for (const item of rated.filter(({ candidate }) => isExtracted(candidate.document))) {
     const { id } = item.candidate.document;
@@ -46,26 +46,26 @@ export async function foldExtracted(view: View, pool: Pool, rated: Rated[]): Pro
     const [passage] = quoted.flatMap((passage) => byDocument.get(passage) ?? []).sort(bestFirst);
     if (!passage) {
       // Its passage matches too little to be here, unless passages were not asked for.
-      if (hasPassages && quoted.length > 0 && !item.candidate.concept) echoes.add(id);
-    } else if (echoes.has(passage.candidate.document.id) || !coversAllOf(item.candidate, passage.candidate))
-      echoes.add(id);
+      if (hasPassages && quoted.length > 0 && !item.candidate.concept) redundant.add(id);
+    } else if (redundant.has(passage.candidate.document.id) || !coversAllOf(item.candidate, passage.candidate))
+      redundant.add(id);
     else {
       scores.set(item, passage.score);
-      echoes.add(passage.candidate.document.id);
+      redundant.add(passage.candidate.document.id);
     }
   }
   const folded = rated.map((item) => ({
     ...item,
-    score: scores.get(item) ?? item.score * (echoes.has(item.candidate.document.id) ? ECHO : 1),
+    score: scores.get(item) ?? item.score * (redundant.has(item.candidate.document.id) ? REDUNDANT_SHARE : 1),
   }));
   return conceptsLast(folded).sort(bestFirst);
 }
 
 /** A concept is only a heading, so it follows everything else that has a word of the query. */
-function conceptsLast(rated: Rated[]): Rated[] {
+function conceptsLast(rated: ScoredCandidate[]): ScoredCandidate[] {
   const others = rated.filter(({ candidate }) => !isConcept(candidate.document) && candidate.words.some(Boolean));
   const best = Math.max(0, ...rated.map(({ score }) => score));
   const least = Math.min(best, ...others.map(({ score }) => score));
-  const scale = best > 0 ? (ECHO * least) / best : 1;
+  const scale = best > 0 ? (REDUNDANT_SHARE * least) / best : 1;
   return rated.map((item) => (isConcept(item.candidate.document) ? { ...item, score: item.score * scale } : item));
 }

@@ -5,12 +5,12 @@ import type { Document } from "../indexes/documents.ts";
 import { labelTerm } from "../indexes/labels.ts";
 import { idsIn, readPostings } from "../indexes/postings.ts";
 import { KINDS, type Kind } from "../schema.ts";
-import type { Admission } from "./bm25.ts";
+import type { DocumentScope } from "./bm25.ts";
 
 /** Up to this many entities, their facts are listed beforehand. A wider filter passes enough to be applied afterwards. */
 const NARROW = 3000;
 
-export interface Wanted {
+export interface FilterRequest {
   asOf?: number;
   kinds?: Kind[];
   types?: string[];
@@ -18,7 +18,7 @@ export interface Wanted {
 }
 
 /** A document found for a caller, with where the search would resume to find it again. */
-export interface Found {
+export interface Hit {
   document: Document;
   score: number;
   why: string;
@@ -27,12 +27,15 @@ export interface Found {
   leadIn?: string;
 }
 
-export interface Filter extends Admission {
+export interface Filter extends DocumentScope {
   passes(document: Document): boolean;
 }
 
 /** An entity passes with any of the types and any of the tags; a fact, if its subject does. */
-export async function makeFilter(view: View, { asOf, kinds = [], types = [], tags = [] }: Wanted): Promise<Filter> {
+export async function makeFilter(
+  view: View,
+  { asOf, kinds = [], types = [], tags = [] }: FilterRequest,
+): Promise<Filter> {
   const labels = [types.map((type) => labelTerm("type", type)), tags.map((tag) => labelTerm("tag", tag))].filter(
     (terms) => terms.length > 0,
   );

@@ -44,7 +44,7 @@ const USUAL_VARIETY = 15;
 /** For each step from unreviewed to kept to pinned. */
 export const STANDING_LIFT = 0.15;
 
-export interface Rated {
+export interface ScoredCandidate {
   candidate: Candidate;
   score: number;
   /** What it owes its place to, if it matches the question in none of words, meaning and date. */
@@ -53,24 +53,24 @@ export interface Rated {
   via?: { name: string; origin: Candidate };
 }
 
-export interface Judge {
+export interface ScoringContext {
   question: Question;
   weights: Weights;
   /** The similarity that unrelated texts rarely pass. */
   unrelated: number;
 }
 
-export function meaningScore({ similarity = 0 }: Candidate, { unrelated, weights }: Judge): number {
+export function meaningScore({ similarity = 0 }: Candidate, { unrelated, weights }: ScoringContext): number {
   // Models differ in the range that their cosines use, so 0 here is where unrelated texts end, and 1 is the same text.
   const above = (similarity - unrelated) / (1 - unrelated);
   return weights.meaning * MEANING.scale * Math.max(0, above - MEANING.floor);
 }
 
-export function meansIt({ similarity = -1 }: Candidate, { unrelated, weights }: Judge): boolean {
+export function meansIt({ similarity = -1 }: Candidate, { unrelated, weights }: ScoringContext): boolean {
   return weights.meaning > 0 && similarity >= unrelated;
 }
 
-function matches(candidate: Candidate, judge: Judge): boolean {
+function matches(candidate: Candidate, judge: ScoringContext): boolean {
   const { words, time } = judge.weights;
   return (
     (words > 0 && candidate.words.some(Boolean)) ||
@@ -80,7 +80,7 @@ function matches(candidate: Candidate, judge: Judge): boolean {
 }
 
 /** Scores the pool, best first. A document outside any thread is its own conversation, so that kinds compare fairly. */
-export function fuse(pool: Pool, judge: Judge): Rated[] {
+export function fuse(pool: Pool, judge: ScoringContext): ScoredCandidate[] {
   const threaded = new Set([...pool.threads.values()].flat());
   const alone = [...pool.candidates.values()].filter((candidate) => !threaded.has(candidate));
   return [...pool.threads.values(), ...alone.map((candidate) => [candidate])]
@@ -88,7 +88,7 @@ export function fuse(pool: Pool, judge: Judge): Rated[] {
     .sort(bestFirst);
 }
 
-export function bestFirst(a: Rated, b: Rated): number {
+export function bestFirst(a: ScoredCandidate, b: ScoredCandidate): number {
   return b.score - a.score || b.candidate.document.id - a.candidate.document.id;
 }
 
@@ -98,7 +98,7 @@ function mostBetween(values: readonly number[], first: number, last: number): nu
   return most;
 }
 
-function rateThread(thread: Candidate[], judge: Judge): Rated[] {
+function rateThread(thread: Candidate[], judge: ScoringContext): ScoredCandidate[] {
   const { question, weights } = judge;
   const columns = question.words.map((word, index) => {
     // A speaker's name is a preference for their turns, not a word to find in them.
@@ -109,7 +109,7 @@ function rateThread(thread: Candidate[], judge: Judge): Rated[] {
   const meanings = thread.map((candidate) => meaningScore(candidate, judge));
   const matching = thread.map((candidate) => Number(matches(candidate, judge)));
 
-  return thread.flatMap((candidate, at): Rated[] => {
+  return thread.flatMap((candidate, at): ScoredCandidate[] => {
     const near = (values: number[], { before = 4, after = 3 } = {}): number =>
       mostBetween(values, at - before, at + after);
     if (!(weights.context + weights.conversation > 0 ? near(matching) : matching[at])) return [];

@@ -7,7 +7,7 @@ import { STOP_WORDS } from "../words/stop-words.ts";
 import { withoutPossessive } from "../words/terms.ts";
 import { sizeOf } from "./bm25.ts";
 import { isExtracted } from "./extracted.ts";
-import { bestFirst, type Judge, meaningScore, meansIt, type Rated } from "./fusion.ts";
+import { bestFirst, meaningScore, meansIt, type ScoredCandidate, type ScoringContext } from "./fusion.ts";
 import type { Candidate, Pool } from "./pool.ts";
 import type { Question } from "./question.ts";
 
@@ -21,7 +21,7 @@ const STRENGTH = { mention: 0.84, mentionOfSubject: 0.56, nameInQuery: 0.3, toTu
 /** A linked document gets a part of its origin's score: some for the link alone, more for what it adds. */
 const HOP = { link: 0.55, newWords: 1.4, oldWords: 0.1, meaning: 0.3, own: 0.4, round: 0.9, rank: 0.7, most: 0.99 };
 
-interface Link {
+interface Lead {
   id: number;
   kind: Kind;
   name: string;
@@ -34,7 +34,12 @@ interface Link {
  * Adds what the best results lead to: facts and passages that share a rare name with one, ranked by the words of the
  * question that it left unmatched. So "where does Mira's manager live" reaches the manager's home.
  */
-export async function followLinks(view: View, pool: Pool, rated: Rated[], judge: Judge): Promise<Rated[]> {
+export async function followLinks(
+  view: View,
+  pool: Pool,
+  rated: ScoredCandidate[],
+  judge: ScoringContext,
+): Promise<ScoredCandidate[]> {
   const { question, weights } = judge;
   const own = new Map(rated.map(({ candidate, score }) => [candidate, score]));
   const ranking = new Map(rated.map((item) => [item.candidate, item]));
@@ -86,7 +91,7 @@ export async function followLinks(view: View, pool: Pool, rated: Rated[], judge:
   return [...ranking.values()].sort(bestFirst);
 }
 
-async function linksFrom(view: View, { document }: Candidate, { bm25, words }: Question): Promise<Link[]> {
+async function linksFrom(view: View, { document }: Candidate, { bm25, words }: Question): Promise<Lead[]> {
   const names = namesOf(document);
   const postings = await readPostings(view, [...names.keys()]);
   const asked = new Set(words.map(({ word }) => withoutPossessive(word)));
@@ -100,7 +105,7 @@ async function linksFrom(view: View, { document }: Candidate, { bm25, words }: Q
     const rarity = Math.log(documents / (bm25.having(blocks) + 0.5)) / Math.log(documents / 2.5);
     const strength = rarity ** 2 * (inQuery ? STRENGTH.nameInQuery : 1);
     return blocks.flatMap(({ base, entries }) =>
-      Array.from(entries, (entry): Link => {
+      Array.from(entries, (entry): Lead => {
         const about = frequencyOf(entry) === ABOUT;
         const kindOfLink = about ? 1 : role === ABOUT ? STRENGTH.mentionOfSubject : STRENGTH.mention;
         const onward = about && role !== ABOUT && !inQuery;
@@ -117,7 +122,7 @@ async function linksFrom(view: View, { document }: Candidate, { bm25, words }: Q
 }
 
 /** Judged from the index alone, so that only a few have to be read. */
-function mostPromising(links: Link[], { bm25, words }: Question, gain: (words: number[]) => number): Link[] {
+function mostPromising(links: Lead[], { bm25, words }: Question, gain: (words: number[]) => number): Lead[] {
   const scores = bm25.scoresOf(
     distinct(links.map(({ id }) => id)),
     words.map((word) => word.weighed),

@@ -4,7 +4,7 @@ import { type Document, loadDocuments, toDocuments } from "../indexes/documents.
 import type { Kind } from "../schema.ts";
 import type { Filter } from "./filter.ts";
 import type { Question } from "./question.ts";
-import { type Traits, traitsOf } from "./traits.ts";
+import { type DocumentTraits, traitsOf } from "./traits.ts";
 
 /** The threads of this many of the best passages are read whole. */
 const MOST_THREADS = 16;
@@ -13,7 +13,7 @@ export interface Candidate {
   document: Document;
   /** Its score for each word of the question. */
   words: number[];
-  traits: Traits;
+  traits: DocumentTraits;
   /** Its cosine similarity to the question, if both have vectors. */
   similarity?: number;
   /** A concept that the question names, and that this fact comes under. */

@@ -7,14 +7,14 @@ import { type PostingBlock, readPostings } from "../indexes/postings.ts";
 import { respell } from "../indexes/spelling.ts";
 import { withoutPossessive, wordsOf } from "../words/terms.ts";
 import { Bm25, type WeighedTerm } from "./bm25.ts";
-import { type Period, periodsIn } from "./dates.ts";
+import { type NamedPeriod, periodsIn } from "./dates.ts";
 import { parseQuery, type QueryWord } from "./query.ts";
 
 const CONCEPTS = labelTerm("type", CONCEPT_TYPE);
 const RESPELLED = 0.7;
 const ASKS_WHEN = /^\W*(?:when|since when|how long|(?:in |on )?(?:what|which) (?:year|month|day|date|time))\b/i;
 
-export interface Word extends QueryWord {
+export interface QuestionWord extends QueryWord {
   /** Its terms, whose weights sum to its share of the query. */
   weighed: WeighedTerm[];
   share: number;
@@ -27,8 +27,8 @@ export interface Question {
   /** The whole of it, folded, if it is more than one word. */
   phrase?: string;
   bm25: Bm25;
-  words: Word[];
-  periods: Period[];
+  words: QuestionWord[];
+  periods: NamedPeriod[];
   /** The documents dated in those periods. */
   dated: WeighedTerm[];
   /** The project's entities of type concept, as the index lists them. */
@@ -39,13 +39,13 @@ export interface Question {
 }
 
 /** What can be worked out before a transaction begins. */
-export interface Parsed {
+export interface ParsedQuestion {
   text: string;
   words: QueryWord[];
-  periods: Period[];
+  periods: NamedPeriod[];
 }
 
-export async function parse(text: string, now: number): Promise<Parsed> {
+export async function parse(text: string, now: number): Promise<ParsedQuestion> {
   return { text, words: parseQuery(text), periods: await periodsIn(text, now) };
 }
 
@@ -53,7 +53,7 @@ export async function parse(text: string, now: number): Promise<Parsed> {
  * The query without the names of speakers. Every turn of theirs carries the name, so to a model it would make them all
  * look alike.
  */
-export async function topicOf(view: View, { text, words }: Parsed): Promise<string> {
+export async function topicOf(view: View, { text, words }: ParsedQuestion): Promise<string> {
   const speakers = await readPostings(
     view,
     words.map((word) => labelTerm("speaker", withoutPossessive(word.word))),
@@ -64,7 +64,7 @@ export async function topicOf(view: View, { text, words }: Parsed): Promise<stri
   return text.replace(/[\p{L}\p{M}'’]+ ?/gu, (typed) => (isSpeaker(typed) ? "" : typed));
 }
 
-export async function lookUp(view: View, { text, words: typed, periods }: Parsed): Promise<Question> {
+export async function lookUp(view: View, { text, words: typed, periods }: ParsedQuestion): Promise<Question> {
   const bm25 = await Bm25.of(view);
   const speakerTerms = (words: QueryWord[]): string[] =>
     bm25.hasPassages ? words.map((word) => labelTerm("speaker", withoutPossessive(word.word))) : [];

@@ -5,7 +5,7 @@ import { stemOf, wordsOf } from "../words/terms.ts";
 const FILLERS = new Set(["a", "an", "the", "is", "are", "also", "just", "really", "very", "that", "currently"]);
 
 /** Equal for documents that say the same of the same subject, in the same words but for case, endings and fillers. */
-export function gistOf(document: Document): string {
+export function repeatKey(document: Document): string {
   if (document.kind === "entity") return `${document.id}`;
   const subject = wordsOf(document.names);
   const words = wordsOf(document.text);

@@ -4,7 +4,7 @@ import { digest, head } from "../../../base/text.ts";
 import type { Reranker } from "../../../models/models.ts";
 import type { OpContext } from "../../../ops/define.ts";
 import { sentenceOf } from "../indexes/documents.ts";
-import type { Found } from "./filter.ts";
+import type { Hit } from "./filter.ts";
 import { NAMED } from "./search.ts";
 
 /** Ranks below this are reordered. */
@@ -14,7 +14,7 @@ const LEAD_IN = 300;
 /** The reranker cannot see dates, links or standing, so it adjusts a score and does not replace it. */
 const PER_LOGIT = 0.05;
 
-function textOf({ document, leadIn }: Found): string {
+function textOf({ document, leadIn }: Hit): string {
   return leadIn ? `${head(leadIn, LEAD_IN)}\n${sentenceOf(document)}` : sentenceOf(document);
 }
 
@@ -29,7 +29,7 @@ async function scored(reranker: Reranker, query: string, texts: string[]): Promi
 }
 
 /** Reorders the top of a list. Each result takes over the rank of the place it moves to, so that paging still works. */
-export async function rerank<T extends Found>(
+export async function rerank<T extends Hit>(
   reranker: Reranker,
   query: string,
   list: T[],

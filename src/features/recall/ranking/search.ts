@@ -9,12 +9,12 @@ import { nearest, type QueryVector, similarities } from "../vectors/index.ts";
 import type { Scored } from "./bm25.ts";
 import { addUnderConcepts } from "./concepts.ts";
 import { foldExtracted, isExtracted } from "./extracted.ts";
-import type { Filter, Found } from "./filter.ts";
-import { fuse, type Judge, type Rated, STANDING_LIFT } from "./fusion.ts";
+import type { Filter, Hit } from "./filter.ts";
+import { fuse, type ScoredCandidate, type ScoringContext, STANDING_LIFT } from "./fusion.ts";
 import { followLinks } from "./links.ts";
 import { Pool } from "./pool.ts";
-import { lookUp, type Parsed, type Question } from "./question.ts";
-import { gistOf } from "./repeats.ts";
+import { lookUp, type ParsedQuestion, type Question } from "./question.ts";
+import { repeatKey } from "./repeats.ts";
 
 /** How many of the best by words, and by meaning, are weighed in full. */
 const SEEDS = { words: 50, meaning: 30 };
@@ -24,8 +24,8 @@ const LEAST_WITHOUT_WORDS = 0.25;
 const COMPARED = 60;
 export const NAMED = 1000;
 
-export interface Search {
-  parsed: Parsed;
+export interface SearchRequest {
+  parsed: ParsedQuestion;
   vector?: QueryVector;
   weights: Weights;
 }
@@ -33,12 +33,12 @@ export interface Search {
 /** What matches a query, best first, from rank `from` on: the few hundred that are weighed in full, then the rest by words. */
 export async function* search(
   view: View,
-  { parsed, vector, weights }: Search,
+  { parsed, vector, weights }: SearchRequest,
   filter: Filter,
   from: number,
-): AsyncGenerator<Found> {
+): AsyncGenerator<Hit> {
   const question = await lookUp(view, parsed);
-  const judge: Judge = { question, weights, unrelated: vector?.scale.unrelated ?? 0.5 };
+  const judge: ScoringContext = { question, weights, unrelated: vector?.scale.unrelated ?? 0.5 };
   const terms = [
     ...(weights.words > 0 ? question.words.flatMap((word) => word.weighed) : []),
     ...(weights.time > 0 ? question.dated : []),
@@ -67,14 +67,14 @@ export async function* search(
 
   const first = named.filter((entity) => !isImplied(entity)).flatMap(({ id }) => pool.candidates.get(id) ?? []);
   const least = LEAST_WITHOUT_WORDS * (rated[0]?.score ?? 0);
-  const ranked: Rated[] = [
+  const ranked: ScoredCandidate[] = [
     ...first.map((candidate) => ({ candidate, score: NAMED })),
     ...rated.filter(
       ({ candidate, score }) => !first.includes(candidate) && (score >= least || candidate.words.some(Boolean)),
     ),
   ];
-  const gists = groupBy(ranked.slice(0, COMPARED), ({ candidate }) => gistOf(candidate.document));
-  const groups = [...gists.values(), ...ranked.slice(COMPARED).map((item) => [item])];
+  const alike = groupBy(ranked.slice(0, COMPARED), ({ candidate }) => repeatKey(candidate.document));
+  const groups = [...alike.values(), ...ranked.slice(COMPARED).map((item) => [item])];
   for (const [rank, [best, ...repeats]] of groups.entries()) {
     if (rank < from || !best) continue;
     const { document } = best.candidate;
@@ -95,7 +95,7 @@ async function* rest(
   question: Question,
   byWords: (most: number) => Scored[],
   from: number,
-): AsyncGenerator<Found> {
+): AsyncGenerator<Hit> {
   let ranked: Scored[] = [];
   for (let start = from, size = 50, asked = 0; ; start += size, size = Math.min(size * 2, 1000)) {
     if (start + size > asked) {

@@ -13,7 +13,7 @@ const READ = 3000;
 const KIN = 5;
 
 /** What reading a document shows of its fit to a question, beyond what the index knows. */
-export interface Traits {
+export interface DocumentTraits {
   /** For each word of the question, whether the text has a word that begins alike. */
   kin: boolean[];
   /** It holds the whole query as a phrase. */
@@ -40,7 +40,7 @@ export interface TurnTraits {
   saysName: boolean;
 }
 
-export function traitsOf(document: Document, question: Question): Traits {
+export function traitsOf(document: Document, question: Question): DocumentTraits {
   const text = head(document.kind === "passage" ? document.shown : document.text, READ);
   const folded = foldAccents(text);
   const { phrase } = question;

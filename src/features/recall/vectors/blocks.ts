@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { View } from "../../../graph/view.ts";
 import type { VectorSet } from "./schema.ts";
-import { type Block, readBlock } from "./signs.ts";
+import { readBlock, type SignBlock } from "./signs.ts";
 
 const CACHE_BYTES = 256 * 2 ** 20;
 
@@ -11,7 +11,7 @@ export async function blocksSince(
   set: VectorSet,
   sequence: number,
   most: number = Number.MAX_SAFE_INTEGER,
-): Promise<(Block & { sequence: number })[]> {
+): Promise<(SignBlock & { sequence: number })[]> {
   if (sequence >= set.sequence) return [];
   const rows = await session.sql
     .selectFrom("vector_blocks")
@@ -27,7 +27,7 @@ export async function blocksSince(
 
 /** The sign bits of the sets that this process has searched lately. */
 export class BlockCache {
-  readonly #sets = new LRUCache<number, { sequence: number; blocks: Block[] }>({
+  readonly #sets = new LRUCache<number, { sequence: number; blocks: SignBlock[] }>({
     maxSize: CACHE_BYTES,
     // A set larger than the cache has it to itself.
     sizeCalculation: ({ blocks }) =>
@@ -38,7 +38,7 @@ export class BlockCache {
   });
 
   /** At least as new as `view`, which must be a read: a write may yet be rolled back. */
-  async blocksOf(view: View, set: VectorSet): Promise<Block[]> {
+  async blocksOf(view: View, set: VectorSet): Promise<SignBlock[]> {
     const { sequence = 0, blocks: known = [] } = this.#sets.get(set.id) ?? {};
     if (sequence >= set.sequence) return known;
     const newer = await blocksSince(view, set, sequence);

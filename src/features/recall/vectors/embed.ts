@@ -1,7 +1,7 @@
 import { head } from "../../../base/text.ts";
 import type { Embedder } from "../../../models/models.ts";
 import type { Spent } from "../../../models/usage.ts";
-import type { Claim, Outcome } from "./queue.ts";
+import type { ClaimedText, EmbeddedText } from "./queue.ts";
 
 /** No model reads more of a text than this. */
 const LONGEST_TEXT = 8000;
@@ -13,11 +13,11 @@ const HARMLESS = "A short sentence.";
  */
 export async function embedClaims(
   embedder: Embedder,
-  claims: Claim[],
+  claims: ClaimedText[],
   signal: AbortSignal,
   spent: Spent,
-): Promise<Outcome[]> {
-  const attempt = async (some: Claim[]): Promise<Outcome[]> => {
+): Promise<EmbeddedText[]> {
+  const attempt = async (some: ClaimedText[]): Promise<EmbeddedText[]> => {
     const texts = some.map(({ text }) => head(text, LONGEST_TEXT));
     const vectors = await embedder.embed(texts, "document", signal, spent);
     return some.map((claim, index) => ({ ...claim, vector: vectors[index] }));

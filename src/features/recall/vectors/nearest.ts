@@ -1,6 +1,6 @@
 import type { View } from "../../../graph/view.ts";
 import { loadDocuments } from "../indexes/documents.ts";
-import type { Admission } from "../ranking/bm25.ts";
+import type { DocumentScope } from "../ranking/bm25.ts";
 import type { Filter } from "../ranking/filter.ts";
 import { KINDS, type Kind } from "../schema.ts";
 import { type BlockCache, blocksSince } from "./blocks.ts";
@@ -86,7 +86,7 @@ async function candidates(
   view: View,
   set: VectorSet,
   query: QueryVector,
-  admission: Admission,
+  admission: DocumentScope,
   wanted: number,
 ): Promise<{ ids?: number[]; complete: boolean }> {
   if (admission.ids && admission.ids.size <= SMALL_SET) return { ids: [...admission.ids], complete: true };

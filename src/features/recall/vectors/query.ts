@@ -35,10 +35,10 @@ export async function embedQuery(context: OpContext, text: string): Promise<Quer
   const { indexer, db } = context.runtime;
   if (!indexer) return undefined;
   const { id: model, scale } = indexer.embedder;
-  const projects: (Standing & { name: string })[] = [];
+  const projects: (IndexState & { name: string })[] = [];
   for (const name of distinct([context.graph.scope.project, context.fallbackProject])) {
-    const standing = await standingOf(context, name, model);
-    if (standing && standing.embedded + standing.waiting > 0) projects.push({ name, ...standing });
+    const state = await stateOf(context, name, model);
+    if (state && state.embedded + state.waiting > 0) projects.push({ name, ...state });
   }
   if (projects.length === 0) return undefined;
 
@@ -57,19 +57,19 @@ export async function embedQuery(context: OpContext, text: string): Promise<Quer
     });
     // Whatever stopped it, the notice below says what is missing.
     await within(CATCH_UP.ms, work).catch(() => {});
-    const { waiting = 0 } = (await standingOf(context, name, model)) ?? {};
+    const { waiting = 0 } = (await stateOf(context, name, model)) ?? {};
     if (waiting > 0) context.notice(stillWaiting(waiting, indexer));
   }
   return { model, vector, scale, cache: indexer.cache };
 }
 
-interface Standing extends Backlog {
+interface IndexState extends Backlog {
   dimensions: number;
   /** Written to since anyone last looked for documents to embed. */
   fresh: boolean;
 }
 
-function standingOf({ runtime }: OpContext, project: string, model: string): Promise<Standing | undefined> {
+function stateOf({ runtime }: OpContext, project: string, model: string): Promise<IndexState | undefined> {
   return reading(runtime.db, project, async (view) => {
     const set = await findSet(view, model);
     const fresh = (set?.seen ?? 0) < view.project.counter;
@@ -107,7 +107,7 @@ export async function askModel(indexer: Indexer, texts: string[]): Promise<Float
   return `The embedding model ${embedder.id} did not answer in time. Try again shortly.`;
 }
 
-async function catchUp(indexer: Indexer, project: string, before: Standing): Promise<void> {
+async function catchUp(indexer: Indexer, project: string, before: IndexState): Promise<void> {
   if (before.waiting > CATCH_UP.few) {
     // Background work takes the newest first, so it has dealt with all but the very latest.
     if (before.fresh || !indexer.started) await indexer.pass(project, { most: CATCH_UP.batch });

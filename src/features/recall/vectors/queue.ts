@@ -16,7 +16,7 @@ const DISCOVERY = 10_000;
 /** A refused text is tried again after this long times the square of its failures. */
 const RETRY_MS = 60_000;
 
-export interface Claim {
+export interface ClaimedText {
   id: number;
   kind: Kind;
   text: string;
@@ -57,7 +57,7 @@ export async function followVectors(view: View, ids: readonly number[], current:
 }
 
 /** Claims the newest documents that wait. "more" if there are more to queue first, in another transaction. */
-export async function claim(view: View, model: string, terms: Terms): Promise<Claim[] | "more"> {
+export async function claim(view: View, model: string, terms: Terms): Promise<ClaimedText[] | "more"> {
   const set = (await findSet(view, model)) ?? (await createSet(view, model));
   if (!(await discover(view, set))) return "more";
   const rows = await claimable(view, set, terms);
@@ -88,13 +88,13 @@ async function claimable(view: View, set: VectorSet, terms: Terms): Promise<Queu
   return rest.filter(due).slice(0, most);
 }
 
-export interface Outcome extends Claim {
+export interface EmbeddedText extends ClaimedText {
   /** Absent if the model refused the text. */
   vector?: Float32Array;
 }
 
 /** Stores the vectors whose text has not changed since it was claimed, and says how many. */
-export async function settle(view: View, model: string, outcomes: readonly Outcome[]): Promise<number> {
+export async function settle(view: View, model: string, outcomes: readonly EmbeddedText[]): Promise<number> {
   const dimensions = outcomes.find(({ vector }) => vector)?.vector?.length;
   if (dimensions) await dropIfResized(view, model, dimensions);
   const set = await findSet(view, model);
@@ -118,7 +118,7 @@ export async function settle(view: View, model: string, outcomes: readonly Outco
 }
 
 /** Gives back claims that the model could not answer. */
-export async function release(view: View, model: string, claims: readonly Claim[]): Promise<void> {
+export async function release(view: View, model: string, claims: readonly ClaimedText[]): Promise<void> {
   const set = await findSet(view, model);
   if (set) await mark(view, set, idsOf(claims), 0);
 }

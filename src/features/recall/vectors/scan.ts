@@ -1,6 +1,6 @@
-import type { Admission } from "../ranking/bm25.ts";
+import type { DocumentScope } from "../ranking/bm25.ts";
 import { KINDS } from "../schema.ts";
-import { BLOCK_IDS, type Block, entryFor, kindIn, offsetIn, strideOf } from "./signs.ts";
+import { BLOCK_IDS, entryFor, kindIn, offsetIn, type SignBlock, strideOf } from "./signs.ts";
 
 /** For each id asked for, this many get the second, finer look. */
 const SHORTLIST = 12;
@@ -11,9 +11,14 @@ const BENEFIT_OF_DOUBT = 1;
  * The `most` ids whose signs best fit a centred query, in no particular order. Differing bits are counted for every
  * entry; the closest are then weighed by how much of the query lies in each dimension.
  */
-export function scanSigns(blocks: readonly Block[], query: Float32Array, admission: Admission, most: number): number[] {
+export function scanSigns(
+  blocks: readonly SignBlock[],
+  query: Float32Array,
+  admission: DocumentScope,
+  most: number,
+): number[] {
   const stride = strideOf(query.length);
-  const blockAt = (place: number): Block => blocks[Math.floor(place / BLOCK_IDS)] as Block;
+  const blockAt = (place: number): SignBlock => blocks[Math.floor(place / BLOCK_IDS)] as SignBlock;
   const startAt = (place: number): number => (place % BLOCK_IDS) * stride;
   const weights = weightsByByte(query, stride - 1);
   const places = shortlist(blocks, query, admission, most * SHORTLIST);
@@ -44,13 +49,18 @@ const distances = new Int32Array(BLOCK_IDS);
  * The places of at least `size` admitted entries with the fewest differing bits. A place is the block's index times
  * `BLOCK_IDS` plus the entry's: thousands pass through the list, and as objects they would keep the collector busy.
  */
-function shortlist(blocks: readonly Block[], query: Float32Array, admission: Admission, size: number): number[] {
+function shortlist(
+  blocks: readonly SignBlock[],
+  query: Float32Array,
+  admission: DocumentScope,
+  size: number,
+): number[] {
   const signs = entryFor(0, 0, query);
   const kinds = KINDS.reduce((mask, kind, index) => (admission.kinds.includes(kind) ? mask | (1 << index) : mask), 0);
   const byDistance = Array.from({ length: query.length + 1 }, (): number[] => []);
   let listed = 0;
   for (let index = 0; index < blocks.length; index++) {
-    const { base, words } = blocks[index] as Block;
+    const { base, words } = blocks[index] as SignBlock;
     const near = measure(words, signs, byDistance.length - 1);
     for (let entry = 0; entry < near; entry++) {
       const start = starts[entry] as number;

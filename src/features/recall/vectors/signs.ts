@@ -6,7 +6,7 @@ import type { VectorSet } from "./schema.ts";
  */
 export const BLOCK_IDS = 256;
 
-export interface Block {
+export interface SignBlock {
   /** The first id of its run. */
   base: number;
   words: Int32Array;
@@ -17,7 +17,7 @@ export const strideOf = (dimensions: number): number => 1 + Math.ceil(dimensions
 export const offsetIn = (head: number): number => head >> 2;
 export const kindIn = (head: number): number => head & 3;
 
-export function readBlock({ block, entries }: { block: number; entries: Uint8Array }): Block {
+export function readBlock({ block, entries }: { block: number; entries: Uint8Array }): SignBlock {
   // The driver's bytes may not begin at a multiple of four.
   const { buffer, byteOffset, length } = entries.byteOffset % 4 === 0 ? entries : new Uint8Array(entries);
   return { base: block * BLOCK_IDS, words: new Int32Array(buffer, byteOffset, length / 4) };
@@ -41,7 +41,7 @@ export function entryFor(id: number, kind: number, centred: Float32Array): Int32
 
 /** A block's bytes once each id's entry is replaced or, where there is none, taken out. */
 export function editBlock(
-  old: Block | undefined,
+  old: SignBlock | undefined,
   stride: number,
   edits: readonly { id: number; entry?: Int32Array }[],
 ): Uint8Array {

@@ -1,7 +1,7 @@
 import { parse, stringify } from "smol-toml";
 import { type CairnError, invalid, messageOf } from "../../../base/errors.ts";
 import { distinct } from "../../../base/lists.ts";
-import type { Edit, Source } from "./source.ts";
+import type { PythonSource, TextEdit } from "./source.ts";
 
 const OPENING = "# /// script";
 const CLOSING = "# ///";
@@ -38,15 +38,15 @@ function readBlock(lines: string[], owner: string): Metadata {
 }
 
 /** uv finds blocks without parsing Python. So a string that holds one is split there into two adjacent literals. */
-function disguise(literal: string, at: number): Edit[] {
+function disguise(literal: string, at: number): TextEdit[] {
   const [start, quote] = /^[a-z]*("""|'''|"|')/i.exec(literal) ?? [];
   return quote ? [{ from: at, to: at, text: `${quote} ${start}` }] : [];
 }
 
 /** The source's blocks, and the edits that leave none in it. */
-export function takeMetadata(source: Source, owner: string): { blocks: Metadata[]; edits: Edit[] } {
+export function takeMetadata(source: PythonSource, owner: string): { blocks: Metadata[]; edits: TextEdit[] } {
   const blocks: Metadata[] = [];
-  const edits: Edit[] = [];
+  const edits: TextEdit[] = [];
   let open: { from: number; lines: string[] } | undefined;
   for (const { from, to, text } of source.lines()) {
     const line = text.trim();

@@ -3,14 +3,14 @@ import { parser } from "@lezer/python";
 export type Tree = ReturnType<typeof parser.parse>;
 export type SyntaxNode = Tree["topNode"];
 
-export interface Edit {
+export interface TextEdit {
   from: number;
   to: number;
   text: string;
 }
 
 /** Python text with its syntax tree. Text that does not parse still has one, and Python reports the mistake. */
-export class Source {
+export class PythonSource {
   readonly text: string;
   readonly tree: Tree;
 
@@ -39,7 +39,7 @@ export class Source {
   }
 
   /** An edit that starts inside an earlier one is dropped. */
-  edited(edits: readonly Edit[]): string {
+  edited(edits: readonly TextEdit[]): string {
     let [result, done] = ["", 0];
     for (const { from, to, text } of [...edits].sort((a, b) => a.from - b.from || b.to - a.to)) {
       if (from < done) continue;
@@ -59,10 +59,10 @@ export function childrenOf(node: SyntaxNode): SyntaxNode[] {
 }
 
 /** With no BOM, Unix line ends, and its first statement at the margin. Strings keep their indentation. */
-export function readSource(given: string): Source {
-  const source = new Source(given.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n"));
+export function readSource(given: string): PythonSource {
+  const source = new PythonSource(given.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n"));
   const margin = /^([ \t]*)[^\s#]/m.exec(source.text)?.[1];
   if (!margin) return source;
   const indented = source.lines().filter(({ from, text }) => text.startsWith(margin) && !source.stringAround(from));
-  return new Source(source.edited(indented.map(({ from }) => ({ from, to: from + margin.length, text: "" }))));
+  return new PythonSource(source.edited(indented.map(({ from }) => ({ from, to: from + margin.length, text: "" }))));
 }

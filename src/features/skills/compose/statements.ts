@@ -1,4 +1,4 @@
-import { childrenOf, type Edit, type Source, type SyntaxNode } from "./source.ts";
+import { childrenOf, type PythonSource, type SyntaxNode, type TextEdit } from "./source.ts";
 
 function bare(node: SyntaxNode): SyntaxNode {
   const inner = node.name === "ParenthesizedExpression" ? childrenOf(node)[1] : undefined;
@@ -6,7 +6,7 @@ function bare(node: SyntaxNode): SyntaxNode {
 }
 
 /** Whether the condition can hold only when the file is run as a program. */
-function isGuard(source: Source, condition: SyntaxNode): boolean {
+function isGuard(source: PythonSource, condition: SyntaxNode): boolean {
   const [left, operator, right] = childrenOf(bare(condition));
   if (bare(condition).name !== "BinaryExpression" || !left || !operator || !right) return false;
   if (source.of(operator) === "and") return isGuard(source, left) || isGuard(source, right);
@@ -23,7 +23,7 @@ function parsed(node: SyntaxNode): boolean {
   return clean;
 }
 
-function guardsOf(source: Source, statement: SyntaxNode): Edit[] {
+function guardsOf(source: PythonSource, statement: SyntaxNode): TextEdit[] {
   const parts = childrenOf(statement);
   return parts.flatMap((keyword, index) => {
     const [condition, body] = [parts[index + 1], parts[index + 2]];
@@ -37,8 +37,8 @@ function guardsOf(source: Source, statement: SyntaxNode): Edit[] {
 }
 
 /** Takes out what is under `if __name__ == "__main__":`, at any depth. Its `elif` and `else` stay. */
-export function withoutGuards(source: Source): Edit[] {
-  const edits: Edit[] = [];
+export function withoutGuards(source: PythonSource): TextEdit[] {
+  const edits: TextEdit[] = [];
   source.tree.iterate({
     enter({ name, node }) {
       if (name === "IfStatement") edits.push(...guardsOf(source, node));
@@ -48,7 +48,7 @@ export function withoutGuards(source: Source): Edit[] {
 }
 
 /** Python takes `from __future__` only at the top of a file. */
-export function futureImports(source: Source): { statements: string[]; edits: Edit[] } {
+export function futureImports(source: PythonSource): { statements: string[]; edits: TextEdit[] } {
   const found = childrenOf(source.tree.topNode)
     .flatMap((node) => (node.name === "StatementGroup" ? childrenOf(node) : node))
     .filter((node) => {
@@ -62,7 +62,7 @@ export function futureImports(source: Source): { statements: string[]; edits: Ed
 }
 
 /** The file is written as UTF-8, whatever a script was once saved in. */
-export function withoutEncoding(source: Source): Edit[] {
+export function withoutEncoding(source: PythonSource): TextEdit[] {
   return source
     .lines()
     .slice(0, 2)

@@ -69,7 +69,7 @@ function wrap(task: Task, python: Installed, scratch: string, hidden: string[], 
   return confine({ command, offline: task.settings.runNetwork === "off", scratch, hidden, shown }, bwrapPath);
 }
 
-interface Confined {
+interface SandboxedCommand {
   command: string;
   offline: boolean;
   scratch: string;
@@ -77,7 +77,7 @@ interface Confined {
   shown: string[];
 }
 
-function confine({ command, offline, scratch, hidden, shown }: Confined, bwrapPath?: string): Promise<string> {
+function confine({ command, offline, scratch, hidden, shown }: SandboxedCommand, bwrapPath?: string): Promise<string> {
   const applyPath = bwrapPath && getApplySeccompBinaryPath();
   // Without it the library would go on, and leave the machine's Unix sockets open.
   if (applyPath === null) throw noSandbox("the sandbox's helper is missing.", "Reinstall Cairn, on x64 or arm64.");

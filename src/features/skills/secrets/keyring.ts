@@ -4,13 +4,13 @@ import { join } from "node:path";
 import { badSetting, CairnError, unreadable } from "../../../base/errors.ts";
 import { writeNewFile } from "../../../base/new-file.ts";
 import type { Runtime } from "../../../ops/invoke.ts";
-import { type Key, keyIdOf, keyOf, seal, unseal } from "./cipher.ts";
+import { keyIdOf, keyOf, type SecretKey, seal, unseal } from "./cipher.ts";
 
 export const KEY_VARIABLE = "CAIRN_SECRET_KEY";
 const KEY_BYTES = 32;
 const MAKE_ONE = "`openssl rand -base64 32` makes a new one.";
 
-function parseKeys(text: string, origin: string): Key[] {
+function parseKeys(text: string, origin: string): SecretKey[] {
   const words = text.split(/[\s,"']+/).filter(Boolean);
   if (words.length === 0 || !words.every((word) => /^([\da-f]{64}|[\w+/-]{43}=?)$/i.test(word))) {
     throw badSetting(
@@ -21,7 +21,7 @@ function parseKeys(text: string, origin: string): Key[] {
   return words.map((word) => keyOf(Buffer.from(word, word.length === 64 ? "hex" : "base64")));
 }
 
-function readKeys(path: string): Key[] {
+function readKeys(path: string): SecretKey[] {
   if (!existsSync(path)) return [];
   try {
     return parseKeys(readFileSync(path, "utf8"), path);
@@ -42,7 +42,7 @@ export class Keyring {
   readonly path: string;
   readonly patterns: readonly string[];
   readonly #runtime: KeySource;
-  #loaded: Key[] | undefined;
+  #loaded: SecretKey[] | undefined;
 
   constructor(runtime: KeySource) {
     this.#runtime = runtime;
@@ -51,7 +51,7 @@ export class Keyring {
   }
 
   /** The first seals, and any opens. */
-  get #keys(): Key[] {
+  get #keys(): SecretKey[] {
     const given = this.#runtime.settings.secretKey();
     this.#loaded ??= [...(given ? parseKeys(given, KEY_VARIABLE) : []), ...readKeys(this.path)];
     return this.#loaded;

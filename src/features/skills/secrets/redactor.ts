@@ -1,23 +1,23 @@
 const REDACTED = "<REDACTED>";
 
 /** A state of an Aho-Corasick automaton: the start of a secret that the text so far ends with. */
-interface State {
+interface MatchNode {
   secret: string;
   depth: number;
-  next: Map<number, State>;
-  fallback?: State;
+  next: Map<number, MatchNode>;
+  fallback?: MatchNode;
   /** The length of the longest secret that ends here, or 0. */
   match: number;
 }
 
-function step(from: State, unit: number): State {
+function step(from: MatchNode, unit: number): MatchNode {
   let state = from;
   while (state.fallback && !state.next.has(unit)) state = state.fallback;
   return state.next.get(unit) ?? state;
 }
 
-function automatonOf(secrets: Iterable<string>): State {
-  const root: State = { secret: "", depth: 0, next: new Map(), match: 0 };
+function automatonOf(secrets: Iterable<string>): MatchNode {
+  const root: MatchNode = { secret: "", depth: 0, next: new Map(), match: 0 };
   for (const secret of secrets) {
     let state = root;
     for (let at = 0; at < secret.length; at++) {
@@ -42,7 +42,7 @@ function automatonOf(secrets: Iterable<string>): State {
 /** Decodes one stream as UTF-8 and replaces its secrets, in linear time. Secrets that overlap become one mark. */
 export class Redactor {
   readonly #decoder = new TextDecoder("utf-8", { ignoreBOM: true });
-  #state: State;
+  #state: MatchNode;
   /** Positions in the decoded stream: how much was read, and how much was given out or replaced. */
   #read = 0;
   #done = 0;

@@ -3,10 +3,11 @@ import type { NodeKind } from "../../../graph/skills.ts";
 
 /** A node's kind as the native tools say it, which is its entity's type. */
 export const kindField = z.enum(["skill", "knowledge", "script", "env"]);
-export type Kind = z.output<typeof kindField>;
+export type KindName = z.output<typeof kindField>;
 
-export const storedKind = (kind: Kind | undefined): NodeKind | undefined => kind?.toUpperCase() as NodeKind | undefined;
-export const shownKind = (kind: NodeKind): Kind => kind.toLowerCase() as Kind;
+export const storedKind = (kind: KindName | undefined): NodeKind | undefined =>
+  kind?.toUpperCase() as NodeKind | undefined;
+export const shownKind = (kind: NodeKind): KindName => kind.toLowerCase() as KindName;
 
 export const INSTRUCTIONS =
   "Before writing Python, look for a stored script with recall, and read it with skill_get. Run code with skill_run, " +

@@ -10,7 +10,7 @@ import { defineOp, type OpContext } from "../../../ops/define.ts";
 import { cursorField, Page, pagingInput } from "../../../ops/paging.ts";
 import { listNodes, requireNode } from "../find-nodes.ts";
 import { listLinks } from "../links.ts";
-import type { LinkType, SkillNode } from "../node.ts";
+import type { SkillLinkType, SkillNode } from "../node.ts";
 import { listRuns } from "../run/index.ts";
 import { shownVariables } from "../secrets/index.ts";
 import { versionsOf } from "../versions.ts";
@@ -101,7 +101,7 @@ async function inFull(view: View, node: SkillNode, number: number | undefined, {
     if (all.length > MOST.links) notice(`Only ${MOST.links} of ${all.length} are shown under ${what}.`);
     return all.length > 0 ? all.slice(0, MOST.links) : undefined;
   }
-  const ends = (type: LinkType, end: "from" | "to"): string[] =>
+  const ends = (type: SkillLinkType, end: "from" | "to"): string[] =>
     (end === "to" ? outgoing : incoming)
       .filter((link) => link.type === type)
       .map((link) => link[end].entity.name)

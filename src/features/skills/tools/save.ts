@@ -5,7 +5,7 @@ import { count, quoted } from "../../../base/text.ts";
 import type { Writer } from "../../../graph/writer.ts";
 import { changeField, changeLine, defineOp, filled, limited } from "../../../ops/define.ts";
 import { findNode, requireNode } from "../find-nodes.ts";
-import { addLinks, listLinks, type NewLink, removeLinks } from "../links.ts";
+import { addLinks, listLinks, type NewSkillLink, removeLinks } from "../links.ts";
 import type { SkillNode } from "../node.ts";
 import { Keyring, setVariables } from "../secrets/index.ts";
 import { addNodes, editNode, removeNode } from "../write-nodes.ts";
@@ -136,7 +136,7 @@ async function relink(
   let unlinked = 0;
   for (const name of unlink) unlinked += await removeLinks(tx, { from, to: await requireNode(tx, name) });
   const held = new Set((await listLinks(tx, { from })).map(({ type, to }) => `${type} ${to.entity.id}`));
-  const links: NewLink[] = [];
+  const links: NewSkillLink[] = [];
   for (const [type, names] of [["CONTAINS", contains] as const, ["RELATE_TO", related] as const]) {
     for (const name of distinct(names)) {
       const to = await requireNode(tx, name);

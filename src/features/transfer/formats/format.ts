@@ -2,11 +2,11 @@ import type { Readable } from "node:stream";
 import { z } from "zod";
 import type { Graph } from "../../../graph/graph.ts";
 import type { OpContext } from "../../../ops/define.ts";
-import type { Reading } from "../import-record.ts";
+import type { ReadResult } from "../import-record.ts";
 import type { ImportSummary } from "../import-summary.ts";
 
 /** What an import was given, for telling its format. */
-export interface Input {
+export interface ImportInput {
   /** Empty for content that was sent as text. */
   path: string;
   isFolder: boolean;
@@ -31,7 +31,7 @@ export interface ImportRequest {
 }
 
 /** Turns bytes into records. Each call of `open` gives the content from its start. */
-export type Reader = (
+export type RecordReader = (
   open: () => Readable,
   options: Pick<ImportRequest, "dateOrder"> &
     Pick<OpContext, "notice"> & {
@@ -39,13 +39,13 @@ export type Reader = (
       /** What is reported will be kept with a job, so it must quote no content. */
       discreet?: boolean;
     },
-) => AsyncIterable<Reading>;
+) => AsyncIterable<ReadResult>;
 
 export interface Importer {
-  recognises(input: Input): boolean | Promise<boolean>;
-  run(input: Input, request: ImportRequest, context: OpContext): Promise<ImportSummary>;
+  recognises(input: ImportInput): boolean | Promise<boolean>;
+  run(input: ImportInput, request: ImportRequest, context: OpContext): Promise<ImportSummary>;
   /** A format that has this can also be sent as text, or imported in the background. See `streamImporter`. */
-  read?: Reader;
+  read?: RecordReader;
   /** `read` finds every fault before its first record, so a caller can be told of them before a job is queued. */
   checksFirst?: boolean;
 }

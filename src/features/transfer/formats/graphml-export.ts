@@ -12,8 +12,8 @@ const KEYS = {
   edge: ["label", "validFrom", "validUntil", "factSource"],
 } as const;
 
-type Element = keyof typeof KEYS;
-type Values<E extends Element> = Partial<Record<(typeof KEYS)[E][number], string | null>>;
+type GraphmlElement = keyof typeof KEYS;
+type Values<E extends GraphmlElement> = Partial<Record<(typeof KEYS)[E][number], string | null>>;
 
 const OPENING = [
   '<?xml version="1.0" encoding="UTF-8"?>',
@@ -31,7 +31,7 @@ function xmlText(text: string): string {
     .replace(/[&<>\r]/g, (sign) => `&#${sign.charCodeAt(0)};`);
 }
 
-function element<E extends Element>(name: E, attributes: string, values: Values<E>): string {
+function element<E extends GraphmlElement>(name: E, attributes: string, values: Values<E>): string {
   const data = Object.entries<string | null | undefined>(values).flatMap(([key, value]) =>
     value ? `<data key="${name}_${key}">${xmlText(value)}</data>` : [],
   );

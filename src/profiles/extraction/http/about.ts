@@ -21,19 +21,19 @@ export function index({ base }: HttpSettings): object {
   return { service: SERVICE, version, transports: ["http"], endpoints };
 }
 
-export function versionOf({ face }: Host): object {
-  const capabilities = face.tools.map(({ name }) => name);
-  return { service: face.serverName, version, transport: "http", capabilities };
+export function versionOf({ mcp }: Host): object {
+  const capabilities = mcp.tools.map(({ name }) => name);
+  return { service: mcp.serverName, version, transport: "http", capabilities };
 }
 
-export function capabilities({ face }: Host, { base }: HttpSettings): object {
+export function capabilities({ mcp }: Host, { base }: HttpSettings): object {
   return {
     protocolVersion: PROTOCOL_VERSION,
     capabilities: { tools: {} },
-    serverInfo: { name: face.serverName, version },
+    serverInfo: { name: mcp.serverName, version },
     tools: Object.entries(TOOL_ROUTES).map(([name, { method, path }]) => ({
       name,
-      description: face.tools.find((tool) => tool.name === name)?.summary,
+      description: mcp.tools.find((tool) => tool.name === name)?.summary,
       endpoint: `${base}${path}`,
       method,
     })),
@@ -84,7 +84,7 @@ export async function healthOf(app: Host, failure: () => Promise<string | undefi
   const { rss: _, ...memory } = megabytes();
   const report = {
     status: code || aiProvider.status !== "healthy" ? "degraded" : "healthy",
-    service: app.face.serverName,
+    service: app.mcp.serverName,
     version,
     transport: "http",
     responseTime,

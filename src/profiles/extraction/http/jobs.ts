@@ -6,18 +6,18 @@ import { asJob, asPipeline, storedBy } from "../shapes.ts";
 import { getPipelineStatus, processKnowledge } from "../tools.ts";
 import { bodyOf, failure, success, successAndBare } from "./envelope.ts";
 import { jobStatus, queueAgain } from "./ops.ts";
-import { jobIn, type Work } from "./work.ts";
+import { jobIn, type RequestWork } from "./work.ts";
 
 const WAIT_MS = 25_000;
 
-export type Route = (c: Exchange, work: Work) => Promise<Response> | Response;
+export type Route = (c: Exchange, work: RequestWork) => Promise<Response> | Response;
 
 interface Started {
   parentJobId: string;
   status: { stages: { EXTRACTION: { jobId: string } } };
 }
 
-interface Queued {
+interface QueuedIds {
   jobId: string;
   parentJobId: string;
 }
@@ -25,7 +25,7 @@ interface Queued {
 /** The original's ids are PostgreSQL's UUIDs, which it reads in either case. */
 const plain = <Id>(id: Id): Id | string => (typeof id === "string" ? id.trim().toLowerCase() : id);
 
-async function start(c: Exchange, work: Work): Promise<Started & Queued> {
+async function start(c: Exchange, work: RequestWork): Promise<Started & QueuedIds> {
   const body = await bodyOf(c);
   const data = await work.call<Started>(processKnowledge, { ...body, source_type: body.source_type || "api" });
   return { ...data, jobId: data.status.stages.EXTRACTION.jobId };
@@ -40,7 +40,7 @@ export const processText: Route = async (c, work) => {
   return successAndBare(c, { ...started, status: asPipeline(run), ...storedBy(run) });
 };
 
-async function queueText(c: Exchange, work: Work): Promise<object> {
+async function queueText(c: Exchange, work: RequestWork): Promise<object> {
   const { jobId, parentJobId } = await start(c, work);
   await work.resume(jobId);
   return { jobId, parentJobId, status: "QUEUED" };
@@ -51,7 +51,7 @@ export const queueExtraction: Route = async (c, work) => success(c, await queueT
 export function queueStage(stage: Stage): Route {
   const op = queueAgain(stage);
   return async (c, work) => {
-    const queued = await work.call<Queued>(op, await bodyOf(c));
+    const queued = await work.call<QueuedIds>(op, await bodyOf(c));
     await work.resume(queued.jobId);
     return success(c, queued);
   };
@@ -70,7 +70,7 @@ export const showJob: Route = async (c, work) => {
 };
 
 /** Only a failure is answered with an error, since QStash delivers again after anything but 2xx. */
-export async function runJob(c: Exchange, work: Work, given: unknown): Promise<Response> {
+export async function runJob(c: Exchange, work: RequestWork, given: unknown): Promise<Response> {
   const { run, attempt } = await work.runNow(plain(given));
   const jobId = String(plain(given));
   const { status, result, errorMessage } = asJob(run, jobId, "");

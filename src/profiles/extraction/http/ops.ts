@@ -6,7 +6,7 @@ import { asJob, isOver } from "../shapes.ts";
 import { defineTool, requireRun } from "../tools.ts";
 
 /** A run, and the job that it waits for. */
-export interface Standing {
+export interface RunState {
   run: Run;
   job?: JobKey;
   project: string;
@@ -14,7 +14,7 @@ export interface Standing {
 
 const byId = z.object({ jobId: filled(limited("name")) });
 
-async function standingOf(context: OpContext, id: string): Promise<Standing> {
+async function stateOf(context: OpContext, id: string): Promise<RunState> {
   const run = await requireRun(context, id);
   return context.graph.read(async (view) => ({ run, job: await waitingJob(view, run), project: view.project.name }));
 }
@@ -30,12 +30,12 @@ export const jobStatus = defineTool({
   },
 });
 
-export const jobStanding = defineTool({
+export const runState = defineTool({
   name: "job_status",
   summary: "Find what a run waits for.",
   access: "reader",
   input: byId,
-  run: ({ jobId }, context) => standingOf(context, jobId),
+  run: ({ jobId }, context) => stateOf(context, jobId),
 });
 
 export const takeUpJob = defineTool({
@@ -43,10 +43,10 @@ export const takeUpJob = defineTool({
   summary: "Find what a run waits for, and queue that if it was imported unfinished.",
   access: "agent",
   input: byId,
-  async run({ jobId }, context): Promise<Standing> {
-    const standing = await standingOf(context, jobId);
-    if (standing.job || isOver(standing.run)) return standing;
-    return { ...standing, job: await jobOfStage(context, jobId) };
+  async run({ jobId }, context): Promise<RunState> {
+    const state = await stateOf(context, jobId);
+    if (state.job || isOver(state.run)) return state;
+    return { ...state, job: await jobOfStage(context, jobId) };
   },
 });
 

@@ -13,22 +13,22 @@ import { bodyOf, failure, failureOf, success, successAndBare } from "./envelope.
 import { replyHeaders } from "./headers.ts";
 import * as jobs from "./jobs.ts";
 import { type HttpSettings, httpSettings } from "./settings.ts";
-import { Work } from "./work.ts";
+import { RequestWork } from "./work.ts";
 
 /** `operation` is what its replies and log lines are named. */
-interface Entry {
+interface RouteEntry {
   method: "GET" | "POST";
   path: string;
   operation: string;
   route?: jobs.Route;
 }
 
-function entriesOf(app: Host, http: HttpSettings): Entry[] {
-  const at = (method: Entry["method"], path: string, route?: jobs.Route): Entry => {
+function entriesOf(app: Host, http: HttpSettings): RouteEntry[] {
+  const at = (method: RouteEntry["method"], path: string, route?: jobs.Route): RouteEntry => {
     const operation = path.replace(/^\/|\/:.*/g, "").replace(/[/-]/g, "_") || "root";
     return { method, path, operation, route };
   };
-  const tool = (operation: keyof typeof TOOL_ROUTES, route: jobs.Route): Entry => ({
+  const tool = (operation: keyof typeof TOOL_ROUTES, route: jobs.Route): RouteEntry => ({
     ...TOOL_ROUTES[operation],
     operation,
     route,
@@ -70,10 +70,10 @@ export function extractionRoutes(app: Host, { guards, closing, sse, serverless =
   const everywhere = serverless ? "*" : `${http.base}/*`;
   const paths = (path: string): string[] => [`${http.base}${path}`, `${http.base}${path}/`].filter(Boolean);
   const databaseFailure = databaseCheck(app);
-  function workFor(c: Exchange): Work {
+  function workFor(c: Exchange): RequestWork {
     const { headers } = c.req.raw;
     const caller = callerOf(c.var.principal, headers, { client: c.req.header("x-mcp-client-name"), unnamed: "api" });
-    return new Work(app, caller, { serverless, closing, deadline: c.env.deadline });
+    return new RequestWork(app, caller, { serverless, closing, deadline: c.env.deadline });
   }
   async function deliver(c: Exchange): Promise<Response> {
     const { jobId } = await bodyOf(c);
@@ -89,7 +89,7 @@ export function extractionRoutes(app: Host, { guards, closing, sse, serverless =
   const routes = new Hono<Env>().onError(failureOf).use(everywhere, named("unknown_route"));
   for (const { method, path, operation } of entries) routes.on(method, paths(path), named(operation));
   routes
-    .use(everywhere, replyHeaders(app.face.serverName, http.origins), checkSite(app, http, serverless))
+    .use(everywhere, replyHeaders(app.mcp.serverName, http.origins), checkSite(app, http, serverless))
     .on("GET", paths("/health"), async (c) => {
       const report = await healthOf(app, databaseFailure);
       return successAndBare(c, report, report.status === "healthy" ? 200 : 503);

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { badSetting } from "../../../base/errors.ts";
 import { quoted } from "../../../base/text.ts";
 import type { QStashAccount } from "../../../jobs/qstash.ts";
-import type { Borrowed } from "../../../settings/settings.ts";
+import type { ProfileSettings } from "../../../settings/settings.ts";
 
 const CALLBACK = "/process-job";
 const WEEK_IN_MINUTES = 7 * 24 * 60;
@@ -90,7 +90,7 @@ export function httpSettings(env: NodeJS.ProcessEnv): HttpSettings {
 }
 
 /** Where to listen, unless Cairn's own settings say. */
-export function listening({ HTTP_PORT, PORT, NODE_ENV }: NodeJS.ProcessEnv): Borrowed {
+export function listening({ HTTP_PORT, PORT, NODE_ENV }: NodeJS.ProcessEnv): ProfileSettings {
   return {
     port: { origin: "HTTP_PORT", value: HTTP_PORT ?? (PORT ? undefined : 3000), implied: !HTTP_PORT },
     host: { origin: "NODE_ENV", value: NODE_ENV === "production" ? "0.0.0.0" : undefined, implied: true },

@@ -5,14 +5,14 @@ import type { Host } from "../../../http/host.ts";
 import type { Attempt } from "../../../jobs/worker.ts";
 import type { Caller, Op } from "../../../ops/define.ts";
 import { isOver } from "../shapes.ts";
-import { jobStanding, type Standing, takeUpJob } from "./ops.ts";
+import { type RunState, runState, takeUpJob } from "./ops.ts";
 
 const POLL_MS = { first: 20, most: 250 };
 
 /** The stage that has this id, or else the run. */
 export const jobIn = (run: Run, id: string): Pick<Run, "status"> => run.stages.find((stage) => stage.id === id) ?? run;
 
-interface Bounds {
+interface WorkLimits {
   /** Nothing runs between requests, so each must do the work that it asks about. */
   serverless: boolean;
   deadline?: number;
@@ -20,12 +20,12 @@ interface Bounds {
 }
 
 /** What one request does about the pipeline's stages before it replies. */
-export class Work {
+export class RequestWork {
   readonly #app: Host;
   readonly #caller: Caller;
-  readonly #bounds: Bounds;
+  readonly #bounds: WorkLimits;
 
-  constructor(app: Host, caller: Caller, bounds: Bounds) {
+  constructor(app: Host, caller: Caller, bounds: WorkLimits) {
     this.#app = app;
     this.#caller = caller;
     this.#bounds = bounds;
@@ -38,7 +38,7 @@ export class Work {
   /** Runs a stage now, or all that are left of a run. Gives how the last attempt ended. */
   runNow(jobId: unknown): Promise<{ run: Run; attempt: Attempt }> {
     return this.#within(undefined, async (stop) => {
-      const first = await this.call<Standing>(takeUpJob, { jobId });
+      const first = await this.call<RunState>(takeUpJob, { jobId });
       return this.#advance(String(jobId), first, stop, true);
     });
   }
@@ -60,29 +60,29 @@ export class Work {
   }
 
   async #look(jobId: string, stop: AbortSignal): Promise<Run> {
-    const standing = await this.call<Standing>(jobStanding, { jobId });
-    if (!this.#bounds.serverless || stop.aborted) return standing.run;
-    return (await this.#advance(standing.run.id, standing, stop, false)).run;
+    const state = await this.call<RunState>(runState, { jobId });
+    if (!this.#bounds.serverless || stop.aborted) return state.run;
+    return (await this.#advance(state.run.id, state, stop, false)).run;
   }
 
   async #advance(
     jobId: string,
-    first: Standing,
+    first: RunState,
     stop: AbortSignal,
     early: boolean,
   ): Promise<{ run: Run; attempt: Attempt }> {
-    let standing = first;
+    let state = first;
     let attempt: Attempt = "unclaimed";
     let worked = false;
-    while (standing.job && !isOver(jobIn(standing.run, jobId))) {
-      attempt = await this.#app.runJob(standing.job, { stop, early });
+    while (state.job && !isOver(jobIn(state.run, jobId))) {
+      attempt = await this.#app.runJob(state.job, { stop, early });
       worked ||= attempt === "done";
-      if (attempt === "interrupted") await this.#app.runtime.dispatch?.resend(standing.job);
-      standing = await this.call<Standing>(jobStanding, { jobId });
+      if (attempt === "interrupted") await this.#app.runtime.dispatch?.resend(state.job);
+      state = await this.call<RunState>(runState, { jobId });
       if (attempt !== "done") break;
     }
-    if (worked && this.#bounds.serverless) await this.#embed(standing.project, stop);
-    return { run: standing.run, attempt };
+    if (worked && this.#bounds.serverless) await this.#embed(state.project, stop);
+    return { run: state.run, attempt };
   }
 
   /** What a server's indexer would do in the background. Whatever is left, the next search or stage takes up. */

@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { type ForeignDatabase, type ForeignOptions, openForeign } from "../../../db/foreign.ts";
-import type { ImportRecord, Reading } from "../../../features/transfer/import-record.ts";
+import type { ImportRecord, ReadResult } from "../../../features/transfer/import-record.ts";
 import { conceptRow, jobRow, tripleRow, usageRow } from "./rows.ts";
 
 /** Each table, and columns that it has had in every version. Vectors name no model, and so are made anew. */
@@ -11,11 +11,11 @@ const TABLES = {
   conceptualization_relationships: ["id", "source_element", "concept", "source", "created_at"],
   token_usage: ["id", "operation_type", "input_tokens", "created_at"],
 };
-type Table = keyof typeof TABLES;
+type OldTable = keyof typeof TABLES;
 
 /** What to read of one table. `select` gives a `row` of JSON for each `t`. */
-interface Pass {
-  table: Table;
+interface TableRead {
+  table: OldTable;
   select: string;
   schema: z.ZodType<ImportRecord>;
   rowsARead?: number;
@@ -24,9 +24,9 @@ interface Pass {
 /** The tables of `kg-memory-mcp`, as they were when it was opened. */
 export class KgMemoryStore {
   readonly #db: ForeignDatabase;
-  readonly #names: Map<Table, string>;
+  readonly #names: Map<OldTable, string>;
 
-  private constructor(db: ForeignDatabase, names: Map<Table, string>) {
+  private constructor(db: ForeignDatabase, names: Map<OldTable, string>) {
     this.#db = db;
     this.#names = names;
   }
@@ -39,8 +39,8 @@ export class KgMemoryStore {
   ): Promise<T> {
     const db = await openForeign(url, { ...options, onlySchema: true });
     try {
-      const names = new Map<Table, string>();
-      for (const table of Object.keys(TABLES) as Table[]) {
+      const names = new Map<OldTable, string>();
+      for (const table of Object.keys(TABLES) as OldTable[]) {
         const name = await db.table(table, TABLES[table]);
         if (name) names.set(table, name);
       }
@@ -59,8 +59,8 @@ export class KgMemoryStore {
   }
 
   /** How many rows a table has, and about how many bytes `read` goes through. */
-  async measure(): Promise<{ rows: Partial<Record<Table, number>>; size: number }> {
-    const measured = { rows: {} as Partial<Record<Table, number>>, size: 0 };
+  async measure(): Promise<{ rows: Partial<Record<OldTable, number>>; size: number }> {
+    const measured = { rows: {} as Partial<Record<OldTable, number>>, size: 0 };
     for (const { table, select } of await this.#passes()) {
       const sql = `select count(*) as rows, sum(length(row::text)) as size from (${select}) as pass`;
       const [found] = await this.#db.all<{ rows: string; size: string | null }>(sql);
@@ -71,7 +71,7 @@ export class KgMemoryStore {
   }
 
   /** Table by table, oldest first. A row's place in its table is shown as its line. */
-  async *read(): AsyncGenerator<Reading> {
+  async *read(): AsyncGenerator<ReadResult> {
     let [line, bytes] = [0, 0];
     for (const { table, select, schema, rowsARead = 1000 } of await this.#passes()) {
       await this.#db.all(
@@ -92,9 +92,9 @@ export class KgMemoryStore {
     }
   }
 
-  async #passes(): Promise<Pass[]> {
-    const nameOf = (table: Table): string | undefined => this.#names.get(table);
-    const whole = (table: Table): string => `select to_jsonb(t) as row from ${nameOf(table)} t`;
+  async #passes(): Promise<TableRead[]> {
+    const nameOf = (table: OldTable): string | undefined => this.#names.get(table);
+    const whole = (table: OldTable): string => `select to_jsonb(t) as row from ${nameOf(table)} t`;
     const jobs = nameOf("processing_jobs");
     // A child repeats its parent's text. One whose parent is gone stands for itself.
     const families = `
@@ -111,7 +111,7 @@ export class KgMemoryStore {
       ), '{}') || jsonb_build_object('element', t.source_element) as row
       from ${nameOf("conceptualization_relationships")} t`;
     const staged = await this.#db.table("processing_jobs", ["parent_job_id"]);
-    const passes: Pass[] = [
+    const passes: TableRead[] = [
       { table: "processing_jobs", select: staged ? families : whole("processing_jobs"), schema: jobRow, rowsARead: 20 },
       { table: "knowledge_triples", select: whole("knowledge_triples"), schema: tripleRow },
       { table: "concept_nodes", select: whole("concept_nodes"), schema: conceptRow },
@@ -122,7 +122,7 @@ export class KgMemoryStore {
   }
 }
 
-function problemWith(table: Table, column: string | undefined): string {
+function problemWith(table: OldTable, column: string | undefined): string {
   if (table === "conceptualization_relationships" && column === "id") return "no concept has the name that it links to";
   return `its ${column} is blank or cannot be read`;
 }

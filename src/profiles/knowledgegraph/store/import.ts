@@ -12,7 +12,7 @@ import {
   type StorePart,
 } from "../../../features/transfer/adopt.ts";
 import { databaseKey, isSqlite, shownLocation } from "../../../features/transfer/formats/databases.ts";
-import type { Importer, Input } from "../../../features/transfer/formats/format.ts";
+import type { Importer, ImportInput } from "../../../features/transfer/formats/format.ts";
 import { importRecords } from "../../../features/transfer/import-records.ts";
 import {
   describeImport,
@@ -98,7 +98,7 @@ export function adoptKnowledgeGraph(
   };
 }
 
-function notKnowledgeGraph({ path, head }: Input): CairnError {
+function notKnowledgeGraph({ path, head }: ImportInput): CairnError {
   const [kind, fix] =
     head.toString("latin1", 68, 72) === "Crn1"
       ? ["a Cairn store or backup", "Use `cairn restore` for a backup, or `cairn copy` for a store."]

@@ -3,7 +3,7 @@ import { byText } from "../../../base/lists.ts";
 import { isPostgresUrl } from "../../../base/paths.ts";
 import { type ForeignDatabase, type ForeignOptions, openForeign } from "../../../db/foreign.ts";
 import { stampOfFiles } from "../../../db/sqlite/foreign.ts";
-import type { ImportRecord, Reading } from "../../../features/transfer/import-record.ts";
+import type { ImportRecord, ReadResult } from "../../../features/transfer/import-record.ts";
 import { unwrap } from "../../../ops/arguments.ts";
 
 const ROWS_A_READ = 1000;
@@ -76,7 +76,7 @@ export class KnowledgeGraphStore {
   }
 
   /** Entities by name, then relations. A record's place in that order stands for its line. */
-  async *read(project: string): AsyncGenerator<Reading> {
+  async *read(project: string): AsyncGenerator<ReadResult> {
     let [line, bytes] = [0, 0];
     for await (const record of this.#records(project)) {
       bytes += JSON.stringify(record).length;

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { groupBy } from "../../../base/lists.ts";
 import { type ForeignDatabase, openForeign } from "../../../db/foreign.ts";
-import type { Found, Reading } from "../../../features/transfer/import-record.ts";
+import type { ReadResult, StoreItem } from "../../../features/transfer/import-record.ts";
 import { edgeRow, type LearningRecord, nodeRow, type OldConcept, reviewRow } from "./rows.ts";
 
 const ROWS_A_READ = 500;
@@ -45,7 +45,7 @@ export class LearningStore {
   }
 
   /** Concepts with their reviews, then edges, in creation order. A table and a rowid stand for a file and a line. */
-  async *read(): AsyncGenerator<Reading> {
+  async *read(): AsyncGenerator<ReadResult> {
     let line = 0;
     const concepts = new Map<string, OldConcept>();
     for (const part of [this.#topics(concepts), this.#links(concepts), this.#strays()]) {
@@ -53,7 +53,7 @@ export class LearningStore {
     }
   }
 
-  async *#topics(concepts: Map<string, OldConcept>): AsyncGenerator<Found<LearningRecord>> {
+  async *#topics(concepts: Map<string, OldConcept>): AsyncGenerator<StoreItem<LearningRecord>> {
     const names = new Set<string>();
     for await (const rows of this.#pages("nodes")) {
       const logs = groupBy(await this.#reviewsOf(rows), (review) => review.node_id);
@@ -82,7 +82,7 @@ export class LearningStore {
     return this.#db.all<Row>(`select * from review_history where node_id in (${ids}) order by rowid`, range);
   }
 
-  async *#links(concepts: Map<string, OldConcept>): AsyncGenerator<Found<LearningRecord>> {
+  async *#links(concepts: Map<string, OldConcept>): AsyncGenerator<StoreItem<LearningRecord>> {
     for await (const rows of this.#pages("edges")) {
       for (const row of rows) {
         const at = { file: "edges", shownLine: row.place };
@@ -95,7 +95,7 @@ export class LearningStore {
   }
 
   /** A program that leaves foreign keys off may have deleted a concept and not its reviews. */
-  async *#strays(): AsyncGenerator<Found<LearningRecord>> {
+  async *#strays(): AsyncGenerator<StoreItem<LearningRecord>> {
     if (!this.#hasHistory) return;
     const lost = "not exists (select 1 from nodes where nodes.id = node_id)";
     for (const { place } of await this.#db.all<Row>(`select rowid as place from review_history where ${lost}`))

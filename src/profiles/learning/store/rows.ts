@@ -66,9 +66,9 @@ export interface OldConcept extends Pick<z.output<typeof nodeRow>, "id" | "conce
 }
 
 /** A row of `knowledge-graph-mcp`, with its times in UTC milliseconds. */
-export type LearningRecord = CustomRecord & (NodeRecord | EdgeRecord);
+export type LearningRecord = CustomRecord & (ConceptRecord | EdgeRecord);
 
-export interface NodeRecord {
+export interface ConceptRecord {
   node: z.output<typeof nodeRow> & OldConcept;
   reviews: z.output<typeof reviewRow>[];
 }

@@ -3,18 +3,18 @@ import {
   LEARNER,
   loadScheduler,
   logOf,
-  type Progress,
   setProgress,
   studySettings,
   type Topic,
+  type TopicProgress,
   withFsrsState,
 } from "../../../features/learning/index.ts";
 import type { ReviewRow } from "../../../graph/learning.ts";
 import type { Writer } from "../../../graph/writer.ts";
-import type { NodeRecord } from "./rows.ts";
+import type { ConceptRecord } from "./rows.ts";
 
 /** A concept of the old file, and the topic that it is here. */
-export type Arrival = NodeRecord & { topic: Topic };
+export type Arrival = ConceptRecord & { topic: Topic };
 
 /** Adds the reviews and misconceptions that the topics lack, and takes progress that is newer than theirs. */
 export async function storeProgress(
@@ -56,7 +56,7 @@ export async function storeProgress(
   return counts;
 }
 
-function newerProgress({ topic, node }: Arrival, at: number): Progress | undefined {
+function newerProgress({ topic, node }: Arrival, at: number): TopicProgress | undefined {
   const { progress, stored } = topic;
   const { ease_factor, interval_days, repetitions, review_count } = node;
   const figures = {
@@ -72,7 +72,7 @@ function newerProgress({ topic, node }: Arrival, at: number): Progress | undefin
   const times = { last_reviewed_at: node.last_reviewed_at, due_at: node.next_review_at };
   // Stored times are not compared, since the same file gives others in another time zone.
   const differs = Object.entries({ ...figures, ...(!stored && times) }).some(
-    ([field, value]) => progress[field as keyof Progress] !== value,
+    ([field, value]) => progress[field as keyof TopicProgress] !== value,
   );
   return differs && (!stored || at > stored.updated_at) ? { ...progress, ...figures, ...times } : undefined;
 }

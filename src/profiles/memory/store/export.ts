@@ -3,7 +3,7 @@ import type { Exported, Exporter } from "../../../features/transfer/formats/form
 import { entityPages, observationsAbout, relationPages } from "../../../features/transfer/formats/graph-pages.ts";
 import { holdsAt } from "../../../graph/facts.ts";
 import type { Fact } from "../../../graph/schema.ts";
-import type { Shows } from "../../../knowledge/facts/exact.ts";
+import type { FactFilter } from "../../../knowledge/facts/exact.ts";
 import type { OpContext } from "../../../ops/define.ts";
 import {
   showsTimed,
@@ -15,7 +15,7 @@ import {
 } from "../../timed-graph.ts";
 
 /** Writes no final newline. */
-function writeLines({ graph, output }: OpContext, shows: Shows): Promise<Exported & { omitted: number }> {
+function writeLines({ graph, output }: OpContext, shows: FactFilter): Promise<Exported & { omitted: number }> {
   return graph.read(async (view) => {
     const written = { entities: 0, relations: 0, omitted: 0 };
     async function write(kind: "entities" | "relations", lines: string[]): Promise<void> {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Adoption, StorePart } from "../../../features/transfer/adopt.ts";
 import { adoptPart, importCommand, reserve } from "../../../features/transfer/adopt.ts";
-import { isText } from "../../../features/transfer/formats/importers.ts";
+import { isText } from "../../../features/transfer/formats/detect-import.ts";
 import { describeFile, importFile, streamImporter } from "../../../features/transfer/import-file.ts";
 import { readMemory } from "./read.ts";
 

@@ -1,7 +1,7 @@
 import type { Readable } from "node:stream";
 import { foldCase, toStorable } from "../../../base/text.ts";
 import { tryParseTime } from "../../../base/time.ts";
-import type { ImportRecord, Reading } from "../../../features/transfer/import-record.ts";
+import type { ImportRecord, ReadResult } from "../../../features/transfer/import-record.ts";
 import { isRecord } from "../../../ops/arguments.ts";
 import { readValues } from "./long-line.ts";
 
@@ -11,7 +11,7 @@ type Fields = Record<string, unknown>;
  * Reads the official memory server's file, with the times that the domain profile adds. Other fields, and times that
  * cannot be read, are kept as JSON in `properties`.
  */
-export async function* readMemory(open: () => Readable): AsyncGenerator<Reading> {
+export async function* readMemory(open: () => Readable): AsyncGenerator<ReadResult> {
   for await (const read of readValues(open())) {
     if ("problem" in read) {
       yield read;

@@ -8,7 +8,7 @@ import {
   type NodeRecord,
   type SkillRecord,
 } from "../../../features/transfer/formats/skills/records.ts";
-import type { Found, Reading } from "../../../features/transfer/import-record.ts";
+import type { ReadResult, StoreItem } from "../../../features/transfer/import-record.ts";
 import { NODE_KINDS, type NodeKind } from "../../../graph/skills.ts";
 import { readEnvFile } from "./env-file.ts";
 
@@ -89,7 +89,7 @@ function faultOf(name: string, value: string): string | undefined {
   }
 }
 
-async function* found(old: OldGraph, envDir: string): AsyncGenerator<Found<SkillRecord>> {
+async function* found(old: OldGraph, envDir: string): AsyncGenerator<StoreItem<SkillRecord>> {
   const [ids, taken] = [new Map<number, string>(), new Set<string>()];
   for await (const node of old.nodes()) {
     const at = { file: "nodes", shownLine: node.place };
@@ -126,7 +126,7 @@ async function* found(old: OldGraph, envDir: string): AsyncGenerator<Found<Skill
 }
 
 /** Nodes, then relationships. Neo4j's own id of each stands for a line. */
-export async function* readOldGraph(old: OldGraph, envDir: string): AsyncGenerator<Reading> {
+export async function* readOldGraph(old: OldGraph, envDir: string): AsyncGenerator<ReadResult> {
   let line = 0;
   for await (const item of found(old, envDir)) yield { ...item, line: ++line, bytes: line };
 }

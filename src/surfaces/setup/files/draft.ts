@@ -3,13 +3,13 @@ import { isDeepStrictEqual } from "node:util";
 import { CairnError, unreadable } from "../../../base/errors.ts";
 import { isRecord } from "../../../ops/arguments.ts";
 import { json } from "./json.ts";
-import { Malformed, type Path, type Syntax, valueAt } from "./syntax.ts";
+import { type KeyPath, Malformed, type Syntax, valueAt } from "./syntax.ts";
 import { toml } from "./toml.ts";
 
 const BOM = "\uFEFF";
 
-export interface Edit {
-  path: Path;
+export interface SettingEdit {
+  path: KeyPath;
   before: unknown;
   /** Undefined for a removal. */
   after: unknown;
@@ -30,7 +30,7 @@ export class Draft {
   readonly file: string;
   /** As it was read. Undefined if there is no such file. */
   readonly original: Buffer | undefined;
-  readonly edits: Edit[] = [];
+  readonly edits: SettingEdit[] = [];
   readonly #syntax: Syntax;
   readonly #bom: string;
   #text: string;
@@ -63,29 +63,29 @@ export class Draft {
     return /^\s*(\{\s*\}\s*)?$/.test(this.#text);
   }
 
-  at(path: Path): unknown {
+  at(path: KeyPath): unknown {
     return valueAt(this.#value, path);
   }
 
   /** The object at a path, which is empty if there is none. */
-  objectAt(path: Path): Record<string, unknown> {
+  objectAt(path: KeyPath): Record<string, unknown> {
     const value = this.at(path) ?? {};
     if (isRecord(value)) return value;
     throw this.#broken(`has a "${path.join(".")}" that is not an object`, "Correct it or take it out");
   }
 
-  listAt(path: Path): unknown[] {
+  listAt(path: KeyPath): unknown[] {
     const value = this.at(path) ?? [];
     if (Array.isArray(value)) return value;
     throw this.#broken(`has a "${path.join(".")}" that is not a list`, "Correct it or take it out");
   }
 
-  spellingAt(path: Path): string | undefined {
+  spellingAt(path: KeyPath): string | undefined {
     return this.#syntax.spellingAt(this.#text, path);
   }
 
   /** Changes only the keys that differ, so that the comments among the others stay. Undefined removes. */
-  set(path: Path, after: unknown, earlier?: Draft): void {
+  set(path: KeyPath, after: unknown, earlier?: Draft): void {
     const before = this.at(path);
     if (isDeepStrictEqual(before, after)) return;
     if (isRecord(before) && isRecord(after)) {
@@ -112,7 +112,7 @@ export class Draft {
     return fresh;
   }
 
-  #apply(edit: Edit): void {
+  #apply(edit: SettingEdit): void {
     const { path, after, spelling } = edit;
     this.#text =
       after === undefined ? this.#syntax.remove(this.#text, path) : this.#syntax.set(this.#text, path, after, spelling);

@@ -6,7 +6,7 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser";
-import { indentAt, Malformed, newlineOf, type Path, type Syntax, splice } from "./syntax.ts";
+import { indentAt, type KeyPath, Malformed, newlineOf, type Syntax, splice } from "./syntax.ts";
 
 // The library's own `modify` reformats neighbouring lines, and drops the comments beside what it removes.
 
@@ -22,7 +22,7 @@ function treeOf(text: string): Node | undefined {
 }
 
 /** Of a key that is written twice, clients read the last. */
-function nodeAt(root: Node | undefined, path: Path): Node | undefined {
+function nodeAt(root: Node | undefined, path: KeyPath): Node | undefined {
   return path.reduce<Node | undefined>((node, key) => {
     if (node?.type !== "object") return node && findNodeAtLocation(node, [key]);
     return node.children?.findLast(({ children }) => children?.[0]?.value === key)?.children?.[1];
@@ -65,7 +65,7 @@ function append(text: string, parent: Node, label: string, value: unknown): stri
   return splice(splice(text, at, at, item), endOf(last), endOf(last), ",");
 }
 
-function set(text: string, path: Path, value: unknown, spelling?: string): string {
+function set(text: string, path: KeyPath, value: unknown, spelling?: string): string {
   const root = treeOf(text);
   if (!root) {
     const newline = newlineOf(text);
@@ -82,7 +82,7 @@ function set(text: string, path: Path, value: unknown, spelling?: string): strin
   return append(text, parent, typeof key === "number" ? "" : `${JSON.stringify(key)}: `, value);
 }
 
-function remove(text: string, path: Path): string {
+function remove(text: string, path: KeyPath): string {
   const node = nodeAt(treeOf(text), path);
   const item = node?.parent?.type === "property" ? node.parent : node;
   const parent = item?.parent;

@@ -1,15 +1,15 @@
 import { isRecord } from "../../../ops/arguments.ts";
 
-export type Path = readonly (string | number)[];
+export type KeyPath = readonly (string | number)[];
 
 /** Reads and edits one kind of settings file. An edit leaves every byte outside its value as it was. */
 export interface Syntax {
   /** Throws `Malformed`. */
   parse(text: string): unknown;
   /** An index one past a list's end appends. `spelling` is the value as an earlier version of the file wrote it. */
-  set(text: string, path: Path, value: unknown, spelling?: string): string;
-  remove(text: string, path: Path): string;
-  spellingAt(text: string, path: Path): string | undefined;
+  set(text: string, path: KeyPath, value: unknown, spelling?: string): string;
+  remove(text: string, path: KeyPath): string;
+  spellingAt(text: string, path: KeyPath): string | undefined;
 }
 
 /** Its message never quotes the file, whose lines may hold secrets. */
@@ -19,7 +19,7 @@ export class Malformed extends Error {
   }
 }
 
-export function valueAt(value: unknown, path: Path): unknown {
+export function valueAt(value: unknown, path: KeyPath): unknown {
   return path.reduce<unknown>(
     (inner, key) =>
       (isRecord(inner) || Array.isArray(inner)) && Object.hasOwn(inner, key) ? Reflect.get(inner, key) : undefined,

@@ -1,11 +1,11 @@
 import { type AST, getStaticTOMLValue, ParseError, parseTOML } from "toml-eslint-parser";
 import { isRecord } from "../../../ops/arguments.ts";
-import { Malformed, newlineOf, type Path, type Syntax, splice } from "./syntax.ts";
+import { type KeyPath, Malformed, newlineOf, type Syntax, splice } from "./syntax.ts";
 
 /** A key and its value. `depth` is how much of its path the enclosing table gives. */
-interface Pair {
+interface KeyValue {
   node: AST.TOMLKeyValue;
-  path: Path;
+  path: KeyPath;
   depth: number;
 }
 
@@ -18,7 +18,7 @@ function treeOf(text: string): AST.TOMLProgram {
   }
 }
 
-function pairsIn(body: AST.TOMLKeyValue[], table: Path): Pair[] {
+function pairsIn(body: AST.TOMLKeyValue[], table: KeyPath): KeyValue[] {
   return body.flatMap((node) => {
     const path = [...table, ...getStaticTOMLValue(node.key)];
     const inner = node.value.type === "TOMLInlineTable" ? pairsIn(node.value.body, path) : [];
@@ -26,7 +26,7 @@ function pairsIn(body: AST.TOMLKeyValue[], table: Path): Pair[] {
   });
 }
 
-function outline(text: string): { pairs: Pair[]; tables: AST.TOMLTable[] } {
+function outline(text: string): { pairs: KeyValue[]; tables: AST.TOMLTable[] } {
   const { body } = treeOf(text).body[0];
   return {
     pairs: body.flatMap((node) =>
@@ -36,11 +36,12 @@ function outline(text: string): { pairs: Pair[]; tables: AST.TOMLTable[] } {
   };
 }
 
-const under = (path: Path, prefix: Path): boolean => prefix.every((key, index) => key === path[index]);
-const same = (a: Path, b: Path): boolean => a.length === b.length && under(a, b);
+const under = (path: KeyPath, prefix: KeyPath): boolean => prefix.every((key, index) => key === path[index]);
+const same = (a: KeyPath, b: KeyPath): boolean => a.length === b.length && under(a, b);
 
-const spellKey = (path: Path): string => path.map((key) => (/^[\w-]+$/.test(String(key)) ? key : spell(key))).join(".");
-const spellPair = (path: Path, value: unknown): string => `${spellKey(path)} = ${spell(value)}`;
+const spellKey = (path: KeyPath): string =>
+  path.map((key) => (/^[\w-]+$/.test(String(key)) ? key : spell(key))).join(".");
+const spellPair = (path: KeyPath, value: unknown): string => `${spellKey(path)} = ${spell(value)}`;
 const spellPairs = (table: object): string[] => Object.entries(table).map(([key, value]) => spellPair([key], value));
 
 /** On one line. JSON's strings are TOML's too, except that TOML wants DEL escaped. */
@@ -52,7 +53,7 @@ function spell(value: unknown): string {
 const lineStart = (text: string, offset: number): number => text.slice(0, offset).lastIndexOf("\n") + 1;
 const lineEnd = (text: string, offset: number): number => offset + text.slice(offset).search(/\r?\n|$/);
 
-function set(text: string, path: Path, value: unknown, spelling = spell(value)): string {
+function set(text: string, path: KeyPath, value: unknown, spelling = spell(value)): string {
   const { pairs, tables } = outline(text);
   const newline = newlineOf(text);
   const existing = pairs.find((pair) => same(pair.path, path));
@@ -92,7 +93,7 @@ function cutLines(text: string, [start, end]: AST.Range, breaks: number): string
     : before.replace(new RegExp(`(\\r?\\n){1,${breaks}}$`), "") + after;
 }
 
-function cutPair(text: string, { node }: Pair): string {
+function cutPair(text: string, { node }: KeyValue): string {
   if (node.parent.type !== "TOMLInlineTable") return cutLines(text, node.range, 1);
   const { body } = node.parent;
   const [previous, next] = [body[body.indexOf(node) - 1], body[body.indexOf(node) + 1]];
@@ -101,7 +102,7 @@ function cutPair(text: string, { node }: Pair): string {
 }
 
 /** A value may be spread over several tables and dotted keys. */
-function remove(text: string, path: Path): string {
+function remove(text: string, path: KeyPath): string {
   const { pairs, tables } = outline(text);
   const table = tables.findLast(({ resolvedKey }) => under(resolvedKey, path));
   if (table) return remove(cutLines(text, table.range, 2), path);

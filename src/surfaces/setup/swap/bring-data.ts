@@ -5,13 +5,13 @@ import { count, quoted, shellWord } from "../../../base/text.ts";
 import { profiles } from "../../../catalog.ts";
 import { isRecord } from "../../../ops/arguments.ts";
 import { PERSONAL } from "../../../settings/settings.ts";
-import type { Place } from "../clients.ts";
+import type { Machine } from "../clients.ts";
 import { cannotSwap } from "./store.ts";
 import type { Swap } from "./swap.ts";
 import { filledIn } from "./variables.ts";
 
 /** What became of an old server's data. */
-export interface Brought {
+export interface ImportedData {
   /** Absent if no store was read. */
   project?: string;
   counts?: { entities: number; facts: number };
@@ -25,7 +25,7 @@ const namesStore = (variable: string): boolean =>
   Object.values(profiles).some(({ original }) => original.storeVariables.test(variable));
 
 /** The variables that the client would give the server. One that only the client can fill in is undefined. */
-function variablesFor({ old, client, fields }: Swap, place: Place): NodeJS.ProcessEnv {
+function variablesFor({ old, client, fields }: Swap, place: Machine): NodeJS.ProcessEnv {
   const fill = (text: unknown): string | undefined => filledIn(String(text), old.entry, client, place);
   const forwarded = Array.isArray(fields.env_vars) ? fields.env_vars : [];
   // This shell's DATABASE_URL is more likely another program's, and Cairn would make its tables there.
@@ -61,7 +61,7 @@ function unknownPart({ old, fields }: Swap, env: NodeJS.ProcessEnv): string | un
  * Starts the entry's own command once, which imports the old store as any start of that profile does.
  * Throws if there is a store and its data did not arrive.
  */
-export async function bringData(swap: Swap, place: Place): Promise<Brought> {
+export async function bringData(swap: Swap, place: Machine): Promise<ImportedData> {
   const { old, fields } = swap;
   const env = variablesFor(swap, place);
   const unknown = unknownPart(swap, env);

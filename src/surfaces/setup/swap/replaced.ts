@@ -3,14 +3,14 @@ import { dirname, isAbsolute, join, resolve } from "node:path";
 import { profiles } from "../../../catalog.ts";
 import type { Clues, Original } from "../../../profiles/original.ts";
 import type { ProfileName } from "../../../profiles/profile.ts";
-import { type Client, onPath, type Place } from "../clients.ts";
-import { type Entry, startsCairn } from "../entries.ts";
+import { type Client, type Machine, onPath } from "../clients.ts";
+import { type ServerEntry, startsCairn } from "../entries.ts";
 import { type Launched, launched } from "./launcher.ts";
 import { filledIn } from "./variables.ts";
 
 /** An entry that starts a server that Cairn replaces. */
 export interface OldServer extends Launched {
-  entry: Entry;
+  entry: ServerEntry;
   profile: ProfileName;
   original: Original;
   /** Its working folder, if that is always the same. */
@@ -54,7 +54,7 @@ function profileFor(clues: Clues): ProfileName | undefined {
   );
 }
 
-export function recognise(entry: Entry, client: Client, place: Place): OldServer | undefined {
+export function recognise(entry: ServerEntry, client: Client, place: Machine): OldServer | undefined {
   if (entry.words.length === 0 || startsCairn(entry)) return undefined;
   const fill = (text: string): string =>
     (filledIn(text, entry, client, place) ?? text).replace(/^~(?=$|[/\\])/, () => place.home);

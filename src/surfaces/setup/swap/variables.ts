@@ -1,8 +1,8 @@
-import type { Client, Place } from "../clients.ts";
-import type { Entry } from "../entries.ts";
+import type { Client, Machine } from "../clients.ts";
+import type { ServerEntry } from "../entries.ts";
 
 /** Fills in a client's `${…}` as it would. Undefined if only the client can, as with a password that it asks for. */
-export function filledIn(text: string, { workspace }: Entry, client: Client, place: Place): string | undefined {
+export function filledIn(text: string, { workspace }: ServerEntry, client: Client, place: Machine): string | undefined {
   if (client.name === "codex" || client.name === "claude-desktop") return text;
   const separator = place.platform === "win32" ? "\\" : "/";
   const own: NodeJS.ProcessEnv = {

@@ -3,7 +3,7 @@ import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { CairnError, invalid, messageOf, unreadable } from "../../../../base/errors.ts";
 import { describeFile } from "../../import-file.ts";
-import type { Input } from "../format.ts";
+import type { ImportInput } from "../format.ts";
 
 /** One JSON file of conversations. */
 export interface ChatFile {
@@ -20,7 +20,8 @@ export const CONVERSATIONS = /(?:^|\/)conversations(?:[-_]\d+)?\.json$/i;
 /** OpenAI's privacy portal wraps the usual export in another archive. */
 const INNER_ARCHIVE = /(?:^|\/)conversations[^/]*\.zip$/i;
 
-export const isZip = ({ head }: Pick<Input, "head">): boolean => head.subarray(0, 4).equals(Buffer.from("PK\x03\x04"));
+export const isZip = ({ head }: Pick<ImportInput, "head">): boolean =>
+  head.subarray(0, 4).equals(Buffer.from("PK\x03\x04"));
 
 const inOrder = (files: ChatFile[]): ChatFile[] =>
   files.sort(({ name: a = "" }, { name: b = "" }) => a.localeCompare(b, "en", { numeric: true }));
@@ -56,7 +57,7 @@ async function filesInFolder(path: string): Promise<ChatFile[]> {
 }
 
 /** Nothing is unpacked, and of an archive's images and other files only the names are read. */
-export async function withChatFiles<T>(input: Input, use: (files: ChatFile[]) => Promise<T>): Promise<T> {
+export async function withChatFiles<T>(input: ImportInput, use: (files: ChatFile[]) => Promise<T>): Promise<T> {
   const { path } = input;
   if (!isZip(input)) return use(input.isFolder ? await filesInFolder(path) : [await onDisk(path)]);
 

@@ -4,11 +4,11 @@ import { sum } from "../../../../base/lists.ts";
 import { digest } from "../../../../base/text.ts";
 import { inputAt } from "../../import-file.ts";
 import { importRecords } from "../../import-records.ts";
-import type { Importer, Input } from "../format.ts";
+import type { Importer, ImportInput } from "../format.ts";
 import { CONVERSATIONS, isZip, namesInFolder, withChatFiles } from "./files.ts";
 import { readChats } from "./read.ts";
 
-function holdsChats({ path, head }: Input): boolean {
+function holdsChats({ path, head }: ImportInput): boolean {
   const start = head.toString().trimStart();
   if (CONVERSATIONS.test(basename(path)) && start.startsWith("[")) return true;
   if (!/^[[{]/.test(start) && !/\.json$/i.test(path)) return false;

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { clip, count } from "../../../../base/text.ts";
-import type { Reading, SourceRecord } from "../../import-record.ts";
+import type { ReadResult, SourceRecord } from "../../import-record.ts";
 import { readChatGpt } from "./chatgpt.ts";
 import { readClaude } from "./claude.ts";
 import { type Conversation, type LeaveOut, type Message, OMISSIONS, type Omission } from "./conversation.ts";
@@ -19,7 +19,7 @@ const FAULTS = {
 export async function* readChats(
   files: Pick<ChatFile, "name" | "read">[],
   notice: (text: string) => void,
-): AsyncGenerator<Reading> {
+): AsyncGenerator<ReadResult> {
   const { jsonItems } = await import("../json-items.ts");
   const omitted = new Map<Omission, number>();
   const leaveOut: LeaveOut = (what, times = 1) => void omitted.set(what, (omitted.get(what) ?? 0) + times);

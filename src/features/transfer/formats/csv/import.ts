@@ -3,9 +3,9 @@ import { z } from "zod";
 import { quoted, some } from "../../../../base/text.ts";
 import { Scratch } from "../../../../db/sqlite/scratch.ts";
 import { streamImporter } from "../../import-file.ts";
-import { faultIn, type ImportRecord, type Reading } from "../../import-record.ts";
-import type { Importer, Input, Reader } from "../format.ts";
-import { findHeader, type Header, readCsvRows, type TableKind } from "./rows.ts";
+import { faultIn, type ImportRecord, type ReadResult } from "../../import-record.ts";
+import type { Importer, ImportInput, RecordReader } from "../format.ts";
+import { type CsvHeader, findHeader, readCsvRows, type TableKind } from "./rows.ts";
 
 const HEADINGS = {
   about: ["about", "subject", "entity", "entityname", "name", "from", "head", "source"],
@@ -30,7 +30,7 @@ export const FACTS: TableKind<Column> = {
 };
 const NO_DATE = /^(?:-|n\/?a|null|none|unknown|present|now|current|ongoing)$/i;
 
-function recognises({ path, isFolder, head }: Input): boolean {
+function recognises({ path, isFolder, head }: ImportInput): boolean {
   // A table in a note can look like a header.
   if (isFolder || /\.(?:md|markdown)$/i.test(path)) return false;
   const text = new TextDecoder().decode(head);
@@ -38,7 +38,10 @@ function recognises({ path, isFolder, head }: Input): boolean {
 }
 
 /** Reads the file twice, so that what stops an import is found before anything is written. */
-async function* read(open: () => Readable, { dateOrder, notice }: Parameters<Reader>[1]): AsyncGenerator<Reading> {
+async function* read(
+  open: () => Readable,
+  { dateOrder, notice }: Parameters<RecordReader>[1],
+): AsyncGenerator<ReadResult> {
   const readDate = (await import("./dates.ts")).dateReader(dateOrder);
   const dated = (cells: Cells, line: number): Cells | string => {
     for (const column of ["validFrom", "validUntil"] as const) {
@@ -49,7 +52,7 @@ async function* read(open: () => Readable, { dateOrder, notice }: Parameters<Rea
     }
     return cells;
   };
-  const noteUnread = ({ cells, columns }: Header<Column>): void => {
+  const noteUnread = ({ cells, columns }: CsvHeader<Column>): void => {
     const unread = cells.filter((cell, at) => cell && ![...columns.values()].includes(at));
     if (unread.length > 0) notice(`These columns are not imported: ${some(unread.map(quoted))}.`);
   };

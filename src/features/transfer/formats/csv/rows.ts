@@ -14,7 +14,7 @@ export interface TableKind<Column extends string> {
   needs: string;
 }
 
-export interface Header<Column extends string> {
+export interface CsvHeader<Column extends string> {
   line: number;
   /** Where the next line starts in the text. */
   end: number;
@@ -36,7 +36,10 @@ const HEAD_LENGTH = 2 ** 16;
 const LENIENT = { relax_quotes: true, relax_column_count: true, trim: true, record_delimiter: LINE_ENDS };
 
 /** The first line that names the columns needed. A title, a `sep=` line or blank rows may stand above it. */
-export function findHeader<Column extends string>(head: string, kind: TableKind<Column>): Header<Column> | undefined {
+export function findHeader<Column extends string>(
+  head: string,
+  kind: TableKind<Column>,
+): CsvHeader<Column> | undefined {
   const lines = [...head.slice(0, HEAD_LENGTH).matchAll(/([^\r\n]*)(?:\r\n?|\n|$)/g)].slice(0, LINES_ABOVE_HEADER + 1);
   for (const [above, { 0: whole, 1: text = "", index }] of lines.entries()) {
     const [best] = DELIMITERS.map((delimiter) => {
@@ -71,7 +74,7 @@ export function columnsIn<Column extends string>(
 export async function* readCsvRows<Column extends string>(
   stream: Readable,
   kind: TableKind<Column>,
-  onHeader?: (header: Header<Column>) => void,
+  onHeader?: (header: CsvHeader<Column>) => void,
 ): AsyncGenerator<CsvRow<Column>> {
   const chunks = decode(stream);
   let line = 0;
@@ -113,7 +116,7 @@ export async function* readCsvRows<Column extends string>(
 
 function rowOf<Column extends string>(
   given: string[],
-  header: Header<Column>,
+  header: CsvHeader<Column>,
 ): { cells: Partial<Record<Column, string>> } | { problem: string } | undefined {
   if (given.every((cell) => !cell.trim()) || given.join() === header.cells.join()) return undefined;
   if (given.slice(header.cells.length).some(Boolean))

@@ -1,17 +1,17 @@
 import { cycleThrough } from "../../../../base/cycles.ts";
 import { CairnError } from "../../../../base/errors.ts";
 import { count, quoted, some } from "../../../../base/text.ts";
-import type { Link } from "./plan.ts";
-import type { Member } from "./roster.ts";
+import type { PlannedLink } from "./plan.ts";
+import type { KnownTopic } from "./topic-lookup.ts";
 
 const MOST_CYCLES = 10;
 const MOST_MEMBERS = 50;
 
 /** Cycles through the file's prerequisites, each starting at a link of its own. Those that the store has already are let be. */
-function cyclesOf(stated: Link[], kept: Link[]): Link[][] {
-  const numbers = new Map<Member, number>();
-  const numberOf = (member: Member): number => numbers.get(member) ?? numbers.set(member, numbers.size).size - 1;
-  const arrowsOf = (links: Link[]): Map<string, { from: number; to: number; link: Link }> =>
+function cyclesOf(stated: PlannedLink[], kept: PlannedLink[]): PlannedLink[][] {
+  const numbers = new Map<KnownTopic, number>();
+  const numberOf = (member: KnownTopic): number => numbers.get(member) ?? numbers.set(member, numbers.size).size - 1;
+  const arrowsOf = (links: PlannedLink[]): Map<string, { from: number; to: number; link: PlannedLink }> =>
     new Map(
       links.map((link) => {
         const [from, to] = [numberOf(link.from), numberOf(link.to)];
@@ -20,7 +20,7 @@ function cyclesOf(stated: Link[], kept: Link[]): Link[][] {
     );
   const [given, old] = [arrowsOf(stated), arrowsOf(kept)];
   const fresh = new Map([...given].filter(([key]) => !old.has(key)));
-  const cycles: Link[][] = [];
+  const cycles: PlannedLink[][] = [];
   while (cycles.length <= MOST_CYCLES) {
     const members = cycleThrough([...fresh.values()], [...old.values()]);
     if (!members) break;
@@ -33,10 +33,10 @@ function cyclesOf(stated: Link[], kept: Link[]): Link[][] {
   return cycles;
 }
 
-export function refuseCycles(stated: Link[], kept: Link[], discreet: boolean): void {
+export function refuseCycles(stated: PlannedLink[], kept: PlannedLink[], discreet: boolean): void {
   const cycles = cyclesOf(stated, kept);
   if (cycles.length === 0) return;
-  const step = ({ from, to, line }: Link): string => {
+  const step = ({ from, to, line }: PlannedLink): string => {
     const place = line === undefined ? "already in the project" : `line ${line}`;
     return discreet ? place : `${quoted(to.name)} needs ${quoted(from.name)} (${place})`;
   };

@@ -1,5 +1,5 @@
 /** What a row of a table or an item of JSON says, before any name in it has been looked up. */
-export interface Entry {
+export interface CurriculumEntry {
   line: number;
   /** A name or, if `refers`, also an id. */
   topic: string;
@@ -23,8 +23,8 @@ export interface Problem {
   problem: string;
 }
 
-export interface Draft {
-  entries: Entry[];
+export interface ParsedCurriculum {
+  entries: CurriculumEntry[];
   problems: Problem[];
   /** The file gives links alone, so whatever it names is a topic. */
   linksOnly: boolean;
@@ -52,7 +52,7 @@ export const HEADINGS = {
   reasoning: ["reason", "reasoning", "why"],
   strength: ["strength"],
 };
-export type Column = keyof typeof HEADINGS;
+export type CurriculumColumn = keyof typeof HEADINGS;
 
 /** Headings that only a curriculum has. */
 export const TELLING = { topic: NAMES.slice(0, 5), prerequisites: NEEDS };
@@ -66,7 +66,7 @@ export function isCitation(prerequisites: string | undefined, topic: string | un
 export const NOTHING = /^\s*(?:[-–—]*|n\/a|na|\(?none\)?|null|nothing)\s*$/i;
 
 /** A file that lists every topic has a first one, which needs nothing. */
-export function areLinks(entries: Entry[]): boolean {
+export function areLinks(entries: CurriculumEntry[]): boolean {
   return entries.every(
     ({ id, description, difficulty, tags, prerequisites }) =>
       !(id ?? description ?? difficulty ?? tags?.[0]) &&

@@ -1,15 +1,15 @@
 import type { Readable } from "node:stream";
 import { streamImporter } from "../../import-file.ts";
-import type { Reading } from "../../import-record.ts";
+import type { ReadResult } from "../../import-record.ts";
 import { FACTS } from "../csv/import.ts";
 import { findHeader } from "../csv/rows.ts";
-import type { Importer, Input, Reader } from "../format.ts";
+import type { Importer, ImportInput, RecordReader } from "../format.ts";
 import { TELLING } from "./entry.ts";
 import { CURRICULUM, headingOf } from "./read-csv.ts";
 
 const JSON_START = /^\s*[[{]/;
 
-function recognises({ path, isFolder, head }: Input): boolean {
+function recognises({ path, isFolder, head }: ImportInput): boolean {
   if (isFolder || /\.(?:md|markdown)$/i.test(path)) return false;
   const text = new TextDecoder().decode(head);
   if (JSON_START.test(text)) {
@@ -27,7 +27,7 @@ function recognises({ path, isFolder, head }: Input): boolean {
 }
 
 /** Holds the whole file, as a cycle may pass through any of its lines. Whatever stops the import comes before any record. */
-async function* read(open: () => Readable, options: Parameters<Reader>[1]): AsyncGenerator<Reading> {
+async function* read(open: () => Readable, options: Parameters<RecordReader>[1]): AsyncGenerator<ReadResult> {
   yield* (await import("./records.ts")).readCurriculum(Buffer.concat(await open().toArray()), options);
 }
 

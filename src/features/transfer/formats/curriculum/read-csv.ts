@@ -1,21 +1,29 @@
 import type { Readable } from "node:stream";
 import { quoted, some } from "../../../../base/text.ts";
-import { type Header, headingKey, readCsvRows, type TableKind } from "../csv/rows.ts";
-import { areLinks, type Column, type Draft, type Entry, HEADINGS, isCitation, tagsIn } from "./entry.ts";
+import { type CsvHeader, headingKey, readCsvRows, type TableKind } from "../csv/rows.ts";
+import {
+  areLinks,
+  type CurriculumColumn,
+  type CurriculumEntry,
+  HEADINGS,
+  isCitation,
+  type ParsedCurriculum,
+  tagsIn,
+} from "./entry.ts";
 
-export const CURRICULUM: TableKind<Column> = {
+export const CURRICULUM: TableKind<CurriculumColumn> = {
   headings: HEADINGS,
   suffices: (has) => has.has("topic") && has.size > 1,
   needs: "Begin it with a row that names topic, and any of description, domain, difficulty, tags and prerequisites.",
 };
 
-export function headingOf({ cells, columns }: Header<Column>, column: Column): string {
+export function headingOf({ cells, columns }: CsvHeader<CurriculumColumn>, column: CurriculumColumn): string {
   return headingKey(cells[columns.get(column) ?? -1] ?? "");
 }
 
-export async function readCsv(stream: Readable, notice: (text: string) => void): Promise<Draft> {
-  const draft: Draft = { entries: [], problems: [], linksOnly: false };
-  let has = new Map<Column, number>();
+export async function readCsv(stream: Readable, notice: (text: string) => void): Promise<ParsedCurriculum> {
+  const draft: ParsedCurriculum = { entries: [], problems: [], linksOnly: false };
+  let has = new Map<CurriculumColumn, number>();
   const rows = readCsvRows(stream, CURRICULUM, (header) => {
     has = header.columns;
     if (isCitation(headingOf(header, "prerequisites"), headingOf(header, "topic"))) has.delete("prerequisites");
@@ -40,6 +48,6 @@ export async function readCsv(stream: Readable, notice: (text: string) => void):
   return draft;
 }
 
-function isTotal({ topic, description, prerequisites }: Entry): boolean {
+function isTotal({ topic, description, prerequisites }: CurriculumEntry): boolean {
   return /^(?:grand )?totals?:?$/i.test(topic) && !description && !prerequisites;
 }

@@ -4,16 +4,24 @@ import { append } from "../../../../base/lists.ts";
 import { quoted, some } from "../../../../base/text.ts";
 import { columnsIn, headingKey } from "../csv/rows.ts";
 import { jsonItems } from "../json-items.ts";
-import { areLinks, type Column, type Draft, type Entry, HEADINGS, isCitation, tagsIn } from "./entry.ts";
+import {
+  areLinks,
+  type CurriculumColumn,
+  type CurriculumEntry,
+  HEADINGS,
+  isCitation,
+  type ParsedCurriculum,
+  tagsIn,
+} from "./entry.ts";
 
 const TOPIC_LISTS = ["topics", "concepts", "nodes", "curriculum", "lessons"];
 const LINK_LISTS = ["edges", "links", "prerequisites", "dependencies"];
 const LINK_HEADINGS = { ...HEADINGS, relation: [...HEADINGS.relation, "type"] };
 
-type Fields = Partial<Record<Column, unknown>>;
+type Fields = Partial<Record<CurriculumColumn, unknown>>;
 
 /** A list of topics, or an object with such a list, a list of links, or both. */
-export async function readJson(content: Buffer, notice: (text: string) => void): Promise<Draft> {
+export async function readJson(content: Buffer, notice: (text: string) => void): Promise<ParsedCurriculum> {
   const { text, value } = await parse(content);
   const lists = Array.isArray(value) ? { topics: value } : (value as Record<string, unknown>);
   const listIn = (keys: string[]): string | undefined =>
@@ -25,7 +33,7 @@ export async function readJson(content: Buffer, notice: (text: string) => void):
       'Write it like {"topics": [{"topic": "Ratios", "prerequisites": ["Fractions"]}]}.',
     );
 
-  const draft: Draft = { entries: [], problems: [], linksOnly: !topics };
+  const draft: ParsedCurriculum = { entries: [], problems: [], linksOnly: !topics };
   const lines = itemLines(text);
   const unread = new Set<string>();
   for (const list of [topics, links]) {
@@ -82,8 +90,8 @@ function itemLines(text: string): Map<string, number[]> {
 function fieldsOf(item: unknown, isLink: boolean, unread = new Set<string>()): Fields {
   if (typeof item !== "object" || item === null) return { topic: item };
   const [keys, values] = [Object.keys(item), Object.values(item)];
-  const columns = columnsIn<Column>(keys, { headings: isLink ? LINK_HEADINGS : HEADINGS });
-  const heading = (column: Column): string => headingKey(keys[columns.get(column) ?? -1] ?? "");
+  const columns = columnsIn<CurriculumColumn>(keys, { headings: isLink ? LINK_HEADINGS : HEADINGS });
+  const heading = (column: CurriculumColumn): string => headingKey(keys[columns.get(column) ?? -1] ?? "");
   if (isCitation(heading("prerequisites"), heading("topic"))) columns.delete("prerequisites");
   const read = new Set(columns.values());
   for (const [at, key] of keys.entries()) if (!read.has(at)) unread.add(key);
@@ -94,7 +102,7 @@ const textOf = (value: unknown): string | undefined =>
   (typeof value === "string" || typeof value === "number" ? String(value).trim() : "") || undefined;
 
 /** An item's entry, or why it has none. */
-function entryOf({ prerequisites, tags, ...plain }: Fields, refers: boolean): Omit<Entry, "line"> | string {
+function entryOf({ prerequisites, tags, ...plain }: Fields, refers: boolean): Omit<CurriculumEntry, "line"> | string {
   const [nested] = Object.entries(plain).find(([, value]) => typeof value === "object") ?? [];
   if (nested) return `its ${nested} is a list or an object, not text`;
   const texts: Partial<Record<keyof typeof plain, string>> = Object.fromEntries(

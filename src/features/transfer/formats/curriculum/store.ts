@@ -7,20 +7,20 @@ import { type Entity, type Fact, PINNED } from "../../../../graph/schema.ts";
 import type { Writer } from "../../../../graph/writer.ts";
 import { findExactly } from "../../../../knowledge/facts/exact.ts";
 import { addTopics, slugOf } from "../../../learning/index.ts";
-import type { Batch, Novelty, Stored } from "../../import-batch.ts";
+import type { Batch, NewnessTest, Stored } from "../../import-batch.ts";
 import type { CurriculumTopic, Position } from "../../import-record.ts";
 import { noAmounts, skippedAt } from "../../import-summary.ts";
 
 /** Of the links that an import makes. */
 export const SOURCE = "curriculum";
 
-type Placed = { record: CurriculumTopic; position: Position; entity: Entity; row: TopicRow; isFresh: boolean };
+type PlacedTopic = { record: CurriculumTopic; position: Position; entity: Entity; row: TopicRow; isFresh: boolean };
 
 /** Descriptions, tags and links go through `storePlain`, which holds them to the owner's rejections like any import. */
 export async function storeCurriculum(
   tx: Writer,
   batch: Batch,
-  isNew: Novelty,
+  isNew: NewnessTest,
   storePlain: (batch: Batch) => Promise<Stored>,
 ): Promise<Stored> {
   const topics = await placeTopics(tx, batch);
@@ -65,7 +65,7 @@ function asPlain({ record, ...position }: Batch[number]): Batch {
 }
 
 /** Finds or adds the batch's topics. */
-async function placeTopics(tx: Writer, batch: Batch): Promise<Placed[]> {
+async function placeTopics(tx: Writer, batch: Batch): Promise<PlacedTopic[]> {
   const wanted = batch.flatMap(({ record, ...position }) =>
     record.kind === "curriculum-topic" ? { record, position } : [],
   );
@@ -75,7 +75,7 @@ async function placeTopics(tx: Writer, batch: Batch): Promise<Placed[]> {
   );
   const entities = distinct(wanted.map(({ record }) => names.exact(record.name)));
   const rows = new Map((await tx.find("topics", "entity_id", idsOf(entities))).map((row) => [row.entity_id, row]));
-  const placed: Placed[] = [];
+  const placed: PlacedTopic[] = [];
   const missing = wanted.filter((item) => {
     const entity = names.exact(item.record.name);
     const row = rows.get(entity?.id ?? 0);

@@ -7,7 +7,7 @@ import { changesById } from "../../../../graph/journal.ts";
 import type { View } from "../../../../graph/view.ts";
 import type { Writer } from "../../../../graph/writer.ts";
 import type { Base } from "./base.ts";
-import { type Header, isOwn, readAt, readBases } from "./manifest.ts";
+import { isOwn, type ManifestHeader, readAt, readBases } from "./manifest.ts";
 import type { VaultNote } from "./schema.ts";
 
 const PAGE = 2000;
@@ -30,12 +30,12 @@ export class Bases {
   readonly #root: string;
   #turn = 0;
 
-  private constructor(root: string, header: Header | undefined) {
+  private constructor(root: string, header: ManifestHeader | undefined) {
     this.#root = root;
     this.vault = digest(`${header?.id} ${realpathSync(root)}`);
   }
 
-  static async load(view: View, root: string, header: Header | undefined): Promise<Bases> {
+  static async load(view: View, root: string, header: ManifestHeader | undefined): Promise<Bases> {
     const bases = new Bases(root, header);
     if (header && (await isOwn(view, header))) {
       for await (const { base, offset, length } of readBases(root)) {

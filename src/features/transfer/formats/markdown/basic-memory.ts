@@ -1,6 +1,6 @@
 import { distinct } from "../../../../base/lists.ts";
 import type { ImportRecord, RelationRecord } from "../../import-record.ts";
-import { type Block, type FrontMatter, listOf, tagsIn, textOf } from "./document.ts";
+import { type FrontMatter, listOf, type NoteBlock, tagsIn, textOf } from "./document.ts";
 import { BARE_LINK_PREDICATE, targetOf } from "./fact-line.ts";
 
 const CATEGORY = /^\[([^[\]()]+)\]\s+(.+)/s;
@@ -11,7 +11,7 @@ const LINK = /(?<!!)\[\[([^[\]]+)\]\]/g;
 const SECTION = /^#+ (Observations|Relations)\s*$/i;
 
 /** Basic Memory gives every note a type and a permalink. One typed by hand is known by its headings and lists. */
-export function isBasicMemory(front: FrontMatter, blocks: readonly Block[]): boolean {
+export function isBasicMemory(front: FrontMatter, blocks: readonly NoteBlock[]): boolean {
   if (front.permalink && front.type) return true;
   const announced =
     (front.title && front.type) || blocks.some(({ kind, text }) => kind === "prose" && SECTION.test(text));
@@ -25,7 +25,7 @@ export function isBasicMemory(front: FrontMatter, blocks: readonly Block[]): boo
 export function readBasicMemory(
   name: string,
   front: FrontMatter,
-  blocks: readonly Block[],
+  blocks: readonly NoteBlock[],
   nameOf: (link: string) => string,
 ): { records: { line: number; record: ImportRecord }[]; prose: string } {
   const type = textOf(front.type) ?? "note";

@@ -14,7 +14,7 @@ export class Unreadable extends Error {
 export type FrontMatter = Record<string, unknown>;
 
 /** A list item without its bullet, or else one line as it stands. */
-export interface Block {
+export interface NoteBlock {
   kind: "item" | "prose" | "code";
   line: number;
   text: string;
@@ -68,8 +68,8 @@ export function tagsIn(value: unknown): string[] {
 }
 
 /** An indented line that follows an item continues it. Tasks are prose. */
-export function blocksOf(body: string, firstLine: number): Block[] {
-  const blocks: Block[] = [];
+export function blocksOf(body: string, firstLine: number): NoteBlock[] {
+  const blocks: NoteBlock[] = [];
   let fence: string | undefined;
   for (const [index, text] of body.split("\n").entries()) {
     const line = firstLine + index;

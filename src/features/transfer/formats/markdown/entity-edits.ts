@@ -10,7 +10,7 @@ import { absorb } from "../../../../knowledge/entities/merge.ts";
 import { agreed, type Base, print, storedPrint } from "./base.ts";
 import { stemFor, stemOf, suits } from "./file-names.ts";
 import type { Note } from "./note.ts";
-import type { Report } from "./report.ts";
+import type { VaultReport } from "./report.ts";
 
 export const PINNED_REASON = "it would alter a fact that the owner has pinned";
 
@@ -23,9 +23,9 @@ export async function isLockedNode(tx: Writer, entityId: number): Promise<boolea
 }
 
 /** One note in hand. */
-export interface Editing {
+export interface NoteEditing {
   tx: Writer;
-  report: Report;
+  report: VaultReport;
   path: string;
   note: Note;
   /** Its base, which is moved on with each edit that is applied. */
@@ -33,7 +33,7 @@ export interface Editing {
 }
 
 /** A note is renamed by its `name`, or else by its file's name. Returns the entity as it then stands. */
-export async function applyName({ tx, report, path, note, base }: Editing, entity: Entity): Promise<Entity> {
+export async function applyName({ tx, report, path, note, base }: NoteEditing, entity: Entity): Promise<Entity> {
   const [stem, declared, stored] = base.name;
   const redeclared = note.name !== undefined && print(note.name) !== declared;
   const refiled = print(stemOf(path)) !== stem && !(note.name !== undefined && suits(path, note.name));
@@ -58,7 +58,7 @@ export async function applyName({ tx, report, path, note, base }: Editing, entit
 }
 
 /** Applies what changed of a note's type, tags and aliases. Says whether anything did. */
-export function applyLabels(editing: Editing, names: Names, entity: Entity, aliases: readonly Alias[]): boolean {
+export function applyLabels(editing: NoteEditing, names: Names, entity: Entity, aliases: readonly Alias[]): boolean {
   const { tx, note, base } = editing;
   const tags = listEdit(base.tags, note.tags);
   const edited = names.edit(tx, entity, {
@@ -77,7 +77,7 @@ export function applyLabels(editing: Editing, names: Names, entity: Entity, alia
   return edited !== entity || dropped.length + fresh.length > 0;
 }
 
-function typeAfter({ report, path, note: { type }, base }: Editing, entity: Entity): string {
+function typeAfter({ report, path, note: { type }, base }: NoteEditing, entity: Entity): string {
   const [written, stored] = base.type;
   if (type === undefined || print(type) === written) return entity.type;
   if (![type, DEFAULT_TYPE].includes(entity.type) && print(entity.type) !== stored) {
@@ -105,7 +105,7 @@ const UNWRITTEN = [
  * Forgets the entity of a deleted note, unless Cairn has learned something of it that the note's reader never saw.
  * `own` are the changes that came from this vault.
  */
-export async function applyDeletion(tx: Writer, report: Report, base: Base, own: Set<number>): Promise<void> {
+export async function applyDeletion(tx: Writer, report: VaultReport, base: Base, own: Set<number>): Promise<void> {
   const [entity] = await tx.find("entities", "id", [base.entity]);
   if (!entity) return;
   const facts = await factsTouching(tx, [entity.id]);

@@ -24,7 +24,7 @@ import { Bases, type Head } from "./bases.ts";
 import type { FactLine } from "./fact-line.ts";
 import { linkKey, Stems, stemFor, stemOf, suits } from "./file-names.ts";
 import { readText, STATE } from "./folder.ts";
-import { type Header, headerFor, isOwn, MANIFEST, readHeader, UNFINISHED } from "./manifest.ts";
+import { headerFor, isOwn, MANIFEST, type ManifestHeader, readHeader, UNFINISHED } from "./manifest.ts";
 import { type Extras, NO_EXTRAS, type Note, readNote, writeNote } from "./note.ts";
 import { isHandMade, type NoteFile, survey } from "./survey.ts";
 
@@ -71,7 +71,7 @@ class VaultExport {
     return join(this.#root, path);
   }
 
-  async #prepare(): Promise<Header | undefined> {
+  async #prepare(): Promise<ManifestHeader | undefined> {
     const link = [STATE, UNFINISHED].find((path) =>
       lstatSync(this.#at(path), { throwIfNoEntry: false })?.isSymbolicLink(),
     );

@@ -16,14 +16,14 @@ import {
 import { rejectionsOfFacts } from "../../../../graph/rejections.ts";
 import { type Entity, type Fact, KEPT, UNREVIEWED } from "../../../../graph/schema.ts";
 import { type BaseLine, storedPrint, writtenPrint } from "./base.ts";
-import { type Editing, isLocked, PINNED_REASON } from "./entity-edits.ts";
+import { isLocked, type NoteEditing, PINNED_REASON } from "./entity-edits.ts";
 import type { Note } from "./note.ts";
 import { kindOf } from "./report.ts";
 
 type Line = Note["facts"][number];
-type Draft = Claim & Period & { key: string };
+type DraftFact = Claim & Period & { key: string };
 
-export interface Comparison {
+export interface LineChanges {
   same: BaseLine[];
   /** With the line that each was, unless it is new. */
   changed: { line: Line; was?: BaseLine }[];
@@ -31,7 +31,7 @@ export interface Comparison {
 }
 
 /** Pairs a note's lines with those of its base: by what they say, and then by their block ids. */
-export function compareLines(lines: readonly Line[], before: readonly BaseLine[]): Comparison {
+export function compareLines(lines: readonly Line[], before: readonly BaseLine[]): LineChanges {
   const left = new Set(before);
   const same: BaseLine[] = [];
   const matcher = (keyOf: (was: BaseLine) => string): ((key: string) => BaseLine | undefined) => {
@@ -58,7 +58,7 @@ export function compareLines(lines: readonly Line[], before: readonly BaseLine[]
 
 /** Applies the edits to one note's list. No line ever overwrites a fact that has changed since the base. */
 export class FactEdits {
-  readonly #editing: Editing;
+  readonly #editing: NoteEditing;
   readonly #subject: Entity;
   readonly #facts: Map<number, Fact>;
   readonly #byKey: Map<string, Fact[]>;
@@ -66,7 +66,7 @@ export class FactEdits {
   readonly #listed = new Set<number>();
 
   /** `facts` are the subject's, as they stand. */
-  constructor(editing: Editing, subject: Entity, facts: readonly Fact[]) {
+  constructor(editing: NoteEditing, subject: Entity, facts: readonly Fact[]) {
     this.#editing = editing;
     this.#subject = subject;
     this.#facts = byId(facts);
@@ -75,7 +75,7 @@ export class FactEdits {
 
   /** Returns the subject's facts as they then stand, and those to remove. */
   async apply(
-    { same, changed, removed }: Comparison,
+    { same, changed, removed }: LineChanges,
     objectOf: (line: Line) => Entity | undefined,
   ): Promise<{ facts: Fact[]; unwanted: Fact[] }> {
     const { tx, report, path, base } = this.#editing;
@@ -113,7 +113,7 @@ export class FactEdits {
     this.#listed.add(line[1]);
   }
 
-  #draft(line: Line, objectOf: (line: Line) => Entity | undefined): Draft | undefined {
+  #draft(line: Line, objectOf: (line: Line) => Entity | undefined): DraftFact | undefined {
     const { report, path } = this.#editing;
     const [from, until] = [momentOf(line.from), momentOf(line.until)];
     const period = { ...startingAt(from), ...endingAt(until) };
@@ -140,7 +140,7 @@ export class FactEdits {
   }
 
   /** Facts that already say this: those of the very same period first. */
-  #twins(draft: Draft): Fact[] {
+  #twins(draft: DraftFact): Fact[] {
     const alike = (this.#byKey.get(draft.key) ?? [])
       .flatMap(({ id }) => this.#facts.get(id) ?? [])
       .filter((fact) => sameClaim(fact, draft));
@@ -149,7 +149,7 @@ export class FactEdits {
     return [...exact, ...alike.filter((fact) => overlap(fact, draft) && endOf(fact) >= endOf(draft))];
   }
 
-  #add(line: Line, draft: Draft): Fact {
+  #add(line: Line, draft: DraftFact): Fact {
     const { tx, report, base } = this.#editing;
     // Lines with block ids of their own were separate facts where they came from, however alike.
     const separate = (fact: Fact): boolean =>
@@ -159,7 +159,7 @@ export class FactEdits {
     return twin ?? this.#track(addFact(tx, draft, { ...draft, standing: UNREVIEWED }));
   }
 
-  #correct(line: Line, [, id, , stored]: BaseLine, draft: Draft): Fact | undefined {
+  #correct(line: Line, [, id, , stored]: BaseLine, draft: DraftFact): Fact | undefined {
     const { tx, report, path } = this.#editing;
     const fact = this.#facts.get(id);
     const at = line.line ?? 1;

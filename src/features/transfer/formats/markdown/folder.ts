@@ -13,7 +13,7 @@ const UTF8 = new TextDecoder("utf-8", { fatal: true });
 export const isMarkdown = (path: string): boolean => /\.(md|markdown)$/i.test(path);
 export const isText = (path: string): boolean => isMarkdown(path) || /\.(txt|text)$/i.test(path);
 
-export interface Entry {
+export interface FolderEntry {
   /** From the folder, with forward slashes. */
   path: string;
   /** Why it is not read. */
@@ -21,7 +21,7 @@ export interface Entry {
 }
 
 /** What a folder holds, in a fixed order. Hidden files and folders are passed over, and no link is followed. */
-export function* entriesOf(root: string, folder = "", wanted = isText): Generator<Entry> {
+export function* entriesOf(root: string, folder = "", wanted = isText): Generator<FolderEntry> {
   let entries: Dirent[];
   try {
     entries = readdirSync(join(root, folder), { withFileTypes: true });

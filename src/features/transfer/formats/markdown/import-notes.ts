@@ -1,44 +1,46 @@
 import { createHash } from "node:crypto";
 import { basename, dirname } from "node:path";
 import type { OpContext } from "../../../../ops/define.ts";
-import type { Reading } from "../../import-record.ts";
+import type { ReadResult } from "../../import-record.ts";
 import { importRecords } from "../../import-records.ts";
 import type { ImportSummary } from "../../import-summary.ts";
-import type { ImportRequest, Input } from "../format.ts";
+import type { ImportInput, ImportRequest } from "../format.ts";
 import { isBasicMemory, readBasicMemory } from "./basic-memory.ts";
 import {
-  type Block,
   blocksOf,
   entriesExcept,
   type FrontMatter,
+  type NoteBlock,
   readFrontMatter,
   splitFrontMatter,
   textOf,
   Unreadable,
 } from "./document.ts";
 import { linkKey, stemOf } from "./file-names.ts";
-import { attempt, type Entry, entriesOf, isMarkdown, readText } from "./folder.ts";
+import { attempt, entriesOf, type FolderEntry, isMarkdown, readText } from "./folder.ts";
 import { idIn } from "./note.ts";
 import { hasWords, sourceOf } from "./sources.ts";
 
 const READ_KEYS = /^(title|type|tags|aliases|permalink) *:/;
 
-interface Document {
+interface ParsedNote {
   text: string;
   yaml: string;
   front: FrontMatter;
   /** Only in a note of Basic Memory. */
-  blocks?: Block[];
+  blocks?: NoteBlock[];
   broken?: Unreadable;
 }
 
 /** Imports a file or folder that is no vault of Cairn's: Basic Memory's notes as entities, and all other text as sources. */
 export function importNotes(
-  { path, isFolder }: Input,
+  { path, isFolder }: ImportInput,
   { dryRun }: ImportRequest,
   context: OpContext,
 ): Promise<ImportSummary> {
-  const notes = isFolder ? new Notes(path, [...entriesOf(path)]) : new Notes(dirname(path), [{ path: basename(path) }]);
+  const notes = isFolder
+    ? new NoteImport(path, [...entriesOf(path)])
+    : new NoteImport(dirname(path), [{ path: basename(path) }]);
   return importRecords(
     context.graph,
     { store: path, name: path, ...notes.index(), records: notes.records() },
@@ -49,15 +51,15 @@ export function importNotes(
 /** Basic Memory also resolves a link by the permalink that its words would make. */
 const slugOf = (link: string): string => linkKey(link).replace(/[\s_]+/g, "-");
 
-class Notes {
+class NoteImport {
   readonly #root: string;
-  readonly #entries: Entry[];
+  readonly #entries: FolderEntry[];
   /** Entity names by path, and by whatever a link may say. */
   readonly #names = new Map<string, string>();
   readonly #linked = new Map<string, string>();
   readonly #titles = new Set<string>();
 
-  constructor(root: string, entries: Entry[]) {
+  constructor(root: string, entries: FolderEntry[]) {
     this.#root = root;
     this.#entries = entries;
   }
@@ -87,7 +89,7 @@ class Notes {
     return { size, fingerprint: hash.digest("base64url") };
   }
 
-  async *records(): AsyncGenerator<Reading> {
+  async *records(): AsyncGenerator<ReadResult> {
     let bytes = 0;
     for (const [index, entry] of this.#entries.entries()) {
       const read = this.#read(entry);
@@ -111,7 +113,7 @@ class Notes {
     return this.#titles.has(link) ? link : (this.#linked.get(slugOf(link.replace(/^memory:\/\//, ""))) ?? link);
   }
 
-  #read({ path, problem }: Entry): Document | Unreadable {
+  #read({ path, problem }: FolderEntry): ParsedNote | Unreadable {
     const text = problem ? new Unreadable(problem) : attempt(() => readText(this.#root, path));
     if (text instanceof Unreadable) return text;
     if (text.trim() === "") return new Unreadable("it is empty");

@@ -16,12 +16,12 @@ import { type Base, hashOf } from "./base.ts";
 import { Bases, type Head } from "./bases.ts";
 import { Unreadable } from "./document.ts";
 import { applyDeletion } from "./entity-edits.ts";
-import { attempt, type Entry, readText } from "./folder.ts";
+import { attempt, type FolderEntry, readText } from "./folder.ts";
 import { Links } from "./links.ts";
 import { MANIFEST, readHeader, UNFINISHED } from "./manifest.ts";
 import { readNote } from "./note.ts";
-import { NoteBatch, type ReadNote, type Shared } from "./note-batch.ts";
-import { Report } from "./report.ts";
+import { type ImportState, NoteBatch, type ReadNote } from "./note-batch.ts";
+import { VaultReport } from "./report.ts";
 import { hasWords, sourceOf } from "./sources.ts";
 import { type NoteFile, survey, UNREAD } from "./survey.ts";
 
@@ -65,7 +65,7 @@ class VaultImport {
   readonly #bases: Bases;
   readonly #dryRun: boolean;
   readonly #context: OpContext;
-  readonly #shared: Shared;
+  readonly #shared: ImportState;
   #change: string | undefined;
   #batches = 0;
 
@@ -74,7 +74,7 @@ class VaultImport {
     this.#bases = bases;
     this.#dryRun = dryRun;
     this.#context = context;
-    this.#shared = { report: new Report(), links, invented: new Set() };
+    this.#shared = { report: new VaultReport(), links, invented: new Set() };
   }
 
   async applyNotes(files: readonly NoteFile[]): Promise<void> {
@@ -118,7 +118,7 @@ class VaultImport {
     return after;
   }
 
-  async storeOthers(entries: readonly Entry[]): Promise<void> {
+  async storeOthers(entries: readonly FolderEntry[]): Promise<void> {
     for (const { path, problem } of entries) {
       if (problem) this.#shared.report.skip(path, 1, problem);
       const source = problem ? undefined : this.#read(path, (text) => sourceOf(this.#root, path, text));

@@ -24,7 +24,7 @@ const headerSchema = z.object({
   strangers: z.array(z.string()),
 });
 
-export type Header = z.output<typeof headerSchema>;
+export type ManifestHeader = z.output<typeof headerSchema>;
 
 const prints = z.array(z.string());
 const baseSchema = z.object({
@@ -40,7 +40,7 @@ const baseSchema = z.object({
   lines: z.array(z.tuple([z.string(), z.int(), z.string(), z.string()])),
 });
 
-export async function headerFor(view: View, strangers: string[]): Promise<Header> {
+export async function headerFor(view: View, strangers: string[]): Promise<ManifestHeader> {
   const last = await changes(view).orderBy("id", "desc").limit(1).executeTakeFirst();
   return {
     cairnVault: 1,
@@ -51,7 +51,7 @@ export async function headerFor(view: View, strangers: string[]): Promise<Header
   };
 }
 
-export async function isOwn(view: View, { change }: Header): Promise<boolean> {
+export async function isOwn(view: View, { change }: ManifestHeader): Promise<boolean> {
   return change === null || (await changesById(view, [change[0]]))[0]?.at === change[1];
 }
 
@@ -77,7 +77,7 @@ function parse<T>(schema: z.ZodType<T>, text: string, root: string, line: number
   }
 }
 
-export async function readHeader(root: string): Promise<Header | undefined> {
+export async function readHeader(root: string): Promise<ManifestHeader | undefined> {
   if (!existsSync(join(root, MANIFEST))) return undefined;
   for await (const text of linesOf(root)) return parse(headerSchema, text.trim(), root, 1);
   return parse(headerSchema, "", root, 1);

@@ -4,12 +4,12 @@ import { removeFacts } from "../../../../graph/removal.ts";
 import type { Entity, Fact } from "../../../../graph/schema.ts";
 import type { Writer } from "../../../../graph/writer.ts";
 import { agreed, type Base, filePrint, print } from "./base.ts";
-import { applyLabels, applyName, type Editing, isLockedNode, PINNED_REASON } from "./entity-edits.ts";
-import { type Comparison, compareLines, FactEdits } from "./fact-edits.ts";
+import { applyLabels, applyName, isLockedNode, type NoteEditing, PINNED_REASON } from "./entity-edits.ts";
+import { compareLines, FactEdits, type LineChanges } from "./fact-edits.ts";
 import type { FactLine } from "./fact-line.ts";
 import { type Links, newName, type Target } from "./links.ts";
 import type { Note } from "./note.ts";
-import type { Report } from "./report.ts";
+import type { VaultReport } from "./report.ts";
 import type { NoteFile } from "./survey.ts";
 
 export interface ReadNote {
@@ -19,8 +19,8 @@ export interface ReadNote {
 }
 
 /** What all the batches of one import share. */
-export interface Shared {
-  report: Report;
+export interface ImportState {
+  report: VaultReport;
   links: Links;
   /** Entities made for links without notes. A dry run would otherwise count them in every batch. */
   invented: Set<string>;
@@ -29,7 +29,7 @@ export interface Shared {
 interface Pending extends ReadNote {
   base: Base | undefined;
   name: string;
-  lines: Comparison;
+  lines: LineChanges;
   renamed: boolean;
   /** Some edit in it is not applied. */
   unsettled: boolean;
@@ -38,10 +38,10 @@ interface Pending extends ReadNote {
 /** Applies the edits in some notes as one write, with a handful of queries. */
 export class NoteBatch {
   readonly #tx: Writer;
-  readonly #shared: Shared;
+  readonly #shared: ImportState;
   readonly #targets = new Map<FactLine, Target>();
 
-  constructor(tx: Writer, shared: Shared) {
+  constructor(tx: Writer, shared: ImportState) {
     this.#tx = tx;
     this.#shared = shared;
   }
@@ -72,7 +72,7 @@ export class NoteBatch {
       const left = report.left;
       const { entity, created } = this.#entityOf(one, names);
       const base = one.base ?? this.#firstBase(one, entity);
-      const editing: Editing = { tx, report, path: file.path, note, base };
+      const editing: NoteEditing = { tx, report, path: file.path, note, base };
       const relabelled = applyLabels(editing, names, entity, aliases.get(entity.id) ?? []);
       if (!entity.hidden) report[created ? "added" : relabelled || one.renamed ? "edited" : "known"].entities++;
       const edits = new FactEdits(editing, entity, facts.get(entity.id) ?? []);

@@ -1,11 +1,11 @@
 import { dump } from "js-yaml";
 import { distinct } from "../../../../base/lists.ts";
 import {
-  type Block,
   blocksOf,
   entriesExcept,
   type FrontMatter,
   listOf,
+  type NoteBlock,
   readFrontMatter,
   splitFrontMatter,
   tagsIn,
@@ -102,7 +102,7 @@ function otherEntries(yaml: string, front: FrontMatter): string {
   return Object.keys(front).length > 0 ? entriesExcept(dump(front), OWN_KEY) : "";
 }
 
-function proseOf(blocks: Block[]): string {
+function proseOf(blocks: NoteBlock[]): string {
   const lines = blocks.filter(({ kind }) => kind !== "item").map(({ text }) => text);
   return lines.join("\n").replace(/^\n+/, "").trimEnd();
 }

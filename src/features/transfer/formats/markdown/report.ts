@@ -5,7 +5,7 @@ import { MOST_REPORTED } from "../../import-lines.ts";
 import { type ImportSummary, noAmounts, type Skipped } from "../../import-summary.ts";
 
 /** What an import of a vault did, and what it left. */
-export class Report {
+export class VaultReport {
   readonly added = noAmounts();
   readonly known = noAmounts();
   readonly edited = noAmounts();

@@ -1,8 +1,8 @@
 import { filePrint, hashOf } from "./base.ts";
 import type { Bases, Head } from "./bases.ts";
 import { Unreadable } from "./document.ts";
-import { attempt, type Entry, entriesOf, isMarkdown, readText } from "./folder.ts";
-import type { Header } from "./manifest.ts";
+import { attempt, entriesOf, type FolderEntry, isMarkdown, readText } from "./folder.ts";
+import type { ManifestHeader } from "./manifest.ts";
 import { idIn } from "./note.ts";
 
 /** More missing notes than this look like an incomplete copy. */
@@ -21,10 +21,10 @@ export interface NoteFile {
   copy: boolean;
 }
 
-export interface Survey {
+export interface VaultSurvey {
   notes: NoteFile[];
   /** Text files, and whatever cannot be read. */
-  others: Entry[];
+  others: FolderEntry[];
   /** The paths of files that are not Cairn's. */
   strangers: string[];
   missing: Head[];
@@ -33,11 +33,11 @@ export interface Survey {
 }
 
 /** Finds each base's file: where it was, or else by its `cairn-id`, or else by its text. */
-export function survey(root: string, { heads }: Bases, header: Header | undefined): Survey {
+export function survey(root: string, { heads }: Bases, header: ManifestHeader | undefined): VaultSurvey {
   const unmatched = new Map<string, Head>();
   for (const head of heads.values()) unmatched.set(head.file, head);
   const notes: NoteFile[] = [];
-  const others: Entry[] = [];
+  const others: FolderEntry[] = [];
   const ignored = new Set(header?.strangers);
   const strangers: string[] = [];
   const strays: { path: string; hash: string; id?: string }[] = [];

@@ -25,4 +25,4 @@ export const notesSchema = z.object({
   ),
 });
 
-export type Notes = z.output<typeof notesSchema>;
+export type SkillNotes = z.output<typeof notesSchema>;

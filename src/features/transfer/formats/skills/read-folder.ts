@@ -3,22 +3,22 @@ import { basename, join, posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { groupBy } from "../../../../base/lists.ts";
 import { clip, digest } from "../../../../base/text.ts";
-import type { Found, Reading } from "../../import-record.ts";
+import type { ReadResult, StoreItem } from "../../import-record.ts";
 import { readFrontMatter, splitFrontMatter, textOf, Unreadable } from "../markdown/document.ts";
-import { attempt, type Entry, entriesOf, isText, readText } from "../markdown/folder.ts";
-import { NOTES_FILE, type Notes, notesSchema, SKILL_FILE } from "./layout.ts";
+import { attempt, entriesOf, type FolderEntry, isText, readText } from "../markdown/folder.ts";
+import { NOTES_FILE, notesSchema, SKILL_FILE, type SkillNotes } from "./layout.ts";
 import { outlineOf } from "./outline.ts";
 import { linkCounter, type NodeRecord, type SkillRecord } from "./records.ts";
 
 const idFor = (...parts: string[]): string => `skill-${digest(JSON.stringify(parts))}`;
 const savedAt = (folder: string, path: string): number => Math.floor(statSync(join(folder, path)).mtimeMs);
-const problemIn = (file: string, { message, line }: Unreadable): Found<SkillRecord> => ({
+const problemIn = (file: string, { message, line }: Unreadable): StoreItem<SkillRecord> => ({
   file,
   shownLine: line,
   problem: message,
 });
 
-function notesIn(folder: string): Notes | undefined {
+function notesIn(folder: string): SkillNotes | undefined {
   if (!existsSync(join(folder, NOTES_FILE))) return undefined;
   try {
     return notesSchema.parse(JSON.parse(readText(folder, NOTES_FILE)));
@@ -27,7 +27,7 @@ function notesIn(folder: string): Notes | undefined {
   }
 }
 
-function skillIn(folder: string, notes: Notes | undefined): NodeRecord {
+function skillIn(folder: string, notes: SkillNotes | undefined): NodeRecord {
   const { yaml, yamlLine, body } = splitFrontMatter(readText(folder, SKILL_FILE));
   if (yaml === undefined) throw new Unreadable("it does not begin with front matter between two lines of ---");
   const { name: slug, description: summary, ...more } = readFrontMatter(yaml, yamlLine);
@@ -58,7 +58,12 @@ function skillIn(folder: string, notes: Notes | undefined): NodeRecord {
 }
 
 /** Python becomes a script, and any other text a document. */
-function fileIn(folder: string, path: string, skill: string, noted: Notes["files"][string] | undefined): NodeRecord {
+function fileIn(
+  folder: string,
+  path: string,
+  skill: string,
+  noted: SkillNotes["files"][string] | undefined,
+): NodeRecord {
   const body = readText(folder, path);
   if (!isText(path) && body.includes("\uFFFD")) throw new Unreadable("it is not text");
   const outline = path.endsWith(".py") && body.trim() ? outlineOf(body) : undefined;
@@ -75,7 +80,7 @@ function fileIn(folder: string, path: string, skill: string, noted: Notes["files
   return { kind: "skill-node", node, otherName: `${skill}/${node.name}`, byContent: true };
 }
 
-function* oneSkill(root: string, prefix: string, entries: Entry[]): Generator<Found<SkillRecord>> {
+function* oneSkill(root: string, prefix: string, entries: FolderEntry[]): Generator<StoreItem<SkillRecord>> {
   const folder = join(root, prefix);
   const read = attempt(() => notesIn(folder));
   if (read instanceof Unreadable) yield problemIn(prefix + NOTES_FILE, read);
@@ -100,7 +105,7 @@ function* oneSkill(root: string, prefix: string, entries: Entry[]): Generator<Fo
 }
 
 /** Every file under a folder, and the reading of the skills among them. Links come last, as they may join two skills. */
-export function readSkillFolders(root: string): { size: number; records: AsyncGenerator<Reading> } {
+export function readSkillFolders(root: string): { size: number; records: AsyncGenerator<ReadResult> } {
   const entries = [...entriesOf(root, "", () => true)].filter(({ path }) => !/(^|\/)__pycache__\//.test(path));
   const prefixes = entries
     .filter(({ path, problem }) => !problem && posix.basename(path) === SKILL_FILE)
@@ -108,10 +113,10 @@ export function readSkillFolders(root: string): { size: number; records: AsyncGe
     .sort((a, b) => b.length - a.length);
   const folders = groupBy(entries, ({ path }) => prefixes.find((prefix) => path.startsWith(prefix)));
 
-  async function* records(): AsyncGenerator<Reading> {
+  async function* records(): AsyncGenerator<ReadResult> {
     let [line, bytes] = [0, 0];
-    const links: Found<SkillRecord>[] = [];
-    const placed = (item: Found<SkillRecord>): Reading => ({
+    const links: StoreItem<SkillRecord>[] = [];
+    const placed = (item: StoreItem<SkillRecord>): ReadResult => ({
       ...item,
       shownLine: item.shownLine ?? 1,
       line: ++line,

@@ -1,5 +1,5 @@
 import type { NodeKind } from "../../../../graph/skills.ts";
-import type { LinkType } from "../../../skills/index.ts";
+import type { SkillLinkType } from "../../../skills/index.ts";
 
 export type Fields = Record<string, unknown>;
 
@@ -31,7 +31,7 @@ export interface LinkRecord {
   /** The ends' `outsideId`. */
   from: string;
   to: string;
-  type: LinkType;
+  type: SkillLinkType;
   properties?: Fields;
   createdAt?: number;
   /** Two nodes may be linked in one way several times. The first is 1. */

@@ -12,7 +12,7 @@ import {
   editNode,
   type Keyring,
   listLinks,
-  type NewLink,
+  type NewSkillLink,
   type NodePatch,
   nodeById,
   nodesById,
@@ -140,11 +140,11 @@ export class SkillStore {
   async #links(tx: Writer, links: (LinkRecord & { at: Position })[], totals: Totals): Promise<void> {
     const idOf = (id: string): string => this.#ids.get(id) ?? id;
     const nodes = await nodesById(tx, links.flatMap(({ from, to }) => [from, to]).map(idOf));
-    const fresh: NewLink[] = [];
+    const fresh: NewSkillLink[] = [];
     for (const [source, outgoing] of groupBy(links, (link) => idOf(link.from))) {
       const from = nodes.get(source);
       // A script that two skills share has its links in both their folders.
-      const stored: NewLink[] = from ? await listLinks(tx, { from }) : [];
+      const stored: NewSkillLink[] = from ? await listLinks(tx, { from }) : [];
       for (const { at, nth, ...link } of outgoing) {
         const to = nodes.get(idOf(link.to));
         const skip = (reason: string): void => void totals.rejected.push(skippedAt(at, reason));

@@ -8,7 +8,7 @@ import { extrasOf, listLinks, listNodes, type SkillLink, type SkillNode } from "
 import type { Exporter } from "../format.ts";
 import { stemFor } from "../markdown/file-names.ts";
 import { frontMatterOf, takeSlug } from "./front-matter.ts";
-import { NOTES_FILE, type Notes, SKILL_FILE } from "./layout.ts";
+import { NOTES_FILE, SKILL_FILE, type SkillNotes } from "./layout.ts";
 
 type Outgoing = Map<number, SkillLink[]>;
 /** Contents by path. */
@@ -50,7 +50,7 @@ function pathFor(node: SkillNode, files: Files): string {
   }
 }
 
-function noteOf(node: SkillNode): Notes["skill"] {
+function noteOf(node: SkillNode): SkillNotes["skill"] {
   const { name, description, row } = node;
   const signature = row.signature ?? undefined;
   return { id: idOf(node), name, description, signature, extras: extrasOf(node), createdAt: row.created_at };
@@ -64,7 +64,7 @@ function filesOf(skill: SkillNode, slug: string, parts: SkillNode[], links: Skil
     files.set(path, node.body);
     return [path, { kind: node.row.kind, ...noteOf(node) }];
   });
-  const notes: Notes = {
+  const notes: SkillNotes = {
     frontMatter,
     skill: noteOf(skill),
     files: Object.fromEntries(noted),

@@ -1,5 +1,5 @@
 import { CairnError, invalid } from "../../../base/errors.ts";
-import type { ImportFormat, Input } from "./format.ts";
+import type { ImportFormat, ImportInput } from "./format.ts";
 
 const SIGNATURES: [start: string, kind: string, fix: string][] = [
   ["1f8b", "compressed with gzip", "Unpack it with gunzip, and import the result."],
@@ -17,12 +17,12 @@ function binaryKind(head: Buffer): [kind: string, fix: string] | undefined {
   return head.includes(0) && !head.includes('{"') ? ["a binary file", LIST_FORMATS] : undefined;
 }
 
-export const isText = ({ isFolder, head }: Input): boolean => !isFolder && !binaryKind(head);
+export const isText = ({ isFolder, head }: ImportInput): boolean => !isFolder && !binaryKind(head);
 
 /** With `streamed`, only formats that can be read without a file are asked. */
 export async function detectFormat(
   formats: readonly ImportFormat[],
-  input: Input,
+  input: ImportInput,
   { streamed = false } = {},
 ): Promise<ImportFormat> {
   for (const format of formats) {
@@ -38,7 +38,7 @@ export async function detectFormat(
 /** Which of the `candidates` a database server holds. If none, the first one's importer says so. */
 export async function detectDatabase(
   candidates: readonly ImportFormat[],
-  input: Input,
+  input: ImportInput,
   given?: string,
 ): Promise<ImportFormat> {
   const chosen = candidates.find(({ name }) => name === given);

@@ -6,12 +6,12 @@ import type { Weights } from "../../settings/weights.ts";
 import type { Document } from "./indexes/documents.ts";
 import { termsOfDocument } from "./indexes/word-index.ts";
 import { briefing } from "./ranking/briefing.ts";
-import { type Found, makeFilter, type Wanted } from "./ranking/filter.ts";
+import { type FilterRequest, type Hit, makeFilter } from "./ranking/filter.ts";
 import { parseQuery, type QueryWord } from "./ranking/query.ts";
 import { search } from "./ranking/search.ts";
 import { STOP_WORDS } from "./words/stop-words.ts";
 
-const FACTS: Wanted = { kinds: ["fact"] };
+const FACTS: FilterRequest = { kinds: ["fact"] };
 /** How far down the ranking a fact that bears on a prompt is looked for. */
 const CONSIDERED = 30;
 /** In a prompt with more words than this, two are shared by chance. */
@@ -71,20 +71,16 @@ function bearsOn(document: Document, words: QueryWord[]): boolean {
   });
 }
 
-async function first(
-  most: number,
-  items: AsyncIterable<Found>,
-  wanted = (_: Found): boolean => true,
-): Promise<Found[]> {
-  const found: Found[] = [];
+async function first(most: number, items: AsyncIterable<Hit>, wanted = (_: Hit): boolean => true): Promise<Hit[]> {
+  const found: Hit[] = [];
   for await (const item of items) if (wanted(item) && found.push(item) === most) break;
   return found;
 }
 
-async function show(view: View, found: Found[]): Promise<ScoredFact[]> {
+async function show(view: View, found: Hit[]): Promise<ScoredFact[]> {
   const facts = found.flatMap(({ document }) => (document.kind === "fact" ? document.fact : []));
   return (await showFacts(view, facts)).map((fact, index) => {
-    const { document, score } = found[index] as Found;
+    const { document, score } = found[index] as Hit;
     return { fact: { ...fact, tags: taskTags(document) }, score };
   });
 }

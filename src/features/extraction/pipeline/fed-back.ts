@@ -3,7 +3,7 @@ import { nameKey } from "../../../graph/entities.ts";
 import { endsOf, predicateKey } from "../../../graph/facts.ts";
 import type { View } from "../../../graph/view.ts";
 import type { Search } from "../../../knowledge/search.ts";
-import type { Finding } from "./check.ts";
+import type { CheckedTriple } from "./check.ts";
 import { Words } from "./words.ts";
 
 const MOST_READ = 2000;
@@ -12,7 +12,11 @@ const MOST_READ = 2000;
  * The findings in which an assistant or a tool only repeats what Cairn has, or had until lately. Memory that is fed
  * back is no evidence for itself, and must not bring back what was forgotten.
  */
-export async function echoesAmong(view: View, findings: readonly Finding[], search: Search): Promise<Set<Finding>> {
+export async function fedBackAmong(
+  view: View,
+  findings: readonly CheckedTriple[],
+  search: Search,
+): Promise<Set<CheckedTriple>> {
   const relayed = findings.filter((finding) => finding.relayed);
   if (relayed.length === 0) return new Set();
   const entities = [

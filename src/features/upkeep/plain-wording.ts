@@ -1,7 +1,7 @@
 import { foldCase } from "../../base/text.ts";
 
 /** What a statement says, with the wording that makes no difference taken out. The small words known are English. */
-export interface Gist {
+export interface PlainWording {
   /** Its words in order, without negation. */
   words: string;
   negated: boolean;
@@ -40,7 +40,7 @@ function withoutSubject(words: string[], subject: string): string[] {
       : rest;
 }
 
-export function gistOf(text: string, subject: string): Gist {
+export function plainWordingOf(text: string, subject: string): PlainWording {
   const all = withoutSubject(wordsOf(text), subject);
   const negations = all.filter((word) => NEGATIONS.has(word)).length;
   // "a" at the end is a name, as in "vitamin A". The first word is as a rule a verb, and loses its s.

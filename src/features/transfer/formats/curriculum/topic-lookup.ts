@@ -1,14 +1,14 @@
 import { nearest } from "../../../../base/text.ts";
 import { plain } from "../../../learning/index.ts";
-import { type Entry, NOTHING } from "./entry.ts";
+import { type CurriculumEntry, NOTHING } from "./entry.ts";
 
 /** A topic of the file, of the store, or of both. */
-export interface Member {
+export interface KnownTopic {
   /** The store's spelling, if it has one. */
   name: string;
   isStored: boolean;
   /** What the file says of it. Later rows fill in what the first leaves out. */
-  entry?: Entry;
+  entry?: CurriculumEntry;
 }
 
 /** Each suggestion reads every name. */
@@ -16,14 +16,14 @@ const MOST_SUGGESTIONS = 50;
 const MOST_COMMAS_IN_A_NAME = 8;
 
 /** Finds topics by the file's ids, then by exact name, then whatever the case, and last by the store's ids and aliases. */
-export class Roster {
-  readonly #ids = new Map<string, Member>();
-  readonly #exact = new Map<string, Member>();
-  readonly #folded = new Map<string, Member>();
-  readonly #slugs = new Map<string, Member>();
+export class TopicLookup {
+  readonly #ids = new Map<string, KnownTopic>();
+  readonly #exact = new Map<string, KnownTopic>();
+  readonly #folded = new Map<string, KnownTopic>();
+  readonly #slugs = new Map<string, KnownTopic>();
   #suggestions = 0;
 
-  add(member: Member, ...names: string[]): Member {
+  add(member: KnownTopic, ...names: string[]): KnownTopic {
     for (const name of [member.name, ...names]) {
       if (name === member.name || !this.#exact.has(name)) this.#exact.set(name, member);
       if (!this.#folded.has(plain(name))) this.#folded.set(plain(name), member);
@@ -31,29 +31,29 @@ export class Roster {
     return member;
   }
 
-  setId(id: string, member: Member): void {
+  setId(id: string, member: KnownTopic): void {
     this.#ids.set(id, member);
     this.#slugs.set(plain(id), member);
   }
 
-  setSlug(slug: string, member: Member): void {
+  setSlug(slug: string, member: KnownTopic): void {
     this.#slugs.set(plain(slug), member);
   }
 
-  withId(id: string): Member | undefined {
+  withId(id: string): KnownTopic | undefined {
     return this.#ids.get(id);
   }
 
-  named(name: string): Member | undefined {
+  named(name: string): KnownTopic | undefined {
     return this.#exact.get(name) ?? this.#folded.get(plain(name));
   }
 
-  find(reference: string): Member | undefined {
+  find(reference: string): KnownTopic | undefined {
     return this.withId(reference) ?? this.named(reference) ?? this.#slugs.get(plain(reference));
   }
 
   /** The topic whose name or id is most like this, other than `but`. */
-  nearest(reference: string, but?: Member): Member | undefined {
+  nearest(reference: string, but?: KnownTopic): KnownTopic | undefined {
     if (this.#suggestions++ >= MOST_SUGGESTIONS) return undefined;
     const known = [...this.#folded, ...this.#slugs].filter(([, member]) => member !== but);
     const best = nearest(

@@ -6,7 +6,7 @@ import type { Finding } from "./finding.ts";
  * Leaves out findings whose fix would damage a skill or a topic. Each holds more than its facts, such as secrets or
  * progress; code imports a script by its exact name; and a body or a description is no statement that can lapse.
  */
-export async function withoutSpared(view: View, findings: Finding[]): Promise<Finding[]> {
+export async function withoutHarmful(view: View, findings: Finding[]): Promise<Finding[]> {
   const ids = distinct(
     findings.flatMap(({ entities = [], facts = [] }) => [...entities.map(({ id }) => id), facts[0]?.subject_id]),
   );

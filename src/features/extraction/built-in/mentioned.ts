@@ -1,9 +1,9 @@
 import { foldCase } from "../../../base/text.ts";
-import type { Known } from "../extractor.ts";
+import type { KnownNames } from "../extractor.ts";
 import { COMPANY_SUFFIXES, TYPE_OF_NOUN } from "./lexicon.ts";
 import { spelledOut } from "./places.ts";
 
-export interface Entity {
+export interface Mentioned {
   name: string;
   type?: string;
   pronoun?: string;
@@ -15,19 +15,19 @@ export interface Entity {
 
 const PRONOUNS: Record<string, string> = { he: "he", his: "he", she: "she", her: "she", it: "it", its: "it" };
 const keyOf = (name: string): string => foldCase(name).replace(/^the |[.,]/g, "");
-export const mayBe = (entity: Entity, type: string): boolean => (entity.type?.toLowerCase() ?? type) === type;
+export const mayBe = (entity: Mentioned, type: string): boolean => (entity.type?.toLowerCase() ?? type) === type;
 
 /** Who and what a text has spoken of so far, so that a short name or a pronoun finds its full name. */
-export class Cast {
-  readonly #byName = new Map<string, Entity>();
+export class MentionedSoFar {
+  readonly #byName = new Map<string, Mentioned>();
   /** `undefined` where two names share the word. */
-  readonly #byPart = new Map<string, Entity | undefined>();
-  #previous = new Set<Entity>();
-  #current = new Set<Entity>();
-  #subject: Entity | undefined;
-  #speaker: Entity | undefined;
+  readonly #byPart = new Map<string, Mentioned | undefined>();
+  #previous = new Set<Mentioned>();
+  #current = new Set<Mentioned>();
+  #subject: Mentioned | undefined;
+  #speaker: Mentioned | undefined;
 
-  constructor(known: Known["entities"]) {
+  constructor(known: KnownNames["entities"]) {
     for (const entity of known) this.#add({ ...entity });
   }
 
@@ -51,8 +51,8 @@ export class Cast {
   }
 
   /** The last subject, if "the museum" or "the company" describes it and nothing else nearby. */
-  described(noun: string): Entity | undefined {
-    const fits = ({ name, type }: Entity): boolean =>
+  described(noun: string): Mentioned | undefined {
+    const fits = ({ name, type }: Mentioned): boolean =>
       keyOf(name).split(" ").includes(noun) || (/^(?:company|firm)$/.test(noun) && type === "organization");
     const [only, other] = [...this.#previous].filter(fits);
     if (!only || other || only !== this.#subject) return undefined;
@@ -65,12 +65,12 @@ export class Cast {
     this.#current = new Set();
   }
 
-  setSubject(entity: Entity | undefined): void {
+  setSubject(entity: Mentioned | undefined): void {
     this.#subject = entity;
   }
 
   /** `mayBeShort` is false where "Paris" is more likely the city than Paris Hilton. */
-  named(written: string, mayBeShort: boolean): Entity {
+  named(written: string, mayBeShort: boolean): Mentioned {
     const name = spelledOut(written);
     const key = keyOf(name);
     const fuller = this.#byPart.get(key);
@@ -87,7 +87,7 @@ export class Cast {
   }
 
   /** The speaker for "I". For "he", "she" or "it", the last subject, unless another name nearby would fit too. */
-  pronoun(word: string): Entity | undefined {
+  pronoun(word: string): Mentioned | undefined {
     if (word === "i" || word === "my") return this.#speaker;
     const pronoun = PRONOUNS[word];
     const subject = this.#subject;
@@ -107,11 +107,11 @@ export class Cast {
   }
 
   /** With no type to go by, "Aarhus Airport serves Aarhus" and "the Rio Grande" must not read as people. */
-  #isPersonal(entity: Entity): boolean {
+  #isPersonal(entity: Mentioned): boolean {
     return entity.type ? mayBe(entity, "person") : !entity.placed && !this.#current.has(entity);
   }
 
-  #add(entity: Entity): Entity {
+  #add(entity: Mentioned): Mentioned {
     const key = keyOf(entity.name);
     this.#byName.set(key, entity);
     const parts = key.split(" ");

@@ -5,14 +5,14 @@ import { studySettings } from "../settings.ts";
 import { MASTERED, type Topic } from "../topic.ts";
 
 /** When a student's standing is judged, and by what. */
-export interface Occasion {
+export interface StudyTime {
   at: number;
   timeZone: string;
   /** A topic has faded when the chance of recalling it is below this. */
   fadesAt: number;
 }
 
-export async function occasionOf(view: View, at: string | undefined): Promise<Occasion> {
+export async function studyTimeOf(view: View, at: string | undefined): Promise<StudyTime> {
   const { timeZone, retention } = await studySettings(view);
   // Well below the retention, so that a topic is due for some time before it counts as forgotten.
   return { at: studyTime(at, timeZone, view.now), timeZone, fadesAt: Math.min(0.8, retention - 0.1) };
@@ -20,13 +20,13 @@ export async function occasionOf(view: View, at: string | undefined): Promise<Oc
 
 type Studied = Pick<Topic, "progress">;
 
-export const isDue = ({ progress: { due_at } }: Studied, { at }: Occasion): boolean => due_at !== null && due_at <= at;
+export const isDue = ({ progress: { due_at } }: Studied, { at }: StudyTime): boolean => due_at !== null && due_at <= at;
 
-export const hasFaded = (topic: Studied, occasion: Occasion): boolean =>
-  isDue(topic, occasion) && (chanceOfRecall(topic.progress, occasion.at) ?? 1) < occasion.fadesAt;
+export const hasFaded = (topic: Studied, studyTime: StudyTime): boolean =>
+  isDue(topic, studyTime) && (chanceOfRecall(topic.progress, studyTime.at) ?? 1) < studyTime.fadesAt;
 
 /** Whether other topics can be built on it. */
-export const isSolid = (topic: Topic, occasion: Occasion): boolean =>
-  topic.progress.mastery >= MASTERED && !hasFaded(topic, occasion);
+export const isSolid = (topic: Topic, studyTime: StudyTime): boolean =>
+  topic.progress.mastery >= MASTERED && !hasFaded(topic, studyTime);
 
 export const percent = (share: number): string => `${Math.round(share * 100)}%`;
