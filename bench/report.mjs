@@ -15,7 +15,7 @@ function verdict(value, met) {
 export function against(measure, { cairn, official, unit, times }) {
   const ratio = official / cairn;
   const better = unit === "MB" ? "× smaller" : "× faster";
-  const target = times === 1 ? "no slower" : amount(times, better);
+  const target = times < 1 ? `at most ${amount(1 / times, "× as long")}` : amount(times, better);
   const figures = [amount(cairn, unit), amount(official, unit), amount(ratio, better)];
   return [measure, ...figures, target, verdict(ratio, ratio >= times)];
 }

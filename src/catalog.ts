@@ -65,11 +65,13 @@ export const schema: Schema = {
 
 export const derived: readonly Derived[] = features.flatMap(({ derived = [] }) => derived);
 
-export const operations: readonly Op[] = features.flatMap(({ tools = [], toolset, commands = [] }) => [
+export const operationsOf = ({ tools = [], toolset, commands = [] }: Feature): Op[] => [
   ...tools,
   ...(toolset?.tools ?? []),
   ...commands,
-]);
+];
+
+export const operations: readonly Op[] = features.flatMap(operationsOf);
 
 const INSTRUCTIONS = `Cairn is long-term memory that lasts between conversations. Its owner can see, correct and undo all of it.
 

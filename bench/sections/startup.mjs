@@ -25,7 +25,7 @@ export async function startup(workspace) {
       cairn: median(samples),
       official: median(official.samples),
       unit: "ms",
-      times: 1,
+      times: 1 / 1.3,
     });
   return {
     rows: [row("memory profile", profile), row("native tools", native)],

@@ -57,7 +57,9 @@ export function shellWord(text: string): string {
 }
 
 export function count(n: number, noun: string, plural = noun.replace(/(?<![aeiou])y$/, "ie").concat("s")): string {
-  return `${n.toLocaleString("en-US")} ${n === 1 ? noun : plural}`;
+  // Some counts are made at start-up, which loading the number formats of `Intl` would slow.
+  const digits = Number.isInteger(n) ? String(n).replace(/\B(?=(?:\d{3})+$)/g, ",") : n.toLocaleString("en-US");
+  return `${digits} ${n === 1 ? noun : plural}`;
 }
 
 /** "a, b, c and 4 more" */

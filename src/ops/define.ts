@@ -49,6 +49,8 @@ export interface CliShape {
   streams?: boolean;
   /** Its text is one line for a script to capture, so notices go to stderr. */
   bare?: boolean;
+  /** It is made for the console, so `cairn --help` leaves it to the reference. It still runs. */
+  unlisted?: boolean;
   examples: string[];
 }
 

@@ -15,7 +15,7 @@ export const change = defineOp({
   name: "change",
   summary: "Show what one change did, as each thing was before and after.",
   access: "reader",
-  cli: { args: ["id"], examples: ["c12ab"] },
+  cli: { unlisted: true, args: ["id"], examples: ["c12ab"] },
   input: z.object({ id: z.string().describe("A change's id, as history gives it"), ...pageInput }),
   output: changeEntry.extend({ differences: z.array(difference), cursor: cursorField }),
 

@@ -12,7 +12,7 @@ export const entities = defineOp({
   name: "entities",
   summary: "List entities, newest first or by name, with the types and tags in use.",
   access: "reader",
-  cli: { args: ["prefix?"], examples: ["", "mi --types person"] },
+  cli: { unlisted: true, args: ["prefix?"], examples: ["", "mi --types person"] },
   input: z.object({
     prefix: z
       .string()

@@ -17,7 +17,7 @@ export const entity = defineOp({
   name: "entity",
   summary: "Show one entity with its facts and links, newest first, ended ones included.",
   access: "reader",
-  cli: { args: ["name"], examples: ["Mira", "Mira --only links"] },
+  cli: { unlisted: true, args: ["name"], examples: ["Mira", "Mira --only links"] },
   input: z.object({
     name: z.string().describe("Its name, or an alias"),
     only: z.enum(["facts", "links"]).optional().describe("Only statements, or only relations"),

@@ -33,7 +33,7 @@ export const inbox = defineOp({
   summary: "List what waits for review: proposals, then unreviewed facts, each newest first.",
   guidance: "Only the owner is shown proposals.",
   access: "reader",
-  cli: { examples: ["", "--connection 3f9a61c07e"] },
+  cli: { unlisted: true, examples: ["", "--connection 3f9a61c07e"] },
   input: z.object({
     connection: z.string().optional().describe("Only what one client session wrote"),
     change: z.string().optional().describe("Only what one change wrote, such as an ingest with all drawn from it"),

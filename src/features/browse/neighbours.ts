@@ -35,7 +35,7 @@ export const neighbours = defineOp({
   name: "neighbours",
   summary: "Give part of the graph to draw: one entity's links, newest first, or the newest entities and theirs.",
   access: "reader",
-  cli: { args: ["name?"], examples: ["", "Mira --types person"] },
+  cli: { unlisted: true, args: ["name?"], examples: ["", "Mira --types person"] },
   input: z.object({
     name: z.string().optional().describe("The entity in the centre, which filters never hide"),
     ...labelFilters,

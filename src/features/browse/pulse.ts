@@ -6,7 +6,7 @@ export const pulse = defineOp({
   name: "pulse",
   summary: "Give a mark that differs whenever the project has changed. It reads one row, so it can be polled.",
   access: "reader",
-  cli: { examples: [""] },
+  cli: { unlisted: true, examples: [""] },
   input: z.object({}),
   output: z.object({
     project: z.string(),

@@ -29,7 +29,7 @@ export const source = defineOp({
   name: "source",
   summary: "Show one source: its passages in order, with the facts drawn from each.",
   access: "reader",
-  cli: { args: ["name"], examples: ["handbook", "handbook --show facts"] },
+  cli: { unlisted: true, args: ["name"], examples: ["handbook", "handbook --show facts"] },
   input: z.object({
     name: z.string(),
     show: z.enum(["passages", "facts"]).optional().describe("With facts, every fact that names it, quoting or not"),

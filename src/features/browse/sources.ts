@@ -20,7 +20,7 @@ export const sources = defineOp({
   name: "sources",
   summary: "List ingested sources by name.",
   access: "reader",
-  cli: { args: ["prefix?"], examples: ["", "standup"] },
+  cli: { unlisted: true, args: ["prefix?"], examples: ["", "standup"] },
   input: z.object({ prefix: z.string().optional().describe("The exact start of a name"), ...pageInput }),
   output: z.object({ sources: z.array(sourceHeading), cursor: cursorField }),
 

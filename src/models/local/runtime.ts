@@ -2,9 +2,10 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import { setFlagsFromString } from "node:v8";
-import { MessageChannel } from "node:worker_threads";
+import { getEnvironmentData, MessageChannel } from "node:worker_threads";
 import { gunzipSync } from "node:zlib";
 import type * as Onnx from "onnxruntime-web";
+import { MAY_TUNE_V8 } from "../../base/process.ts";
 import { WEIGHTS_PATH, withoutWeights } from "./convert/external-weights.ts";
 import { FLOAT, INT64, OnnxGraph } from "./convert/onnx-graph.ts";
 
@@ -59,21 +60,23 @@ async function webAssembly(): Promise<OnnxRuntime> {
 /**
  * Left alone, V8 optimises the runtime's huge bookkeeping functions, which takes 200 MB and gains nothing. It decides
  * whether a function may ever be optimised at its first call. So a trivial model runs while none may be, which leaves
- * the arithmetic of real models, and a large budget spares whatever else is not truly hot.
+ * the arithmetic of real models, and a large budget spares whatever else is not truly hot. The flags hold for the whole
+ * process, so they are set only in Cairn's own.
  */
 async function start(onnx: typeof Onnx): Promise<void> {
   const graph = new OnnxGraph();
   const x = graph.input("x", INT64, [1]);
   // Cast is the largest of them all.
   graph.output("y", graph.op("Cast", [x], { to: FLOAT }), [1]);
-  setFlagsFromString(`--wasm-tiering-budget=${2 ** 31 - 1}`);
-  setFlagsFromString(`--wasm-tier-up-filter=${2 ** 31 - 1}`);
+  const tune = getEnvironmentData(MAY_TUNE_V8) ? setFlagsFromString : (): void => {};
+  tune(`--wasm-tiering-budget=${2 ** 31 - 1}`);
+  tune(`--wasm-tier-up-filter=${2 ** 31 - 1}`);
   try {
     const session = await onnx.InferenceSession.create(Buffer.concat(graph.toBytes()), QUIET);
     await session.run({ x: new onnx.Tensor("int64", [0n]) });
     await session.release();
   } finally {
-    setFlagsFromString("--wasm-tier-up-filter=-1");
+    tune("--wasm-tier-up-filter=-1");
   }
 }
 

@@ -1,5 +1,7 @@
 // These affect the whole process, and so are not for the library.
 import { setFlagsFromString } from "node:v8";
+import { setEnvironmentData } from "node:worker_threads";
+import { MAY_TUNE_V8 } from "../../base/process.ts";
 
 function growYoungSpaceBy(factor: number): void {
   const set = (): void => setFlagsFromString(`--semi-space-growth-factor=${factor}`);
@@ -15,6 +17,7 @@ function growYoungSpaceBy(factor: number): void {
 export function keepHeapSmall(): void {
   setFlagsFromString("--heap-growing-percent=50");
   growYoungSpaceBy(1);
+  setEnvironmentData(MAY_TUNE_V8, true);
 }
 
 /** Lets the space for new objects grow after all, which saves bulk work such as an import a tenth of its time. */

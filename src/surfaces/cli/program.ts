@@ -3,19 +3,20 @@ import manifest from "../../../package.json" with { type: "json" };
 import { settingsFor } from "../../app.ts";
 import { invalid } from "../../base/errors.ts";
 import { nearest, quoted } from "../../base/text.ts";
-import { operations } from "../../catalog.ts";
+import { features, operationsOf } from "../../catalog.ts";
 import { extract } from "../../features/extraction/index.ts";
 import { ingest } from "../../features/memory/index.ts";
 import { tidy } from "../../features/upkeep/index.ts";
 import type { Op } from "../../ops/define.ts";
 import { SETTING_GROUPS } from "../../settings/settings.ts";
 import { extractCommand, ingestCommand } from "./extraction.ts";
+import { HEADINGS, headingOf } from "./headings.ts";
 import { allowBulkWork } from "./heap.ts";
 import { addHook } from "./hook.ts";
 import { describeCommand, inputOf } from "./op-command.ts";
 import { addReview } from "./review/command.ts";
 import { type Extension, roleFor, runCommand } from "./run.ts";
-import { addServices, addSettings, serveMcp } from "./service-commands.ts";
+import { addConsole, addServices, addSettings, serveMcp } from "./service-commands.ts";
 import { addSetup } from "./setup.ts";
 import { tidyCommand } from "./tidy.ts";
 
@@ -26,7 +27,14 @@ const EXTENSIONS = new Map<Op, Extension>([
   [tidy, tidyCommand],
 ]);
 
+/** The commands that are no operation, by their heading. */
+const OWN_COMMANDS: Record<string, ((program: Command) => void)[]> = {
+  [HEADINGS.everyday]: [addReview, addConsole],
+  [HEADINGS.serving]: [addSetup, addDoctor, addServices, addHook],
+};
+
 const EXAMPLES = `
+The console's own queries, such as entities and inbox, are commands too: see docs/reference/operations.md.
 With no command, cairn serves MCP over stdio.
 
 Examples:
@@ -63,18 +71,18 @@ export function createProgram(words: readonly string[] = process.argv): Command 
     .exitOverride()
     .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() })
     .showHelpAfterError("For the flags, add --help.")
-    .helpCommand(true)
     .addHelpText("after", EXAMPLES)
     .option("--json", "Print the result as JSON")
     .option("--home <folder>", "Cairn's folder, with all that it keeps (CAIRN_HOME)");
   addSettings(program, SETTING_GROUPS.general);
   addSettings(program, SETTING_GROUPS.tuning, { hidden: true });
-  addSetup(program);
-  addServices(program);
-  addReview(program);
-  addDoctor(program);
-  addHook(program);
-  for (const op of operations) addOperation(program, op, words);
+  for (const heading of Object.values(HEADINGS)) {
+    program.commandsGroup(heading);
+    for (const feature of features)
+      for (const op of operationsOf(feature)) if (headingOf(op, feature) === heading) addOperation(program, op, words);
+    for (const add of OWN_COMMANDS[heading] ?? []) add(program);
+  }
+  program.commandsGroup(HEADINGS.everyday).helpCommand(true);
   // Or a mistyped command would be reported as its first flag.
   return program
     .allowExcessArguments()
@@ -94,7 +102,8 @@ function addOperation(program: Command, op: Op, words: readonly string[]): void 
   const [first = op.name, second] = op.cli?.command?.split(" ") ?? [];
   const group = (): Command =>
     program.commands.find((known) => known.name() === first) ?? program.command(first).description(`Manage ${first}s.`);
-  bind(second ? group().command(second) : program.command(first), op, words.includes(first));
+  const options = { hidden: op.cli?.unlisted };
+  bind(second ? group().command(second, options) : program.command(first, options), op, words.includes(first));
   // Its own name works too: `token_list` for `token list`.
   if (second && words.includes(op.name)) bind(program.command(op.name, { hidden: true }), op, true);
 }

@@ -50,6 +50,18 @@ export function addServices(program: Command): void {
       });
     });
   addSettings(serve, SETTING_GROUPS.serving);
+  const worker = program
+    .command("worker")
+    .description("Run queued jobs until stopped.")
+    .option("--once", "Exit when no job is queued or running")
+    .addHelpText("after", "\nExamples:\n  cairn worker --db postgres://cairn@db/team\n  cairn worker --once")
+    .action(async () => {
+      const flags = worker.optsWithGlobals();
+      await (await import("./services.ts")).work(await settingsFor(flags, process.env), { once: flags.once === true });
+    });
+}
+
+export function addConsole(program: Command): void {
   const web = program
     .command("console")
     .description("Open the console in a browser, signed in. It starts a server if none is running.")
@@ -64,13 +76,4 @@ export function addServices(program: Command): void {
       await (await import("./services.ts")).openConsole(await settingsFor(flags, process.env), choices);
     });
   addSettings(web, SETTING_GROUPS.serving);
-  const worker = program
-    .command("worker")
-    .description("Run queued jobs until stopped.")
-    .option("--once", "Exit when no job is queued or running")
-    .addHelpText("after", "\nExamples:\n  cairn worker --db postgres://cairn@db/team\n  cairn worker --once")
-    .action(async () => {
-      const flags = worker.optsWithGlobals();
-      await (await import("./services.ts")).work(await settingsFor(flags, process.env), { once: flags.once === true });
-    });
 }

@@ -52,6 +52,21 @@ describe("the command line", () => {
     expect(readdirSync(home)).toEqual([]);
   });
 
+  test("--help puts everyday commands first, and leaves out the console's, which still run", async () => {
+    const { stdout } = await cairn(["--help"]);
+    const groups = stdout.split("\n\n").filter((part) => /^\S.*:\n {2}[a-z_]+ {2}/.test(part));
+    const namesIn = (group = "") => group.match(/(?<=^ {2})[a-z_]+/gm);
+    expect(groups[0]).toMatch(/^Everyday:/);
+    expect(namesIn(groups[0])).toEqual(expect.arrayContaining(["remember", "recall", "undo", "review"]));
+    expect(namesIn(groups[1])).toEqual(expect.arrayContaining(["pin", "erase"]));
+    expect(stdout).not.toContain("Commands:");
+
+    for (const command of ["entities", "pulse", "topic_map", "skill_runs"]) {
+      expect(groups.flatMap(namesIn)).not.toContain(command);
+      expect((await cairn([command])).code, command).toBe(0);
+    }
+  });
+
   test("--version gives the package's version", async () => {
     const { version } = JSON.parse(readFileSync(join(packageRoot, "package.json"), "utf8"));
     expect(await cairn(["--version"])).toMatchObject({ code: 0, stdout: expect.stringContaining(version) });

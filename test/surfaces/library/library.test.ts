@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { databases } from "../../support/databases.ts";
 import { installCopy } from "../../support/install.ts";
+import { localModelEnv, modelTest } from "../../support/models.ts";
 import { actAs } from "../../support/owner.ts";
 import { cairnJson, packageRoot } from "../../support/process.ts";
 import { scratchFile, scratchFolder } from "../../support/scratch.ts";
@@ -103,4 +104,20 @@ test.each(databases)("runs the jobs that it queued, when asked, on $name", async
   expect((await cairn.call("open", { names: ["Mira"] })).entities[0].facts).toMatchObject([{ text: "Leads billing" }]);
   await cairn.close();
   await expect(cairn.runJobs()).rejects.toMatchObject({ code: "closed" });
+});
+
+modelTest("recalls by meaning without changing the V8 flags of its user's process", () => {
+  const { folder, node } = consumer();
+  // The tag is a digest of V8's version and flags.
+  const program = `
+    import { cachedDataVersionTag } from "node:v8";
+    const before = cachedDataVersionTag();
+    const { openCairn } = await import("cairn-memory");
+    const cairn = await openCairn({ db: "cairn.db", env: { ...process.env, ...${JSON.stringify(localModelEnv)} } });
+    await cairn.remember({ facts: [{ about: "Mira", text: "Owns a puppy" }] });
+    await cairn.index();
+    const { results } = await cairn.recall({ query: "dog" });
+    await cairn.close();
+    console.log(results[0].text, cachedDataVersionTag() === before);`;
+  expect(node(scratchFile("main.mjs", program, folder)).stdout).toBe("Owns a puppy true\n");
 });

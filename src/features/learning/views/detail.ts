@@ -17,7 +17,7 @@ export const topicDetail = defineOp({
   name: "topic",
   summary: "Show how a student stands with one topic, with its latest reviews, misconceptions and neighbours.",
   access: "reader",
-  cli: { args: ["name"], examples: ["Fractions", "Fractions --student Ada"] },
+  cli: { unlisted: true, args: ["name"], examples: ["Fractions", "Fractions --student Ada"] },
   input: z.object({ name: z.string().describe("The topic"), ...viewInput }),
   output: brief.extend({
     description: z.string().optional(),

@@ -31,7 +31,7 @@ export const topicMap = defineOp({
   name: "topic_map",
   summary: "Lay out topics in prerequisite order with a student's mastery: all, a domain's, or the path to a goal.",
   access: "reader",
-  cli: { args: ["goal?"], examples: ["", "Percentages --student Ada"] },
+  cli: { unlisted: true, args: ["goal?"], examples: ["", "Percentages --student Ada"] },
   input: z.object({
     goal: z.string().optional().describe("Only this topic and its prerequisites, in any domain"),
     domain: z.string().optional().describe("Only topics of this domain"),

@@ -27,7 +27,7 @@ export const studyOverview = defineOp({
   name: "study_overview",
   summary: "Count a student's reviews for each of the coming days, and their progress in each of the past weeks.",
   access: "reader",
-  cli: { examples: ["", "--student Ada"] },
+  cli: { unlisted: true, examples: ["", "--student Ada"] },
   input: z.object(viewInput),
   output: z.object({
     topics: z.int(),

@@ -17,7 +17,7 @@ export const skillNode = defineOp({
   name: "skill_node",
   summary: "Show a skill, script, document or environment with its links and versions. Secrets have no value.",
   access: "reader",
-  cli: { args: ["id"], examples: ["fetch_orders", "fetch_orders --against 1"] },
+  cli: { unlisted: true, args: ["id"], examples: ["fetch_orders", "fetch_orders --against 1"] },
   input: z.object({
     id: filled().describe("Its id, or its name"),
     revision: z.int().min(1).optional().describe("Which version to show. Default the current one"),

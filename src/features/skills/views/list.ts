@@ -16,7 +16,7 @@ export const skillNodes = defineOp({
   name: "skill_nodes",
   summary: "List skills, scripts, documents and environments, newest first, with what each contains.",
   access: "reader",
-  cli: { args: ["name?"], examples: ["", "fetch --kind script"] },
+  cli: { unlisted: true, args: ["name?"], examples: ["", "fetch --kind script"] },
   input: z.object({
     name: z.string().optional().describe("Part of the name"),
     kind: kindField.optional().describe("Only this kind"),

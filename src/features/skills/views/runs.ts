@@ -19,7 +19,7 @@ export const skillRuns = defineOp({
   name: "skill_runs",
   summary: "List the latest runs, with the script versions used, exit status and time.",
   access: "reader",
-  cli: { args: ["script?"], examples: ["", "fetch_orders --limit 5"] },
+  cli: { unlisted: true, args: ["script?"], examples: ["", "fetch_orders --limit 5"] },
   input: z.object({
     script: filled().optional().describe("Only runs that used this script: its id or its name"),
     limit: z.int().min(1).max(500).default(50).describe("Most runs to list"),

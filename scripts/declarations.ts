@@ -1,7 +1,7 @@
-// Run by the build. zod is bundled, so the published types cannot refer to it: they are written out from the schemas.
+// zod is bundled, so the published types cannot refer to it: they are written out from the schemas.
 import { z } from "zod";
-import { fullInput, fullOutput } from "../../ops/schemas.ts";
-import { methods } from "./methods.ts";
+import { fullInput, fullOutput } from "../src/ops/schemas.ts";
+import { methods } from "../src/surfaces/library/methods.ts";
 
 type Schema = z.core.JSONSchema.JSONSchema;
 type Side = "input" | "output";

@@ -1,0 +1,27 @@
+// Rolldown, because it drops the unused parts of zod and keeps what a start needs in a few files. esbuild does neither.
+import { readFileSync } from "node:fs";
+import { relative } from "node:path";
+import { build } from "rolldown";
+
+/** Bundles entry points for Node, with a chunk for each dynamic import. Gives the paths of the files that went in. */
+export async function bundle(input, output) {
+  const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+  const written = await build({
+    input,
+    platform: "node",
+    checks: { ineffectiveDynamicImport: false },
+    external: Object.keys(dependencies),
+    resolve: { mainFields: ["module", "main"] },
+    transform: { target: "node20" },
+    output: {
+      chunkFileNames: "chunks/[name]-[hash].js",
+      // Stack traces keep their names.
+      minify: { mangle: { keepNames: true } },
+      // One wide character makes V8 keep a whole file at twice the size.
+      charset: "ascii",
+      comments: false,
+      ...output,
+    },
+  });
+  return written.output.flatMap(({ moduleIds = [] }) => moduleIds.map((id) => relative(".", id).replaceAll("\\", "/")));
+}

@@ -1,0 +1,26 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { isBuiltin } from "node:module";
+import { join } from "node:path";
+import { build } from "esbuild";
+import { expect, test } from "vitest";
+import { packageRoot } from "./support/process.ts";
+
+const { dependencies, devDependencies, inlinedDependencies } = JSON.parse(
+  readFileSync(join(packageRoot, "package.json"), "utf8"),
+);
+
+test("package.json names exactly the packages that the program and the console import", async () => {
+  const entryPoints = ["src", "web"].flatMap((folder) =>
+    readdirSync(join(packageRoot, folder), { recursive: true, encoding: "utf8" })
+      .filter((name) => /(?<!\.d)\.tsx?$/.test(name))
+      .map((name) => join(packageRoot, folder, name)),
+  );
+  const { metafile } = await build({ entryPoints, outdir: "unused", write: false, metafile: true, format: "esm" });
+  const imported = Object.values(metafile.outputs)
+    .flatMap(({ imports }) => imports)
+    .filter(({ path }) => !path.startsWith(".") && !isBuiltin(path))
+    .map(({ path }) => path.split("/", path.startsWith("@") ? 2 : 1).join("/"));
+
+  expect([...Object.keys(dependencies), ...inlinedDependencies].sort()).toEqual([...new Set(imported)].sort());
+  expect(Object.keys(devDependencies)).toEqual(expect.arrayContaining(inlinedDependencies));
+});
