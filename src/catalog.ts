@@ -20,6 +20,7 @@ import { graphSchema } from "./graph/schema.ts";
 import { jobsSchema } from "./jobs/schema.ts";
 import type { Op } from "./ops/define.ts";
 import type { Feature, McpInterface } from "./ops/feature.ts";
+import { operationsOf } from "./ops/feature.ts";
 import { receiptsSchema } from "./ops/idempotency.ts";
 import { domainProfile } from "./profiles/domain/index.ts";
 import { extractionProfile } from "./profiles/extraction/index.ts";
@@ -64,12 +65,6 @@ export const schema: Schema = {
 };
 
 export const derived: readonly Derived[] = features.flatMap(({ derived = [] }) => derived);
-
-export const operationsOf = ({ tools = [], toolset, commands = [] }: Feature): Op[] => [
-  ...tools,
-  ...(toolset?.tools ?? []),
-  ...commands,
-];
 
 export const operations: readonly Op[] = features.flatMap(operationsOf);
 

@@ -49,5 +49,7 @@ export function parseSince(text: string, now: number): number {
 }
 
 export function moment(ms: number): Moment {
-  return { text: new Date(ms).toISOString(), ms };
+  return { text: iso(ms), ms };
 }
+
+export const iso = (ms: number): string => new Date(ms).toISOString();

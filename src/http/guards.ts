@@ -7,9 +7,9 @@ import type { Log } from "../base/log.ts";
 import { quoted } from "../base/text.ts";
 import { ANONYMOUS, authenticate, type Principal } from "../features/access/index.ts";
 import { forbidden } from "../ops/access.ts";
+import type { Runtime } from "../ops/invoke.ts";
 import type { Settings } from "../settings/settings.ts";
 import { type Env, type Exchange, errorReply } from "./context.ts";
-import type { Host } from "./host.ts";
 
 const PROXY_HEADERS = ["forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip"];
 
@@ -119,7 +119,8 @@ export interface Admission {
   asStranger: MiddlewareHandler<Env>;
 }
 
-export function admission({ settings, runtime }: Host): Admission {
+export function admission(runtime: Runtime): Admission {
+  const { settings } = runtime;
   const spend = allowance({ most: settings.rateLimit, seconds: 60, period: "a minute", setting: "--rate-limit" });
   const asStranger: MiddlewareHandler<Env> = async (c, next) => {
     await spend(addressOf(c));

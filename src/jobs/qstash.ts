@@ -28,7 +28,7 @@ export async function publish({ url, token }: QStashAccount, callback: string, m
   throw new Error(`QStash at ${url} answered ${response.status}.${advice}`);
 }
 
-export interface SignedDelivery {
+interface SignedDelivery {
   signature: string;
   body: Uint8Array;
 }

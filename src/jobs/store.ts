@@ -25,7 +25,7 @@ export async function updateJob({ sql }: Session, { project_id, id }: JobKey, pa
   await sql.updateTable("jobs").set(patch).where("project_id", "=", project_id).where("id", "=", id).execute();
 }
 
-export type NewJob = Pick<Job, "project_id" | "kind" | "user_name" | "client" | "connection" | "by_owner" | "input">;
+type NewJob = Pick<Job, "project_id" | "kind" | "user_name" | "client" | "connection" | "by_owner" | "input">;
 
 const collecting = new WeakMap<Session, Job[]>();
 

@@ -10,7 +10,7 @@ const AT_ONCE = 4;
 const POLL_MS = 500;
 const SWEPT = 100;
 
-export interface WorkerParts {
+interface WorkerParts {
   db: Database;
   /** The database as the settings give it. */
   location: string;

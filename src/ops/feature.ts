@@ -74,3 +74,7 @@ export interface McpInterface {
   /** A subscriber hears of each of its own writes, even an empty one, instead of each change to what it would read. */
   announcesEveryWrite?: boolean;
 }
+
+export function operationsOf({ tools = [], toolset, commands = [] }: Feature): Op[] {
+  return [...tools, ...(toolset?.tools ?? []), ...commands];
+}

@@ -21,7 +21,7 @@ export interface PlainRelation {
   relationType: string;
 }
 
-export interface PlainGraph {
+interface PlainGraph {
   entities: PlainEntity[];
   relations: PlainRelation[];
 }
@@ -54,20 +54,41 @@ export async function plainRelations(
   }));
 }
 
+/** Makes one server's picture of the graph out of some entities and their facts. */
+export type GraphOf<Graph> = (view: View, entities: readonly Entity[], facts: readonly Fact[]) => Promise<Graph>;
+
+export async function wholeGraph<Graph>(
+  view: View,
+  graphOf: GraphOf<Graph>,
+  order: (a: Entity, b: Entity) => number = byPosition,
+): Promise<Graph> {
+  const entities = await view.open("entities").where("hidden", "=", 0).execute();
+  return graphOf(view, entities.sort(order), await view.open("facts").execute());
+}
+
+/** Entities in the order given, with the relations that have both ends among them. */
+export async function graphWithin<Graph>(
+  view: View,
+  entities: readonly Entity[],
+  graphOf: GraphOf<Graph>,
+): Promise<Graph> {
+  const ids = new Set(idsOf(entities));
+  const facts = await view.find("facts", "subject_id", [...ids]);
+  return graphOf(
+    view,
+    entities,
+    facts.filter(({ object_id }) => object_id === null || ids.has(object_id)),
+  );
+}
+
 /** Entities in creation order, with every relation that has at least one end among them. */
 export async function plainSubgraph(view: View, chosen: readonly Entity[]): Promise<PlainGraph> {
   const entities = [...byId(chosen).values()].filter((entity) => !entity.hidden).sort(byPosition);
-  const facts = await factsTouching(view, idsOf(entities));
-  return plainGraph(view, entities, facts);
+  return plainGraph(view, entities, await factsTouching(view, idsOf(entities)));
 }
 
-export async function wholePlainGraph(view: View): Promise<PlainGraph> {
-  const entities = await view.open("entities").where("hidden", "=", 0).execute();
-  return plainGraph(view, entities.sort(byPosition), await view.open("facts").execute());
-}
-
-async function plainGraph(view: View, entities: Entity[], all: Fact[]): Promise<PlainGraph> {
+export const plainGraph: GraphOf<PlainGraph> = async (view, entities, all) => {
   const facts = all.filter((fact) => holdsAt(fact, view.now));
   const links = facts.filter((fact) => fact.text === null).sort(byPosition);
   return { entities: plainEntities(entities, facts), relations: await plainRelations(view, links, entities) };
-}
+};

@@ -1,9 +1,9 @@
-import { byPosition, distinct, groupBy, idsOf } from "../base/lists.ts";
+import { byPosition, groupBy } from "../base/lists.ts";
 import { subdomainOf } from "../graph/entities.ts";
 import { type Claim, endOf, holdsAt, startOf } from "../graph/facts.ts";
 import type { Entity, Fact } from "../graph/schema.ts";
 import type { View } from "../graph/view.ts";
-import { type PlainEntity, type PlainRelation, plainEntities, plainRelations } from "./plain-graph.ts";
+import { type GraphOf, type PlainEntity, type PlainRelation, plainEntities, plainRelations } from "./plain-graph.ts";
 
 /** The plain graph with subdomains and world time. An observation's `occurredAt` is the start of its period. */
 export interface TimedEntity extends PlainEntity {
@@ -26,7 +26,7 @@ export function showsTimed(fact: Fact, now: number): boolean {
   return fact.text === null || endOf(fact) > now;
 }
 
-export function claimIdentity({ subject_id, text, predicate, object_id }: Claim): string {
+function claimIdentity({ subject_id, text, predicate, object_id }: Claim): string {
   return JSON.stringify([subject_id, text, predicate, object_id]);
 }
 
@@ -65,24 +65,8 @@ export async function timedRelations(
   }));
 }
 
-/** Entities in creation order, with the relations that have both ends among them. */
-export async function timedSubgraph(view: View, chosen: readonly Entity[]): Promise<TimedGraph> {
-  const ids = new Set(idsOf(chosen));
-  const facts = await view.find("facts", "subject_id", [...ids]);
-  const within = facts.filter((fact) => fact.object_id === null || ids.has(fact.object_id));
-  return timedGraph(view, distinct(chosen), within);
-}
-
-export async function wholeTimedGraph(view: View): Promise<TimedGraph> {
-  const entities = await view.open("entities").where("hidden", "=", 0).execute();
-  return timedGraph(view, entities, await view.open("facts").execute());
-}
-
-async function timedGraph(view: View, entities: Entity[], all: Fact[]): Promise<TimedGraph> {
+export const timedGraph: GraphOf<TimedGraph> = async (view, entities, all) => {
   const facts = timedFacts(all, view.now);
   const links = facts.filter((fact) => fact.text === null);
-  return {
-    entities: timedEntities(entities.sort(byPosition), facts),
-    relations: await timedRelations(view, links, entities),
-  };
-}
+  return { entities: timedEntities(entities, facts), relations: await timedRelations(view, links, entities) };
+};

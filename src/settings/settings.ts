@@ -159,7 +159,7 @@ const tuning = z.object({
 const settingsSchema = general.extend(serving.shape).extend(tuning.shape);
 export const SETTING_GROUPS = { general: general.shape, serving: serving.shape, tuning: tuning.shape };
 
-export type GivenSettings = z.input<typeof settingsSchema>;
+type GivenSettings = z.input<typeof settingsSchema>;
 export type Settings = z.output<typeof settingsSchema> & {
   home: string;
   db: string;

@@ -3,7 +3,7 @@ import { asFailure, call } from "./api.ts";
 import { wrote } from "./live.ts";
 import { project } from "./route.ts";
 
-export interface Toast {
+interface Toast {
   message: string;
   detail?: string;
   failed?: boolean;

@@ -52,7 +52,7 @@ export function hueOf(name: string): number {
 }
 
 /** A count that the server stops at a ceiling. */
-export interface Amount {
+interface Amount {
   count: number;
   capped: boolean;
 }

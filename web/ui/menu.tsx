@@ -2,7 +2,7 @@ import { Ellipsis, type LucideIcon } from "lucide-preact";
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 
-export interface MenuItem {
+interface MenuItem {
   text: string;
   icon: LucideIcon;
   danger?: boolean;

@@ -29,7 +29,7 @@ export const labelFilters = {
   tags: z.array(z.string()).optional().describe("Only entities with one of these tags"),
 };
 
-export interface LabelFilters {
+interface LabelFilters {
   types?: string[];
   tags?: string[];
 }

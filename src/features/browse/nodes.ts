@@ -13,7 +13,7 @@ export const node = heading.extend({
   links: amount.describe("Relations in either direction, ended ones included"),
   placeholder: z.boolean().optional().describe("The end of a relation that was never created as an entity"),
 });
-export type GraphNode = z.output<typeof node>;
+type GraphNode = z.output<typeof node>;
 
 export function headingOf(view: View, entity: Entity): z.output<typeof heading> {
   return { id: view.publicId("entity", entity.id), name: entity.name, type: entity.type, tags: tagsOf(entity) };

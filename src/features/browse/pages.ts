@@ -15,7 +15,7 @@ export const pageInput = {
 };
 
 export const amount = z.object({ count: z.int(), capped: z.boolean().describe("There are more than this") });
-export type Amount = z.output<typeof amount>;
+type Amount = z.output<typeof amount>;
 
 export function capped(found: number): Amount {
   return { count: Math.min(found, MOST_COUNTED), capped: found > MOST_COUNTED };

@@ -5,7 +5,7 @@ import { keep, pin, unpin } from "./keep.ts";
 import { policy } from "./policy.ts";
 import { reject, rejections, unreject } from "./reject.ts";
 
-export { listProposals, proposalSchema, type ShownProposal } from "./proposals.ts";
+export { listProposals, proposalSchema } from "./proposals.ts";
 
 export const control: Feature = {
   commands: [keep, reject, rejections, unreject, pin, unpin, erase, policy],

@@ -1,7 +1,7 @@
 import type { Located } from "./syntax/ast.ts";
 
 /** The first five are openCypher's own kinds of error. */
-export type Fault =
+type Fault =
   "SyntaxError" | "TypeError" | "ArgumentError" | "ArithmeticError" | "ParameterMissing" | "Refused" | "Limit";
 
 /** A query that cannot be answered. The operation adds the line and column, and makes it a `CairnError`. */

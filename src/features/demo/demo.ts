@@ -4,6 +4,7 @@ import type { Database, Session } from "../../db/database.ts";
 import { backdate } from "../../graph/journal.ts";
 import { findProject, lockProjectList } from "../../graph/projects.ts";
 import { type Caller, defineOp } from "../../ops/define.ts";
+import { operationsOf } from "../../ops/feature.ts";
 import { findOp, graphFor, invoke, type Runtime } from "../../ops/invoke.ts";
 import { projectName } from "../access/index.ts";
 import { control } from "../control/index.ts";
@@ -63,11 +64,7 @@ function within(db: Database, session: Session): Database {
 }
 
 async function play(runtime: Runtime, scenes: Scene[]): Promise<void> {
-  const ops = [memory, control, learning].flatMap(({ tools = [], toolset, commands = [] }) => [
-    ...tools,
-    ...(toolset?.tools ?? []),
-    ...commands,
-  ]);
+  const ops = [memory, control, learning].flatMap(operationsOf);
   let last = 0;
   for (const { at, writer, act } of scenes) {
     const connection = Buffer.from(digest(`${writer.client} ${at}`), "base64url").toString("hex", 0, 5);

@@ -19,7 +19,7 @@ export interface NewTopic {
   updatedAt?: number;
 }
 
-export interface AddTopicOptions {
+interface AddTopicOptions {
   /** Put a number on a slug that is taken, instead of refusing with `id_taken`. */
   renumber?: boolean;
   /** Its facts start unreviewed, whoever brings them. */

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { invalid } from "../../base/errors.ts";
 import { count } from "../../base/text.ts";
 import { changeField, changeLine, defineOp } from "../../ops/define.ts";
+import { type ActionFields, checkActionFields } from "../../ops/fields.ts";
 import {
   add,
   type CurriculumEdit,
@@ -15,9 +15,7 @@ import {
   unlink,
 } from "./curriculum-edits.ts";
 
-interface Action {
-  needs: (keyof CurriculumEdit)[];
-  may?: (keyof CurriculumEdit)[];
+interface Action extends ActionFields<CurriculumEdit> {
   apply(editing: CurriculumEditing, edits: CurriculumEdit[]): Promise<void>;
 }
 
@@ -63,7 +61,7 @@ export const curriculum = defineOp({
   }),
 
   async run({ edits }, { graph, notice }) {
-    edits.forEach(checkFields);
+    checkActionFields(edits, ACTIONS);
     return graph.write(async (tx) => {
       const done: Partial<Record<(typeof DONE)[number], number>> = {};
       const did: CurriculumEditing["did"] = (what, times) => {
@@ -99,17 +97,4 @@ function runsOf(edits: CurriculumEdit[]): { action: CurriculumEdit["action"]; ed
     else runs.push({ action: one.action, edits: [one] });
   }
   return runs;
-}
-
-function checkFields({ action, ...fields }: CurriculumEdit, index: number): void {
-  const { needs, may = [] } = ACTIONS[action];
-  const given = Object.keys(fields) as (keyof CurriculumEdit)[];
-  const takes = [...needs, ...may];
-  const lacking = needs.find((field) => !given.includes(field));
-  const stray = given.find((field) => !takes.includes(field));
-  if (!lacking && !stray) return;
-  throw invalid(
-    `Nothing was changed: edits[${index}] (${action}) ${lacking ? `needs ${lacking}` : `does not take ${stray}`}.`,
-    `${action} takes ${takes.join(", ")}.`,
-  );
 }

@@ -18,7 +18,7 @@ export interface Assessment {
   notes?: string;
 }
 
-export interface RecordOptions {
+interface RecordOptions {
   /** Now, unless given. */
   at?: number;
   /** The project's, unless given. */

@@ -4,7 +4,7 @@ import type { View } from "../../graph/view.ts";
 import { meantBy, plain } from "./spelling.ts";
 import { LEARNER } from "./topic.ts";
 
-export interface Student {
+interface Student {
   /** As it is stored, or as given for a newcomer. */
   name: string;
   isNew: boolean;

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { invalid } from "../../base/errors.ts";
 import { checkSize } from "../../base/limits.ts";
 import { distinct, idsOf } from "../../base/lists.ts";
 import { some } from "../../base/text.ts";
@@ -14,6 +13,7 @@ import { correct } from "../../knowledge/facts/correct.ts";
 import { requireFact } from "../../knowledge/facts/lookup.ts";
 import { checkPeriod, Timelines } from "../../knowledge/facts/timeline.ts";
 import { changeField, changeLine, defineOp, filled, limited, type OpContext } from "../../ops/define.ts";
+import { type ActionFields, checkActionFields } from "../../ops/fields.ts";
 
 const label = filled(limited("name"));
 
@@ -34,13 +34,8 @@ const edit = z.object({
 });
 
 type Edit = z.output<typeof edit>;
-type Field = Exclude<keyof Edit, "action">;
 
-interface Action {
-  needs: Field[];
-  /** At least one of these is needed too. */
-  oneOf?: Field[];
-  may?: Field[];
+interface Action extends ActionFields<Edit> {
   apply(tx: Writer, edit: Edit, path: string): Promise<void>;
 }
 
@@ -95,7 +90,7 @@ export const revise = defineOp({
   output: z.object({ change: changeField }),
 
   async run({ edits }, { graph, notice }) {
-    edits.forEach(checkFields);
+    checkActionFields(edits, ACTIONS);
     return graph.write(async (tx) => {
       for (const [index, one] of edits.entries()) {
         await ACTIONS[one.action].apply(tx, one, `edits[${index}]`);
@@ -114,23 +109,6 @@ async function noteDemoted(tx: Writer, notice: OpContext["notice"]): Promise<voi
   const now = await tx.find("facts", "id", idsOf(closed.filter(({ standing }) => standing === KEPT)));
   const demoted = now.filter(({ standing }) => standing === UNREVIEWED).map(({ id }) => tx.publicId("fact", id));
   if (demoted.length > 0) notice(`No longer as the owner kept them, and so unreviewed again: ${some(demoted)}.`);
-}
-
-function checkFields({ action, ...fields }: Edit, index: number): void {
-  const { needs, oneOf = [], may = [] } = ACTIONS[action];
-  const given = Object.keys(fields) as Field[];
-  const takes = [...needs, ...oneOf, ...may];
-  const lacking = needs.find((field) => !given.includes(field));
-  const stray = given.find((field) => !takes.includes(field));
-  const problem =
-    (lacking && `needs ${lacking}`) ??
-    (stray && `does not take ${stray}`) ??
-    (oneOf.length > 0 && !oneOf.some((field) => given.includes(field)) && `needs one of ${oneOf.join(", ")}`);
-  if (problem)
-    throw invalid(
-      `Nothing was changed: edits[${index}] (${action}) ${problem}.`,
-      `${action} takes ${takes.join(", ")}.`,
-    );
 }
 
 async function end(tx: Writer, { id = "", validUntil }: Edit, path: string): Promise<void> {

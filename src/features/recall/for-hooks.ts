@@ -22,7 +22,7 @@ const STEERING = new Set(
   please proceed right sounds stop sure thank thanks try yeah yep yes`.split(/\s+/),
 );
 
-export interface ScoredFact {
+interface ScoredFact {
   /** A task's facts come with its tags, which say whether it is still open. */
   fact: ShownFact & { tags?: string[] };
   score: number;

@@ -6,10 +6,11 @@ import { quoted } from "../../base/text.ts";
 import { Names } from "../../graph/entities.ts";
 import { addFact, factKey, observation } from "../../graph/facts.ts";
 import { removeEntities, removeFacts } from "../../graph/removal.ts";
-import { type Entity, type Fact, KEPT, UNREVIEWED } from "../../graph/schema.ts";
+import { type Entity, type Fact, UNREVIEWED } from "../../graph/schema.ts";
 import type { NodeKind } from "../../graph/skills.ts";
 import type { Writer } from "../../graph/writer.ts";
 import { renameEntity } from "../../knowledge/entities/rename.ts";
+import { restatedBy } from "../../knowledge/facts/correct.ts";
 import { nodesCalled } from "./find-nodes.ts";
 import { loadNodes, type SkillNode } from "./node.ts";
 
@@ -30,7 +31,7 @@ export interface NewNode extends NodePatch {
   outsideId?: string;
 }
 
-export interface AddNodeOptions {
+interface AddNodeOptions {
   /** Their facts start unreviewed, whoever brings them, and only the general limits on size apply. */
   imported?: boolean;
 }
@@ -160,8 +161,7 @@ async function reword(tx: Writer, entity: Entity, id: number | null, text?: stri
   const claim = observation(entity, text);
   if (!fact) return addFact(tx, claim).id;
   if (fact.text === text) return id;
-  const standing = tx.byOwner ? Math.max(fact.standing, KEPT) : UNREVIEWED;
-  return tx.edit("facts", fact, { ...claim, key: factKey(claim), learned_in: tx.changeId, standing }).id;
+  return tx.edit("facts", fact, { ...claim, key: factKey(claim), ...restatedBy(tx, fact) }).id;
 }
 
 /** Takes its links and variables too. */

@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { using } from "../../base/closing.ts";
 import { invalid } from "../../base/errors.ts";
 import { writeNewFile } from "../../base/new-file.ts";
 import { databaseLocation, isPostgresUrl } from "../../base/paths.ts";
-import type { Database } from "../../db/database.ts";
 import { createBackup, openBackup } from "../../db/open.ts";
 import { snapshotFile } from "../../db/sqlite/snapshot.ts";
 import { defineOp, filled } from "../../ops/define.ts";
@@ -12,11 +12,6 @@ function backupPath(file: string): string {
   const location = databaseLocation(file);
   if (!isPostgresUrl(location)) return location;
   throw invalid("A backup is a file, not a URL.", "Give a file's path. Between two databases, use `cairn copy`.");
-}
-
-async function using<T>(opening: Promise<Database>, work: (db: Database) => Promise<T>): Promise<T> {
-  const db = await opening;
-  return work(db).finally(() => db.close());
 }
 
 export const backupOp = defineOp({

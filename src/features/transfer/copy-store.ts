@@ -16,7 +16,7 @@ export const storeSummary = z.object({
   rows: z.int(),
   tables: z.array(z.object({ name: z.string(), rows: z.int() })),
 });
-export type StoreSummary = z.output<typeof storeSummary>;
+type StoreSummary = z.output<typeof storeSummary>;
 type Contents = Omit<StoreSummary, "from" | "to">;
 
 export function describeContents({ projects, rows }: Contents): string {

@@ -13,10 +13,10 @@ import type { Runtime } from "../../ops/invoke.ts";
 import { storeExtracted } from "./import-extracted.ts";
 import {
   type EntityRecord,
-  type FactDetails,
   type ImportRecord,
   observationsOf,
   type Position,
+  type RecordDetails,
 } from "./import-record.ts";
 import { type Amounts, type ImportSummary, noAmounts, type Skipped, skippedAt } from "./import-summary.ts";
 
@@ -124,7 +124,7 @@ export async function storeRecords(
   return { added, known, rejected: [...opposed, ...rejected], secrets };
 }
 
-function detailsOf({ validFrom, validUntil, properties = null, source }: FactDetails): Period & NewClaim["details"] {
+function detailsOf({ validFrom, validUntil, properties = null, source }: RecordDetails): Period & NewClaim["details"] {
   const [from, until] = [optionalTime(validFrom, "validFrom"), optionalTime(validUntil, "validUntil")];
   return { ...startingAt(from), ...endingAt(until), properties, source: source ?? null };
 }

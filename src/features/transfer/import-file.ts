@@ -27,7 +27,7 @@ export async function inputAt(path: string): Promise<ImportInput> {
   }
 }
 
-export interface FileOptions extends ImportOptions, Partial<ImportRequest> {
+interface FileOptions extends ImportOptions, Partial<ImportRequest> {
   /** What the file is known by between runs. The default is its path. */
   store?: string;
   read: RecordReader;

@@ -1,8 +1,9 @@
-import { CairnError } from "../../base/errors.ts";
+import type { CairnError } from "../../base/errors.ts";
 import { sum } from "../../base/lists.ts";
 import { count, some } from "../../base/text.ts";
 import type { Database } from "../../db/database.ts";
 import { letOthersWrite } from "../../db/pacing.ts";
+import { unsupportedFormat } from "./formats/format.ts";
 import type { Batch, Stored } from "./import-batch.ts";
 import { faultIn, type ReadResult, rowsIn, storable } from "./import-record.ts";
 import { type ImportSummary, noAmounts, placeOf, type Skipped, skippedAt, sumAmounts } from "./import-summary.ts";
@@ -13,7 +14,7 @@ export const BATCH_BYTES = 2 ** 20;
 export const MOST_REPORTED = 1000;
 
 /** Where an import's batches go. */
-export interface Destination {
+interface Destination {
   /** Tidied after a large import, if given. */
   db?: Database;
   /** `bytes` is how much has been read. Returns the totals so far. A batch never ends in the middle of a line. */
@@ -93,9 +94,8 @@ export function sumStored(earlier: Stored, later: Stored): Stored {
 }
 
 function noRecords(name: string, first: Skipped): CairnError {
-  return new CairnError("unsupported_format", {
-    kind: "invalid",
-    message: `Nothing was imported: ${name} holds no memory records. Line ${placeOf(first)}: ${first.reason}.`,
-    fix: "`cairn import --help` lists the formats; name one with --format. To store other text, use `cairn ingest`.",
-  });
+  return unsupportedFormat(
+    `${name} holds no memory records. Line ${placeOf(first)}: ${first.reason}`,
+    "`cairn import --help` lists the formats; name one with --format. To store other text, use `cairn ingest`.",
+  );
 }

@@ -1,17 +1,18 @@
 import { isStorable, toStorable } from "../../base/text.ts";
 import { tryParseTime } from "../../base/time.ts";
+import type { SourceInput } from "../../knowledge/sources/store.ts";
 import type { AdoptedRun, NewConcept, UsageRecord } from "../extraction/index.ts";
 import type { SkillRecord } from "./formats/skills/records.ts";
 
 /** Times are ISO 8601. `properties` is a JSON object, as text. */
-export interface FactDetails {
+export interface RecordDetails {
   validFrom?: string;
   validUntil?: string;
   properties?: string | null;
   source?: string;
 }
 
-export type ObservationRecord = { text: string } & FactDetails;
+export type ObservationRecord = { text: string } & RecordDetails;
 
 /** An entity that exists gains the tags, aliases, properties and observations that it lacks, and a type if it is only a `thing`. */
 export interface EntityRecord {
@@ -27,7 +28,7 @@ export interface EntityRecord {
 }
 
 /** An end that is missing becomes an entity if it has a type, and otherwise a hidden placeholder. */
-export interface RelationRecord extends FactDetails {
+export interface RelationRecord extends RecordDetails {
   kind: "relation";
   from: string;
   relation: string;
@@ -37,13 +38,8 @@ export interface RelationRecord extends FactDetails {
 }
 
 /** What `ingest` takes. */
-export interface SourceRecord {
+export interface SourceRecord extends SourceInput {
   kind: "source";
-  source: string;
-  title?: string;
-  date?: string;
-  text?: string;
-  messages?: { ref?: string; speaker: string; text: string; date?: string }[];
   /** It goes on from the record before, so it is not counted as a source. */
   again?: boolean;
   /** The job that another extractor kept this text in. */

@@ -9,7 +9,7 @@ import { rehearsal } from "./import-rehearsal.ts";
 import { type ImportSummary, placeOf } from "./import-summary.ts";
 import type { ImportPlace } from "./schema.ts";
 
-export interface RecordSource {
+interface RecordSource {
   /** What the input is known by between runs, as a rule its path. */
   store: string;
   /** Changes when the input does. An unfinished import resumes only if it is the same. */

@@ -44,8 +44,7 @@ export async function correct(
 
   const edited = tx.edit("facts", fact, patch);
   if (edited === fact) return;
-  const standing = tx.byOwner ? Math.max(fact.standing, KEPT) : UNREVIEWED;
-  const corrected = tx.edit("facts", edited, { learned_in: tx.changeId, standing });
+  const corrected = tx.edit("facts", edited, restatedBy(tx, fact));
   await tx.flush();
   if (tx.byOwner) await liftRejections(tx, [corrected]);
   await resettle(tx, fact, corrected);
@@ -68,4 +67,9 @@ async function resettle(tx: Writer, wrong: Fact, right: Fact): Promise<void> {
       lines.settle(lines.edit(other, { valid_until: right.valid_from, valid_until_ms: right.valid_from_ms }));
   }
   lines.settle(right);
+}
+
+/** What any edit but an end sets: the fact is now its editor's word, and an agent's is unreviewed. */
+export function restatedBy(tx: Writer, fact: Fact): Pick<Fact, "learned_in" | "standing"> {
+  return { learned_in: tx.changeId, standing: tx.byOwner ? Math.max(fact.standing, KEPT) : UNREVIEWED };
 }

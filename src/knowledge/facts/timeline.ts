@@ -33,7 +33,7 @@ export function checkPeriod(period: Period, where: string): void {
   );
 }
 
-function beginning(fact: Fact | undefined): Moment | undefined {
+export function beginning(fact: Fact | undefined): Moment | undefined {
   return fact?.valid_from == null ? undefined : { text: fact.valid_from, ms: startOf(fact) };
 }
 

@@ -11,7 +11,7 @@ import { cutToSize, splitDocument } from "./split.ts";
 import { Threads } from "./threads.ts";
 
 /** A document or a conversation, as a caller gives it. */
-interface SourceInput {
+export interface SourceInput {
   source: string;
   title?: string;
   date?: string;

@@ -1,11 +1,12 @@
-import { byId, distinct } from "../../base/lists.ts";
+import { byId, byPosition, distinct } from "../../base/lists.ts";
 import { entitiesContaining } from "../../features/recall/index.ts";
 import type { Entity } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import { memoryFile, storeFinder } from "../memory/store/find.ts";
 import { memoryTools } from "../memory/tools.ts";
+import { graphWithin } from "../plain-graph.ts";
 import type { Profile } from "../profile.ts";
-import { showsTimed, timedSubgraph, wholeTimedGraph } from "../timed-graph.ts";
+import { showsTimed, timedGraph } from "../timed-graph.ts";
 import { additionSchema, entitySchema, newEntitySchema, relationSchema } from "./schemas.ts";
 import { queryAndUpdateTools } from "./tools.ts";
 
@@ -22,8 +23,8 @@ const forkedTools = memoryTools({
   relation: relationSchema,
   addition: additionSchema,
   shows: showsTimed,
-  wholeGraph: wholeTimedGraph,
-  subgraph: timedSubgraph,
+  graphOf: timedGraph,
+  subgraph: (view, chosen) => graphWithin(view, distinct(chosen).sort(byPosition), timedGraph),
   search: {
     summary:
       "Find entities whose name, type, subdomain or an observation contains any keyword, and the relations between them.",

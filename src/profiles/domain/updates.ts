@@ -19,8 +19,9 @@ import {
 import { guardPinnedValues } from "../../graph/guard.ts";
 import { liftRejections } from "../../graph/rejections.ts";
 import { removeFacts } from "../../graph/removal.ts";
-import { type Entity, type Fact, KEPT, UNREVIEWED } from "../../graph/schema.ts";
+import type { Entity, Fact } from "../../graph/schema.ts";
 import type { Writer } from "../../graph/writer.ts";
+import { restatedBy } from "../../knowledge/facts/correct.ts";
 import { addExactly, findExactly } from "../../knowledge/facts/exact.ts";
 import { type PlainRelation, relationClaim } from "../plain-graph.ts";
 import {
@@ -36,7 +37,7 @@ import { type TimedObservation, timedObservation } from "./queries.ts";
 /** An absent field stays as it is, and `null` clears it. */
 type Clearable = string | null | undefined;
 
-export interface EntityUpdate {
+interface EntityUpdate {
   name: string;
   newName?: string;
   entityType?: string;
@@ -44,7 +45,7 @@ export interface EntityUpdate {
   observations?: string[];
 }
 
-export interface RelationUpdate extends PlainRelation {
+interface RelationUpdate extends PlainRelation {
   newFrom?: string;
   newTo?: string;
   newRelationType?: string;
@@ -52,7 +53,7 @@ export interface RelationUpdate extends PlainRelation {
   validTo?: Clearable;
 }
 
-export interface ObservationUpdate {
+interface ObservationUpdate {
   entityName: string;
   content: string;
   newContent?: string;
@@ -143,10 +144,7 @@ async function restate(tx: Writer, fact: Fact, stated: Claim & Period, described
   const { valid_until, valid_until_ms, ...said } = stated;
   const ended = tx.edit("facts", fact, { valid_until, valid_until_ms });
   let edited = tx.edit("facts", ended, { ...said, key: factKey(said) });
-  if (edited !== ended) {
-    const standing = tx.byOwner ? Math.max(fact.standing, KEPT) : UNREVIEWED;
-    edited = tx.edit("facts", edited, { learned_in: tx.changeId, standing });
-  }
+  if (edited !== ended) edited = tx.edit("facts", edited, restatedBy(tx, fact));
   await tx.flush();
   if (tx.byOwner && edited !== ended) await liftRejections(tx, [edited]);
   return edited;

@@ -9,7 +9,7 @@ const JOB_TYPES: Record<Stage, string> = {
 
 type JsonRecord = Record<string, unknown>;
 
-export const iso = (ms: number | null | undefined): string | null =>
+export const isoOrNull = (ms: number | null | undefined): string | null =>
   ms === null || ms === undefined ? null : new Date(ms).toISOString();
 
 /** The original's decimals have two places, and are sent as strings. */
@@ -19,18 +19,18 @@ export function asTriple(triple: StoredTriple): JsonRecord {
   const { id, subject, predicate, object, type, source, sourceType = "manual", confidence, endedAt } = triple;
   return {
     id,
-    created_at: iso(triple.learnedAt),
-    updated_at: iso(triple.changedAt),
+    created_at: isoOrNull(triple.learnedAt),
+    updated_at: isoOrNull(triple.changedAt),
     subject,
     predicate,
     object,
     type,
     source,
     source_type: sourceType,
-    source_date: iso(triple.sourceDate),
-    extracted_at: iso(triple.learnedAt),
+    source_date: isoOrNull(triple.sourceDate),
+    extracted_at: isoOrNull(triple.learnedAt),
     confidence: confidence === undefined ? null : decimal(confidence),
-    ...(endedAt !== undefined && { valid_until: iso(endedAt) }),
+    ...(endedAt !== undefined && { valid_until: isoOrNull(endedAt) }),
   };
 }
 
@@ -83,8 +83,8 @@ export function asPipeline(run: Run): JsonRecord {
     {
       status: state.status,
       progress: state.progress,
-      startedAt: iso(state.startedAt),
-      completedAt: iso(state.completedAt),
+      startedAt: isoOrNull(state.startedAt),
+      completedAt: isoOrNull(state.completedAt),
       metrics: {},
       jobId: state.id,
       result: resultOf(run, state),
@@ -94,7 +94,7 @@ export function asPipeline(run: Run): JsonRecord {
   return {
     parentJobId: run.id,
     status: run.status,
-    createdAt: iso(run.createdAt),
+    createdAt: isoOrNull(run.createdAt),
     stages: Object.fromEntries(stages),
     isComplete: isOver(run),
   };
@@ -120,9 +120,9 @@ export function asJob(run: Run, id: string, text: string): JsonRecord {
       progress: state.progress,
       result: resultOf(run, state),
       errorMessage: state.error,
-      createdAt: iso(state.createdAt),
-      startedAt: iso(state.startedAt),
-      completedAt: iso(state.completedAt),
+      createdAt: isoOrNull(state.createdAt),
+      startedAt: isoOrNull(state.startedAt),
+      completedAt: isoOrNull(state.completedAt),
       retryCount: state.retries,
       ...common,
     };
@@ -137,9 +137,9 @@ export function asJob(run: Run, id: string, text: string): JsonRecord {
     progress: run.status === "COMPLETED" ? 100 : Math.floor(done),
     result: run.status === "COMPLETED" ? storedBy(run) : null,
     errorMessage: stages.find(({ status }) => status === "FAILED")?.error ?? null,
-    createdAt: iso(run.createdAt),
-    startedAt: iso(stages[0]?.startedAt),
-    completedAt: isOver(run) ? iso(stages.at(-1)?.completedAt) : null,
+    createdAt: isoOrNull(run.createdAt),
+    startedAt: isoOrNull(stages[0]?.startedAt),
+    completedAt: isOver(run) ? isoOrNull(stages.at(-1)?.completedAt) : null,
     retryCount: 0,
     ...common,
   };

@@ -17,7 +17,7 @@ import {
 } from "../../features/extraction/index.ts";
 import { defineOp, filled, limited, type Op, type OpContext } from "../../ops/define.ts";
 import { pretty } from "../calls.ts";
-import { asPipeline, asTriple, asUsage, iso } from "./shapes.ts";
+import { asPipeline, asTriple, asUsage, isoOrNull } from "./shapes.ts";
 
 interface Tool<Input extends z.ZodObject> extends Pick<Op, "name" | "summary" | "guidance" | "access" | "adapt"> {
   input: Input;
@@ -154,7 +154,7 @@ export const getStats = defineTool({
         totalTriples: sum(Object.values(triplesByType)),
         totalConcepts: sum(Object.values(conceptsByLevel)),
         triplesByType,
-        lastUpdated: iso(view.now),
+        lastUpdated: isoOrNull(view.now),
         conceptsByLevel,
         totalVectors: (await search.progress(view))?.embedded ?? 0,
         database,

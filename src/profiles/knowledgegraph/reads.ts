@@ -5,7 +5,8 @@ import { findEntities } from "../../features/recall/index.ts";
 import { byName, Names } from "../../graph/entities.ts";
 import { unwrap } from "../../ops/arguments.ts";
 import { limited, type Op } from "../../ops/define.ts";
-import { type TaggedGraph, taggedSubgraph, wholeTaggedGraph } from "./tagged-graph.ts";
+import { graphWithin, wholeGraph } from "../plain-graph.ts";
+import { type TaggedGraph, taggedGraph } from "./tagged-graph.ts";
 import { defineTool } from "./tool.ts";
 
 const sizeOf = ({ entities, relations }: TaggedGraph): string =>
@@ -17,7 +18,7 @@ const readGraph = defineTool({
   access: "reader",
   input: z.object({}),
   async run(_, { graph }) {
-    const payload = await graph.read(wholeTaggedGraph);
+    const payload = await graph.read((view) => wholeGraph(view, taggedGraph, byName));
     return { status: `📊 GRAPH OVERVIEW: ${sizeOf(payload)}`, payload };
   },
 });
@@ -30,7 +31,7 @@ const openNodes = defineTool({
   async run({ names: wanted }, { graph }) {
     const payload = await graph.read(async (view) => {
       const names = await Names.exactly(view, wanted);
-      return taggedSubgraph(view, distinct(wanted.map((name) => names.exact(name))).sort(byName));
+      return graphWithin(view, distinct(wanted.map((name) => names.exact(name))).sort(byName), taggedGraph);
     });
     const { entities, relations } = payload;
     return { status: `📋 RETRIEVED: ${entities.length} entities with ${relations.length} interconnections`, payload };
@@ -87,7 +88,7 @@ const searchKnowledge = defineTool({
         offset: page * pageSize,
         limit: pageSize,
       });
-      return { found: await taggedSubgraph(view, entities), totalCount: total };
+      return { found: await graphWithin(view, entities, taggedGraph), totalCount: total };
     });
     const totalPages = Math.ceil(totalCount / pageSize);
     const hasNextPage = page < totalPages - 1;

@@ -47,7 +47,7 @@ export function nodeOf({ name, row, description, tags, progress, stored, misconc
 }
 
 /** A link whose ends are concepts' ids. */
-export type NamedLink = Omit<TopicLink, "from" | "to"> & { from: string; to: string };
+type NamedLink = Omit<TopicLink, "from" | "to"> & { from: string; to: string };
 
 export function namedLinks(links: readonly TopicLink[], topics: readonly Topic[]): NamedLink[] {
   const slugs = new Map(topics.map(({ row }) => [row.entity_id, row.slug]));

@@ -1,7 +1,7 @@
 import { entitiesContaining } from "../../features/recall/index.ts";
 import { holdsAt } from "../../graph/facts.ts";
 import { findOp } from "../../ops/invoke.ts";
-import { plainSubgraph, wholePlainGraph } from "../plain-graph.ts";
+import { plainGraph, plainSubgraph } from "../plain-graph.ts";
 import type { Profile } from "../profile.ts";
 import { memoryFile, storeFinder } from "./store/find.ts";
 import { memoryImporter } from "./store/import.ts";
@@ -13,7 +13,7 @@ const tools = memoryTools({
   relation: relationSchema,
   addition: additionSchema,
   shows: holdsAt,
-  wholeGraph: wholePlainGraph,
+  graphOf: plainGraph,
   subgraph: plainSubgraph,
   search: {
     summary: "Find entities whose name, type or an observation contains the query, with their relations.",

@@ -10,7 +10,7 @@ import { addExactly, type FactFilter } from "../../knowledge/facts/exact.ts";
 import { defineOp, limited, type Op } from "../../ops/define.ts";
 import { eitherSpelling, endsOf, namesIn, pretty, removeObservations, removeRelations, tool, write } from "../calls.ts";
 import { periodAfter } from "../domain/updates.ts";
-import { relationClaim } from "../plain-graph.ts";
+import { type GraphOf, relationClaim, wholeGraph } from "../plain-graph.ts";
 import type { TimedEntity, TimedGraph, TimedRelation } from "../timed-graph.ts";
 
 export const texts = z.array(limited("fact"));
@@ -32,13 +32,13 @@ export const additionSchema = z.object({
 });
 
 /** How the nine tools differ between the official memory server and a fork of it. A schema drops the fields it lacks. */
-export interface ServerVariant {
+interface ServerVariant {
   newEntity: z.ZodType<TimedEntity>;
   entity: z.ZodType<TimedEntity>;
   relation: z.ZodType<TimedRelation>;
   addition: z.ZodType<z.output<typeof additionSchema> & { occurredAt?: string }>;
   shows: FactFilter;
-  wholeGraph(view: View): Promise<TimedGraph>;
+  graphOf: GraphOf<TimedGraph>;
   subgraph(view: View, entities: readonly Entity[]): Promise<TimedGraph>;
   search: { summary: string; query: string; find(view: View, query: string): Promise<Entity[]> };
 }
@@ -55,13 +55,13 @@ function deleted(what: string): { success: true; message: string } {
   return { success: true, message: `${what} deleted successfully` };
 }
 
-const createEntities = (dialect: ServerVariant): Op =>
+const createEntities = (variant: ServerVariant): Op =>
   defineOp({
     ...tool("create_entities"),
     summary: "Add entities to the knowledge graph. A name that exists is left as it is.",
     access: "agent",
-    input: z.object({ entities: z.array(dialect.newEntity) }),
-    output: z.object({ entities: z.array(dialect.newEntity) }),
+    input: z.object({ entities: z.array(variant.newEntity) }),
+    output: z.object({ entities: z.array(variant.newEntity) }),
     run: ({ entities }, context) =>
       write(context, async (tx) => {
         const names = await Names.exactly(
@@ -85,13 +85,13 @@ const createEntities = (dialect: ServerVariant): Op =>
     text: ({ entities }) => pretty(entities),
   });
 
-const createRelations = (dialect: ServerVariant): Op =>
+const createRelations = (variant: ServerVariant): Op =>
   defineOp({
     ...tool("create_relations"),
     summary: "Add directed relations between entities. Word each in active voice.",
     access: "agent",
-    input: z.object({ relations: z.array(dialect.relation) }),
-    output: z.object({ relations: z.array(dialect.relation) }),
+    input: z.object({ relations: z.array(variant.relation) }),
+    output: z.object({ relations: z.array(variant.relation) }),
     run: ({ relations }, context) =>
       write(context, async (tx) => {
         const names = await Names.exactly(tx, endsOf(relations));
@@ -101,19 +101,19 @@ const createRelations = (dialect: ServerVariant): Op =>
           ...relationClaim(tx, names, item),
           details: periodAfter(undefined, item, `relations[${index}]`),
         }));
-        const added = await addExactly(tx, claims, { shows: dialect.shows });
+        const added = await addExactly(tx, claims, { shows: variant.shows });
         return { relations: relations.filter((_, index) => added[index]) };
       }),
     text: ({ relations }) => pretty(relations),
   });
 
-const addObservations = (dialect: ServerVariant): Op =>
+const addObservations = (variant: ServerVariant): Op =>
   defineOp({
     ...tool("add_observations"),
     summary: "Add observations to entities that exist.",
     access: "agent",
     adapt: eitherSpelling("observations", "contents"),
-    input: z.object({ observations: z.array(dialect.addition) }),
+    input: z.object({ observations: z.array(variant.addition) }),
     output: z.object({
       results: z.array(z.object({ entityName: z.string(), addedObservations: z.array(z.string()) })),
     }),
@@ -126,7 +126,7 @@ const addObservations = (dialect: ServerVariant): Op =>
           const details = periodAfter(undefined, { occurredAt }, `observations[${index}]`);
           return contents.map((text) => ({ ...observation(entity, text), details }));
         });
-        const added = (await addExactly(tx, claims, { shows: dialect.shows })).values();
+        const added = (await addExactly(tx, claims, { shows: variant.shows })).values();
         return {
           results: observations.map(({ entityName, contents }) => ({
             entityName,
@@ -150,7 +150,7 @@ const deleteEntities = defineOp({
     }),
 });
 
-const deleteObservations = (dialect: ServerVariant): Op =>
+const deleteObservations = (variant: ServerVariant): Op =>
   defineOp({
     ...tool("delete_observations"),
     ...deletes,
@@ -166,12 +166,12 @@ const deleteObservations = (dialect: ServerVariant): Op =>
     }),
     run: ({ deletions }, context) =>
       write(context, async (tx) => {
-        await removeObservations(tx, deletions, dialect.shows);
+        await removeObservations(tx, deletions, variant.shows);
         return deleted("Observations");
       }),
   });
 
-const deleteRelations = (dialect: ServerVariant): Op =>
+const deleteRelations = (variant: ServerVariant): Op =>
   defineOp({
     ...tool("delete_relations"),
     ...deletes,
@@ -179,13 +179,13 @@ const deleteRelations = (dialect: ServerVariant): Op =>
     input: z.object({ relations: z.array(storedRelationSchema) }),
     run: ({ relations }, context) =>
       write(context, async (tx) => {
-        await removeRelations(tx, relations, dialect.shows);
+        await removeRelations(tx, relations, variant.shows);
         return deleted("Relations");
       }),
   });
 
-function reads(dialect: ServerVariant): Op[] {
-  const output = z.object({ entities: z.array(dialect.entity), relations: z.array(dialect.relation) });
+function reads(variant: ServerVariant): Op[] {
+  const output = z.object({ entities: z.array(variant.entity), relations: z.array(variant.relation) });
   const read = { access: "reader", idempotent: true, output, text: pretty } as const;
   return [
     defineOp({
@@ -193,15 +193,15 @@ function reads(dialect: ServerVariant): Op[] {
       ...read,
       summary: "Return the whole knowledge graph.",
       input: z.object({}),
-      run: (_, { graph }) => graph.read(dialect.wholeGraph),
+      run: (_, { graph }) => graph.read((view) => wholeGraph(view, variant.graphOf)),
     }),
     defineOp({
       ...tool("search_nodes"),
       ...read,
-      summary: dialect.search.summary,
-      input: z.object({ query: limited("fact").describe(dialect.search.query) }),
+      summary: variant.search.summary,
+      input: z.object({ query: limited("fact").describe(variant.search.query) }),
       run: ({ query }, { graph }) =>
-        graph.read(async (view) => dialect.subgraph(view, await dialect.search.find(view, query))),
+        graph.read(async (view) => variant.subgraph(view, await variant.search.find(view, query))),
     }),
     defineOp({
       ...tool("open_nodes"),
@@ -211,20 +211,20 @@ function reads(dialect: ServerVariant): Op[] {
       run: ({ names: wanted }, { graph }) =>
         graph.read(async (view) => {
           const names = await Names.exactly(view, wanted);
-          return dialect.subgraph(view, distinct(wanted.map((name) => names.exact(name))));
+          return variant.subgraph(view, distinct(wanted.map((name) => names.exact(name))));
         }),
     }),
   ];
 }
 
-export function memoryTools(dialect: ServerVariant): Op[] {
+export function memoryTools(variant: ServerVariant): Op[] {
   return [
-    createEntities(dialect),
-    createRelations(dialect),
-    addObservations(dialect),
+    createEntities(variant),
+    createRelations(variant),
+    addObservations(variant),
     deleteEntities,
-    deleteObservations(dialect),
-    deleteRelations(dialect),
-    ...reads(dialect),
+    deleteObservations(variant),
+    deleteRelations(variant),
+    ...reads(variant),
   ];
 }

@@ -5,7 +5,7 @@ import { tryParseTime } from "../../base/time.ts";
 import type { NewNode, NodeFilters, NodePatch } from "../../features/skills/index.ts";
 import type { NodeKind } from "../../graph/skills.ts";
 import { unwrap } from "../../ops/arguments.ts";
-import { type Fields, needed, objectIn } from "./tool.ts";
+import { type JsonFields, needed, objectIn } from "./tool.ts";
 
 const text = z.string().refine(isStorable, "holds a NUL character or half of a surrogate pair");
 const time = z.string().transform(tryParseTime).pipe(z.number("expected an ISO 8601 time"));
@@ -42,13 +42,13 @@ const REQUIRED: Record<NodeKind, string[]> = {
 const STAMPS = ["id", "created_at", "updated_at"];
 const ENV_FIELDS = ["description", "variables", "secret_keys"];
 
-function only(fields: Fields, keeps: (name: string, value: unknown) => boolean): Fields {
+function only(fields: JsonFields, keeps: (name: string, value: unknown) => boolean): JsonFields {
   return Object.fromEntries(Object.entries(fields).filter(([name, value]) => keeps(name, value)));
 }
 
-const present = (fields: Fields): Fields => only(fields, (_, value) => value !== null && value !== undefined);
+const present = (fields: JsonFields): JsonFields => only(fields, (_, value) => value !== null && value !== undefined);
 
-function checked<T>(schema: z.ZodType<T>, fields: Fields): T {
+function checked<T>(schema: z.ZodType<T>, fields: JsonFields): T {
   const parsed = schema.safeParse(present(fields));
   if (parsed.success) return parsed.data;
   const problems = parsed.error.issues.map(({ path, message }) => `${path.join(".")}: ${message}`);
@@ -57,10 +57,10 @@ function checked<T>(schema: z.ZodType<T>, fields: Fields): T {
 
 interface Given<Node> {
   node: Node;
-  variables?: Fields;
+  variables?: JsonFields;
 }
 
-function read(kind: NodeKind, data: Fields, stamps: string[]): Given<NodePatch & { outsideId?: string }> {
+function read(kind: NodeKind, data: JsonFields, stamps: string[]): Given<NodePatch & { outsideId?: string }> {
   const names = [...REQUIRED[kind], ...(kind === "ENV" ? ENV_FIELDS : stamps)];
   const { id, created_at, updated_at, function_signature, ...texts } = checked(
     known,
@@ -73,7 +73,7 @@ function read(kind: NodeKind, data: Fields, stamps: string[]): Given<NodePatch &
 }
 
 /** Unknown fields are dropped. */
-export function readNew(kind: NodeKind, data: Fields): Given<NewNode> {
+export function readNew(kind: NodeKind, data: JsonFields): Given<NewNode> {
   const { node, variables } = read(kind, data, STAMPS);
   const missing = REQUIRED[kind].filter((name) => (data[name] ?? undefined) === undefined);
   if (missing.length > 0) needed(missing.join(" and "), undefined, `a new ${kind}`);
@@ -81,7 +81,7 @@ export function readNew(kind: NodeKind, data: Fields): Given<NewNode> {
 }
 
 /** Unknown fields join the extras, and `null` takes one out. */
-export function readPatch(kind: NodeKind, data: Fields, extras: Fields): Given<NodePatch> {
+export function readPatch(kind: NodeKind, data: JsonFields, extras: JsonFields): Given<NodePatch> {
   const cleared = REQUIRED[kind].find((name) => data[name] === null);
   if (cleared)
     throw invalid(`Nothing was done: a ${kind} must have a ${cleared}.`, "Give it a value, or leave it out.");
@@ -90,7 +90,7 @@ export function readPatch(kind: NodeKind, data: Fields, extras: Fields): Given<N
   return { node: { ...node, extras: present({ ...extras, ...only(data, (name) => !own.includes(name)) }) }, variables };
 }
 
-export function readFilters(given: Fields = {}): NodeFilters {
+export function readFilters(given: JsonFields = {}): NodeFilters {
   const { name, created_after, created_before, limit = 100, offset = 0 } = checked(filters, given);
   return { name, createdAfter: created_after, createdBefore: created_before, limit, offset };
 }

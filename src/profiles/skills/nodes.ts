@@ -19,7 +19,7 @@ import type { OpContext } from "../../ops/define.ts";
 import { write } from "../calls.ts";
 import { readFilters, readNew, readPatch } from "./fields.ts";
 import { nodeShape } from "./shapes.ts";
-import { defineTool, type Fields, jsonObject, needed, objectIn } from "./tool.ts";
+import { defineTool, type JsonFields, jsonObject, needed, objectIn } from "./tool.ts";
 
 async function find(view: View, id: string, kind?: NodeKind): Promise<SkillNode | undefined> {
   const node = await nodeById(view, id);
@@ -40,9 +40,9 @@ export async function existing(view: View, id: string, kind?: NodeKind): Promise
   });
 }
 
-type Save = (tx: Writer) => Promise<{ node: SkillNode; variables?: Fields }>;
+type Save = (tx: Writer) => Promise<{ node: SkillNode; variables?: JsonFields }>;
 
-async function save(context: OpContext, work: Save): Promise<Fields> {
+async function save(context: OpContext, work: Save): Promise<JsonFields> {
   const key = new Keyring(context.runtime);
   return write(context, async (tx) => {
     const { node, variables } = await work(tx);
@@ -50,7 +50,7 @@ async function save(context: OpContext, work: Save): Promise<Fields> {
   });
 }
 
-export async function createNode(context: OpContext, kind: NodeKind, data: Fields): Promise<object> {
+export async function createNode(context: OpContext, kind: NodeKind, data: JsonFields): Promise<object> {
   const { node: given, variables } = readNew(kind, data);
   const node = await save(context, async (tx) => ({ node: (await addNodes(tx, [given]))[0] as SkillNode, variables }));
   return { node, message: `${kind} node created.` };
@@ -60,7 +60,7 @@ export async function readNode({ graph }: OpContext, kind: NodeKind, id: string)
   return { node: nodeShape(await graph.read((view) => existing(view, id, kind))) };
 }
 
-export async function updateNode(context: OpContext, kind: NodeKind, id: string, data: Fields): Promise<object> {
+export async function updateNode(context: OpContext, kind: NodeKind, id: string, data: JsonFields): Promise<object> {
   const node = await save(context, async (tx) => {
     const before = await existing(tx, id, kind);
     const { node: patch, variables } = readPatch(kind, data, extrasOf(before));

@@ -14,7 +14,7 @@ import { unwrap } from "../../ops/arguments.ts";
 import { write } from "../calls.ts";
 import { existing } from "./nodes.ts";
 import { linkShape } from "./shapes.ts";
-import { defineTool, type Fields, jsonObject, needed, objectIn } from "./tool.ts";
+import { defineTool, type JsonFields, jsonObject, needed, objectIn } from "./tool.ts";
 
 const RESERVED = ["id", "type", "source_id", "target_id"];
 
@@ -39,7 +39,7 @@ async function filtersOf(view: View, given: Input): Promise<LinkFilters | undefi
     : { type: given.relationship_type, from, to };
 }
 
-async function create(tx: Writer, given: Input, properties: Fields = {}): Promise<object> {
+async function create(tx: Writer, given: Input, properties: JsonFields = {}): Promise<object> {
   const type = needed("relationship_type", given.relationship_type, "create");
   const reserved = RESERVED.find((name) => Object.hasOwn(properties, name));
   if (reserved)

@@ -4,7 +4,7 @@ import { isRecord } from "../../ops/arguments.ts";
 import type { Op } from "../../ops/define.ts";
 import { defineSuccessTool, type SuccessTool } from "../success.ts";
 
-export type Fields = Record<string, unknown>;
+export type JsonFields = Record<string, unknown>;
 
 // These two advertise a type but take any value, so that a string of bad JSON reaches the tool.
 export const jsonObject = (description: string): z.ZodOptional<z.ZodUnknown> =>
@@ -26,8 +26,8 @@ function decoded(field: string, value: unknown, kind: string, fits: boolean): un
   return value;
 }
 
-export function objectIn(field: string, value: unknown): Fields | undefined {
-  return decoded(field, value, "an object", isRecord(value)) as Fields | undefined;
+export function objectIn(field: string, value: unknown): JsonFields | undefined {
+  return decoded(field, value, "an object", isRecord(value)) as JsonFields | undefined;
 }
 
 export function namesIn(field: string, value: unknown): string[] {

@@ -20,7 +20,7 @@ import { readTranscript } from "./transcripts.ts";
 const PROMPT_ENDS = 300;
 const GIVEN_KEPT_MS = 30 * 86_400_000;
 
-export interface HookCall {
+interface HookCall {
   hook: Hook;
   client: HookClientName;
   payload: Payload;

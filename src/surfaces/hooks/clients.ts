@@ -8,7 +8,7 @@ export const HOOK_CLIENT_NAMES = ["claude-code", "cursor", "vscode", "codex", "g
 export type HookClientName = (typeof HOOK_CLIENT_NAMES)[number];
 
 /** Every client's file is JSON, with a list of entries at `hooks.<event>`. */
-export interface HookClient {
+interface HookClient {
   userFile(home: string, env: NodeJS.ProcessEnv): string;
   /** From the repository's root. */
   projectFile: string;

@@ -6,7 +6,7 @@ import { readJsonLines } from "../../features/transfer/index.ts";
 import type { HookClientName } from "./clients.ts";
 import { spoken, withoutMemory } from "./spoken.ts";
 
-export interface Turn {
+interface Turn {
   ref: string;
   speaker: "User" | "Assistant";
   text: string;

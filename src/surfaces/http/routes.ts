@@ -19,7 +19,7 @@ import { sseRoutes } from "./sse.ts";
 /** None of Cairn's own routes sends a CORS header, so browsers keep other sites' pages out. */
 export function createRoutes(app: App, id: string, closing: AbortSignal, profile?: ProfileRoutes): Hono<Env> {
   const observed = observe(app);
-  const guards = admission(app);
+  const guards = admission(app.runtime);
   const { admit, asStranger } = guards;
   const sse = (base?: string): Hono<Env> => sseRoutes(app, closing, base);
   const replaced = profile?.routes(app, { guards, closing, sse }) ?? new Hono<Env>();

@@ -14,7 +14,7 @@ import { httpSettings } from "../../profiles/extraction/http/settings.ts";
 import { extractionProfile as profile } from "../../profiles/extraction/index.ts";
 
 /** What a platform says of one request. */
-export interface Invocation {
+interface Invocation {
   address: string;
   /** When work must stop, in UTC milliseconds, so that there is time left to reply. */
   deadline: number;
@@ -43,7 +43,7 @@ async function open(): Promise<Opened> {
   // The default model would be downloaded again at each cold start.
   const embeddings = settings.chosen.includes("embeddings") ? settings.embeddings : "none";
   const app = await App.open({ ...settings, embeddings });
-  return { base, routes: extractionRoutes(app, { guards: admission(app), serverless: true }) };
+  return { base, routes: extractionRoutes(app, { guards: admission(app.runtime), serverless: true }) };
 }
 
 /** Callers are not known yet, so the cause goes to the log alone, unless it is a setting. */

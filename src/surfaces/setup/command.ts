@@ -9,7 +9,7 @@ import { thisInstallation } from "./installation.ts";
 import { type ClientReport, setUp } from "./setup.ts";
 import { splitAssignment } from "./words.ts";
 
-export interface SetupFlags extends Flags {
+interface SetupFlags extends Flags {
   scope: SetupScope;
   hooks: boolean;
   ingest?: boolean;

@@ -5,7 +5,7 @@ import type { Draft } from "./files/draft.ts";
 import type { KeyPath } from "./files/syntax.ts";
 import { programName, splitWords } from "./words.ts";
 
-export interface InstalledHook {
+interface InstalledHook {
   hook: Hook;
   /** Of the object that holds the command. */
   path: KeyPath;

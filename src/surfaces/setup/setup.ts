@@ -12,7 +12,7 @@ import { bringData, type ImportedData } from "./swap/bring-data.ts";
 import { recognise } from "./swap/replaced.ts";
 import { planSwap, type Swap } from "./swap/swap.ts";
 
-export interface Choices extends HookChoices {
+interface Choices extends HookChoices {
   /** None means all that are installed. */
   clients: string[];
   remove?: boolean;

@@ -6,7 +6,7 @@ import { databases } from "../../support/databases.ts";
 import { openProfile, statusOf } from "../../support/knowledgegraph.ts";
 import { actAs } from "../../support/owner.ts";
 import { scratchFile } from "../../support/scratch.ts";
-import { readTranscript, sharedTest } from "../../support/shared.ts";
+import { readTranscript, sharedPath, sharedTest } from "../../support/shared.ts";
 
 /** The status line and the payload. The note lines between them are free. */
 const fixedParts = (text: string) => [statusOf(text), ...text.split("\n\n").slice(1)];
@@ -33,7 +33,7 @@ describe.each(databases)("knowledgegraph-mcp's own data on $name", ({ createData
   sharedTest(
     "its sample gives the graphs it ended with, by import or as the named store, and is left alone",
     async () => {
-      const sample = readFileSync(new URL("../../../../shared/samples/knowledgegraph.db", import.meta.url));
+      const sample = readFileSync(sharedPath("samples/knowledgegraph.db"));
       const file = scratchFile("knowledgegraph.db", sample);
       const db = await createDatabase();
       const imported = await (await actAs("agent", db)).call("import", { file });

@@ -8,7 +8,7 @@ import { oldLearningFile, openTutor, runOnFile } from "../../support/learning-se
 import { parseMermaid } from "../../support/mermaid.ts";
 import { actAs } from "../../support/owner.ts";
 import { scratchFile, scratchFolder } from "../../support/scratch.ts";
-import { sharedTest } from "../../support/shared.ts";
+import { sharedPath, sharedTest } from "../../support/shared.ts";
 
 const ids = (nodes) => nodes.map(({ id }) => id);
 const NOTHING = { entities: 0, observations: 0, relations: 0 };
@@ -35,7 +35,7 @@ describe.each(databases)("the learning server's file, into $name", ({ createData
 
   sharedTest("comes in whole, once, untouched, and goes with one undo", async () => {
     inZone("Asia/Kolkata");
-    const bytes = readFileSync(new URL("../../../../shared/samples/learning.db", import.meta.url));
+    const bytes = readFileSync(sharedPath("samples/learning.db"));
     const file = scratchFile("learning.db", bytes);
     const old = new DatabaseSync(scratchFile("read.db", bytes));
     const [nodes, edges, reviews] = ["nodes", "edges", "review_history"].map((table) =>

@@ -5,7 +5,7 @@ import { count } from "../../lib/format.ts";
 import type { Wording } from "../../ui/fact-editor.tsx";
 
 export type Item = Result<"inbox">["items"][number];
-export type Verdict = "keep" | "reject" | "pin";
+type Verdict = "keep" | "reject" | "pin";
 
 const PAST = { keep: "Kept", reject: "Rejected", pin: "Pinned" };
 

@@ -1,7 +1,7 @@
 import type { Result } from "../../lib/api.ts";
 import { words } from "../../lib/format.ts";
 
-export interface Starter {
+interface Starter {
   title: string;
   q: string;
 }

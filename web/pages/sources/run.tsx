@@ -9,7 +9,7 @@ import { When } from "../../ui/bits.tsx";
 import { SourceLink } from "../../ui/fact.tsx";
 import { Problem } from "../../ui/states.tsx";
 
-export type Run = Result<"extractions">["runs"][number];
+type Run = Result<"extractions">["runs"][number];
 type Stage = Run["stages"][number];
 
 const STAGES: Record<Stage["stage"], string> = {

@@ -1,4 +1,4 @@
-import type { Clause, Query, Statement } from "../syntax/ast.ts";
+import type { Clause, CypherStatement, Query } from "../syntax/ast.ts";
 import { checkPatterns, typeOf } from "./expressions.ts";
 import { checkProjection } from "./projection.ts";
 import { refuseWrites } from "./refusals.ts";
@@ -6,7 +6,7 @@ import { extend, invalid, type Scope } from "./scope.ts";
 import { either, itemOf, type Type } from "./types.ts";
 
 /** Refuses a query that could never be answered, before anything is read. */
-export function check({ query }: Statement, parameterNames: Iterable<string>): { columns: string[] } {
+export function check({ query }: CypherStatement, parameterNames: Iterable<string>): { columns: string[] } {
   refuseWrites(query);
   const scope: Scope = {
     variables: new Map(),

@@ -6,7 +6,7 @@ import { joinLists } from "../values/size.ts";
 import { describe, isNumber, typeName, wrongType } from "../values/types.ts";
 import type { Value } from "../values/value.ts";
 
-export type Arithmetic = "+" | "-" | "*" | "/" | "%" | "^";
+type Arithmetic = "+" | "-" | "*" | "/" | "%" | "^";
 
 const FLOATS: Record<Arithmetic, (a: number, b: number) => number> = {
   "+": (a, b) => a + b,

@@ -19,7 +19,7 @@ interface Fold {
   result(): Value;
 }
 
-export interface Aggregate extends Signature {
+interface Aggregate extends Signature {
   name: string;
   start(budget: Budget): Fold;
 }

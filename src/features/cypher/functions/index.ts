@@ -7,7 +7,7 @@ import { SCALARS } from "./scalars.ts";
 import { STRINGS } from "./strings.ts";
 import { TEMPORAL } from "./temporal.ts";
 
-export type { Accepted, CypherFunction, Signature } from "./define.ts";
+export type { Signature } from "./define.ts";
 
 const ALL = { ...CONVERSIONS, ...GRAPH, ...LISTS, ...MATH, ...SCALARS, ...STRINGS, ...TEMPORAL };
 

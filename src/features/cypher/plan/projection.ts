@@ -7,7 +7,7 @@ import { freeVariables } from "../syntax/walk.ts";
 import { type Grouping, groupingOf, planGroup } from "./grouping.ts";
 import { type PlanContext, type PlanStep, source } from "./step.ts";
 
-export interface Projected {
+interface Projected {
   columns: string[];
   grouping: Grouping | undefined;
   /** If there is a grouping, it is the first. */

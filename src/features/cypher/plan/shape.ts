@@ -21,7 +21,7 @@ export interface PatternLink {
 }
 
 /** A MATCH as variables, the links between them and conditions on them, in no order. */
-export interface Shape {
+interface Shape {
   nodes: Map<string, NodePattern>;
   links: PatternLink[];
   paths: { variable: string; first: string; steps: string[] }[];

@@ -10,12 +10,12 @@ import { type Evaluate, each, evaluateAll, RowBatcher, type RowStage } from "./r
 import { pick } from "./stages.ts";
 
 /** An aggregate or a grouping key, and the variable in which a group's row has it. */
-export interface AggregateColumn {
+interface AggregateColumn {
   name: string;
   args: Evaluate[];
   call: Located & { name: string; distinct: boolean };
 }
-export interface GroupingKey {
+interface GroupingKey {
   name: string;
   evaluate: Evaluate;
 }

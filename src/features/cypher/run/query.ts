@@ -2,14 +2,14 @@ import { check } from "../check/check.ts";
 import { planQuery } from "../plan/query.ts";
 import { describe, joined } from "../plan/step.ts";
 import type { Store } from "../store.ts";
-import type { Statement } from "../syntax/ast.ts";
+import type { CypherStatement } from "../syntax/ast.ts";
 import { parse } from "../syntax/parse.ts";
 import type { Value, ValueMap } from "../values/value.ts";
 import { LIMITS, type Limits, QueryBudget } from "./budget.ts";
 import { startRun } from "./nested.ts";
 import { valuesOf } from "./stages.ts";
 
-export interface QueryOptions {
+interface QueryOptions {
   store: Store;
   parameters: ValueMap;
   /** UTC milliseconds. */
@@ -28,7 +28,7 @@ export interface QueryResult {
 }
 
 /** Answers a query, given as text or already parsed. */
-export async function runQuery(query: string | Statement, options: QueryOptions): Promise<QueryResult> {
+export async function runQuery(query: string | CypherStatement, options: QueryOptions): Promise<QueryResult> {
   const { store, parameters, now, signal } = options;
   const limits = { ...LIMITS, ...options.limits };
   const budget = new QueryBudget(limits, signal);

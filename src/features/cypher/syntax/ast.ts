@@ -4,7 +4,7 @@ export interface Located {
   end: number;
 }
 
-export interface Statement {
+export interface CypherStatement {
   text: string;
   explain: boolean;
   query: Query;

@@ -1,7 +1,7 @@
 // grammar.js is generated from grammar.peggy by the build.
-import type { Statement } from "./ast.ts";
+import type { CypherStatement } from "./ast.ts";
 
-export function parse(text: string, options: { projectionBars: ReadonlySet<number> }): Statement;
+export function parse(text: string, options: { projectionBars: ReadonlySet<number> }): CypherStatement;
 
 declare class Mismatch extends Error {
   /** The furthest that any rule got. */

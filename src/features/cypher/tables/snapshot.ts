@@ -17,7 +17,7 @@ import {
   relation,
 } from "./mapping.ts";
 
-export type Entities = SelectQueryBuilder<Tables, "entities", EntityRow>;
+type Entities = SelectQueryBuilder<Tables, "entities", EntityRow>;
 export type Facts = SelectQueryBuilder<Tables, "facts", FactRow>;
 
 const ALIASED = sql<number | null>`(select max(a.entity_id) from aliases a

@@ -5,7 +5,7 @@ import type { OpContext } from "../../../ops/define.ts";
 import { Page } from "../../../ops/paging.ts";
 import { QueryError } from "../errors.ts";
 import { runQuery } from "../run/query.ts";
-import type { Statement } from "../syntax/ast.ts";
+import type { CypherStatement } from "../syntax/ast.ts";
 import { parse } from "../syntax/parse.ts";
 import { Snapshot } from "../tables/snapshot.ts";
 import { tableStore } from "../tables/store.ts";
@@ -18,7 +18,7 @@ import type { queryInput, queryOutput } from "./shapes.ts";
 import { unknownNames } from "./unknown.ts";
 
 /** Programs ask the same query again with other parameters, and paging repeats one. */
-const statements = new LRUCache<string, Statement>({
+const statements = new LRUCache<string, CypherStatement>({
   maxSize: 50_000,
   sizeCalculation: ({ text }) => text.length,
   memoMethod: (text) => parse(text),

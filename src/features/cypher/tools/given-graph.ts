@@ -42,7 +42,7 @@ export interface Listing<T> {
   batches(): AsyncIterable<T[]>;
 }
 
-export interface GivenQuery {
+interface GivenQuery {
   query: string;
   parameters: Properties;
   limits: Partial<Limits>;

@@ -1,12 +1,13 @@
 import { sql } from "kysely";
 import { foldCase } from "../../../base/text.ts";
+import { iso } from "../../../base/time.ts";
 import type { Rows, View } from "../../../graph/view.ts";
 import type { Level } from "../extractor.ts";
 
 /** Stands in where an extractor gave none. */
 const USUAL_CONFIDENCE = "0.8";
 
-export interface FoundConcept {
+interface FoundConcept {
   id: string;
   created_at: string;
   updated_at: string;
@@ -18,7 +19,7 @@ export interface FoundConcept {
   extracted_at: string;
 }
 
-export interface ConceptQuery {
+interface ConceptQuery {
   containing: string;
   level?: Level;
   limit: number;
@@ -26,7 +27,6 @@ export interface ConceptQuery {
 
 /** The concepts whose name contains some text, ignoring case: the shortest names first, then the newest. */
 export async function findConcepts(view: View, query: ConceptQuery): Promise<FoundConcept[]> {
-  const iso = (ms: number): string => new Date(ms).toISOString();
   return (
     await matching(view, query, await candidates(view, query))
       .orderBy("id", "desc")

@@ -1,6 +1,7 @@
 import { type Moment, moment } from "../../../base/time.ts";
 import { endOf, overlap, startOf } from "../../../graph/facts.ts";
 import type { Fact } from "../../../graph/schema.ts";
+import { beginning } from "../../../knowledge/facts/timeline.ts";
 import { tellsOfChange } from "./predicates.ts";
 import { propertiesOf } from "./properties.ts";
 
@@ -15,9 +16,6 @@ export interface Learned {
   fact: Fact;
   learnedAt: number;
 }
-
-const beginning = (fact: Fact): Moment | undefined =>
-  fact.valid_from === null ? undefined : { text: fact.valid_from, ms: startOf(fact) };
 
 /** When it was last said to hold. News of a change that has no date at all is as new as its telling. */
 function lastHeld({ fact, learnedAt }: Learned): Moment | undefined {

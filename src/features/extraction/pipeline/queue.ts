@@ -9,7 +9,7 @@ import { rowsOf } from "./runs.ts";
 import type { RunRow } from "./schema.ts";
 
 /** Whoever wanted the work. The journal names them beside the extractor, and `undo` finds it by their connection. */
-export interface Requester {
+interface Requester {
   user?: string;
   connection: string;
 }

@@ -64,7 +64,7 @@ export async function extractPassages(
   const queued: Queued = { jobs: [] };
   const inEffect = new Set<string>();
   for (const row of rows) {
-    const { change, undone, stalled, finished } = await standingOf(tx, row);
+    const { change, undone, stalled, finished } = await progressOf(tx, row);
     if (undone) continue;
     inEffect.add(row.id);
     if (!finished) queued.run = row.id;
@@ -77,7 +77,7 @@ export async function extractPassages(
 }
 
 /** `stalled` is the stage that nothing will finish unless asked: one that failed, or was imported unfinished. */
-async function standingOf(
+async function progressOf(
   view: View,
   row: RunRow,
 ): Promise<{ change: number | null; undone: boolean; finished: boolean; stalled?: Stage }> {

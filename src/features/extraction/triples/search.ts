@@ -8,7 +8,7 @@ import { type ByType, type Fused, fuse, SEARCH_TYPES, type SearchType } from "./
 import { isTriple, loadTriples, type StoredTriple } from "./triple.ts";
 import { byEntity, byPredicate, QueryWords } from "./word-lists.ts";
 
-export interface TripleSearch {
+interface TripleSearch {
   query: string;
   limit: number;
   /** The least cosine that counts as near. */
@@ -17,7 +17,7 @@ export interface TripleSearch {
   weights?: ByType<number>;
 }
 
-export type FoundTriple = Omit<Fused, "id"> & { triple: StoredTriple };
+type FoundTriple = Omit<Fused, "id"> & { triple: StoredTriple };
 
 async function near(view: View, vector: QueryVector, filter: Filter, search: TripleSearch): Promise<number[]> {
   const found = await nearest(view, vector, filter, search.limit);

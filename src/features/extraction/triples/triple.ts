@@ -7,6 +7,7 @@ import { endsOf, holdingAt, holdsAt, tripleTypeOf } from "../../../graph/facts.t
 import { changesById } from "../../../graph/journal.ts";
 import type { Fact } from "../../../graph/schema.ts";
 import type { Rows, View } from "../../../graph/view.ts";
+import { orNothing } from "../../../ops/fields.ts";
 import { TRIPLE_TYPES, type TripleType } from "../extractor.ts";
 
 export const EVENT = "event";
@@ -29,7 +30,6 @@ export interface StoredTriple {
   endedAt?: number;
 }
 
-const orNothing = <T extends z.ZodType>(schema: T) => schema.optional().catch(undefined);
 const time = orNothing(z.string().transform(tryParseTime));
 
 /** Other writers keep properties too, so none is relied on. */

@@ -22,7 +22,7 @@ const PRIORITY = Object.keys(MINUTES);
 /** A topic practised this recently is offered only when there is nothing else, unless it is misunderstood. */
 const REST = DAY / 2;
 
-export interface PlanRequest {
+interface PlanRequest {
   goal?: Topic;
   minutes: number;
   student: string;

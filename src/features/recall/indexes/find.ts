@@ -8,7 +8,7 @@ import { entitiesContaining } from "./substrings.ts";
 import { hasTags, type TagFilter, taggedEntities } from "./tags.ts";
 import { Vocabulary } from "./vocabulary.ts";
 
-export interface EntitySearch {
+interface EntitySearch {
   /** The matches of each in turn, without repeats. With none, the tags alone decide. */
   queries: readonly string[];
   /** Makes the search fuzzy. */

@@ -43,7 +43,7 @@ export interface PostingBlock {
   entries: Uint32Array;
 }
 
-export type Postings = Map<string, PostingBlock[]>;
+type Postings = Map<string, PostingBlock[]>;
 
 const blockOf = (id: number): number => Math.floor(id / BLOCK);
 

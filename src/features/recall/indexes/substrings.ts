@@ -9,7 +9,7 @@ import type { View } from "../../../graph/view.ts";
 import type { Delta, RowChange } from "../../../graph/writer.ts";
 
 /** What a search looks at besides names, types and current observations. */
-export interface SearchedFields {
+interface SearchedFields {
   subdomain?: boolean;
   tags?: boolean;
   /** The observations that count, if not those that hold now. */

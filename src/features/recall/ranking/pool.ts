@@ -20,7 +20,7 @@ export interface Candidate {
   concept?: string;
 }
 
-export type Similarities = (ids: readonly number[]) => Promise<Map<number, number>>;
+type Similarities = (ids: readonly number[]) => Promise<Map<number, number>>;
 
 /** The documents that are weighed in full for one question. Only those that pass the filter get in. */
 export class Pool {

@@ -3,7 +3,7 @@ import type { Indexer } from "./indexer.ts";
 export { vectorIndex } from "./audit.ts";
 export { index } from "./index-op.ts";
 export { Indexer } from "./indexer.ts";
-export { type Neighbour, nearest, type QueryVector, similarities } from "./nearest.ts";
+export { nearest, type QueryVector, similarities } from "./nearest.ts";
 export { embedQuery } from "./query.ts";
 export { followVectors } from "./queue.ts";
 export { vectorsSchema } from "./schema.ts";

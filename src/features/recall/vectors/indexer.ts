@@ -24,7 +24,7 @@ const BATCH = { ms: 1500, least: 16, most: 256 };
 /** Background work waits for a lull in this process's writes, but not for ever. */
 const LULL = { ms: 150, longestWaitMs: 10_000 };
 
-export interface Pass {
+interface Pass {
   claimed: number;
   stored: number;
 }

@@ -26,7 +26,7 @@ export interface QueryVector {
   cache: BlockCache;
 }
 
-export interface Neighbour {
+interface Neighbour {
   id: number;
   kind: Kind;
   similarity: number;

@@ -4,7 +4,7 @@ export function toBytes(vector: Float32Array): Uint8Array {
   return new Uint8Array(Int8Array.from(vector, (value) => Math.round((value * 127) / largest)).buffer);
 }
 
-export function signed(bytes: Uint8Array): Int8Array {
+function signed(bytes: Uint8Array): Int8Array {
   return new Int8Array(bytes.buffer, bytes.byteOffset, bytes.length);
 }
 

@@ -13,7 +13,7 @@ const NAME_LENGTH = 255;
 /** Linux starts no process that has a longer `NAME=value`. */
 const VARIABLE_BYTES = 128 * 1024 - 2;
 
-export interface VariableOptions {
+interface VariableOptions {
   key: Keyring;
   /** In place of the `secretPatterns` setting. */
   patterns?: readonly string[];
@@ -81,7 +81,7 @@ export async function setVariables(
   return [...after.values()].sort((a, b) => a.position - b.position);
 }
 
-export interface ShownVariables {
+interface ShownVariables {
   variables: Record<string, string>;
   secretKeys: string[];
 }
@@ -93,7 +93,7 @@ export function shownVariables({ variables }: Pick<SkillNode, "variables">): Sho
   };
 }
 
-export interface OpenVariables {
+interface OpenVariables {
   variables: Record<string, string>;
   /** The values to redact. */
   secrets: string[];

@@ -3,7 +3,7 @@ import type { NodeKind } from "../../../graph/skills.ts";
 
 /** A node's kind as the native tools say it, which is its entity's type. */
 export const kindField = z.enum(["skill", "knowledge", "script", "env"]);
-export type KindName = z.output<typeof kindField>;
+type KindName = z.output<typeof kindField>;
 
 export const storedKind = (kind: KindName | undefined): NodeKind | undefined =>
   kind?.toUpperCase() as NodeKind | undefined;

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { invalid } from "../../../base/errors.ts";
 import { count, indent, quoted } from "../../../base/text.ts";
+import { iso } from "../../../base/time.ts";
 import type { View } from "../../../graph/view.ts";
 import { defineOp, filled } from "../../../ops/define.ts";
 import { nodeById, requireNode } from "../find-nodes.ts";
@@ -8,7 +9,7 @@ import { listLinks } from "../links.ts";
 import type { SkillNode } from "../node.ts";
 import { SECRET_MASK } from "../secrets/index.ts";
 import { versionsOf } from "../versions.ts";
-import { brief, briefLine, briefsFor, iso } from "./shown.ts";
+import { brief, briefLine, briefsFor } from "./shown.ts";
 
 const wording = z.object({ number: z.int(), description: z.string(), signature: z.string(), body: z.string() });
 const link = z.object({ as: z.enum(["contains", "within", "related"]), node: brief });

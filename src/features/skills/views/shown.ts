@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { byId, distinct } from "../../../base/lists.ts";
 import { indent } from "../../../base/text.ts";
+import { iso } from "../../../base/time.ts";
 import { PINNED } from "../../../graph/schema.ts";
 import { mainFactOf } from "../../../graph/skills.ts";
 import type { View } from "../../../graph/view.ts";
@@ -15,9 +16,7 @@ export const brief = z.object({
   pinned: z.boolean().describe("Only the owner can change it"),
   updatedAt: z.string(),
 });
-export type Brief = z.output<typeof brief>;
-
-export const iso = (ms: number): string => new Date(ms).toISOString();
+type Brief = z.output<typeof brief>;
 
 /** Gives the way to show any of these nodes. */
 export async function briefsFor(view: View, nodes: readonly SkillNode[]): Promise<(node: SkillNode) => Brief> {

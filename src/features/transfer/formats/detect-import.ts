@@ -1,5 +1,6 @@
-import { CairnError, invalid } from "../../../base/errors.ts";
+import { invalid } from "../../../base/errors.ts";
 import type { ImportFormat, ImportInput } from "./format.ts";
+import { unsupportedFormat } from "./format.ts";
 
 const SIGNATURES: [start: string, kind: string, fix: string][] = [
   ["1f8b", "compressed with gzip", "Unpack it with gunzip, and import the result."],
@@ -31,8 +32,7 @@ export async function detectFormat(
     if ((importer.read || !streamed || format.name === "cairn") && (await importer.recognises(input))) return format;
   }
   const [kind, fix] = binaryKind(input.head) ?? ["a folder with nothing that Cairn reads", LIST_FORMATS];
-  const message = `Nothing was imported: ${input.path || "the text"} is ${kind}.`;
-  throw new CairnError("unsupported_format", { kind: "invalid", message, fix });
+  throw unsupportedFormat(`${input.path || "the text"} is ${kind}`, fix);
 }
 
 /** Which of the `candidates` a database server holds. If none, the first one's importer says so. */

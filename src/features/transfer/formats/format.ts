@@ -1,5 +1,6 @@
 import type { Readable } from "node:stream";
 import { z } from "zod";
+import { CairnError } from "../../../base/errors.ts";
 import type { Graph } from "../../../graph/graph.ts";
 import type { OpContext } from "../../../ops/define.ts";
 import type { ReadResult } from "../import-record.ts";
@@ -92,4 +93,8 @@ export interface Formats {
 /** For a name that has been checked against the same list. */
 export function formatNamed<Format extends { name: string }>(formats: readonly Format[], name: string): Format {
   return formats.find((format) => format.name === name) as Format;
+}
+
+export function unsupportedFormat(why: string, fix: string): CairnError {
+  return new CairnError("unsupported_format", { kind: "invalid", message: `Nothing was imported: ${why}.`, fix });
 }

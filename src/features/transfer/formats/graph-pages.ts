@@ -37,7 +37,7 @@ export async function observationsAbout(view: View, entities: readonly Entity[])
 }
 
 /** How a drawing format writes its parts. */
-export interface Drawing {
+interface Drawing {
   opening: string;
   nodes(entities: Entity[]): string[] | Promise<string[]>;
   edge(link: Fact): string;

@@ -1,4 +1,4 @@
-import { asCairnError, CairnError } from "../../../base/errors.ts";
+import { asCairnError } from "../../../base/errors.ts";
 import { isPostgresUrl } from "../../../base/paths.ts";
 import { count } from "../../../base/text.ts";
 import type { Database } from "../../../db/database.ts";
@@ -6,6 +6,7 @@ import type { ForeignOptions } from "../../../db/foreign.ts";
 import { type Adoption, adoptPart, importCommand, type StorePart } from "../../../features/transfer/adopt.ts";
 import { databaseKey, shownLocation } from "../../../features/transfer/formats/databases.ts";
 import type { Importer } from "../../../features/transfer/formats/format.ts";
+import { unsupportedFormat } from "../../../features/transfer/formats/format.ts";
 import { importPlaceOf } from "../../../features/transfer/import-place.ts";
 import { importRecords } from "../../../features/transfer/import-records.ts";
 import { KgMemoryStore } from "./read.ts";
@@ -64,11 +65,10 @@ export const kgMemoryImporter: Importer = {
   recognises: ({ path }) => isPostgresUrl(path) && KgMemoryStore.using(path, {}, async (store) => store !== undefined),
 
   async run({ path }, { dryRun }, context) {
-    const missing = new CairnError("unsupported_format", {
-      kind: "invalid",
-      message: `Nothing was imported: ${shown(path)} has no knowledge_triples table of kg-memory-mcp.`,
-      fix: "Give that server's DATABASE_URL, with its ?schema= if it has one.",
-    });
+    const missing = unsupportedFormat(
+      `${shown(path)} has no knowledge_triples table of kg-memory-mcp`,
+      "Give that server's DATABASE_URL, with its ?schema= if it has one.",
+    );
     if (!isPostgresUrl(path)) throw missing;
     const { graph } = context;
     return KgMemoryStore.using(path, {}, async (store) => {

@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { using } from "../../../base/closing.ts";
 import { type ForeignDatabase, type ForeignOptions, openForeign } from "../../../db/foreign.ts";
 import type { ImportRecord, ReadResult } from "../../../features/transfer/import-record.ts";
 import { conceptRow, jobRow, tripleRow, usageRow } from "./rows.ts";
@@ -32,22 +33,19 @@ export class KgMemoryStore {
   }
 
   /** Opens one for as long as `work` takes. It gets nothing if the database lacks the triples. */
-  static async using<T>(
+  static using<T>(
     url: string,
     options: ForeignOptions,
     work: (store: KgMemoryStore | undefined) => Promise<T>,
   ): Promise<T> {
-    const db = await openForeign(url, { ...options, onlySchema: true });
-    try {
+    return using(openForeign(url, { ...options, onlySchema: true }), async (db) => {
       const names = new Map<OldTable, string>();
       for (const table of Object.keys(TABLES) as OldTable[]) {
         const name = await db.table(table, TABLES[table]);
         if (name) names.set(table, name);
       }
-      return await work(names.has("knowledge_triples") ? new KgMemoryStore(db, names) : undefined);
-    } finally {
-      await db.close();
-    }
+      return work(names.has("knowledge_triples") ? new KgMemoryStore(db, names) : undefined);
+    });
   }
 
   /** Changes when rows come or go, and stays the same through a dump and restore. */

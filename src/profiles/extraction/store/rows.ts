@@ -10,10 +10,10 @@ import {
   TRIPLE_TYPES,
 } from "../../../features/extraction/index.ts";
 import type { ImportRecord } from "../../../features/transfer/import-record.ts";
+import { orNothing } from "../../../ops/fields.ts";
 
 // Each schema takes a row as JSON, and gives its record. Older tables lack some columns.
 
-const orNothing = <T extends z.ZodType>(schema: T) => schema.optional().catch(undefined);
 const name = z.string().regex(/\S/);
 /** A time without a zone is UTC, as the original stored it. */
 const time = orNothing(z.string().transform(tryParseTime));

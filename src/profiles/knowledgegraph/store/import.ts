@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { CairnError, invalid } from "../../../base/errors.ts";
+import { type CairnError, invalid } from "../../../base/errors.ts";
 import { isPostgresUrl } from "../../../base/paths.ts";
 import { quoted, toStorable } from "../../../base/text.ts";
 import type { Database } from "../../../db/database.ts";
@@ -13,6 +13,7 @@ import {
 } from "../../../features/transfer/adopt.ts";
 import { databaseKey, isSqlite, shownLocation } from "../../../features/transfer/formats/databases.ts";
 import type { Importer, ImportInput } from "../../../features/transfer/formats/format.ts";
+import { unsupportedFormat } from "../../../features/transfer/formats/format.ts";
 import { importRecords } from "../../../features/transfer/import-records.ts";
 import {
   describeImport,
@@ -108,8 +109,7 @@ function notKnowledgeGraph({ path, head }: ImportInput): CairnError {
             : "an SQLite database without the entities and relations tables of knowledgegraph-mcp, or the nodes and edges of knowledge-graph-mcp",
           "For a Cairn store, use `cairn copy`. From any other, export the facts as CSV and import that.",
         ];
-  const message = `Nothing was imported: ${shownLocation(path)} is ${kind}.`;
-  return new CairnError("unsupported_format", { kind: "invalid", message, fix });
+  return unsupportedFormat(`${shownLocation(path)} is ${kind}`, fix);
 }
 
 /** Its tables may be in its log alone, so this takes any other SQLite file, and says what one without them is. */

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { using } from "../../../base/closing.ts";
 import { byText } from "../../../base/lists.ts";
 import { isPostgresUrl } from "../../../base/paths.ts";
 import { type ForeignDatabase, type ForeignOptions, openForeign } from "../../../db/foreign.ts";
@@ -32,19 +33,16 @@ export class KnowledgeGraphStore {
   }
 
   /** Opens one for as long as `work` takes. It gets nothing if the database lacks those tables. */
-  static async using<T>(
+  static using<T>(
     location: string,
     options: ForeignOptions,
     work: (store: KnowledgeGraphStore | undefined) => Promise<T>,
   ): Promise<T> {
-    const db = await openForeign(location, options);
-    try {
+    return using(openForeign(location, options), async (db) => {
       const entities = await db.table("entities", ["project", "name", "entity_type", "observations", "tags"]);
       const relations = await db.table("relations", ["project", ...RELATION]);
-      return await work(entities && relations ? new KnowledgeGraphStore(db, entities, relations) : undefined);
-    } finally {
-      await db.close();
-    }
+      return work(entities && relations ? new KnowledgeGraphStore(db, entities, relations) : undefined);
+    });
   }
 
   /** Cheap, and changes whenever the content does, though not only then. */

@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import { CairnError } from "../../../base/errors.ts";
 import { stampOfFiles } from "../../../db/sqlite/foreign.ts";
 import {
   type Adoption,
@@ -11,6 +10,7 @@ import {
 } from "../../../features/transfer/adopt.ts";
 import { isSqlite } from "../../../features/transfer/formats/databases.ts";
 import type { Importer } from "../../../features/transfer/formats/format.ts";
+import { unsupportedFormat } from "../../../features/transfer/formats/format.ts";
 import { importRecords } from "../../../features/transfer/import-records.ts";
 import { LearningStore } from "./read.ts";
 import { storeTopics } from "./store-topics.ts";
@@ -57,11 +57,10 @@ export const learningImporter: Importer = {
   run: ({ path }, { dryRun }, context) =>
     LearningStore.using(path, async (store) => {
       if (!store) {
-        throw new CairnError("unsupported_format", {
-          kind: "invalid",
-          message: `Nothing was imported: ${path} lacks the nodes and edges tables of knowledge-graph-mcp.`,
-          fix: "Leave out --format, and the format is told from the content.",
-        });
+        throw unsupportedFormat(
+          `${path} lacks the nodes and edges tables of knowledge-graph-mcp`,
+          "Leave out --format, and the format is told from the content.",
+        );
       }
       const { graph } = context;
       const part = await partOf(store, path, graph.scope.project);

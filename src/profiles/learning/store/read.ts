@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { using } from "../../../base/closing.ts";
 import { groupBy } from "../../../base/lists.ts";
 import { type ForeignDatabase, openForeign } from "../../../db/foreign.ts";
 import type { ReadResult, StoreItem } from "../../../features/transfer/import-record.ts";
@@ -19,16 +20,13 @@ export class LearningStore {
   }
 
   /** Opens one for as long as `work` takes. It gets nothing if the file lacks those tables. */
-  static async using<T>(path: string, work: (store: LearningStore | undefined) => Promise<T>): Promise<T> {
-    const db = await openForeign(path);
-    try {
+  static using<T>(path: string, work: (store: LearningStore | undefined) => Promise<T>): Promise<T> {
+    return using(openForeign(path), async (db) => {
       const nodes = await db.table("nodes", ["id", "concept", "mastery_level"]);
       const edges = await db.table("edges", ["source_id", "target_id", "relation_type"]);
       const history = await db.table("review_history", ["node_id"]);
-      return await work(nodes && edges ? new LearningStore(db, history !== undefined) : undefined);
-    } finally {
-      await db.close();
-    }
+      return work(nodes && edges ? new LearningStore(db, history !== undefined) : undefined);
+    });
   }
 
   /** By the rows as they are stored, so that it is the same in any time zone. The size is in concepts and edges. */

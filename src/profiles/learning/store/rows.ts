@@ -66,9 +66,9 @@ export interface OldConcept extends Pick<z.output<typeof nodeRow>, "id" | "conce
 }
 
 /** A row of `knowledge-graph-mcp`, with its times in UTC milliseconds. */
-export type LearningRecord = CustomRecord & (ConceptRecord | EdgeRecord);
+export type LearningRecord = CustomRecord & (OldConceptRecord | EdgeRecord);
 
-export interface ConceptRecord {
+export interface OldConceptRecord {
   node: z.output<typeof nodeRow> & OldConcept;
   reviews: z.output<typeof reviewRow>[];
 }

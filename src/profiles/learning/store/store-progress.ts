@@ -11,10 +11,10 @@ import {
 } from "../../../features/learning/index.ts";
 import type { ReviewRow } from "../../../graph/learning.ts";
 import type { Writer } from "../../../graph/writer.ts";
-import type { ConceptRecord } from "./rows.ts";
+import type { OldConceptRecord } from "./rows.ts";
 
 /** A concept of the old file, and the topic that it is here. */
-export type Arrival = ConceptRecord & { topic: Topic };
+export type Arrival = OldConceptRecord & { topic: Topic };
 
 /** Adds the reviews and misconceptions that the topics lack, and takes progress that is newer than theirs. */
 export async function storeProgress(

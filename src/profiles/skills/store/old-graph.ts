@@ -10,6 +10,7 @@ import {
 } from "../../../features/transfer/formats/skills/records.ts";
 import type { ReadResult, StoreItem } from "../../../features/transfer/import-record.ts";
 import { NODE_KINDS, type NodeKind } from "../../../graph/skills.ts";
+import { unwrap } from "../../../ops/arguments.ts";
 import { readEnvFile } from "./env-file.ts";
 
 /** `place`, `source` and `target` are Neo4j's own ids. */
@@ -44,14 +45,6 @@ function timeOf(value: unknown): number | undefined {
   return Number.isNaN(time) ? undefined : time;
 }
 
-function decoded(value: unknown): unknown {
-  try {
-    return typeof value === "string" ? JSON.parse(value) : value;
-  } catch {
-    return value;
-  }
-}
-
 /** Unchecked updates may have left any field missing, or of another type. */
 function nodeRecord(kind: NodeKind, { place, properties }: OldNode): NodeRecord {
   const { id, name, description, created_at, updated_at, ...rest } = properties;
@@ -59,7 +52,7 @@ function nodeRecord(kind: NodeKind, { place, properties }: OldNode): NodeRecord 
   const own = { SKILL: ["body"], KNOWLEDGE: ["body"], SCRIPT: ["body", "function_signature"] };
   const known = kind === "ENV" ? ["variables", "secret_keys"] : own[kind];
   const extras = Object.fromEntries(Object.entries(rest).filter(([key]) => !known.includes(key)));
-  if ("properties" in extras) extras.properties = decoded(extras.properties);
+  if ("properties" in extras) extras.properties = unwrap(extras.properties);
   const called = clip(textOf(name).trim() || outsideId, 255);
   return {
     kind: "skill-node",
@@ -75,7 +68,7 @@ function nodeRecord(kind: NodeKind, { place, properties }: OldNode): NodeRecord 
       updatedAt: timeOf(updated_at) ?? timeOf(created_at),
     },
     otherName: `${head(called, 240)} (${head(outsideId, 8)})`,
-    secret: z.array(z.string()).safeParse(decoded(rest.secret_keys)).data,
+    secret: z.array(z.string()).safeParse(unwrap(rest.secret_keys)).data,
   };
 }
 

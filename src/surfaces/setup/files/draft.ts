@@ -8,7 +8,7 @@ import { toml } from "./toml.ts";
 
 const BOM = "\uFEFF";
 
-export interface SettingEdit {
+interface SettingEdit {
   path: KeyPath;
   before: unknown;
   /** Undefined for a removal. */

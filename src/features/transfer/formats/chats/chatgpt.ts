@@ -1,9 +1,10 @@
 import { z } from "zod";
+import { unwrap } from "../../../../ops/arguments.ts";
+import { orNothing } from "../../../../ops/fields.ts";
 import {
   branchTo,
   type Conversation,
   dateText,
-  detail,
   type LeaveOut,
   type Message,
   type Omission,
@@ -12,7 +13,7 @@ import {
   USER,
 } from "./conversation.ts";
 
-const text = detail(z.string());
+const text = orNothing(z.string());
 
 const messageSchema = z.object({
   id: text,
@@ -26,10 +27,10 @@ const messageSchema = z.object({
       parts: z.array(z.union([z.string(), z.object({ content_type: text, text })]).nullable()).nullish(),
     })
     .nullish(),
-  metadata: detail(
+  metadata: orNothing(
     z.object({
-      is_visually_hidden_from_conversation: detail(z.boolean()),
-      attachments: detail(z.array(z.unknown())),
+      is_visually_hidden_from_conversation: orNothing(z.boolean()),
+      attachments: orNothing(z.array(z.unknown())),
     }),
   ),
 });
@@ -90,7 +91,7 @@ function spoken(message: Raw, leaveOut: LeaveOut): string {
   const { author, recipient, content, metadata } = message;
   const parts = content?.parts ?? [content?.text ?? null];
   const written = paragraphs(parts.map((part) => (typeof part === "string" ? part : part?.text)));
-  const canvas = recipient === "canmore.create_textdoc" && canvasSchema.safeParse(parseOrNot(written)).data;
+  const canvas = recipient === "canmore.create_textdoc" && canvasSchema.safeParse(unwrap(written)).data;
   if (canvas) return paragraphs([canvas.name, canvas.content]);
 
   const omission = whyUnspoken(message);
@@ -125,16 +126,7 @@ function withoutMarkers(answer: string): string {
 function labelOf([kind = "", first = "", second = ""]: string[]): string {
   if (kind === "url" || kind === "link_title") return /^https?:/.test(second) ? `${first} (${second})` : first;
   if (!/^(?:\w+_)?entity$|^product$/.test(kind)) return "";
-  const fields = parseOrNot(first) ?? first;
+  const fields = unwrap(first) ?? first;
   const name: unknown = Array.isArray(fields) ? fields[1] : fields;
   return typeof name === "string" ? name : "";
-}
-
-/** A model wrote this JSON, so it may not be valid. */
-function parseOrNot(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return undefined;
-  }
 }

@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { orNothing } from "../../../../ops/fields.ts";
 import {
   branchTo,
   type Conversation,
   dateText,
-  detail,
   type LeaveOut,
   type Message,
   paragraphs,
@@ -11,13 +11,13 @@ import {
   USER,
 } from "./conversation.ts";
 
-const text = detail(z.string());
+const text = orNothing(z.string());
 
 const blockSchema = z.object({
   type: z.string(),
   text,
   name: text,
-  input: detail(z.object({ title: text, content: text })),
+  input: orNothing(z.object({ title: text, content: text })),
 });
 
 const messageSchema = z.object({
@@ -28,7 +28,7 @@ const messageSchema = z.object({
   text: z.string().nullish(),
   content: z.array(blockSchema).nullish(),
   attachments: z.array(z.object({ file_name: text, extracted_content: text })).nullish(),
-  files: detail(z.array(z.object({ file_name: text }))),
+  files: orNothing(z.array(z.object({ file_name: text }))),
 });
 type Raw = z.output<typeof messageSchema>;
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { tryParseTime } from "../../../../base/time.ts";
+import { orNothing } from "../../../../ops/fields.ts";
 
 export interface Message {
   ref: string;
@@ -33,15 +34,12 @@ export type Omission = keyof typeof OMISSIONS;
 /** Counts what an export holds and Cairn does not keep. */
 export type LeaveOut = (what: Omission, times?: number) => void;
 
-/** Vendors publish no schema and change details freely, so a detail of another type counts as absent. */
-export const detail = <T>(schema: z.ZodType<T>): z.ZodType<T | undefined> => schema.optional().catch(undefined);
-
 const YEAR_10000_MS = Date.UTC(10000, 0);
 /** As seconds this is the year 5138, and as milliseconds 1973. */
 const LEAST_MS = 1e11;
 
 /** Unix time or ISO 8601, as milliseconds. */
-export const time = detail(z.union([z.number(), z.string()])).transform((given) => {
+export const time = orNothing(z.union([z.number(), z.string()])).transform((given) => {
   const ms = typeof given === "string" ? tryParseTime(given) : given && given * (given < LEAST_MS ? 1000 : 1);
   return ms && ms > 0 && ms < YEAR_10000_MS ? ms : undefined;
 });

@@ -24,7 +24,7 @@ export interface CsvHeader<Column extends string> {
 }
 
 /** `line` is where the row starts, and `bytes` about where it ends. Empty cells are left out. */
-export type CsvRow<Column extends string> = { line: number; bytes: number } & (
+type CsvRow<Column extends string> = { line: number; bytes: number } & (
   | { cells: Partial<Record<Column, string>> }
   | { problem: string }
 );

@@ -14,7 +14,8 @@ import {
   startOf,
 } from "../../../../graph/facts.ts";
 import { rejectionsOfFacts } from "../../../../graph/rejections.ts";
-import { type Entity, type Fact, KEPT, UNREVIEWED } from "../../../../graph/schema.ts";
+import { type Entity, type Fact, UNREVIEWED } from "../../../../graph/schema.ts";
+import { restatedBy } from "../../../../knowledge/facts/correct.ts";
 import { type BaseLine, storedPrint, writtenPrint } from "./base.ts";
 import { isLocked, type NoteEditing, PINNED_REASON } from "./entity-edits.ts";
 import type { Note } from "./note.ts";
@@ -173,8 +174,7 @@ export class FactEdits {
       if (twin) return twin;
       if (this.#listed.has(id)) return this.#add(line, draft);
       report.count("edited", { ...fact, ...draft });
-      const standing = tx.byOwner ? Math.max(fact.standing, KEPT) : UNREVIEWED;
-      return this.#track(tx.edit("facts", fact, { ...draft, standing, learned_in: tx.changeId }));
+      return this.#track(tx.edit("facts", fact, { ...draft, ...restatedBy(tx, fact) }));
     }
     return undefined;
   }

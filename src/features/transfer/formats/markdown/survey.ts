@@ -21,7 +21,7 @@ export interface NoteFile {
   copy: boolean;
 }
 
-export interface VaultSurvey {
+interface VaultSurvey {
   notes: NoteFile[];
   /** Text files, and whatever cannot be read. */
   others: FolderEntry[];

@@ -26,7 +26,7 @@ import type { Position } from "../../import-record.ts";
 import { type Amounts, noAmounts, skippedAt } from "../../import-summary.ts";
 import type { LinkRecord, NodeRecord } from "./records.ts";
 
-export interface StoreOptions {
+interface StoreOptions {
   key: Keyring;
   patterns?: readonly string[];
   dryRun?: boolean;
