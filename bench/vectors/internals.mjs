@@ -10,7 +10,7 @@ const EXPORTS = {
   "base/log.ts": "plainLog",
   "settings/settings.ts": "loadSettings",
   "models/open.ts": "openModels",
-  "features/recall/filter.ts": "makeFilter",
+  "features/recall/ranking/filter.ts": "makeFilter",
   "features/recall/vectors/index.ts": "Indexer, nearest",
   "features/recall/vectors/projects.ts": "reading",
 };
