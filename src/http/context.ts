@@ -2,6 +2,7 @@ import type { HttpBindings } from "@hono/node-server";
 import type { Context } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { asCairnError, type CairnError, type ErrorKind, invalid } from "../base/errors.ts";
+import { utf8 } from "../base/utf8.ts";
 import type { Principal } from "../features/access/index.ts";
 
 export interface Env {
@@ -49,8 +50,6 @@ export function errorReply(cause: unknown, c: Exchange): Response {
   const error = asCairnError(cause);
   return c.json({ error: error.toJSON() }, failWith(error, c));
 }
-
-const utf8 = new TextDecoder("utf-8", { fatal: true });
 
 /** The body as JSON, whatever its content type says. An empty one is undefined. */
 export async function jsonBody(c: Exchange): Promise<unknown> {

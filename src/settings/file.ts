@@ -3,11 +3,12 @@ import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import { z } from "zod";
 import { badSetting, messageOf } from "../base/errors.ts";
 import { nearest, quoted } from "../base/text.ts";
+import { utf8 } from "../base/utf8.ts";
 
 /** The text of a settings file, Cairn's or a replaced server's. */
 export function readSettingsText(path: string): string {
   try {
-    const text = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path));
+    const text = utf8.decode(readFileSync(path));
     if (text.includes("\0")) throw new Error("it is not UTF-8");
     return text;
   } catch (error) {

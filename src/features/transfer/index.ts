@@ -13,7 +13,7 @@ export { isDraft } from "./formats/cairn/draft-name.ts";
 export { fileKindOf } from "./formats/detect-export.ts";
 export type { Formats } from "./formats/format.ts";
 export { formatsWith } from "./formats/index.ts";
-export { readJsonLines } from "./formats/json-lines.ts";
+export { readJsonValues } from "./formats/json-values.ts";
 export { importRecords } from "./import-records.ts";
 
 export const transfer = ({ imports, exports }: Formats): Feature => ({

@@ -3,6 +3,7 @@ import { Argument, type Command, Option } from "commander";
 import { invalid, jsonFault, unreadable } from "../../base/errors.ts";
 import { LIMITS, overLimit } from "../../base/limits.ts";
 import { absolutePath } from "../../base/paths.ts";
+import { utf8 } from "../../base/utf8.ts";
 import { isRecord } from "../../ops/arguments.ts";
 import type { Op } from "../../ops/define.ts";
 import type { CallResult } from "../../ops/invoke.ts";
@@ -117,7 +118,7 @@ async function readText(path: string): Promise<string> {
       if (size > LIMITS.request.most) throw overLimit("request", path);
       chunks.push(chunk);
     }
-    return new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks));
+    return utf8.decode(Buffer.concat(chunks));
   } catch (cause) {
     throw unreadable(path, cause, "Check the path, and that the file is saved as UTF-8 text.");
   }

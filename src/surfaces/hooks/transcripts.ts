@@ -2,7 +2,7 @@ import { createReadStream, statSync } from "node:fs";
 import { z } from "zod";
 import { invalid, unreadable } from "../../base/errors.ts";
 import { toStorable } from "../../base/text.ts";
-import { readJsonLines } from "../../features/transfer/index.ts";
+import { readJsonValues } from "../../features/transfer/index.ts";
 import type { HookClientName } from "./clients.ts";
 import { spoken, withoutMemory } from "./spoken.ts";
 
@@ -108,7 +108,7 @@ export async function readTranscript(client: HookClientName, path: string): Prom
   const lines = { read: 0, broken: 0 };
   try {
     if (!statSync(path).isFile()) throw new Error("it is not a file");
-    for await (const line of readJsonLines(createReadStream(path))) {
+    for await (const line of readJsonValues(createReadStream(path))) {
       lines["value" in line ? "read" : "broken"]++;
       const said = "value" in line ? SAID[client].safeParse(line.value).data : undefined;
       if (!said) continue;

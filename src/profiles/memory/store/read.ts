@@ -1,9 +1,9 @@
 import type { Readable } from "node:stream";
 import { foldCase, toStorable } from "../../../base/text.ts";
 import { tryParseTime } from "../../../base/time.ts";
+import { readJsonValues } from "../../../features/transfer/formats/json-values.ts";
 import type { ImportRecord, ReadResult } from "../../../features/transfer/import-record.ts";
 import { isRecord } from "../../../ops/arguments.ts";
-import { readValues } from "./long-line.ts";
 
 type Fields = Record<string, unknown>;
 
@@ -12,13 +12,12 @@ type Fields = Record<string, unknown>;
  * cannot be read, are kept as JSON in `properties`.
  */
 export async function* readMemory(open: () => Readable): AsyncGenerator<ReadResult> {
-  for await (const read of readValues(open())) {
-    if ("problem" in read) {
-      yield read;
-      continue;
-    }
-    const { value, ...position } = read;
-    for (const record of recordsIn(value))
+  let onFirst = 0;
+  for await (const read of readJsonValues(open())) {
+    // A whole graph may be one line. Each of its items counts as a line, so that batches can end between them.
+    const line = read.line === 1 ? ++onFirst : read.line + (onFirst > 1 ? onFirst : 0);
+    const position = { line, shownLine: read.line, bytes: read.bytes };
+    for (const record of "problem" in read ? [read.problem] : recordsIn(read.value))
       yield typeof record === "string" ? { ...position, problem: record } : { ...position, record };
   }
 }

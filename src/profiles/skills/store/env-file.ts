@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { unreadable } from "../../../base/errors.ts";
+import { utf8 } from "../../../base/utf8.ts";
 
 /** `NAME="…"` as the original writes it, over any number of lines, or else one line. */
 const ENTRY = /(?![^\S\n]*#)([^=\n]*)=[^\S\n]*"((?:[^"\\]|\\[\s\S])*)"[^\S\n]*(?:\n|$)|([^\n]*)(?:\n|$)/g;
@@ -26,7 +27,7 @@ export function readEnvFile(folder: string, id: string): Map<string, string> | u
   const path = join(folder, `${id}.env`);
   if (basename(path) !== `${id}.env` || !existsSync(path)) return undefined;
   try {
-    return parseEnvFile(new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path)));
+    return parseEnvFile(utf8.decode(readFileSync(path)));
   } catch (cause) {
     throw unreadable(path, cause, "Check that this user may read it, and that it is saved as UTF-8.");
   }

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { CairnError, unreadable } from "../../../../base/errors.ts";
 import type { Row } from "../../../../db/pages.ts";
 import { BATCH_BYTES, BATCH_ROWS } from "../../import-lines.ts";
-import { type JsonLine, readJsonLines } from "../json-lines.ts";
+import { type JsonValue, readJsonValues } from "../json-values.ts";
 import { type Header, headerLine, Seal, tableLine, toRow, trailerLine, VERSION, versionLine } from "./lines.ts";
 import type { ExportedTable } from "./tables.ts";
 
@@ -72,10 +72,10 @@ export class ExportFile {
     this.#whole = { header, sha256 };
   }
 
-  async *#lines(): AsyncGenerator<JsonLine> {
+  async *#lines(): AsyncGenerator<JsonValue> {
     const stream = createReadStream(this.path);
     try {
-      yield* readJsonLines(stream);
+      yield* readJsonValues(stream);
     } catch (cause) {
       throw unreadable(this.path, cause);
     } finally {

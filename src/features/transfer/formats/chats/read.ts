@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { clip, count } from "../../../../base/text.ts";
 import type { ReadResult, SourceRecord } from "../../import-record.ts";
+import { readJsonValues } from "../json-values.ts";
 import { readChatGpt } from "./chatgpt.ts";
 import { readClaude } from "./claude.ts";
 import { type Conversation, type LeaveOut, type Message, OMISSIONS, type Omission } from "./conversation.ts";
@@ -20,7 +21,6 @@ export async function* readChats(
   files: Pick<ChatFile, "name" | "read">[],
   notice: (text: string) => void,
 ): AsyncGenerator<ReadResult> {
-  const { jsonItems } = await import("../json-items.ts");
   const omitted = new Map<Omission, number>();
   const leaveOut: LeaveOut = (what, times = 1) => void omitted.set(what, (omitted.get(what) ?? 0) + times);
   let [line, bytes] = [0, 0];
@@ -34,13 +34,15 @@ export async function* readChats(
 
   for (const file of files) {
     let number = 0;
-    for await (const item of jsonItems(counted(file.read()))) {
+    for await (const item of readJsonValues(counted(file.read()), "document")) {
       number++;
       const place = () => ({ line: ++line, shownLine: item.line, file: file.name, bytes });
-      const found = "fault" in item ? FAULTS[item.fault] : conversationIn(item.value, leaveOut);
+      const found =
+        "problem" in item ? FAULTS[item.cutOff ? "cut off" : "invalid"] : conversationIn(item.value, leaveOut);
       if (typeof found === "string") yield { ...place(), problem: `conversation ${number}: ${found}` };
       else if (found.messages.length === 0) leaveOut("empty");
       else for (const record of instalments(found)) yield { ...place(), record };
+      if ("problem" in item) break;
     }
   }
   const amounts = Object.entries(OMISSIONS).flatMap(([what, [one, many]]) => {

@@ -3,6 +3,7 @@ import { CsvError, parse } from "csv-parse";
 import { parse as parseWhole } from "csv-parse/sync";
 import { type CairnError, invalid } from "../../../../base/errors.ts";
 import { foldCase } from "../../../../base/text.ts";
+import { utf8Decoder } from "../../../../base/utf8.ts";
 
 /** The columns that a kind of table may have. */
 export interface TableKind<Column extends string> {
@@ -132,7 +133,7 @@ function rowOf<Column extends string>(
 }
 
 async function* decode(stream: Readable): AsyncGenerator<string> {
-  const utf8 = new TextDecoder("utf-8", { fatal: true });
+  const utf8 = utf8Decoder();
   const text = (chunk?: Buffer): string => {
     try {
       return utf8.decode(chunk, { stream: chunk !== undefined });

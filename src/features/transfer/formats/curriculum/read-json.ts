@@ -1,9 +1,9 @@
-import { Readable } from "node:stream";
 import { invalid } from "../../../../base/errors.ts";
 import { append } from "../../../../base/lists.ts";
 import { quoted, some } from "../../../../base/text.ts";
+import { utf8 } from "../../../../base/utf8.ts";
 import { columnsIn, headingKey } from "../csv/rows.ts";
-import { jsonItems } from "../json-items.ts";
+import { faultLine } from "../json-values.ts";
 import {
   areLinks,
   type CurriculumColumn,
@@ -21,8 +21,8 @@ const LINK_HEADINGS = { ...HEADINGS, relation: [...HEADINGS.relation, "type"] };
 type Fields = Partial<Record<CurriculumColumn, unknown>>;
 
 /** A list of topics, or an object with such a list, a list of links, or both. */
-export async function readJson(content: Buffer, notice: (text: string) => void): Promise<ParsedCurriculum> {
-  const { text, value } = await parse(content);
+export function readJson(content: Buffer, notice: (text: string) => void): ParsedCurriculum {
+  const { text, value } = parse(content);
   const lists = Array.isArray(value) ? { topics: value } : (value as Record<string, unknown>);
   const listIn = (keys: string[]): string | undefined =>
     Object.keys(lists).find((key) => keys.includes(headingKey(key)) && Array.isArray(lists[key]));
@@ -51,20 +51,18 @@ export async function readJson(content: Buffer, notice: (text: string) => void):
   return draft;
 }
 
-async function parse(content: Buffer): Promise<{ text: string; value: object }> {
+function parse(content: Buffer): { text: string; value: object } {
   let text: string;
   try {
-    text = new TextDecoder("utf-8", { fatal: true }).decode(content);
+    text = utf8.decode(content);
   } catch {
     throw invalid("Nothing was imported: the JSON file is not UTF-8 text.", "Save it as UTF-8.");
   }
   try {
     return { text, value: JSON.parse(text) };
   } catch {
-    let line = 1;
-    for await (const item of jsonItems(Readable.from([Buffer.from(text)]))) line = item.line;
     throw invalid(
-      `Nothing was imported: the file is not valid JSON, or is cut off, at line ${line}.`,
+      `Nothing was imported: the file is not valid JSON, or is cut off, at line ${faultLine(text)}.`,
       "It must be one list or object, with double quotes, and without comments or a comma after the last item.",
     );
   }

@@ -2,13 +2,13 @@ import { type Dirent, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../../../base/errors.ts";
 import { toStorable } from "../../../../base/text.ts";
+import { utf8 } from "../../../../base/utf8.ts";
 import { Unreadable } from "./document.ts";
 
 /** Where a vault keeps what is not a note. */
 export const STATE = ".cairn";
 
 const MOST_BYTES = 32 * 2 ** 20;
-const UTF8 = new TextDecoder("utf-8", { fatal: true });
 
 export const isMarkdown = (path: string): boolean => /\.(md|markdown)$/i.test(path);
 export const isText = (path: string): boolean => isMarkdown(path) || /\.(txt|text)$/i.test(path);
@@ -49,7 +49,7 @@ export function readText(root: string, path: string): string {
   }
   if (!bytes) throw new Unreadable("it is over 32 MB; split it");
   try {
-    return toStorable(UTF8.decode(bytes).replace(/\r\n?/g, "\n"));
+    return toStorable(utf8.decode(bytes).replace(/\r\n?/g, "\n"));
   } catch {
     throw new Unreadable("it is not UTF-8 text; save it as UTF-8");
   }
