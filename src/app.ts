@@ -1,21 +1,26 @@
 import { randomBytes } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { asCairnError } from "./base/errors.ts";
 import { type Log, plainLog } from "./base/log.ts";
-import { derived, features, nativeInterface, profiles, schema } from "./catalog.ts";
+import { features as builtIn, nativeInterface, profiles, schemaOf } from "./catalog.ts";
 import { openDatabase } from "./db/open.ts";
-import { addUsage, extractionService } from "./features/extraction/index.ts";
-import { Indexer, searchWith } from "./features/recall/index.ts";
 import type { Adoption } from "./features/transfer/index.ts";
+import { rebuildOutdated } from "./graph/rebuild.ts";
 import { Dispatch } from "./jobs/dispatch.ts";
-import type { JobKey } from "./jobs/schema.ts";
+import type { JobKey } from "./jobs/tables.ts";
 import { type Attempt, Worker } from "./jobs/worker.ts";
 import { openModels } from "./models/open.ts";
+import { Background } from "./ops/background.ts";
 import type { Op } from "./ops/define.ts";
-import type { McpInterface } from "./ops/feature.ts";
+import type { Feature, McpInterface } from "./ops/feature.ts";
 import { type Call, type CallResult, graphFor, invoke, type Runtime } from "./ops/invoke.ts";
 import { type JobHandler, performJob } from "./ops/jobs.ts";
+import { Services } from "./ops/services.ts";
 import { projectNamed } from "./settings/repository.ts";
 import { type Flags, loadSettings, PERSONAL, type Settings } from "./settings/settings.ts";
+
+const REBUILD_WAIT_MS = 5000;
+const REBUILDING = "The indexes are being rebuilt after an upgrade. Until that ends, a search may miss something.";
 
 /** Names one client session in the journal. */
 export function newConnection(): string {
@@ -48,13 +53,31 @@ export class App {
   #ready: Promise<void> = Promise.resolve();
   readonly #working = new Set<Promise<unknown>>();
 
-  private constructor(runtime: Runtime, mcp: McpInterface) {
+  readonly #features: readonly Feature[];
+  readonly #services: Services;
+  readonly #background = new Background();
+  readonly #following: Promise<unknown>[] = [];
+  /** Until derived data from an older Cairn is up to date. */
+  #rebuilding: Promise<unknown> | undefined;
+  /** When calls stop waiting for that. Only a server's do, as its clients would time out. */
+  #patience: Promise<void> | undefined;
+
+  private constructor(runtime: Runtime, mcp: McpInterface, features: readonly Feature[], services: Services) {
+    this.#features = features;
+    this.#services = services;
     this.settings = runtime.settings;
     this.runtime = runtime;
     this.mcp = mcp;
   }
 
-  static async open(given: Settings, env = given.env(), log: Log = plainLog(given.log)): Promise<App> {
+  static async open(
+    given: Settings,
+    env = given.env(),
+    log: Log = plainLog(given.log),
+    features = builtIn,
+  ): Promise<App> {
+    const schema = schemaOf(features);
+    const services = new Services(features, () => runtime);
     const profile = given.profile && profiles[given.profile];
     const settings = withProfileDatabase(given, env);
     const dispatcher = profile?.dispatcher?.(env, log);
@@ -67,36 +90,30 @@ export class App {
     });
     const auto = settings.project === "auto";
     const defaultProject = projectNamed(settings.project, env) ?? store?.project ?? PERSONAL;
-    const followers = features.flatMap((feature) => feature.followers ?? []);
-    const rebuilders = features.flatMap((feature) => feature.rebuilders ?? []);
-    const models = openModels(settings, env, log);
-    const indexer =
-      models.embedder &&
-      new Indexer(db, models.embedder, log, (view, used) =>
-        addUsage(
-          view,
-          used.map((usage) => ({ ...usage, operation: "embed" })),
-        ),
-      );
-    const runtime = {
+    const runtime: Runtime = {
+      use: (service) => services.use(service),
       dispatch,
-      models,
-      indexer,
-      search: searchWith(indexer),
-      extraction: extractionService,
+      models: openModels(settings, env, log),
       db,
       log,
       schema,
       settings,
       env,
-      followers,
-      derived,
-      rebuilders,
+      followers: features.flatMap(({ followers = [] }) => followers),
+      derived: features.flatMap(({ derived = [] }) => derived),
+      rebuilders: features.flatMap(({ rebuilders = [] }) => rebuilders),
+      recalls: !profile || Boolean(profile.recalls),
       defaultProject,
       projectFor: (name: string): string => store?.projectFor?.(name, defaultProject) ?? name,
       fallbackProject: auto ? PERSONAL : undefined,
     };
-    const app = new App(runtime, profile ?? nativeInterface(settings.toolsets, auto && defaultProject !== PERSONAL));
+    const app = new App(
+      runtime,
+      profile ?? nativeInterface(settings.toolsets, auto && defaultProject !== PERSONAL),
+      features,
+      services,
+    );
+    app.#rebuild();
     if (store?.adopt) app.#adopt(store.adopt);
     return app;
   }
@@ -113,14 +130,16 @@ export class App {
 
   async call(op: Op, args: unknown, call: Call): Promise<CallResult> {
     await this.#ready;
-    if (op.access !== "reader") this.runtime.indexer?.giveWay();
-    return invoke(this.runtime, op, args, call);
+    if (this.#rebuilding) await Promise.race([this.#rebuilding, this.#patience ?? this.#rebuilding]);
+    if (op.access !== "reader") this.#background.giveWay();
+    return invoke(this.runtime, op, args, { ...call, notice: this.#rebuilding && REBUILDING });
   }
 
-  /** Embeds what waits, until `close`. A profile that never recalls loads no model unless one was chosen. */
-  embedInBackground(): void {
-    const { profile, chosen } = this.settings;
-    if (!profile || profiles[profile].recalls || chosen.includes("embeddings")) this.runtime.indexer?.start();
+  /** Does the features' background work, until `close`. */
+  workInBackground(): void {
+    this.#patience = sleep(REBUILD_WAIT_MS, undefined, { ref: false });
+    for (const work of this.#features.flatMap(({ background = [] }) => background))
+      this.#following.push(this.#background.run(this.runtime, work, this.#closing.signal).catch(() => {}));
   }
 
   /** Runs jobs until `stop` or `close` or, with `once`, until none is queued or running. */
@@ -139,14 +158,15 @@ export class App {
     this.#closing.abort();
     await Promise.allSettled(this.#working);
     await this.#ready.catch(() => {});
-    await this.runtime.indexer?.close();
+    await this.#services.stop();
+    await Promise.allSettled([this.#rebuilding, ...this.#following]);
     await this.runtime.models.close();
     await this.runtime.db.close();
   }
 
   #worker(): Worker {
     const { runtime } = this;
-    const able = features.flatMap(({ jobs = [] }) => jobs).filter(({ runsOn }) => runsOn?.(runtime) ?? true);
+    const able = this.#features.flatMap(({ jobs = [] }) => jobs).filter(({ runsOn }) => runsOn?.(runtime) ?? true);
     const handlers = new Map(able.map((handler) => [handler.kind, handler]));
     return new Worker({
       db: runtime.db,
@@ -162,6 +182,19 @@ export class App {
     const working = work(AbortSignal.any([this.#closing.signal, ...(stop ? [stop] : [])]));
     this.#working.add(working);
     return working.finally(() => this.#working.delete(working));
+  }
+
+  #rebuild(): void {
+    const { db, derived, log } = this.runtime;
+    const { signal } = this.#closing;
+    this.#rebuilding = rebuildOutdated(db, derived, signal)
+      .catch(
+        (error: unknown) =>
+          signal.aborted || log.warn({}, `The indexes could not be brought up to date. ${asCairnError(error).text}`),
+      )
+      .finally(() => {
+        this.#rebuilding = undefined;
+      });
   }
 
   /** Runs behind start-up, so that a large store does not make the client time out. If it fails, so does every call. */

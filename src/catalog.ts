@@ -1,7 +1,7 @@
 import type { Schema } from "./db/database.ts";
-import { MIGRATIONS } from "./db/migrations.ts";
 import { access } from "./features/access/index.ts";
 import { browse } from "./features/browse/index.ts";
+import { concepts } from "./features/concepts/index.ts";
 import { prompts, resources, templates } from "./features/context/index.ts";
 import { control } from "./features/control/index.ts";
 import { cypher } from "./features/cypher/index.ts";
@@ -12,16 +12,18 @@ import { learning } from "./features/learning/index.ts";
 import { memory } from "./features/memory/index.ts";
 import { recall } from "./features/recall/index.ts";
 import { skills } from "./features/skills/index.ts";
+import { spending } from "./features/spending/index.ts";
 import { formatsWith, transfer } from "./features/transfer/index.ts";
 import { upkeep } from "./features/upkeep/index.ts";
-import { conceptsSchema } from "./graph/concepts.ts";
 import type { Derived } from "./graph/derived.ts";
-import { graphSchema } from "./graph/schema.ts";
-import { jobsSchema } from "./jobs/schema.ts";
+import { graphMigrations } from "./graph/migrations.ts";
+import { journalTables } from "./graph/schema.ts";
+import { jobTables } from "./jobs/tables.ts";
+import { offerDifferencesIn } from "./knowledge/changes/differences.ts";
+import { graphTables } from "./knowledge/tables.ts";
 import type { Op } from "./ops/define.ts";
-import type { Feature, McpInterface } from "./ops/feature.ts";
-import { operationsOf } from "./ops/feature.ts";
-import { receiptsSchema } from "./ops/idempotency.ts";
+import { type Feature, type McpInterface, operationsOf } from "./ops/feature.ts";
+import { receipts } from "./ops/idempotency.ts";
 import { domainProfile } from "./profiles/domain/index.ts";
 import { extractionProfile } from "./profiles/extraction/index.ts";
 import { knowledgeGraphProfile } from "./profiles/knowledgegraph/index.ts";
@@ -46,6 +48,8 @@ export const formats = formatsWith(Object.values(profiles));
 export const features: readonly Feature[] = [
   recall,
   memory,
+  concepts,
+  spending,
   extraction,
   learning,
   skills,
@@ -59,10 +63,20 @@ export const features: readonly Feature[] = [
   demo,
 ];
 
-export const schema: Schema = {
-  parts: [graphSchema, conceptsSchema, receiptsSchema, jobsSchema, ...features.flatMap(({ schema = [] }) => schema)],
-  migrations: MIGRATIONS,
-};
+export function schemaOf(all: readonly Feature[]): Schema {
+  return {
+    tables: [...journalTables, ...graphTables, receipts, ...jobTables, ...all.flatMap(({ tables = [] }) => tables)],
+    migrations: [...graphMigrations, ...all.flatMap(({ migrations = [] }) => migrations)].sort(
+      (a, b) => a.version - b.version,
+    ),
+    derivedVersions: Object.fromEntries(
+      all.flatMap(({ derived = [] }) => derived.map(({ name, version }) => [name, version])),
+    ),
+  };
+}
+
+export const schema: Schema = schemaOf(features);
+offerDifferencesIn(schema.tables);
 
 export const derived: readonly Derived[] = features.flatMap(({ derived = [] }) => derived);
 

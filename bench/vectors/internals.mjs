@@ -1,4 +1,5 @@
 // No operation takes a ready-made vector or gives a bare vector search, so these parts are bundled from the source.
+
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
@@ -11,7 +12,7 @@ const EXPORTS = {
   "settings/settings.ts": "loadSettings",
   "models/open.ts": "openModels",
   "features/recall/ranking/filter.ts": "makeFilter",
-  "features/recall/vectors/index.ts": "Indexer, nearest",
+  "features/recall/vectors/index.ts": "indexerService, nearest",
   "features/recall/vectors/projects.ts": "reading",
 };
 

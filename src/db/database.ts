@@ -1,8 +1,9 @@
 import type { Insertable, Kysely, SelectQueryBuilder } from "kysely";
+import type { TableDefinition } from "./table.ts";
 
-/** Every table. Each layer that owns some adds them here by declaration merging. */
+/** Every table. Whoever declares some adds their row types here by declaration merging. */
 export interface Tables {
-  /** One row. Having no primary key keeps it out of `Session.tables`. */
+  /** One row. */
   format: { version: number };
 }
 
@@ -42,18 +43,10 @@ export interface NeighbourIndex {
   drop(project: number, set?: number): Promise<void>;
 }
 
-/** Tables that belong to one running store, and that a copy of it neither takes nor minds. */
-export const UNCOPIED_TABLES = "'sign_ins', 'servers'";
-
-export interface TableShape {
-  name: string;
-  /** The columns of its primary key. */
-  key: string[];
-}
-
 /** One transaction. */
 export interface Session {
   readonly dialect: Dialect;
+  readonly schema: Schema;
   /** `in` takes a list of any length, an empty one included, as a single parameter. */
   readonly sql: Kysely<Tables>;
   readonly substrings: SubstringIndex;
@@ -62,10 +55,8 @@ export interface Session {
   locked<T extends keyof Tables, Row>(query: SelectQueryBuilder<Tables, T, Row>): SelectQueryBuilder<Tables, T, Row>;
   /** Likewise holds a name until the transaction ends, where there is no row to hold. */
   lock(name: string): Promise<void>;
-  /** The tables that are the same on every database: all but `UNCOPIED_TABLES` and the substring index. */
-  tables(): Promise<TableShape[]>;
-  /** The names of one table's columns, in the order they were defined. */
-  columns(table: string): Promise<string[]>;
+  /** The names of the tables with a primary key that are really there, whoever made them. */
+  storedTables(): Promise<string[]>;
   /**
    * Inserts any number of rows, all with the same columns. With `key`, a row replaces the one that shares that key,
    * except that the columns in `summed` are added to it: numbers by sum, and bytes at the end.
@@ -79,28 +70,33 @@ export interface Session {
 }
 
 /**
- * Fills, from a store's rows, an index that each database keeps in its own form and that `Session.tables` therefore
- * leaves out. A copy or a restore runs it on the target, inside its transaction, once all rows are there.
+ * Fills, from a store's rows, an index that each database keeps in its own form, and that is
+ * no declared table. A copy or a restore runs it on the target, inside its transaction, once all rows are there.
  */
 export type Rebuilder = (session: Session) => Promise<void>;
 
-export interface SchemaPart {
+/** One step in making or upgrading a store. */
+export interface SchemaStep {
   /** SQLite's DDL, with the types INTEGER, TEXT and BLOB only; other dialects translate it. */
-  ddl: string;
+  ddl?: string;
   /** What cannot be said portably. */
   only?: Partial<Record<Dialect, string>>;
+  /** Runs after the DDL, in the same transaction. Later steps have not run, so `Tables` may promise too much. */
+  run?(session: Session): Promise<void>;
 }
 
-/** Takes a store from the format version before `version` to that one. */
-export interface Migration extends SchemaPart {
+/** A step from the format version before `version` to that one. A version may take several. */
+export interface Migration extends SchemaStep {
   version: number;
 }
 
 export interface Schema {
   /** What a new store is made from. */
-  parts: readonly SchemaPart[];
-  /** What brings an older store to the same state: versions 2, 3 and so on. */
+  tables: readonly TableDefinition[];
+  /** What brings an older store to the same state, oldest first. */
   migrations: readonly Migration[];
+  /** By name, the version of each kind of derived data. */
+  derivedVersions: Record<string, number>;
 }
 
 /** Never await a model, the network or another transaction inside a transaction. */

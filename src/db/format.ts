@@ -1,5 +1,9 @@
 import { CairnError } from "../base/errors.ts";
-import type { Schema, SchemaPart } from "./database.ts";
+import type { Schema, SchemaStep } from "./database.ts";
+import { NEIGHBOURS_DDL } from "./postgres/neighbours.ts";
+import { SUBSTRINGS_DDL as POSTGRES_SUBSTRINGS } from "./postgres/substrings.ts";
+import { SUBSTRINGS_DDL as SQLITE_SUBSTRINGS } from "./sqlite/substrings.ts";
+import { ddlOf } from "./table.ts";
 
 /** The format version of a file or schema that holds no store yet. */
 export const EMPTY = 0;
@@ -25,23 +29,36 @@ export function acceptFormat(schema: Schema, version: number | undefined, locati
   });
 }
 
-/** For a store that has a `migrations` table in place of `format`. */
-export function developmentStore(location: string): CairnError {
-  return new CairnError("development_schema", {
+/** For a process that opened the store before a newer Cairn upgraded it. */
+export function upgradedMeanwhile(what: string): CairnError {
+  return new CairnError("store_upgraded", {
     kind: "storage",
-    message: `${location} was written by a development build of Cairn, from before format version 1. Nothing was changed.`,
-    fix: "Run `cairn export` with that build, then `cairn import` into a new database with this one. Or point --db at another database.",
+    message: `Nothing was changed: a newer Cairn has upgraded ${what}, so this one can no longer write to it.`,
+    fix: "Restart this process with the newer Cairn. In an MCP client, reconnect the server.",
   });
 }
 
+/** Call at the start of each write, with what its transaction reads in the `format` table. */
+export function requireFormat(schema: Schema, version: number | undefined, location: string): void {
+  if (version !== undefined && version > currentFormat(schema)) throw upgradedMeanwhile(location);
+}
+
+/** What makes a new store, with the indexes that each database keeps in its own form. */
+export function creation(schema: Schema): SchemaStep {
+  const format = `CREATE TABLE format (version INTEGER NOT NULL); INSERT INTO format VALUES (${currentFormat(schema)});`;
+  return {
+    ddl: [...schema.tables.map(ddlOf), format].join("\n"),
+    only: { sqlite: SQLITE_SUBSTRINGS, postgres: `${POSTGRES_SUBSTRINGS} ${NEIGHBOURS_DDL}` },
+  };
+}
+
 /** What takes a store from version `found` to the current one. Run all of it in one transaction. */
-export function stepsFrom(found: number, schema: Schema): SchemaPart[] {
+export function stepsFrom(found: number, schema: Schema): SchemaStep[] {
   const current = currentFormat(schema);
   if (found === current) return [];
-  if (found === EMPTY) {
-    const ddl = `CREATE TABLE format (version INTEGER NOT NULL); INSERT INTO format VALUES (${current});`;
-    return [...schema.parts, { ddl }];
-  }
+  if (found === EMPTY) return [creation(schema)];
+  // PostgreSQL's lock waits for the writes under way, each of which has read the table, and holds back the next.
+  const lock = { only: { postgres: "LOCK TABLE format;" } };
   const later = schema.migrations.filter(({ version }) => version > found);
-  return [...later, { ddl: `UPDATE format SET version = ${current};` }];
+  return [lock, ...later, { ddl: `UPDATE format SET version = ${current};` }];
 }

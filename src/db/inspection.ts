@@ -1,4 +1,5 @@
 import type { Database, Dialect, Schema } from "./database.ts";
+import { creation } from "./format.ts";
 
 /** A store that is opened only to be looked at: nothing is created, migrated or written. */
 export interface Inspection {
@@ -15,7 +16,8 @@ export interface Inspection {
   pgvector?(): Promise<{ installed: string | null; available: string | null }>;
 }
 
-export function declaredObjects({ parts }: Schema, dialect: Dialect): string[] {
-  const ddl = parts.map(({ ddl, only }) => `${ddl} ${only?.[dialect] ?? ""}`).join(" ");
-  return [...ddl.matchAll(/CREATE (?:VIRTUAL |UNIQUE )?(?:TABLE|INDEX) (\w+)/g)].map(([, name]) => name as string);
+export function declaredObjects(schema: Schema, dialect: Dialect): string[] {
+  const { ddl, only } = creation(schema);
+  const made = `${ddl} ${only?.[dialect]}`.matchAll(/CREATE (?:VIRTUAL |UNIQUE )?(?:TABLE|INDEX) (\w+)/g);
+  return [...made].map(([, name]) => name as string);
 }

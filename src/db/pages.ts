@@ -1,5 +1,6 @@
 import { sql } from "kysely";
-import type { Session, TableShape } from "./database.ts";
+import type { Session } from "./database.ts";
+import type { TableDefinition } from "./table.ts";
 
 export type Row = Record<string, string | number | Uint8Array | null>;
 
@@ -21,7 +22,7 @@ export async function firstRow(session: Session, table: string): Promise<Row | u
  */
 export async function* pagesOf<R extends object = Row>(
   session: Session,
-  table: TableShape,
+  table: Pick<TableDefinition, "name" | "key">,
   project?: number,
 ): AsyncGenerator<R[]> {
   const sample = await firstRow(session, table.name);

@@ -7,11 +7,13 @@ import type { View } from "./view.ts";
 /** Something that is worked out from a project's rows, and so can be compared with them and made again. */
 export interface Derived {
   name: string;
+  /** Raise it whenever the same rows would give something else. Each store is then brought up to date unasked. */
+  version: number;
   /** Steps that are short, need little memory, and each get a transaction of their own. Later ones may rely on earlier. */
-  steps(view: View): Step[] | Promise<Step[]>;
+  steps(view: View): AuditStep[] | Promise<AuditStep[]>;
 }
 
-export type Step = (audit: Audit) => Promise<void>;
+export type AuditStep = (audit: Audit) => Promise<void>;
 
 /** Ids from the first up to, but without, the second. */
 export type IdRange = [number, number];
@@ -24,7 +26,11 @@ const IDS_A_READ = 256;
 const ENTITIES_A_SHARE = 100_000;
 
 /** A step for each run of ids. The last has no end, so it also finds what lies beyond the project's counter. */
-export function byIds({ project }: View, size: number, step: (audit: Audit, range: IdRange) => Promise<void>): Step[] {
+export function byIds(
+  { project }: View,
+  size: number,
+  step: (audit: Audit, range: IdRange) => Promise<void>,
+): AuditStep[] {
   const last = Math.floor(project.counter / size);
   return Array.from(
     { length: last + 1 },
@@ -54,13 +60,15 @@ export async function* openRows<T extends Table>(
 
 export const ALL_IDS: IdRange = [0, NO_END];
 
+type Tallies = { [T in keyof Tables]: Tables[T] extends { uses: number } ? T : never }[keyof Tables];
+
 /** Steps for a table that counts the `uses` of keys in entities. Each takes a share of the keys, which bounds its memory. */
-export async function tallySteps<T extends "labels" | "name_words">(
+export async function tallySteps<T extends Tallies>(
   view: View,
   table: T,
   key: Column<T>[],
   uses: (view: View) => AsyncIterable<Tables[T][]>,
-): Promise<Step[]> {
+): Promise<AuditStep[]> {
   const counted = view.open("entities").clearSelect();
   const { entities } = await counted.select((eb) => eb.fn.countAll<number>().as("entities")).executeTakeFirstOrThrow();
   const shares = Math.floor(entities / ENTITIES_A_SHARE) + 1;
@@ -130,7 +138,7 @@ export class Audit {
     });
     return this.found(table, lacking.length + leftOver.size, async () => {
       for (const row of leftOver.values()) {
-        let deletion = session.sql.deleteFrom(table as "labels").where("project_id", "=", project.id);
+        let deletion = session.sql.deleteFrom(table as "entities").where("project_id", "=", project.id);
         for (const column of key) deletion = deletion.where(column as "name", "=", row[column] as string);
         await deletion.execute();
       }

@@ -43,6 +43,17 @@ export function singleValued(project: Project): string[] {
   return distinct([...ALWAYS_SINGLE_VALUED, ...(JSON.parse(project.single_valued) as string[])]);
 }
 
+/** Tells whether a claim's predicate takes one value at a time in this project. */
+export function singleValuedIn(project: Project): (claim: Pick<Claim, "predicate">) => boolean {
+  const single = singleValued(project);
+  return ({ predicate }) => predicate !== null && single.includes(predicateKey(predicate));
+}
+
+/** Shared by the values that one subject has for one predicate. */
+export function slotOf({ subject_id, predicate }: Pick<Claim, "subject_id" | "predicate">): string {
+  return `${subject_id} ${predicateKey(predicate ?? "")}`;
+}
+
 /** Equal for claims that differ only in case, spacing or Unicode form. Led by the subject, so that writes stay local. */
 export function factKey({ subject_id, text, predicate, object_id }: Claim): string {
   const said = text === null ? `r${object_id} ${predicateKey(predicate ?? "")}` : `t${squeeze(foldCase(text))}`;
@@ -53,11 +64,6 @@ export function sameClaim(a: Claim, b: Claim): boolean {
   return (
     a.subject_id === b.subject_id && a.text === b.text && a.predicate === b.predicate && a.object_id === b.object_id
   );
-}
-
-/** The kind of triple that an extractor took a relation for. */
-export function tripleTypeOf({ properties }: Partial<Pick<Fact, "properties">> = {}): string | undefined {
-  return properties ? /"tripleType":"(\w+)"/.exec(properties)?.[1] : undefined;
 }
 
 export function startingAt(from: Moment | undefined): Pick<Period, "valid_from" | "valid_from_ms"> {

@@ -2,6 +2,7 @@ import { distinct } from "../base/lists.ts";
 import type { Database, Session } from "../db/database.ts";
 import { type Reversal, recordChange } from "./journal.ts";
 import { ensureProject, findProject, listProjects, unknownProject, unsavedProject } from "./projects.ts";
+import { requireDerivedVersions } from "./rebuild.ts";
 import type { Project } from "./schema.ts";
 import { View } from "./view.ts";
 import { type Follower, Writer } from "./writer.ts";
@@ -81,6 +82,7 @@ export class Graph {
       return await db.write(async (session): Promise<Written<T>> => {
         const project =
           (await this.#find(session, { lock: true })) ?? (await ensureProject(session, this.scope.project));
+        requireDerivedVersions(session, project);
         const tx = new Writer(session, project, dryRun ? [] : followers, author.role === "owner");
         const entry: Entry = {};
         const result = await work(tx, entry);

@@ -1,11 +1,10 @@
 import { CairnError } from "../base/errors.ts";
 import { distinct, groupBy } from "../base/lists.ts";
 import { quoted } from "../base/text.ts";
-import { type Claim, factsTouching, overlap, type Period, predicateKey, singleValued } from "./facts.ts";
-import { guardPinnedNodes } from "./guard-nodes.ts";
+import { type Claim, factsTouching, overlap, type Period, singleValuedIn, slotOf } from "./facts.ts";
 import { rootOf } from "./journal.ts";
 import { rejectedError, rejectionsOfFacts } from "./rejections.ts";
-import { type Change, type Fact, PINNED, TABLES } from "./schema.ts";
+import { type Change, type Fact, PINNED } from "./schema.ts";
 import type { View } from "./view.ts";
 import type { Delta, Writer } from "./writer.ts";
 
@@ -14,8 +13,9 @@ import type { Delta, Writer } from "./writer.ts";
  * throws, which rolls the whole write back.
  */
 export async function guard(tx: Writer, delta: Delta): Promise<void> {
-  const onlyProposes = TABLES.every((table) => table === "proposals" || delta[table].length === 0);
+  const onlyProposes = Object.entries(delta).every(([table, rows]) => table === "proposals" || rows.length === 0);
   if (!(onlyProposes && isGated(tx))) guardPolicy(tx);
+  for (const table of tx.tables) await table.guard?.(tx, delta);
   const { has_pins, has_rejections } = tx.project;
   if (!has_pins && !has_rejections) return;
 
@@ -23,10 +23,7 @@ export async function guard(tx: Writer, delta: Delta): Promise<void> {
     before && before.name !== after?.name ? before.id : [],
   );
   const reworded = await factsTouching(tx, renamed);
-  if (has_pins) {
-    await guardPinnedNodes(tx, delta);
-    await guardPins(tx, delta, reworded);
-  }
+  if (has_pins) await guardPins(tx, delta, reworded);
   await guardPinnedValues(
     tx,
     delta.facts.flatMap(({ before, after }) => (before || !after ? [] : after)),
@@ -51,17 +48,15 @@ async function guardPins(tx: Writer, { facts, evidence }: Delta, reworded: Fact[
 
 /** For each claim, the pinned fact that gives its single-valued predicate another value at the same time, if any. */
 export async function pinnedRivals(view: View, claims: readonly (Claim & Period)[]): Promise<(Fact | undefined)[]> {
-  const single = view.project.has_pins ? singleValued(view.project) : [];
-  const slot = ({ subject_id, predicate }: Claim): string => `${subject_id} ${predicateKey(predicate ?? "")}`;
-  const values = claims.filter(({ predicate }) => predicate !== null && single.includes(predicateKey(predicate)));
-  const contested = new Set(values.map(slot));
+  const values = view.project.has_pins ? claims.filter(singleValuedIn(view.project)) : [];
+  const contested = new Set(values.map(slotOf));
   const facts = await view.find("facts", "subject_id", distinct(values.map((claim) => claim.subject_id)));
   const pins = groupBy(
-    facts.filter((fact) => fact.standing === PINNED && contested.has(slot(fact))),
-    slot,
+    facts.filter((fact) => fact.standing === PINNED && contested.has(slotOf(fact))),
+    slotOf,
   );
   return claims.map((claim) =>
-    pins.get(slot(claim))?.find((pin) => pin.object_id !== claim.object_id && overlap(pin, claim)),
+    pins.get(slotOf(claim))?.find((pin) => pin.object_id !== claim.object_id && overlap(pin, claim)),
   );
 }
 

@@ -76,19 +76,6 @@ export function reversalOf(change: Change): Reversal | undefined {
   return change.reversal === null ? undefined : (JSON.parse(change.reversal) as Reversal);
 }
 
-/** The stages of extraction. What they write is not the word of the user who asked for it. */
-const EXTRACTING = /^(extraction|concepts|deduplication)(_by_model)?$/;
-
-export function writerOf({ user_name: user, client, operation }: Change): string {
-  if (user === null) return client;
-  return EXTRACTING.test(operation) ? `${client}, asked by ${user}` : `${user} via ${client}`;
-}
-
-/** The user and the client in what `writerOf` gave. */
-export function partsOfWriter(writer: string): string[] {
-  return writer.includes(" via ") ? writer.split(" via ") : writer.split(", asked by ").reverse();
-}
-
 /** Gives a time to every change after the one named. Only for invented history. */
 export async function backdate(view: View, after: number, at: number): Promise<void> {
   const later = view.session.sql

@@ -28,6 +28,7 @@ export function unsavedProject(name: string, takenTags: ReadonlySet<string> = ne
     has_rejections: 0,
     single_valued: "[]",
     created_at: Date.now(),
+    derived: "{}",
   };
 }
 
@@ -59,7 +60,11 @@ export async function ensureProject(session: Session, name: string): Promise<Pro
     .orderBy("id", "desc")
     .limit(TAGS - 1)
     .execute();
-  const project = { ...unsavedProject(name, new Set(taken.map(({ tag }) => tag))), id: (taken[0]?.id ?? 0) + 1 };
+  const project = {
+    ...unsavedProject(name, new Set(taken.map(({ tag }) => tag))),
+    id: (taken[0]?.id ?? 0) + 1,
+    derived: JSON.stringify({ versions: session.schema.derivedVersions }),
+  };
   await session.insert("projects", [project]);
   return project;
 }
@@ -81,7 +86,7 @@ export async function declareSingleValued({ sql }: Session, project: Project, pr
 
 export async function updateControl(
   { session, project }: { session: Session; project: Project },
-  patch: Partial<Pick<Project, "policy" | "has_pins" | "has_rejections" | "counter">>,
+  patch: Partial<Pick<Project, "policy" | "has_pins" | "has_rejections" | "counter" | "derived">>,
 ): Promise<void> {
   await session.sql.updateTable("projects").set(patch).where("id", "=", project.id).execute();
   Object.assign(project, patch);
@@ -93,7 +98,7 @@ export async function renameProject({ sql }: Session, project: Project, name: st
 
 /** Removes a project and every row of it, history included. */
 export async function deleteProject(session: Session, project: Project): Promise<void> {
-  for (const { name, key } of await session.tables()) {
+  for (const { name, key } of session.schema.tables) {
     if (key[0] !== "project_id") continue;
     await session.sql
       .deleteFrom(name as "changes")

@@ -1,5 +1,6 @@
 import { groupBy } from "../base/lists.ts";
 import type { Table, Version, Versioned } from "./schema.ts";
+import { versionedTables } from "./table.ts";
 import type { View } from "./view.ts";
 import { type Delta, perTable, type RowChange } from "./writer.ts";
 
@@ -9,10 +10,11 @@ const STRIDE = 5000;
 /** Changes the past, outside the journal, as only erasing and a change of key may. Call under the project's lock. */
 export class Rewriter {
   readonly #view: View;
-  readonly #delta = perTable((): RowChange<Version>[] => []);
+  readonly #delta: Record<Table, RowChange<Version>[]>;
 
   constructor(view: View) {
     this.#view = view;
+    this.#delta = perTable(versionedTables(view.session), () => []);
   }
 
   /** What became of the open rows, for the followers. */

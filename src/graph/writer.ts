@@ -1,8 +1,8 @@
 import type { Session } from "../db/database.ts";
 import { detach } from "./attached/detach.ts";
-import { isConceptOnly } from "./concepts.ts";
 import { guard } from "./guard.ts";
-import { type Content, type Project, TABLES, type Table, type Version, type Versioned } from "./schema.ts";
+import type { Content, Project, Table, Version, Versioned } from "./schema.ts";
+import { isCounted, type VersionedTable, versionedTables } from "./table.ts";
 import { View } from "./view.ts";
 
 export interface RowChange<Row> {
@@ -12,12 +12,8 @@ export interface RowChange<Row> {
 
 export type Delta = { [T in Table]: RowChange<Versioned[T]>[] };
 
-/** Keeps something derived from the graph, such as a search index, in step inside the same transaction. */
-export interface Follower {
-  (view: View, delta: Delta): Promise<void>;
-  /** Called when one entity's facts have gone to another, and before its attached rows do. It may write, or refuse. */
-  merging?(tx: Writer, from: number, into: number): Promise<void>;
-}
+/** Keeps something derived from the graph, such as a search index, in step inside the same transaction. It never refuses a write. */
+export type Follower = (view: View, delta: Delta) => Promise<void>;
 
 /** How many rows of each table a change added, edited and removed. */
 export type Tally = Partial<Record<Table, { added: number; edited: number; removed: number }>>;
@@ -30,11 +26,8 @@ interface Net {
   isShown: boolean;
 }
 
-export const perTable = <V>(make: () => V): Record<Table, V> =>
-  Object.fromEntries(TABLES.map((table) => [table, make()])) as Record<Table, V>;
-
-const shown = (row: Version | undefined): boolean =>
-  row !== undefined && !("hidden" in row && row.hidden) && !isConceptOnly(row);
+export const perTable = <V>(tables: readonly VersionedTable[], make: () => V): Record<Table, V> =>
+  Object.fromEntries(tables.map(({ name }) => [name, make()])) as Record<Table, V>;
 
 const loosens = (before: Version, after: Version | undefined): boolean =>
   !after || ("predicate" in before && "predicate" in after && before.predicate !== after.predicate);
@@ -47,11 +40,12 @@ export class Writer extends View {
   readonly changeId: number;
   /** Any other writer is held to the project's policy, pins and rejections. */
   readonly byOwner: boolean;
+  readonly tables: readonly VersionedTable[] = versionedTables(this.session);
   readonly #followers: readonly Follower[];
-  #staged = perTable(() => new Map<number, RowChange<Version>>());
-  readonly #net = perTable(() => new Map<number, Net>());
+  #staged = perTable(this.tables, () => new Map<number, RowChange<Version>>());
+  readonly #net = perTable(this.tables, () => new Map<number, Net>());
   /** Versions that were removed or replaced, until what is attached to them has been seen to. */
-  #closed = perTable((): Version[] => []);
+  #closed = perTable(this.tables, (): Version[] => []);
 
   constructor(session: Session, project: Project, followers: readonly Follower[], byOwner: boolean) {
     super(session, { ...project });
@@ -93,20 +87,17 @@ export class Writer extends View {
     return added as Versioned[T][];
   }
 
-  async merging(from: number, into: number): Promise<void> {
-    for (const follower of this.#followers) await follower.merging?.(this, from, into);
-  }
-
   async flush(): Promise<void> {
     const staged = this.#staged;
-    this.#staged = perTable(() => new Map());
-    const delta = perTable((): RowChange<Version>[] => []);
-    for (const table of TABLES) {
+    this.#staged = perTable(this.tables, () => new Map());
+    const delta = perTable(this.tables, (): RowChange<Version>[] => []);
+    for (const { name: table } of this.tables) {
       delta[table] = [...staged[table].values()].filter(({ before, after }) => before ?? after);
       if (delta[table].length > 0) await this.#store(table, delta[table]);
     }
-    if (TABLES.every((table) => delta[table].length === 0)) return;
+    if (this.tables.every(({ name }) => delta[name].length === 0)) return;
     if (!this.byOwner) await guard(this, delta as Delta);
+    for (const table of this.tables) await table.check?.(this, delta as Delta);
     for (const follow of this.#followers) await follow(this, delta as Delta);
   }
 
@@ -114,14 +105,14 @@ export class Writer extends View {
   async finish(): Promise<Tally | undefined> {
     await this.flush();
     // Only now, since an undo or a merge passes through states in which a row is missing for a moment.
-    while (TABLES.some((table) => this.#closed[table].length > 0)) {
+    while (this.tables.some(({ name }) => this.#closed[name].length > 0)) {
       const closed = this.#closed;
-      this.#closed = perTable(() => []);
+      this.#closed = perTable(this.tables, () => []);
       await detach(this, closed);
       await this.flush();
     }
     let tally: Tally | undefined;
-    for (const table of TABLES) {
+    for (const { name: table } of this.tables) {
       const counts = { added: 0, edited: 0, removed: 0 };
       const unchanged: number[] = [];
       for (const [id, { was, is, wasShown, isShown }] of this.#net[table]) {
@@ -141,6 +132,7 @@ export class Writer extends View {
   }
 
   #stage(table: Table, id: number, current: Version | undefined, after: Version | undefined): void {
+    const shown = (row: Version | undefined): boolean => row !== undefined && isCounted(this.tables, table, row);
     const earlier = this.#staged[table].get(id);
     this.#staged[table].set(id, { before: earlier ? earlier.before : current, after });
     const { was, wasShown } = this.#net[table].get(id) ?? { was: current?.origin ?? 0, wasShown: shown(current) };

@@ -1,5 +1,5 @@
 import type { Hono } from "hono";
-import type { JobKey } from "../jobs/schema.ts";
+import type { JobKey } from "../jobs/tables.ts";
 import type { Attempt } from "../jobs/worker.ts";
 import type { Op } from "../ops/define.ts";
 import type { McpInterface } from "../ops/feature.ts";

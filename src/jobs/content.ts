@@ -1,8 +1,8 @@
 import { setImmediate as turn } from "node:timers/promises";
 import { CairnError } from "../base/errors.ts";
 import type { Database, Session } from "../db/database.ts";
-import type { JobKey } from "./schema.ts";
 import { clock, lockJob, updateJob } from "./store.ts";
+import type { JobKey } from "./tables.ts";
 
 export const CHUNK_BYTES = 2 ** 19;
 /** An upload that stores nothing for this long is taken for dead. It is above the longest wait for a lock. */

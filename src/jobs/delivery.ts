@@ -1,5 +1,5 @@
 import { isPostgresUrl } from "../base/paths.ts";
-import type { JobKey } from "./schema.ts";
+import type { JobKey } from "./tables.ts";
 
 /** Shares due jobs out among workers. It may lose or repeat one: the jobs table decides, and offers it again. */
 export interface Delivery {

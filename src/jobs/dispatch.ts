@@ -1,8 +1,8 @@
 import { messageOf } from "../base/errors.ts";
 import type { Log } from "../base/log.ts";
 import { type Database, withWrite } from "../db/database.ts";
-import type { Job, JobKey } from "./schema.ts";
 import { clock, collectQueued, lockJob, updateJob } from "./store.ts";
+import type { Job, JobKey } from "./tables.ts";
 
 /** A queue outside Cairn, which is told of a job and calls back to have it run. The jobs table is still the truth. */
 export interface Dispatcher {

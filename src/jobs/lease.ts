@@ -1,8 +1,8 @@
 import { CairnError } from "../base/errors.ts";
 import type { Database, Session } from "../db/database.ts";
 import { uploadInterrupted } from "./content.ts";
-import type { Job, JobKey } from "./schema.ts";
 import { clock, type Ending, endJob, lockJob, updateJob } from "./store.ts";
+import type { Job, JobKey } from "./tables.ts";
 
 export const LEASE_MS = 5000;
 const MOST_FAILURES = 6;

@@ -1,5 +1,5 @@
 import type { Session } from "../db/database.ts";
-import type { JobKey } from "./schema.ts";
+import type { JobKey } from "./tables.ts";
 
 /** A memo is what a job learned outside a step, at a price, and its next attempt should not have to learn again. */
 export async function readMemo({ sql }: Session, job: JobKey, key: string): Promise<string | undefined> {

@@ -1,7 +1,7 @@
 import PgBoss from "pg-boss";
 import { openStatements, parseAddress } from "../db/postgres/database.ts";
 import type { Delivery } from "./delivery.ts";
-import type { JobKey } from "./schema.ts";
+import type { JobKey } from "./tables.ts";
 
 const QUEUE = "jobs";
 

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { sql as raw, type SelectQueryBuilder } from "kysely";
 import type { Session, Tables } from "../db/database.ts";
 import { dropMemos } from "./memos.ts";
-import { type Job, type JobKey, UNFINISHED } from "./schema.ts";
+import { type Job, type JobKey, UNFINISHED } from "./tables.ts";
 
 const KEPT_MS = 7 * 24 * 3600e3;
 

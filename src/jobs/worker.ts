@@ -3,8 +3,8 @@ import type { Log } from "../base/log.ts";
 import type { Database } from "../db/database.ts";
 import { type Delivery, openDelivery } from "./delivery.ts";
 import { Interrupted, LEASE_MS, Lease } from "./lease.ts";
-import type { JobKey } from "./schema.ts";
 import { dueJobs, workRemains } from "./store.ts";
+import type { JobKey } from "./tables.ts";
 
 const AT_ONCE = 4;
 const POLL_MS = 500;

@@ -1,10 +1,11 @@
 import type { View } from "../graph/view.ts";
 import type { Writer } from "../graph/writer.ts";
 import type { OpContext } from "../ops/define.ts";
+import { defineService } from "../ops/services.ts";
 import type { ShownJob } from "./job-status.ts";
 import type { PreparedSource } from "./sources/store.ts";
 
-/** What other features ask of the extraction pipeline, which builds on this one. */
+/** What other features ask of the extraction pipeline. */
 export interface Extraction {
   /** Queues what is still to be drawn from a delivery that was just stored, and gives the id to follow, if any. */
   queue(tx: Writer, context: OpContext, delivery: PreparedSource): Promise<string | undefined>;
@@ -16,8 +17,4 @@ export interface Extraction {
   erase(tx: Writer, source: string | undefined): Promise<void>;
 }
 
-declare module "../ops/invoke.ts" {
-  interface Runtime {
-    extraction: Extraction;
-  }
-}
+export const extractionService = defineService<Extraction>("extraction");

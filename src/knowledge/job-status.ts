@@ -2,8 +2,8 @@ import { z } from "zod";
 import { CairnError } from "../base/errors.ts";
 import { count, quoted } from "../base/text.ts";
 import type { View } from "../graph/view.ts";
-import { JOB_STATES, type Job, UNFINISHED } from "../jobs/schema.ts";
 import { jobsIn } from "../jobs/store.ts";
+import { JOB_STATES, type Job, UNFINISHED } from "../jobs/tables.ts";
 import type { OpContext } from "../ops/define.ts";
 
 const MOST_LISTED = 20;

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { count } from "../base/text.ts";
 import type { Fact } from "../graph/schema.ts";
 import type { View } from "../graph/view.ts";
+import { defineService } from "../ops/services.ts";
 
 export const embeddingProgress = z.object({
   model: z.string(),
@@ -12,7 +13,7 @@ export const embeddingProgress = z.object({
 });
 export type EmbeddingProgress = z.output<typeof embeddingProgress>;
 
-/** What this feature asks of the search indexes. Recall, which builds on it, provides them. */
+/** What the rules ask of the search indexes. Recall offers it. */
 export interface Search {
   /** By fact id, the older current facts about the same entity that say nearly the same, closest first. */
   similar(view: View, facts: readonly Fact[]): Promise<Map<number, { id: number; text: string }[]>>;
@@ -27,11 +28,7 @@ export interface Search {
   progress(view: View): Promise<EmbeddingProgress | undefined>;
 }
 
-declare module "../ops/invoke.ts" {
-  interface Runtime {
-    search: Search;
-  }
-}
+export const searchService = defineService<Search>("search");
 
 export function describeProgress(progress: EmbeddingProgress | undefined): string {
   if (!progress) return "Embeddings: off";

@@ -1,13 +1,16 @@
 import type { z } from "zod";
-import type { Rebuilder, SchemaPart } from "../db/database.ts";
+import type { Migration, Rebuilder } from "../db/database.ts";
+import type { TableDefinition } from "../db/table.ts";
 import type { Derived } from "../graph/derived.ts";
 import type { Follower } from "../graph/writer.ts";
 import type { Toolset } from "../settings/settings.ts";
+import type { BackgroundWork } from "./background.ts";
 import type { Op } from "./define.ts";
 import type { JobHandler } from "./jobs.ts";
+import type { ServiceUser } from "./services.ts";
 
 /** What a feature adds to Cairn. */
-export interface Feature {
+export interface Feature extends ServiceUser {
   /** Served over MCP, and everywhere else. */
   tools?: Op[];
   /** Served over MCP only when `--toolsets` names it, and always everywhere else. */
@@ -15,8 +18,10 @@ export interface Feature {
   /** Served everywhere but MCP. */
   commands?: Op[];
   jobs?: JobHandler[];
-  /** Its tables and indexes as they are today. A change to them also needs a migration. */
-  schema?: SchemaPart[];
+  background?: BackgroundWork[];
+  /** As they are today. A change to them also needs a migration: see docs/upgrading.md. */
+  tables?: readonly TableDefinition[];
+  migrations?: Migration[];
   followers?: Follower[];
   /** What its followers keep, for `cairn doctor` to check and `cairn reindex` to mend. */
   derived?: Derived[];

@@ -1,23 +1,22 @@
 import { CairnError } from "../base/errors.ts";
 import { digest } from "../base/text.ts";
-import { type Database, type SchemaPart, type Session, withWrite } from "../db/database.ts";
+import { type Database, type Session, withWrite } from "../db/database.ts";
+import { content, defineTable, integer, name, opaque, type RowsOf } from "../db/table.ts";
 
 const KEPT_MS = 24 * 3600e3;
 
-declare module "../db/database.ts" {
-  interface Tables {
-    /** What a write under an idempotency key answered. */
-    receipts: { key: string; project: string | null; request: string; reply: string; at: number };
-  }
-}
+/** What a write under an idempotency key answered. */
+export const receipts = defineTable({
+  name: "receipts",
+  holds: "store",
+  columns: { key: opaque(), project: name().nullable(), request: opaque(), reply: content().json(), at: integer() },
+  key: ["key"],
+  indexes: { receipts_by_time: "(at)" },
+});
 
-export const receiptsSchema: SchemaPart = {
-  ddl: `
-    CREATE TABLE receipts (
-      key TEXT NOT NULL PRIMARY KEY, project TEXT, request TEXT NOT NULL, reply TEXT NOT NULL, at INTEGER NOT NULL
-    );
-    CREATE INDEX receipts_by_time ON receipts (at);`,
-};
+declare module "../db/database.ts" {
+  interface Tables extends RowsOf<[typeof receipts]> {}
+}
 
 interface KeyedCall {
   key: string;

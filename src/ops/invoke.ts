@@ -13,6 +13,7 @@ import { readArguments } from "./arguments.ts";
 import type { Caller, Op, OpContext, Progress } from "./define.ts";
 import { redirected } from "./elsewhere.ts";
 import { onceOnly } from "./idempotency.ts";
+import type { Service } from "./services.ts";
 
 /** What operations run against. */
 export interface Runtime {
@@ -24,6 +25,10 @@ export interface Runtime {
   derived: readonly Derived[];
   rebuilders: readonly Rebuilder[];
   settings: Settings;
+  /** A feature uses only those that it offers, or lists in `needs`. */
+  use<Value>(service: Service<Value>): Value;
+  /** False under a profile whose tools never search by meaning. */
+  recalls: boolean;
   /** The variables that it was opened with. */
   env: NodeJS.ProcessEnv;
   defaultProject: string;
@@ -44,6 +49,8 @@ export interface Call {
   output?: (chunk: string) => Promise<void>;
   /** A write repeated under the same key is applied once. It must be unique to the caller. */
   idempotencyKey?: string;
+  /** What the caller must be told, whatever the result. */
+  notice?: string;
 }
 
 export interface CallResult {
@@ -85,14 +92,14 @@ export async function invoke(
   runtime: Runtime,
   op: Op,
   args: unknown,
-  { caller, progress, output, idempotencyKey }: Call,
+  { caller, progress, output, idempotencyKey, notice }: Call,
 ): Promise<CallResult> {
   const started = performance.now();
   let code = "ok";
   try {
     authorize(op, caller);
     const { project, ...input } = readArguments(op, args) as { project?: string };
-    const notices = new Set<string>();
+    const notices = new Set(notice ? [notice] : []);
     const scope = op.storeWide ? null : (project ?? defaultProjectOf(caller, runtime.defaultProject));
     const call = [op.name, project, input];
     const keyed =

@@ -5,8 +5,8 @@ import { guardPolicy } from "../graph/guard.ts";
 import type { Writer } from "../graph/writer.ts";
 import { addChunk, CHUNK_BYTES, markUploading, readContent, upload } from "../jobs/content.ts";
 import { Interrupted, type Lease } from "../jobs/lease.ts";
-import type { Job, JobKey } from "../jobs/schema.ts";
 import { addJob, cancelJobs } from "../jobs/store.ts";
+import type { Job, JobKey } from "../jobs/tables.ts";
 import type { OpContext, Progress } from "./define.ts";
 import type { Runtime } from "./invoke.ts";
 

@@ -1,18 +1,23 @@
 import { readFileSync } from "node:fs";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { schema } from "../../src/catalog.ts";
 import { openBackup, openDatabase } from "../../src/db/open.ts";
+import { content, defineTable, integer } from "../../src/db/table.ts";
 import { createSqliteFile, databases } from "../support/databases.ts";
-import { cairn } from "../support/process.ts";
 import { runOn, shapeOf } from "../support/stores.ts";
 
-const notes = (more = "") => ({ ddl: `CREATE TABLE notes (id INTEGER PRIMARY KEY, text TEXT NOT NULL${more});` });
-const first = { parts: [notes()], migrations: [] };
+const notes = (more = {}) =>
+  defineTable({ name: "notes", holds: "store", columns: { id: integer(), text: content(), ...more }, key: ["id"] });
+const first = { tables: [notes()], migrations: [] };
 const toSecond = {
   version: 2,
-  ddl: "ALTER TABLE notes ADD COLUMN size INTEGER; UPDATE notes SET size = length(text);",
+  ddl: "ALTER TABLE notes ADD COLUMN size INTEGER;",
+  async run({ sql }) {
+    for (const { id, text } of await sql.selectFrom("notes").selectAll().execute())
+      await sql.updateTable("notes").set({ size: text.length }).where("id", "=", id).execute();
+  },
 };
-const second = { parts: [notes(", size INTEGER")], migrations: [toSecond] };
+const second = { tables: [notes({ size: integer().nullable() })], migrations: [toSecond] };
 
 const touch = async (db: string, wanted) => (await openDatabase(db, wanted)).close();
 
@@ -23,7 +28,8 @@ async function firstStore(db: string) {
 }
 
 test("migrations are numbered from 2, with no gaps", () => {
-  expect(schema.migrations.map(({ version }) => version)).toEqual(schema.migrations.map((_, at) => at + 2));
+  const versions = [...new Set(schema.migrations.map(({ version }) => version))];
+  expect(versions).toEqual(versions.map((_, at) => at + 2));
 });
 
 describe.each(databases)("format versions on $name", ({ createDatabase }) => {
@@ -44,13 +50,16 @@ describe.each(databases)("format versions on $name", ({ createDatabase }) => {
     expect(await runOn(db, "select * from notes, format")).toEqual([{ id: 1, text: "tea", version: 1 }]);
   });
 
-  test("a development build's store is refused, and stays as it was", async () => {
+  test("a process whose store is upgraded under it stops writing, and says why", async () => {
     const db = await firstStore(await createDatabase());
-    await runOn(db, "alter table format rename to migrations");
-    const before = await shapeOf(db);
-    const { code, stderr } = await cairn(["remember", "Mira", "Prefers tea"], { db });
-    expect([code, stderr]).toEqual([1, expect.stringMatching(/development build.*Nothing was changed.*cairn export/s)]);
-    expect(await shapeOf(db)).toEqual(before);
+    const running = await openDatabase(db, first);
+    onTestFinished(() => running.close());
+    const add = (id) => running.write((session) => session.insert("notes", [{ id, text: "cake" }]));
+    await add(2);
+    await touch(db, second);
+
+    await expect(add(3)).rejects.toMatchObject({ code: "store_upgraded", fix: expect.stringContaining("Restart") });
+    expect(await running.read(({ sql }) => sql.selectFrom("notes").select("id").execute())).toHaveLength(2);
   });
 });
 

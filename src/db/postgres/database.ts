@@ -1,7 +1,7 @@
 import pg from "pg";
 import { CairnError } from "../../base/errors.ts";
 import type { Database, Schema, Session } from "../database.ts";
-import { currentFormat } from "../format.ts";
+import { currentFormat, requireFormat } from "../format.ts";
 import { longReads, type Turns } from "../long-reads.ts";
 import { explainFailure } from "./failures.ts";
 import { formatOf, migrate } from "./schema.ts";
@@ -113,23 +113,30 @@ export function openStatements({ connectionString, location }: PostgresAddress):
   };
 }
 
+/** An `upgrade` is a write to a store of any format, or to none. */
+type Mode = "read" | "write" | "upgrade";
+
 export class PostgresDatabase implements Database {
   readonly dialect = "postgres";
   readonly location: string;
   readonly #pool: pg.Pool;
   readonly #longReads: Turns;
-  readonly #begin: { read: string; write: string };
+  readonly #schema: Schema;
+  readonly #begin: Record<Mode, string>;
   readonly #sessions = new WeakMap<pg.PoolClient, { query: Query; session: Session }>();
 
-  constructor({ connectionString, schema, poolSize, location }: PostgresAddress) {
+  constructor({ connectionString, schema, poolSize, location }: PostgresAddress, wanted: Schema) {
     this.location = location;
+    this.#schema = wanted;
     this.#pool = openPool({ connectionString, max: poolSize, types });
     this.#longReads = longReads(Math.floor(poolSize / 2));
     const set = (settings: string[]): string =>
       [`search_path = "${schema}"`, ...settings].map((one) => `; set local ${one}`).join("");
+    const write = `begin isolation level read committed${set([...SETTINGS, ...WRITE_SETTINGS])}`;
     this.#begin = {
       read: `begin isolation level repeatable read read only${set(SETTINGS)}`,
-      write: `begin isolation level read committed${set([...SETTINGS, ...WRITE_SETTINGS])}`,
+      write: `${write}; select version from format`,
+      upgrade: write,
     };
   }
 
@@ -158,7 +165,7 @@ export class PostgresDatabase implements Database {
   optimize(): Promise<void> {
     return this.transact("write", async (query, session) => {
       await query("select gin_clean_pending_list('substrings_by_gram')");
-      await query(`ANALYZE (SKIP_LOCKED) ${(await session.tables()).map(({ name }) => name).join(", ")}`);
+      await query(`ANALYZE (SKIP_LOCKED) ${session.schema.tables.map(({ name }) => name).join(", ")}`);
     });
   }
 
@@ -171,16 +178,17 @@ export class PostgresDatabase implements Database {
     return this.#pool.end();
   }
 
-  async transact<T>(mode: "read" | "write", work: (query: Query, session: Session) => Promise<T>): Promise<T> {
+  async transact<T>(mode: Mode, work: (query: Query, session: Session) => Promise<T>): Promise<T> {
     const client = await this.#pool
       .connect()
       .catch((cause: unknown) => Promise.reject(explainFailure(cause, this.location)));
     const { query, session } = this.#bind(client);
     let broken = false;
     try {
-      await query(this.#begin[mode]);
+      const [format] = await query<{ version: number }>(this.#begin[mode]);
+      requireFormat(this.#schema, format?.version, this.location);
       const result = await work(query, session);
-      const committing = mode === "write";
+      const committing = mode !== "read";
       await client
         .query("commit")
         .catch((cause: unknown) => Promise.reject(explainFailure(cause, this.location, { committing })));
@@ -201,12 +209,13 @@ export class PostgresDatabase implements Database {
     if (known) return known;
     const query: Query = async <Row>(sql: string, parameters?: readonly unknown[]): Promise<Row[]> => {
       try {
-        return (await client.query(sql, parameters as unknown[])).rows as Row[];
+        // Several statements give a result each.
+        return [await client.query(sql, parameters as unknown[])].flat().at(-1)?.rows as Row[];
       } catch (cause) {
         throw explainFailure(cause, this.location);
       }
     };
-    const bound = { query, session: postgresSession(query) };
+    const bound = { query, session: postgresSession(query, this.#schema) };
     this.#sessions.set(client, bound);
     return bound;
   }
@@ -215,11 +224,11 @@ export class PostgresDatabase implements Database {
 export async function openPostgres(url: string, wanted: Schema): Promise<Database> {
   const address = parseAddress(url);
   const { schema, location } = address;
-  const database = new PostgresDatabase(address);
+  const database = new PostgresDatabase(address, wanted);
   try {
     const found = await database.transact("read", (query) => formatOf(query, schema, wanted, location));
     if (found < currentFormat(wanted))
-      await database.transact("write", (query) => migrate(query, schema, wanted, location));
+      await database.transact("upgrade", (query, session) => migrate(query, session, schema, location));
     return database;
   } catch (error) {
     await database.close();

@@ -8,7 +8,7 @@ const OWN = "pg_class c join pg_namespace n on n.oid = c.relnamespace and n.nspn
 export async function inspectPostgres(url: string, wanted: Schema): Promise<Inspection> {
   const address = parseAddress(url);
   const { schema, location } = address;
-  const db = new PostgresDatabase(address);
+  const db = new PostgresDatabase(address, wanted);
   const names = async (sql: string): Promise<string[]> =>
     (await db.transact("read", (query) => query<{ name: string }>(sql, [schema]))).map(({ name }) => name);
   try {

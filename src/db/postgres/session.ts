@@ -1,6 +1,6 @@
 import { type BinaryOperationNode, PostgresAdapter, PostgresIntrospector, PostgresQueryCompiler } from "kysely";
 import { chunks } from "../../base/lists.ts";
-import { type Session, type TableShape, UNCOPIED_TABLES } from "../database.ts";
+import type { Schema, Session } from "../database.ts";
 import { kyselyOver, listOperand, upsertClause } from "../kysely.ts";
 import { postgresNeighbours } from "./neighbours.ts";
 import { postgresSubstrings } from "./substrings.ts";
@@ -32,9 +32,10 @@ function withHexBytes(row: object): object {
   );
 }
 
-export function postgresSession(query: Query): Session {
+export function postgresSession(query: Query, schema: Schema): Session {
   return {
     dialect: "postgres",
+    schema,
     sql: kyselyOver(query, {
       createAdapter: () => new PostgresAdapter(),
       createIntrospector: (db) => new PostgresIntrospector(db),
@@ -61,24 +62,12 @@ export function postgresSession(query: Query): Session {
       }
     },
 
-    async columns(table): Promise<string[]> {
-      const columns = await query<{ name: string }>(
-        `select attname::text as name from pg_attribute
-         where attrelid = to_regclass($1) and attnum > 0 and not attisdropped order by attnum`,
-        [table],
+    async storedTables(): Promise<string[]> {
+      const tables = await query<{ name: string }>(
+        `select t.relname::text as name from pg_class t join pg_index i on i.indrelid = t.oid and i.indisprimary
+         where t.relnamespace = current_schema()::regnamespace and t.relname <> 'substrings'`,
       );
-      return columns.map(({ name }) => name);
+      return tables.map(({ name }) => name);
     },
-
-    tables: () =>
-      query<TableShape>(
-        `select t.relname::text as name, array_agg(a.attname::text order by k.place) as key
-         from pg_class t
-         join pg_index i on i.indrelid = t.oid and i.indisprimary
-         cross join unnest(i.indkey) with ordinality k (attnum, place)
-         join pg_attribute a on a.attrelid = t.oid and a.attnum = k.attnum
-         where t.relnamespace = current_schema()::regnamespace and t.relname not in (${UNCOPIED_TABLES}, 'substrings')
-         group by t.relname order by t.relname`,
-      ),
   };
 }

@@ -22,7 +22,7 @@ export async function openSqliteBackup(path: string, schema: Schema): Promise<Da
   if (!statSync(path).isFile()) throw noBackup(path, "it is not a file");
   const found = await inspectFile(path, schema);
   if (found === EMPTY) throw noBackup(path, "it holds no store");
-  if (found === currentFormat(schema)) return new SqliteDatabase(new Connection(path, { readOnly: true }));
+  if (found === currentFormat(schema)) return new SqliteDatabase(new Connection(path, { readOnly: true }), schema);
 
   const folder = mkdtempSync(join(tmpdir(), "cairn-restore-"));
   const discard = (): void => rmSync(folder, { recursive: true, force: true });

@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Mutex } from "async-mutex";
 import type { Database, Schema, Session } from "../database.ts";
-import { currentFormat } from "../format.ts";
+import { currentFormat, requireFormat } from "../format.ts";
 import { longReads } from "../long-reads.ts";
 import { letOthersWrite } from "../pacing.ts";
 import { Connection } from "./connection.ts";
@@ -43,11 +43,11 @@ export class SqliteDatabase implements Database {
   /** Keeps this process's writes in the order they were asked for. */
   readonly #writers = new Mutex();
 
-  constructor(connection: Connection) {
+  constructor(connection: Connection, schema: Schema) {
     this.location = connection.path;
     this.#connection = connection;
-    this.#session = sqliteSession(connection);
-    this.#readers = new Readers(connection.path);
+    this.#session = sqliteSession(connection, schema);
+    this.#readers = new Readers(connection.path, schema);
     this.#file = fileCheck(connection.path);
   }
 
@@ -60,6 +60,18 @@ export class SqliteDatabase implements Database {
   }
 
   write<T>(work: (session: Session) => Promise<T>): Promise<T> {
+    return this.#write((session) => {
+      const [format] = this.#connection.all<{ version: number }>("select version from format");
+      requireFormat(session.schema, format?.version, this.location);
+      return work(session);
+    });
+  }
+
+  upgrade(): Promise<void> {
+    return this.#write((session) => migrate(this.#connection, session));
+  }
+
+  #write<T>(work: (session: Session) => Promise<T>): Promise<T> {
     return this.#writers.runExclusive(() => {
       // A write to a deleted file would be acknowledged, and lost when this process ends.
       this.#file.present();
@@ -151,8 +163,8 @@ export async function openSqlite(path: string, schema: Schema, { shared = true }
     await patiently(() =>
       connection.script("PRAGMA synchronous = FULL; PRAGMA cache_size = -8000; PRAGMA journal_size_limit = 33554432"),
     );
-    const database = new SqliteDatabase(connection);
-    if (found < currentFormat(schema)) await database.write(async () => migrate(connection, schema));
+    const database = new SqliteDatabase(connection, schema);
+    if (found < currentFormat(schema)) await database.upgrade();
     return database;
   } catch (error) {
     connection.close();

@@ -27,7 +27,7 @@ export async function inspectSqlite(path: string, schema: Schema): Promise<Inspe
   try {
     return {
       format: await patiently(() => formatOf(connection, schema)),
-      db: new SqliteDatabase(connection),
+      db: new SqliteDatabase(connection, schema),
       objects: () => column("select name from sqlite_schema"),
       damage: async () => (await column("PRAGMA integrity_check(5)")).filter((line) => line !== "ok"),
       unwritable: async () => {

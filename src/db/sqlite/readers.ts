@@ -1,4 +1,4 @@
-import type { Session } from "../database.ts";
+import type { Schema, Session } from "../database.ts";
 import { Connection } from "./connection.ts";
 import { sqliteSession } from "./session.ts";
 
@@ -10,11 +10,13 @@ interface Reader {
 /** Read-only connections beside the main one, opened when first needed and kept for the next read. */
 export class Readers {
   readonly #path: string;
+  readonly #schema: Schema;
   readonly #idle: Reader[] = [];
   #closed = false;
 
-  constructor(path: string) {
+  constructor(path: string, schema: Schema) {
     this.#path = path;
+    this.#schema = schema;
   }
 
   async read<T>(work: (session: Session) => Promise<T>): Promise<T> {
@@ -39,6 +41,6 @@ export class Readers {
   #open(): Reader {
     const connection = new Connection(this.#path, { readOnly: true });
     connection.script("PRAGMA cache_size = -8000");
-    return { connection, session: sqliteSession(connection) };
+    return { connection, session: sqliteSession(connection, this.#schema) };
   }
 }

@@ -1,6 +1,6 @@
 import { CairnError } from "../../base/errors.ts";
-import type { Schema } from "../database.ts";
-import { acceptFormat, developmentStore, EMPTY, stepsFrom } from "../format.ts";
+import type { Schema, Session } from "../database.ts";
+import { acceptFormat, EMPTY, stepsFrom } from "../format.ts";
 import type { Connection } from "./connection.ts";
 
 /** "Crn1" in the file's header. */
@@ -8,9 +8,8 @@ const APPLICATION_ID = 0x43726e31;
 
 /** Only reads, so that a file that is refused stays as it was. */
 export function formatOf(connection: Connection, schema: Schema): number {
-  const [file] = connection.all<{ owner: number; tables: number; numbered: number }>(
-    `select application_id as owner, (select count(*) from sqlite_schema) as tables,
-       (select count(*) from sqlite_schema where name = 'migrations') as numbered from pragma_application_id`,
+  const [file] = connection.all<{ owner: number; tables: number }>(
+    "select application_id as owner, (select count(*) from sqlite_schema) as tables from pragma_application_id",
   );
   if (file?.tables === 0) return EMPTY;
   if (file?.owner !== APPLICATION_ID) {
@@ -20,15 +19,17 @@ export function formatOf(connection: Connection, schema: Schema): number {
       fix: "Point --db at a new file or at one of Cairn's.",
     });
   }
-  if (file.numbered) throw developmentStore(connection.path);
   const [format] = connection.all<{ version: number }>("select version from format");
   return acceptFormat(schema, format?.version, connection.path);
 }
 
 /** Call under the write lock, in one transaction: an interrupted migration then leaves nothing behind. */
-export function migrate(connection: Connection, schema: Schema): void {
-  for (const { ddl, only } of stepsFrom(formatOf(connection, schema), schema))
+export async function migrate(connection: Connection, session: Session): Promise<void> {
+  const { schema } = session;
+  for (const { ddl = "", only, run } of stepsFrom(formatOf(connection, schema), schema)) {
     connection.script(`${ddl} ${only?.sqlite ?? ""}`);
+    await run?.(session);
+  }
   connection.script(`PRAGMA application_id = ${APPLICATION_ID}`);
   fixStatistics(connection);
 }

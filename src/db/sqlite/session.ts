@@ -1,5 +1,5 @@
 import { type BinaryOperationNode, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from "kysely";
-import { type Session, UNCOPIED_TABLES } from "../database.ts";
+import type { Schema, Session } from "../database.ts";
 import { kyselyOver, listOperand, upsertClause } from "../kysely.ts";
 import type { Connection } from "./connection.ts";
 import { sqliteSubstrings } from "./substrings.ts";
@@ -18,9 +18,10 @@ class Compiler extends SqliteQueryCompiler {
   }
 }
 
-export function sqliteSession(connection: Connection): Session {
+export function sqliteSession(connection: Connection, schema: Schema): Session {
   return {
     dialect: "sqlite",
+    schema,
     sql: kyselyOver((sql, parameters) => connection.all(sql, parameters), {
       createAdapter: () => new SqliteAdapter(),
       createIntrospector: (db) => new SqliteIntrospector(db),
@@ -30,18 +31,11 @@ export function sqliteSession(connection: Connection): Session {
     locked: (query) => query,
     lock: async () => {},
 
-    tables: async () =>
+    storedTables: async () =>
       connection
-        .all<{ name: string; key: string }>(
-          `select t.name, json_group_array(c.name order by c.pk) as key
-           from pragma_table_list t, pragma_table_info(t.name) c
-           where t.type = 'table' and t.name not in (${UNCOPIED_TABLES}) and c.pk > 0 group by t.name order by t.name`,
+        .all<{ name: string }>(
+          "select distinct t.name from pragma_table_list t, pragma_table_info(t.name) c where t.type = 'table' and c.pk > 0",
         )
-        .map(({ name, key }) => ({ name, key: JSON.parse(key) as string[] })),
-
-    columns: async (table) =>
-      connection
-        .all<{ name: string }>("select name from pragma_table_info(?) order by cid", [table])
         .map(({ name }) => name),
 
     async insert(table, rows, key, summed): Promise<void> {

@@ -2,7 +2,7 @@ import { CairnError } from "../../base/errors.ts";
 import { digest } from "../../base/text.ts";
 import type { Database } from "../../db/database.ts";
 import type { Caller } from "../../ops/define.ts";
-import { projectsOf, SESSION_PREFIX } from "./schema.ts";
+import { projectsOf, SESSION_PREFIX } from "./tables.ts";
 
 /** Who is calling, as far as their credentials say. */
 export interface Principal extends Pick<Caller, "user" | "role" | "projects"> {

@@ -1,6 +1,6 @@
 import type { Feature } from "../../ops/feature.ts";
 import { projectCreate, projectDelete, projectList, projectRename } from "./projects.ts";
-import { accessSchema } from "./schema.ts";
+import { accessTables } from "./tables.ts";
 import { tokenCreate, tokenList, tokenRevoke } from "./tokens.ts";
 
 export { ANONYMOUS, authenticate, type Principal, tokensExist, unauthenticated } from "./authenticate.ts";
@@ -10,5 +10,5 @@ export { endAllSessions, endSession, newSignInCode, startSession } from "./sessi
 
 export const access: Feature = {
   commands: [projectList, projectCreate, projectRename, projectDelete, tokenCreate, tokenList, tokenRevoke],
-  schema: [accessSchema],
+  tables: accessTables,
 };

@@ -15,7 +15,7 @@ import {
 import type { Project } from "../../graph/schema.ts";
 import { defineOp, limited } from "../../ops/define.ts";
 import { moveReceipts } from "../../ops/idempotency.ts";
-import { projectsOf } from "./schema.ts";
+import { projectsOf } from "./tables.ts";
 
 export const projectName = limited("name")
   .regex(

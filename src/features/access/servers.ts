@@ -1,7 +1,7 @@
 import { hostname } from "node:os";
 import { digest } from "../../base/text.ts";
 import type { Database } from "../../db/database.ts";
-import type { KnownServer } from "./schema.ts";
+import type { KnownServer } from "./tables.ts";
 
 /** Servers that were killed leave their rows behind, so only the newest are kept. */
 const MOST_KNOWN = 100;

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { Database, Session } from "../../db/database.ts";
 import { hashOf, unauthenticated } from "./authenticate.ts";
-import { SESSION_PREFIX, type SignIn } from "./schema.ts";
+import { SESSION_PREFIX, type SignIn } from "./tables.ts";
 
 const HOUR_MS = 3_600_000;
 const LIFE_MS = { code: HOUR_MS, session: 7 * 24 * HOUR_MS };

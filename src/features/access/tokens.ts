@@ -8,7 +8,7 @@ import { ensureProject, listProjects, lockProjectList } from "../../graph/projec
 import { defineOp, filled, limited, ROLES } from "../../ops/define.ts";
 import { hashOf } from "./authenticate.ts";
 import { projectName } from "./projects.ts";
-import { projectsOf, type Token } from "./schema.ts";
+import { projectsOf, type Token } from "./tables.ts";
 
 const shownToken = z.object({
   id: z.string(),

@@ -6,9 +6,9 @@ import { inbox } from "./inbox.ts";
 import { countLabels, labelTallies } from "./labels.ts";
 import { neighbours } from "./neighbours.ts";
 import { pulse } from "./pulse.ts";
-import { browseSchema } from "./schema.ts";
 import { source } from "./source.ts";
 import { sources } from "./sources.ts";
+import { labels } from "./tables.ts";
 
 export { entitiesByName, newestEntities } from "./entities.ts";
 export { elsewhereLine, type InboxItem, inbox } from "./inbox.ts";
@@ -16,7 +16,7 @@ export { labelCounts, mayBeShortened } from "./labels.ts";
 
 export const browse: Feature = {
   commands: [inbox, entity, entities, neighbours, change, sources, source, pulse],
-  schema: [browseSchema],
+  tables: [labels],
   derived: [labelTallies],
   followers: [countLabels],
 };

@@ -58,6 +58,7 @@ async function* allLabels(view: View): AsyncGenerator<Label[]> {
 
 export const labelTallies: Derived = {
   name: "tallies",
+  version: 1,
   steps: (view) => tallySteps(view, "labels", ["kind", "name"], allLabels),
 };
 

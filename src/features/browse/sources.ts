@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { indent } from "../../base/text.ts";
 import { moment } from "../../base/time.ts";
-import { changesById, writerOf } from "../../graph/journal.ts";
+import { changesById } from "../../graph/journal.ts";
 import type { Rows, View } from "../../graph/view.ts";
+import { writerOf } from "../../knowledge/changes/writers.ts";
 import { defineOp } from "../../ops/define.ts";
 import { cursorField, Page } from "../../ops/paging.ts";
 import { amount, amountText, countUpTo, cut, DEFAULT_LIMIT, pageInput, pastPrefix } from "./pages.ts";

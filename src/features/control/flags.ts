@@ -16,4 +16,4 @@ async function auditFlags(audit: Audit): Promise<void> {
 }
 
 /** The guard looks for pins and rejections only in a project that is marked as having them. */
-export const guardFlags: Derived = { name: "guard flags", steps: () => [auditFlags] };
+export const guardFlags: Derived = { name: "guard flags", version: 1, steps: () => [auditFlags] };

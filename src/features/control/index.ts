@@ -1,3 +1,5 @@
+import { extractionService } from "../../knowledge/extraction.ts";
+import { searchService } from "../../knowledge/search.ts";
 import type { Feature } from "../../ops/feature.ts";
 import { erase } from "./erase/erase.ts";
 import { guardFlags } from "./flags.ts";
@@ -10,4 +12,5 @@ export { listProposals, proposalSchema } from "./proposals.ts";
 export const control: Feature = {
   commands: [keep, reject, rejections, unreject, pin, unpin, erase, policy],
   derived: [guardFlags],
+  needs: [searchService, extractionService],
 };

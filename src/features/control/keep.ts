@@ -4,6 +4,7 @@ import { count } from "../../base/text.ts";
 import { updateControl } from "../../graph/projects.ts";
 import { KEPT, PINNED, type Proposal } from "../../graph/schema.ts";
 import type { Writer } from "../../graph/writer.ts";
+import { extractionService } from "../../knowledge/extraction.ts";
 import { correct } from "../../knowledge/facts/correct.ts";
 import { type Item, placeItems } from "../../knowledge/facts/place.ts";
 import { itemsOf } from "../../knowledge/review/proposals.ts";
@@ -91,7 +92,9 @@ async function admitting<T extends { admitted: string[] }>(
   let queued = false;
   const written = await context.graph.write(async (tx) => {
     const { admitted, ...result } = await work(tx);
-    queued = admitted.length > 0 && (await context.runtime.extraction.admitted(tx, context, factNumbers(tx, admitted)));
+    queued =
+      admitted.length > 0 &&
+      (await context.runtime.use(extractionService).admitted(tx, context, factNumbers(tx, admitted)));
     return result;
   });
   if (queued) context.runtime.wakeWorker?.();

@@ -2,8 +2,9 @@ import { z } from "zod";
 import { byId, distinct } from "../../base/lists.ts";
 import { clip } from "../../base/text.ts";
 import { moment } from "../../base/time.ts";
-import { changesById, writerOf } from "../../graph/journal.ts";
+import { changesById } from "../../graph/journal.ts";
 import type { View } from "../../graph/view.ts";
+import { writerOf } from "../../knowledge/changes/writers.ts";
 import { factSchema } from "../../knowledge/facts/present.ts";
 import { itemsOf, spansOf, whyWaiting } from "../../knowledge/review/proposals.ts";
 

@@ -12,6 +12,7 @@ import type { Writer } from "../../graph/writer.ts";
 import { sentence } from "../../knowledge/facts/present.ts";
 import { spansOf } from "../../knowledge/review/proposals.ts";
 import { hideRejected } from "../../knowledge/review/rejected-passages.ts";
+import { searchService } from "../../knowledge/search.ts";
 import { changeField, changeLine, defineOp, filled, limited } from "../../ops/define.ts";
 import { cursorField, Page, pagingInput } from "../../ops/paging.ts";
 import { reopenEndedBy } from "./reopen.ts";
@@ -41,7 +42,7 @@ export const reject = defineOp({
       await hideRejected(
         tx,
         distinct([...facts, ...proposals].map(({ source }) => source)),
-        runtime.search,
+        runtime.use(searchService),
         factNumbers(tx, ids),
       );
       return { rejected: facts.length + proposals.length };

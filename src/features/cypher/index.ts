@@ -1,5 +1,4 @@
 import type { Feature } from "../../ops/feature.ts";
-import { typesSchema } from "./tables/schema.ts";
 import { cypher as query } from "./tools/cypher.ts";
 import { cypherSchema } from "./tools/cypher-schema.ts";
 import type { answerOn } from "./tools/given-graph.ts";
@@ -15,5 +14,4 @@ const INSTRUCTIONS =
 
 export const cypher: Feature = {
   toolset: { name: "cypher", tools: [query, cypherSchema], instructions: INSTRUCTIONS },
-  schema: [typesSchema],
 };

@@ -1,6 +1,10 @@
+import { extractionService } from "../../knowledge/extraction.ts";
+import { searchService } from "../../knowledge/search.ts";
 import type { Feature } from "../../ops/feature.ts";
-import { pipelineSchema } from "./pipeline/schema.ts";
+import { offer } from "../../ops/services.ts";
+import { indexerService } from "../recall/index.ts";
 import { stageJobs } from "./pipeline/stages.ts";
+import { runTables } from "./pipeline/tables.ts";
 import { extract, extractions } from "./tools.ts";
 
 export { addConcepts, type NewConcept } from "./concepts/add.ts";
@@ -10,8 +14,9 @@ export { type AdoptedRun, type AdoptedStage, adoptRuns } from "./pipeline/adopt.
 export { projectOfStage, stageOfJob, waitingJob } from "./pipeline/delivery.ts";
 export { describeRun, type ShownRun, showRun } from "./pipeline/present.ts";
 export { readRun, textOfRun } from "./pipeline/runs.ts";
-export { extractionService } from "./pipeline/service.ts";
-export { addUsage, spendingOf, type UsageRecord } from "./pipeline/spending.ts";
+
+import { pipeline } from "./pipeline/service.ts";
+
 export { jobOfStage, rerun, startRun } from "./pipeline/start.ts";
 export * from "./run.ts";
 export { ALL_READ, extract } from "./tools.ts";
@@ -20,5 +25,7 @@ export * from "./triples/index.ts";
 export const extraction: Feature = {
   toolset: { name: "extraction", tools: [extract, extractions] },
   jobs: stageJobs,
-  schema: [pipelineSchema],
+  tables: runTables,
+  offers: [offer(extractionService, () => pipeline)],
+  needs: [searchService, indexerService],
 };

@@ -1,6 +1,7 @@
 import type { Fact } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import type { JobContext } from "../../ops/jobs.ts";
+import type { Spending } from "../spending/index.ts";
 import type { Calls, Extractor } from "./extractor.ts";
 
 export const STAGES = ["EXTRACTION", "CONCEPTS", "DEDUPLICATION"] as const;
@@ -12,14 +13,6 @@ export interface Results {
   EXTRACTION: { chunks: number; added: number; known: number; pending: number; rejected: number; dropped: number };
   CONCEPTS: { concepts: number; links: number };
   DEDUPLICATION: { facts: number; merged: number; ended: number; lookAlikes: number };
-}
-
-export interface Spending {
-  calls: number;
-  inputTokens: number;
-  outputTokens: number;
-  /** US dollars, or null if a call was made and none had a known price. */
-  cost: number | null;
 }
 
 /** Times are UTC milliseconds. */

@@ -4,9 +4,9 @@ import { optionalTime } from "../../base/time.ts";
 import { passagesOf } from "../../knowledge/sources/quotes.ts";
 import { changeField, defineOp, filled, limited } from "../../ops/define.ts";
 import { callWorker } from "../../ops/jobs.ts";
+import { dollars, spentThisMonth } from "../spending/index.ts";
 import { describeRun, shownRun, shownSpending, showRun, showSpending, spendingLine } from "./pipeline/present.ts";
 import { listRuns, readRun } from "./pipeline/runs.ts";
-import { dollars, spentThisMonth } from "./pipeline/spending.ts";
 import { extractPassages, rerun, startRun, unknownSource } from "./pipeline/start.ts";
 
 const source = filled(limited("name"));

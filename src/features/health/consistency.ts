@@ -1,5 +1,5 @@
 import { type RawBuilder, sql } from "kysely";
-import { REFERENCES, TABLES } from "../../graph/schema.ts";
+import { versionedTables } from "../../graph/table.ts";
 import type { View } from "../../graph/view.ts";
 
 /** A rule that no row of a table, called `r`, may break. */
@@ -17,9 +17,9 @@ function lacks(table: string, name: string, more: RawBuilder<unknown> = sql``): 
     where t.project_id = r.project_id and t.id = ${column(name)} ${more} limit 1) is null`;
 }
 
-export function referenceRules(): Rule[] {
-  return TABLES.flatMap((table) =>
-    Object.entries(REFERENCES[table]).map(([name, target]) => ({
+export function referenceRules({ session }: View): Rule[] {
+  return versionedTables(session).flatMap(({ name: table, references }) =>
+    references.map(([name, target]) => ({
       table,
       fault: `${name} names a missing row of ${target}`,
       broken: sql`r.removed_in is null and ${lacks(target, name, sql`and t.removed_in is null`)}`,
@@ -27,20 +27,21 @@ export function referenceRules(): Rule[] {
   );
 }
 
-export function journalRules({ project }: View): Rule[] {
+export function journalRules({ session, project }: View): Rule[] {
+  const tables = versionedTables(session).map(({ name }) => name);
   const unknownChange = (table: string, name: string): Rule => ({
     table,
     fault: `${name} names a change that the journal lacks`,
     broken: lacks("changes", name),
   });
   return [
-    ...["changes", ...TABLES].map((table) => ({
+    ...["changes", ...tables].map((table) => ({
       table,
       fault: "the id lies beyond the project's counter",
       broken: sql`r.id > ${project.counter}`,
     })),
     ...["parent_id", "undone_by"].map((name) => unknownChange("changes", name)),
-    ...TABLES.flatMap((table) => [
+    ...tables.flatMap((table) => [
       unknownChange(table, "added_in"),
       unknownChange(table, "removed_in"),
       {

@@ -3,10 +3,10 @@ import { count, quoted, some } from "../../base/text.ts";
 import type { Database } from "../../db/database.ts";
 import type { Derived } from "../../graph/derived.ts";
 import { listProjects } from "../../graph/projects.ts";
+import { auditProject, isOutdated, viewOf } from "../../graph/rebuild.ts";
 import type { Project } from "../../graph/schema.ts";
 import type { Progress } from "../../ops/define.ts";
 import { isDraft } from "../transfer/index.ts";
-import { auditProject, viewOf } from "./audit.ts";
 import { breaches, journalRules, referenceRules } from "./consistency.ts";
 import { checkJobs } from "./jobs.ts";
 
@@ -37,6 +37,8 @@ async function checkRules(
 }
 
 async function checkIndex(db: Database, projects: Project[], index: Derived, progress: Report): Promise<Verdict> {
+  if (projects.some((project) => isOutdated(project, index)))
+    return note("It is from an older Cairn. The next start brings it up to date.");
   const lines: string[] = [];
   for (const project of projects) {
     const message = `Checking ${index.name} in ${quoted(project.name)}`;

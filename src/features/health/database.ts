@@ -7,7 +7,6 @@ import type { Schema } from "../../db/database.ts";
 import { currentFormat, EMPTY } from "../../db/format.ts";
 import { inspectDatabase } from "../../db/inspect.ts";
 import { declaredObjects, type Inspection } from "../../db/inspection.ts";
-import { whole } from "../../db/open.ts";
 import { unwritablePath } from "../../db/sqlite/inspection.ts";
 
 const GRANT = "Give this user permission to write there, or choose another database with --db or CAIRN_DB.";
@@ -61,7 +60,7 @@ function isOpenToOthers(file: string): boolean {
 
 export async function checkIntegrity(store: Inspection, schema: Schema): Promise<Verdict> {
   const present = new Set(await store.objects());
-  const missing = declaredObjects(whole(schema), store.db.dialect).filter((name) => !present.has(name));
+  const missing = declaredObjects(schema, store.db.dialect).filter((name) => !present.has(name));
   if (missing.length > 0) return problem(`These tables or indexes are missing: ${some(missing, 10)}.`, MOVE);
   const damage = await store.damage();
   if (damage.length > 0) return problem(`The database is damaged: ${damage.join("; ").replaceAll("\n", " ")}.`, MOVE);

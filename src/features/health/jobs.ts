@@ -1,8 +1,8 @@
 import { note, ok, problem, type Verdict } from "../../base/checks.ts";
 import { count, quoted, some } from "../../base/text.ts";
 import type { Session } from "../../db/database.ts";
-import { UNFINISHED } from "../../jobs/schema.ts";
 import { clock } from "../../jobs/store.ts";
+import { UNFINISHED } from "../../jobs/tables.ts";
 
 /** Far longer than a lease, so that a job whose worker was just killed is not taken for stuck. */
 const OVERDUE_MINUTES = 15;

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { count, quoted } from "../../base/text.ts";
 import { listProjects, unknownProject } from "../../graph/projects.ts";
+import { auditProject } from "../../graph/rebuild.ts";
 import { defineOp } from "../../ops/define.ts";
-import { auditProject } from "./audit.ts";
 
 export const reindex = defineOp({
   name: "reindex",

@@ -1,18 +1,16 @@
 import { groupBy } from "../../base/lists.ts";
 import { arrowOf } from "../../graph/cycles.ts";
 import { factsTouching } from "../../graph/facts.ts";
-import type { ProgressRow } from "../../graph/learning.ts";
 import { removeFacts } from "../../graph/removal.ts";
-import type { Follower, Writer } from "../../graph/writer.ts";
+import type { Writer } from "../../graph/writer.ts";
 import { refuseCycle } from "./cycles.ts";
 import { linkTypeOf } from "./queries/links.ts";
 import { setProgress } from "./record.ts";
 import { reschedule } from "./reschedule.ts";
+import type { ProgressRow } from "./tables.ts";
 
 /** However two topics come to be merged, each student ends with one log and the schedule that it gives. */
-export const followMerges: Follower = Object.assign(async () => {}, { merging });
-
-async function merging(tx: Writer, from: number, into: number): Promise<void> {
+export async function mergeTopics(tx: Writer, from: number, into: number): Promise<void> {
   await tx.flush();
   const rows = await tx.find("topics", "entity_id", [from, into]);
   const [going, staying] = [from, into].map((id) => rows.find((row) => row.entity_id === id));

@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { invalid } from "../../base/errors.ts";
 import { count, indent, quoted, some } from "../../base/text.ts";
-import { QUALITIES, type Rating } from "../../graph/learning.ts";
 import type { Writer } from "../../graph/writer.ts";
 import { changeField, changeLine, defineOp, filled, limited } from "../../ops/define.ts";
 import { nameField, unitField } from "./fields.ts";
 import { record } from "./record.ts";
 import { requireTopics } from "./resolve.ts";
 import { dayOf, localDate, studyTime } from "./schedule/days.ts";
+import { QUALITIES, type Rating } from "./schedule/ratings.ts";
 import { studySettings } from "./settings.ts";
 import { plain } from "./spelling.ts";
 import { findStudent } from "./students.ts";

@@ -1,9 +1,9 @@
-import type { MisconceptionRow, ProgressRow, ReviewRow } from "../../graph/learning.ts";
 import type { View } from "../../graph/view.ts";
 import type { Writer } from "../../graph/writer.ts";
 import { leastMastery, reviewedMastery, weighedMastery } from "./schedule/mastery.ts";
 import { loadScheduler, type Review, type Rules } from "./schedule/scheduler.ts";
 import { studySettings } from "./settings.ts";
+import type { MisconceptionRow, ProgressRow, ReviewRow } from "./tables.ts";
 import type { Topic, TopicProgress } from "./topic.ts";
 
 /** What a tutor saw. `quality` is from 0 to 5, and the other numbers from 0 to 1; callers check that. */

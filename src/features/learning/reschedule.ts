@@ -1,9 +1,9 @@
 import { chunks, distinct, groupBy } from "../../base/lists.ts";
-import type { ProgressRow } from "../../graph/learning.ts";
 import type { Writer } from "../../graph/writer.ts";
 import { logOf, setProgress } from "./record.ts";
 import { loadScheduler } from "./schedule/scheduler.ts";
 import { studySettings } from "./settings.ts";
+import type { ProgressRow } from "./tables.ts";
 
 export const learnerOf = ({ entity_id, student }: Pick<ProgressRow, "entity_id" | "student">): string =>
   `${entity_id} ${student}`;

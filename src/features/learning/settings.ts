@@ -1,5 +1,5 @@
-import type { StudySettingsRow } from "../../graph/learning.ts";
 import type { View } from "../../graph/view.ts";
+import type { StudySettingsRow } from "./tables.ts";
 
 export interface StudySettings {
   scheduler: StudySettingsRow["scheduler"];

@@ -2,8 +2,9 @@ import { CairnError } from "../../base/errors.ts";
 import { byId, distinct } from "../../base/lists.ts";
 import { quoted } from "../../base/text.ts";
 import { Names } from "../../graph/entities.ts";
-import { slugOf, type TopicRow } from "../../graph/learning.ts";
 import type { View } from "../../graph/view.ts";
+import { slugOf } from "./spelling.ts";
+import type { TopicRow } from "./tables.ts";
 import { LEARNER, loadTopics, type Topic, topicName } from "./topic.ts";
 
 /** What a slug drops although it tells names apart, as in `C++` or `物理`. */

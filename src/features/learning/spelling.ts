@@ -11,3 +11,8 @@ export function meantBy(given: string, names: readonly string[]): string | undef
   if (best === undefined || distance(word, best) > Math.max(2, word.length / 3)) return undefined;
   return names[known.indexOf(best)];
 }
+
+export function slugOf(name: string): string {
+  const words = name.toLowerCase().match(/[a-z0-9]+/g);
+  return words?.join("_") ?? "node";
+}

@@ -1,8 +1,8 @@
 import { byId, distinct, groupBy } from "../../base/lists.ts";
 import { tagsOf } from "../../graph/entities.ts";
-import type { MisconceptionRow, ProgressRow, TopicRow } from "../../graph/learning.ts";
 import type { Content, Entity } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
+import type { MisconceptionRow, ProgressRow, TopicRow } from "./tables.ts";
 
 export const TOPIC_TYPE = "topic";
 /** The student, unless a call names one. */

@@ -1,3 +1,5 @@
+import { extractionService } from "../../knowledge/extraction.ts";
+import { searchService } from "../../knowledge/search.ts";
 import type { Feature } from "../../ops/feature.ts";
 import { explore } from "./explore.ts";
 import { forget } from "./forget.ts";
@@ -16,4 +18,5 @@ export { open } from "./open.ts";
 export const memory: Feature = {
   tools: [remember, ingest, open, explore, revise, forget, history, undo, status],
   commands: [predicates],
+  needs: [searchService, extractionService],
 };

@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { count } from "../../base/text.ts";
+import { extractionService } from "../../knowledge/extraction.ts";
+import { searchService } from "../../knowledge/search.ts";
 import { prepareSource, storeSource } from "../../knowledge/sources/store.ts";
 import { changeField, changeLine, defineOp, filled, limited } from "../../ops/define.ts";
 import { callWorker } from "../../ops/jobs.ts";
@@ -53,9 +55,9 @@ export const ingest = defineOp({
     if (delivery.secrets > 0) notice(`${count(delivery.secrets, "secret")} redacted before storing.`);
     const { extract = runtime.models.language !== undefined } = given;
     const result = await context.graph.write(async (tx) => {
-      const fresh = await storeSource(tx, delivery, { notice, search: runtime.search });
+      const fresh = await storeSource(tx, delivery, { notice, search: runtime.use(searchService) });
       const passages = fresh.reduce((sum, { parts }) => sum + parts.length, 0);
-      const job = extract ? await runtime.extraction.queue(tx, context, delivery) : undefined;
+      const job = extract ? await runtime.use(extractionService).queue(tx, context, delivery) : undefined;
       return job ? { passages, job } : { passages };
     });
     if ("job" in result) callWorker(context);

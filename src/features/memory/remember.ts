@@ -7,6 +7,7 @@ import type { Writer } from "../../graph/writer.ts";
 import { type Item, type ItemOutcome, placeItems } from "../../knowledge/facts/place.ts";
 import { checkPeriod } from "../../knowledge/facts/timeline.ts";
 import { findParaphrases, type Paraphrases, type PossibleParaphrase, Screen } from "../../knowledge/review/screen.ts";
+import { searchService } from "../../knowledge/search.ts";
 import { cite } from "../../knowledge/sources/quotes.ts";
 import { redactSecrets } from "../../knowledge/sources/redact.ts";
 import { changeField, changeLine, defineOp, filled, limited, type OpContext } from "../../ops/define.ts";
@@ -116,9 +117,10 @@ async function store(
   tx: Writer,
   given: Item[],
   source: string | undefined,
-  { runtime: { search }, notice }: OpContext,
+  { runtime, notice }: OpContext,
   paraphrases?: Paraphrases,
 ): Promise<{ created: string[]; facts: ItemOutcome[]; suspects?: PossibleParaphrase[] }> {
+  const search = runtime.use(searchService);
   const screen = await Screen.load(tx, given);
   const suspects = screen && search.paraphrases && !paraphrases ? await screen.suspects() : [];
   if (suspects.length > 0) return { created: [], facts: [], suspects };

@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { count } from "../../base/text.ts";
-import { countedEntities } from "../../graph/concepts.ts";
 import { POLICIES } from "../../graph/schema.ts";
 import type { Rows } from "../../graph/view.ts";
+import { extractionService } from "../../knowledge/extraction.ts";
 import { describeJob, notableJobs, oneJob, shownJob } from "../../knowledge/job-status.ts";
-import { describeProgress, embeddingProgress } from "../../knowledge/search.ts";
+import { describeProgress, embeddingProgress, searchService } from "../../knowledge/search.ts";
 import { defineOp } from "../../ops/define.ts";
+import { countedEntities } from "../concepts/index.ts";
 
 async function total(rows: Rows<"entities"> | Rows<"facts"> | Rows<"passages"> | Rows<"proposals">): Promise<number> {
   const query = (rows as Rows<"facts">).clearSelect().select((eb) => eb.fn.countAll<number>().as("n"));
@@ -42,7 +43,7 @@ export const status = defineOp({
     return graph.read(async (view) => {
       const here = { project: view.project.name, connection: caller.connection };
       if (job !== undefined)
-        return { ...here, job: (await runtime.extraction.job(view, job)) ?? (await oneJob(view, job)) };
+        return { ...here, job: (await runtime.use(extractionService).job(view, job)) ?? (await oneJob(view, job)) };
       const names = await graph.projectNames(view.session);
       const sources = view
         .open("sources")
@@ -60,7 +61,7 @@ export const status = defineOp({
           unreviewed: await total(view.open("facts").where("standing", "=", 0)),
           pending: await total(view.open("proposals")),
         },
-        embeddings: await runtime.search.progress(view),
+        embeddings: await runtime.use(searchService).progress(view),
         jobs: await notableJobs(view, notice),
       };
     });

@@ -9,12 +9,13 @@ import { type Change, KEPT } from "../../graph/schema.ts";
 import { undoChanges } from "../../graph/undo/undo.ts";
 import type { View } from "../../graph/view.ts";
 import type { Tally, Writer } from "../../graph/writer.ts";
-import type { Job } from "../../jobs/schema.ts";
 import { cancelJobs } from "../../jobs/store.ts";
+import type { Job } from "../../jobs/tables.ts";
 import { type Difference, difference, differenceLines, differencesOf } from "../../knowledge/changes/differences.ts";
 import { COUNTED, summarize } from "../../knowledge/changes/summaries.ts";
 import { hideRejected } from "../../knowledge/review/rejected-passages.ts";
 import type { Search } from "../../knowledge/search.ts";
+import { searchService } from "../../knowledge/search.ts";
 import { changeField, changeLine, defineOp, type OpContext } from "../../ops/define.ts";
 import { dryRunField, sinceField } from "../../ops/fields.ts";
 
@@ -63,7 +64,7 @@ export const undo = defineOp({
             if (!cascade) throw await undoBlocked(tx, target, blockers);
           },
         });
-        await hideRestored(tx, runtime.search);
+        await hideRestored(tx, runtime.use(searchService));
         const chosen = jobsUndone(tx, given, entry.reversal.off);
         const cancelled = await cancelJobs(
           tx.session,

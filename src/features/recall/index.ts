@@ -1,13 +1,15 @@
-import type { Search } from "../../knowledge/search.ts";
+import { searchService } from "../../knowledge/search.ts";
+import type { BackgroundWork } from "../../ops/background.ts";
 import type { Feature } from "../../ops/feature.ts";
+import { offer } from "../../ops/services.ts";
 import { textIndexes } from "./indexes/audit.ts";
 import { followSubstrings, rebuildSubstrings } from "./indexes/substrings.ts";
+import { indexTables } from "./indexes/tables.ts";
 import { followTags } from "./indexes/tags.ts";
 import { followWords } from "./indexes/word-index.ts";
 import { recall as recallOp } from "./recall.ts";
-import { recallSchema, tagsSchema } from "./schema.ts";
 import { similarFacts } from "./similar.ts";
-import { Indexer, index, paraphrases, vectorIndex, vectorsSchema } from "./vectors/index.ts";
+import { Indexer, index, indexerService, paraphrases, vectorIndex, vectorTables } from "./vectors/index.ts";
 import { termsOf } from "./words/terms.ts";
 
 export { briefingFacts, factsBearingOn, subjectWords } from "./for-hooks.ts";
@@ -16,22 +18,38 @@ export { entitiesContaining, namesContaining } from "./indexes/substrings.ts";
 export { nextTagged } from "./indexes/tags.ts";
 export { type Filter, makeFilter } from "./ranking/filter.ts";
 export { embedQuery, nearest, type QueryVector } from "./vectors/index.ts";
-export { Indexer };
+export { indexerService };
 
-export function searchWith(indexer: Indexer | undefined): Search {
+const indexer = offer(
+  indexerService,
+  ({ db, models }) => models.embedder && new Indexer(db, models.embedder),
+  (started) => started?.close(),
+);
+
+const search = offer(searchService, ({ use }) => {
+  const indexer = use(indexerService);
   return {
     similar: similarFacts,
     termsOf,
     paraphrases: indexer && ((asked) => paraphrases(indexer, asked)),
     progress: async (view) => indexer?.progress(view),
   };
-}
+});
+
+/** A profile that never recalls loads no model unless one was chosen. */
+const embedding: BackgroundWork = {
+  name: "Embedding",
+  start: ({ use, recalls, settings }) =>
+    recalls || settings.chosen.includes("embeddings") ? use(indexerService)?.inBackground() : undefined,
+};
 
 export const recall: Feature = {
   tools: [recallOp],
   commands: [index],
-  schema: [recallSchema, vectorsSchema, tagsSchema],
+  tables: [...indexTables, ...vectorTables],
   followers: [followWords, followSubstrings, followTags],
   derived: [...textIndexes, vectorIndex],
+  offers: [indexer, search],
+  background: [embedding],
   rebuilders: [rebuildSubstrings],
 };

@@ -6,14 +6,15 @@ import { defineOp, limited, type OpContext } from "../../ops/define.ts";
 import { asOfField } from "../../ops/fields.ts";
 import { cursorField, Page, pagingInput } from "../../ops/paging.ts";
 import { allWeights, type Weights, weightsSchema } from "../../settings/weights.ts";
+import { KINDS } from "./indexes/tables.ts";
 import { type Result, resultLine, resultSchema, showResults } from "./presentation/results.ts";
 import { briefing } from "./ranking/briefing.ts";
 import { type FilterRequest, type Hit, makeFilter } from "./ranking/filter.ts";
 import { parse, topicOf } from "./ranking/question.ts";
 import { RERANKED, rerank } from "./ranking/rerank.ts";
 import { type SearchRequest, search } from "./ranking/search.ts";
-import { KINDS } from "./schema.ts";
 import { embedQuery } from "./vectors/index.ts";
+import { indexerService } from "./vectors/indexer.ts";
 
 const DEFAULT_LIMIT = 10;
 /** Bounds the work of one call; the cursor gives the rest. */
@@ -90,7 +91,7 @@ export const recall = defineOp({
 /** All that waits for a model or a parser, which a transaction must not. */
 async function prepare(query: string, weights: Weights, context: OpContext): Promise<SearchRequest> {
   const parsed = await parse(query, Date.now());
-  if (!context.runtime.indexer || weights.meaning === 0) return { parsed, weights };
+  if (!context.runtime.use(indexerService) || weights.meaning === 0) return { parsed, weights };
   const topic = await context.graph.read((view) => topicOf(view, parsed));
   return { parsed, weights, vector: await embedQuery(context, topic) };
 }

@@ -2,8 +2,8 @@ import { CairnError } from "../../base/errors.ts";
 import { distinct, idsOf } from "../../base/lists.ts";
 import { quoted, some } from "../../base/text.ts";
 import { nameKey } from "../../graph/entities.ts";
-import type { NodeKind } from "../../graph/skills.ts";
 import type { View } from "../../graph/view.ts";
+import type { NodeKind } from "./node.ts";
 import { loadNodes, nameOf, type SkillNode } from "./node.ts";
 
 export interface NodeFilters {

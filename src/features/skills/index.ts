@@ -1,10 +1,8 @@
 import type { Feature } from "../../ops/feature.ts";
 import type { checkAll } from "./checks.ts";
-import { followNodes } from "./follow.ts";
-import { runsSchema } from "./run/index.ts";
-import { skillsSchema } from "./schema.ts";
 import { secretRekey } from "./secrets/secret-rekey.ts";
 import { secretSet } from "./secrets/secret-set.ts";
+import { skillTables } from "./tables.ts";
 import { INSTRUCTIONS } from "./tools/fields.ts";
 import { skillGet } from "./tools/get.ts";
 import { skillPin, skillUnpin } from "./tools/pin.ts";
@@ -14,6 +12,7 @@ import { views } from "./views/index.ts";
 
 export * from "./compose/compose.ts";
 export * from "./find-nodes.ts";
+export { pinOver } from "./guard.ts";
 export * from "./links.ts";
 export * from "./node.ts";
 export * from "./run/index.ts";
@@ -27,6 +26,5 @@ export const checkSkills: typeof checkAll = async (...given) => (await import(".
 export const skills: Feature = {
   toolset: { name: "skills", tools: [skillSave, skillGet, skillRun], instructions: INSTRUCTIONS },
   commands: [skillPin, skillUnpin, secretSet, secretRekey, ...views],
-  schema: [skillsSchema, runsSchema],
-  followers: [followNodes],
+  tables: skillTables,
 };

@@ -1,7 +1,7 @@
 import { byId, byPosition, distinct, groupBy } from "../../base/lists.ts";
 import type { Entity, Fact } from "../../graph/schema.ts";
-import type { SkillNodeRow, VariableRow } from "../../graph/skills.ts";
 import type { View } from "../../graph/view.ts";
+import type { SkillNodeRow, VariableRow } from "./tables.ts";
 
 /** Each is a relation between two nodes. */
 export const LINK_TYPES = ["CONTAINS", "RELATE_TO"] as const;
@@ -53,3 +53,11 @@ export async function loadNodes(view: View, entityIds: readonly number[]): Promi
 }
 
 export const extrasOf = ({ row }: SkillNode): Record<string, unknown> => JSON.parse(row.extras ?? "{}");
+
+export const NODE_KINDS = ["SKILL", "KNOWLEDGE", "SCRIPT", "ENV"] as const;
+export type NodeKind = (typeof NODE_KINDS)[number];
+
+/** The fact whose standing is the node's: its body, or its description if it has no body. */
+export function mainFactOf(row: SkillNodeRow): number | null {
+  return row.body_id ?? row.description_id;
+}

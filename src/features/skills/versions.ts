@@ -1,7 +1,8 @@
 import { byId, distinct } from "../../base/lists.ts";
-import { changesById, rootOf, writerOf } from "../../graph/journal.ts";
+import { changesById, rootOf } from "../../graph/journal.ts";
 import type { Version } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
+import { writerOf } from "../../knowledge/changes/writers.ts";
 import type { SkillNode } from "./node.ts";
 
 export interface NodeVersion {

@@ -7,12 +7,11 @@ import { Names } from "../../graph/entities.ts";
 import { addFact, factKey, observation } from "../../graph/facts.ts";
 import { removeEntities, removeFacts } from "../../graph/removal.ts";
 import { type Entity, type Fact, UNREVIEWED } from "../../graph/schema.ts";
-import type { NodeKind } from "../../graph/skills.ts";
 import type { Writer } from "../../graph/writer.ts";
 import { renameEntity } from "../../knowledge/entities/rename.ts";
 import { restatedBy } from "../../knowledge/facts/correct.ts";
 import { nodesCalled } from "./find-nodes.ts";
-import { loadNodes, type SkillNode } from "./node.ts";
+import { loadNodes, type NodeKind, type SkillNode } from "./node.ts";
 
 export interface NodePatch {
   name?: string;

@@ -1,11 +1,13 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
 import { CairnError } from "../../base/errors.ts";
-import { sum } from "../../base/lists.ts";
+import { byText, sum } from "../../base/lists.ts";
 import { count } from "../../base/text.ts";
-import type { Database, Session, TableShape } from "../../db/database.ts";
+import type { Database, Session } from "../../db/database.ts";
 import { countRows, firstRow, pagesOf, type Row } from "../../db/pages.ts";
+import type { TableDefinition } from "../../db/table.ts";
 import { lockProjectList } from "../../graph/projects.ts";
+import { rebuildOutdated } from "../../graph/rebuild.ts";
 import type { OpContext } from "../../ops/define.ts";
 import { lockedNotice } from "../skills/index.ts";
 
@@ -23,9 +25,13 @@ export function describeContents({ projects, rows }: Contents): string {
   return `${count(projects, "project")} (${count(rows, "row")})`;
 }
 
+function copiedTables({ schema }: Session): TableDefinition[] {
+  return schema.tables.filter(({ holds }) => holds !== "session").sort((a, b) => byText(a.name, b.name));
+}
+
 export async function contentsOf(session: Session): Promise<Contents> {
   const tables: Contents["tables"] = [];
-  for (const { name } of await session.tables()) tables.push({ name, rows: await countRows(session, name) });
+  for (const { name } of copiedTables(session)) tables.push({ name, rows: await countRows(session, name) });
   const projects = tables.find(({ name }) => name === "projects")?.rows ?? 0;
   return { projects, rows: sum(tables.map(({ rows }) => rows)), tables };
 }
@@ -49,13 +55,15 @@ export async function copyStore(source: Database, target: Database, context: OpC
       };
     };
 
-    const sent = new Map<TableShape, string>();
+    const sent = new Map<TableDefinition, string>();
     const contents = await source.read(async (from) => {
       const contents = await contentsOf(from);
-      const known = (await into.tables()).map(({ name }) => name);
+      const foreign = (await from.storedTables()).find(
+        (name) => !from.schema.tables.some((table) => table.name === name),
+      );
+      if (foreign) throw unknownTable(foreign, source.location);
       const advance = meter("Copying", contents.rows);
-      for (const table of await from.tables()) {
-        if (!known.includes(table.name)) throw unknownTable(table.name, source.location);
+      for (const table of copiedTables(from)) {
         const digest = await digestOf(from, table, async (rows) => {
           await into.insert(table.name as "changes", rows as never[]);
           advance(rows);
@@ -79,13 +87,16 @@ export async function copyStore(source: Database, target: Database, context: OpC
   });
   // The copy is committed by now, and must not be reported as failed.
   await target.optimize().catch(() => notice("The copy is whole, but its indexes could not be tidied."));
+  await rebuildOutdated(target, runtime.derived).catch(() =>
+    notice("Its indexes will be brought up to date at the next start."),
+  );
   const locked = await target.read((session) => lockedNotice(session, runtime));
   if (locked) notice(locked);
   return { from: source.location, to: target.location, ...contents };
 }
 
 /** The same for the same rows on either database. */
-async function digestOf(session: Session, table: TableShape, each: (rows: Row[]) => unknown): Promise<string> {
+async function digestOf(session: Session, table: TableDefinition, each: (rows: Row[]) => unknown): Promise<string> {
   const hash = createHash("sha256");
   for await (const rows of pagesOf(session, table)) {
     const columns = Object.keys(rows[0] ?? {}).sort();
@@ -99,7 +110,7 @@ async function digestOf(session: Session, table: TableShape, each: (rows: Row[])
 }
 
 async function requireEmpty(session: Session, location: string): Promise<void> {
-  for (const { name } of await session.tables()) {
+  for (const { name } of copiedTables(session)) {
     if (!(await firstRow(session, name))) continue;
     throw new CairnError("target_not_empty", {
       kind: "conflict",

@@ -1,15 +1,16 @@
 import { distinct } from "../../base/lists.ts";
 import { optionalTime } from "../../base/time.ts";
 import { DEFAULT_TYPE, Names, nameKey, withProperties, withTags } from "../../graph/entities.ts";
-import { endingAt, observation, type Period, relation, startingAt, tripleTypeOf } from "../../graph/facts.ts";
+import { endingAt, observation, type Period, relation, startingAt } from "../../graph/facts.ts";
 import { pinnedRivals } from "../../graph/guard.ts";
 import { rejectionsOf, type Said, wordingOf } from "../../graph/rejections.ts";
 import type { Entity } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import type { Writer } from "../../graph/writer.ts";
 import { addExactly, type NewClaim } from "../../knowledge/facts/exact.ts";
+import { tripleTypeOf } from "../../knowledge/facts/present.ts";
+import type { Search } from "../../knowledge/search.ts";
 import { type PreparedSource, prepareSource, storeSource } from "../../knowledge/sources/store.ts";
-import type { Runtime } from "../../ops/invoke.ts";
 import { storeExtracted } from "./import-extracted.ts";
 import {
   type EntityRecord,
@@ -48,12 +49,7 @@ const ALL_NEW: NewnessTest = { entity: () => true, fact: () => true, passages: (
 export type StoreBatch = typeof storeRecords;
 
 /** Stores what is new and not rejected. Names match exactly, and nothing supersedes anything. */
-export async function storeRecords(
-  tx: Writer,
-  batch: Batch,
-  search?: Runtime["search"],
-  isNew = ALL_NEW,
-): Promise<Stored> {
+export async function storeRecords(tx: Writer, batch: Batch, search?: Search, isNew = ALL_NEW): Promise<Stored> {
   if (batch[0]?.record.kind.startsWith("curriculum")) {
     const { storeCurriculum } = await import("./formats/curriculum/store.ts");
     return storeCurriculum(tx, batch, isNew, (plain) => storeRecords(tx, plain, search, isNew));

@@ -1,7 +1,8 @@
 import { distinct } from "../../base/lists.ts";
 import { Names } from "../../graph/entities.ts";
 import type { Writer } from "../../graph/writer.ts";
-import { addConcepts, addUsage, adoptRuns } from "../extraction/index.ts";
+import { addConcepts, adoptRuns } from "../extraction/index.ts";
+import { addUsage } from "../spending/index.ts";
 import type { ImportRecord } from "./import-record.ts";
 
 /** Stores what another extractor left besides facts and sources, which must be stored first. */

@@ -3,6 +3,7 @@ import { Readable } from "node:stream";
 import { z } from "zod";
 import { invalid, unreadable } from "../../base/errors.ts";
 import { CHUNK_BYTES } from "../../jobs/content.ts";
+import { searchService } from "../../knowledge/search.ts";
 import type { OpContext } from "../../ops/define.ts";
 import { defineJob, enqueue, type JobContext, type JobHandler } from "../../ops/jobs.ts";
 import { type DateOrder, dateOrderField, formatNamed, type ImportFormat, type RecordReader } from "./formats/format.ts";
@@ -50,7 +51,7 @@ export const importHandler = (formats: readonly ImportFormat[]): JobHandler =>
           const progress = { message: "Importing", done: finished ? size : Math.min(bytes, size), total: size };
           place = await job.step(progress, async (tx) => ({
             line: Math.max(place.line, batch.at(-1)?.line ?? 0),
-            ...sumStored(place, await storeRecords(tx, records, job.runtime.search)),
+            ...sumStored(place, await storeRecords(tx, records, job.runtime.use(searchService))),
           }));
           return place;
         },

@@ -2,7 +2,7 @@ import { CairnError } from "../../base/errors.ts";
 import { digest } from "../../base/text.ts";
 import { changesById } from "../../graph/journal.ts";
 import type { View } from "../../graph/view.ts";
-import type { ImportPlace } from "./schema.ts";
+import type { ImportPlace } from "./tables.ts";
 
 export function importPlaceOf(view: View, store: string): Promise<ImportPlace | undefined> {
   const imports = view.session.sql.selectFrom("imports").selectAll();

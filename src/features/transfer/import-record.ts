@@ -1,7 +1,8 @@
 import { isStorable, toStorable } from "../../base/text.ts";
 import { tryParseTime } from "../../base/time.ts";
 import type { SourceInput } from "../../knowledge/sources/store.ts";
-import type { AdoptedRun, NewConcept, UsageRecord } from "../extraction/index.ts";
+import type { AdoptedRun, NewConcept } from "../extraction/index.ts";
+import type { UsageRecord } from "../spending/index.ts";
 import type { SkillRecord } from "./formats/skills/records.ts";
 
 /** Times are ISO 8601. `properties` is a JSON object, as text. */

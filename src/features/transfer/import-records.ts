@@ -1,5 +1,6 @@
 import type { Graph } from "../../graph/graph.ts";
 import type { View } from "../../graph/view.ts";
+import { searchService } from "../../knowledge/search.ts";
 import type { OpContext } from "../../ops/define.ts";
 import { type Batch, type NewnessTest, type StoreBatch, type Stored, storeRecords } from "./import-batch.ts";
 import { importLines, nothingStored, sumStored } from "./import-lines.ts";
@@ -7,7 +8,7 @@ import { importPlaceOf, importUndone, isUndone, saveImportPlace } from "./import
 import type { Position, ReadResult } from "./import-record.ts";
 import { rehearsal } from "./import-rehearsal.ts";
 import { type ImportSummary, placeOf } from "./import-summary.ts";
-import type { ImportPlace } from "./schema.ts";
+import type { ImportPlace } from "./tables.ts";
 
 interface RecordSource {
   /** What the input is known by between runs, as a rule its path. */
@@ -82,7 +83,12 @@ class ImportRun {
       async (tx, entry) => {
         const place = await this.#placeIn(tx);
         const fresh = place?.finished ? [] : batch.filter(({ line }) => line > (place?.line ?? -1));
-        const stored = await (this.#source.storeBatch ?? storeRecords)(tx, fresh, runtime?.search, this.#novelty);
+        const stored = await (this.#source.storeBatch ?? storeRecords)(
+          tx,
+          fresh,
+          runtime?.use(searchService),
+          this.#novelty,
+        );
         const changeId = place?.change_id ?? ((await tx.finish()) ? tx.changeId : null);
         entry.parent = place?.change_id ?? undefined;
         const { store, fingerprint } = this.#source;

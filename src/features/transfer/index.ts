@@ -1,12 +1,12 @@
+import { searchService } from "../../knowledge/search.ts";
 import type { Feature } from "../../ops/feature.ts";
 import { backupOp, restoreOp } from "./backup.ts";
 import { copyOp } from "./copy.ts";
 import { exportOp } from "./export.ts";
 import type { Formats } from "./formats/format.ts";
-import { vaultSchema } from "./formats/markdown/schema.ts";
 import { importOp } from "./import.ts";
 import { importHandler } from "./import-job.ts";
-import { transferSchema } from "./schema.ts";
+import { transferTables } from "./tables.ts";
 
 export type { Adoption } from "./adopt.ts";
 export { isDraft } from "./formats/cairn/draft-name.ts";
@@ -19,5 +19,6 @@ export { importRecords } from "./import-records.ts";
 export const transfer = ({ imports, exports }: Formats): Feature => ({
   commands: [importOp(imports), exportOp(exports), copyOp, backupOp, restoreOp],
   jobs: [importHandler(imports)],
-  schema: [transferSchema, vaultSchema],
+  tables: transferTables,
+  needs: [searchService],
 });

@@ -1,7 +1,7 @@
 import { digest } from "../../base/text.ts";
 import type { Database } from "../../db/database.ts";
 import { ensureProject, lockProjectList } from "../../graph/projects.ts";
-import type { ImportPlace } from "./schema.ts";
+import type { ImportPlace } from "./tables.ts";
 
 /** The project that first took in a store. */
 export async function projectOfStore(db: Database, key: string): Promise<string | undefined> {

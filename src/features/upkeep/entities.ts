@@ -1,10 +1,10 @@
 import { sql } from "kysely";
 import { distinct, groupBy, idsOf } from "../../base/lists.ts";
 import { foldCase, quoted } from "../../base/text.ts";
-import { isImplied } from "../../graph/concepts.ts";
 import { DEFAULT_TYPE } from "../../graph/entities.ts";
 import type { Entity, Fact } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
+import { isImplied } from "../concepts/index.ts";
 import { type Finding, forgetting, revising } from "./finding.ts";
 import { type Variant, variantsOf } from "./look-alikes.ts";
 

@@ -1,6 +1,6 @@
 import { byId, chunks, distinct, groupBy, idsOf } from "../../base/lists.ts";
 import { quoted } from "../../base/text.ts";
-import { endOf, overlap, predicateKey, singleValued, startOf } from "../../graph/facts.ts";
+import { endOf, overlap, predicateKey, singleValuedIn, startOf } from "../../graph/facts.ts";
 import { type Entity, type Fact, PINNED } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import { type Finding, forgetting, revising } from "./finding.ts";
@@ -22,11 +22,11 @@ export async function examinePairs(view: View, facts: readonly Fact[], names: Ma
   const subjects = distinct(facts.map((fact) => fact.subject_id));
   const siblings: Fact[] = [];
   for (const some of chunks(subjects, SUBJECTS_A_READ)) siblings.push(...(await siblingsOf(view, some)));
-  const single = singleValued(view.project);
+  const isSingle = singleValuedIn(view.project);
   const readings = [...byId([...siblings, ...facts]).values()]
     .filter((fact) => (fact.text?.length ?? 0) <= LONGEST_TEXT)
     .sort((a, b) => a.id - b.id)
-    .map((fact) => read(fact, names.get(fact.subject_id)?.name ?? "", single))
+    .map((fact) => read(fact, names.get(fact.subject_id)?.name ?? "", isSingle(fact)))
     .filter(({ words }) => words !== "");
   const asked = new Set(idsOf(facts));
   const repeats: [Fact, Fact][] = [];
@@ -56,7 +56,7 @@ export async function examinePairs(view: View, facts: readonly Fact[], names: Ma
   return [...findings, ...repeats.flatMap(([older, newer]) => repeat(view, older, newer, cited))];
 }
 
-function read(fact: Fact, subject: string, single: string[]): ComparedFact {
+function read(fact: Fact, subject: string, isSingle: boolean): ComparedFact {
   if (fact.text !== null) return { fact, ...plainWordingOf(fact.text, subject) };
   const predicate = predicateKey(fact.predicate ?? "");
   const { words, negated } = plainWordingOf(predicate.replaceAll("_", " "), "");
@@ -64,7 +64,7 @@ function read(fact: Fact, subject: string, single: string[]): ComparedFact {
     fact,
     words: `${words || predicate}\n${fact.object_id}`,
     negated,
-    frame: single.includes(predicate) ? `\n${predicate}` : undefined,
+    frame: isSingle ? `\n${predicate}` : undefined,
   };
 }
 

@@ -1,21 +1,22 @@
 import { distinct, idsOf } from "../../base/lists.ts";
 import { factsWithPredicate, predicateHead } from "../facts.ts";
 import type { Fact, Source, Table, Version } from "../schema.ts";
+import { cell, cells, keptAliveBy, ownerColumn, rowsWith, type VersionedTable } from "../table.ts";
 import type { Writer } from "../writer.ts";
-import { type Attached, attachedTables, cell, cells, needsUpholding, rowsWith, upheldTable } from "./tables.ts";
 
 type Closed = Record<Table, Version[]>;
 
-/** Removes what was attached to rows that have gone, and what only those upheld. */
+/** Removes what was attached to rows that have gone, and what only those kept alive. */
 export async function detach(tx: Writer, closed: Closed): Promise<void> {
-  for (const attached of attachedTables()) {
-    const { table, references, source, predicate } = attached;
+  for (const attached of tx.tables) {
+    const { name: table, attachments } = attached;
+    const [source, predicate] = [ownerColumn(attached, "source"), ownerColumn(attached, "predicate")];
     const drop = async (column: string, owners: Owners): Promise<void> => {
       const rows = await rowsWith(tx, table, column, owners.lost);
       const left = new Set(rows.length > 0 ? await owners.left(cells(rows, column)) : []);
       tx.remove(table, rows.filter((row) => !left.has(cell(row, column))) as never[]);
     };
-    for (const [column, target] of references) await drop(column, rowsOf(tx, target, closed));
+    for (const [column, target] of attachments) await drop(column, rowsOf(tx, target, closed));
     if (source) await drop(source, sourcesOf(tx, closed));
     if (predicate) await drop(predicate, predicatesOf(tx, closed));
     await release(tx, attached, closed[table]);
@@ -51,9 +52,10 @@ function predicatesOf(tx: Writer, closed: Closed): Owners {
   };
 }
 
-async function release(tx: Writer, attached: Attached, gone: Version[]): Promise<void> {
-  const [target, column] = [upheldTable(attached), attached.upholds];
-  if (!target || !column) return;
+async function release(tx: Writer, attached: VersionedTable, gone: Version[]): Promise<void> {
+  const target = keptAliveBy(attached);
+  if (!target || !attached.keepsAlive) return;
+  const { column, onlyIf } = attached.keepsAlive;
   const any = async (table: Table, pointer: string, id: number): Promise<boolean> =>
     (
       await tx
@@ -63,7 +65,7 @@ async function release(tx: Writer, attached: Attached, gone: Version[]): Promise
         .execute()
     ).length > 0;
   for (const row of await rowsWith(tx, target, "id", cells(gone, column))) {
-    if (!needsUpholding(target, row) || (await any(attached.table, column, row.id))) continue;
+    if (onlyIf?.(row) === false || (await any(attached.name, column, row.id))) continue;
     if (target === "entities") {
       if ((await any("facts", "subject_id", row.id)) || (await any("facts", "object_id", row.id))) continue;
       tx.remove("aliases", await tx.find("aliases", "entity_id", [row.id]));

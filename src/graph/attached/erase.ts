@@ -1,12 +1,12 @@
 import { predicateHead } from "../facts.ts";
 import type { Rewriter } from "../rewrite.ts";
 import type { Table, Version } from "../schema.ts";
+import { cell, cells, keptAliveBy, ownerColumn, type VersionedTable, versionedTables } from "../table.ts";
 import type { View } from "../view.ts";
-import { attachedTables, cell, cells, needsUpholding, upheldTable } from "./tables.ts";
 
 /**
  * Erases every version that is attached to a row in `gone`, to `source`, or to a predicate that no fact has ever had.
- * Call it after the facts are erased and before the entities: those that only erased rows upheld are added to `gone`.
+ * Call it after the facts are erased and before the entities: those that only erased rows kept alive are added to `gone`.
  */
 export async function eraseAttached(
   view: View,
@@ -17,33 +17,42 @@ export async function eraseAttached(
   const said = await view.versions("facts").clearSelect().select("predicate").distinct().execute();
   const predicates = new Set([null, ...said.map(({ predicate }) => predicate && predicateHead(predicate))]);
 
-  // What goes in one pass may have upheld a row that the pass has left behind.
+  // What goes in one pass may have kept alive a row that the pass has left behind.
   for (let size = -1; size !== gone.size; ) {
     size = gone.size;
-    for (const attached of attachedTables()) {
+    for (const attached of versionedTables(view.session)) {
+      const { attachments, keepsAlive } = attached;
+      const [named, predicate] = [ownerColumn(attached, "source"), ownerColumn(attached, "predicate")];
+      if (attachments.length === 0 && !named && !predicate) continue;
       const goes = (row: Version): boolean =>
         gone.has(row.id) ||
-        attached.references.some(([column]) => gone.has(cell(row, column))) ||
-        (attached.source !== undefined && cell<string>(row, attached.source) === source) ||
-        (attached.predicate !== undefined && !predicates.has(cell<string>(row, attached.predicate)));
+        attachments.some(([column]) => gone.has(cell(row, column))) ||
+        (named !== undefined && cell<string>(row, named) === source) ||
+        (predicate !== undefined && !predicates.has(cell<string>(row, predicate)));
       const [loose, used] = [new Set<number>(), new Set<number>()];
-      await rewriter.each(attached.table, (versions) => {
+      await rewriter.each(attached.name, (versions) => {
         const whole = goes(versions.at(-1) as Version);
         const left = versions.map((row) => (whole || goes(row) ? undefined : row));
         for (const [index, row] of versions.entries()) {
           if (whole) gone.add(row.id);
-          if (attached.upholds) (left[index] ? used : loose).add(cell(row, attached.upholds));
+          if (keepsAlive) (left[index] ? used : loose).add(cell(row, keepsAlive.column));
         }
         return left;
       });
-      const target = upheldTable(attached);
+      const target = keptAliveBy(attached);
       const unheld = [...loose].filter((id) => !used.has(id));
-      if (target && unheld.length > 0) for (const id of await dispensable(view, target, unheld)) gone.add(id);
+      if (target && unheld.length > 0)
+        for (const id of await dispensable(view, target, unheld, keepsAlive)) gone.add(id);
     }
   }
 }
 
-async function dispensable(view: View, table: Table, ids: number[]): Promise<number[]> {
+async function dispensable(
+  view: View,
+  table: Table,
+  ids: number[],
+  keeper: VersionedTable["keepsAlive"],
+): Promise<number[]> {
   const rows = await view
     .versions(table as "masks")
     .where("id", "in", ids)
@@ -52,7 +61,7 @@ async function dispensable(view: View, table: Table, ids: number[]): Promise<num
     .versions("facts")
     .where((eb) => eb.or([eb("subject_id", "in", ids), eb("object_id", "in", ids)]))
     .execute();
-  const wanted = rows.filter((row) => !needsUpholding(table, row));
+  const wanted = rows.filter((row) => keeper?.onlyIf?.(row) === false);
   const kept = new Set([...cells(wanted, "id"), ...cells(facts, "subject_id"), ...cells(facts, "object_id")]);
   return ids.filter((id) => !kept.has(id));
 }

@@ -1,22 +1,22 @@
 import { byId } from "../../base/lists.ts";
+import { cells, keptAliveBy, rowsWith, versionedTables } from "../table.ts";
 import type { Effect } from "../undo/effects.ts";
 import type { View } from "../view.ts";
-import { attachedTables, cells, needsUpholding, rowsWith, upheldTable } from "./tables.ts";
 
 /**
- * A change's effects, without the rows that it happened to add first and that other changes uphold too. So two
- * documents that merely share a concept never block each other's undo.
+ * A change's effects, without the rows that it happened to add first and that other changes keep alive too. So two
+ * changes that merely share such a row never block each other's undo.
  */
-export async function sparingUpheld(view: View, given: Effect[]): Promise<Effect[]> {
+export async function sparingShared(view: View, given: Effect[]): Promise<Effect[]> {
   const effects = new Map(given.map((effect) => [effect.table, effect]));
-  for (const attached of attachedTables().reverse()) {
-    const [target, column] = [upheldTable(attached), attached.upholds];
+  for (const attached of versionedTables(view.session).reverse()) {
+    const [target, column] = [keptAliveBy(attached), attached.keepsAlive?.column];
     const effect = target && effects.get(target);
     if (!effect || !column) continue;
     const returning = byId(effect.closed);
-    const going = effect.added.filter((row) => !returning.has(row.id) && needsUpholding(target, row));
-    const own = byId(effects.get(attached.table)?.added ?? []);
-    const holders = await rowsWith(view, attached.table, column, cells(going, "id"));
+    const going = effect.added.filter((row) => !returning.has(row.id) && attached.keepsAlive?.onlyIf?.(row) !== false);
+    const own = byId(effects.get(attached.name)?.added ?? []);
+    const holders = await rowsWith(view, attached.name, column, cells(going, "id"));
     const spared = new Set(
       cells(
         holders.filter(({ id }) => !own.has(id)),

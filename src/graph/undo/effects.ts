@@ -1,5 +1,6 @@
 import { chunks, groupBy } from "../../base/lists.ts";
-import { type Change, TABLES, type Table, type Version } from "../schema.ts";
+import type { Change, Table, Version } from "../schema.ts";
+import { versionedTables } from "../table.ts";
 import type { Rows, View } from "../view.ts";
 
 /** What one change did to one table: the versions it added, and those it closed. */
@@ -25,7 +26,7 @@ function openAt(rows: Rows<"masks">, change: number): Rows<"masks"> {
 
 export async function effectsOf(view: View, { id, restores }: Change): Promise<Effect[]> {
   const effects: Effect[] = [];
-  for (const table of TABLES) {
+  for (const { name: table } of versionedTables(view.session)) {
     const all = versions(view, table);
     const added = await (restores ? openAt(all, id) : all.where("added_in", "=", id)).execute();
     const closed = await all.where("removed_in", "=", id).execute();

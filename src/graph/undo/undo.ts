@@ -1,6 +1,6 @@
 import { CairnError } from "../../base/errors.ts";
 import { byId, distinct, groupBy, idsOf } from "../../base/lists.ts";
-import { sparingUpheld } from "../attached/undo.ts";
+import { sparingShared } from "../attached/undo.ts";
 import { guardUndo } from "../guard.ts";
 import { changes, changesById, type Reversal, reversalOf, withAllBatches } from "../journal.ts";
 import type { Change, Mask } from "../schema.ts";
@@ -18,16 +18,16 @@ export interface UndoOptions {
  * after every step. Targets that are already undone when their turn comes are passed over.
  */
 export async function undoChanges(tx: Writer, targets: Change[], { onBlocked }: UndoOptions): Promise<Reversal> {
-  const standing = new Standing(tx);
+  const effective = new ChangesInEffect(tx);
   const reversed: number[] = [];
   const oldestFirst = (some: Change[]): Change[] => [...byId(some).values()].sort((a, b) => a.id - b.id);
   let queue = oldestFirst(await withAllBatches(tx, targets));
 
   for (let change = queue.pop(); change; change = queue.pop()) {
-    if (!standing.inEffect(change)) continue;
+    if (!effective.has(change)) continue;
     guardUndo(tx, change);
-    const effects = await sparingUpheld(tx, await effectsOf(tx, change));
-    const blockers = await blame(tx, change, await obstaclesTo(tx, effects), standing);
+    const effects = await sparingShared(tx, await effectsOf(tx, change));
+    const blockers = await blame(tx, change, await obstaclesTo(tx, effects), effective);
     if (blockers.length > 0) {
       for (const blocker of blockers) guardUndo(tx, blocker, change);
       await onBlocked(change, blockers);
@@ -35,10 +35,10 @@ export async function undoChanges(tx: Writer, targets: Change[], { onBlocked }: 
       continue;
     }
     await reverse(tx, effects);
-    await standing.reverse(change);
+    await effective.reverse(change);
     reversed.push(change.id);
   }
-  return { targets: distinct(reversed), ...standing.flips() };
+  return { targets: distinct(reversed), ...effective.flips() };
 }
 
 async function reverse(tx: Writer, effects: Effect[]): Promise<void> {
@@ -53,7 +53,7 @@ async function reverse(tx: Writer, effects: Effect[]): Promise<void> {
 }
 
 /** The later changes that put the obstacles where they are. Detours that were undone again are not to blame. */
-async function blame(tx: Writer, target: Change, obstacles: Obstacle[], standing: Standing): Promise<Change[]> {
+async function blame(tx: Writer, target: Change, obstacles: Obstacle[], effective: ChangesInEffect): Promise<Change[]> {
   const suspects: number[][] = [];
   for (const [table, rows] of groupBy(obstacles, (obstacle) => obstacle.table)) {
     const events = await eventsOf(tx, table, distinct(idsOf(rows)));
@@ -70,9 +70,9 @@ async function blame(tx: Writer, target: Change, obstacles: Obstacle[], standing
     const candidates = ids.flatMap((id) => known.get(id) ?? []);
     // An undo that takes back both a row's creation and its removal leaves no version of its own to find it by.
     const last = candidates.at(-1);
-    return candidates.find((change) => standing.inEffect(change))?.id ?? (last && standing.undoneBy(last));
+    return candidates.find((change) => effective.has(change))?.id ?? (last && effective.undoneBy(last));
   });
-  const found = (await changesById(tx, distinct(blockers))).filter((change) => standing.inEffect(change));
+  const found = (await changesById(tx, distinct(blockers))).filter((change) => effective.has(change));
   if (suspects.length > 0 && found.length === 0) throw beyondUndo(tx, target);
   return found;
 }
@@ -86,7 +86,7 @@ function beyondUndo(tx: Writer, target: Change): CairnError {
 }
 
 /** Which changes are in effect, as the undo under way alters that. */
-class Standing {
+class ChangesInEffect {
   readonly #tx: Writer;
   readonly #flipped = new Map<number, { was: boolean; is: boolean }>();
 
@@ -94,7 +94,7 @@ class Standing {
     this.#tx = tx;
   }
 
-  inEffect(change: Change): boolean {
+  has(change: Change): boolean {
     return this.#flipped.get(change.id)?.is ?? change.undone_by === null;
   }
 

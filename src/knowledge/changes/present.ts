@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { moment } from "../../base/time.ts";
-import { changes, writerOf } from "../../graph/journal.ts";
+import { changes } from "../../graph/journal.ts";
 import type { Change } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import { summarize } from "./summaries.ts";
+import { writerOf } from "./writers.ts";
 
 export const changeEntry = z.object({
   id: z.string(),

@@ -1,39 +1,27 @@
 import { distinct } from "../../base/lists.ts";
 import { clip, count, quoted, some, squeeze } from "../../base/text.ts";
 import { changesById, reversalOf, rootOf, withAllBatches } from "../../graph/journal.ts";
-import type { Change, Entity, Fact, Table, Versioned } from "../../graph/schema.ts";
+import type { Change, Entity, Fact, Source, Table } from "../../graph/schema.ts";
+import { type Surroundings, type Version, type VersionedTable, versionedTables } from "../../graph/table.ts";
 import type { View } from "../../graph/view.ts";
 import type { Tally } from "../../graph/writer.ts";
-import { sentence } from "../facts/present.ts";
-import { SAY_STUDY } from "./study-rows.ts";
+import { statedThen } from "../tables.ts";
+import { surroundings } from "./differences.ts";
 
 export const COUNTED = { entities: "entity", facts: "fact", passages: "passage" } as const;
-/** Proposals are only counted: no read may show their words. */
-const SUMMED = { ...COUNTED, concepts: "concept", proposals: "proposal", rejections: "rejection" };
-const STUDIED = {
-  topics: "topic",
-  reviews: "study record",
-  misconceptions: "misconception",
-  study_settings: "study setting",
-};
 const EXAMPLES = 3;
 
 /** What a change did, in a line. The journal holds no content, so this is read from the rows each time. */
 export async function summarize(view: View, change: Change): Promise<string> {
   const tallies = (await withAllBatches(view, [change])).map((batch) => JSON.parse(batch.tally) as Tally);
-  const touched = (table: Table): boolean => tallies.some((tally) => tally[table]);
-  // Progress moves with every record, so it is worth a mention only by itself.
-  const nouns = {
-    ...SUMMED,
-    ...STUDIED,
-    variables: "variable",
-    ...(!touched("entities") && !touched("facts") && !touched("variables") && { skill_nodes: "node" }),
-    ...(!touched("reviews") && !touched("misconceptions") && { progress: "schedule" }),
-  };
+  const touched = (table: string): boolean => tallies.some((tally) => tally[table as Table]);
+  const tables = versionedTables(view.session).filter(
+    ({ name, summary }) => touched(name) && !summary?.unless?.some(touched),
+  );
   const clauses = (["added", "edited", "removed"] as const).flatMap((verb) => {
-    const amounts = Object.entries(nouns).flatMap(([table, noun]) => {
-      const total = tallies.reduce((sum, tally) => sum + (tally[table as Table]?.[verb] ?? 0), 0);
-      return total > 0 ? count(total, noun) : [];
+    const amounts = tables.flatMap(({ name, summary }) => {
+      const total = tallies.reduce((sum, tally) => sum + (tally[name]?.[verb] ?? 0), 0);
+      return summary && total > 0 ? count(total, summary.noun) : [];
     });
     return amounts.length > 0 ? `${verb} ${amounts.join(", ")}` : [];
   });
@@ -45,69 +33,64 @@ export async function summarize(view: View, change: Change): Promise<string> {
           5,
         )}`
       : "";
-  const examples = await examplesOf(view, change.id, touched);
+  const examples = await examplesOf(view, change.id, tables);
   const effect = clauses.join("; ") || (tallies.some((tally) => tally.evidence) ? "changed evidence" : "changed links");
   return `${change.operation}${undid} ${effect}${examples.length > 0 ? `: ${examples.join(", ")}` : ""}`;
 }
 
-async function examplesOf(view: View, change: number, touched: (table: Table) => boolean): Promise<string[]> {
-  /** The first rows that the change touched, as it left and found them. Adding 0 keeps the planner off the id index. */
-  async function sample<T extends Table>(table: T): Promise<{ row: Versioned[T]; was?: Versioned[T] }[]> {
-    const versions = view
-      .versions(table as "facts")
-      .orderBy((eb) => eb("id", "+", 0))
-      .limit(EXAMPLES);
-    const added = await versions.where("added_in", "=", change).execute();
-    const closed = await versions.where("removed_in", "=", change).execute();
-    const gone = closed.filter((old) => !added.some((row) => row.id === old.id)).map((row) => ({ row }));
-    const left = added.map((row) => ({ row, was: closed.find((old) => old.id === row.id) }));
-    return [...left, ...gone] as { row: Versioned[T]; was?: Versioned[T] }[];
-  }
-  const facts = (await sample("facts")).map(({ row }) => row);
-  const names = await namesAt(
-    view,
-    facts.flatMap((fact) => [fact.subject_id, fact.object_id]),
-    change,
-  );
-  const say = ({ subject_id, text, predicate, object_id }: Fact): string =>
-    sentence({
-      about: names.get(subject_id) ?? "",
-      text: text ?? undefined,
-      relation: predicate ?? "",
-      to: names.get(object_id ?? 0),
-    });
-  const name = ({ row, was }: { row: Entity; was?: Entity }): string[] =>
-    was && was.name !== row.name ? [`${was.name} to ${row.name}`] : names.has(row.id) || row.hidden ? [] : [row.name];
-  const sources = (await sample("sources")).map(({ row }) => row.name);
-  const examples = [...sources, ...(await sample("entities")).flatMap(name), ...facts.map(say)];
-  for (const table of (Object.keys(STUDIED) as (keyof typeof STUDIED)[]).filter(touched)) {
-    if (table === "topics" && examples.length > 0) continue;
-    const rows = (await sample(table as "reviews")).map(({ row }) => row);
-    const topics = await namesAt(
+interface Sample<Row> {
+  rows: Row[];
+  /** The versions that the change closed. */
+  closed: Row[];
+  around: Surroundings;
+}
+
+/** The first rows that the change touched, as it left them. Adding 0 keeps the planner off the id index. */
+async function sample<Row extends Version>(
+  view: View,
+  change: number,
+  table: VersionedTable | undefined,
+): Promise<Sample<Row> | undefined> {
+  if (!table) return undefined;
+  const versions = view
+    .versions(table.name)
+    .orderBy((eb) => eb("id", "+", 0))
+    .limit(EXAMPLES);
+  const added: Version[] = await versions.where("added_in", "=", change).execute();
+  const closed: Version[] = await versions.where("removed_in", "=", change).execute();
+  const rows = [...added, ...closed.filter((old) => !added.some((row) => row.id === old.id))];
+  return { rows, closed, around: (await surroundings(view, table, rows))(change) } as Sample<Row>;
+}
+
+/** Sources, entities that no fact names, facts, then what other tables offer. */
+async function examplesOf(view: View, change: number, tables: VersionedTable[]): Promise<string[]> {
+  const of = <Row extends Version>(name: Table): Promise<Sample<Row> | undefined> =>
+    sample<Row>(
       view,
-      rows.map((row) => row.entity_id),
       change,
+      tables.find((table) => table.name === name),
     );
-    examples.push(...rows.map((row) => SAY_STUDY[table as "reviews"](row, topics.get(row.entity_id) ?? "")[0]));
+  const [sources, entities, facts] = [
+    await of<Source>("sources"),
+    await of<Entity>("entities"),
+    await of<Fact>("facts"),
+  ];
+  function named({ id, name, hidden }: Entity): string[] {
+    const was = entities?.closed.find((old) => old.id === id)?.name ?? name;
+    return was !== name ? [`${was} to ${name}`] : facts?.around.name(id) || hidden ? [] : [name];
   }
-  for (const table of (["variables", "skill_nodes"] as const).filter(touched)) {
-    if (examples.length > 0) break;
-    const rows = (await sample(table)).map(({ row }) => row);
-    const nodes = await namesAt(
-      view,
-      rows.map((row) => row.entity_id),
-      change,
-    );
-    examples.push(...rows.map((row) => `${nodes.get(row.entity_id)}${"name" in row ? `: ${row.name}` : ""}`));
+  const examples = [
+    ...(sources?.rows.map(({ name }) => name) ?? []),
+    ...(entities?.rows.flatMap(named) ?? []),
+    ...(facts?.rows.map((fact) => statedThen(fact, facts.around)) ?? []),
+  ];
+  for (const table of tables) {
+    const { example, secondary } = table.summary ?? {};
+    if (!example || (secondary && examples.length > 0)) continue;
+    const found = await sample(view, change, table);
+    examples.push(...(found?.rows.map((row) => example(row, found.around)) ?? []));
   }
   return distinct(examples)
     .slice(0, EXAMPLES)
     .map((text) => quoted(squeeze(clip(text, 200))));
-}
-
-/** What some entities were called when the change was made. */
-async function namesAt(view: View, ids: (number | null)[], change: number): Promise<Map<number, string>> {
-  const versions = await view.versions("entities").where("id", "in", distinct(ids)).execute();
-  const then = versions.filter((version) => version.added_in <= change).sort((a, b) => a.added_in - b.added_in);
-  return new Map(then.map(({ id, name }) => [id, name]));
 }

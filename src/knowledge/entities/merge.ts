@@ -59,7 +59,7 @@ export async function absorb(tx: Writer, entity: Entity, into: Entity): Promise<
     for (const row of evidence.get(fact.id) ?? []) tx.edit("evidence", row, { fact_id: twin.id });
     tx.remove("facts", [fact]);
   }
-  await tx.merging(entity.id, into.id);
+  for (const table of tx.tables) await table.onMerge?.(tx, entity.id, into.id);
   await moveAttached(tx, "entities", entity.id, into.id);
   tx.remove("entities", [entity]);
   await tx.flush();

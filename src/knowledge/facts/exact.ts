@@ -1,18 +1,10 @@
 import { distinct, groupBy } from "../../base/lists.ts";
-import {
-  addFact,
-  type Claim,
-  coincide,
-  factKey,
-  holdsAt,
-  type Period,
-  sameClaim,
-  tripleTypeOf,
-} from "../../graph/facts.ts";
+import { addFact, type Claim, coincide, factKey, holdsAt, type Period, sameClaim } from "../../graph/facts.ts";
 import { liftRejections } from "../../graph/rejections.ts";
 import { type Fact, KEPT, UNREVIEWED } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import type { Writer } from "../../graph/writer.ts";
+import { tripleTypeOf } from "./present.ts";
 
 export type NewClaim = Claim & { details?: Period & Partial<Pick<Fact, "properties" | "source">> };
 

@@ -3,9 +3,10 @@ import { byId, distinct, groupBy, idsOf } from "../../base/lists.ts";
 import { clip, indent, quoted } from "../../base/text.ts";
 import { moment } from "../../base/time.ts";
 import { endsOf } from "../../graph/facts.ts";
-import { changesById, writerOf } from "../../graph/journal.ts";
+import { changesById } from "../../graph/journal.ts";
 import { type Entity, type Fact, STANDINGS } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
+import { writerOf } from "../changes/writers.ts";
 
 export const factSchema = z.object({
   id: z.string(),
@@ -103,4 +104,9 @@ export function factLine(fact: ShownFact): string {
     fact.standing !== "unreviewed" && fact.standing,
   ];
   return indent(`[${fact.id}] ${fact.text ?? sentence(fact)} (${details.filter(Boolean).join("; ")})`);
+}
+
+/** The kind of triple that an extractor took a relation for. */
+export function tripleTypeOf({ properties }: Partial<Pick<Fact, "properties">> = {}): string | undefined {
+  return properties ? /"tripleType":"(\w+)"/.exec(properties)?.[1] : undefined;
 }

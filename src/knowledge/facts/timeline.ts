@@ -10,8 +10,8 @@ import {
   factKey,
   holdsAt,
   type Period,
-  predicateKey,
-  singleValued,
+  singleValuedIn,
+  slotOf,
   startingAt,
   startOf,
 } from "../../graph/facts.ts";
@@ -43,13 +43,13 @@ export function beginning(fact: Fact | undefined): Moment | undefined {
  */
 export class Timelines {
   readonly #tx: Writer;
-  readonly #single: string[];
+  readonly isSingle: (claim: Claim) => boolean;
   readonly #facts = new Map<number, Fact>();
   readonly #lines = new Map<string, number[]>();
 
   private constructor(tx: Writer) {
     this.#tx = tx;
-    this.#single = singleValued(tx.project);
+    this.isSingle = singleValuedIn(tx.project);
   }
 
   static async load(tx: Writer, claims: readonly Claim[]): Promise<Timelines> {
@@ -62,10 +62,6 @@ export class Timelines {
     for (const fact of [...(await tx.find("facts", "key", distinct(claims.map(factKey)))), ...values])
       lines.track(fact);
     return lines;
-  }
-
-  isSingle({ predicate }: Claim): boolean {
-    return predicate !== null && this.#single.includes(predicateKey(predicate));
   }
 
   /** Returns the latest version of the fact that this knows of. */
@@ -163,6 +159,6 @@ export class Timelines {
   }
 
   #lineOf(claim: Claim & { key: string }): string {
-    return this.isSingle(claim) ? `${claim.subject_id} ${predicateKey(claim.predicate ?? "")}` : claim.key;
+    return this.isSingle(claim) ? slotOf(claim) : claim.key;
   }
 }

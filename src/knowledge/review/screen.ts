@@ -1,7 +1,7 @@
 import { checkSize } from "../../base/limits.ts";
 import { distinct, groupBy } from "../../base/lists.ts";
 import { Names, nameKey } from "../../graph/entities.ts";
-import { factKey, holdsAt, predicateKey, singleValued } from "../../graph/facts.ts";
+import { factKey, holdsAt, predicateKey, singleValuedIn } from "../../graph/facts.ts";
 import { isGated } from "../../graph/guard.ts";
 import { Lineage } from "../../graph/lineage.ts";
 import { rejectionsOf, type Said, whyRejected, wordingOf } from "../../graph/rejections.ts";
@@ -10,6 +10,7 @@ import type { Writer } from "../../graph/writer.ts";
 import type { OpContext } from "../../ops/define.ts";
 import { requireFact } from "../facts/lookup.ts";
 import type { Item, ItemOutcome } from "../facts/place.ts";
+import { searchService } from "../search.ts";
 import { type NewProposal, propose, whyWaiting } from "./proposals.ts";
 
 /** Of a subject's rejections, the newest this many are compared by meaning. */
@@ -30,7 +31,7 @@ export async function findParaphrases(
   suspects: PossibleParaphrase[],
   { runtime, notice }: Pick<OpContext, "runtime" | "notice">,
 ): Promise<Paraphrases> {
-  const found = (await runtime.search.paraphrases?.(suspects)) ?? [];
+  const found = (await runtime.use(searchService).paraphrases?.(suspects)) ?? [];
   if (typeof found === "string") notice(`Rejected facts were compared by words only, not meaning. ${found}`);
   const closest = typeof found === "string" ? [] : found;
   return new Map(suspects.flatMap(({ index, ids }, n) => distinct([ids[closest[n] ?? -1]]).map((id) => [index, id])));
@@ -152,10 +153,7 @@ export class Screen {
   /** The pinned values of the single-valued predicates that are written to, by subject and wording. */
   async #singlePins(): Promise<Map<string, Fact[]>> {
     const tx = this.#tx;
-    const single = singleValued(tx.project);
-    const written = this.#said.filter(
-      ({ predicate }) => predicate !== null && single.includes(predicateKey(predicate)),
-    );
+    const written = this.#said.filter(singleValuedIn(tx.project));
     const facts = await tx.find("facts", "subject_id", distinct(written.map((said) => said.subject_id)));
     return groupBy(
       facts.filter((fact) => fact.standing === PINNED),

@@ -1,4 +1,5 @@
-import type { Results, Run, Spending, Stage, StageState, StoredTriple } from "../../features/extraction/index.ts";
+import type { Results, Run, Stage, StageState, StoredTriple } from "../../features/extraction/index.ts";
+import type { Spending } from "../../features/spending/index.ts";
 
 const MAX_RETRIES = 3;
 const JOB_TYPES: Record<Stage, string> = {

@@ -12,9 +12,10 @@ import {
   readRun,
   SEARCH_TYPES,
   searchTriples,
-  spendingOf,
   startRun,
 } from "../../features/extraction/index.ts";
+import { spendingOf } from "../../features/spending/index.ts";
+import { searchService } from "../../knowledge/search.ts";
 import { defineOp, filled, limited, type Op, type OpContext } from "../../ops/define.ts";
 import { pretty } from "../calls.ts";
 import { asPipeline, asTriple, asUsage, isoOrNull } from "./shapes.ts";
@@ -143,7 +144,8 @@ export const getStats = defineTool({
   summary: "Count the triples and concepts, and what the models have cost.",
   access: "reader",
   input: z.object({}),
-  async run(_, { graph, runtime: { db, search } }) {
+  async run(_, { graph, runtime: { db, use } }) {
+    const search = use(searchService);
     const database = { engine: db.dialect, sizeBytes: await db.size() };
     return graph.read(async (view) => {
       const triplesByType = await countTriples(view);

@@ -2,8 +2,7 @@ import { z } from "zod";
 import { invalid } from "../../base/errors.ts";
 import { isStorable, some } from "../../base/text.ts";
 import { tryParseTime } from "../../base/time.ts";
-import type { NewNode, NodeFilters, NodePatch } from "../../features/skills/index.ts";
-import type { NodeKind } from "../../graph/skills.ts";
+import type { NewNode, NodeFilters, NodeKind, NodePatch } from "../../features/skills/index.ts";
 import { unwrap } from "../../ops/arguments.ts";
 import { type JsonFields, needed, objectIn } from "./tool.ts";
 

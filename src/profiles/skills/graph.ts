@@ -5,6 +5,7 @@ import {
   linkFacts,
   linksOf,
   loadNodes,
+  NODE_KINDS,
   nodeIds,
   nodesById,
   nodesCalled,
@@ -12,7 +13,6 @@ import {
   type SkillNode,
 } from "../../features/skills/index.ts";
 import type { Fact } from "../../graph/schema.ts";
-import { NODE_KINDS } from "../../graph/skills.ts";
 import type { View } from "../../graph/view.ts";
 import { linkProperties, nodeShape } from "./shapes.ts";
 

@@ -7,12 +7,13 @@ import {
   extrasOf,
   Keyring,
   listNodes,
+  NODE_KINDS,
+  type NodeKind,
   nodeById,
   removeNode,
   type SkillNode,
   setVariables,
 } from "../../features/skills/index.ts";
-import { NODE_KINDS, type NodeKind } from "../../graph/skills.ts";
 import type { View } from "../../graph/view.ts";
 import type { Writer } from "../../graph/writer.ts";
 import type { OpContext } from "../../ops/define.ts";

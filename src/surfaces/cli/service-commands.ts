@@ -15,7 +15,7 @@ export async function serveMcp(settings: Settings): Promise<void> {
   await App.using(settings, plainLog(settings.log), (app) => {
     const { db, log, defaultProject } = app.runtime;
     log.info({}, `Using project ${JSON.stringify(defaultProject)} in ${db.location}`);
-    app.embedInBackground();
+    app.workInBackground();
     // A team's jobs are not for every member's editor to run.
     if ((db.dialect === "sqlite" || replaced?.runsJobs) && settings.jobs === "on") void app.runJobs();
     return runStdio(app);

@@ -33,7 +33,7 @@ async function until(signal: AbortSignal): Promise<void> {
 async function serveUntil(app: App, server: HttpServer, stop: AbortSignal, main: () => Promise<void>): Promise<void> {
   const { db, log, defaultProject } = app.runtime;
   log.info({ url: server.url, database: db.location, project: defaultProject }, "listening");
-  app.embedInBackground();
+  app.workInBackground();
   if (app.settings.jobs === "on") void app.runJobs({ stop });
   try {
     await main();
@@ -110,7 +110,7 @@ export function work(settings: Settings, options: { once: boolean }): Promise<vo
   const log = structuredLog(settings);
   return App.using(settings, log, (app) => {
     log.info({ database: app.runtime.db.location }, "working");
-    if (!options.once) app.embedInBackground();
+    if (!options.once) app.workInBackground();
     return app.runJobs({ stop, ...options });
   });
 }

@@ -41,7 +41,7 @@ describe.each(databases)("on $name", ({ createDatabase }) => {
   });
 
   test("long reads keep their snapshots and hold up no other call, however many wait", async () => {
-    const db = await openDatabase(await createDatabase(), { parts: [], migrations: [] });
+    const db = await openDatabase(await createDatabase(), { tables: [], migrations: [] });
     onTestFinished(() => db.close());
     const count = async ({ sql }) => (await sql.selectFrom("format").selectAll().execute()).length;
     const before = await db.read(count);

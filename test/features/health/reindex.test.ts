@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { LEFT_OUT } from "../../../src/features/transfer/formats/cairn/tables.ts";
+import { schema } from "../../../src/catalog.ts";
 import { embeddingsServer } from "../../support/embeddings-server.ts";
 import { fixtureStores, problemsIn, recordedIn, withFixtureModel } from "../../support/fixture.ts";
 import { range } from "../../support/graph.ts";
@@ -32,7 +32,9 @@ const SUBSTRINGS = {
 };
 
 test("every derived table has its cases", () => {
-  expect(Object.keys(SPOILT).sort()).toEqual([...LEFT_OUT.derived].sort());
+  expect(Object.keys(SPOILT).sort()).toEqual(
+    schema.tables.flatMap(({ name, holds }) => (holds === "derived" ? name : [])).sort(),
+  );
 });
 
 describe.each(fixtureStores)("reindex on $name", ({ kind, copy, createDatabase }) => {

@@ -64,7 +64,8 @@ describe.each(databases)("the skill tools on $name", ({ createDatabase }) => {
     expect((await agent.call("open", { names: ["Mira"] })).entities[0].facts).toHaveLength(1);
     await agent.call("forget", { names: ["Mira"] });
     await save({ name: "slugify", newName: "Mira" });
-    expect(await agent.failure("undo", { changes: [change] })).toBe("name_taken");
+    for (const dryRun of [true, false])
+      expect(await agent.failure("undo", { changes: [change], dryRun })).toBe("name_taken");
     await agent.call("revise", { edits: [{ action: "rename", name: "Mira", newName: "slugify" }] });
 
     for (const contains of [["blog"], ["publishing"]])

@@ -1,8 +1,10 @@
+import { sql } from "kysely";
 import { distinct, idsOf } from "../../../base/lists.ts";
 import { Names } from "../../../graph/entities.ts";
 import { foldName } from "../../../graph/lineage.ts";
 import { type Said, statementsOf } from "../../../graph/rejections.ts";
 import type { Entity, Table, Versioned } from "../../../graph/schema.ts";
+import { ownerColumn, versionedTables } from "../../../graph/table.ts";
 import type { IdKind, View } from "../../../graph/view.ts";
 import { unknownIds } from "../targets.ts";
 
@@ -18,7 +20,7 @@ export interface Chosen {
   /** Of rows in any table: one counter numbers them all. */
   ids: Set<number>;
   statements: Said[];
-  /** Every name that the entities have had, and those of students who are no entity. */
+  /** Every name that the entities have had, and those of people who are no entity. */
   names: string[];
   source?: string;
   /** Whatever statement has one of these goes. */
@@ -45,11 +47,11 @@ export async function choose(view: View, { ids = [], names = [], source, words =
 
   const known = await Names.load(view, names);
   const named: Entity[] = [];
-  const students: string[] = [];
+  const people: string[] = [];
   for (const name of names) {
     const living = known.resolve(name) ?? known.named(name);
     const meant = living ? [living] : await goneByName(view, [name]);
-    if (meant.length === 0 && name && (await hasStudied(view, name))) students.push(name);
+    if (meant.length === 0 && name && (await ownsRows(view, name))) people.push(name);
     else if (meant.length === 0) throw unknownIds(view, [name], "entity named", "Give its name exactly, or its id.");
     named.push(...meant);
   }
@@ -58,7 +60,7 @@ export async function choose(view: View, { ids = [], names = [], source, words =
   return {
     ids: new Set([...idsOf([...facts, ...outside, ...passages, ...entities]), ...delivered]),
     statements: [...(await statementsOf(view, facts)), ...outside],
-    names: distinct([...entities.map(({ name }) => name), ...students]),
+    names: distinct([...entities.map(({ name }) => name), ...people]),
     source,
     words,
   };
@@ -106,7 +108,18 @@ async function deliveredAs(view: View, source: string): Promise<number[]> {
   throw unknownIds(view, [source], "source", "Give its name as recall does.");
 }
 
-async function hasStudied(view: View, name: string): Promise<boolean> {
-  const rows = await view.versions("progress").clearSelect().select("student").distinct().execute();
-  return rows.some(({ student }) => student !== "" && foldName(student) === foldName(name));
+/** Whether any row belongs to a person of this name. */
+async function ownsRows(view: View, name: string): Promise<boolean> {
+  for (const table of versionedTables(view.session)) {
+    const column = ownerColumn(table, "person");
+    if (!column) continue;
+    const rows = await view
+      .versions(table.name)
+      .clearSelect()
+      .select(sql.ref<string>(column).as("person"))
+      .distinct()
+      .execute();
+    if (rows.some(({ person }) => foldName(person) === foldName(name))) return true;
+  }
+  return false;
 }

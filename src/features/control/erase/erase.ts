@@ -2,6 +2,8 @@ import { z } from "zod";
 import { asCairnError, invalid } from "../../../base/errors.ts";
 import { count, some } from "../../../base/text.ts";
 import { updateControl } from "../../../graph/projects.ts";
+import { extractionService } from "../../../knowledge/extraction.ts";
+import { searchService } from "../../../knowledge/search.ts";
 import { Phrases } from "../../../knowledge/sources/phrases.ts";
 import { defineOp, type OpContext } from "../../../ops/define.ts";
 import { dryRunField } from "../../../ops/fields.ts";
@@ -120,13 +122,16 @@ function eraseRows(asked: Asked, { graph, runtime, notice }: OpContext, dryRun?:
   return graph.write(
     async (tx) => {
       const chosen = await choose(tx, asked);
-      const erasure = new Erasure(tx, chosen, runtime.search);
+      const erasure = new Erasure(tx, chosen, runtime.use(searchService));
       const delta = await erasure.run();
       for (const follow of dryRun ? [] : runtime.followers) await follow(tx, delta);
       // Nothing is journalled, but whoever watches the counter should look again.
       await updateControl(tx, { counter: tx.project.counter });
       await eraseReplies(tx.session, tx.project.name);
-      const studied = delta.reviews.filter(({ after }) => !after).length || undefined;
+      const others = tx.tables.flatMap(({ name, erasedAs }) => {
+        const gone = delta[name].filter(({ after }) => !after).length;
+        return erasedAs && gone > 0 ? [[erasedAs, gone]] : [];
+      });
       const remaining = [...erasure.remaining];
       if (remaining.length > MOST_LISTED)
         notice(`Of ${remaining.length} records that remain, ${MOST_LISTED} are listed.`);
@@ -135,8 +140,12 @@ function eraseRows(asked: Asked, { graph, runtime, notice }: OpContext, dryRun?:
           `The words stay in the name of ${count(erasure.sourcesNamed.size, "source")}, which only --source erases.`,
         );
       const cancelled = await cancelJobsHolding(tx, new Phrases(erasure.texts, chosen.words));
-      await runtime.extraction.erase(tx, chosen.source);
-      return { erased: { ...erasure.counts, studied }, remaining: remaining.slice(0, MOST_LISTED), cancelled };
+      await runtime.use(extractionService).erase(tx, chosen.source);
+      return {
+        erased: { ...erasure.counts, ...Object.fromEntries(others) },
+        remaining: remaining.slice(0, MOST_LISTED),
+        cancelled,
+      };
     },
     { dryRun },
   );

@@ -4,16 +4,17 @@ import { foldName, Lineage } from "../../../graph/lineage.ts";
 import { type Said, statementsOf, wordingOf } from "../../../graph/rejections.ts";
 import { Rewriter } from "../../../graph/rewrite.ts";
 import { ERASED, type Fact, type Proposal, type Rejection, type Span } from "../../../graph/schema.ts";
+import { versionedTables } from "../../../graph/table.ts";
 import type { View } from "../../../graph/view.ts";
 import type { Delta } from "../../../graph/writer.ts";
 import { spansOf } from "../../../knowledge/review/proposals.ts";
 import { type QuotedStatement, spansStating } from "../../../knowledge/review/rejected-passages.ts";
 import type { Search } from "../../../knowledge/search.ts";
 import { Phrases } from "../../../knowledge/sources/phrases.ts";
+import { graphTables } from "../../../knowledge/tables.ts";
 import type { Chosen } from "./chosen.ts";
+import { blankColumns } from "./columns.ts";
 import { unescaped } from "./jobs.ts";
-import { eraseFromLearning } from "./learning.ts";
-import { eraseFromSkills } from "./skills.ts";
 
 const plain = (json: string | null): string | null => json && unescaped(json);
 
@@ -76,9 +77,9 @@ export class Erasure {
     await this.#passages();
     await eraseAttached(this.#view, this.#rewriter, this.#gone, this.#chosen.source);
     await this.#entities(loose);
-    const blanked = (text: string | null): string | null => this.#blanked(text);
-    await eraseFromLearning(this.#view, this.#rewriter, { names: this.#names, texts: named, blanked });
-    await eraseFromSkills(this.#rewriter, blanked);
+    const blanked = (text: string): string => blank(text, this.#phrases.in(text));
+    for (const table of versionedTables(this.#view.session).filter((one) => !graphTables.includes(one)))
+      await blankColumns(this.#rewriter, table, { view: this.#view, names: this.#names, texts: named, blanked });
     return this.#rewriter.delta;
   }
 

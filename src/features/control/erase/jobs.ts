@@ -1,7 +1,7 @@
 import type { View } from "../../../graph/view.ts";
 import { readChunk } from "../../../jobs/content.ts";
-import { type Job, UNFINISHED } from "../../../jobs/schema.ts";
 import { cancelJobs, jobsIn } from "../../../jobs/store.ts";
+import { type Job, UNFINISHED } from "../../../jobs/tables.ts";
 import type { Phrases } from "../../../knowledge/sources/phrases.ts";
 
 /** The length of `\u00e9`: the most that JSON spends on one character. */

@@ -1,10 +1,11 @@
 import { distinct } from "../../../base/lists.ts";
 import { digest, foldCase } from "../../../base/text.ts";
-import { CONCEPT_TYPE, impliedBy } from "../../../graph/concepts.ts";
 import { Names } from "../../../graph/entities.ts";
 import { predicateHead } from "../../../graph/facts.ts";
-import type { ConceptLink, ConceptRecord, Content, Entity } from "../../../graph/schema.ts";
+import type { Content, Entity } from "../../../graph/schema.ts";
 import type { Writer } from "../../../graph/writer.ts";
+import type { ConceptLink, ConceptRecord } from "../../concepts/index.ts";
+import { CONCEPT_TYPE, impliedBy } from "../../concepts/index.ts";
 import type { Level } from "../extractor.ts";
 import type { Results } from "../run.ts";
 

@@ -3,7 +3,7 @@ import type { Writer } from "../../../graph/writer.ts";
 import { passagesDelivered, prepareSource, storeSource } from "../../../knowledge/sources/store.ts";
 import type { Run, StageState } from "../run.ts";
 import { rowsOf } from "./runs.ts";
-import { READ, type StageRow, WAITING } from "./schema.ts";
+import { READ, type StageRow, WAITING } from "./tables.ts";
 
 export type AdoptedStage = Pick<StageState, "id" | "stage" | "status"> & Partial<Omit<StageState, "spending">>;
 

@@ -3,8 +3,8 @@ import { readMemo, storeMemo } from "../../../jobs/memos.ts";
 import { lockJob } from "../../../jobs/store.ts";
 import type { Usage } from "../../../models/usage.ts";
 import type { JobContext } from "../../../ops/jobs.ts";
+import { addUsage, checkCap, type UsageRecord } from "../../spending/index.ts";
 import type { Calls } from "../extractor.ts";
-import { addUsage, checkCap, type UsageRecord } from "./spending.ts";
 
 type CallPurpose = Pick<UsageRecord, "operation" | "stage" | "source" | "sourceType">;
 type PaidCall<Answer> = (spent: (usage: Usage) => void) => Promise<Answer>;

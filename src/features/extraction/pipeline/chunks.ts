@@ -5,7 +5,7 @@ import type { Chunk } from "../extractor.ts";
 import type { Run } from "../run.ts";
 import { readable } from "./readable.ts";
 import { rowsOf } from "./runs.ts";
-import { WAITING } from "./schema.ts";
+import { WAITING } from "./tables.ts";
 
 const LONGEST = 12_000;
 const OVERLAP = 800;

@@ -1,6 +1,6 @@
 import type { Database } from "../../../db/database.ts";
 import type { View } from "../../../graph/view.ts";
-import type { Job, JobKey } from "../../../jobs/schema.ts";
+import type { Job, JobKey } from "../../../jobs/tables.ts";
 import type { Run } from "../run.ts";
 import { KINDS } from "./queue.ts";
 import { rowsOf } from "./runs.ts";

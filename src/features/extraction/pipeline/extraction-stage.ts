@@ -4,15 +4,15 @@ import { restsInProportion } from "../../../db/pacing.ts";
 import type { View } from "../../../graph/view.ts";
 import type { Writer } from "../../../graph/writer.ts";
 import { findParaphrases, type Paraphrases, type PossibleParaphrase } from "../../../knowledge/review/screen.ts";
-import type { KnownNames, Triple } from "../extractor.ts";
-import { BUILT_IN } from "../extractor.ts";
+import { searchService } from "../../../knowledge/search.ts";
+import { BUILT_IN, type KnownNames, type Triple } from "../extractor.ts";
 import type { Results, StageContext } from "../run.ts";
 import { type CheckedTriple, Checker } from "./check.ts";
 import { nextPart, type TextPart } from "./chunks.ts";
 import { knownFor } from "./known.ts";
 import { rowsOf, updateRow } from "./runs.ts";
-import { READ, WAITING } from "./schema.ts";
 import { storeFindings } from "./store.ts";
+import { READ, WAITING } from "./tables.ts";
 
 type Counts = Results["EXTRACTION"];
 
@@ -85,7 +85,7 @@ class AnswerWriter {
   }
 
   async keep({ part, known, triples }: Answer): Promise<void> {
-    const checker = new Checker(part, known, this.#context.runtime.search);
+    const checker = new Checker(part, known, this.#context.runtime.use(searchService));
     let size = TRIPLES_A_STEP;
     for (let last = false; !last; ) {
       const batch = triples.slice(this.#stored, this.#stored + size);
@@ -120,7 +120,7 @@ class AnswerWriter {
     const done = this.#progress.done + (ending?.ids.length ?? 0);
     let suspects: PossibleParaphrase[] | undefined;
     const { stored } = await step({ ...this.#progress, done }, async (tx) => {
-      const { statuses, ...rest } = await storeFindings(tx, run, findings, runtime.search, paraphrases);
+      const { statuses, ...rest } = await storeFindings(tx, run, findings, runtime.use(searchService), paraphrases);
       suspects = rest.suspects;
       if (suspects) return { stored: this.#stored };
       for (const status of statuses) counts[status]++;

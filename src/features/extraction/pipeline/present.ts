@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { count } from "../../../base/text.ts";
-import { type Run, type Spending, STAGES, type Stage } from "../run.ts";
+import { dollars, type Spending, totalOf } from "../../spending/index.ts";
+import { type Run, STAGES, type Stage } from "../run.ts";
 import { CANCELLED } from "./runs.ts";
-import { dollars, totalOf } from "./spending.ts";
 
 const STATES = { QUEUED: "queued", PROCESSING: "running", COMPLETED: "done", FAILED: "failed" } as const;
 const state = z.enum(["queued", "running", "done", "failed", "cancelled"]);

@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
 import type { Writer } from "../../../graph/writer.ts";
-import type { JobKey } from "../../../jobs/schema.ts";
 import { addJob, updateJob } from "../../../jobs/store.ts";
+import type { JobKey } from "../../../jobs/tables.ts";
 import { BUILT_IN } from "../extractor.ts";
 import type { Stage } from "../run.ts";
 import { STAGES } from "../run.ts";
 import { rowsOf } from "./runs.ts";
-import type { RunRow } from "./schema.ts";
+import type { RunRow } from "./tables.ts";
 
 /** Whoever wanted the work. The journal names them beside the extractor, and `undo` finds it by their connection. */
 interface Requester {

@@ -4,12 +4,12 @@ import type { Tables } from "../../../db/database.ts";
 import { changesById } from "../../../graph/journal.ts";
 import type { Passage } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
-import type { Job } from "../../../jobs/schema.ts";
 import { jobsIn } from "../../../jobs/store.ts";
+import type { Job } from "../../../jobs/tables.ts";
 import type { Progress } from "../../../ops/define.ts";
+import { NOTHING_SPENT, spendingBy } from "../../spending/index.ts";
 import { type Run, STAGES, type StageState, type Status } from "../run.ts";
-import type { RunRow, StageRow } from "./schema.ts";
-import { NOTHING_SPENT, spendingBy } from "./spending.ts";
+import type { RunRow, StageRow } from "./tables.ts";
 
 type RunTable = "runs" | "run_stages" | "run_passages" | "run_facts";
 /** A project, in a transaction. */

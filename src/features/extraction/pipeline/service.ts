@@ -1,8 +1,8 @@
 import type { View } from "../../../graph/view.ts";
 import type { Writer } from "../../../graph/writer.ts";
 import { dropMemos } from "../../../jobs/memos.ts";
-import { UNFINISHED } from "../../../jobs/schema.ts";
 import { cancelJobs, jobsIn, updateJob } from "../../../jobs/store.ts";
+import { UNFINISHED } from "../../../jobs/tables.ts";
 import type { Extraction } from "../../../knowledge/extraction.ts";
 import type { ShownJob } from "../../../knowledge/job-status.ts";
 import { passagesDelivered } from "../../../knowledge/sources/store.ts";
@@ -12,7 +12,7 @@ import { jobsOf, readRun, rowsOf } from "./runs.ts";
 import { conceptualiseKept, extractPassages } from "./start.ts";
 
 /** What `ingest`, `keep`, `status` and `erase` ask of the pipeline. */
-export const extractionService: Extraction = {
+export const pipeline: Extraction = {
   async queue(tx, context, delivery) {
     if (tx.project.policy === "readonly") {
       context.notice("No facts were drawn from it, as the project is readonly and an extractor writes as an agent.");

@@ -9,8 +9,8 @@ import { DurableCalls } from "./calls.ts";
 import { loadExtractor } from "./extractors.ts";
 import { kindOf, queueStage } from "./queue.ts";
 import { findRunRow, readRun, rowsOf, updateRow } from "./runs.ts";
-import type { StageRow } from "./schema.ts";
 import { checkWritable } from "./start.ts";
+import type { StageRow } from "./tables.ts";
 
 /** Each stage has a checkpoint of its own, which nothing here looks into. */
 type StageWork<S extends Stage> = {

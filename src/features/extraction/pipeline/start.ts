@@ -2,12 +2,13 @@ import { randomUUID } from "node:crypto";
 import { CairnError, invalid } from "../../../base/errors.ts";
 import { distinct, groupBy, idsOf } from "../../../base/lists.ts";
 import { quoted } from "../../../base/text.ts";
-import { tripleTypeOf } from "../../../graph/facts.ts";
 import { guardPolicy } from "../../../graph/guard.ts";
 import type { View } from "../../../graph/view.ts";
 import type { Writer } from "../../../graph/writer.ts";
-import type { JobKey } from "../../../jobs/schema.ts";
 import { updateJob } from "../../../jobs/store.ts";
+import type { JobKey } from "../../../jobs/tables.ts";
+import { tripleTypeOf } from "../../../knowledge/facts/present.ts";
+import { searchService } from "../../../knowledge/search.ts";
 import { passagesOf } from "../../../knowledge/sources/quotes.ts";
 import { passagesDelivered, prepareSource, storeSource } from "../../../knowledge/sources/store.ts";
 import type { OpContext } from "../../../ops/define.ts";
@@ -15,7 +16,7 @@ import type { Run, Stage } from "../run.ts";
 import { extractorName } from "./extractors.ts";
 import { queueStage } from "./queue.ts";
 import { findRunRow, jobsOf, passagesOfRun, readRun, rowsOf, showRuns, updateRow } from "./runs.ts";
-import { ELSEWHERE, READ, type RunRow, WAITING } from "./schema.ts";
+import { ELSEWHERE, READ, type RunRow, WAITING } from "./tables.ts";
 
 export interface Text {
   source: string;
@@ -39,7 +40,7 @@ export function startRun(context: OpContext, { source, sourceType, sourceDate, t
   const delivery = { ...prepareSource({ source, date: sourceDate, text }), distinctive: false };
   const origin = { source, source_type: sourceType ?? null, source_date: sourceDate ?? null };
   return queuing(context, async (tx) => {
-    await storeSource(tx, delivery, { notice: context.notice, search: context.runtime.search });
+    await storeSource(tx, delivery, { notice: context.notice, search: context.runtime.use(searchService) });
     const { passages } = await passagesDelivered(tx, delivery);
     const queued = await extractPassages(tx, context, origin, passages);
     return queued.jobs.length > 0 ? queued : begin(tx, context, origin, passages, new Set(passages));

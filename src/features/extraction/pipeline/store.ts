@@ -1,6 +1,6 @@
 import { byId, distinct, groupBy } from "../../../base/lists.ts";
 import type { Moment } from "../../../base/time.ts";
-import { factKey, holdsAt, singleValued, startOf } from "../../../graph/facts.ts";
+import { factKey, holdsAt, singleValuedIn, startOf } from "../../../graph/facts.ts";
 import { isGated } from "../../../graph/guard.ts";
 import { ERASED, type Fact, PINNED } from "../../../graph/schema.ts";
 import type { Writer } from "../../../graph/writer.ts";
@@ -82,9 +82,9 @@ async function resolve(tx: Writer, findings: readonly CheckedTriple[]): Promise<
 
 /** An undated value of a single-valued predicate held when it was written, so an old letter ends no newer fact. */
 async function startsOf(tx: Writer, resolved: readonly Resolved[]): Promise<(Moment | undefined)[]> {
-  const single = singleValued(tx.project);
+  const isSingle = singleValuedIn(tx.project);
   const keys = resolved.map(({ finding: { predicate }, subject, object }) =>
-    single.includes(predicate)
+    isSingle({ predicate })
       ? factKey({ subject_id: subject.id ?? 0, text: null, predicate, object_id: object.id ?? 0 })
       : undefined,
   );

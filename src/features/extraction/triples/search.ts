@@ -1,7 +1,7 @@
 import { idsOf } from "../../../base/lists.ts";
-import { CONCEPT_TYPE, factsUnderConcepts } from "../../../graph/concepts.ts";
 import type { View } from "../../../graph/view.ts";
 import type { OpContext } from "../../../ops/define.ts";
+import { CONCEPT_TYPE, factsUnderConcepts } from "../../concepts/index.ts";
 import { embedQuery, type Filter, makeFilter, nearest, type QueryVector } from "../../recall/index.ts";
 import { findConceptEntities } from "../concepts/find.ts";
 import { type ByType, type Fused, fuse, SEARCH_TYPES, type SearchType } from "./fusion.ts";

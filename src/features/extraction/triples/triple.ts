@@ -3,10 +3,11 @@ import { z } from "zod";
 import { byId, distinct } from "../../../base/lists.ts";
 import { tryParseTime } from "../../../base/time.ts";
 import type { Tables } from "../../../db/database.ts";
-import { endsOf, holdingAt, holdsAt, tripleTypeOf } from "../../../graph/facts.ts";
+import { endsOf, holdingAt, holdsAt } from "../../../graph/facts.ts";
 import { changesById } from "../../../graph/journal.ts";
 import type { Fact } from "../../../graph/schema.ts";
 import type { Rows, View } from "../../../graph/view.ts";
+import { tripleTypeOf } from "../../../knowledge/facts/present.ts";
 import { orNothing } from "../../../ops/fields.ts";
 import { TRIPLE_TYPES, type TripleType } from "../extractor.ts";
 

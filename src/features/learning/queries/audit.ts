@@ -54,5 +54,6 @@ async function auditTopics(audit: Audit, [start, end]: IdRange): Promise<void> {
 
 export const standingsIndex: Derived = {
   name: "standings",
+  version: 1,
   steps: (view) => [auditStudents, ...byIds(view, IDS_A_STEP, auditTopics)],
 };

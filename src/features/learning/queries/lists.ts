@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { byText, idsOf } from "../../../base/lists.ts";
-import type { ProgressRow } from "../../../graph/learning.ts";
 import type { View } from "../../../graph/view.ts";
+import type { ProgressRow } from "../tables.ts";
 import { LEARNER, loadTopics, type Topic, topicName } from "../topic.ts";
 import { outlines, struggling } from "./outlines.ts";
 import { ranked } from "./standings.ts";

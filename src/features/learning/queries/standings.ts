@@ -1,50 +1,53 @@
 import { sql } from "kysely";
 import { digest } from "../../../base/text.ts";
-import type { SchemaPart } from "../../../db/database.ts";
+import { defineTable, integer, opaque, type RowOf, type RowsOf, real } from "../../../db/table.ts";
 import type { View } from "../../../graph/view.ts";
 
 // A derived index of what each student could study next. The rows under BLANK are those of a student who has done
 // nothing. A student's own rows override them, and once those are many the rest are copied, so that no search has to
 // pass over much. Students and domains are held as digests, so there is no text to erase.
 
-export interface StudyRank {
-  project_id: number;
-  student: string;
-  entity_id: number;
-  domain: string | null;
-  /** How many topics have it as a direct prerequisite. */
-  blocks: number;
-  mastery: number;
-  /** The rest are 0 or 1. */
-  started: number;
-  gap: number;
-  ready: number;
-}
+const standings = defineTable({
+  name: "standings",
+  holds: "derived",
+  columns: {
+    project_id: integer(),
+    student: opaque(),
+    entity_id: integer(),
+    domain: opaque().nullable(),
+    /** How many topics have it as a direct prerequisite. */
+    blocks: integer(),
+    mastery: real(),
+    /** The rest are 0 or 1. */
+    started: integer(),
+    gap: integer(),
+    ready: integer(),
+  },
+  key: ["project_id", "student", "entity_id"],
+  withoutRowid: true,
+  indexes: {
+    standings_gaps: "(project_id, student, blocks DESC, entity_id) WHERE gap = 1",
+    standings_ready: "(project_id, student, mastery, entity_id) WHERE ready = 1",
+    standings_next: "(project_id, student, started, blocks DESC, entity_id) WHERE ready = 1",
+  },
+});
+export type StudyRank = RowOf<typeof standings.columns>;
+
+export const standingTables = [
+  standings,
+  // `complete` is 1 once the student has a row for every topic.
+  defineTable({
+    name: "standing_students",
+    holds: "derived",
+    columns: { project_id: integer(), student: opaque(), complete: integer() },
+    key: ["project_id", "student"],
+    withoutRowid: true,
+  }),
+];
 
 declare module "../../../db/database.ts" {
-  interface Tables {
-    standings: StudyRank;
-    /** `complete` is 1 once the student has a row for every topic. */
-    standing_students: { project_id: number; student: string; complete: number };
-  }
+  interface Tables extends RowsOf<typeof standingTables> {}
 }
-
-export const standingsSchema: SchemaPart = {
-  ddl: `
-    CREATE TABLE standings (
-      project_id INTEGER NOT NULL, student TEXT NOT NULL, entity_id INTEGER NOT NULL, domain TEXT,
-      blocks INTEGER NOT NULL, mastery DOUBLE PRECISION NOT NULL,
-      started INTEGER NOT NULL, gap INTEGER NOT NULL, ready INTEGER NOT NULL,
-      PRIMARY KEY (project_id, student, entity_id)
-    ) WITHOUT ROWID;
-    CREATE INDEX standings_gaps ON standings (project_id, student, blocks DESC, entity_id) WHERE gap = 1;
-    CREATE INDEX standings_ready ON standings (project_id, student, mastery, entity_id) WHERE ready = 1;
-    CREATE INDEX standings_next ON standings (project_id, student, started, blocks DESC, entity_id) WHERE ready = 1;
-    CREATE TABLE standing_students (
-      project_id INTEGER NOT NULL, student TEXT NOT NULL, complete INTEGER NOT NULL,
-      PRIMARY KEY (project_id, student)
-    ) WITHOUT ROWID;`,
-};
 
 export const BLANK = "";
 /** A prerequisite with less mastery than this is a gap. */

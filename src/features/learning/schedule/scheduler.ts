@@ -1,4 +1,4 @@
-import type { ReviewRow } from "../../../graph/learning.ts";
+import type { ReviewRow } from "../tables.ts";
 import { type TopicProgress, UNSTUDIED } from "../topic.ts";
 import { DAY, dayOf, startOfDay } from "./days.ts";
 import { earlySm2, MAX_INTERVAL, PASS, type Sm2State, sm2 } from "./sm2.ts";

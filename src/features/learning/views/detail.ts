@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { indent } from "../../../base/text.ts";
-import { ratingOf } from "../../../graph/learning.ts";
 import { defineOp } from "../../../ops/define.ts";
 import { prerequisiteLinks } from "../queries/links.ts";
 import { studyTimeOf } from "../queries/study-time.ts";
 import { requireTopic } from "../resolve.ts";
 import { chanceOfRecall } from "../schedule/chance.ts";
+import { ratingOf } from "../schedule/ratings.ts";
 import { askedStudent } from "../students.ts";
 import { loadTopics } from "../topic.ts";
 import { brief, briefLine, briefOf, viewInput } from "./shown.ts";

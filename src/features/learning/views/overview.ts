@@ -1,5 +1,4 @@
 import { z } from "zod";
-import type { ProgressRow } from "../../../graph/learning.ts";
 import type { View } from "../../../graph/view.ts";
 import { defineOp } from "../../../ops/define.ts";
 import { statusOf } from "../queries/present.ts";
@@ -8,6 +7,7 @@ import { DAY, dayOf, startOfDay } from "../schedule/days.ts";
 import { PASS } from "../schedule/sm2.ts";
 import { studySettings } from "../settings.ts";
 import { askedStudent } from "../students.ts";
+import type { ProgressRow } from "../tables.ts";
 import { LEARNER, MASTERED } from "../topic.ts";
 import { viewInput } from "./shown.ts";
 

@@ -107,8 +107,8 @@ async function auditTags(audit: Audit, range: IdRange): Promise<void> {
 }
 
 export const textIndexes: Derived[] = [
-  { name: "words", steps: (view) => [...byIds(view, BLOCK, auditBlock), auditTotals] },
-  { name: "spellings", steps: (view) => tallySteps(view, "name_words", ["half", "word"], nameWords) },
-  { name: "substrings", steps: (view) => byIds(view, IDS_A_STEP, auditSubstrings) },
-  { name: "tags", steps: (view) => byIds(view, BLOCK, auditTags) },
+  { name: "words", version: 1, steps: (view) => [...byIds(view, BLOCK, auditBlock), auditTotals] },
+  { name: "spellings", version: 1, steps: (view) => tallySteps(view, "name_words", ["half", "word"], nameWords) },
+  { name: "substrings", version: 1, steps: (view) => byIds(view, IDS_A_STEP, auditSubstrings) },
+  { name: "tags", version: 1, steps: (view) => byIds(view, BLOCK, auditTags) },
 ];

@@ -4,7 +4,7 @@ import { DEFAULT_TYPE, tagsOf } from "../../../graph/entities.ts";
 import { endsOf, predicateKey } from "../../../graph/facts.ts";
 import { type Entity, ERASED, type Fact, type Passage, type Span } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
-import type { Kind } from "../schema.ts";
+import type { Kind } from "./tables.ts";
 
 const FORGOTTEN = "[…]";
 

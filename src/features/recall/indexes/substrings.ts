@@ -4,9 +4,10 @@ import { pagesOf } from "../../../db/pages.ts";
 import { type IdRange, openRows } from "../../../graph/derived.ts";
 import { subdomainOf, tagsOf } from "../../../graph/entities.ts";
 import { holdsAt } from "../../../graph/facts.ts";
-import type { ConceptRecord, Entity, Fact, Version } from "../../../graph/schema.ts";
+import type { Entity, Fact, Version } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
 import type { Delta, RowChange } from "../../../graph/writer.ts";
+import type { ConceptRecord } from "../../concepts/index.ts";
 
 /** What a search looks at besides names, types and current observations. */
 interface SearchedFields {

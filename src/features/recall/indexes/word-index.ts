@@ -4,13 +4,13 @@ import { factsTouching } from "../../../graph/facts.ts";
 import type { Entity, Version } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
 import type { Delta, RowChange } from "../../../graph/writer.ts";
-import { KINDS } from "../schema.ts";
 import { followVectors } from "../vectors/index.ts";
 import { termsOf } from "../words/terms.ts";
 import { type Document, type DocumentRows, toDocuments } from "./documents.ts";
 import { labelsOf } from "./labels.ts";
 import { type Indexed, writePostings } from "./postings.ts";
 import { writeNameWords } from "./spelling.ts";
+import { KINDS } from "./tables.ts";
 
 const MOST_POSTINGS = 70_000;
 

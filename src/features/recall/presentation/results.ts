@@ -3,8 +3,8 @@ import { indent } from "../../../base/text.ts";
 import { tagsOf } from "../../../graph/entities.ts";
 import type { View } from "../../../graph/view.ts";
 import { showFacts } from "../../../knowledge/facts/present.ts";
+import { KINDS } from "../indexes/tables.ts";
 import type { Hit } from "../ranking/filter.ts";
-import { KINDS } from "../schema.ts";
 import { longBodies, startOfBody } from "./bodies.ts";
 
 export const resultSchema = z.object({

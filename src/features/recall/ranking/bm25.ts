@@ -11,7 +11,7 @@ import {
   shapeOf,
   standingOf,
 } from "../indexes/postings.ts";
-import { KINDS, type Kind } from "../schema.ts";
+import { KINDS, type Kind } from "../indexes/tables.ts";
 
 const K1 = 1.2;
 const B = 0.6;

@@ -2,8 +2,8 @@ import { sql } from "kysely";
 import { holdingAt } from "../../../graph/facts.ts";
 import type { Rows, View } from "../../../graph/view.ts";
 import { loadDocuments } from "../indexes/documents.ts";
+import type { Kind } from "../indexes/tables.ts";
 import { longBodies } from "../presentation/bodies.ts";
-import type { Kind } from "../schema.ts";
 import type { Filter, FilterRequest, Hit } from "./filter.ts";
 
 const BATCH = 100;

@@ -1,7 +1,7 @@
 import { distinct, groupBy } from "../../../base/lists.ts";
-import { factsUnderConcepts } from "../../../graph/concepts.ts";
 import { predicateHead } from "../../../graph/facts.ts";
 import type { View } from "../../../graph/view.ts";
+import { factsUnderConcepts } from "../../concepts/index.ts";
 import { loadDocuments } from "../indexes/documents.ts";
 import { idsIn } from "../indexes/postings.ts";
 import { termsOf } from "../words/terms.ts";

@@ -1,6 +1,6 @@
 import { groupBy } from "../../../base/lists.ts";
-import { isImplied } from "../../../graph/concepts.ts";
 import type { View } from "../../../graph/view.ts";
+import { isImplied } from "../../concepts/index.ts";
 import type { Document } from "../indexes/documents.ts";
 import { bestFirst, type ScoredCandidate } from "./fusion.ts";
 import type { Candidate, Pool } from "./pool.ts";

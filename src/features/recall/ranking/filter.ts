@@ -4,7 +4,7 @@ import type { View } from "../../../graph/view.ts";
 import type { Document } from "../indexes/documents.ts";
 import { labelTerm } from "../indexes/labels.ts";
 import { idsIn, readPostings } from "../indexes/postings.ts";
-import { KINDS, type Kind } from "../schema.ts";
+import { KINDS, type Kind } from "../indexes/tables.ts";
 import type { DocumentScope } from "./bm25.ts";
 
 /** Up to this many entities, their facts are listed beforehand. A wider filter passes enough to be applied afterwards. */

@@ -1,7 +1,7 @@
 import { append, distinct } from "../../../base/lists.ts";
 import type { View } from "../../../graph/view.ts";
 import { type Document, loadDocuments, toDocuments } from "../indexes/documents.ts";
-import type { Kind } from "../schema.ts";
+import type { Kind } from "../indexes/tables.ts";
 import type { Filter } from "./filter.ts";
 import type { Question } from "./question.ts";
 import { type DocumentTraits, traitsOf } from "./traits.ts";

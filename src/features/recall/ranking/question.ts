@@ -1,7 +1,7 @@
 import { sum } from "../../../base/lists.ts";
 import { foldAccents, squeeze } from "../../../base/text.ts";
-import { CONCEPT_TYPE } from "../../../graph/concepts.ts";
 import type { View } from "../../../graph/view.ts";
+import { CONCEPT_TYPE } from "../../concepts/index.ts";
 import { labelTerm } from "../indexes/labels.ts";
 import { type PostingBlock, readPostings } from "../indexes/postings.ts";
 import { respell } from "../indexes/spelling.ts";

@@ -1,8 +1,8 @@
 import { groupBy } from "../../../base/lists.ts";
-import { isImplied } from "../../../graph/concepts.ts";
 import { Names } from "../../../graph/entities.ts";
 import type { View } from "../../../graph/view.ts";
 import type { Weights } from "../../../settings/weights.ts";
+import { isImplied } from "../../concepts/index.ts";
 import { loadDocuments, sentenceOf } from "../indexes/documents.ts";
 import { explain, matchedWords } from "../presentation/why.ts";
 import { nearest, type QueryVector, similarities } from "../vectors/index.ts";

@@ -1,11 +1,11 @@
 import { byId, groupBy } from "../../../base/lists.ts";
 import { type Audit, byIds, type Derived, type IdRange, within } from "../../../graph/derived.ts";
 import { documentsIn, meaningOf } from "../indexes/documents.ts";
-import { KINDS } from "../schema.ts";
+import { KINDS } from "../indexes/tables.ts";
 import { toUnit } from "./quantize.ts";
-import type { VectorRow, VectorSet } from "./schema.ts";
 import { BLOCK_IDS, blockOf, centring, editBlock, entryFor, offsetIn, readBlock, strideOf } from "./signs.ts";
 import { digestOf, dropSet, saveSet, setsOf } from "./store.ts";
+import type { VectorRow, VectorSet } from "./tables.ts";
 
 const IDS_A_STEP = 8 * BLOCK_IDS;
 const TABLES = ["vectors", "vector_blocks", "vector_queue"] as const;
@@ -180,5 +180,6 @@ async function auditSigns(
 
 export const vectorIndex: Derived = {
   name: "vectors",
+  version: 1,
   steps: (view) => [auditSets, ...byIds(view, IDS_A_STEP, auditRange), auditCounts],
 };

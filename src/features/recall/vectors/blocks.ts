@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import type { View } from "../../../graph/view.ts";
-import type { VectorSet } from "./schema.ts";
 import { readBlock, type SignBlock } from "./signs.ts";
+import type { VectorSet } from "./tables.ts";
 
 const CACHE_BYTES = 256 * 2 ** 20;
 

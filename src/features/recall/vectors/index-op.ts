@@ -3,6 +3,7 @@ import { count, quoted } from "../../../base/text.ts";
 import { letOthersWrite } from "../../../db/pacing.ts";
 import { defineOp, type OpContext } from "../../../ops/define.ts";
 import type { Indexer } from "./indexer.ts";
+import { indexerService } from "./indexer.ts";
 import { extendGraph } from "./neighbours.ts";
 import { holding, reading, survey } from "./projects.ts";
 import { type Backlog, backlogOf } from "./queue.ts";
@@ -26,7 +27,8 @@ export const index = defineOp({
   }),
 
   async run({ prune }, context) {
-    const { indexer, db } = context.runtime;
+    const { db, use } = context.runtime;
+    const indexer = use(indexerService);
     const model = indexer?.embedder.id;
     const projects = (await survey(db, model ?? "")).map(({ name }) => name);
     const result = indexer ? await embedAll(indexer, projects, context) : { embedded: 0, refused: 0 };

@@ -1,15 +1,15 @@
 import type { View } from "../../../graph/view.ts";
 import { loadDocuments } from "../indexes/documents.ts";
+import { KINDS, type Kind } from "../indexes/tables.ts";
 import type { DocumentScope } from "../ranking/bm25.ts";
 import type { Filter } from "../ranking/filter.ts";
-import { KINDS, type Kind } from "../schema.ts";
 import { type BlockCache, blocksSince } from "./blocks.ts";
 import { cosine } from "./quantize.ts";
 import { withKind } from "./queue.ts";
 import { scanSigns } from "./scan.ts";
-import type { VectorSet } from "./schema.ts";
 import { centring } from "./signs.ts";
 import { findSet, readVectors, SMALL_SET } from "./store.ts";
+import type { VectorSet } from "./tables.ts";
 
 /** Signs only point the way, so this many more than are wanted get their cosine taken. */
 const SPARE = 200;

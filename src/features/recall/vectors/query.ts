@@ -4,6 +4,7 @@ import { distinct } from "../../../base/lists.ts";
 import { count } from "../../../base/text.ts";
 import type { OpContext } from "../../../ops/define.ts";
 import type { Indexer } from "./indexer.ts";
+import { indexerService } from "./indexer.ts";
 import type { QueryVector } from "./nearest.ts";
 import { holding, reading } from "./projects.ts";
 import { type Backlog, backlogOf, dropIfResized } from "./queue.ts";
@@ -32,7 +33,8 @@ async function within<T>(ms: number, work: Promise<T>): Promise<T | typeof LATE>
  * the model cannot answer in time. Documents written a moment ago are embedded first.
  */
 export async function embedQuery(context: OpContext, text: string): Promise<QueryVector | undefined> {
-  const { indexer, db } = context.runtime;
+  const { db, use } = context.runtime;
+  const indexer = use(indexerService);
   if (!indexer) return undefined;
   const { id: model, scale } = indexer.embedder;
   const projects: (IndexState & { name: string })[] = [];

@@ -3,10 +3,10 @@ import { byId, idsOf } from "../../../base/lists.ts";
 import type { Tables } from "../../../db/database.ts";
 import type { View } from "../../../graph/view.ts";
 import { type Document, loadDocuments, meaningOf } from "../indexes/documents.ts";
-import { KINDS, type Kind } from "../schema.ts";
+import { KINDS, type Kind } from "../indexes/tables.ts";
 import { toBytes } from "./quantize.ts";
-import type { QueueRow, VectorSet } from "./schema.ts";
 import { addVectors, createSet, digestOf, dropSet, findSet, removeVectors, saveSet, setsOf } from "./store.ts";
+import type { QueueRow, VectorSet } from "./tables.ts";
 
 // Which documents wait for a vector. A write that only adds documents leaves no trace here: they lie beyond the set's
 // `seen`, and are queued when someone comes to embed them. Whatever writes here must hold the project's lock.

@@ -1,5 +1,5 @@
+import { KINDS } from "../indexes/tables.ts";
 import type { DocumentScope } from "../ranking/bm25.ts";
-import { KINDS } from "../schema.ts";
 import { BLOCK_IDS, entryFor, kindIn, offsetIn, type SignBlock, strideOf } from "./signs.ts";
 
 /** For each id asked for, this many get the second, finer look. */

@@ -1,4 +1,4 @@
-import type { VectorSet } from "./schema.ts";
+import type { VectorSet } from "./tables.ts";
 
 /**
  * A block holds an entry for each vector in a run of ids: one 32-bit word with the id's offset and the kind, then a bit

@@ -2,8 +2,8 @@ import { createHash, randomInt } from "node:crypto";
 import { groupBy } from "../../../base/lists.ts";
 import type { View } from "../../../graph/view.ts";
 import { toUnit } from "./quantize.ts";
-import type { VectorRow, VectorSet } from "./schema.ts";
 import { blockOf, centring, editBlock, entryFor, readBlock, strideOf } from "./signs.ts";
+import type { VectorRow, VectorSet } from "./tables.ts";
 
 // Whatever writes here must hold the project's lock.
 

@@ -1,43 +1,13 @@
-import type { SchemaPart } from "../../../db/database.ts";
 import type { Graph } from "../../../graph/graph.ts";
 import { ensureProject, findProject } from "../../../graph/projects.ts";
 import type { View } from "../../../graph/view.ts";
 import { loadNodes, type SkillNode } from "../node.ts";
+import type { ScriptRunRow } from "../tables.ts";
 
 /** Older runs of a project are dropped. */
 const KEPT_RUNS = 10_000;
 
-/** It holds no code, output or variable, and names scripts by id, so `erase` has nothing to find here. */
-interface RunRow {
-  project_id: number;
-  id: number;
-  at: number;
-  user_name: string | null;
-  client: string;
-  mode: "sandbox" | "host";
-  status: "exited" | "timeout" | "failed";
-  exit_code: number | null;
-  duration_ms: number;
-  /** JSON: for each script, its entity and the change that wrote its body. */
-  scripts: string;
-}
-
-declare module "../../../db/database.ts" {
-  interface Tables {
-    script_runs: RunRow;
-  }
-}
-
-export const runsSchema: SchemaPart = {
-  ddl: `
-    CREATE TABLE script_runs (
-      project_id INTEGER NOT NULL, id INTEGER NOT NULL, at INTEGER NOT NULL, user_name TEXT, client TEXT NOT NULL,
-      mode TEXT NOT NULL, status TEXT NOT NULL, exit_code INTEGER, duration_ms INTEGER NOT NULL, scripts TEXT NOT NULL,
-      PRIMARY KEY (project_id, id)
-    );`,
-};
-
-export type RunEnding = Pick<RunRow, "at" | "mode" | "status" | "exit_code" | "duration_ms">;
+export type RunEnding = Pick<ScriptRunRow, "at" | "mode" | "status" | "exit_code" | "duration_ms">;
 
 /** A run is no change to the graph, so it stays out of the journal. */
 export async function logRun({ scope }: Graph, scripts: readonly SkillNode[], ending: RunEnding): Promise<void> {
@@ -66,9 +36,9 @@ export interface LoggedRun {
   at: string;
   user?: string;
   client: string;
-  mode: RunRow["mode"];
+  mode: ScriptRunRow["mode"];
   /** `failed` if it could not start. */
-  status: RunRow["status"];
+  status: ScriptRunRow["status"];
   exitCode?: number;
   seconds: number;
   /** `version` is the change that wrote the body that ran. A script that is gone has no name. */
@@ -83,7 +53,7 @@ export async function listRuns(
   let query = view.session.sql.selectFrom("script_runs").selectAll().where("project_id", "=", view.project.id);
   if (entityIds) query = query.where((where) => where.or(entityIds.map((id) => where("scripts", "like", `%[${id},%`))));
   const rows = await query.orderBy("id", "desc").limit(limit).execute();
-  const usedBy = (row: RunRow): [number, number][] => JSON.parse(row.scripts);
+  const usedBy = (row: ScriptRunRow): [number, number][] => JSON.parse(row.scripts);
   const nodes = await loadNodes(
     view,
     rows.flatMap(usedBy).map(([entity]) => entity),

@@ -1,8 +1,8 @@
 import { CairnError, invalid } from "../../../base/errors.ts";
 import { isStorable, quoted, some } from "../../../base/text.ts";
-import type { VariableRow } from "../../../graph/skills.ts";
 import type { Writer } from "../../../graph/writer.ts";
 import type { SkillNode } from "../node.ts";
+import type { VariableRow } from "../tables.ts";
 import { KEY_VARIABLE, type Keyring } from "./keyring.ts";
 import { secretNames } from "./names.ts";
 

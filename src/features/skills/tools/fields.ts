@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { NodeKind } from "../../../graph/skills.ts";
+import type { NodeKind } from "../node.ts";
 
 /** A node's kind as the native tools say it, which is its entity's type. */
 export const kindField = z.enum(["skill", "knowledge", "script", "env"]);

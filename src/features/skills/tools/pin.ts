@@ -5,9 +5,9 @@ import { quoted } from "../../../base/text.ts";
 import type { Graph } from "../../../graph/graph.ts";
 import { updateControl } from "../../../graph/projects.ts";
 import { KEPT, PINNED } from "../../../graph/schema.ts";
-import { mainFactOf } from "../../../graph/skills.ts";
 import { changeField, changeLine, defineOp, filled } from "../../../ops/define.ts";
 import { requireNode } from "../find-nodes.ts";
+import { mainFactOf } from "../node.ts";
 import { kindField, storedKind } from "./fields.ts";
 
 const input = z.object({

@@ -3,9 +3,9 @@ import { byId, distinct } from "../../../base/lists.ts";
 import { indent } from "../../../base/text.ts";
 import { iso } from "../../../base/time.ts";
 import { PINNED } from "../../../graph/schema.ts";
-import { mainFactOf } from "../../../graph/skills.ts";
 import type { View } from "../../../graph/view.ts";
 import type { SkillNode } from "../node.ts";
+import { mainFactOf } from "../node.ts";
 import { kindField, shownKind } from "../tools/fields.ts";
 
 export const brief = z.object({

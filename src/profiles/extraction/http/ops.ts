@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { jobOfStage, type Run, rerun, type Stage, textOfRun, waitingJob } from "../../../features/extraction/index.ts";
-import type { JobKey } from "../../../jobs/schema.ts";
+import type { JobKey } from "../../../jobs/tables.ts";
 import { filled, limited, type Op, type OpContext } from "../../../ops/define.ts";
 import { asJob, isOver } from "../shapes.ts";
 import { defineTool, requireRun } from "../tools.ts";

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Run } from "../../../features/extraction/index.ts";
+import { indexerService } from "../../../features/recall/index.ts";
 import type { Host } from "../../../http/host.ts";
 import type { Attempt } from "../../../jobs/worker.ts";
 import type { Caller, Op } from "../../../ops/define.ts";
@@ -87,7 +88,7 @@ export class RequestWork {
 
   /** What a server's indexer would do in the background. Whatever is left, the next search or stage takes up. */
   async #embed(project: string, stop: AbortSignal): Promise<void> {
-    const { indexer } = this.#app.runtime;
+    const indexer = this.#app.runtime.use(indexerService);
     const stopped = once(stop, "abort").then(() => undefined);
     while (indexer && !stop.aborted) {
       const pass = await Promise.race([indexer.pass(project).catch(() => undefined), stopped]);

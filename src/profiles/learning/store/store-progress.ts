@@ -1,4 +1,5 @@
 import { distinct, groupBy } from "../../../base/lists.ts";
+import type { ReviewRow } from "../../../features/learning/index.ts";
 import {
   LEARNER,
   loadScheduler,
@@ -9,7 +10,6 @@ import {
   type TopicProgress,
   withFsrsState,
 } from "../../../features/learning/index.ts";
-import type { ReviewRow } from "../../../graph/learning.ts";
 import type { Writer } from "../../../graph/writer.ts";
 import type { OldConceptRecord } from "./rows.ts";
 

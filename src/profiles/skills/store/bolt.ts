@@ -1,7 +1,7 @@
 import neo4j, { type Session } from "neo4j-driver-lite";
 import { CairnError, messageOf } from "../../../base/errors.ts";
+import { NODE_KINDS } from "../../../features/skills/index.ts";
 import type { Fields } from "../../../features/transfer/formats/skills/records.ts";
-import { NODE_KINDS } from "../../../graph/skills.ts";
 import { addressOf, type Neo4jSource } from "./neo4j-source.ts";
 import type { OldGraph, OldLink, OldNode } from "./old-graph.ts";
 

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
 import { clip, digest, head, quoted, toStorable } from "../../../base/text.ts";
-import { checkVariable, LINK_TYPES, SECRET_MASK } from "../../../features/skills/index.ts";
+import { checkVariable, LINK_TYPES, NODE_KINDS, type NodeKind, SECRET_MASK } from "../../../features/skills/index.ts";
 import {
   type Fields,
   linkCounter,
@@ -9,7 +9,6 @@ import {
   type SkillRecord,
 } from "../../../features/transfer/formats/skills/records.ts";
 import type { ReadResult, StoreItem } from "../../../features/transfer/import-record.ts";
-import { NODE_KINDS, type NodeKind } from "../../../graph/skills.ts";
 import { unwrap } from "../../../ops/arguments.ts";
 import { readEnvFile } from "./env-file.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Random } from "../../../../bench/random.mjs";
-import { KINDS } from "../../../../src/features/recall/schema.ts";
+import { KINDS } from "../../../../src/features/recall/indexes/tables.ts";
 import { scanSigns } from "../../../../src/features/recall/vectors/scan.ts";
 import { BLOCK_IDS, editBlock, entryFor, readBlock, strideOf } from "../../../../src/features/recall/vectors/signs.ts";
 

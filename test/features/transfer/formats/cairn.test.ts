@@ -1,19 +1,16 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
-import { describe, expect, onTestFinished, test } from "vitest";
-import { App } from "../../../../src/app.ts";
-import { exportedTables, LEFT_OUT } from "../../../../src/features/transfer/formats/cairn/tables.ts";
-import { TABLES } from "../../../../src/graph/schema.ts";
-import { loadSettings } from "../../../../src/settings/settings.ts";
+import { describe, expect, test } from "vitest";
+import { schema } from "../../../../src/catalog.ts";
+import { versionedTables } from "../../../../src/graph/table.ts";
 import { connect } from "../../../support/connect.ts";
 import { createSqliteFile, databases } from "../../../support/databases.ts";
 import { contentsOf, exportOf } from "../../../support/exports.ts";
 import { entity, factsOf, linesOf, memoryJsonl, range, recall, remember } from "../../../support/graph.ts";
-import { rowsOf } from "../../../support/jobs.ts";
 import { actAs, ownerAndAgent } from "../../../support/owner.ts";
 import { cairn, cairnJson } from "../../../support/process.ts";
-import { scratchFile, scratchFolder } from "../../../support/scratch.ts";
+import { scratchFile } from "../../../support/scratch.ts";
 
 const NOTHING = { entities: 0, observations: 0, relations: 0, sources: 0, passages: 0 };
 const NAMES = ["Mira", "mira b", "a/b", "Zoë 🫖"];
@@ -64,7 +61,7 @@ async function imported(server, text: string, input: object = {}, more?: object)
 }
 
 const openRows = ({ tables }) =>
-  TABLES.map((table) =>
+  versionedTables({ schema }).map(({ name: table }) =>
     (tables[table] ?? []).filter((row) => row.removed_in === null).map(({ added_in, ...row }) => row),
   );
 
@@ -206,41 +203,6 @@ describe.each(databases)("Cairn's own export, with $name", ({ createDatabase }) 
     expect((await agent.call("projectList")).projects).toEqual([{ name: "personal" }]);
     expect((await agent.call("undo", { changes: [change] })).removed.facts).toBe(30);
   });
-
-  test("every table is exported, or declared out", async () => {
-    const settings = loadSettings({ db: await createDatabase(), home: scratchFolder(), embeddings: "none" }, {});
-    const app = await App.open(settings, {});
-    onTestFinished(() => app.close());
-    const [all, exported] = await app.runtime.db.read(async (session) => [
-      await session.tables(),
-      await exportedTables(session),
-    ]);
-    const accounted = ["projects", ...exported.map(({ name }) => name), ...Object.values(LEFT_OUT).flat()];
-    expect(all.map(({ name }) => name).sort()).toEqual(accounted.sort());
-    // A derived table would be filled twice on import. Declare it out, or add it here if it is the user's data.
-    expect(exported.map(({ name }) => name).filter((name) => !TABLES.includes(name))).toEqual([
-      "changes",
-      "model_usage",
-      "run_facts",
-      "run_passages",
-      "run_stages",
-      "runs",
-    ]);
-  });
-});
-
-test("a table that a later feature adds travels with no code, bytes included", async () => {
-  const [from, to] = [createSqliteFile(), createSqliteFile()];
-  const [source, target] = [await actAs("owner", from), await actAs("owner", to)];
-  await remember(source, { about: "Mira", text: "Rows" });
-  const create = "CREATE TABLE later (project_id INTEGER, name TEXT, bytes BLOB, PRIMARY KEY (project_id, name))";
-  await rowsOf(from, create);
-  await rowsOf(from, "INSERT INTO later VALUES (1, 'mine', x'00ff'), (2, 'theirs', NULL)");
-  const text = await exportOf(source);
-  await expect(imported(target, text)).rejects.toThrow(/newer Cairn.*table later/);
-  await rowsOf(to, create);
-  await imported(target, text);
-  expect(contentsOf(await exportOf(target)).tables.later).toEqual([{ name: "mine", bytes: { base64: "AP8=" } }]);
 });
 
 test("a write during an interrupted import is kept, and the file is merged with it", async () => {

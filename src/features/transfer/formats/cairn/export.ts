@@ -1,27 +1,29 @@
 import { pagesOf } from "../../../../db/pages.ts";
+import { versionedTables } from "../../../../graph/table.ts";
 import { noAmounts } from "../../import-summary.ts";
 import type { Exporter } from "../format.ts";
 import { type Header, Seal, toValues, VERSION } from "./lines.ts";
-import { exportedTables, kindOf } from "./tables.ts";
+import { exportedColumns, exportedTables, kindOf } from "./tables.ts";
 
 export const cairnExporter: Exporter = {
   mediaType: "application/x-ndjson",
   extension: "jsonl",
   toStream: ({ graph, output }) =>
-    graph.read(async ({ session, project: { id, ...project }, now }) => {
+    graph.read(async ({ session, project: { id, derived: _, ...project }, now }) => {
       const [seal, amounts] = [new Seal(), noAmounts()];
       const header: Header = { format: "cairn", version: VERSION, exportedAt: new Date(now).toISOString(), project };
       await output(seal.add([header]));
+      const versioned = versionedTables(session);
       const rows: Record<string, number> = {};
-      for (const table of await exportedTables(session)) {
-        const { name, columns } = table;
+      for (const table of exportedTables(session.schema)) {
+        const [name, columns] = [table.name, exportedColumns(table)];
         for await (const page of pagesOf(session, table, id)) {
           // An empty table is not named, so that an older Cairn can read a file that does not use it.
           if (!rows[name]) await output(seal.add([{ table: name, columns }]));
           await output(seal.add(page.map((row) => toValues(row, columns))));
           rows[name] = (rows[name] ?? 0) + page.length;
           for (const row of page) {
-            const kind = kindOf(name, row);
+            const kind = kindOf(versioned, name, row);
             if (kind) amounts[kind]++;
           }
         }

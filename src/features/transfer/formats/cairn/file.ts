@@ -2,14 +2,15 @@ import { createReadStream } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { CairnError, unreadable } from "../../../../base/errors.ts";
 import type { Row } from "../../../../db/pages.ts";
+import type { TableDefinition } from "../../../../db/table.ts";
 import { BATCH_BYTES, BATCH_ROWS } from "../../import-lines.ts";
 import { type JsonValue, readJsonValues } from "../json-values.ts";
 import { type Header, headerLine, Seal, tableLine, toRow, trailerLine, VERSION, versionLine } from "./lines.ts";
-import type { ExportedTable } from "./tables.ts";
+import { exportedColumns } from "./tables.ts";
 
 /** Rows of one table. `bytes` is how much of the file has been read. */
 export interface Batch {
-  table: string;
+  table: TableDefinition;
   rows: { line: number; row: Row }[];
   bytes: number;
 }
@@ -17,13 +18,13 @@ export interface Batch {
 /** An export on disk, which is checked each time that it is read. */
 export class ExportFile {
   readonly path: string;
-  readonly #known: readonly ExportedTable[];
+  readonly known: readonly TableDefinition[];
   #whole: { header: Header; sha256: string } | undefined;
 
   /** `known` are the tables of the store that will take it. */
-  constructor(path: string, known: readonly ExportedTable[]) {
+  constructor(path: string, known: readonly TableDefinition[]) {
     this.path = path;
-    this.#known = known;
+    this.known = known;
   }
 
   /** Only once `batches` has run to its end. */
@@ -38,7 +39,8 @@ export class ExportFile {
     const counts: Record<string, number> = {};
     let header: Header | undefined;
     let sha256: string | undefined;
-    let [table, columns, rows] = ["", [] as string[], [] as Batch["rows"]];
+    let table: TableDefinition | undefined;
+    let [columns, rows] = [[] as string[], [] as Batch["rows"]];
     let [line, bytes, handedOver] = [0, 0, 0];
     /** A line that is no JSON is damage if more follows, and otherwise where the file was cut. */
     let broken: string | undefined;
@@ -53,9 +55,9 @@ export class ExportFile {
       }
       const { value } = read;
       const isRow = Array.isArray(value);
-      if (rows.length > 0 && (!isRow || rows.length >= BATCH_ROWS || bytes - handedOver >= BATCH_BYTES)) {
+      if (table && rows.length > 0 && (!isRow || rows.length >= BATCH_ROWS || bytes - handedOver >= BATCH_BYTES)) {
         yield { table, rows, bytes };
-        counts[table] = (counts[table] ?? 0) + rows.length;
+        counts[table.name] = (counts[table.name] ?? 0) + rows.length;
         [rows, handedOver] = [[], bytes];
       }
       if (!header) header = this.#header(value);
@@ -91,14 +93,14 @@ export class ExportFile {
     return header;
   }
 
-  #table(value: unknown, line: number): { table: string; columns: string[] } {
+  #table(value: unknown, line: number): { table: TableDefinition; columns: string[] } {
     const named = tableLine.safeParse(value).data;
     if (!named) throw this.#damaged(`line ${line} is neither a row, a table's heading nor the trailer`);
-    const known = this.#known.find(({ name }) => name === named.table);
+    const known = this.known.find(({ name }) => name === named.table);
     if (!known) throw this.#newer(`line ${line} begins a table ${named.table}, which this one does not have`);
-    const extra = named.columns.find((column) => !known.columns.includes(column));
+    const extra = named.columns.find((column) => !exportedColumns(known).includes(column));
     if (extra) throw this.#newer(`line ${line} gives ${named.table} a column ${extra}, which this one does not have`);
-    return named;
+    return { table: known, columns: named.columns };
   }
 
   #checkTrailer(value: unknown, counts: Record<string, number>, digest: string): string {

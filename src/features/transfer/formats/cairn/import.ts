@@ -13,11 +13,8 @@ export const cairnImporter: Importer = {
 
   async run({ path }, { dryRun }, context) {
     const { graph, progress } = context;
-    const known = await graph.read(async ({ session, project }) => {
-      guardPolicy({ project, byOwner: context.caller.role === "owner" });
-      return exportedTables(session);
-    });
-    const survey = await surveyOf(new ExportFile(path, known), progress);
+    await graph.read(async ({ project }) => guardPolicy({ project, byOwner: context.caller.role === "owner" }));
+    const survey = await surveyOf(new ExportFile(path, exportedTables(context.runtime.schema)), progress);
     const summary = (await restore(survey, dryRun, context)) ?? (await merge(survey, dryRun, context));
     if (summary.change && (survey.tally.facts?.added ?? 0) > BATCH_ROWS) await graph.scope.db.optimize();
     const locked = await graph.read(({ session, project }) => lockedNotice(session, context.runtime, project.id));

@@ -1,16 +1,14 @@
 import { count, shellWord } from "../../../../base/text.ts";
 import { letOthersWrite } from "../../../../db/pacing.ts";
 import { singleValued } from "../../../../graph/facts.ts";
-import { isVersioned } from "../../../../graph/restore.ts";
 import type { Project } from "../../../../graph/schema.ts";
+import { isVersioned } from "../../../../graph/table.ts";
 import type { View } from "../../../../graph/view.ts";
 import type { OpContext } from "../../../../ops/define.ts";
 import { importPlaceOf, importUndone, isUndone, saveImportPlace } from "../../import-place.ts";
 import type { ImportSummary } from "../../import-summary.ts";
 import { Merger } from "./merger.ts";
 import type { Survey } from "./survey.ts";
-
-const RUNS = ["runs", "run_stages", "run_passages", "run_facts", "model_usage"];
 
 /**
  * Adds an export's open rows to a project that is in use, in batches that are one change. A run after a kill reads
@@ -28,7 +26,7 @@ export async function merge(survey: Survey, dryRun: boolean, context: OpContext)
 
   for await (const { table, rows } of survey.batches(dryRun ? "Comparing" : "Importing")) {
     if (!isVersioned(table)) {
-      if (table !== "changes") unversioned.add(table);
+      if (table.name !== "changes") unversioned.add(table.title ?? `The table ${table.name}`);
       continue;
     }
     const open = rows.filter(({ row }) => row.removed_in === null);
@@ -58,10 +56,7 @@ export async function merge(survey: Survey, dryRun: boolean, context: OpContext)
       );
       for (const text of settingsLeft(view.project, survey)) notice(text);
     }
-    if (RUNS.filter((table) => unversioned.delete(table)).length > 0)
-      notice("Extraction runs and recorded costs cannot be merged. Import into a new project to get them.");
-    for (const table of unversioned)
-      notice(`The table ${table} cannot be merged. Import into a new project to get it.`);
+    for (const title of unversioned) notice(`${title} cannot be merged, only imported into a new project.`);
     return { change: root && !dryRun ? view.publicId("change", root) : undefined, added, known, skipped };
   });
 }

@@ -1,14 +1,18 @@
 import { count } from "../../../../base/text.ts";
 import type { Row } from "../../../../db/pages.ts";
+import { columnsWith } from "../../../../db/table.ts";
+import { type Importing, type ImportVerdict, knownByIdentity } from "../../../../graph/import-rule.ts";
 import { updateControl } from "../../../../graph/projects.ts";
-import { type Entity, PINNED, REFERENCES, type Table, UNREVIEWED } from "../../../../graph/schema.ts";
+import { type Entity, PINNED, type Table, UNREVIEWED } from "../../../../graph/schema.ts";
+import type { Version, VersionedTable } from "../../../../graph/table.ts";
 import type { Writer } from "../../../../graph/writer.ts";
 import { MOST_REPORTED } from "../../import-lines.ts";
 import { noAmounts, type Skipped } from "../../import-summary.ts";
 import type { Batch } from "./file.ts";
-import type { Merging, Stored, Verdict } from "./rule.ts";
-import { ruleFor } from "./rules.ts";
 import { kindOf } from "./tables.ts";
+
+/** A row of any versioned table. */
+type Stored = Row & Version;
 
 /**
  * Carries rows from an export's ids to a project's. A row that the project has already maps to that; any other moves up
@@ -35,32 +39,38 @@ export class Merger {
   }
 
   /** `root` is the import's first change, if it has made one. The rows are open versions. */
-  async add(tx: Writer, table: Table, given: Batch["rows"], run: { root?: number; dryRun: boolean }): Promise<void> {
+  async add(
+    tx: Writer,
+    definition: VersionedTable,
+    given: Batch["rows"],
+    run: { root?: number; dryRun: boolean },
+  ): Promise<void> {
     const base = run.root ?? tx.changeId;
     this.#base = base;
     tx.project.counter = Math.max(tx.project.counter, base + this.#span);
-    const merging: Merging = {
+    const importing: Importing = {
       tx,
       idOf: (id) => this.#matched.get(id) ?? base + id,
       isDropped: (id) => this.#dropped.has(id),
       isImported: (id) => id > base && id <= base + this.#span,
       unstored: this.#unstored,
     };
-    const rule = ruleFor(table);
+    const table = definition.name as Table;
+    const rule = definition.onImport ?? {};
     const items = given.flatMap(({ line, row }) => {
-      const moved = this.#move(table, row, merging);
-      return moved ? { line, from: Number(row.id), row: rule.adapt?.(moved, merging) ?? moved } : [];
+      const moved = this.#move(definition, row, importing);
+      return moved ? { line, from: Number(row.id), row: (rule.adapt?.(moved, importing) ?? moved) as Stored } : [];
     });
     const rows = items.map(({ row }) => row);
     // What a killed run stored is known by its id, however it has been edited since.
     const stored = await tx.find(table, "id", run.root ? rows.map(({ id }) => id) : []);
     const present = new Set(stored.map(({ id }) => id));
-    const judge = await rule.prepare(rows, merging);
+    const judge = await (rule.prepare?.(rows, importing) ?? knownByIdentity(definition, rows, importing));
 
     const fresh: Stored[] = [];
     for (const [index, { line, from, row }] of items.entries()) {
-      const verdict: Verdict<Stored> = present.has(row.id) ? { known: row.id } : judge(row, index);
-      const kind = kindOf(table, row);
+      const verdict: ImportVerdict<Version> = present.has(row.id) ? { known: row.id } : judge(row, index);
+      const kind = kindOf(tx.tables, table, row);
       if ("skip" in verdict) {
         this.#dropped.add(from);
         if (this.#skips++ < MOST_REPORTED) this.skipped.push({ line, reason: verdict.skip });
@@ -71,10 +81,10 @@ export class Merger {
       } else if (table === "rejections" && !this.#byOwner) this.#withheld.rejections++;
       else {
         if (kind) this.added[kind]++;
-        fresh.push(tx.add(table, this.#permitted(table, verdict.add) as never, row.id) as unknown as Stored);
+        fresh.push(tx.add(table, this.#permitted(table, verdict.add as Stored) as never, row.id) as unknown as Stored);
       }
     }
-    await rule.finish?.(fresh, merging);
+    await rule.finish?.(fresh, importing);
     await this.#markControl(tx, table, rows);
     if (run.dryRun && table === "entities" && tx.project.has_rejections)
       for (const row of fresh) this.#unstored.set(row.id, row as unknown as Entity);
@@ -89,20 +99,20 @@ export class Merger {
   }
 
   /** The row under this project's ids, or nothing if what it points at was skipped. */
-  #move(table: Table, row: Row, { tx, idOf, isDropped }: Merging): Stored | undefined {
-    const moved: Stored = { ...row, id: this.#base + Number(row.id) };
-    for (const column of Object.keys(REFERENCES[table])) {
+  #move(table: VersionedTable, row: Row, { tx, idOf, isDropped }: Importing): Stored | undefined {
+    const moved: Row = { ...row, id: this.#base + Number(row.id) };
+    for (const [column, { reference, counter }] of columnsWith(table, (traits) => traits)) {
       const id = row[column];
       if (typeof id !== "number") continue;
-      if (isDropped(id)) {
+      if (counter) moved[column] = counter === "position" ? this.#base + id : tx.changeId;
+      else if (reference && !isDropped(id)) moved[column] = idOf(id);
+      else if (reference?.strength === "loose") moved[column] = null;
+      else if (reference) {
         this.#dropped.add(Number(row.id));
         return undefined;
       }
-      moved[column] = idOf(id);
     }
-    if (typeof row.position === "number") moved.position = this.#base + row.position;
-    if ("learned_in" in row) moved.learned_in = tx.changeId;
-    return moved;
+    return moved as Stored;
   }
 
   #permitted(table: Table, row: Stored): Stored {

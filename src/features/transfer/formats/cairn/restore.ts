@@ -14,7 +14,6 @@ import { type ImportSummary, noAmounts } from "../../import-summary.ts";
 import { draftName } from "./draft-name.ts";
 import type { Batch } from "./file.ts";
 import type { Survey } from "./survey.ts";
-import { LEFT_OUT } from "./tables.ts";
 
 /**
  * Makes an unused project equal to the exported one, and gives nothing if the project is in use. The rows gather in a
@@ -96,7 +95,7 @@ class Draft {
     const policy = exported.policy === "open" ? unused.policy : exported.policy;
     await setProject(session, view.project, { policy, single_valued: JSON.stringify(declared) });
     await session.sql.deleteFrom("imports").where("project_id", "=", view.project.id).execute();
-    await replaceProject(session, unused, view.project, LEFT_OUT.operational);
+    await replaceProject(session, unused, view.project);
     if (Object.keys(tally).length === 0) return {};
     // Or an agent could lift the owner's rules by undoing the import that brought them.
     return { change: await recordRestore(view, binding ? { ...author, role: "owner" } : author, operation, tally) };

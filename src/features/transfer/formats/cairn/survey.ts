@@ -1,6 +1,5 @@
-import { isConceptOnly } from "../../../../graph/concepts.ts";
-import { isVersioned } from "../../../../graph/restore.ts";
-import { PINNED } from "../../../../graph/schema.ts";
+import { PINNED, type Table } from "../../../../graph/schema.ts";
+import { isCounted, isVersioned } from "../../../../graph/table.ts";
 import type { Tally } from "../../../../graph/writer.ts";
 import type { OpContext } from "../../../../ops/define.ts";
 import { describeFile } from "../../import-file.ts";
@@ -36,15 +35,17 @@ export async function surveyOf(file: ExportFile, progress: OpContext["progress"]
   }
   const amounts = noAmounts();
   const tally: Tally = {};
+  const versioned = file.known.filter(isVersioned);
   let binding = false;
-  for await (const { table, rows } of batches("Checking")) {
-    if (!isVersioned(table)) continue;
+  for await (const { table: definition, rows } of batches("Checking")) {
+    if (!isVersioned(definition)) continue;
+    const table = definition.name as Table;
     for (const { row } of rows) {
       if (row.removed_in !== null) continue;
-      const kind = kindOf(table, row);
+      const kind = kindOf(versioned, table, row);
       if (kind) amounts[kind]++;
       tally[table] ??= { added: 0, edited: 0, removed: 0 };
-      if (!row.hidden && !isConceptOnly(row)) tally[table].added++;
+      if (isCounted(versioned, table, row)) tally[table].added++;
       binding ||= table === "rejections" || (table === "facts" && row.standing === PINNED);
     }
   }

@@ -1,11 +1,11 @@
 import { byId, distinct, idsOf } from "../../../../base/lists.ts";
 import { Names, tagsOf } from "../../../../graph/entities.ts";
 import { observation, relation } from "../../../../graph/facts.ts";
-import type { TopicRow } from "../../../../graph/learning.ts";
 import { removeFacts } from "../../../../graph/removal.ts";
 import { type Entity, type Fact, PINNED } from "../../../../graph/schema.ts";
 import type { Writer } from "../../../../graph/writer.ts";
 import { findExactly } from "../../../../knowledge/facts/exact.ts";
+import type { TopicRow } from "../../../learning/index.ts";
 import { addTopics, slugOf } from "../../../learning/index.ts";
 import type { Batch, NewnessTest, Stored } from "../../import-batch.ts";
 import type { CurriculumTopic, Position } from "../../import-record.ts";

@@ -6,9 +6,9 @@ import type { Tables } from "../../../../db/database.ts";
 import { changesById } from "../../../../graph/journal.ts";
 import type { View } from "../../../../graph/view.ts";
 import type { Writer } from "../../../../graph/writer.ts";
+import type { VaultNote } from "../../tables.ts";
 import type { Base } from "./base.ts";
 import { isOwn, type ManifestHeader, readAt, readBases } from "./manifest.ts";
-import type { VaultNote } from "./schema.ts";
 
 const PAGE = 2000;
 

@@ -6,6 +6,7 @@ import { count, shellWord } from "../../../../base/text.ts";
 import { letOthersWrite } from "../../../../db/pacing.ts";
 import { guardPolicy } from "../../../../graph/guard.ts";
 import type { Writer } from "../../../../graph/writer.ts";
+import { searchService } from "../../../../knowledge/search.ts";
 import type { OpContext } from "../../../../ops/define.ts";
 import { storeRecords } from "../../import-batch.ts";
 import { importPlaceOf, importUndone, isUndone, saveImportPlace } from "../../import-place.ts";
@@ -157,7 +158,7 @@ class VaultImport {
     if (sources.length === 0) return;
     const { report } = this.#shared;
     const batch = sources.map((record) => ({ line: 1, record }));
-    const { added, known, secrets } = await storeRecords(tx, batch, this.#context.runtime.search);
+    const { added, known, secrets } = await storeRecords(tx, batch, this.#context.runtime.use(searchService));
     Object.assign(report.added, sumAmounts(report.added, added));
     Object.assign(report.known, sumAmounts(report.known, known));
     report.secrets += secrets;

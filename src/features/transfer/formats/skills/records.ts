@@ -1,5 +1,4 @@
-import type { NodeKind } from "../../../../graph/skills.ts";
-import type { SkillLinkType } from "../../../skills/index.ts";
+import type { NodeKind, SkillLinkType } from "../../../skills/index.ts";
 
 export type Fields = Record<string, unknown>;
 

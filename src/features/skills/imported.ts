@@ -1,0 +1,29 @@
+import { randomUUID } from "node:crypto";
+import { quoted } from "../../base/text.ts";
+import { existing, type ImportRule } from "../../graph/import-rule.ts";
+import { nodesCalled } from "./find-nodes.ts";
+import { nameOf } from "./node.ts";
+import type { SkillNodeRow } from "./tables.ts";
+
+/** An entity that is a node here stays as it is, and so does a node of the same kind and name. */
+export const importedNodes: ImportRule<SkillNodeRow> = {
+  async prepare(rows, importing) {
+    const { tx } = importing;
+    const [entityIds, outsideIds] = [rows.map((row) => row.entity_id), rows.map((row) => row.outside_id)];
+    const own = await existing(importing, "skill_nodes", "entity_id", entityIds);
+    const known = new Map(own.map((row) => [row.entity_id, row.id]));
+    const ids = new Set(
+      (await existing(importing, "skill_nodes", "outside_id", outsideIds)).map((row) => row.outside_id),
+    );
+    const entities = new Map((await tx.find("entities", "id", entityIds)).map(({ id, name }) => [id, name]));
+    const named = (row: SkillNodeRow): string => nameOf(row, entities.get(row.entity_id) ?? "");
+    const held = new Set((await nodesCalled(tx, rows.map(named))).map(({ row, name }) => `${row.kind} ${name}`));
+    return (row) => {
+      const id = known.get(row.entity_id);
+      if (id !== undefined) return { known: id };
+      if (row.kind !== "KNOWLEDGE" && held.has(`${row.kind} ${named(row)}`))
+        return { skip: `a second ${row.kind.toLowerCase()} named ${quoted(named(row))}. Its text is kept as facts` };
+      return { add: ids.has(row.outside_id) ? { ...row, outside_id: randomUUID() } : row };
+    };
+  },
+};

@@ -1,0 +1,60 @@
+import { distinct } from "../base/lists.ts";
+import type { Entity, Table, Versioned } from "./schema.ts";
+import { cell, cells, signature, type Version, type VersionedTable } from "./table.ts";
+import type { Writer } from "./writer.ts";
+
+/** One batch of an export that is added to a project in use. */
+export interface Importing {
+  tx: Writer;
+  /** What an id in the export is here. */
+  idOf(id: number): number;
+  /** Whether the export's row was skipped. */
+  isDropped(id: number): boolean;
+  /** Whether a row here came by this import. */
+  isImported(id: number): boolean;
+  /** In a dry run, the entities that earlier batches would have added, where rejections must be matched by name. */
+  unstored: ReadonlyMap<number, Entity>;
+}
+
+export type ImportVerdict<R> =
+  | { add: R }
+  | { skip: string }
+  /** `revealed`: it was only a placeholder here. `outranked`: the export gives it a higher standing. */
+  | { known: number; revealed?: boolean; outranked?: boolean };
+
+/** How one table's rows meet those that a project has. Their declared references are already this project's ids. */
+export interface ImportRule<R> {
+  /** Moves what else depends on ids. */
+  adapt?(row: R, importing: Importing): R;
+  /** Loads what is needed to judge a batch. Judging a row may edit the one that it is known as. */
+  prepare?(rows: R[], importing: Importing): Promise<(row: R, index: number) => ImportVerdict<R>>;
+  finish?(added: R[], importing: Importing): Promise<void>;
+}
+
+/** The project's own rows. An export's rows are never taken for each other, however alike they are. */
+export async function existing<T extends Table>(
+  { tx, isImported }: Importing,
+  table: T,
+  column: keyof Versioned[T] & string,
+  values: readonly (string | number)[],
+): Promise<Versioned[T][]> {
+  return (await tx.find(table, column, distinct(values))).filter(({ id }) => !isImported(id));
+}
+
+/** The default `prepare`: a row is known if one with the same `identity` is there. */
+export async function knownByIdentity(
+  { name, identity, references }: VersionedTable,
+  rows: Version[],
+  importing: Importing,
+): Promise<(row: Version) => ImportVerdict<Version>> {
+  const choices = [...references.map(([column]) => column).filter((column) => identity.includes(column)), ...identity];
+  const finder = choices.find((column) => rows.every((row) => cell(row, column) !== null));
+  const candidates = finder
+    ? await existing(importing, name, finder as "id", cells(rows, finder))
+    : (await importing.tx.open(name).execute()).filter(({ id }) => !importing.isImported(id));
+  const ids = new Map(candidates.map((row) => [signature(row, identity), row.id]));
+  return (row) => {
+    const known = ids.get(signature(row, identity));
+    return known === undefined ? { add: row } : { known };
+  };
+}

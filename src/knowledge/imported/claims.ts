@@ -1,0 +1,123 @@
+import { distinct, groupBy } from "../../base/lists.ts";
+import { withProperties } from "../../graph/entities.ts";
+import { factKey, overlap, sameClaim, singleValuedIn, slotOf } from "../../graph/facts.ts";
+import { existing, type Importing, type ImportRule } from "../../graph/import-rule.ts";
+import { rejectionsOf, statementsOf } from "../../graph/rejections.ts";
+import { type Content, type Fact, PINNED, type Proposal, type Rejection, type Statement } from "../../graph/schema.ts";
+import type { View } from "../../graph/view.ts";
+import { Timelines } from "../facts/timeline.ts";
+import { spansOf } from "../review/proposals.ts";
+
+const samePeriod = (a: Fact, b: Fact): boolean =>
+  a.valid_from_ms === b.valid_from_ms && a.valid_until_ms === b.valid_until_ms;
+
+/** The same claim over an overlapping period is the same fact. */
+export const importedFacts: ImportRule<Fact> = {
+  adapt: (row) => ({ ...row, key: factKey(row) }),
+
+  async prepare(rows, importing) {
+    const { tx } = importing;
+    const keys = rows.map(({ key }) => key);
+    const twins = groupBy(await existing(importing, "facts", "key", keys), (fact) => fact.key);
+    const subjects = contested(rows, importing).map((row) => row.subject_id);
+    const pinned = (await existing(importing, "facts", "subject_id", subjects)).filter((f) => f.standing === PINNED);
+    const pins = groupBy(pinned, slotOf);
+    const isSingle = singleValuedIn(tx.project);
+    const unstored = distinct(rows.flatMap((row) => [row.subject_id, row.object_id])).flatMap(
+      (id) => importing.unstored.get(id) ?? [],
+    );
+    const refusals = tx.project.has_rejections ? await rejectionsOf(tx, await statementsOf(tx, rows, unstored)) : [];
+
+    return (row, index) => {
+      const alike = twins.get(row.key) ?? [];
+      const same = alike.filter((fact) => sameClaim(fact, row));
+      const own =
+        same.find((fact) => samePeriod(fact, row)) ??
+        same.find((fact) => overlap(fact, row) || fact.valid_from_ms === row.valid_from_ms);
+      if (own) {
+        const outranked = row.standing > own.standing;
+        const standing = outranked && tx.byOwner ? row.standing : own.standing;
+        if (own.standing !== PINNED)
+          alike[alike.indexOf(own)] = tx.edit("facts", own, { ...lacking(own, row), standing });
+        return { known: own.id, outranked };
+      }
+      const rejection = refusals[index]?.find(({ id }) => !importing.isImported(id));
+      if (rejection) return { skip: rejected(tx, rejection) };
+      const pin = isSingle(row) && pins.get(slotOf(row))?.find((fact) => overlap(fact, row));
+      return pin ? { skip: `a fact that would end ${tx.publicId("fact", pin.id)}, which is pinned` } : { add: row };
+    };
+  },
+
+  /** Two values of a single-valued relation take turns, as if the imported one had been remembered. */
+  async finish(added, importing) {
+    const rivals = contested(added, importing);
+    if (rivals.length === 0) return;
+    await importing.tx.flush();
+    const timelines = await Timelines.load(importing.tx, rivals);
+    for (const fact of rivals.map((rival) => timelines.track(rival))) {
+      const clashes = timelines.beside(fact).some((other) => !importing.isImported(other.id) && overlap(other, fact));
+      if (clashes) timelines.settle(fact);
+    }
+  },
+};
+
+/** Single-valued relations of entities that the project had before. */
+function contested(rows: Fact[], { tx, isImported }: Importing): Fact[] {
+  return rows.filter(singleValuedIn(tx.project)).filter((row) => !isImported(row.subject_id));
+}
+
+/** What the export knows of a fact, and the project does not. */
+function lacking(own: Fact, other: Fact): Partial<Content<"facts">> {
+  const start = own.valid_from === null && overlap(own, other) ? other : own;
+  const end = own.valid_until === null && overlap(own, other) ? other : own;
+  return {
+    valid_from: start.valid_from,
+    valid_from_ms: start.valid_from_ms,
+    valid_until: end.valid_until,
+    valid_until_ms: end.valid_until_ms,
+    source: own.source ?? other.source,
+    properties: withProperties(own.properties, other.properties),
+  };
+}
+
+/** Names the rejection and quotes nothing. */
+function rejected(view: View, { id }: Rejection): string {
+  return `a fact that the owner rejected (${view.publicId("fact", id)})`;
+}
+
+const wordsOf = ({ wording, about, object }: Statement): unknown[] => [wording, about, object];
+
+export const importedProposals: ImportRule<Proposal> = {
+  adapt(row, { idOf, isDropped }) {
+    const spans = spansOf(row)
+      .filter((span) => !isDropped(span.passage_id))
+      .map((span) => ({ ...span, passage_id: idOf(span.passage_id) }));
+    return { ...row, spans: JSON.stringify(spans) };
+  },
+
+  async prepare(rows, importing) {
+    const identity = (row: Proposal): string => JSON.stringify([wordsOf(row), row.valid_from, row.valid_until]);
+    const wordings = rows.map((row) => row.wording);
+    const waiting = groupBy(await existing(importing, "proposals", "wording", wordings), identity);
+    const refusals = await rejectionsOf(importing.tx, rows);
+    return (row, index) => {
+      const [own] = waiting.get(identity(row)) ?? [];
+      if (own) return { known: own.id };
+      const rejection = refusals[index]?.find(({ id }) => !importing.isImported(id));
+      return rejection ? { skip: rejected(importing.tx, rejection) } : { add: row };
+    };
+  },
+};
+
+/** A rejection binds later writes. It removes no fact that the project has. */
+export const importedRejections: ImportRule<Rejection> = {
+  async prepare(rows, importing) {
+    const identity = (row: Rejection): string => JSON.stringify(wordsOf(row));
+    const wordings = rows.map((row) => row.wording);
+    const held = groupBy(await existing(importing, "rejections", "wording", wordings), identity);
+    return (row) => {
+      const [own] = held.get(identity(row)) ?? [];
+      return own ? { known: own.id } : { add: row };
+    };
+  },
+};

@@ -1,0 +1,151 @@
+// How the graph's own tables take part in undo, history and imports. Their columns are in `graph/schema.ts`.
+import { distinct, groupBy } from "../base/lists.ts";
+import { tagsOf } from "../graph/entities.ts";
+import { overlap, sameClaim, singleValuedIn, slotOf } from "../graph/facts.ts";
+import {
+  aliasColumns,
+  entityColumns,
+  evidenceColumns,
+  type Fact,
+  factColumns,
+  type Proposal,
+  passageColumns,
+  proposalColumns,
+  rejectionColumns,
+  STANDINGS,
+  type Statement,
+  sourceColumns,
+  spanColumns,
+} from "../graph/schema.ts";
+import { type Surroundings, versionedTable } from "../graph/table.ts";
+import type { View } from "../graph/view.ts";
+import { sentence } from "./facts/present.ts";
+import { importedFacts, importedProposals, importedRejections } from "./imported/claims.ts";
+import { importedEntities, importedPassages } from "./imported/graph.ts";
+
+function stated({
+  about,
+  text,
+  predicate,
+  object,
+}: Pick<Statement, "about" | "text" | "predicate" | "object">): string {
+  return sentence({ about, text: text ?? undefined, relation: predicate ?? "", to: object ?? "" });
+}
+
+export function statedThen(fact: Fact, then: Surroundings): string {
+  return stated({ ...fact, about: then.name(fact.subject_id), object: then.name(fact.object_id) });
+}
+
+const particulars = (row: Fact | Proposal): (string | null)[] => [
+  row.valid_from && `from ${row.valid_from}`,
+  row.valid_until && `until ${row.valid_until}`,
+  row.source && `source ${row.source}`,
+];
+
+/** The same claim, or another value of a single-valued predicate, over an overlapping period. */
+async function rivalFacts(view: View, returning: Fact[]): Promise<Fact[]> {
+  const isSingle = singleValuedIn(view.project);
+  const line = (fact: Fact): string => (isSingle(fact) ? slotOf(fact) : fact.key);
+  const lines = groupBy(returning, line);
+  const nearby = [
+    ...(await view.find("facts", "key", distinct(returning.map((fact) => fact.key)))),
+    ...(await view.find("facts", "subject_id", distinct(returning.filter(isSingle).map((fact) => fact.subject_id)))),
+  ];
+  return nearby.filter((other) =>
+    lines.get(line(other))?.some((fact) => overlap(fact, other) && (isSingle(fact) || sameClaim(fact, other))),
+  );
+}
+
+export const graphTables = [
+  versionedTable({
+    name: "entities",
+    columns: entityColumns,
+    indexed: ["name_key", "position"],
+    // Only a query that repeats such a condition can use the index, so it draws no other query's plan.
+    indexes: { entities_by_type: "(project_id, substr(type, 1, 100), id) WHERE removed_in IS NULL AND type > ''" },
+    unique: [["name_key", "name"]],
+    history: {
+      kind: "entity",
+      id: "entity",
+      about: (row) => row.name,
+      describe: (row) => (row.hidden ? undefined : [row.name, row.type, ...tagsOf(row).map((tag) => `#${tag}`)]),
+    },
+    summary: { noun: "entity" },
+    onImport: importedEntities,
+  }),
+  versionedTable({
+    name: "aliases",
+    columns: aliasColumns,
+    indexed: ["name_key"],
+    history: {
+      kind: "alias",
+      describe: (row, then) => [`${row.name} is another name for ${then.name(row.entity_id)}`],
+    },
+  }),
+  versionedTable({
+    name: "facts",
+    columns: factColumns,
+    indexed: ["subject_id", "object_id", "key", "source"],
+    indexes: {
+      facts_reviewed: "(project_id, standing, id) WHERE removed_in IS NULL AND standing > 0",
+      facts_by_predicate:
+        "(project_id, substr(predicate, 1, 100), subject_id, id) WHERE removed_in IS NULL AND predicate > ''",
+      facts_unreviewed: "(project_id, learned_in, id) WHERE removed_in IS NULL AND standing = 0",
+    },
+    rivals: rivalFacts,
+    history: {
+      kind: "fact",
+      id: "fact",
+      describe: (row, then) => [
+        statedThen(row, then),
+        ...particulars(row),
+        row.unverified_quote === 1 && "quote not found in source",
+        STANDINGS[row.standing] ?? null,
+      ],
+    },
+    summary: { noun: "fact" },
+    onImport: importedFacts,
+  }),
+  versionedTable({
+    name: "sources",
+    columns: sourceColumns,
+    indexed: ["name", "digest"],
+    identity: ["digest", "name", "title"],
+    history: { kind: "source", describe: (row) => [row.name, row.title] },
+  }),
+  versionedTable({
+    name: "passages",
+    columns: passageColumns,
+    indexed: ["source_id", "key", "thread"],
+    unique: [["key"]],
+    history: { kind: "passage", id: "passage", describe: (row) => [row.text, row.speaker, row.date] },
+    summary: { noun: "passage" },
+    onImport: importedPassages,
+  }),
+  versionedTable({
+    name: "proposals",
+    columns: proposalColumns,
+    indexed: ["wording"],
+    history: { kind: "proposal", id: "fact", describe: (row) => [stated(row), ...particulars(row)] },
+    summary: { noun: "proposal" },
+    onImport: importedProposals,
+  }),
+  versionedTable({
+    name: "rejections",
+    columns: rejectionColumns,
+    indexed: ["wording", "about_key", "source"],
+    history: { kind: "rejection", id: "fact", describe: (row) => [stated(row), row.reason] },
+    summary: { noun: "rejection" },
+    onImport: importedRejections,
+  }),
+  versionedTable({
+    name: "evidence",
+    columns: evidenceColumns,
+    history: { kind: "quote", describe: (row, then) => [then.words(row)] },
+  }),
+  versionedTable({
+    name: "masks",
+    columns: spanColumns,
+    history: { kind: "mask", describe: (row, then) => [then.words(row), "hidden from recall"] },
+  }),
+];
