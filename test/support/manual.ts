@@ -12,7 +12,7 @@ export const filesIn = (folder: string, extension: string) =>
     .filter((name) => name.endsWith(extension))
     .map((name) => `${folder}/${name}`);
 
-export const pages = ["README.md", "examples/README.md", ...filesIn("docs", ".md")];
+export const pages = ["README.md", "CHANGELOG.md", "examples/README.md", ...filesIn("docs", ".md")];
 
 /** The content of each fenced block in one of these languages. */
 export const blocksOf = (text: string, ...languages: string[]) =>
