@@ -9,5 +9,4 @@ if (process.argv[2] === "hook") {
   });
 }
 
-(await import("./heap.ts")).keepHeapSmall();
 await (await import("./main.ts")).main();

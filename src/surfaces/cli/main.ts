@@ -1,5 +1,6 @@
 import { CommanderError } from "commander";
 import { asCairnError } from "../../base/errors.ts";
+import { keepHeapSmall } from "./heap.ts";
 import { isHookCall } from "./hook.ts";
 import { createProgram } from "./program.ts";
 import { printable } from "./terminal.ts";
@@ -11,6 +12,8 @@ const USAGE_CODES = ["invalid_input", "bad_setting"];
 const readerGone = (error: unknown): boolean => error instanceof Error && "code" in error && error.code === "EPIPE";
 
 export async function main(): Promise<void> {
+  // Only now that the program has loaded, which is quicker with room for new objects.
+  keepHeapSmall();
   process.stderr.on("error", () => {});
   process.stdout.on("error", (error) => {
     if (readerGone(error)) return;
