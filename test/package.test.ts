@@ -69,6 +69,7 @@ describe("the tarball, installed with scripts off and no network", () => {
 
   test("holds the build and the manual, and cannot be published", () => {
     expect(readdirSync(installed()).sort()).toEqual([
+      "CHANGELOG.md",
       "LICENSE",
       "README.md",
       "dist",
