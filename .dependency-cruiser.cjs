@@ -1,7 +1,7 @@
 // Imports point down this list only. See docs/architecture.md.
 const LAYERS = [
   "surfaces/",
-  "(app|catalog)\\.ts",
+  "(app|catalog|migrations)\\.ts",
   "profiles/",
   "http/",
   "features/",

@@ -59,7 +59,6 @@ export class App {
   readonly #following: Promise<unknown>[] = [];
   /** Until derived data from an older Cairn is up to date. */
   #rebuilding: Promise<unknown> | undefined;
-  /** When calls stop waiting for that. Only a server's do, as its clients would time out. */
   #patience: Promise<void> | undefined;
 
   private constructor(runtime: Runtime, mcp: McpInterface, features: readonly Feature[], services: Services) {
@@ -135,9 +134,14 @@ export class App {
     return invoke(this.runtime, op, args, { ...call, notice: this.#rebuilding && REBUILDING });
   }
 
+  /** For a caller with a deadline: after this long, calls are answered while indexes are still being rebuilt. */
+  waitForIndexes(ms: number): void {
+    this.#patience = sleep(ms, undefined, { ref: false });
+  }
+
   /** Does the features' background work, until `close`. */
   workInBackground(): void {
-    this.#patience = sleep(REBUILD_WAIT_MS, undefined, { ref: false });
+    this.waitForIndexes(REBUILD_WAIT_MS);
     for (const work of this.#features.flatMap(({ background = [] }) => background))
       this.#following.push(this.#background.run(this.runtime, work, this.#closing.signal).catch(() => {}));
   }

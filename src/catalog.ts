@@ -16,11 +16,11 @@ import { spending } from "./features/spending/index.ts";
 import { formatsWith, transfer } from "./features/transfer/index.ts";
 import { upkeep } from "./features/upkeep/index.ts";
 import type { Derived } from "./graph/derived.ts";
-import { graphMigrations } from "./graph/migrations.ts";
 import { journalTables } from "./graph/schema.ts";
 import { jobTables } from "./jobs/tables.ts";
 import { offerDifferencesIn } from "./knowledge/changes/differences.ts";
 import { graphTables } from "./knowledge/tables.ts";
+import { migrations } from "./migrations.ts";
 import type { Op } from "./ops/define.ts";
 import { type Feature, type McpInterface, operationsOf } from "./ops/feature.ts";
 import { receipts } from "./ops/idempotency.ts";
@@ -66,7 +66,7 @@ export const features: readonly Feature[] = [
 export function schemaOf(all: readonly Feature[]): Schema {
   return {
     tables: [...journalTables, ...graphTables, receipts, ...jobTables, ...all.flatMap(({ tables = [] }) => tables)],
-    migrations: [...graphMigrations, ...all.flatMap(({ migrations = [] }) => migrations)].sort(
+    migrations: [...migrations, ...all.flatMap((feature) => feature.migrations ?? [])].sort(
       (a, b) => a.version - b.version,
     ),
     derivedVersions: Object.fromEntries(

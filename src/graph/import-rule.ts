@@ -41,20 +41,34 @@ export async function existing<T extends Table>(
   return (await tx.find(table, column, distinct(values))).filter(({ id }) => !isImported(id));
 }
 
-/** The default `prepare`: a row is known if one with the same `identity` is there. */
-export async function knownByIdentity(
-  { name, identity, references }: VersionedTable,
+/** For each of the rows, the project's own that agrees with it in these columns. */
+async function twinsBy(
+  { name, references }: VersionedTable,
+  columns: readonly string[],
   rows: Version[],
   importing: Importing,
-): Promise<(row: Version) => ImportVerdict<Version>> {
-  const choices = [...references.map(([column]) => column).filter((column) => identity.includes(column)), ...identity];
+): Promise<(row: Version) => number | undefined> {
+  const choices = [...references.map(([column]) => column).filter((column) => columns.includes(column)), ...columns];
   const finder = choices.find((column) => rows.every((row) => cell(row, column) !== null));
   const candidates = finder
     ? await existing(importing, name, finder as "id", cells(rows, finder))
     : (await importing.tx.open(name).execute()).filter(({ id }) => !importing.isImported(id));
-  const ids = new Map(candidates.map((row) => [signature(row, identity), row.id]));
+  const ids = new Map(candidates.map((row) => [signature(row, columns), row.id]));
+  return (row) => ids.get(signature(row, columns));
+}
+
+/** The default `prepare`: a row is known by its `identity`, and skipped if it would break another `unique`. */
+export async function knownByIdentity(
+  table: VersionedTable,
+  rows: Version[],
+  importing: Importing,
+): Promise<(row: Version) => ImportVerdict<Version>> {
+  const twin = await twinsBy(table, table.identity, rows, importing);
+  const others = (table.unique ?? []).filter((columns) => columns !== table.identity);
+  const rivals = await Promise.all(others.map((columns) => twinsBy(table, columns, rows, importing)));
   return (row) => {
-    const known = ids.get(signature(row, identity));
-    return known === undefined ? { add: row } : { known };
+    const [known, taken] = [twin(row), others[rivals.findIndex((rival) => rival(row))]];
+    if (known !== undefined) return { known };
+    return taken ? { skip: `a row of ${table.name} whose ${taken.join(" and ")} another has here` } : { add: row };
   };
 }

@@ -14,6 +14,7 @@ const FEW_STEPS = 8;
 export async function viewOf(session: Session, { id }: Project, { lock = false } = {}): Promise<View | undefined> {
   const query = session.sql.selectFrom("projects").selectAll().where("id", "=", id);
   const project = await (lock ? session.locked(query) : query).executeTakeFirst();
+  if (project && lock) requireDerivedVersions(session, project);
   return project && new View(session, project);
 }
 
@@ -72,6 +73,9 @@ export function requireDerivedVersions({ schema }: Session, project: Project): v
   )
     throw upgradedMeanwhile(`the indexes of project ${quoted(project.name)}`);
 }
+
+export const isNewer = (project: Project, { name, version }: Derived): boolean =>
+  (stateOf(project).versions[name] ?? 0) > version;
 
 export function isOutdated(project: Project, { name, version }: Derived): boolean {
   const { versions, unfinished } = stateOf(project);

@@ -30,7 +30,7 @@ export type VersionOf<C extends Columns> = Version & RowOf<C>;
 /** The row is attached to another: it goes when that does, follows it into a merge, and is erased with it. */
 export const belongsTo = (table: string): Column<number> =>
   integer().with({ reference: { table, strength: "attached" } });
-/** The other row must be there while this one is. Whoever removes it sees to that, and undo does not take it away. */
+/** For the graph's own tables, whose code sees to it that the other row is there. Undo does not take it away. */
 export const requires = (table: string): Column<number> =>
   integer().with({ reference: { table, strength: "required" } });
 /** The other row may have gone, so this stands in the way of nothing. An import still renumbers it. */

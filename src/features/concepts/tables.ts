@@ -47,6 +47,8 @@ export const conceptTables = [
     identity: ["concept_id", "key"],
     keepsAlive: { column: "concept_id", onlyIf: (entity) => isImplied(entity as Entity) },
     summary: { noun: "concept" },
+    // Its label is its entity's name, which stays until that is erased.
+    onErase: (row) => row,
   }),
   versionedTable({
     name: "concept_links",

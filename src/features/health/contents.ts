@@ -3,7 +3,7 @@ import { count, quoted, some } from "../../base/text.ts";
 import type { Database } from "../../db/database.ts";
 import type { Derived } from "../../graph/derived.ts";
 import { listProjects } from "../../graph/projects.ts";
-import { auditProject, isOutdated, viewOf } from "../../graph/rebuild.ts";
+import { auditProject, isNewer, isOutdated, viewOf } from "../../graph/rebuild.ts";
 import type { Project } from "../../graph/schema.ts";
 import type { Progress } from "../../ops/define.ts";
 import { isDraft } from "../transfer/index.ts";
@@ -37,6 +37,8 @@ async function checkRules(
 }
 
 async function checkIndex(db: Database, projects: Project[], index: Derived, progress: Report): Promise<Verdict> {
+  if (projects.some((project) => isNewer(project, index)))
+    return note("It is from a newer Cairn, and this one cannot write to it.", "Upgrade Cairn.");
   if (projects.some((project) => isOutdated(project, index)))
     return note("It is from an older Cairn. The next start brings it up to date.");
   const lines: string[] = [];

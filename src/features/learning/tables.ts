@@ -137,6 +137,15 @@ export const learningTables = [
     onImport: importedTopics,
   }),
   versionedTable({
+    name: "study_settings",
+    columns: settings,
+    // A project has at most one row.
+    unique: [[]],
+    history: { kind: "settings", describe: (row) => [chosen(row)] },
+    summary: { noun: "study setting", example: chosen },
+    onImport: importedSettings,
+  }),
+  versionedTable({
     name: "progress",
     columns: progress,
     indexes: {
@@ -168,14 +177,5 @@ export const learningTables = [
     unique: [["entity_id", "student", "text"]],
     history: { kind: "misconception", describe: (row, then) => [misconceived(row, then)] },
     summary: { noun: "misconception", example: misconceived },
-  }),
-  versionedTable({
-    name: "study_settings",
-    columns: settings,
-    // A project has at most one row.
-    unique: [[]],
-    history: { kind: "settings", describe: (row) => [chosen(row)] },
-    summary: { noun: "study setting", example: chosen },
-    onImport: importedSettings,
   }),
 ];

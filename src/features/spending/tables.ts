@@ -3,7 +3,7 @@ import { defineTable, integer, name, opaque, type RowsOf } from "../../db/table.
 export const modelUsage = defineTable({
   name: "model_usage",
   holds: "data",
-  title: "Recorded costs",
+  title: "recorded costs",
   columns: {
     project_id: integer(),
     id: opaque(),

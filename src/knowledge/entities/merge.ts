@@ -57,6 +57,7 @@ export async function absorb(tx: Writer, entity: Entity, into: Entity): Promise<
     moved.push(kept);
     if (!twin) continue;
     for (const row of evidence.get(fact.id) ?? []) tx.edit("evidence", row, { fact_id: twin.id });
+    await moveAttached(tx, "facts", fact.id, twin.id);
     tx.remove("facts", [fact]);
   }
   for (const table of tx.tables) await table.onMerge?.(tx, entity.id, into.id);

@@ -98,7 +98,7 @@ export function spansOf(proposal: Proposal): Span[] {
 }
 
 export function whyWaiting(view: View, { cause, cause_id }: Proposal): string {
-  const other = view.publicId("fact", cause_id ?? 0);
+  const other = cause_id === null ? "a fact" : view.publicId("fact", cause_id);
   return {
     gated: "This project is gated, so it waits for the owner to keep it.",
     pinned: `It would end ${other}, which is pinned, so it waits for the owner.`,

@@ -56,7 +56,10 @@ async function withApp({ settings, payload: { folder } }: HookCall, work: (app: 
       throw unreadable(folder, cause, "With --project auto, the chat's folder must exist on this machine.");
     }
   }
-  await App.using({ ...settings, embeddings: "none", reranker: "none" }, plainLog(settings.log), work);
+  await App.using({ ...settings, embeddings: "none", reranker: "none" }, plainLog(settings.log), (app) => {
+    app.waitForIndexes(0);
+    return work(app);
+  });
 }
 
 async function recordsFor(call: HookCall): Promise<string[]> {

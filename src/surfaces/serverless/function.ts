@@ -43,6 +43,7 @@ async function open(): Promise<Opened> {
   // The default model would be downloaded again at each cold start.
   const embeddings = settings.chosen.includes("embeddings") ? settings.embeddings : "none";
   const app = await App.open({ ...settings, embeddings });
+  app.waitForIndexes(1000);
   return { base, routes: extractionRoutes(app, { guards: admission(app.runtime), serverless: true }) };
 }
 

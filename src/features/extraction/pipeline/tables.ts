@@ -1,7 +1,7 @@
 import { content, defineTable, integer, name, opaque, type RowOf, type RowsOf } from "../../../db/table.ts";
 import type { Stage, Status } from "../run.ts";
 
-const ofRuns = { holds: "data", title: "Extraction runs" } as const;
+const ofRuns = { holds: "data", title: "extraction runs" } as const;
 
 const runs = defineTable({
   ...ofRuns,

@@ -1,5 +1,6 @@
 import type { Database } from "../../../db/database.ts";
 import { findProject } from "../../../graph/projects.ts";
+import { requireDerivedVersions } from "../../../graph/rebuild.ts";
 import { View } from "../../../graph/view.ts";
 
 /** Reads a project. Undefined if there is none by that name. */
@@ -14,6 +15,7 @@ export function reading<T>(db: Database, name: string, work: (view: View) => Pro
 export function holding<T>(db: Database, name: string, work: (view: View) => Promise<T>): Promise<T | undefined> {
   return db.write(async (session) => {
     const project = await findProject(session, name, { lock: true });
+    if (project) requireDerivedVersions(session, project);
     return project && work(new View(session, project));
   });
 }

@@ -26,7 +26,7 @@ export async function merge(survey: Survey, dryRun: boolean, context: OpContext)
 
   for await (const { table, rows } of survey.batches(dryRun ? "Comparing" : "Importing")) {
     if (!isVersioned(table)) {
-      if (table.name !== "changes") unversioned.add(table.title ?? `The table ${table.name}`);
+      if (table.name !== "changes") unversioned.add(table.title ?? `the table ${table.name}`);
       continue;
     }
     const open = rows.filter(({ row }) => row.removed_in === null);
@@ -56,7 +56,8 @@ export async function merge(survey: Survey, dryRun: boolean, context: OpContext)
       );
       for (const text of settingsLeft(view.project, survey)) notice(text);
     }
-    for (const title of unversioned) notice(`${title} cannot be merged, only imported into a new project.`);
+    if (unversioned.size > 0)
+      notice(`Not merged: ${[...unversioned].join(", ")}. Import into a new project to get them.`);
     return { change: root && !dryRun ? view.publicId("change", root) : undefined, added, known, skipped };
   });
 }

@@ -1,8 +1,9 @@
-import type { Migration } from "../db/database.ts";
+import type { Migration } from "./db/database.ts";
 
 const derivedOfFormat1 = ["words", "spellings", "substrings", "tags", "vectors", "standings", "tallies", "guard flags"];
 
-export const graphMigrations: Migration[] = [
+/** Those of the tables that are no feature's. A feature lists its own. */
+export const migrations: Migration[] = [
   {
     version: 2,
     ddl: "ALTER TABLE projects ADD COLUMN derived TEXT NOT NULL DEFAULT '{}';",
