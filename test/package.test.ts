@@ -132,7 +132,7 @@ test("a git URL installs globally, built from nothing but the repository", { tim
   expect(cairn("recall", "who leads billing")).toContain("Leads the billing team");
   const build = (root: string) =>
     filesIn(join(root, "dist"))
-      .map((path) => path.replace(/-[A-Z0-9]{8}\./, "."))
+      .map((path) => path.replace(/-[\w-]{8}\./, "."))
       .sort();
   expect(build(join(prefix, "lib/node_modules/cairn-memory"))).toEqual(build(packageRoot));
 });
