@@ -36,10 +36,8 @@ export const entity = defineOp({
     return context.graph.read(async (view) => {
       const found = await requireEntity(view, name);
       const asked = limit + 1;
-      const { items, next } = cut(await newestFacts(view, found, { only, asked, from: page.from[0] }), {
-        asked,
-        limit,
-      });
+      const rows = await newestFacts(view, found, { only, asked, from: page.from[0] });
+      const { items, next } = cut(rows, { asked, limit });
       const aliases = await view.open("aliases").where("entity_id", "=", found.id).limit(MOST_ALIASES).execute();
       return {
         ...headingOf(view, found),

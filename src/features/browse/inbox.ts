@@ -92,17 +92,13 @@ async function waitingElsewhere(graph: Graph): Promise<string[]> {
   const newest = (await otherProjects(graph)).sort((a, b) => b.id - a.id).slice(0, MOST_OTHER_PROJECTS);
   const waiting: string[] = [];
   for (const { name } of newest) {
-    const first = await graph
-      .in(name)
-      .read(
-        async (view) =>
-          (await from(view, [END, END]).limit(1).executeTakeFirst()) ??
-          view.open("proposals").limit(1).executeTakeFirst(),
-      );
-    if (first) waiting.push(name);
+    if (await graph.in(name).read(firstWaiting)) waiting.push(name);
   }
   return waiting;
 }
+
+const firstWaiting = async (view: View): Promise<object | undefined> =>
+  (await from(view, [END, END]).limit(1).executeTakeFirst()) ?? view.open("proposals").limit(1).executeTakeFirst();
 
 interface InboxFilter {
   connection?: string;
@@ -120,16 +116,13 @@ async function proposalsFrom(
   const listed = await listProposals(view, { before: Math.min(from + 1, END), limit: asked });
   const batchOf = (change: string): number => view.parseId("change", change) ?? 0;
   const batches = byId(await changesById(view, distinct(listed.map(({ change }) => batchOf(change)))));
-  const traced = listed.map((one) => ({
-    ...one,
-    ...originOf(view, batchOf(one.change), batches.get(batchOf(one.change))),
-  }));
-  const { items, next } = cut(
-    traced,
-    { asked, limit },
-    ({ connection, change }) =>
-      connection === (only?.connection ?? connection) && batchOf(change) === (only?.root ?? batchOf(change)),
-  );
+  const traced = listed.map((one) => {
+    const batch = batchOf(one.change);
+    return { ...one, ...originOf(view, batch, batches.get(batch)) };
+  });
+  const isWanted = ({ connection, change }: InboxFilter & { change: string }): boolean =>
+    connection === (only?.connection ?? connection) && batchOf(change) === (only?.root ?? batchOf(change));
+  const { items, next } = cut(traced, { asked, limit }, isWanted);
   const spans = items.map(
     ({ span }) =>
       span && { passage_id: view.parseId("passage", span.passage) ?? 0, span_start: span.start, span_end: span.end },
@@ -187,12 +180,8 @@ function pageOf(rows: Fact[], limit: number): InboxPage {
 }
 
 async function newest(view: View, place: InboxPosition, limit: number): Promise<InboxPage> {
-  return pageOf(
-    await from(view, place)
-      .limit(limit + 1)
-      .execute(),
-    limit,
-  );
+  const rows = from(view, place).limit(limit + 1);
+  return pageOf(await rows.execute(), limit);
 }
 
 async function newestOf(
@@ -219,15 +208,9 @@ async function newestOf(
   const { items, next } = cut(written, { asked: WINDOW, limit: limit + 1 }, ({ waiting }) => waiting !== null);
   const facts: Fact[] = [];
   for (const one of idsOf(items)) {
-    const own = unreviewed(view)
-      .where("learned_in", "=", one)
-      .where("id", "<=", one === change ? id : END);
-    facts.push(
-      ...(await own
-        .orderBy("id", "desc")
-        .limit(limit + 1 - facts.length)
-        .execute()),
-    );
+    const own = unreviewed(view).where("learned_in", "=", one).orderBy("id", "desc");
+    const unread = own.where("id", "<=", one === change ? id : END).limit(limit + 1 - facts.length);
+    facts.push(...(await unread.execute()));
     if (facts.length > limit) return pageOf(facts, limit);
   }
   return { facts, next: next && [next.id, END] };

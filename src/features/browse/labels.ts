@@ -29,13 +29,11 @@ export const labelFilters = {
   tags: z.array(z.string()).optional().describe("Only entities with one of these tags"),
 };
 
-interface LabelFilters {
-  types?: string[];
-  tags?: string[];
-}
-
 /** Undefined if every entity would pass. */
-export function labelTest({ types = [], tags = [] }: LabelFilters): ((entity: Entity) => boolean) | undefined {
+export function labelTest({
+  types = [],
+  tags = [],
+}: z.output<z.ZodObject<typeof labelFilters>>): ((entity: Entity) => boolean) | undefined {
   if (types.length + tags.length === 0) return undefined;
   const among = (wanted: string[]): ((labels: string[]) => boolean) => {
     const set = new Set(wanted.map(shortened));

@@ -92,10 +92,8 @@ async function showPassages(
       { ...fact, confidence: confidenceIn(facts[index]?.properties ?? null) },
     ]),
   );
-  const drawn = groupBy(
-    evidence.sort((a, b) => a.span_start - b.span_start || a.id - b.id),
-    (row) => row.passage_id,
-  );
+  evidence.sort((a, b) => a.span_start - b.span_start || a.id - b.id);
+  const drawn = groupBy(evidence, (row) => row.passage_id);
   const masks = groupBy(await view.find("masks", "passage_id", ids), (mask) => mask.passage_id);
   const spanOf = ({ span_start, span_end }: Span): z.output<typeof span> => ({ start: span_start, end: span_end });
   return passages.map((passage) => {

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { indent } from "../../base/text.ts";
 import { moment } from "../../base/time.ts";
 import { changesById } from "../../graph/journal.ts";
+import { cells } from "../../graph/table.ts";
 import type { Rows, View } from "../../graph/view.ts";
 import { writerOf } from "../../knowledge/changes/writers.ts";
 import { defineOp } from "../../ops/define.ts";
@@ -28,10 +29,8 @@ export const sources = defineOp({
   async run({ prefix = "", limit = DEFAULT_LIMIT, cursor }, context) {
     const page = new Page({ cursor }, context);
     return context.graph.read(async (view) => {
-      const first = await view
-        .versions("sources")
-        .where("id", "=", page.from[0] ?? 0)
-        .executeTakeFirst();
+      const [from = 0] = page.from;
+      const first = await view.versions("sources").where("id", "=", from).executeTakeFirst();
       const rows = await view
         .open("sources")
         .clearSelect()
@@ -64,10 +63,7 @@ export function passagesIn(view: View, name: string): Rows<"passages"> {
 
 export async function describeSource(view: View, name: string): Promise<SourceHeading> {
   const deliveries = (await view.find("sources", "name", [name])).sort((a, b) => b.id - a.id);
-  const [change] = await changesById(
-    view,
-    deliveries.slice(0, 1).map((row) => row.origin),
-  );
+  const [change] = await changesById(view, cells(deliveries.slice(0, 1), "origin"));
   return {
     name,
     title: deliveries.find((row) => row.title !== null)?.title ?? undefined,

@@ -18,3 +18,9 @@ export class QueryError extends Error {
     this.at = at;
   }
 }
+
+export const invalid = (message: string, hint: string, at?: Located): QueryError =>
+  new QueryError("SyntaxError", message, hint, at);
+
+export const badArgument = (message: string, hint: string): QueryError =>
+  new QueryError("ArgumentError", message, hint);

@@ -20,13 +20,9 @@ export interface KnownNames {
 }
 
 /** An extractor's claim. Nothing in it is trusted: the pipeline checks the quote and the dates. */
-export interface Triple {
+export interface Triple extends PlainTriple {
   type: TripleType;
-  subject: string;
   subjectType?: string;
-  /** In lower snake case, such as `works_at`. */
-  predicate: string;
-  object: string;
   objectType?: string;
   /** The words of one passage that say it. */
   quote: string;
@@ -53,6 +49,7 @@ export interface Concept {
 
 export interface PlainTriple {
   subject: string;
+  /** In lower snake case, such as `works_at`. */
   predicate: string;
   object: string;
 }

@@ -3,6 +3,7 @@ import { searchService } from "../../knowledge/search.ts";
 import type { Feature } from "../../ops/feature.ts";
 import { offer } from "../../ops/services.ts";
 import { indexerService } from "../recall/index.ts";
+import { pipeline } from "./pipeline/service.ts";
 import { stageJobs } from "./pipeline/stages.ts";
 import { runTables } from "./pipeline/tables.ts";
 import { extract, extractions } from "./tools.ts";
@@ -15,12 +16,13 @@ export { projectOfStage, stageOfJob, waitingJob } from "./pipeline/delivery.ts";
 export { describeRun, type ShownRun, showRun } from "./pipeline/present.ts";
 export { readRun, textOfRun } from "./pipeline/runs.ts";
 
-import { pipeline } from "./pipeline/service.ts";
-
 export { jobOfStage, rerun, startRun } from "./pipeline/start.ts";
 export * from "./run.ts";
 export { ALL_READ, extract } from "./tools.ts";
-export * from "./triples/index.ts";
+export { countTriples } from "./triples/counts.ts";
+export { SEARCH_TYPES } from "./triples/fusion.ts";
+export { searchTriples } from "./triples/search.ts";
+export type { StoredTriple } from "./triples/triple.ts";
 
 export const extraction: Feature = {
   toolset: { name: "extraction", tools: [extract, extractions] },

@@ -62,11 +62,8 @@ export async function addLinks(
     return { fact, added: true };
   });
   const added = links.filter((_, index) => results[index]?.added);
-  if (!allowCycles)
-    await refuseCycle(
-      tx,
-      added.filter(({ type }) => type === "prerequisite"),
-    );
+  const prerequisites = added.filter(({ type }) => type === "prerequisite");
+  if (!allowCycles) await refuseCycle(tx, prerequisites);
   await tx.flush();
   if (tx.byOwner && !imported && tx.project.has_rejections) await liftRejections(tx, added.map(claimOf));
   return results;

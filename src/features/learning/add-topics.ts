@@ -42,30 +42,20 @@ export async function addTopics(
   await tx.flush();
   const slugs = await assignSlugs(tx, items, renumber);
   const entities = await entitiesFor(tx, items, slugs);
-  const descriptions = await describe(
-    tx,
-    entities.map((entity, index) => [entity, items[index]?.description]),
-    imported,
-  );
+  const texts = entities.map((entity, index) => ({ entity, text: items[index]?.description }));
+  const descriptions = await describe(tx, texts, imported);
   const topics = items.map((item, index): Topic => {
-    const {
-      name,
-      description = null,
-      domain = null,
-      difficulty = 0.5,
-      createdAt = tx.now,
-      updatedAt = createdAt,
-    } = item;
+    const { name, description = null, createdAt = tx.now } = item;
     const entity = entities[index] as Entity;
     const row = tx.add("topics", {
       entity_id: entity.id,
       slug: slugs[index] ?? "",
       label: entity.name === name ? null : name,
       description_id: descriptions.get(entity.id) ?? null,
-      domain,
-      difficulty,
+      domain: item.domain ?? null,
+      difficulty: item.difficulty ?? 0.5,
       created_at: createdAt,
-      updated_at: updatedAt,
+      updated_at: item.updatedAt ?? createdAt,
     });
     return {
       name,
@@ -85,10 +75,10 @@ export async function addTopics(
 /** Stores each text as an observation, unless it is one already. Returns the facts' ids, by entity. */
 export async function describe(
   tx: Writer,
-  texts: readonly [Entity, string | null | undefined][],
+  texts: readonly { entity: Entity; text?: string | null }[],
   imported = false,
 ): Promise<Map<number, number>> {
-  const claims = texts.flatMap(([entity, text]) => (typeof text === "string" ? observation(entity, text) : []));
+  const claims = texts.flatMap(({ entity, text }) => (typeof text === "string" ? observation(entity, text) : []));
   await addExactly(tx, claims, { imported });
   await tx.flush();
   return new Map((await findExactly(tx, claims)).map((fact) => [fact.subject_id, fact.id]));

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { distinct, groupBy, idsOf } from "../../base/lists.ts";
+import { byId, distinct, groupBy, idsOf } from "../../base/lists.ts";
 import { quoted, some } from "../../base/text.ts";
 import { Names, withTags } from "../../graph/entities.ts";
 import { factsTouching } from "../../graph/facts.ts";
@@ -8,13 +8,14 @@ import type { Writer } from "../../graph/writer.ts";
 import { mergeEntities } from "../../knowledge/entities/merge.ts";
 import { renameEntity } from "../../knowledge/entities/rename.ts";
 import { filled, limited } from "../../ops/define.ts";
+import type { ActionFields } from "../../ops/fields.ts";
 import { addLinks, findLinks, type NewTopicLink } from "./add-links.ts";
 import { addTopics, describe } from "./add-topics.ts";
 import { nameField, unitField } from "./fields.ts";
-import { linkTypeOf } from "./queries/links.ts";
+import { isPrerequisite, linkTypeOf } from "./queries/links.ts";
 import { requireTopics } from "./resolve.ts";
 import { plain } from "./spelling.ts";
-import { LINKS, loadTopics, TOPIC_TYPE, type Topic } from "./topic.ts";
+import { byEntity, LINKS, loadTopics, TOPIC_TYPE, type Topic } from "./topic.ts";
 
 export const edit = z.object({
   action: z.enum(["add", "link", "unlink", "rename", "merge", "remove"]),
@@ -42,19 +43,28 @@ export interface CurriculumEditing {
   notice(text: string): void;
 }
 
+interface Action extends ActionFields<CurriculumEdit> {
+  apply(editing: CurriculumEditing, edits: CurriculumEdit[]): Promise<void>;
+}
+
+export const ACTIONS: Record<CurriculumEdit["action"], Action> = {
+  add: { needs: ["name"], may: ["description", "domain", "difficulty", "tags", "requires"], apply: add },
+  link: { needs: ["from", "to"], may: ["type", "strength", "reasoning"], apply: link },
+  unlink: { needs: ["from", "to"], may: ["type"], apply: unlink },
+  rename: { needs: ["name", "newName"], apply: rename },
+  merge: { needs: ["name", "into"], apply: merge },
+  remove: { needs: ["name"], apply: remove },
+};
+
+const namesIn = (edits: CurriculumEdit[]): string[] => edits.map(({ name = "" }) => name);
+
 /** A topic that is there already takes the fields that are given. */
-export async function add(editing: CurriculumEditing, edits: CurriculumEdit[]): Promise<void> {
+async function add(editing: CurriculumEditing, edits: CurriculumEdit[]): Promise<void> {
   const { tx, did } = editing;
-  const names = await Names.load(
-    tx,
-    edits.map(({ name = "" }) => name),
-  );
+  const names = await Names.load(tx, namesIn(edits));
   const alike = groupBy(edits, ({ name = "" }) => names.resolve(name)?.id ?? plain(name));
-  const known = await loadTopics(
-    tx,
-    [...alike.keys()].filter((key) => typeof key === "number"),
-  );
-  const topics = new Map(known.map((topic) => [topic.entity.id, topic]));
+  const known = [...alike.keys()].filter((key) => typeof key === "number");
+  const topics = byEntity(await loadTopics(tx, known));
   const fresh = [];
   for (const same of alike.values()) {
     const given = same[0]?.name ?? "";
@@ -67,12 +77,8 @@ export async function add(editing: CurriculumEditing, edits: CurriculumEdit[]): 
     else fresh.push({ ...fields, name: entity?.name ?? given });
   }
   did("added", (await addTopics(tx, fresh, { renumber: true })).length);
-  await link(
-    editing,
-    edits.flatMap(({ name, requires = [] }) =>
-      requires.map((from): CurriculumEdit => ({ action: "link", from, to: name })),
-    ),
-  );
+  const needs = edits.flatMap(({ name: to, requires = [] }) => requires.map((from) => ({ from, to })));
+  await link(editing, needs);
 }
 
 async function update(tx: Writer, topic: Topic, fields: CurriculumEdit): Promise<boolean> {
@@ -81,7 +87,7 @@ async function update(tx: Writer, topic: Topic, fields: CurriculumEdit): Promise
   let { description_id } = row;
   if (description !== undefined && description !== topic.description) {
     await removeFacts(tx, await tx.find("facts", "id", distinct([description_id])));
-    description_id = (await describe(tx, [[entity, description]])).get(entity.id) ?? null;
+    description_id = (await describe(tx, [{ entity, text: description }])).get(entity.id) ?? null;
   }
   const tagged = tx.edit("entities", entity, { tags: withTags(entity, tags) });
   const edited = tx.edit("topics", row, { description_id, domain, difficulty });
@@ -90,11 +96,9 @@ async function update(tx: Writer, topic: Topic, fields: CurriculumEdit): Promise
   return true;
 }
 
-async function linksOf(tx: Writer, edits: CurriculumEdit[]): Promise<NewTopicLink[]> {
-  const topic = await requireTopics(
-    tx,
-    edits.flatMap(({ from = "", to = "" }) => [from, to]),
-  );
+async function linksOf(tx: Writer, edits: Partial<CurriculumEdit>[]): Promise<NewTopicLink[]> {
+  const ends = edits.flatMap(({ from = "", to = "" }) => [from, to]);
+  const topic = await requireTopics(tx, ends);
   return edits.map(({ from = "", to = "", type = "prerequisite", strength, reasoning }) => ({
     from: topic(from).entity.id,
     to: topic(to).entity.id,
@@ -104,7 +108,7 @@ async function linksOf(tx: Writer, edits: CurriculumEdit[]): Promise<NewTopicLin
   }));
 }
 
-export async function link({ tx, did }: CurriculumEditing, edits: CurriculumEdit[]): Promise<void> {
+async function link({ tx, did }: CurriculumEditing, edits: Partial<CurriculumEdit>[]): Promise<void> {
   const links = await linksOf(tx, edits);
   const results = await addLinks(tx, links);
   did("linked", results.filter(({ added }) => added).length);
@@ -119,7 +123,7 @@ export async function link({ tx, did }: CurriculumEditing, edits: CurriculumEdit
   }
 }
 
-export async function unlink({ tx, did, notice }: CurriculumEditing, edits: CurriculumEdit[]): Promise<void> {
+async function unlink({ tx, did, notice }: CurriculumEditing, edits: CurriculumEdit[]): Promise<void> {
   const links = await linksOf(tx, edits);
   const facts = await findLinks(tx, links);
   await removeFacts(tx, facts);
@@ -133,7 +137,7 @@ export async function unlink({ tx, did, notice }: CurriculumEditing, edits: Curr
   if (absent.length > 0) notice(`There was no such link: ${some(absent)}.`);
 }
 
-export async function rename({ tx, did }: CurriculumEditing, edits: CurriculumEdit[]): Promise<void> {
+async function rename({ tx, did }: CurriculumEditing, edits: CurriculumEdit[]): Promise<void> {
   for (const { name = "", newName = "" } of edits) {
     const { entity, row } = (await requireTopics(tx, [name]))(name);
     if (entity.name === newName) continue;
@@ -144,7 +148,7 @@ export async function rename({ tx, did }: CurriculumEditing, edits: CurriculumEd
   }
 }
 
-export async function merge({ tx, did }: CurriculumEditing, edits: CurriculumEdit[]): Promise<void> {
+async function merge({ tx, did }: CurriculumEditing, edits: CurriculumEdit[]): Promise<void> {
   for (const { name = "", into = "" } of edits) {
     const topic = await requireTopics(tx, [name, into]);
     if (topic(name).entity.id === topic(into).entity.id) continue;
@@ -155,22 +159,18 @@ export async function merge({ tx, did }: CurriculumEditing, edits: CurriculumEdi
 }
 
 /** An entity that is more than a topic, such as a tool that is also studied, only leaves the curriculum. */
-export async function remove({ tx, did, notice }: CurriculumEditing, edits: CurriculumEdit[]): Promise<void> {
-  const names = edits.map(({ name = "" }) => name);
+async function remove({ tx, did, notice }: CurriculumEditing, edits: CurriculumEdit[]): Promise<void> {
+  const names = namesIn(edits);
   const topic = await requireTopics(tx, names);
-  const entities = [...new Map(names.map((name) => [topic(name).entity.id, topic(name).entity])).values()];
+  const entities = [...byId(names.map((name) => topic(name).entity)).values()];
   for (const table of ["topics", "progress", "reviews", "misconceptions"] as const) {
     tx.remove(table, await tx.find(table, "entity_id", idsOf(entities)));
   }
-  await removeEntities(
-    tx,
-    entities.filter(({ type }) => type === TOPIC_TYPE),
-  );
+  const going = entities.filter(({ type }) => type === TOPIC_TYPE);
   const staying = entities.filter(({ type }) => type !== TOPIC_TYPE);
-  await removeFacts(
-    tx,
-    (await factsTouching(tx, idsOf(staying))).filter((fact) => linkTypeOf(fact) === "prerequisite"),
-  );
+  await removeEntities(tx, going);
+  const links = (await factsTouching(tx, idsOf(staying))).filter(isPrerequisite);
+  await removeFacts(tx, links);
   if (staying.length > 0)
     notice(`No longer topics, but still in memory: ${some(staying.map(({ name }) => quoted(name)))}.`);
   did("removed", entities.length);

@@ -1,32 +1,8 @@
 import { z } from "zod";
 import { count } from "../../base/text.ts";
 import { changeField, changeLine, defineOp } from "../../ops/define.ts";
-import { type ActionFields, checkActionFields } from "../../ops/fields.ts";
-import {
-  add,
-  type CurriculumEdit,
-  type CurriculumEditing,
-  DONE,
-  edit,
-  link,
-  merge,
-  remove,
-  rename,
-  unlink,
-} from "./curriculum-edits.ts";
-
-interface Action extends ActionFields<CurriculumEdit> {
-  apply(editing: CurriculumEditing, edits: CurriculumEdit[]): Promise<void>;
-}
-
-const ACTIONS: Record<CurriculumEdit["action"], Action> = {
-  add: { needs: ["name"], may: ["description", "domain", "difficulty", "tags", "requires"], apply: add },
-  link: { needs: ["from", "to"], may: ["type", "strength", "reasoning"], apply: link },
-  unlink: { needs: ["from", "to"], may: ["type"], apply: unlink },
-  rename: { needs: ["name", "newName"], apply: rename },
-  merge: { needs: ["name", "into"], apply: merge },
-  remove: { needs: ["name"], apply: remove },
-};
+import { checkActionFields } from "../../ops/fields.ts";
+import { ACTIONS, type CurriculumEdit, type CurriculumEditing, DONE, edit } from "./curriculum-edits.ts";
 
 const amount = z.int().optional();
 
@@ -90,7 +66,7 @@ export const curriculum = defineOp({
 
 /** Neighbours with one action are applied together: a whole course costs a few statements, and may come in any order. */
 function runsOf(edits: CurriculumEdit[]): { action: CurriculumEdit["action"]; edits: CurriculumEdit[] }[] {
-  const runs: { action: CurriculumEdit["action"]; edits: CurriculumEdit[] }[] = [];
+  const runs: ReturnType<typeof runsOf> = [];
   for (const one of edits) {
     const last = runs.at(-1);
     if (last?.action === one.action) last.edits.push(one);

@@ -3,7 +3,7 @@ import { CairnError } from "../../base/errors.ts";
 import { quoted } from "../../base/text.ts";
 import { namesOnCycle } from "../../graph/cycles.ts";
 import type { View } from "../../graph/view.ts";
-import { linkTypeOf } from "./queries/links.ts";
+import { isPrerequisite } from "./queries/links.ts";
 
 const MOST_NAMED = 30;
 
@@ -16,7 +16,7 @@ export function describeCycle(members: readonly string[]): string {
 
 /** Refuses if one of these prerequisites, stored or not, lies on a cycle. */
 export async function refuseCycle(view: View, arrows: readonly Arrow[]): Promise<void> {
-  const members = await namesOnCycle(view, arrows, (fact) => linkTypeOf(fact) === "prerequisite");
+  const members = await namesOnCycle(view, arrows, isPrerequisite);
   if (!members) return;
   throw new CairnError("prerequisite_cycle", {
     kind: "conflict",

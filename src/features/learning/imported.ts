@@ -1,4 +1,3 @@
-import { distinct } from "../../base/lists.ts";
 import { existing, type Importing, type ImportRule } from "../../graph/import-rule.ts";
 import { cells } from "../../graph/table.ts";
 import { learnerOf, reschedule } from "./reschedule.ts";
@@ -21,11 +20,9 @@ export const importedTopics: ImportRule<TopicRow> = {
 /** A student who had progress here, and now has more reviews, gets the schedule that all of them give. */
 export async function replayMerged(added: ReviewRow[], importing: Importing): Promise<void> {
   const learners = new Set(added.map(learnerOf));
-  const own = await existing(importing, "progress", "entity_id", distinct(added.map((row) => row.entity_id)));
-  await reschedule(
-    importing.tx,
-    own.filter((row) => learners.has(learnerOf(row))),
-  );
+  const own = await existing(importing, "progress", "entity_id", cells(added, "entity_id"));
+  const merged = own.filter((row) => learners.has(learnerOf(row)));
+  await reschedule(importing.tx, merged);
 }
 
 export const importedSettings: ImportRule<StudySettingsRow> = {

@@ -1,15 +1,25 @@
 import type { Feature } from "../../ops/feature.ts";
 import { curriculum } from "./curriculum.ts";
 import { practice } from "./practice.ts";
-import { followStandings, progress, standingsIndex, standingTables, study, TUTORING } from "./queries/index.ts";
+import { standingsIndex } from "./queries/audit.ts";
+import { followStandings } from "./queries/follow.ts";
+import { progress } from "./queries/progress.ts";
+import { standingTables } from "./queries/standings.ts";
+import { study, TUTORING } from "./queries/study.ts";
 import { scheduler } from "./set-scheduler.ts";
 import { learningTables } from "./tables.ts";
-import { views } from "./views/index.ts";
+import { topicDetail } from "./views/detail.ts";
+import { topicMap } from "./views/map.ts";
+import { studyOverview } from "./views/overview.ts";
 
 export * from "./add-links.ts";
 export { addTopics, type NewTopic } from "./add-topics.ts";
 export * from "./diagram.ts";
-export * from "./queries/index.ts";
+export { ancestry, prerequisitesFirst } from "./queries/ancestry.ts";
+export { linksAt, prerequisiteLinks, type TopicLink } from "./queries/links.ts";
+export { LIST_TYPES, type ListType, queryTopics, type TopicQuery } from "./queries/lists.ts";
+export * from "./queries/shapes.ts";
+export { type Statistics, statistics } from "./queries/statistics.ts";
 export { type Assessment, logOf, record, setProgress } from "./record.ts";
 export * from "./reschedule.ts";
 export * from "./resolve.ts";
@@ -21,16 +31,15 @@ export * from "./schedule/scheduler.ts";
 export { MAX_INTERVAL } from "./schedule/sm2.ts";
 export { type StudySettings, studySettings } from "./settings.ts";
 export { findTopic } from "./slugs.ts";
-export { slugOf } from "./spelling.ts";
+export { plain, slugOf } from "./spelling.ts";
 export { findStudent } from "./students.ts";
 export type * from "./tables.ts";
 export * from "./topic.ts";
 
 export const learning: Feature = {
   toolset: { name: "learning", tools: [curriculum, practice, study, progress], instructions: TUTORING },
-  commands: [scheduler, ...views],
+  commands: [scheduler, topicMap, topicDetail, studyOverview],
   tables: [...learningTables, ...standingTables],
   derived: [standingsIndex],
   followers: [followStandings],
 };
-export { plain } from "./spelling.ts";

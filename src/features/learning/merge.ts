@@ -4,7 +4,7 @@ import { factsTouching } from "../../graph/facts.ts";
 import { removeFacts } from "../../graph/removal.ts";
 import type { Writer } from "../../graph/writer.ts";
 import { refuseCycle } from "./cycles.ts";
-import { linkTypeOf } from "./queries/links.ts";
+import { isPrerequisite, linkTypeOf } from "./queries/links.ts";
 import { setProgress } from "./record.ts";
 import { reschedule } from "./reschedule.ts";
 import type { ProgressRow } from "./tables.ts";
@@ -33,9 +33,8 @@ export async function mergeTopics(tx: Writer, from: number, into: number): Promi
     const [other, kept] = [from, into].map((id) => both.find((row) => row.entity_id === id));
     if (!other || !kept) return [];
     const latest = other.updated_at > kept.updated_at ? other : kept;
-    return [
-      setProgress(tx, kept, { ...latest, review_count: kept.review_count + other.review_count }, latest.updated_at),
-    ];
+    const review_count = kept.review_count + other.review_count;
+    return [setProgress(tx, kept, { ...latest, review_count }, latest.updated_at)];
   });
   await reschedule(tx, joined);
 }
@@ -43,12 +42,7 @@ export async function mergeTopics(tx: Writer, from: number, into: number): Promi
 /** A link between the two would now lead from the topic to itself. One by way of a third would close a cycle. */
 async function mendLinks(tx: Writer, id: number): Promise<void> {
   const moved = (await factsTouching(tx, [id])).filter((fact) => fact.origin === tx.changeId && linkTypeOf(fact));
-  await removeFacts(
-    tx,
-    moved.filter((fact) => fact.subject_id === fact.object_id),
-  );
-  const prerequisites = moved.filter(
-    (fact) => fact.subject_id !== fact.object_id && linkTypeOf(fact) === "prerequisite",
-  );
-  await refuseCycle(tx, prerequisites.map(arrowOf));
+  const loops = moved.filter((fact) => fact.subject_id === fact.object_id);
+  await removeFacts(tx, loops);
+  await refuseCycle(tx, moved.filter((fact) => !loops.includes(fact) && isPrerequisite(fact)).map(arrowOf));
 }

@@ -69,11 +69,8 @@ export const practice = defineOp({
       const { name: student, isNew, hint } = await findStudent(tx, given);
       if (isNew) notice(`${quoted(student)} is a new student.${hint} If that is a misspelling, undo this.`);
       const now = studyTime(at, timeZone, tx.now);
-      const named = await requireTopics(
-        tx,
-        results.map(({ topic }) => topic),
-        student,
-      );
+      const names = results.map(({ topic }) => topic);
+      const named = await requireTopics(tx, names, student);
       const timed = results.map((one, index) => ({
         ...one,
         at: studyTime(one.at, timeZone, now, `results[${index}].at`),
@@ -84,9 +81,8 @@ export const practice = defineOp({
         notice(`Recorded for ${then}, which is in the future: today is ${today}. If that is a mistake, undo this.`);
       }
       const latest = new Map<number, Topic>();
-      for (const { topic: name, rating, resolved, misconception, at: when, ...outcome } of timed.sort(
-        (a, b) => a.at - b.at,
-      )) {
+      timed.sort((a, b) => a.at - b.at);
+      for (const { topic: name, rating, resolved, misconception, at: when, ...outcome } of timed) {
         let topic = latest.get(named(name).entity.id) ?? named(name);
         if (resolved !== undefined) topic = await resolve(tx, topic, resolved, when);
         const noted = topic.misconceptions.find(({ text }) => plain(text) === plain(misconception ?? ""))?.text;

@@ -34,11 +34,8 @@ export async function record(
 ): Promise<Topic> {
   const { at = tx.now } = options;
   const { quality, misconception, notes } = outcome;
-  const {
-    progress: before,
-    student,
-    row: { entity_id, difficulty },
-  } = topic;
+  const { progress: before, student } = topic;
+  const { entity_id, difficulty } = topic.row;
   const { recall = before.recall, application = before.application, explanation = before.explanation } = outcome;
   let progress: TopicProgress = { ...before, recall, application, explanation };
   if (quality !== undefined) {

@@ -5,7 +5,7 @@ import { Names } from "../../graph/entities.ts";
 import type { View } from "../../graph/view.ts";
 import { findTopic } from "./slugs.ts";
 import { meantBy } from "./spelling.ts";
-import { LEARNER, loadTopics, type Topic } from "./topic.ts";
+import { byEntity, LEARNER, loadTopics, type Topic } from "./topic.ts";
 
 const MOST_GUESSES = 5;
 
@@ -17,11 +17,10 @@ export async function resolveTopics(
 ): Promise<Map<string, Topic | undefined>> {
   const names = await Names.load(view, texts);
   const entities = new Map(texts.map((text) => [text, names.resolve(text)]));
-  const named = await loadTopics(view, idsOf(distinct(entities.values())), student);
-  const byEntity = new Map(named.map((topic) => [topic.entity.id, topic]));
+  const named = byEntity(await loadTopics(view, idsOf(distinct(entities.values())), student));
   const topics = new Map<string, Topic | undefined>();
   for (const [text, entity] of entities)
-    topics.set(text, byEntity.get(entity?.id ?? 0) ?? (await findTopic(view, text, student)));
+    topics.set(text, named.get(entity?.id ?? 0) ?? (await findTopic(view, text, student)));
   return topics;
 }
 
@@ -51,14 +50,8 @@ export async function requireTopics(
 export async function suggestTopics(view: View, missing: readonly string[]): Promise<string | undefined> {
   if (missing.length === 0) return undefined;
   const topics = view.open("topics").clearSelect().select("entity_id");
-  const rows = await view
-    .open("entities")
-    .clearSelect()
-    .select("name")
-    .where("id", "in", topics)
-    .orderBy("id")
-    .execute();
-  const names = rows.map(({ name }) => name);
+  const entities = view.open("entities").clearSelect().select("name").where("id", "in", topics);
+  const names = (await entities.orderBy("id").execute()).map(({ name }) => name);
   const meant = distinct(missing.slice(0, MOST_GUESSES).map((text) => meantBy(text, names)));
   return meant.length > 0 ? `Did you mean ${meant.map(quoted).join(" and ")}?` : undefined;
 }

@@ -2,6 +2,7 @@ import { CairnError } from "../../base/errors.ts";
 import { byId, distinct } from "../../base/lists.ts";
 import { quoted } from "../../base/text.ts";
 import { Names } from "../../graph/entities.ts";
+import { cells } from "../../graph/table.ts";
 import type { View } from "../../graph/view.ts";
 import { slugOf } from "./spelling.ts";
 import type { TopicRow } from "./tables.ts";
@@ -19,24 +20,18 @@ interface SlugOwner {
   name: string;
 }
 
+/** Oldest first. */
 async function withNames(view: View, rows: TopicRow[]): Promise<SlugOwner[]> {
-  const entities = byId(
-    await view.find(
-      "entities",
-      "id",
-      rows.map((row) => row.entity_id),
-    ),
-  );
+  const entities = byId(await view.find("entities", "id", cells(rows, "entity_id")));
+  rows.sort((a, b) => a.id - b.id);
   return rows.map((row) => ({ row, name: topicName(row, entities.get(row.entity_id) ?? { name: "" }) }));
 }
 
 /** The topics whose slug is `base` with a number on the end. */
 async function numbered(view: View, base: string): Promise<SlugOwner[]> {
   const rows = await view.open("topics").where("slug", ">", `${base}_0`).where("slug", "<", `${base}_:`).execute();
-  return withNames(
-    view,
-    rows.filter((row) => /^\d+$/.test(row.slug.slice(base.length + 1))).sort((a, b) => a.id - b.id),
-  );
+  const owners = rows.filter((row) => /^\d+$/.test(row.slug.slice(base.length + 1)));
+  return withNames(view, owners);
 }
 
 /** By exact slug, then exact name (the oldest), then the slug that the text would be given. */
@@ -52,12 +47,7 @@ async function byName(view: View, text: string): Promise<TopicRow | undefined> {
     ...(await view.find("topics", "entity_id", entity ? [entity.id] : [])),
     ...(await view.find("topics", "label", [text])),
   ];
-  return (
-    await withNames(
-      view,
-      rows.sort((a, b) => a.id - b.id),
-    )
-  ).find(({ name }) => name === text)?.row;
+  return (await withNames(view, rows)).find(({ name }) => name === text)?.row;
 }
 
 async function bySlug(view: View, text: string): Promise<TopicRow | undefined> {

@@ -35,14 +35,3 @@ export async function findStudent(view: View, given = LEARNER): Promise<Student>
   const meant = meantBy(given, names);
   return { name: given, isNew: true, hint: meant ? ` Did you mean ${quoted(meant)}?` : "" };
 }
-
-/** The stored name, for a read. A misspelt student would look like a beginner but for the notice. */
-export async function askedStudent(
-  view: View,
-  given: string | undefined,
-  notice: (text: string) => void,
-): Promise<string> {
-  const { name, isNew, hint } = await findStudent(view, given);
-  if (isNew) notice(`Nothing is recorded for ${quoted(name)} yet.${hint}`);
-  return name;
-}

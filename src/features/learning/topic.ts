@@ -67,25 +67,25 @@ export async function loadTopics(view: View, entityIds: readonly number[], stude
   const progress = await view.open("progress").where("entity_id", "in", ids).where("student", "=", student).execute();
   const states = new Map(progress.map((row) => [row.entity_id, row]));
   const held = await view.open("misconceptions").where("entity_id", "in", ids).where("student", "=", student).execute();
-  const unresolved = groupBy(
-    held.filter((row) => row.resolved_at === null).sort((a, b) => a.id - b.id),
-    (row) => row.entity_id,
-  );
+  const open = held.filter((row) => row.resolved_at === null).sort((a, b) => a.id - b.id);
+  const unresolved = groupBy(open, (row) => row.entity_id);
   return ids.flatMap((id) => {
     const [row, entity, stored] = [rows.get(id), entities.get(id), states.get(id)];
     if (!row || !entity) return [];
-    const description = facts.get(row.description_id ?? 0)?.text ?? null;
-    const misconceptions = unresolved.get(id) ?? [];
+
     return {
       name: topicName(row, entity),
       entity,
       row,
       student,
-      description,
+      description: facts.get(row.description_id ?? 0)?.text ?? null,
       tags: tagsOf(entity),
       progress: stored ?? UNSTUDIED,
       stored,
-      misconceptions,
+      misconceptions: unresolved.get(id) ?? [],
     };
   });
 }
+
+export const byEntity = (topics: readonly Topic[]): Map<number, Topic> =>
+  new Map(topics.map((topic) => [topic.entity.id, topic]));

@@ -9,19 +9,14 @@ import type { Database } from "../../db/database.ts";
 import type { Settings } from "../../settings/settings.ts";
 import { requireUv } from "./run/programs.ts";
 import { trySandbox } from "./run/sandbox.ts";
-import { Keyring, type KeySource, lockedNotice } from "./secrets/index.ts";
+import { Keyring, type KeySource } from "./secrets/keyring.ts";
+import { lockedNotice } from "./secrets/locked.ts";
 
 async function hasScripts(db: Database): Promise<boolean> {
-  const found = await db.read(({ sql }) =>
-    sql
-      .selectFrom("skill_nodes")
-      .select("id")
-      .where("removed_in", "is", null)
-      .where("kind", "=", "SCRIPT")
-      .limit(1)
-      .execute(),
-  );
-  return found.length > 0;
+  return db.read(async ({ sql }) => {
+    const open = sql.selectFrom("skill_nodes").select("id").where("removed_in", "is", null);
+    return (await open.where("kind", "=", "SCRIPT").limit(1).executeTakeFirst()) !== undefined;
+  });
 }
 
 /** What is missing is a problem only where it is `needed`. */

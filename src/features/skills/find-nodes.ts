@@ -2,6 +2,7 @@ import { CairnError } from "../../base/errors.ts";
 import { distinct, idsOf } from "../../base/lists.ts";
 import { quoted, some } from "../../base/text.ts";
 import { nameKey } from "../../graph/entities.ts";
+import { cells } from "../../graph/table.ts";
 import type { View } from "../../graph/view.ts";
 import type { NodeKind } from "./node.ts";
 import { loadNodes, nameOf, type SkillNode } from "./node.ts";
@@ -64,10 +65,7 @@ export async function listNodes(
   if (!name) return loadNodes(view, ids);
   const names = new Map((await view.find("entities", "id", ids)).map((entity) => [entity.id, entity.name]));
   const fitting = rows.filter((row) => loosely(nameOf(row, names.get(row.entity_id) ?? "")).includes(loosely(name)));
-  return loadNodes(
-    view,
-    fitting.slice(offset, offset + limit).map((row) => row.entity_id),
-  );
+  return loadNodes(view, cells(fitting.slice(offset, offset + limit), "entity_id"));
 }
 
 /** For the native tools: by its entity's name, which is unique, or else by its own name or its id. */

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { quoted } from "../../base/text.ts";
 import { existing, type ImportRule } from "../../graph/import-rule.ts";
+import { cells } from "../../graph/table.ts";
 import { nodesCalled } from "./find-nodes.ts";
 import { nameOf } from "./node.ts";
 import type { SkillNodeRow } from "./tables.ts";
@@ -9,12 +10,11 @@ import type { SkillNodeRow } from "./tables.ts";
 export const importedNodes: ImportRule<SkillNodeRow> = {
   async prepare(rows, importing) {
     const { tx } = importing;
-    const [entityIds, outsideIds] = [rows.map((row) => row.entity_id), rows.map((row) => row.outside_id)];
+    const entityIds = cells(rows, "entity_id");
     const own = await existing(importing, "skill_nodes", "entity_id", entityIds);
     const known = new Map(own.map((row) => [row.entity_id, row.id]));
-    const ids = new Set(
-      (await existing(importing, "skill_nodes", "outside_id", outsideIds)).map((row) => row.outside_id),
-    );
+    const sameIds = await existing(importing, "skill_nodes", "outside_id", cells<string>(rows, "outside_id"));
+    const ids = new Set(cells<string>(sameIds, "outside_id"));
     const entities = new Map((await tx.find("entities", "id", entityIds)).map(({ id, name }) => [id, name]));
     const named = (row: SkillNodeRow): string => nameOf(row, entities.get(row.entity_id) ?? "");
     const held = new Set((await nodesCalled(tx, rows.map(named))).map(({ row, name }) => `${row.kind} ${name}`));

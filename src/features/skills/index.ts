@@ -8,7 +8,9 @@ import { skillGet } from "./tools/get.ts";
 import { skillPin, skillUnpin } from "./tools/pin.ts";
 import { skillRun } from "./tools/run.ts";
 import { skillSave } from "./tools/save.ts";
-import { views } from "./views/index.ts";
+import { skillNode } from "./views/detail.ts";
+import { skillNodes } from "./views/list.ts";
+import { skillRuns } from "./views/runs.ts";
 
 export * from "./compose/compose.ts";
 export * from "./find-nodes.ts";
@@ -16,7 +18,10 @@ export { pinOver } from "./guard.ts";
 export * from "./links.ts";
 export * from "./node.ts";
 export * from "./run/index.ts";
-export * from "./secrets/index.ts";
+export { Keyring, type KeySource } from "./secrets/keyring.ts";
+export { lockedNotice } from "./secrets/locked.ts";
+export { Redactor } from "./secrets/redactor.ts";
+export * from "./secrets/variables.ts";
 export * from "./versions.ts";
 export * from "./write-nodes.ts";
 
@@ -25,6 +30,6 @@ export const checkSkills: typeof checkAll = async (...given) => (await import(".
 
 export const skills: Feature = {
   toolset: { name: "skills", tools: [skillSave, skillGet, skillRun], instructions: INSTRUCTIONS },
-  commands: [skillPin, skillUnpin, secretSet, secretRekey, ...views],
+  commands: [skillPin, skillUnpin, secretSet, secretRekey, skillNodes, skillNode, skillRuns],
   tables: skillTables,
 };

@@ -36,6 +36,8 @@ export interface LinkFilters {
   offset?: number;
 }
 
+const factsOf = (links: readonly SkillLink[]): Fact[] => links.map(({ fact }) => fact);
+
 /** Adds every link, even a repeat, and returns them in order. Throws `contains_cycle`, unless they are imported. */
 export async function addLinks(
   tx: Writer,
@@ -62,11 +64,7 @@ export async function addLinks(
     return { id: tx.publicId("fact", id), fact, from, to, type, properties, createdAt };
   });
   await tx.flush();
-  if (!imported)
-    await refuseCycle(
-      tx,
-      added.map(({ fact }) => fact),
-    );
+  if (!imported) await refuseCycle(tx, factsOf(added));
   return added;
 }
 
@@ -137,9 +135,6 @@ export async function linksOf(view: View, facts: readonly Fact[]): Promise<Skill
 export async function removeLinks(tx: Writer, filters: LinkFilters): Promise<number> {
   await tx.flush();
   const links = await listLinks(tx, filters);
-  await removeFacts(
-    tx,
-    links.map(({ fact }) => fact),
-  );
+  await removeFacts(tx, factsOf(links));
   return links.length;
 }

@@ -84,10 +84,8 @@ export async function addNodes(
   const held = new Set(namesakes.map(({ row, name }) => `${row.kind} ${name}`));
   const rows = await tx.find("skill_nodes", "outside_id", distinct(given.map((item) => item.outsideId)));
   const ids = new Set(rows.map((row) => row.outside_id));
-  const names = await Names.exactly(
-    tx,
-    given.flatMap(({ kind, name }) => choices(kind, name)),
-  );
+  const wanted = given.flatMap(({ kind, name }) => choices(kind, name));
+  const names = await Names.exactly(tx, wanted);
   const added = given.map((item) => {
     const { kind, name, description = "", body = "", outsideId = randomUUID(), createdAt = tx.now } = item;
     check(kind, { ...item, description, body }, imported);

@@ -61,10 +61,8 @@ export async function lookAlikes(view: View, entities: Entity[]): Promise<Entity
   const variants = entities.map(variantsFor);
   const keys = distinct(variants.flatMap((found) => [...found.keys()]));
   const stored = (await view.find("entities", "name_key", keys)).filter((entity) => !entity.hidden);
-  const byKey = groupBy(
-    stored.sort((a, b) => a.id - b.id),
-    (entity) => entity.name_key,
-  );
+  stored.sort((a, b) => a.id - b.id);
+  const byKey = groupBy(stored, (entity) => entity.name_key);
   const pairs: EntityPair[] = [];
   for (const [index, entity] of entities.entries()) {
     const found: EntityPair[] = [];

@@ -40,15 +40,8 @@ function dangling(view: View, fact: Fact, ends: Map<number, Entity>): Finding[] 
   const missing = [fact.subject_id, fact.object_id].map((id) => ends.get(id ?? 0)).find((end) => end?.hidden);
   if (!missing) return [];
   const fix = forgetting("Forget the link", view.publicId("fact", fact.id));
-  return [
-    {
-      kind: "orphan",
-      at: fact.id,
-      reason: `There is no entity ${quoted(missing.name)} at its end.`,
-      facts: [fact],
-      fix,
-    },
-  ];
+  const reason = `There is no entity ${quoted(missing.name)} at its end.`;
+  return [{ kind: "orphan", at: fact.id, reason, facts: [fact], fix }];
 }
 
 /** Age alone makes nothing stale. */

@@ -88,15 +88,9 @@ function repeat(view: View, older: Fact, newer: Fact, cited: Set<number>): Findi
   const [first, second] = rank(newer) <= rank(older) ? [newer, older] : [older, newer];
   const [goes, stays] = spare(first, second) ? [first, second] : [second, first];
   if (!spare(goes, stays)) return [];
-  return [
-    {
-      kind: "repeat",
-      at: newer.id,
-      reason: "These say the same in nearly the same words.",
-      facts: [goes, stays],
-      fix: forgetting("Forget the repeat", view.publicId("fact", goes.id)),
-    },
-  ];
+  const reason = "These say the same in nearly the same words.";
+  const fix = forgetting("Forget the repeat", view.publicId("fact", goes.id));
+  return [{ kind: "repeat", at: newer.id, reason, facts: [goes, stays], fix }];
 }
 
 /** What the owner has approved wins. Otherwise the later news does, and the earlier stays in history. */

@@ -44,12 +44,10 @@ export const tidy = defineOp({
       // The findings of one row stay together, as a cursor names a row.
       const last = found[limit - 1]?.at ?? 0;
       const next = found.find(({ at }) => at < last)?.at ?? unread;
+      const onPage = found.filter(({ at }) => at >= last);
       return {
         project,
-        findings: await show(
-          view,
-          found.filter(({ at }) => at >= last),
-        ),
+        findings: await show(view, onPage),
         examined: next === undefined ? 1 : Math.max(0, 1 - next / counter),
         cursor: next === undefined ? undefined : page.more("entities and facts", [next]),
       };

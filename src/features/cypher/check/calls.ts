@@ -1,12 +1,11 @@
+import { invalid } from "../errors.ts";
 import { AGGREGATES } from "../functions/aggregates.ts";
-import { FUNCTIONS, type Signature } from "../functions/index.ts";
-import type { Expression } from "../syntax/ast.ts";
-import { contains } from "../syntax/walk.ts";
-import { CONVERT, expect } from "./operators.ts";
-import { invalid, type Scope, suggestion } from "./scope.ts";
-import { listOf, type Type } from "./types.ts";
-
-type FunctionCall = Extract<Expression, { kind: "call" }>;
+import type { Signature } from "../functions/define.ts";
+import { FUNCTIONS, isRandom } from "../functions/index.ts";
+import type { Expression, ExpressionOf } from "../syntax/ast.ts";
+import { CONVERT } from "./operators.ts";
+import { type Scope, suggestion } from "./scope.ts";
+import { expect, listOf, type Type } from "./types.ts";
 
 /** What people bring from SQL, Python and JavaScript, and forms that only look like functions. */
 const INSTEAD: [name: RegExp, hint: string][] = [
@@ -30,7 +29,7 @@ function argumentHint(name: string, { kind }: Type): string {
   return kind === "list" ? `Take each item in turn: [x IN list | ${name}(x)], or UNWIND the list.` : CONVERT;
 }
 
-function unknown(call: FunctionCall) {
+function unknown(call: ExpressionOf<"call">) {
   const known = [...FUNCTIONS.values(), ...AGGREGATES.values()].map(({ name }) => name);
   const hint =
     INSTEAD.find(([name]) => name.test(call.name))?.[1] ??
@@ -39,7 +38,7 @@ function unknown(call: FunctionCall) {
   return invalid(`There is no function ${call.name}().`, hint, call);
 }
 
-function checkArity(call: FunctionCall, { name, min, max, takes }: Signature & { name: string }): void {
+function checkArity(call: ExpressionOf<"call">, { name, min, max, takes }: Signature & { name: string }): void {
   const given = call.args.length;
   if (call.star || (given >= min && given <= max)) return;
   const wanted = min === max ? min : Number.isFinite(max) ? `${min} to ${max}` : `at least ${min}`;
@@ -48,24 +47,19 @@ function checkArity(call: FunctionCall, { name, min, max, takes }: Signature & {
   throw invalid(message, `Call it as ${name}(${types.join(", ")}).`, call);
 }
 
-const isRandom = (each: Expression): boolean => each.kind === "call" && FUNCTIONS.get(each.name)?.random === true;
-
-function checkAggregate(call: FunctionCall, name: string, scope: Scope): void {
+function checkAggregate(call: ExpressionOf<"call">, name: string, scope: Scope): void {
   if (!scope.mayAggregate) {
     const hint = `Make it a column first, as in WITH n, ${name}(…) AS total WHERE total > 1, and use that name.`;
-    throw invalid(
-      `${name}() aggregates rows, so it must be in a column of WITH or RETURN, outside any other aggregate.`,
-      hint,
-      call,
-    );
+    const message = `${name}() aggregates rows, so it must be in a column of WITH or RETURN, outside any other aggregate.`;
+    throw invalid(message, hint, call);
   }
-  if (call.args.some((argument) => contains(argument, isRandom))) {
+  if (call.args.some(isRandom)) {
     throw invalid(`${name}() cannot aggregate a random value.`, "Name it first: WITH rand() AS r.", call);
   }
 }
 
 export function callType(
-  call: FunctionCall,
+  call: ExpressionOf<"call">,
   scope: Scope,
   typeOf: (expression: Expression, scope: Scope) => Type,
 ): Type {

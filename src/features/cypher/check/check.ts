@@ -1,8 +1,9 @@
-import type { Clause, CypherStatement, Query } from "../syntax/ast.ts";
+import { invalid } from "../errors.ts";
+import type { Clause, CypherStatement, QueryTree } from "../syntax/ast.ts";
 import { checkPatterns, typeOf } from "./expressions.ts";
 import { checkProjection } from "./projection.ts";
 import { refuseWrites } from "./refusals.ts";
-import { extend, invalid, type Scope } from "./scope.ts";
+import { extend, type Scope } from "./scope.ts";
 import { either, itemOf, type Type } from "./types.ts";
 
 /** Refuses a query that could never be answered, before anything is read. */
@@ -17,7 +18,7 @@ export function check({ query }: CypherStatement, parameterNames: Iterable<strin
   return { columns: [...checkQuery(query, scope, true).keys()] };
 }
 
-function checkQuery({ parts, all }: Query, outer: Scope, mustReturn: boolean): Map<string, Type> {
+function checkQuery({ parts, all }: QueryTree, outer: Scope, mustReturn: boolean): Map<string, Type> {
   const mixed = all.findIndex((each) => each !== all[0]);
   if (mixed >= 0) {
     throw invalid("UNION and UNION ALL cannot be mixed.", "Use the same one throughout.", parts[mixed + 1]?.[0]);

@@ -1,11 +1,23 @@
+import { invalid } from "../errors.ts";
 import type { Expression, GraphExpression, Located, Pattern } from "../syntax/ast.ts";
 import { isHidden } from "../syntax/hidden.ts";
 import { children, patternVariables } from "../syntax/walk.ts";
 import { callType } from "./calls.ts";
-import { expect, type Operand, operatorType, signedType } from "./operators.ts";
+import { operatorType, signedType } from "./operators.ts";
 import { bindPatterns } from "./patterns.ts";
-import { extend, invalid, requireParameter, type Scope, variableType } from "./scope.ts";
-import { ANY, BOOLEAN, either, itemOf, listOf, type StaticKind, TEMPORAL, type Type } from "./types.ts";
+import { extend, requireParameter, type Scope, variableType } from "./scope.ts";
+import {
+  ANY,
+  BOOLEAN,
+  either,
+  expect,
+  itemOf,
+  listOf,
+  type Operand,
+  type StaticKind,
+  TEMPORAL,
+  type Type,
+} from "./types.ts";
 
 const KEYED: StaticKind[] = ["node", "relationship", "map", ...TEMPORAL];
 const LITERALS: Record<string, StaticKind> = {

@@ -1,14 +1,9 @@
-import { isAggregate } from "../functions/aggregates.ts";
+import { invalid } from "../errors.ts";
+import { aggregatesIn, isAggregate } from "../functions/aggregates.ts";
 import type { Expression } from "../syntax/ast.ts";
 import { children, localVariables, matchedVariables } from "../syntax/walk.ts";
-import { invalid } from "./scope.ts";
 
-const isAggregateCall = (expression: Expression): boolean => expression.kind === "call" && isAggregate(expression.name);
-
-/** An aggregate inside a subquery is that subquery's own. */
-export function aggregates(expression: Expression): boolean {
-  return isAggregateCall(expression) || (expression.kind !== "subquery" && children(expression).some(aggregates));
-}
+export const aggregates = (expression: Expression): boolean => aggregatesIn(expression).length > 0;
 
 /** Whether two trees differ only in their places. It stops at the first difference, so trying many pairs is cheap. */
 export function same(a: unknown, b: unknown): boolean {
@@ -27,23 +22,17 @@ const isSimple = (expression: Expression): boolean =>
  * variable or a property. `varying` are the variables of the rows that are not themselves keys.
  */
 export function checkGrouped(expression: Expression, keys: Expression[], varying: ReadonlySet<string>): void {
-  if (isAggregateCall(expression) || (isSimple(expression) && keys.some((key) => same(key, expression)))) return;
+  if (isAggregate(expression) || (isSimple(expression) && keys.some((key) => same(key, expression)))) return;
   const used = expression.kind === "variable" ? [expression.name] : matchedVariables(expression);
   const name = used.find((each) => varying.has(each));
   if (name !== undefined) {
     const message = `${name} is used beside an aggregate, but the rows are not grouped by it.`;
-    throw invalid(
-      message,
-      `Aggregate first, as in WITH ${name}, count(*) AS total, and combine them after.`,
-      expression,
-    );
+    const hint = `Aggregate first, as in WITH ${name}, count(*) AS total, and combine them after.`;
+    throw invalid(message, hint, expression);
   }
   for (const child of children(expression)) {
     const local = localVariables(expression, child);
-    checkGrouped(
-      child,
-      keys,
-      local.length > 0 ? new Set([...varying].filter((each) => !local.includes(each))) : varying,
-    );
+    const unshadowed = local.length > 0 ? new Set([...varying].filter((each) => !local.includes(each))) : varying;
+    checkGrouped(child, keys, unshadowed);
   }
 }

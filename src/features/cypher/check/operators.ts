@@ -1,15 +1,8 @@
-import type { Expression, Operator } from "../syntax/ast.ts";
-import { ANY, BOOLEAN, fits, mismatch, type StaticKind, TEMPORAL, type Type } from "./types.ts";
-
-export type Operand = [expression: Expression, type: Type];
+import type { Operator } from "../syntax/ast.ts";
+import { ANY, BOOLEAN, expect, type Operand, type StaticKind, TEMPORAL, type Type } from "./types.ts";
 
 const NUMBERS: StaticKind[] = ["integer", "float"];
 export const CONVERT = "Convert it with toInteger(), toFloat() or toString(), or use one of its properties.";
-
-export function expect(user: string, wanted: readonly StaticKind[], [at, type]: Operand, hint: string): Type {
-  if (!fits(type, wanted)) throw mismatch(user, wanted, type, hint, at);
-  return type;
-}
 
 export function signedType(operator: string, operand: Operand): Type {
   return expect(`The sign ${operator}`, [...NUMBERS, ...TEMPORAL], operand, CONVERT);

@@ -1,6 +1,7 @@
+import { invalid } from "../errors.ts";
 import type { Expression, Located, Pattern } from "../syntax/ast.ts";
 import { isHidden } from "../syntax/hidden.ts";
-import { extend, invalid, type Scope } from "./scope.ts";
+import { extend, type Scope } from "./scope.ts";
 import { ANY, describe, fits, itemOf, listOf, type Type } from "./types.ts";
 
 const NODE: Type = { kind: "node" };

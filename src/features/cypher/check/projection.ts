@@ -1,10 +1,11 @@
+import { invalid } from "../errors.ts";
 import type { Clause, Expression } from "../syntax/ast.ts";
 import { freeVariables } from "../syntax/walk.ts";
 import { checkCondition, typeOf } from "./expressions.ts";
 import { aggregates, checkGrouped, same } from "./grouping.ts";
-import { expect } from "./operators.ts";
-import { extend, invalid, type Scope } from "./scope.ts";
+import { extend, type Scope } from "./scope.ts";
 import type { Type } from "./types.ts";
+import { expect } from "./types.ts";
 
 type Projecting = Extract<Clause, { kind: "with" | "return" }>;
 

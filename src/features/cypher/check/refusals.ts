@@ -1,5 +1,5 @@
 import { QueryError } from "../errors.ts";
-import type { Expression, Query } from "../syntax/ast.ts";
+import type { Expression, QueryTree } from "../syntax/ast.ts";
 import { children, queryExpressions } from "../syntax/walk.ts";
 
 function reason(keyword: string): [message: string, hint: string] {
@@ -28,7 +28,7 @@ function refuseInside(expression: Expression): void {
 }
 
 /** Writes, procedures and file access, at any depth. This comes first, as no other correction would help. */
-export function refuseWrites(query: Query): void {
+export function refuseWrites(query: QueryTree): void {
   for (const clause of query.parts.flat()) {
     if (clause.kind !== "refused") continue;
     const [why, hint] = reason(clause.keyword);

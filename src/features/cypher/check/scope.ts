@@ -1,7 +1,7 @@
 import { distance } from "fastest-levenshtein";
 import { nearest } from "../../../base/text.ts";
-import { QueryError } from "../errors.ts";
-import type { Expression, Located, Query } from "../syntax/ast.ts";
+import { invalid, QueryError } from "../errors.ts";
+import type { Expression, Located, QueryTree } from "../syntax/ast.ts";
 import type { Type } from "./types.ts";
 
 /** What an expression may use, where it stands. */
@@ -15,11 +15,8 @@ export interface Scope {
   /** After grouping or DISTINCT, an expression that repeats a column stands for that column. */
   isColumn?: (expression: Expression) => boolean;
   /** Checks a subquery and gives its columns. */
-  subquery(query: Query, scope: Scope, mustReturn: boolean): Map<string, Type>;
+  subquery(query: QueryTree, scope: Scope, mustReturn: boolean): Map<string, Type>;
 }
-
-export const invalid = (message: string, hint: string, at?: Located): QueryError =>
-  new QueryError("SyntaxError", message, hint, at);
 
 /** With more variables. Their values vary within a row, so nothing there may aggregate. */
 export function extend(scope: Scope, variables: Iterable<[string, Type]>): Scope {

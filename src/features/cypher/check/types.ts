@@ -1,6 +1,7 @@
 // What is known of a value before the query runs. Only a certain mismatch is refused: "any" and null fit everywhere.
+
 import { QueryError } from "../errors.ts";
-import type { Located } from "../syntax/ast.ts";
+import type { Expression } from "../syntax/ast.ts";
 import type { TypeName } from "../values/types.ts";
 
 export type StaticKind = TypeName | "any";
@@ -32,13 +33,10 @@ export function either(types: Type[]): Type {
 
 const family = (kind: StaticKind): string => (TEMPORAL.includes(kind) ? "a temporal value" : describe({ kind }));
 
-export function mismatch(
-  user: string,
-  wanted: readonly StaticKind[],
-  type: Type,
-  hint: string,
-  at: Located,
-): QueryError {
+export type Operand = [expression: Expression, type: Type];
+
+export function expect(user: string, wanted: readonly StaticKind[], [at, type]: Operand, hint: string): Type {
+  if (fits(type, wanted)) return type;
   const names = new Intl.ListFormat("en-GB", { type: "disjunction" }).format(new Set(wanted.map(family)));
-  return new QueryError("TypeError", `${user} needs ${names}, but this is ${describe(type)}.`, hint, at);
+  throw new QueryError("TypeError", `${user} needs ${names}, but this is ${describe(type)}.`, hint, at);
 }

@@ -1,13 +1,11 @@
-import type { Context, Row } from "../run/context.ts";
-import type { Expression, Selector } from "../syntax/ast.ts";
+import type { Bindings, Context } from "../run/context.ts";
+import type { Expression, ExpressionOf, Selector } from "../syntax/ast.ts";
 import { bounded, ListBuilder } from "../values/size.ts";
 import { expectType, propertiesOf, wrongType } from "../values/types.ts";
 import type { Value, ValueMap } from "../values/value.ts";
 import { after, type Compile, charged, type Evaluator, each, type MaybePromise, truth } from "./evaluator.ts";
 
-type Of<Kind> = Extract<Expression, { kind: Kind }>;
-
-function gather(items: Evaluator[], row: Row, context: Context): MaybePromise<Value[]> {
+function gather(items: Evaluator[], row: Bindings, context: Context): MaybePromise<Value[]> {
   const list = new ListBuilder(context.budget);
   const done = each(items, context, (item) => after(item(row, context), (value) => list.add(value)));
   return after(done, () => list.finish());
@@ -25,7 +23,7 @@ export function mapOf(entries: [string, Expression][], compile: Compile): Evalua
     );
 }
 
-export function mapProjection({ subject, selectors }: Of<"mapProjection">, compile: Compile): Evaluator {
+export function mapProjection({ subject, selectors }: ExpressionOf<"mapProjection">, compile: Compile): Evaluator {
   const source = compile(subject);
   const all = selectors.some(({ kind }) => kind === "all");
   const named = selectors.filter((selector): selector is Exclude<Selector, { kind: "all" }> => selector.kind !== "all");
@@ -71,7 +69,7 @@ function overList(
     });
 }
 
-export function comprehension(expression: Of<"comprehension">, compile: Compile): Evaluator {
+export function comprehension(expression: ExpressionOf<"comprehension">, compile: Compile): Evaluator {
   const where = expression.where ? compile(expression.where) : () => true;
   const value = expression.value && compile(expression.value);
   return overList(expression, compile, (scope, context) => {
@@ -87,7 +85,7 @@ export function comprehension(expression: Of<"comprehension">, compile: Compile)
   });
 }
 
-export function quantifier(expression: Of<"quantifier">, compile: Compile): Evaluator {
+export function quantifier(expression: ExpressionOf<"quantifier">, compile: Compile): Evaluator {
   const kind = expression.quantifier;
   const where = compile(expression.where);
   // `all` looks for an item that fails, and the others for items that pass. So many of them settle the answer.
@@ -110,7 +108,7 @@ export function quantifier(expression: Of<"quantifier">, compile: Compile): Eval
   });
 }
 
-export function reduce(expression: Of<"reduce">, compile: Compile): Evaluator {
+export function reduce(expression: ExpressionOf<"reduce">, compile: Compile): Evaluator {
   const initial = compile(expression.initial);
   const value = compile(expression.value);
   return overList(expression, compile, (scope, context) => {

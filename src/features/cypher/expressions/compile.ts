@@ -1,7 +1,7 @@
 import { QueryError } from "../errors.ts";
 import { checkArguments } from "../functions/define.ts";
 import { FUNCTIONS } from "../functions/index.ts";
-import type { Expression } from "../syntax/ast.ts";
+import type { Expression, ExpressionOf } from "../syntax/ast.ts";
 import { equals } from "../values/compare.ts";
 import { weightOf } from "../values/size.ts";
 import type { Value } from "../values/value.ts";
@@ -22,21 +22,19 @@ import {
 } from "./evaluator.ts";
 import { comparison, not, operation } from "./operators.ts";
 
-export type { Evaluator } from "./evaluator.ts";
-
-type Of<Kind> = Extract<Expression, { kind: Kind }>;
-
 const END_OF_LIST = 2n ** 62n;
 
 /** Makes a function of a checked expression. A part that is in `replaced` is read from the row, under that key. */
 export function compile(expression: Expression, replaced?: ReadonlyMap<Expression, string>): Evaluator {
   const key = replaced?.get(expression) ?? (expression.kind === "variable" ? expression.name : undefined);
   if (key !== undefined) return (row) => row.get(key) ?? null;
-  const evaluate = build(expression as Exclude<Expression, Of<"variable">>, (part) => compile(part, replaced));
+  const evaluate = build(expression as Exclude<Expression, ExpressionOf<"variable">>, (part) =>
+    compile(part, replaced),
+  );
   return expression.kind === "literal" ? evaluate : located(expression, evaluate);
 }
 
-function build(expression: Exclude<Expression, Of<"variable">>, compile: Compile): Evaluator {
+function build(expression: Exclude<Expression, ExpressionOf<"variable">>, compile: Compile): Evaluator {
   switch (expression.kind) {
     case "literal":
       return () => expression.value;
@@ -88,14 +86,14 @@ function parameter(name: string): Evaluator {
   };
 }
 
-function prefixOrPostfix(operator: Of<"unary">["operator"], operand: Evaluator): Evaluator {
+function prefixOrPostfix(operator: ExpressionOf<"unary">["operator"], operand: Evaluator): Evaluator {
   if (operator === "not") return unary(operand, (value) => not(truth("NOT", value)));
   if (operator === "is null") return unary(operand, (value) => value === null);
   if (operator === "is not null") return unary(operand, (value) => value !== null);
   return unary(operand, (value, { budget }) => signed(operator, value, budget));
 }
 
-function call(expression: Of<"call">, compile: Compile): Evaluator {
+function call(expression: ExpressionOf<"call">, compile: Compile): Evaluator {
   const definition = FUNCTIONS.get(expression.name);
   if (!definition) {
     const message = `${expression.name}() cannot be used here.`;
@@ -125,7 +123,7 @@ function firstValue(args: Evaluator[]): Evaluator {
   };
 }
 
-function choice(expression: Of<"case">, compile: Compile): Evaluator {
+function choice(expression: ExpressionOf<"case">, compile: Compile): Evaluator {
   const subject = expression.subject ? compile(expression.subject) : () => null;
   const otherwise = expression.otherwise ? compile(expression.otherwise) : () => null;
   const branches = expression.branches.map(({ when, value }) => ({ when: compile(when), value: compile(value) }));

@@ -1,5 +1,5 @@
 import { QueryError } from "../errors.ts";
-import type { Context, Row } from "../run/context.ts";
+import type { Bindings, Context } from "../run/context.ts";
 import type { Expression, Located } from "../syntax/ast.ts";
 import { bounded, weightOf } from "../values/size.ts";
 import { expectType } from "../values/types.ts";
@@ -7,7 +7,7 @@ import type { Value } from "../values/value.ts";
 
 /** A promise only if something had to wait: the graph, or other calls taking their turn. */
 export type MaybePromise<T> = T | Promise<T>;
-export type Evaluator = (row: Row, context: Context) => MaybePromise<Value>;
+export type Evaluator = (row: Bindings, context: Context) => MaybePromise<Value>;
 export type Compile = (expression: Expression) => Evaluator;
 
 export function after<T, R>(value: MaybePromise<T>, next: (value: T) => MaybePromise<R>): MaybePromise<R> {
@@ -71,7 +71,7 @@ export function binary(
     const [result, read] = [operate(a, b, context), weightOf(a) + weightOf(b)];
     return result instanceof Promise ? result : charged(result, read, context);
   };
-  const second = (a: Value, row: Row, context: Context) => {
+  const second = (a: Value, row: Bindings, context: Context) => {
     const b = right(row, context);
     return b instanceof Promise ? b.then((value) => finish(a, value, context)) : finish(a, b, context);
   };
@@ -90,7 +90,7 @@ export function unary(operand: Evaluator, operate: (value: Value, context: Conte
 
 /** An operation on the values of a few operands. */
 export function applied(operands: Evaluator[], operate: (values: Value[], context: Context) => Value): Evaluator {
-  const gather = (values: Value[], row: Row, context: Context): MaybePromise<Value> => {
+  const gather = (values: Value[], row: Bindings, context: Context): MaybePromise<Value> => {
     for (let operand = operands[values.length]; operand; operand = operands[values.length]) {
       const value = operand(row, context);
       if (value instanceof Promise) return value.then((found) => gather([...values, found], row, context));

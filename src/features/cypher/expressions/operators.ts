@@ -1,4 +1,4 @@
-import type { Context, Row } from "../run/context.ts";
+import type { Bindings, Context } from "../run/context.ts";
 import type { Comparator, Operator } from "../syntax/ast.ts";
 import { compare, equals } from "../values/compare.ts";
 import { weightOf } from "../values/size.ts";
@@ -58,7 +58,7 @@ function isIn(item: Value, list: Value): boolean | null {
 /** AND stops at false, and OR at true. */
 function connective(name: string, decisive: boolean, left: Evaluator, right: Evaluator): Evaluator {
   const finish = (a: Value, b: Value) => (truth(name, b) === decisive ? decisive : a === null ? null : b);
-  const second = (a: Value, row: Row, context: Context) => {
+  const second = (a: Value, row: Bindings, context: Context) => {
     if (truth(name, a) === decisive) return decisive;
     const b = right(row, context);
     return b instanceof Promise ? b.then((value) => finish(a, value)) : finish(a, b);

@@ -1,10 +1,13 @@
+import { badArgument } from "../errors.ts";
 import { arithmetic } from "../expressions/arithmetic.ts";
 import type { Budget } from "../run/context.ts";
+import type { Expression, ExpressionOf } from "../syntax/ast.ts";
+import { children } from "../syntax/walk.ts";
 import { keyOf, order } from "../values/compare.ts";
 import { ListBuilder, sizeOf } from "../values/size.ts";
 import { isNumber } from "../values/types.ts";
 import type { Value } from "../values/value.ts";
-import { badArgument, checkArguments, NUMBER, type Signature } from "./define.ts";
+import { checkArguments, NUMBER, type Signature } from "./define.ts";
 
 /** One aggregate of one group. */
 export interface Accumulator {
@@ -137,7 +140,14 @@ export const AGGREGATES: ReadonlyMap<string, Aggregate> = new Map(
   ]),
 );
 
-export const isAggregate = (name: string): boolean => AGGREGATES.has(name);
+export const isAggregate = (expression: Expression): boolean =>
+  expression.kind === "call" && AGGREGATES.has(expression.name);
+
+/** A subquery's aggregates are its own. */
+export function aggregatesIn(expression: Expression): ExpressionOf<"call">[] {
+  if (expression.kind === "call" && isAggregate(expression)) return [expression];
+  return expression.kind === "subquery" ? [] : children(expression).flatMap(aggregatesIn);
+}
 
 /** Skips nulls, and with `distinct` repeats too. It tells the budget of what it keeps. */
 export function accumulator({ name, distinct }: { name: string; distinct: boolean }, budget: Budget): Accumulator {

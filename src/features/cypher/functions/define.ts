@@ -1,4 +1,3 @@
-import { QueryError } from "../errors.ts";
 import type { Context } from "../run/context.ts";
 import { type TypeName, type Types, typeName, wrongType } from "../values/types.ts";
 import type { Value } from "../values/value.ts";
@@ -50,6 +49,3 @@ export function checkArguments(name: string, { takes }: Signature, args: readonl
     throw wrongType(takes.length > 1 ? `Argument ${i + 1} of ${name}()` : `${name}()`, accepted, value);
   }
 }
-
-export const badArgument = (message: string, hint: string): QueryError =>
-  new QueryError("ArgumentError", message, hint);

@@ -1,8 +1,9 @@
+import { badArgument } from "../errors.ts";
 import type { Budget } from "../run/context.ts";
 import { lengthOf } from "../values/text.ts";
 import { describe } from "../values/types.ts";
 import type { Value } from "../values/value.ts";
-import { badArgument, define, LIST } from "./define.ts";
+import { define, LIST } from "./define.ts";
 
 function bound(value: Value): bigint {
   if (typeof value === "bigint") return value;

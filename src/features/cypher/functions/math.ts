@@ -1,5 +1,6 @@
+import { badArgument } from "../errors.ts";
 import { checkedInteger } from "../values/numbers.ts";
-import { badArgument, define, NUMBER, STRING } from "./define.ts";
+import { define, NUMBER, STRING } from "./define.ts";
 
 const float = (run: (value: number) => number) => define([NUMBER], "float", ([value]) => run(Number(value)));
 

@@ -1,15 +1,14 @@
+import { badArgument } from "../errors.ts";
 import type { Budget } from "../run/context.ts";
 import { advance, lengthOf, occurrences } from "../values/text.ts";
 import { expectType } from "../values/types.ts";
 import type { Value } from "../values/value.ts";
-import { badArgument, define, INTEGER, STRING } from "./define.ts";
+import { define, INTEGER, STRING } from "./define.ts";
 
 function count(value: bigint): number {
   if (value >= 0n) return Number(value);
-  throw badArgument(
-    `A position or length in a string cannot be ${value}.`,
-    "Give 0 or more. right() counts from the end.",
-  );
+  const hint = "Give 0 or more. right() counts from the end.";
+  throw badArgument(`A position or length in a string cannot be ${value}.`, hint);
 }
 
 function substring(text: string, start: number, length: number): string {

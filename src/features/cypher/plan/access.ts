@@ -1,10 +1,11 @@
 import { QueryError } from "../errors.ts";
 import { compile } from "../expressions/compile.ts";
+import { isRandom } from "../functions/index.ts";
 import { holdsTime, type Join, sought } from "../run/scan.ts";
 import type { Access, NodeFilter } from "../store.ts";
 import type { Expression } from "../syntax/ast.ts";
 import { freeVariables } from "../syntax/walk.ts";
-import { type Conjunct, isRandom, isVariable, readsGraph, requiredLabels, split } from "./shape.ts";
+import { type Conjunct, isVariable, readsGraph, requiredLabels, split } from "./shape.ts";
 import type { PlanContext } from "./step.ts";
 
 /** What the store can be told of a node that is not yet bound. */

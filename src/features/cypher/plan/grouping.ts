@@ -1,26 +1,19 @@
 import { compile } from "../expressions/compile.ts";
-import { isAggregate } from "../functions/aggregates.ts";
+import { aggregatesIn } from "../functions/aggregates.ts";
+import { isRandom } from "../functions/index.ts";
 import { census, group, type LabelCount } from "../run/group.ts";
-import type { Clause, Expression, Labels } from "../syntax/ast.ts";
+import type { Clause, Expression, ExpressionOf, Labels } from "../syntax/ast.ts";
 import { hidden } from "../syntax/hidden.ts";
-import { children, clauseExpressions } from "../syntax/walk.ts";
-import { isRandom, isVariable, requiredLabels } from "./shape.ts";
+import { clauseExpressions } from "../syntax/walk.ts";
+import { isVariable, requiredLabels } from "./shape.ts";
 import { joined, type PlanContext, type PlanStep, source } from "./step.ts";
-
-type FunctionCall = Expression & { kind: "call" };
 
 /** What a projection groups by and what it computes for each group. */
 export interface Grouping {
   keys: Expression[];
-  calls: FunctionCall[];
+  calls: ExpressionOf<"call">[];
   /** The variable in which a group's row has each of those. */
   names: Map<Expression, string>;
-}
-
-/** A subquery's aggregates are its own. */
-function aggregatesIn(expression: Expression): FunctionCall[] {
-  if (expression.kind === "call" && isAggregate(expression.name)) return [expression];
-  return expression.kind === "subquery" ? [] : children(expression).flatMap(aggregatesIn);
 }
 
 /** `later` are the expressions of ORDER BY and WHERE. */
@@ -50,6 +43,7 @@ export function ignoresRepeats(clauses: Clause[], most: number): boolean {
 export function planGroup({ keys, calls, names }: Grouping, carried: string[], planning: PlanContext): PlanStep {
   const nameOf = (part: Expression): string => names.get(part) ?? "";
   const list = (parts: Expression[]): string => [...new Set(parts.map((part) => source(planning, part)))].join(", ");
+  const grouped = keys.map((key) => ({ name: nameOf(key), evaluate: compile(key) }));
   const aggregates = calls.map((call) => ({
     name: nameOf(call),
     args: call.args.map((argument) => compile(argument)),
@@ -57,11 +51,7 @@ export function planGroup({ keys, calls, names }: Grouping, carried: string[], p
   }));
   return {
     says: `Aggregate ${list(calls)}${keys.length > 0 ? ` by ${list(keys)}` : ""}`,
-    stage: group(
-      keys.map((key) => ({ name: nameOf(key), evaluate: compile(key) })),
-      aggregates,
-      carried,
-    ),
+    stage: group(grouped, aggregates, carried),
   };
 }
 

@@ -1,8 +1,9 @@
-import type { Row } from "../run/context.ts";
+import type { Bindings } from "../run/context.ts";
 import { each, RowBatcher } from "../run/rows.ts";
 import type { Clause, Expression } from "../syntax/ast.ts";
 import { Node, Relationship } from "../values/value.ts";
 import type { Grouping } from "./grouping.ts";
+import { isVariable } from "./shape.ts";
 import { joined, type PlanStep } from "./step.ts";
 
 /** A count of relationships, in all or for each type. */
@@ -27,7 +28,7 @@ export function linkCensusOf(match: Clause, { keys, calls, names }: Grouping): L
   if (from?.variable !== undefined && from.variable === to?.variable) return undefined;
   if (pattern.nodes.some(({ labels, properties, where }) => labels ?? properties ?? where)) return undefined;
 
-  const isLink = (part?: Expression): boolean => part?.kind === "variable" && part.name === step.variable;
+  const isLink = (part?: Expression): boolean => isVariable(part, step.variable);
   if (!calls.every(({ name, star, args }) => name === "count" && (star || isLink(args[0])))) return undefined;
   const [key, ...others] = keys;
   if (others.length > 0 || (key && !(key.kind === "call" && key.name === "type" && isLink(key.args[0]))))
@@ -42,7 +43,7 @@ export function planLinkCensus({ variable, types, by, counts }: LinkCensus, othe
   return {
     says: `Count [${variable}${named}]${by ? " by type" : ""} in the database, or if it cannot:`,
     inner: otherwise,
-    async *stage(input, run): AsyncGenerator<Row[]> {
+    async *stage(input, run): AsyncGenerator<Bindings[]> {
       const counted = await run.store.countRelationships?.(types);
       if (!counted) return yield* joined(otherwise)(input, run);
       const groups: typeof counted = by ? counted : [["", counted.reduce((total, [, count]) => total + count, 0n)]];

@@ -1,6 +1,7 @@
+import { isRandom } from "../functions/index.ts";
 import type { Clause, Expression } from "../syntax/ast.ts";
 import { clauseExpressions } from "../syntax/walk.ts";
-import { isRandom, readsGraph } from "./shape.ts";
+import { readsGraph } from "./shape.ts";
 
 function both(left?: Expression, right?: Expression): Expression | undefined {
   if (!left || !right) return left ?? right;

@@ -65,13 +65,9 @@ export async function planProjection(
   }
   // Rows that are paged away need not be projected, unless the projection decides which they are.
   if (!projection.distinct && projection.order.length === 0) steps.push(...paging.splice(0));
-  steps.push({
-    says: `${clause.kind === "with" ? "Keep" : "Return"} ${columns.join(", ")}`,
-    stage: project(
-      items.map(({ name, expression }) => ({ name, evaluate: compiled(expression) })),
-      carried,
-    ),
-  });
+  const computed = items.map(({ name, expression }) => ({ name, evaluate: compiled(expression) }));
+  const verb = clause.kind === "with" ? "Keep" : "Return";
+  steps.push({ says: `${verb} ${columns.join(", ")}`, stage: project(computed, carried) });
   if (projection.distinct) steps.push({ says: "Drop repeated rows", stage: distinct(columns) });
   if (projection.order.length > 0) {
     const keys = projection.order.map(({ expression, descending }) => ({ evaluate: compiled(expression), descending }));

@@ -1,7 +1,7 @@
 import { QueryError } from "../errors.ts";
 import { compile } from "../expressions/compile.ts";
 import { distinct, optional, union, unwind } from "../run/stages.ts";
-import type { Clause, Query } from "../syntax/ast.ts";
+import type { Clause, QueryTree } from "../syntax/ast.ts";
 import { isHidden } from "../syntax/hidden.ts";
 import { patternVariables } from "../syntax/walk.ts";
 import { censusOf, ignoresRepeats, planCensus } from "./grouping.ts";
@@ -54,7 +54,7 @@ async function planClauses(clauses: Clause[], most: number, planning: PlanContex
 }
 
 /** Plans a query of whose rows the caller wants at most `most`. */
-export async function planQuery({ parts, all }: Query, most: number, planning: PlanContext): Promise<QueryPlan> {
+export async function planQuery({ parts, all }: QueryTree, most: number, planning: PlanContext): Promise<QueryPlan> {
   const repeats = all.every(Boolean);
   const plans: QueryPlan[] = [];
   for (const part of parts)

@@ -1,3 +1,4 @@
+import { isRandom } from "../functions/index.ts";
 import type { Expression, Labels, Located, NodePattern, Pattern, StepPattern } from "../syntax/ast.ts";
 import { hidden } from "../syntax/hidden.ts";
 import { contains, freeVariables, patternVariables } from "../syntax/walk.ts";
@@ -54,9 +55,6 @@ function spell(labels: Labels): string {
   if (labels.kind === "not") return `!${part(labels.operand)}`;
   return labels.operands.map(part).join(labels.kind === "and" ? "&" : "|");
 }
-
-export const isRandom = (expression: Expression): boolean =>
-  contains(expression, (part) => part.kind === "call" && part.name.startsWith("rand"));
 
 export const readsGraph = (expression: Expression): boolean =>
   contains(expression, ({ kind }) => kind === "pattern" || kind === "patternComprehension" || kind === "subquery");

@@ -1,6 +1,6 @@
 import type { Node, Relationship } from "../values/value.ts";
 import { type Adjacency, farEnd, RELATIONSHIP_BYTES } from "./adjacency.ts";
-import type { Row } from "./context.ts";
+import type { Bindings } from "./context.ts";
 import { usedIds } from "./hop.ts";
 import type { QueryRun } from "./rows.ts";
 import { passes, READ_AHEAD, type Walk } from "./walk.ts";
@@ -14,9 +14,9 @@ export class BreadthSearch {
   readonly #used: Set<number>;
   readonly #adjacency: Adjacency;
   readonly #walk: Walk;
-  readonly #row: Row;
+  readonly #row: Bindings;
 
-  constructor(start: Node, adjacency: Adjacency, walk: Walk, row: Row, barred?: Relationship) {
+  constructor(start: Node, adjacency: Adjacency, walk: Walk, row: Bindings, barred?: Relationship) {
     this.frontier = [start];
     this.#arrivals.set(start.id, []);
     this.#used = usedIds(row, walk);

@@ -3,7 +3,7 @@ import type { GraphExpression, Located } from "../syntax/ast.ts";
 import type { Value, ValueMap } from "../values/value.ts";
 
 /** The variables in scope. */
-export type Row = ReadonlyMap<string, Value>;
+export type Bindings = ReadonlyMap<string, Value>;
 
 /** Holds a query to its limits. Each method throws once one is passed. */
 export interface Budget {
@@ -23,5 +23,5 @@ export interface Context {
   /** UTC milliseconds, the same throughout a query. */
   now: number;
   /** Evaluates an expression that reads the graph. */
-  nested(expression: GraphExpression & Located, row: Row): Promise<Value>;
+  nested(expression: GraphExpression & Located, row: Bindings): Promise<Value>;
 }

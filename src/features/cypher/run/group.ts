@@ -1,23 +1,20 @@
 import { QueryError } from "../errors.ts";
+import type { Evaluator } from "../expressions/evaluator.ts";
 import { type Accumulator, accumulator } from "../functions/aggregates.ts";
 import type { Located } from "../syntax/ast.ts";
 import { keyOf } from "../values/compare.ts";
 import { bounded, weightOf } from "../values/size.ts";
 import { Node, type Value } from "../values/value.ts";
 import { ROW_BYTES } from "./budget.ts";
-import type { Row } from "./context.ts";
-import { type Evaluate, each, evaluateAll, RowBatcher, type RowStage } from "./rows.ts";
-import { pick } from "./stages.ts";
+import type { Bindings } from "./context.ts";
+import { each, evaluateAll, RowBatcher, type RowStage } from "./rows.ts";
+import { type Column, pick } from "./stages.ts";
 
-/** An aggregate or a grouping key, and the variable in which a group's row has it. */
+/** An aggregate, and the variable in which a group's row has it. */
 interface AggregateColumn {
   name: string;
-  args: Evaluate[];
+  args: Evaluator[];
   call: Located & { name: string; distinct: boolean };
-}
-interface GroupingKey {
-  name: string;
-  evaluate: Evaluate;
 }
 
 interface Group {
@@ -26,11 +23,11 @@ interface Group {
 }
 
 /** One row for each group, with the `carried` variables as the group's first row has them. */
-export function group(keys: GroupingKey[], aggregates: AggregateColumn[], carried: string[]): RowStage {
+export function group(keys: Column[], aggregates: AggregateColumn[], carried: string[]): RowStage {
   const evaluators = keys.map(({ evaluate }) => evaluate);
   return async function* (input, run) {
     const groups = new Map<string, Group>();
-    const open = (text: string, first: Row, values: Value[]): Group => {
+    const open = (text: string, first: Bindings, values: Value[]): Group => {
       const row = pick(first, carried, run);
       for (const [index, { name }] of keys.entries()) row.set(name, values[index] ?? null);
       const states = aggregates.map((aggregate) => ({

@@ -3,7 +3,7 @@ import type { Direction, Located } from "../syntax/ast.ts";
 import { describe } from "../values/types.ts";
 import { Node, Path, Relationship, type Value } from "../values/value.ts";
 import { Adjacency, farEnd } from "./adjacency.ts";
-import type { Row } from "./context.ts";
+import type { Bindings } from "./context.ts";
 import { batchwise, each, extend, type QueryRun, type RowStage, rowwise } from "./rows.ts";
 
 /** A step of a pattern, in the direction in which it is walked. The strings name variables. */
@@ -26,29 +26,29 @@ function misfit(name: string, value: Value, wanted: string, at: Located): QueryE
 }
 
 /** Undefined for a null, which matches nothing. */
-export function nodeAt(row: Row, name: string, at: Located): Node | undefined {
+export function nodeAt(row: Bindings, name: string, at: Located): Node | undefined {
   const value = row.get(name) ?? null;
   if (value === null || value instanceof Node) return value ?? undefined;
   throw misfit(name, value, "node", at);
 }
 
-function nodesAt(rows: readonly Row[], name: string): Node[] {
+function nodesAt(rows: readonly Bindings[], name: string): Node[] {
   return rows.map((row) => row.get(name)).filter((value) => value instanceof Node);
 }
 
 /** The nodes from which a hop is about to be taken, for these rows and for those of a subquery's peers. */
-export function likelyStarts(rows: readonly Row[], { from }: Hop, { peers, upcoming }: QueryRun): Node[] {
+export function likelyStarts(rows: readonly Bindings[], { from }: Hop, { peers, upcoming }: QueryRun): Node[] {
   const announced = upcoming.get(from) ?? [];
   upcoming.delete(from);
   return [...nodesAt(rows, from), ...nodesAt(peers, from), ...announced];
 }
 
-function relationshipsAt(row: Row, name: string): Relationship[] {
+function relationshipsAt(row: Bindings, name: string): Relationship[] {
   const value = row.get(name);
   return (Array.isArray(value) ? value : [value]).filter((item) => item instanceof Relationship);
 }
 
-export function usedIds(row: Row, { used }: Hop): Set<number> {
+export function usedIds(row: Bindings, { used }: Hop): Set<number> {
   return new Set(used.flatMap((name) => relationshipsAt(row, name).map(({ id }) => id)));
 }
 
@@ -59,7 +59,7 @@ export function bind(row: Map<string, Value>, name: string, node: Node, at: Loca
   return true;
 }
 
-function cross(row: Row, hop: Hop, start: Node, relationship: Relationship): Row | undefined {
+function cross(row: Bindings, hop: Hop, start: Node, relationship: Relationship): Bindings | undefined {
   for (const name of hop.used) {
     const used = row.get(name);
     const same = (item: Value | undefined) => item instanceof Relationship && item.id === relationship.id;
@@ -114,7 +114,7 @@ function* ways(relationships: Relationship[], direction: Direction): Generator<[
 /** Binds both ends of the relationships that `source` gives for a row. */
 export function ends(
   hop: Hop,
-  source: (row: Row, run: QueryRun) => AsyncIterable<Relationship[]> | Iterable<Relationship[]>,
+  source: (row: Bindings, run: QueryRun) => AsyncIterable<Relationship[]> | Iterable<Relationship[]>,
 ): RowStage {
   return batchwise(async function* (rows, output, run) {
     for (const row of rows) {
@@ -125,14 +125,14 @@ export function ends(
   });
 }
 
-export function boundRelationship(row: Row, { via, types, at }: Hop): Relationship[][] {
+export function boundRelationship(row: Bindings, { via, types, at }: Hop): Relationship[][] {
   const value = row.get(via) ?? null;
   if (value === null) return [];
   if (!(value instanceof Relationship)) throw misfit(via, value, "relationship", at);
   return types.length === 0 || types.includes(value.type) ? [[value]] : [];
 }
 
-export function pathOf(row: Row, first: string, steps: string[]): Path | null {
+export function pathOf(row: Bindings, first: string, steps: string[]): Path | null {
   let node = row.get(first);
   if (!(node instanceof Node)) return null;
   const nodes = [node];

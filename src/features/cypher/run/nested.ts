@@ -1,27 +1,28 @@
-import { planQuery, type QueryPlan } from "../plan/query.ts";
+import { planQuery } from "../plan/query.ts";
 import { joined } from "../plan/step.ts";
-import type { Clause, Expression, GraphExpression, Located, Pattern, Query } from "../syntax/ast.ts";
+import type { Expression, GraphExpression, Located, Pattern, QueryTree } from "../syntax/ast.ts";
 import { hidden } from "../syntax/hidden.ts";
+import { matchOnly } from "../syntax/nodes.ts";
 import { freeVariables } from "../syntax/walk.ts";
 import type { Value } from "../values/value.ts";
-import type { Row } from "./context.ts";
+import type { Bindings } from "./context.ts";
 import type { QueryRun, RowStage } from "./rows.ts";
 
 type Nested = GraphExpression & Located;
 type SubqueryForm = "exists" | "count" | "collect" | "first";
 
-function matching(pattern: Pattern, where?: Expression, value?: Expression): Query {
+function matching(pattern: Pattern, where?: Expression, value?: Expression): QueryTree {
   const { start, end } = pattern;
-  const clauses: Clause[] = [{ kind: "match", optional: false, patterns: [pattern], where, start, end }];
-  if (value) {
-    const items = [{ expression: value, name: hidden("value", pattern), aliased: true }];
-    clauses.push({ kind: "return", projection: { distinct: false, star: false, items, order: [] }, start, end });
-  }
-  return { parts: [clauses], all: [], start, end };
+  const query = matchOnly([pattern], where ?? null, { start, end });
+  if (!value) return query;
+  const items = [{ expression: value, name: hidden("value", pattern), aliased: true }];
+  const projection = { distinct: false, star: false, items, order: [] };
+  query.parts[0]?.push({ kind: "return", projection, start, end });
+  return query;
 }
 
 /** Each kind of expression that reads the graph is a subquery, and a way to make one value of its rows. */
-function asSubquery(expression: Nested): [Query, SubqueryForm] {
+function asSubquery(expression: Nested): [QueryTree, SubqueryForm] {
   if (expression.kind === "subquery") return [expression.query, expression.form];
   const { pattern, start, end } = expression;
   if (expression.kind === "patternComprehension") {
@@ -33,7 +34,7 @@ function asSubquery(expression: Nested): [Query, SubqueryForm] {
   return [query, pattern.shortest === "one" ? "first" : "collect"];
 }
 
-async function summarise(form: SubqueryForm, stage: RowStage, column: string, run: QueryRun): Promise<Value> {
+async function summarise({ form, stage, column }: PreparedSubquery, run: QueryRun): Promise<Value> {
   const values: Value[] = [];
   let count = 0;
   for await (const rows of stage([[run.outer]], run)) {
@@ -54,7 +55,7 @@ async function summarise(form: SubqueryForm, stage: RowStage, column: string, ru
 
 interface PreparedSubquery {
   form: SubqueryForm;
-  plan: QueryPlan;
+  column: string;
   stage: RowStage;
 }
 
@@ -64,7 +65,7 @@ export function startRun(text: string, shared: Pick<QueryRun, "store" | "paramet
   const upcoming: QueryRun["upcoming"] = new Map();
   const prepared = new Map<Nested, PreparedSubquery>();
 
-  async function evaluate(expression: Nested, row: Row, around: QueryRun): Promise<Value> {
+  async function evaluate(expression: Nested, row: Bindings, around: QueryRun): Promise<Value> {
     const names = imports.get(expression) ?? [...freeVariables(expression)].filter((name) => row.has(name));
     imports.set(expression, names);
     const outer = new Map(names.map((name) => [name, row.get(name) ?? null]));
@@ -74,24 +75,18 @@ export function startRun(text: string, shared: Pick<QueryRun, "store" | "paramet
       const [query, form] = asSubquery(expression);
       const most = form === "exists" ? 1 : Number.POSITIVE_INFINITY;
       const plan = await planQuery(query, most, { text, explain: false, run });
-      known = { form, plan, stage: joined(plan.steps) };
+      known = { form, column: plan.columns[0] ?? "", stage: joined(plan.steps) };
       prepared.set(expression, known);
     }
     const { held } = run.budget;
-    const value = await summarise(known.form, known.stage, known.plan.columns[0] ?? "", run);
+    const value = await summarise(known, run);
     run.budget.release(run.budget.held - held);
     return value;
   }
 
-  function begin(outer: Row, peers: readonly Row[]): QueryRun {
-    const run: QueryRun = {
-      ...shared,
-      outer,
-      peers,
-      upcoming,
-      batch: [],
-      nested: (expression, row) => evaluate(expression, row, run),
-    };
+  function begin(outer: Bindings, peers: readonly Bindings[]): QueryRun {
+    const nested: QueryRun["nested"] = (expression, row) => evaluate(expression, row, run);
+    const run: QueryRun = { ...shared, outer, peers, upcoming, batch: [], nested };
     return run;
   }
   return begin(new Map(), []);

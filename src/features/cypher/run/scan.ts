@@ -1,16 +1,17 @@
+import type { Evaluator } from "../expressions/evaluator.ts";
 import type { NodeFilter } from "../store.ts";
 import { keyOf } from "../values/compare.ts";
 import { type Node, Temporal, type Value } from "../values/value.ts";
 import { NOTABLE_WORK } from "./budget.ts";
-import type { Row } from "./context.ts";
-import { batchwise, type Evaluate, each, extend, type QueryRun, type RowStage } from "./rows.ts";
+import type { Bindings } from "./context.ts";
+import { batchwise, each, extend, type QueryRun, type RowStage } from "./rows.ts";
 
 /** A condition on a node's property whose values come from the row. */
 export interface Join {
   key: string;
   test: "equals" | "has";
   /** Gives the list of values, any of which will do. */
-  values: Evaluate;
+  values: Evaluator;
 }
 
 const MOST_KEPT = 20_000;
@@ -70,7 +71,7 @@ export function joinNodes(variable: string, filter: NodeFilter, { key, test, val
   const scan = scanNodes(variable, filter);
   return batchwise(async function* (rows, output, run) {
     const wanted = new Map<string, Value>();
-    const asked: [Row, string[]][] = [];
+    const asked: [Bindings, string[]][] = [];
     let bytes = 0;
     for (const row of rows) {
       const own = await sought(await values(row, run), run);

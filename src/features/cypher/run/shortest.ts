@@ -1,7 +1,7 @@
 import type { Node, Relationship } from "../values/value.ts";
 import { Adjacency, farEnd, REVERSED } from "./adjacency.ts";
 import { BreadthSearch } from "./breadth.ts";
-import type { Row } from "./context.ts";
+import type { Bindings } from "./context.ts";
 import { likelyStarts, nodeAt, usedIds } from "./hop.ts";
 import { batchwise, type QueryRun, type RowStage } from "./rows.ts";
 import type { Test } from "./stages.ts";
@@ -58,10 +58,15 @@ export function shortestPaths(walk: Walk, goal: "one" | "all" | "reach", test?: 
   const backwards = walk.direction === "both" ? forwards : new Adjacency(REVERSED[walk.direction], walk.types);
 
   /** Tries the shortest ways and, only if none will do, all trails of each greater length in turn. */
-  async function* choose(row: Row, start: Node, [end, shortest]: PathsToNode, run: QueryRun): AsyncGenerator<Row> {
+  async function* choose(
+    row: Bindings,
+    start: Node,
+    [end, shortest]: PathsToNode,
+    run: QueryRun,
+  ): AsyncGenerator<Bindings> {
     let length = 0;
     let chosen = false;
-    const accept = async (trail: Relationship[]): Promise<Row | undefined> => {
+    const accept = async (trail: Relationship[]): Promise<Bindings | undefined> => {
       await run.budget.tick(trail.length + 1);
       const next = arrive(walk, row, trail, end, run);
       if (!next || (test && !(await test(next, run)))) return undefined;
@@ -88,7 +93,7 @@ export function shortestPaths(walk: Walk, goal: "one" | "all" | "reach", test?: 
     }
   }
 
-  async function cycle(row: Row, start: Node, run: QueryRun): Promise<Row | undefined> {
+  async function cycle(row: Bindings, start: Node, run: QueryRun): Promise<Bindings | undefined> {
     const used = usedIds(row, walk);
     const rest = { ...walk, min: 0, max: walk.max - 1 };
     for (const first of await forwards.read(start, [], run)) {

@@ -1,12 +1,13 @@
+import type { Evaluator } from "../expressions/evaluator.ts";
 import { order } from "../values/compare.ts";
 import { weightOf } from "../values/size.ts";
 import type { Value } from "../values/value.ts";
 import { ROW_BYTES } from "./budget.ts";
-import type { Row } from "./context.ts";
-import { type Evaluate, each, evaluateAll, type QueryRun, RowBatcher, type RowStage } from "./rows.ts";
+import type { Bindings } from "./context.ts";
+import { each, evaluateAll, type QueryRun, RowBatcher, type RowStage } from "./rows.ts";
 
 interface SortedRow {
-  row: Row;
+  row: Bindings;
   keys: Value[];
   bytes: number;
 }
@@ -16,7 +17,7 @@ type Compare = (a: SortedRow, b: SortedRow) => number;
  * A stable sort that keeps only the first `keep` rows. It merges sorted batches, because one long native sort
  * would give other calls no turn.
  */
-export function sort(keys: { evaluate: Evaluate; descending: boolean }[], keep: number): RowStage {
+export function sort(keys: { evaluate: Evaluator; descending: boolean }[], keep: number): RowStage {
   const evaluators = keys.map(({ evaluate }) => evaluate);
   const signs = keys.map(({ descending }) => (descending ? -1 : 1));
   const compare: Compare = (a, b) => {

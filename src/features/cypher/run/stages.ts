@@ -1,15 +1,16 @@
 import { QueryError } from "../errors.ts";
+import type { Evaluator } from "../expressions/evaluator.ts";
 import type { Located } from "../syntax/ast.ts";
 import { keyOf } from "../values/compare.ts";
 import { bounded } from "../values/size.ts";
 import { describe } from "../values/types.ts";
 import type { Value } from "../values/value.ts";
-import type { Row } from "./context.ts";
-import { batchwise, type Evaluate, each, extend, type QueryRun, type RowStage, rowwise } from "./rows.ts";
+import type { Bindings } from "./context.ts";
+import { batchwise, each, extend, type QueryRun, type RowStage, rowwise } from "./rows.ts";
 
-export type Test = (row: Row, run: QueryRun) => boolean | Promise<boolean>;
+export type Test = (row: Bindings, run: QueryRun) => boolean | Promise<boolean>;
 
-export function condition(evaluate: Evaluate, at: Located): Test {
+export function condition(evaluate: Evaluator, at: Located): Test {
   const holds = (value: Value): boolean => {
     if (value === null || typeof value === "boolean") return value === true;
     const message = `A condition must be true or false, not ${describe(value)}.`;
@@ -29,7 +30,7 @@ export function filter(test: Test): RowStage {
   });
 }
 
-export function unwind(list: Evaluate, variable: string): RowStage {
+export function unwind(list: Evaluator, variable: string): RowStage {
   return batchwise(async function* (rows, output, run) {
     for (const row of rows) {
       run.batch = rows;
@@ -40,8 +41,11 @@ export function unwind(list: Evaluate, variable: string): RowStage {
   });
 }
 
+/** An expression, and the variable in which a row has its value. */
+export type Column = { name: string; evaluate: Evaluator };
+
 /** Makes rows of the items, with the `carried` variables as they were. */
-export function project(items: { name: string; evaluate: Evaluate }[], carried: string[]): RowStage {
+export function project(items: Column[], carried: string[]): RowStage {
   return rowwise(async (row, run) => {
     const next = pick(row, carried, run);
     for (const { name, evaluate } of items) {
@@ -52,13 +56,13 @@ export function project(items: { name: string; evaluate: Evaluate }[], carried: 
   });
 }
 
-export function pick(row: Row, names: readonly string[], run: QueryRun): Map<string, Value> {
+export function pick(row: Bindings, names: readonly string[], run: QueryRun): Map<string, Value> {
   const picked = run.outer.size > 0 ? new Map(run.outer) : new Map<string, Value>();
   for (const name of names) picked.set(name, row.get(name) ?? null);
   return picked;
 }
 
-export function valuesOf(row: Row, names: readonly string[]): Value[] {
+export function valuesOf(row: Bindings, names: readonly string[]): Value[] {
   return names.map((name) => row.get(name) ?? null);
 }
 

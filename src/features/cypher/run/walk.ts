@@ -1,6 +1,6 @@
 import type { Node, Relationship } from "../values/value.ts";
 import { Adjacency, farEnd } from "./adjacency.ts";
-import type { Row } from "./context.ts";
+import type { Bindings } from "./context.ts";
 import { bind, type Hop, likelyStarts, nodeAt, usedIds } from "./hop.ts";
 import { batchwise, extend, type QueryRun, type RowStage } from "./rows.ts";
 import type { Test } from "./stages.ts";
@@ -20,7 +20,7 @@ export const READ_AHEAD = 512;
 /** Whether a walk may step on a node, by a relationship unless it starts there. */
 export async function passes(
   walk: Walk,
-  row: Row,
+  row: Bindings,
   via: Relationship | undefined,
   node: Node,
   run: QueryRun,
@@ -33,7 +33,13 @@ export async function passes(
 }
 
 /** The row for a trail, unless it ends elsewhere than the pattern demands. */
-export function arrive(walk: Walk, row: Row, trail: Relationship[], end: Node, run: QueryRun): Row | undefined {
+export function arrive(
+  walk: Walk,
+  row: Bindings,
+  trail: Relationship[],
+  end: Node,
+  run: QueryRun,
+): Bindings | undefined {
   const next = new Map(row);
   if (!bind(next, walk.to, end, walk.at)) return undefined;
   run.budget.allocate("list", trail.length);
@@ -46,7 +52,7 @@ export function arrive(walk: Walk, row: Row, trail: Relationship[], end: Node, r
  */
 export async function* trails(
   walk: Walk,
-  row: Row,
+  row: Bindings,
   start: Node,
   { adjacency, ahead }: { adjacency: Adjacency; ahead: Node[] },
   [min, max]: [number, number],

@@ -7,11 +7,11 @@ export interface Located {
 export interface CypherStatement {
   text: string;
   explain: boolean;
-  query: Query;
+  query: QueryTree;
 }
 
 /** One list of clauses, or several joined by UNION. */
-export interface Query extends Located {
+export interface QueryTree extends Located {
   parts: Clause[][];
   /** One for each UNION: whether it is UNION ALL. */
   all: boolean[];
@@ -130,4 +130,6 @@ export type GraphExpression =
   | { kind: "pattern"; pattern: Pattern }
   | { kind: "patternComprehension"; pattern: Pattern; where?: Expression; value: Expression }
   /** A bare pattern in the braces is a query of one MATCH. */
-  | { kind: "subquery"; form: "exists" | "count" | "collect"; query: Query };
+  | { kind: "subquery"; form: "exists" | "count" | "collect"; query: QueryTree };
+
+export type ExpressionOf<Kind> = Extract<Expression, { kind: Kind }>;

@@ -1,5 +1,5 @@
 // One pass before the grammar, which would report an unclosed quote or bracket at the end and not where it opens.
-import { QueryError } from "../errors.ts";
+import { invalid } from "../errors.ts";
 import { MAX_NESTING, tooNested } from "./limits.ts";
 
 const MARKS = /'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|`[^`]*`|\/\/[^\r\n]*|\/\*.*?\*\/|\/\*|\|\||['"`‘’“”„()[\]{}|]/gs;
@@ -9,8 +9,7 @@ const RELATIONSHIP = /^\[\s*(?:\p{ID_Continue}+\s*|`[^`]*`\s*)?:/u;
 const LABEL_FOLLOWS = /^\|\p{Lu}\p{ID_Continue}*[\s\]|&]/u;
 
 const place = (start: number) => ({ start, end: start + 1 });
-const refuse = (message: string, hint: string, start: number) =>
-  new QueryError("SyntaxError", message, hint, place(start));
+const refuse = (message: string, hint: string, start: number) => invalid(message, hint, place(start));
 
 /**
  * Refuses a text whose quotes or brackets do not pair up. Returns the offsets of the bars that start the value of a

@@ -1,6 +1,6 @@
 // Parsing, checking, planning and evaluating all recurse over a query. These keep each of them well within the stack.
 import { QueryError } from "../errors.ts";
-import type { Clause, Expression, Located, Pattern, Query } from "./ast.ts";
+import type { Clause, Expression, Located, QueryTree } from "./ast.ts";
 import { children, queryExpressions } from "./walk.ts";
 
 const MAX_LENGTH = 50_000;
@@ -23,18 +23,16 @@ export function limitLength(text: string): void {
   throw new QueryError("Limit", message, AS_PARAMETER);
 }
 
-const patternParts = ({ nodes }: Pattern): number => nodes.length;
-
 function clauseParts(clause: Clause): number {
   if (clause.kind === "refused") return 0;
   if (clause.kind === "unwind") return 1;
-  if (clause.kind === "match") return clause.patterns.reduce((sum, pattern) => sum + patternParts(pattern), 1);
+  if (clause.kind === "match") return clause.patterns.reduce((sum, pattern) => sum + pattern.nodes.length, 1);
   return 1 + clause.projection.items.length + clause.projection.order.length;
 }
 
-const queryParts = ({ parts }: Query): number => parts.flat().reduce((sum, clause) => sum + clauseParts(clause), 0);
+const queryParts = ({ parts }: QueryTree): number => parts.flat().reduce((sum, clause) => sum + clauseParts(clause), 0);
 
-export function limitSize(query: Query): void {
+export function limitSize(query: QueryTree): void {
   let parts = queryParts(query);
   let level: Expression[] = queryExpressions(query);
   for (let depth = 1; level.length > 0; depth++, level = level.flatMap(children)) {
@@ -44,7 +42,7 @@ export function limitSize(query: Query): void {
     }
     for (const each of level) {
       if (each.kind === "subquery") parts += queryParts(each.query);
-      else if ("pattern" in each) parts += patternParts(each.pattern);
+      else if ("pattern" in each) parts += each.pattern.nodes.length;
     }
   }
   if (parts > MAX_PARTS) {

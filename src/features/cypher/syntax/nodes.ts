@@ -1,6 +1,6 @@
 // What the grammar's actions use to put a tree together.
 import { QueryError } from "../errors.ts";
-import type { Clause, Expression, Labels, Located, Operator, Pattern, Query, StepPattern } from "./ast.ts";
+import type { Clause, Expression, Labels, Located, Operator, Pattern, QueryTree, StepPattern } from "./ast.ts";
 import { hidden } from "./hidden.ts";
 
 /** Without the optional parts that were not there, which Peggy gives as null. */
@@ -41,7 +41,7 @@ export function suffixed(subject: Expression, suffixes: Expression[]): Expressio
   }, subject);
 }
 
-export function matchOnly(patterns: Pattern[], where: Expression | null, at: Located): Query {
+export function matchOnly(patterns: Pattern[], where: Expression | null, at: Located): QueryTree {
   const match: Clause = { kind: "match", optional: false, patterns, ...(where && { where }), ...at };
   return { parts: [[match]], all: [], ...at };
 }

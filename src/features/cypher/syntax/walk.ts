@@ -1,4 +1,4 @@
-import type { Clause, Expression, Pattern, Projection, Query } from "./ast.ts";
+import type { Clause, Expression, Pattern, Projection, QueryTree } from "./ast.ts";
 
 const present = <T>(...items: (T | undefined)[]): T[] => items.filter((item) => item !== undefined);
 
@@ -78,37 +78,25 @@ export function clauseExpressions(clause: Clause): Expression[] {
   }
 }
 
-export function queryExpressions(query: Query): Expression[] {
+export function queryExpressions(query: QueryTree): Expression[] {
   return query.parts.flat().flatMap(clauseExpressions);
 }
 
 /** The variables that an iterating expression gives to one of its children. */
 export function localVariables(expression: Expression, child: Expression): string[] {
-  switch (expression.kind) {
-    case "comprehension":
-    case "quantifier":
-      return child === expression.list ? [] : [expression.variable];
-    case "reduce":
-      return child === expression.value ? [expression.accumulator, expression.variable] : [];
-    default:
-      return [];
-  }
+  if (expression.kind === "reduce")
+    return child === expression.value ? [expression.accumulator, expression.variable] : [];
+  return "list" in expression && child !== expression.list ? [expression.variable] : [];
 }
 
 /** The variables that stand in the patterns of an expression itself, not of those inside it. */
 export function matchedVariables(expression: Expression): string[] {
-  switch (expression.kind) {
-    case "pattern":
-    case "patternComprehension":
-      return patternVariables(expression.pattern);
-    case "subquery":
-      return expression.query.parts
-        .flat()
-        .flatMap((clause) => (clause.kind === "match" ? clause.patterns.flatMap(patternVariables) : []));
-    default:
-      return [];
-  }
+  if (expression.kind === "subquery") return patternsOf(expression.query).flatMap(patternVariables);
+  return "pattern" in expression ? patternVariables(expression.pattern) : [];
 }
+
+export const patternsOf = ({ parts }: QueryTree): Pattern[] =>
+  parts.flat().flatMap((clause) => (clause.kind === "match" ? clause.patterns : []));
 
 /**
  * The names that an expression may read from its row. A name in a pattern or subquery is the row's if the row has it,

@@ -38,13 +38,8 @@ export function inOrder<Row extends { id: number }>(
 ): AsyncIterable<Row[]> {
   // Kysely cannot call a method on a union of queries. Both tables have an id.
   const ordered = (rows as SelectQueryBuilder<Tables, "facts", Row>).orderBy(sql`id`);
-  return batches<Row>(
-    (last, limit) =>
-      ordered
-        .where("id", ">", last?.id ?? 0)
-        .limit(limit)
-        .execute() as Promise<Row[]>,
-  );
+  const after = (last?: Row) => ordered.where("id", ">", last?.id ?? 0);
+  return batches<Row>((last, limit) => after(last).limit(limit).execute() as Promise<Row[]>);
 }
 
 /** The same for rows that are found by a list of keys. */

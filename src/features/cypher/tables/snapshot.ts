@@ -80,10 +80,8 @@ export class Snapshot {
 
   async nodesOf(rows: readonly EntityRow[]): Promise<Node[]> {
     const found = await this.view.find("aliases", "entity_id", idsOf(rows.filter((row) => row.aliased !== null)));
-    const aliases = groupBy(
-      found.sort((a, b) => a.id - b.id),
-      (alias) => alias.entity_id,
-    );
+    found.sort((a, b) => a.id - b.id);
+    const aliases = groupBy(found, (alias) => alias.entity_id);
     return rows.map((row) => {
       const names = aliases.get(row.id)?.map((alias) => alias.name) ?? [];
       return this.#meet(row, entityNode(this.view, row, this.labelsOf(row.type), names));

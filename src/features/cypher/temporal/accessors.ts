@@ -1,6 +1,6 @@
 import { ChronoField, IsoFields, type TemporalField } from "@js-joda/core";
 import { quoted } from "../../../base/text.ts";
-import { QueryError } from "../errors.ts";
+import { badArgument } from "../errors.ts";
 import type { Temporal, Value } from "../values/value.ts";
 import { Duration, SECOND, splitSeconds } from "./duration.ts";
 import { type Instant, offsetText } from "./instant.ts";
@@ -77,5 +77,5 @@ export function componentOf(value: Temporal, key: string): Value {
   const names = Object.keys(components);
   const name = names.find((known) => known.toLowerCase() === key.toLowerCase());
   if (name) return components[name]?.() ?? null;
-  throw new QueryError("ArgumentError", `A ${value.kind} has no ${quoted(key)}.`, `It has ${names.join(", ")}.`);
+  throw badArgument(`A ${value.kind} has no ${quoted(key)}.`, `It has ${names.join(", ")}.`);
 }

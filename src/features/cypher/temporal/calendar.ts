@@ -1,5 +1,5 @@
 import { ChronoField, IsoFields, LocalDate, LocalTime, type TemporalField } from "@js-joda/core";
-import { QueryError } from "../errors.ts";
+import { badArgument, type QueryError } from "../errors.ts";
 
 export type CalendarFields = Partial<Record<string, number>>;
 
@@ -15,7 +15,7 @@ const FRACTIONS = { millisecond: 1e6, microsecond: 1e3, nanosecond: 1 };
 export const TIME_FIELDS = ["hour", "minute", "second", ...Object.keys(FRACTIONS)];
 
 const refusal = (message: string): QueryError =>
-  new QueryError("ArgumentError", message, "Write it like {year: 2024, month: 3, day: 10, hour: 14, minute: 30}.");
+  badArgument(message, "Write it like {year: 2024, month: 3, day: 10, hour: 14, minute: 30}.");
 
 /** With nothing to build on, a field needs the larger ones. */
 function requireLarger(fields: CalendarFields, names: string[]): void {

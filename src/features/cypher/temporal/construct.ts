@@ -1,5 +1,5 @@
 import { quoted } from "../../../base/text.ts";
-import { QueryError } from "../errors.ts";
+import { badArgument, QueryError } from "../errors.ts";
 import type { Value, ValueMap } from "../values/value.ts";
 import { type CalendarFields, DATE_FIELDS, dateOf, TIME_FIELDS, timeOf } from "./calendar.ts";
 import { DURATION_UNITS, Duration, type DurationUnit, SECOND } from "./duration.ts";
@@ -17,7 +17,7 @@ function integer(value: Value | undefined, what: string): bigint {
 export function checkKeys(map: ValueMap, known: string[], owner: string): void {
   const stray = [...map.keys()].find((key) => !known.includes(key));
   if (stray === undefined) return;
-  throw new QueryError("ArgumentError", `${owner} has no field ${quoted(stray)}.`, `It takes ${known.join(", ")}.`);
+  throw badArgument(`${owner} has no field ${quoted(stray)}.`, `It takes ${known.join(", ")}.`);
 }
 
 export function fieldNames(kind: InstantKind): string[] {

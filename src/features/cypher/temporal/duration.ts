@@ -1,4 +1,5 @@
 import { QueryError } from "../errors.ts";
+import { fitsInteger } from "../values/numbers.ts";
 import { Temporal } from "../values/value.ts";
 
 export const SECOND = 1_000_000_000n;
@@ -36,7 +37,7 @@ export class Duration extends Temporal {
 
   constructor(months: bigint, days: bigint, nanos: bigint) {
     super();
-    if ([months, days, nanos / SECOND].some((part) => part !== BigInt.asIntN(64, part))) throw outOfRange();
+    if ([months, days, nanos / SECOND].some((part) => !fitsInteger(part))) throw outOfRange();
     this.months = months;
     this.days = days;
     this.nanos = nanos;

@@ -1,6 +1,6 @@
 import { ArithmeticException, DateTimeException, LocalDate, LocalTime, ZoneOffset } from "@js-joda/core";
 import { instantOf, offsetAt } from "../../../base/zones.ts";
-import { QueryError } from "../errors.ts";
+import { badArgument } from "../errors.ts";
 import { Temporal } from "../values/value.ts";
 import { DAY, type Duration, SECOND, splitSeconds } from "./duration.ts";
 
@@ -96,6 +96,6 @@ export function onCalendar<T>(work: () => T): T {
     if (![DateTimeException, ArithmeticException, RangeError].some((refusal) => error instanceof refusal)) throw error;
     const [cause] = (error as Error).message.split("\n");
     const hint = "Check each part of the date and time. Years run from -999999 to 999999.";
-    throw new QueryError("ArgumentError", `There is no such date or time: ${cause}.`, hint);
+    throw badArgument(`There is no such date or time: ${cause}.`, hint);
   }
 }

@@ -1,11 +1,10 @@
 import { QueryError } from "../errors.ts";
+import { sign } from "../values/numbers.ts";
 import { describe, isNumber } from "../values/types.ts";
 import { Temporal, type Value } from "../values/value.ts";
 import { Duration } from "./duration.ts";
 import { Instant, onCalendar } from "./instant.ts";
 import { readParts } from "./text.ts";
-
-const sign = <T>(a: T, b: T): number => (a < b ? -1 : a > b ? 1 : 0);
 
 /** A total order within one kind, which is 0 only for equal values. Instants at one moment go from west to east. */
 export function orderTemporals(a: Temporal, b: Temporal): number {

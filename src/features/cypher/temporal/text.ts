@@ -1,8 +1,9 @@
 // ISO 8601 as Cypher takes it: basic or extended, by month, week, quarter or day of the year, and cut short anywhere.
+
 import { LocalDate, LocalTime, ZoneOffset } from "@js-joda/core";
 import { quoted } from "../../../base/text.ts";
 import { offsetAt } from "../../../base/zones.ts";
-import { QueryError } from "../errors.ts";
+import { badArgument, type QueryError } from "../errors.ts";
 import { type CalendarFields, dateOf, timeOf } from "./calendar.ts";
 import { Duration, type DurationUnit } from "./duration.ts";
 import { Instant, type InstantKind, type InstantParts, SHAPES, type Zone } from "./instant.ts";
@@ -36,7 +37,7 @@ const EXAMPLES = {
 };
 
 function unreadable(kind: keyof typeof EXAMPLES, text: string): QueryError {
-  return new QueryError("ArgumentError", `${quoted(text)} is not a ${kind}.`, `Write it like '${EXAMPLES[kind]}'.`);
+  return badArgument(`${quoted(text)} is not a ${kind}.`, `Write it like '${EXAMPLES[kind]}'.`);
 }
 
 const offsetSeconds = (text: string): number => ZoneOffset.of(text.toUpperCase()).totalSeconds();
@@ -48,7 +49,7 @@ export function parseZone(text: string): Zone {
     return text;
   } catch {
     const hint = "Give an offset such as '+01:00', or an IANA name such as 'Europe/Oslo'.";
-    throw new QueryError("ArgumentError", `${quoted(text)} is not a time zone.`, hint);
+    throw badArgument(`${quoted(text)} is not a time zone.`, hint);
   }
 }
 
@@ -80,7 +81,7 @@ export function parseInstant(kind: InstantKind, text: string, today?: LocalDate)
   if (!parts) throw unreadable(kind, text);
   const instant = Instant.of(kind, { ...parts, date: parts.date ?? today });
   if (instant.offset === undefined || instant.offset === (parts.offset ?? instant.offset)) return instant;
-  throw new QueryError("ArgumentError", `The offset in ${quoted(text)} is not its zone's.`, "Leave out one of them.");
+  throw badArgument(`The offset in ${quoted(text)} is not its zone's.`, "Leave out one of them.");
 }
 
 export function parseDuration(text: string): Duration {

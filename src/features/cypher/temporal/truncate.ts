@@ -1,5 +1,5 @@
 import { ChronoField, ChronoUnit, IsoFields, LocalDate, LocalTime } from "@js-joda/core";
-import { QueryError } from "../errors.ts";
+import { badArgument } from "../errors.ts";
 import type { Value, ValueMap } from "../values/value.ts";
 import { type CalendarFields, dateOf, timeOf, weekOne } from "./calendar.ts";
 import { checkKeys, fieldNames, fieldsIn, instantFrom, zoneIn } from "./construct.ts";
@@ -32,7 +32,7 @@ export function truncate(kind: InstantKind, unitName: string, value: Value, over
   const units = [...(shape.date ? Object.keys(DATE_UNITS) : []), ...(shape.time ? Object.keys(TIME_UNITS) : ["day"])];
   const unit = units.find((name) => name.toLowerCase() === unitName.toLowerCase());
   if (!unit) {
-    throw new QueryError("ArgumentError", `${kind}.truncate() has no such unit.`, `It takes ${units.join(", ")}.`);
+    throw badArgument(`${kind}.truncate() has no such unit.`, `It takes ${units.join(", ")}.`);
   }
   checkKeys(overrides, fieldNames(kind), `${kind}.truncate()`);
 

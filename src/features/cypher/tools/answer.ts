@@ -41,11 +41,11 @@ export async function answer(
       const snapshot = new Snapshot(view, asOf?.ms ?? view.now, limits.milliseconds);
       const store = tableStore(snapshot);
       const result = await runQuery(statement, { store, parameters, now: view.now, limits });
-      for (const notice of await unknownNames(snapshot, mentionsOf(statement.query))) context.notice(notice);
+      const mentions = mentionsOf(statement.query);
+      for (const notice of await unknownNames(snapshot, mentions)) context.notice(notice);
       const steps = result.plan?.map((step) => [step]);
       if (!steps && foundNothing(result.rows)) {
-        for (const notice of await misnamed(view, mentionsOf(statement.query).names, parameters))
-          context.notice(notice);
+        for (const notice of await misnamed(view, mentions.names, parameters)) context.notice(notice);
       }
       return pageOf(steps ? { ...result, columns: ["plan"], rows: steps } : result, page, context);
     });

@@ -67,14 +67,11 @@ function storeOf(graph: GivenGraph, shown: WeakMap<Node, Properties | undefined>
     for await (const batch of (await listing).batches()) yield batch.map(make);
   }
   const fitting = ({ labels, conditions }: NodeFilter): Promise<Listing<GivenNode>> =>
-    graph.nodes(labels, (key) =>
-      conditions
-        .find(
-          (one) => one.key === key && one.test === "equals" && one.values.every((value) => typeof value === "string"),
-        )
-        ?.values.map(String)
-        .filter(isStorable),
-    );
+    graph.nodes(labels, (key) => {
+      const tests = conditions.filter((one) => one.key === key && one.test === "equals");
+      const texts = tests.find(({ values }) => values.every((value) => typeof value === "string"));
+      return texts?.values.map(String).filter(isStorable);
+    });
   return {
     nodes: (filter) => read(fitting(filter), nodeOf),
     relationships: (types) => read(graph.links(types), linkOf),

@@ -1,5 +1,5 @@
-import type { Expression, Labels, Pattern, Query } from "../syntax/ast.ts";
-import { children, queryExpressions } from "../syntax/walk.ts";
+import type { Expression, Labels, QueryTree } from "../syntax/ast.ts";
+import { children, patternsOf, queryExpressions } from "../syntax/walk.ts";
 
 export interface Mentions {
   labels: Set<string>;
@@ -17,11 +17,8 @@ function labelNames(labels: Labels): string[] {
 
 const within = (expression: Expression): Expression[] => [expression, ...children(expression).flatMap(within)];
 
-const patternsOf = ({ parts }: Query): Pattern[] =>
-  parts.flat().flatMap((clause) => (clause.kind === "match" ? clause.patterns : []));
-
 /** The names in a query that the graph is expected to have. */
-export function mentionsOf(query: Query): Mentions {
+export function mentionsOf(query: QueryTree): Mentions {
   const expressions = queryExpressions(query).flatMap(within);
   const patterns = patternsOf(query).concat(
     expressions.flatMap((each) => {

@@ -1,4 +1,5 @@
 import { compareTemporals, orderTemporals, refuseMistakenTimes } from "../temporal/operators.ts";
+import { sign } from "./numbers.ts";
 import { isNumber, type TypeName, typeName } from "./types.ts";
 import { Node, Path, Relationship, Temporal, type Value, type ValueMap } from "./value.ts";
 
@@ -83,7 +84,6 @@ function lexically<R extends number | null>(a: Value[], b: Value[], by: (a: Valu
   return a.length - b.length;
 }
 
-const sign = <T extends boolean | bigint | number | string>(a: T, b: T) => (a < b ? -1 : a > b ? 1 : 0);
 const sortedKeys = (map: ValueMap) => [...map.keys()].sort();
 const elements = (path: Path): Value[] => [...path.nodes.slice(0, 1), ...path.relationships];
 

@@ -4,11 +4,8 @@ export const fitsInteger = (value: bigint): boolean => BigInt.asIntN(64, value) 
 
 export function checkedInteger(value: bigint): bigint {
   if (fitsInteger(value)) return value;
-  throw new QueryError(
-    "ArithmeticError",
-    "The result does not fit in a 64-bit integer.",
-    "Use toFloat() on an operand.",
-  );
+  const message = "The result does not fit in a 64-bit integer.";
+  throw new QueryError("ArithmeticError", message, "Use toFloat() on an operand.");
 }
 
 /** Always with a point, so that it does not read as an integer: 1.0, 1.5E20. */
@@ -20,3 +17,5 @@ export function formatNumber(value: bigint | number): string {
   const [digits = "", exponent] = (plain ? String(value) : value.toExponential()).split("e");
   return `${digits}${digits.includes(".") ? "" : ".0"}${exponent ? `E${Number(exponent)}` : ""}`;
 }
+
+export const sign = <T>(a: T, b: T): number => (a < b ? -1 : a > b ? 1 : 0);

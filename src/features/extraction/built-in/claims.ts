@@ -4,7 +4,7 @@ import { type Mentioned, mayBe } from "./mentioned.ts";
 import type { Mention } from "./mentions.ts";
 import type { Phrase } from "./phrases.ts";
 import { isCity, isCountry } from "./places.ts";
-import { thirdPerson } from "./words.ts";
+import { thirdPerson, type Word } from "./words.ts";
 
 export interface Validity {
   validFrom?: string;
@@ -74,18 +74,10 @@ export class Claims {
       // "The largest city of" needs its adjective; "my little sister" does not.
       const personal = JOBS.has(lemma) || KIN.has(lemma);
       const favourite = /^favou?rite /.test(noun.lower);
-      const role = [
-        ...noun.words
-          .filter(
-            (word) =>
-              word !== noun.head &&
-              word.tag !== "NUM" &&
-              (!personal || word.tag === "NOUN" || /^(?:vice|deputy|prime|assistant|acting)$/.test(word.lower)),
-          )
-          .map((word) => word.lower),
-        lemma,
-      ];
-      const predicate = `${role.join("_")}_${link}`;
+      const qualifies = ({ tag, lower }: Word): boolean =>
+        tag !== "NUM" && (!personal || tag === "NOUN" || /^(?:vice|deputy|prime|assistant|acting)$/.test(lower));
+      const qualifiers = noun.words.filter((word) => word !== noun.head && qualifies(word));
+      const predicate = [...qualifiers.map((word) => word.lower), lemma, `${link}`].join("_");
       const timeless = /(?:founder|author|creator)$/.test(lemma);
       if (favourite) this.add(owner, "likes", entity);
       else if (JOBS.has(lemma) && /^(?:at|with)$/.test(link ?? "") && !/^c.o$/.test(lemma))
@@ -107,13 +99,8 @@ export class Claims {
     }
     if (passive && link === "by") {
       const done = past || /^(?:found|write|create|build|design|acquire|buy)$/.test(lemma);
-      this.act(
-        object,
-        { lemma, form: PAST_OF_PARTICIPLE[form] ?? form, passive: false, past: done },
-        "",
-        subject,
-        span,
-      );
+      const active = { lemma, form: PAST_OF_PARTICIPLE[form] ?? form, passive: false, past: done };
+      this.act(object, active, "", subject, span);
       return;
     }
     const predicate = [passive || past ? form : thirdPerson(lemma), link].filter(Boolean).join("_");

@@ -11,9 +11,7 @@ function beforeVerb(reading: ClauseContext, subject: Mention): void {
   const { cursor } = reading;
   cursor.attempt(() => {
     const link = subject.entity && cursor.take(/^(?:in|from)$/)?.lower;
-    const place = link ? mention(reading, link)?.entity : undefined;
-
-    return place;
+    return link ? mention(reading, link)?.entity : undefined;
   });
   const start = cursor.at;
   asides({ ...reading, inSubject: true }, subject, true);

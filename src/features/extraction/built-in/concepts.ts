@@ -16,15 +16,9 @@ const fieldOf = (predicate: string): string | undefined =>
 
 /** The words after the name, in each statement that starts with it. */
 function saidOf({ name, context }: Element): string[][] {
-  return context
-    .filter((statement) => statement.startsWith(`${name} `))
-    .map((statement) =>
-      statement
-        .slice(name.length + 1, name.length + 200)
-        .replace(/\.$/, "")
-        .toLowerCase()
-        .split(/[\s_]+/),
-    );
+  const said = context.filter((statement) => statement.startsWith(`${name} `));
+  const rests = said.map((statement) => statement.slice(name.length + 1, name.length + 200).replace(/\.$/, ""));
+  return rests.map((rest) => rest.toLowerCase().split(/[\s_]+/));
 }
 
 /** A theme from the element's type, fields from its predicates, and the kinds that it is said to be. */

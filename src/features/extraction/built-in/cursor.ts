@@ -20,6 +20,11 @@ export class Cursor {
     return phrase !== undefined && phrase.kind !== "name" && wanted.test(phrase.lower);
   }
 
+  /** Whether the phrase is of a kind, and has no article or other determiner. */
+  seesBare(kind: Phrase["kind"], ahead = 0): boolean {
+    return this.sees(kind, ahead) && !this.peek(ahead)?.determiner;
+  }
+
   take(wanted: Phrase["kind"] | RegExp): Phrase | undefined {
     return this.sees(wanted) ? this.#phrases[this.at++] : undefined;
   }

@@ -35,7 +35,7 @@ function name({ cursor, mentioned }: ClauseContext, after?: string): Mentioned |
   if (!phrase) return undefined;
   let { text } = phrase;
   // "The Berlin office" is not Berlin.
-  const noun = cursor.sees("noun") && !cursor.peek()?.determiner && !cursor.sees("name", 1) ? cursor.peek() : undefined;
+  const noun = cursor.seesBare("noun") && !cursor.sees("name", 1) ? cursor.peek() : undefined;
   if (noun && isPartOfName(noun)) {
     // But "the Apollo project" and "the Apollo 11 mission" only say what the name is.
     const classifies =
@@ -73,13 +73,7 @@ function owner(reading: ClauseContext, after?: string): Mentioned | undefined {
   const { cursor } = reading;
   return cursor.attempt(() => {
     // "Of the band Queen"
-    if (
-      cursor.sees("noun") &&
-      cursor.sees("name", 1) &&
-      !cursor.peek(1)?.determiner &&
-      !cursor.sees(/^(?:former|future)/)
-    )
-      cursor.at++;
+    if (cursor.sees("noun") && cursor.seesBare("name", 1) && !cursor.sees(/^(?:former|future)/)) cursor.at++;
     const entity = name(reading, after);
     return cursor.sees(/^'s?$/) || cursor.sees("noun") ? undefined : entity;
   });
@@ -91,7 +85,7 @@ function described(reading: ClauseContext, owners?: Mentioned[]): Mention | unde
   const noun = cursor.take("noun");
   if (!noun || noun.words.some((word) => UNREAL.has(word.lower))) return undefined;
   const mention: Mention = { noun, owners, link: owners && "of" };
-  if (cursor.sees("name") && !cursor.peek()?.determiner) {
+  if (cursor.seesBare("name")) {
     const entity = name(reading);
     if (entity && owners) claims.describe(entity, mention);
     if (entity) entity.type ??= TYPE_OF_NOUN.get(noun.head.lemma);
@@ -141,7 +135,7 @@ export function mention(reading: ClauseContext, after?: string): Mention | undef
     const entity = name(reading, after);
     if (!entity) return described(reading);
     if (cursor.sees("word") && cursor.take(/^'s?$/)) return described(reading, [entity]);
-    const next = cursor.sees("noun") && !cursor.peek()?.determiner ? cursor.peek()?.head.lemma : undefined;
+    const next = cursor.seesBare("noun") ? cursor.peek()?.head.lemma : undefined;
     if (next === undefined) return { entity };
     // "Acme founder Jane Doe"; in "Berlin offices" the name only describes the noun.
     return (JOBS.has(next) || KIN.has(next)) && cursor.sees("name", 1) ? described(reading, [entity]) : undefined;

@@ -38,12 +38,8 @@ function startsName(words: Word[], at: number, isName: (text: string) => boolean
   const [word, next] = [words[at], words[at + 1]];
   if (!word || word.text === "I") return false;
   if (!isCapitalised(word)) return /^\d+$/.test(word.text) && next?.tag === "PROPN" && isCapitalised(next);
-  if (
-    (DETERMINERS.has(word.lower) && !(at > 0 && word.text === "A")) ||
-    POSSESSIVES.has(word.lower) ||
-    GREETINGS.has(word.lower)
-  )
-    return false;
+  const isArticle = DETERMINERS.has(word.lower) && !(at > 0 && word.text === "A");
+  if (isArticle || POSSESSIVES.has(word.lower) || GREETINGS.has(word.lower)) return false;
   if (at > 0 && !/^[:"“]$/.test(words[at - 1]?.text ?? "")) return true;
   // Every sentence starts with a capital, so the first word needs more to show for it.
   if (word.tag === "PROPN" || isName(word.text) || /^(?:Will|May)$/.test(word.text)) return true;
@@ -98,15 +94,10 @@ function mendVerbs(words: Word[]): void {
         ? before.text === "I" || (isCapitalised(before) && words[at - 2]?.lower === "and")
         : before.text === "," || /^(?:PROPN|NOUN|PRON|CCONJ|ADV)$/.test(before.tag);
     const continues = isCapitalised(next) || DETERMINERS.has(next.lower) || PREPOSITIONS.has(next.lower);
+    const takesObject = word.tag === "NOUN" && word.lemma !== word.lower && /^(?:an?|the|both)$/.test(next.text);
+    const isPast = /^[a-z-]{3,}ed$/.test(word.text) && continues;
     if (lemma && agrees && continues && next.lower !== "of") Object.assign(word, { tag: "VERB", lemma });
-    else if (
-      isCapitalised(before) &&
-      word.tag === "NOUN" &&
-      word.lemma !== word.lower &&
-      /^(?:an?|the|both)$/.test(next.text)
-    )
-      word.tag = "VERB";
-    else if (isCapitalised(before) && /^[a-z-]{3,}ed$/.test(word.text) && continues) word.tag = "VERB";
+    else if (isCapitalised(before) && (takesObject || isPast)) word.tag = "VERB";
   });
 }
 
@@ -162,10 +153,8 @@ export function phrases(sentence: string, words: Word[], isName: (text: string) 
       return;
     }
     // "Acme CEO Jane Doe" is two names and an office.
-    const office =
-      words
-        .slice(from, to)
-        .findLastIndex((word) => TYPE_OF_NOUN.get(word.lower) === "person" || TITLES.has(bare(word))) + from;
+    const isOffice = (word: Word): boolean => TYPE_OF_NOUN.get(word.lower) === "person" || TITLES.has(bare(word));
+    const office = from + words.slice(from, to).findLastIndex(isOffice);
     const splits = office >= from && office < to - 1 && isCapitalised(words[office + 1]);
     if (!splits || TYPE_OF_NOUN.has(bare(words[to - 1]))) add("name", from, to, { determiner });
     else {

@@ -9,6 +9,8 @@ import { dates, PREPOSITION, participle, phased, skipPlainWords, verbOf } from "
 export const COMMA = /^,$/;
 const RELATIVE = /^(?:who|which|that)$/;
 
+const isSingular = (noun: Phrase | undefined): boolean => noun?.head.lower === noun?.head.lemma;
+
 /** "Whose mayor is Ann", "where the mayor is Ann", "where Ann is the mayor" and "where Ann was born". */
 function relative(reading: ClauseContext, entity: Mentioned): boolean {
   const { cursor, claims } = reading;
@@ -63,13 +65,8 @@ export function asides(reading: ClauseContext, about: Mention, isSubject: boolea
     const described = entity && isSubject && other?.noun?.determiner && !other.owners ? participle(cursor) : undefined;
     if (described && !objects(reading, [about], described, {})) return false;
     if (!other || (cursor.peek() && !cursor.sees(/^[,.;!]$/))) return false;
-    if (
-      entity &&
-      other.noun &&
-      (other.noun.determiner || other.owners) &&
-      other.noun.head.lower === other.noun.head.lemma
-    )
-      claims.describe(entity, other);
+    const isOne = other.noun && (other.noun.determiner || other.owners) && isSingular(other.noun);
+    if (entity && isOne) claims.describe(entity, other);
     else if (other.entity && !entity && about.owners) {
       claims.describe(other.entity, about);
       about.entity = other.entity;
@@ -87,13 +84,8 @@ function runsOn({ cursor, inSubject }: ClauseContext): boolean {
   const infinitive = cursor.sees(/^to$/) && cursor.sees("verb", 1);
   const verb =
     cursor.sees("verb") && !cursor.sees(/^by$/, 1) && !(inSubject && cursor.sees(/^(?:is|are|was|were|has)\b/));
-  return (
-    infinitive ||
-    verb ||
-    cursor.sees("noun") ||
-    cursor.sees("name") ||
-    cursor.sees(/^(?:'s?|-|["“]|of|up|down|out|off)$/)
-  );
+  const another = cursor.sees("noun") || cursor.sees("name");
+  return infinitive || verb || another || cursor.sees(/^(?:'s?|-|["“]|of|up|down|out|off)$/);
 }
 
 function objects(reading: ClauseContext, subjects: Mention[], verb: Verb, given: Validity): boolean {
@@ -164,12 +156,8 @@ function complement(reading: ClauseContext, subjects: Mention[], verb: Verb, spa
   const list = mentions(reading, "");
   if (!list || (runsOn(reading) && !cursor.sees("verb"))) return false;
   // In "the coach was Ann and Acme…", one role has one holder, and the second name starts something else.
-  if (
-    subjects.every(({ entity, noun }) => !entity && noun?.head.lower === noun?.head.lemma) &&
-    /^(?:is|was)$/.test(verb.form) &&
-    list.length > 1
-  )
-    return false;
+  const isOneRole = subjects.every(({ entity, noun }) => !entity && isSingular(noun));
+  if (isOneRole && /^(?:is|was)$/.test(verb.form) && list.length > 1) return false;
   const own = { ...span };
   dates(cursor, own);
   const before = claims.found.length;

@@ -27,11 +27,8 @@ interface ConceptQuery {
 
 /** The concepts whose name contains some text, ignoring case: the shortest names first, then the newest. */
 export async function findConcepts(view: View, query: ConceptQuery): Promise<FoundConcept[]> {
-  return (
-    await matching(view, query, await candidates(view, query))
-      .orderBy("id", "desc")
-      .execute()
-  ).map((record) => ({
+  const records = await (await matching(view, query)).orderBy("id", "desc").execute();
+  return records.map((record) => ({
     id: record.outside_id ?? `k${record.id}${view.project.tag}`,
     created_at: iso(record.created_at),
     updated_at: iso(record.updated_at),
@@ -46,7 +43,7 @@ export async function findConcepts(view: View, query: ConceptQuery): Promise<Fou
 
 /** The entities of such concepts, in the same order, as `factsUnderConcepts` takes them. */
 export async function findConceptEntities(view: View, query: ConceptQuery): Promise<number[]> {
-  const rows = await matching(view, query, await candidates(view, query))
+  const rows = await (await matching(view, query))
     .clearSelect()
     .clearOrderBy()
     .select("concept_id")
@@ -57,12 +54,10 @@ export async function findConceptEntities(view: View, query: ConceptQuery): Prom
   return rows.map((row) => row.concept_id);
 }
 
-/** Nothing narrows a search for the empty text. */
-async function candidates({ session, project }: View, { containing }: ConceptQuery): Promise<number[] | undefined> {
-  return containing === "" ? undefined : session.substrings.candidates(project.id, foldCase(containing).toLowerCase());
-}
-
-function matching(view: View, { containing, level, limit }: ConceptQuery, ids: number[] | undefined): Rows<"concepts"> {
+async function matching(view: View, { containing, level, limit }: ConceptQuery): Promise<Rows<"concepts">> {
+  const { session, project } = view;
+  // Nothing narrows a search for the empty text.
+  const ids = containing && (await session.substrings.candidates(project.id, foldCase(containing).toLowerCase()));
   // Unlike a pattern, this has no wildcards and no limit on its length.
   const having = view.open("concepts").where(sql<boolean>`replace(folded, ${foldCase(containing)}, '') <> folded`);
   const rows = ids ? having.where("id", "in", ids) : view.open("concepts");
@@ -76,10 +71,7 @@ export async function countConcepts(view: View): Promise<Record<Level, number>> 
     .select((eb) => ["level" as const, eb.fn.countAll<number>().as("records")])
     .groupBy("level")
     .execute();
-  return {
-    HIGH: 0,
-    MEDIUM: 0,
-    LOW: 0,
-    ...Object.fromEntries(rows.map(({ level, records }) => [level, Number(records)])),
-  };
+  const counts = { HIGH: 0, MEDIUM: 0, LOW: 0 };
+  for (const { level, records } of rows) counts[level] = Number(records);
+  return counts;
 }

@@ -31,13 +31,11 @@ export function llmExtractor(model: LanguageModel, method: Settings["extractionM
 
     async conceptualise(elements, calls) {
       const concepts: Concept[] = [];
-      let first = 0;
-      for (const batch of chunks(elements, ELEMENTS_A_CALL)) {
+      for (const [index, batch] of [...chunks(elements, ELEMENTS_A_CALL)].entries()) {
         for (const found of await ask(conceptsQuestion(batch), calls)) {
           if (!batch[found.element] || !/[\p{L}\p{N}]/u.test(found.concept)) continue;
-          concepts.push({ ...found, element: first + found.element });
+          concepts.push({ ...found, element: index * ELEMENTS_A_CALL + found.element });
         }
-        first += batch.length;
       }
       return concepts;
     },

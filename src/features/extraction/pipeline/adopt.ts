@@ -27,13 +27,12 @@ export async function adoptRuns(tx: Writer, runs: readonly AdoptedRun[]): Promis
     await storeSource(tx, delivery, { notice: () => {} });
     const { passages } = await passagesDelivered(tx, delivery);
     const read = stages.some((stage) => stage.stage === "EXTRACTION" && stage.status === "COMPLETED");
-    const links = passages.map((passage_id) => ({ project_id, run_id: id, passage_id, state: read ? READ : WAITING }));
     const linked = await rowsOf(tx, "run_passages").where("run_id", "=", id).execute();
     const known = new Set(linked.map((row) => row.passage_id));
-    await session.insert(
-      "run_passages",
-      links.filter((row) => !known.has(row.passage_id)),
-    );
+    const links = passages
+      .filter((passage) => !known.has(passage))
+      .map((passage_id) => ({ project_id, run_id: id, passage_id, state: read ? READ : WAITING }));
+    await session.insert("run_passages", links);
     if (await rowsOf(tx, "runs").where("id", "=", id).executeTakeFirst()) continue;
     await session.insert("runs", [
       {

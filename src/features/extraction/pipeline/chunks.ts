@@ -36,12 +36,8 @@ export async function nextPart(view: View, run: Run, after: number): Promise<Tex
   const stored = await view.find("passages", "id", [...earlier.map((row) => row.passage_id), ...waiting]);
   stored.sort((a, b) => a.id - b.id);
 
-  const before = tailOf(
-    await readable(
-      view,
-      stored.filter(({ id }) => id < first),
-    ),
-  );
+  const behind = stored.filter(({ id }) => id < first);
+  const before = tailOf(await readable(view, behind));
   const ahead = stored.filter(({ id }) => id >= first);
   let length = before.length > 0 ? OVERLAP : 0;
   const cut = ahead.findIndex(({ text }, n) => {

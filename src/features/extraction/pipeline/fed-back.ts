@@ -1,6 +1,7 @@
 import { distinct, idsOf } from "../../../base/lists.ts";
 import { nameKey } from "../../../graph/entities.ts";
 import { endsOf, predicateKey } from "../../../graph/facts.ts";
+import type { Table, Versioned } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
 import type { Search } from "../../../knowledge/search.ts";
 import type { CheckedTriple } from "./check.ts";
@@ -21,28 +22,14 @@ export async function fedBackAmong(
   if (relayed.length === 0) return new Set();
   const entities = [
     ...(await view.find("entities", "name_key", distinct(relayed.map(({ subject }) => nameKey(subject))))),
-    ...(await view
-      .versions("entities")
-      .where("removed_in", ">", 0)
-      .orderBy("removed_in", "desc")
-      .limit(MOST_READ)
-      .execute()),
+    ...(await lastRemoved(view, "entities")),
   ];
   const subjects = (name: string): number[] => idsOf(entities.filter((entity) => entity.name_key === nameKey(name)));
   const wanted = new Set(relayed.flatMap(({ subject }) => subjects(subject)));
-  const facts = [
-    ...(await view
-      .open("facts")
-      .where("subject_id", "in", [...wanted])
-      .limit(MOST_READ)
-      .execute()),
-    ...(await view
-      .versions("facts")
-      .where("removed_in", ">", 0)
-      .orderBy("removed_in", "desc")
-      .limit(MOST_READ)
-      .execute()),
-  ].filter((fact) => wanted.has(fact.subject_id));
+  const held = view.open("facts").where("subject_id", "in", [...wanted]);
+  const facts = [...(await held.limit(MOST_READ).execute()), ...(await lastRemoved(view, "facts"))].filter((fact) =>
+    wanted.has(fact.subject_id),
+  );
   const ends = await endsOf(view, facts, entities);
   const said = facts.map(({ subject_id, text, predicate, object_id }) => ({
     subject_id,
@@ -57,4 +44,9 @@ export async function fedBackAmong(
       return said.some(({ subject_id, words }) => ids.includes(subject_id) && words.have(object, objectType));
     }),
   );
+}
+
+function lastRemoved<T extends Table>(view: View, table: T): Promise<Versioned[T][]> {
+  const removed = view.versions(table as "facts").where("removed_in", ">", 0);
+  return removed.orderBy("removed_in", "desc").limit(MOST_READ).execute() as Promise<Versioned[T][]>;
 }

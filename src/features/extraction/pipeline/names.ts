@@ -1,7 +1,7 @@
-import { distinct } from "../../../base/lists.ts";
 import { foldCase } from "../../../base/text.ts";
 import { Names, nameKey } from "../../../graph/entities.ts";
 import type { View } from "../../../graph/view.ts";
+import type { PlainTriple } from "../extractor.ts";
 import { entitiesStarting } from "./known.ts";
 
 /** Types that one thing cannot have two of. A company and its product often share a name, and a page. */
@@ -20,11 +20,8 @@ const KINDS = [
 const MOST_NAMESAKES = 20;
 
 function kindOf(type = ""): Set<string> | undefined {
-  const noun =
-    foldCase(type)
-      .split(/[\s_-]+/)
-      .at(-1) ?? "";
-  return KINDS.find((kind) => kind.has(noun));
+  const words = foldCase(type).split(/[\s_-]+/);
+  return KINDS.find((kind) => kind.has(words.at(-1) ?? ""));
 }
 
 /** A type that is not listed may be another word for any that is, as an engineer is a person. */
@@ -54,8 +51,9 @@ export class Resolver {
     this.#names = names;
   }
 
-  static async load(view: View, names: readonly string[]): Promise<Resolver> {
-    return new Resolver(view, await Names.load(view, distinct(names)));
+  static async load(view: View, triples: readonly PlainTriple[]): Promise<Resolver> {
+    const names = triples.flatMap(({ subject, object }) => [subject, object]);
+    return new Resolver(view, await Names.load(view, names));
   }
 
   async resolve(name: string, type: string | undefined): Promise<Referent> {

@@ -76,18 +76,8 @@ export function spendingLine({ calls, inputTokens, outputTokens, cost }: ShownRu
   return `${count(calls, "model call")}, ${inputTokens} tokens in and ${outputTokens} out, ${price}`;
 }
 
-export function describeRun({
-  id,
-  source,
-  extractor,
-  state,
-  progress,
-  change,
-  undone,
-  error,
-  spending,
-  stages,
-}: ShownRun): string {
+export function describeRun(run: ShownRun): string {
+  const { id, source, extractor, state, progress, change, undone, error, spending, stages } = run;
   const parts = [
     state === "running" ? `running, ${progress}%` : state,
     change && `change ${change}`,

@@ -101,7 +101,7 @@ async function resume(tx: Writer, { runtime, caller }: RequestContext, row: RunR
 async function begin(
   tx: Writer,
   asking: RequestContext,
-  origin: Origin,
+  { source, source_type, source_date }: Origin,
   passages: readonly number[],
   taken: ReadonlySet<number>,
   stage: Stage = "EXTRACTION",
@@ -111,9 +111,9 @@ async function begin(
   const row: RunRow = {
     project_id: project.id,
     id: randomUUID(),
-    source: origin.source,
-    source_type: origin.source_type,
-    source_date: origin.source_date,
+    source,
+    source_type,
+    source_date,
     extractor: extractorName(asking.runtime),
     last_stage: stage === "EXTRACTION" ? "DEDUPLICATION" : stage,
     change_id: (await tx.finish()) ? tx.changeId : null,
@@ -121,10 +121,8 @@ async function begin(
   };
   await session.insert("runs", [row]);
   const key = { project_id: project.id, run_id: row.id };
-  await session.insert(
-    "run_passages",
-    passages.map((id) => ({ ...key, passage_id: id, state: taken.has(id) ? ELSEWHERE : WAITING })),
-  );
+  const listed = passages.map((id) => ({ ...key, passage_id: id, state: taken.has(id) ? ELSEWHERE : WAITING }));
+  await session.insert("run_passages", listed);
   return { run: row.id, jobs: [await queueStage(tx, row, stage, asking.caller)] };
 }
 

@@ -42,12 +42,8 @@ export async function storeFindings(
   const { outcomes } = await placeItems(tx, passed, () => {});
   const ids = outcomes.map(({ id }) => tx.parseId("fact", id) ?? 0);
   const confidences = new Map(items.map((item, index) => [item, resolved[index]?.finding.confidence]));
-  if (!isGated(tx))
-    await raiseConfidence(
-      tx,
-      ids,
-      passed.map((item) => confidences.get(item)),
-    );
+  const given = passed.map((item) => confidences.get(item));
+  if (!isGated(tx)) await raiseConfidence(tx, ids, given);
   await noteFacts(tx, run.id, ids);
   return { statuses: [...outcomes, ...distinct(held)].map(({ status }) => status) };
 }
@@ -67,10 +63,7 @@ async function stillSaid(tx: Writer, findings: readonly CheckedTriple[], search:
 }
 
 async function resolve(tx: Writer, findings: readonly CheckedTriple[]): Promise<Resolved[]> {
-  const names = await Resolver.load(
-    tx,
-    findings.flatMap(({ subject, object }) => [subject, object]),
-  );
+  const names = await Resolver.load(tx, findings);
   const resolved: Resolved[] = [];
   for (const finding of findings) {
     const subject = await names.resolve(finding.subject, finding.subjectType);

@@ -1,24 +1,19 @@
-import type { Expression, ExpressionBuilder, SqlBool } from "kysely";
 import { z } from "zod";
 import { byId, distinct } from "../../../base/lists.ts";
 import { tryParseTime } from "../../../base/time.ts";
-import type { Tables } from "../../../db/database.ts";
 import { endsOf, holdingAt, holdsAt } from "../../../graph/facts.ts";
 import { changesById } from "../../../graph/journal.ts";
 import type { Fact } from "../../../graph/schema.ts";
 import type { Rows, View } from "../../../graph/view.ts";
 import { tripleTypeOf } from "../../../knowledge/facts/present.ts";
 import { orNothing } from "../../../ops/fields.ts";
-import { TRIPLE_TYPES, type TripleType } from "../extractor.ts";
+import { type PlainTriple, TRIPLE_TYPES, type TripleType } from "../extractor.ts";
 
 export const EVENT = "event";
 
 /** A relation with its ends named. Times are UTC milliseconds. */
-export interface StoredTriple {
+export interface StoredTriple extends PlainTriple {
   id: string;
-  subject: string;
-  predicate: string;
-  object: string;
   type: TripleType;
   /** Its writer's name, if it was given no source. */
   source: string;
@@ -52,17 +47,10 @@ export function isTriple(fact: Fact, now: number): boolean {
   return fact.predicate !== null && (holdsAt(fact, now) || tripleTypeOf(fact) !== undefined);
 }
 
-/** `isTriple` as a condition on the facts table. */
-function beingTriple(now: number): (eb: ExpressionBuilder<Tables, "facts">) => Expression<SqlBool> {
-  return (eb) =>
-    eb("predicate", "is not", null).and(
-      eb.or([holdingAt(now)(eb), eb("facts.properties", "like", '%"tripleType":"%')]),
-    );
-}
-
-/** The triples, for a query to narrow. */
+/** The facts that pass `isTriple`, for a query to narrow. */
 export function tripleRows(view: View): Rows<"facts"> {
-  return view.open("facts").where(beingTriple(view.now));
+  const relations = view.open("facts").where("predicate", "is not", null);
+  return relations.where((eb) => eb.or([holdingAt(view.now)(eb), eb("facts.properties", "like", '%"tripleType":"%')]));
 }
 
 export function typeByEnds(events: number): TripleType {

@@ -1,6 +1,6 @@
 import { chunks, distinct } from "../../../base/lists.ts";
 import { type Audit, byIds, type Derived, type IdRange, within } from "../../../graph/derived.ts";
-import { blankRows, studentRows, studentsOf } from "./follow.ts";
+import { blankRows, setEnrolled, studentRows, studentsOf } from "./follow.ts";
 import { BLANK, keyOf, type StudyRank, standingsOf } from "./standings.ts";
 
 const IDS_A_STEP = 16_384;
@@ -14,10 +14,11 @@ async function auditStudents(audit: Audit): Promise<void> {
   const rows = session.sql.selectFrom("standings").where("project_id", "=", project.id);
   const ranked = await rows.select("student").distinct().execute();
   const enrolled = await studentsOf(view);
-  const missing = distinct([...learners.map(({ student }) => keyOf(student)), ...ranked.map(({ student }) => student)])
-    .filter((student) => student !== BLANK && !enrolled.has(student))
-    .map((student) => ({ project_id: project.id, student, complete: 0 }));
-  await audit.found("standing_students", missing.length, () => session.insert("standing_students", missing));
+  const missing = distinct([
+    ...learners.map(({ student }) => keyOf(student)),
+    ...ranked.map(({ student }) => student),
+  ]).filter((student) => student !== BLANK && !enrolled.has(student));
+  await audit.found("standing_students", missing.length, () => setEnrolled(view, missing, 0));
 }
 
 const saysMore = (own: StudyRank, blank: StudyRank | undefined): boolean =>
@@ -25,11 +26,8 @@ const saysMore = (own: StudyRank, blank: StudyRank | undefined): boolean =>
 
 async function auditTopics(audit: Audit, [start, end]: IdRange): Promise<void> {
   const { view } = audit;
-  const all = await view
-    .open("topics")
-    .where(within("entity_id", [start, end]))
-    .orderBy("entity_id")
-    .execute();
+  const inRange = view.open("topics").where(within("entity_id", [start, end]));
+  const all = await inRange.orderBy("entity_id").execute();
   const groups = all.length > 0 ? [...chunks(all, TOPICS_AT_ONCE)] : [[]];
   const students = await studentsOf(view);
   for (const [at, topics] of groups.entries()) {

@@ -4,7 +4,7 @@ import type { Versioned } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
 import type { Delta, RowChange } from "../../../graph/writer.ts";
 import { MASTERED } from "../topic.ts";
-import { linkTypeOf, prerequisiteLinks } from "./links.ts";
+import { isPrerequisite, linkTypeOf, prerequisiteLinks } from "./links.ts";
 import { BLANK, keyOf, notOverridden, type StudyRank, standingsOf, WEAK } from "./standings.ts";
 
 /** The most rows that a student has before getting one for every topic, and so the most that a search passes over. */
@@ -22,9 +22,7 @@ function altered<Row>(changes: RowChange<Row>[], matters: (row: Row) => unknown[
 /** Rows are worked out afresh from the tables, never adjusted, so the order in which changes arrive does not matter. */
 export async function followStandings(view: View, delta: Delta): Promise<void> {
   const topics = distinct(altered(delta.topics, (row) => [row.entity_id, row.domain]).map((row) => row.entity_id));
-  const links = altered(delta.facts, (row) => [row.subject_id, row.object_id, linkTypeOf(row)]).filter(
-    (fact) => linkTypeOf(fact) === "prerequisite",
-  );
+  const links = altered(delta.facts, (row) => [row.subject_id, row.object_id, linkTypeOf(row)]).filter(isPrerequisite);
   const around = [...(await prerequisiteLinks(view, "to", topics)), ...(await prerequisiteLinks(view, "from", topics))];
   const reshaped = distinct([
     ...topics,
@@ -50,23 +48,20 @@ export async function followStandings(view: View, delta: Delta): Promise<void> {
 
 /** All students, and whether each is complete. */
 export async function studentsOf({ session, project }: View): Promise<Map<string, number>> {
-  const rows = await session.sql
-    .selectFrom("standing_students")
-    .selectAll()
-    .where("project_id", "=", project.id)
-    .execute();
-  return new Map(rows.map((row) => [row.student, row.complete]));
+  const rows = session.sql.selectFrom("standing_students").selectAll().where("project_id", "=", project.id);
+  return new Map((await rows.execute()).map((row) => [row.student, row.complete]));
+}
+
+export function setEnrolled({ session, project }: View, students: string[], complete: number): Promise<void> {
+  const rows = students.map((student) => ({ project_id: project.id, student, complete }));
+  return session.insert("standing_students", rows, ["project_id", "student"]);
 }
 
 /** All students, these among them. */
 async function enrol(view: View, keys: string[]): Promise<Map<string, number>> {
-  const { session, project } = view;
   const students = await studentsOf(view);
   const added = keys.filter((key) => !students.has(key));
-  await session.insert(
-    "standing_students",
-    added.map((student) => ({ project_id: project.id, student, complete: 0 })),
-  );
+  await setEnrolled(view, added, 0);
   for (const key of added) students.set(key, 0);
   return students;
 }
@@ -78,11 +73,9 @@ async function reshape(view: View, ids: number[], students: string[]): Promise<v
   const kept = new Set(topics.map((row) => row.entity_id));
   const gone = ids.filter((id) => !kept.has(id));
   if (gone.length > 0) {
-    const rows = session.sql
-      .deleteFrom("standings")
-      .where("project_id", "=", project.id)
-      .where("entity_id", "in", gone);
-    for (const key of [BLANK, ...students]) await rows.where("student", "=", key).execute();
+    const rows = session.sql.deleteFrom("standings").where("project_id", "=", project.id);
+    for (const key of [BLANK, ...students])
+      await rows.where("entity_id", "in", gone).where("student", "=", key).execute();
   }
   await session.insert("standings", await blankRows(view, topics), KEY);
 }
@@ -140,17 +133,12 @@ export async function studentRows(view: View, blanks: StudyRank[]): Promise<(stu
 
 async function completeIfMany(view: View, student: string): Promise<void> {
   if (!(await standingsOf(view, student).limit(1).offset(FEW).executeTakeFirst())) return;
-  const { session, project } = view;
   const copied = ["project_id", "entity_id", "domain", "blocks", "mastery", "started", "gap", "ready"] as const;
   const rest = standingsOf(view, BLANK).where(notOverridden(student)).clearSelect();
-  await session.sql
+  await view.session.sql
     .insertInto("standings")
     .columns([...copied, "student"])
     .expression(rest.select(copied).select(sql<string>`cast(${student} as text)`.as("student")))
     .execute();
-  await session.insert(
-    "standing_students",
-    [{ project_id: project.id, student, complete: 1 }],
-    ["project_id", "student"],
-  );
+  await setEnrolled(view, [student], 1);
 }

@@ -2,6 +2,7 @@ import { sql } from "kysely";
 import { byId, byPosition, distinct } from "../../../base/lists.ts";
 import { tryParseTime } from "../../../base/time.ts";
 import { predicateKey } from "../../../graph/facts.ts";
+import { changesById } from "../../../graph/journal.ts";
 import type { Fact } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
 import { LINKS, type TopicLinkType } from "../topic.ts";
@@ -25,6 +26,8 @@ export function linkTypeOf({ predicate, valid_until_ms }: Fact): TopicLinkType |
   const key = predicateKey(predicate);
   return LINKS.find((type) => type === key);
 }
+
+export const isPrerequisite = (fact: Fact): boolean => linkTypeOf(fact) === "prerequisite";
 
 /** The facts that arrive at these entities, or leave them. Only the far end is known to be a topic. */
 async function factsAt(view: View, end: keyof Ends, ids: readonly number[]): Promise<Fact[]> {
@@ -55,13 +58,7 @@ export async function prerequisiteLinks(view: View, end: keyof Ends, ids: readon
 }
 
 export async function describeLinks(view: View, links: readonly LinkFact[]): Promise<TopicLink[]> {
-  const changes = await view.session.sql
-    .selectFrom("changes")
-    .select(["id", "at"])
-    .where("project_id", "=", view.project.id)
-    .where("id", "in", distinct(links.map(({ fact }) => fact.learned_in)))
-    .execute();
-  const written = byId(changes);
+  const written = byId(await changesById(view, distinct(links.map(({ fact }) => fact.learned_in))));
   return links.map(({ from, to, type, fact }) => {
     const { strength, reasoning, createdAt } = JSON.parse(fact.properties ?? "{}") as Record<string, unknown>;
     return {

@@ -42,10 +42,7 @@ export async function misconceivedIds(
   return (await topics.orderBy("entity_id").limit(limit).execute()).map((row) => row.entity_id);
 }
 
-export async function dueRows(
-  view: View,
-  { student = LEARNER, domain, limit, at }: TopicQuery,
-): Promise<ProgressRow[]> {
+export function dueRows(view: View, { student = LEARNER, domain, limit, at }: TopicQuery): Promise<ProgressRow[]> {
   const query = view
     .open("progress")
     .where("student", "=", student)

@@ -10,9 +10,10 @@ interface ConsideredTopic {
   due: boolean;
 }
 
-interface PlanLimits {
+export interface PlanRequest {
   goal?: Topic;
   minutes: number;
+  student: string;
   domain?: string;
 }
 
@@ -26,7 +27,7 @@ export async function noteOn(
   view: View,
   candidates: ConsideredTopic[],
   chosen: ConsideredTopic[],
-  { goal, minutes, domain }: PlanLimits,
+  { goal, minutes, domain }: PlanRequest,
 ): Promise<string | undefined> {
   const ofDomain = domain ? " of this domain" : "";
   if (chosen.length === 0) {

@@ -1,5 +1,5 @@
 import { cycleThrough } from "../../../base/cycles.ts";
-import { distinct, groupBy, idsOf } from "../../../base/lists.ts";
+import { byId, distinct, groupBy, idsOf } from "../../../base/lists.ts";
 import { count } from "../../../base/text.ts";
 import type { View } from "../../../graph/view.ts";
 import { chanceOfRecall } from "../schedule/chance.ts";
@@ -9,7 +9,7 @@ import { prerequisitesFirst, walkUp } from "./ancestry.ts";
 import { type Ends, prerequisiteLinks } from "./links.ts";
 import { dueRows, misconceivedIds } from "./lists.ts";
 import { outlines } from "./outlines.ts";
-import { cycleNote, noteOn } from "./plan-note.ts";
+import { cycleNote, noteOn, type PlanRequest } from "./plan-note.ts";
 import type { StudyPlan } from "./shapes.ts";
 import { blocksOf, ranked } from "./standings.ts";
 import { hasFaded, isDue, isSolid, percent, type StudyTime } from "./study-time.ts";
@@ -21,13 +21,6 @@ const MINUTES = { review: 3, gap: 8, new: 10 } as const;
 const PRIORITY = Object.keys(MINUTES);
 /** A topic practised this recently is offered only when there is nothing else, unless it is misunderstood. */
 const REST = DAY / 2;
-
-interface PlanRequest {
-  goal?: Topic;
-  minutes: number;
-  student: string;
-  domain?: string;
-}
 
 /** The topics that a plan is chosen from, the links that bind it, and how many topics need each. */
 interface TopicPool {
@@ -91,11 +84,8 @@ async function anywhere(view: View, request: PlanRequest, studyTime: StudyTime):
   const read = await loadTopics(view, [...chosen, ...links.map(({ from }) => from)], student);
   const topics = read.filter((topic) => chosen.has(topic.entity.id) || hasFaded(topic, studyTime));
   const ids = topics.map(({ entity }) => entity.id);
-  const further = await prerequisiteLinks(
-    view,
-    "to",
-    ids.filter((id) => !chosen.has(id)),
-  );
+  const faded = ids.filter((id) => !chosen.has(id));
+  const further = await prerequisiteLinks(view, "to", faded);
   return { topics, ...withoutCycles(ids, [...links, ...further]), blocks: await blocksOf(view, ids) };
 }
 
@@ -119,7 +109,7 @@ function candidatesIn(pool: TopicPool, studyTime: StudyTime): TopicCandidate[] {
 
 /** Fills the time in order of priority. What is not due waits until all that it needs is solid, or chosen. */
 function choose(candidates: TopicCandidate[], links: Ends[], solid: Set<number>, minutes: number): TopicCandidate[] {
-  const waiting = new Set(candidates.map(({ id }) => id));
+  const waiting = new Set(idsOf(candidates));
   const needs = groupBy(links, ({ to }) => to);
   const resting = new Set(candidates.filter((candidate) => candidate.resting).map(({ id }) => id));
   const isFree = ({ id, due, misconceived }: TopicCandidate): boolean => {
@@ -147,11 +137,8 @@ function weakness(topic: Topic): string {
   return `${hasFailed(topic) ? "Not recalled at the last review. " : ""}Mastery is only ${percent(mastery)}.`;
 }
 
-function reasonFor(
-  { id, topic, kind, blocks, due }: TopicCandidate,
-  { goal }: PlanRequest,
-  studyTime: StudyTime,
-): string {
+function reasonFor(candidate: TopicCandidate, { goal }: PlanRequest, studyTime: StudyTime): string {
+  const { id, topic, kind, blocks, due } = candidate;
   const { due_at, last_reviewed_at } = topic.progress;
   const recall = percent(chanceOfRecall(topic.progress, studyTime.at) ?? 0);
   const day = (ms: number | null): string => localDate(ms ?? studyTime.at, studyTime.timeZone);
@@ -172,18 +159,13 @@ export async function plan(view: View, request: PlanRequest, studyTime: StudyTim
   const candidates = candidatesIn(pool, studyTime);
   const solid = new Set(pool.topics.filter((topic) => isSolid(topic, studyTime)).map(({ entity }) => entity.id));
   const chosen = choose(candidates, pool.links, solid, request.minutes);
-  const byTopic = new Map(chosen.map((candidate) => [candidate.id, candidate]));
+  const byTopic = byId(chosen);
   const ordered = distinct(prerequisitesFirst([...byTopic.keys()], pool.links).map((id) => byTopic.get(id)));
   const steps = ordered.map((candidate): StudyStep => {
     const { topic, kind, minutes } = candidate;
     const misconceptions = topic.misconceptions.length > 0 ? topic.misconceptions.map(({ text }) => text) : undefined;
-    return {
-      topic: topic.entity.name,
-      kind,
-      minutes,
-      reason: reasonFor(candidate, request, studyTime),
-      misconceptions,
-    };
+    const reason = reasonFor(candidate, request, studyTime);
+    return { topic: topic.entity.name, kind, minutes, reason, misconceptions };
   });
   const minutes = steps.reduce((total, step) => total + step.minutes, 0);
   const notes = [await noteOn(view, candidates, chosen, request), pool.cycle && (await cycleNote(view, pool.cycle))];

@@ -57,15 +57,8 @@ function topicLines(topic: ShownTopic): string {
   ]).join("\n");
 }
 
-function totalLines({
-  topics,
-  started,
-  mastered,
-  due,
-  misconceptions,
-  mastery,
-  domains,
-}: Required<ProgressReport>["totals"]): string[] {
+function totalLines(totals: Required<ProgressReport>["totals"]): string[] {
+  const { topics, started, mastered, due, misconceptions, mastery, domains } = totals;
   return [
     `${count(topics, "topic")}: ${started} started, ${mastered} mastered, ${due} due, ${misconceptions} with a misconception. Mean mastery is ${percent(mastery)}.`,
     ...domains.map((one) => `- ${one.domain}: ${count(one.topics, "topic")}, mastery ${percent(one.mastery)}`),

@@ -6,25 +6,22 @@ import { Page } from "../../../ops/paging.ts";
 import { pathDiagram } from "../diagram.ts";
 import { requireTopic, resolveTopics, suggestTopics } from "../resolve.ts";
 import { roundHundredths } from "../schedule/round.ts";
-import { askedStudent } from "../students.ts";
-import { loadTopics, type Topic } from "../topic.ts";
+import { byEntity, loadTopics, type Topic } from "../topic.ts";
 import { walkUp } from "./ancestry.ts";
-import { askedDomain } from "./domains.ts";
+import { type Asked, asked } from "./asked.ts";
+
 import { idsOfKind } from "./kinds.ts";
 import { prerequisiteLinks } from "./links.ts";
 import { progressText, showTopic } from "./present.ts";
 import { DEFAULT_LIMIT, type ProgressReport, progressInput, progressOutput, type ShownTopic } from "./shapes.ts";
 import { statistics } from "./statistics.ts";
-import { isSolid, type StudyTime, studyTimeOf } from "./study-time.ts";
+import { isSolid } from "./study-time.ts";
 
-interface ListRequest {
+interface ListRequest extends Asked {
   view: View;
   page: Page;
   skip: number;
   limit?: number;
-  student: string;
-  domain?: string;
-  studyTime: StudyTime;
 }
 
 export const progress = defineOp({
@@ -43,9 +40,7 @@ export const progress = defineOp({
       throw invalid("A diagram shows the path to a goal.", "Give goal, or leave out format.");
     const page = new Page(input, context);
     return context.graph.read(async (view): Promise<ProgressReport> => {
-      const studyTime = await studyTimeOf(view, input.at);
-      const student = await askedStudent(view, input.student, context.notice);
-      const domain = await askedDomain(view, input.domain, context.notice);
+      const { student, domain, studyTime } = await asked(view, input, context.notice);
       const reading = { view, page, skip: page.from[0] ?? 0, limit, student, domain, studyTime };
       if (goal) return pathTo(reading, goal, format === "mermaid");
       if (topics?.length) return named(reading, topics, context.notice);
@@ -104,7 +99,7 @@ async function pathTo(reading: ListRequest, name: string, drawn: boolean): Promi
   const { entity: goal } = await requireTopic(view, name, student);
   const { ids, links } = await walkUp(view, goal.id);
   const all = await loadTopics(view, ids, student);
-  const topics = new Map(all.map((topic) => [topic.entity.id, topic]));
+  const topics = byEntity(all);
   const needs = groupBy(links, ({ to }) => to);
   const needsOf = ({ entity }: Topic): Topic[] =>
     (needs.get(entity.id) ?? []).flatMap(({ from }) => topics.get(from) ?? []);
@@ -135,15 +130,9 @@ async function pathTo(reading: ListRequest, name: string, drawn: boolean): Promi
 
 async function totals({ view, page, skip, student, domain, studyTime }: ListRequest): Promise<ProgressReport> {
   const figures = await statistics(view, { student, domain, at: studyTime.at });
-  const { total: topics, started, due, misconceptions } = figures;
-  const head = {
-    topics,
-    started,
-    mastered: figures.distribution.mastered,
-    due,
-    misconceptions,
-    mastery: roundHundredths(figures.mastery),
-  };
+  const { total: topics, started, distribution, due, misconceptions } = figures;
+  const mastery = roundHundredths(figures.mastery);
+  const head = { topics, started, mastered: distribution.mastered, due, misconceptions, mastery };
   page.spend(head);
   const rest = figures.domains
     .filter((one) => !domain || one.domain === domain)

@@ -2,11 +2,10 @@ import { count, indent } from "../../../base/text.ts";
 import { defineOp } from "../../../ops/define.ts";
 import { Page } from "../../../ops/paging.ts";
 import { requireTopic } from "../resolve.ts";
-import { askedStudent } from "../students.ts";
-import { askedDomain } from "./domains.ts";
+import { asked } from "./asked.ts";
+
 import { plan } from "./plan.ts";
 import { DEFAULT_MINUTES, studyInput, studyOutput } from "./shapes.ts";
-import { studyTimeOf } from "./study-time.ts";
 
 const VERBS = { review: "Review", gap: "Strengthen", new: "Learn" };
 
@@ -21,9 +20,7 @@ export const study = defineOp({
   async run({ minutes = DEFAULT_MINUTES, ...input }, context) {
     const page = new Page(input, context);
     const whole = await context.graph.read(async (view) => {
-      const studyTime = await studyTimeOf(view, input.at);
-      const student = await askedStudent(view, input.student, context.notice);
-      const domain = await askedDomain(view, input.domain, context.notice);
+      const { student, domain, studyTime } = await asked(view, input, context.notice);
       const goal = input.goal ? await requireTopic(view, input.goal, student) : undefined;
       return plan(view, { goal, minutes, student, domain }, studyTime);
     });

@@ -68,15 +68,9 @@ export async function loadScheduler({ scheduler, retention, timeZone }: Rules): 
     const reviews = log.filter((entry): entry is Review => entry.quality !== null);
     if (reviews.length === 0) return progress;
     const replayed = reviews.sort((a, b) => a.reviewed_at - b.reviewed_at).reduce(next, UNSTUDIED);
-    const { mastery, recall, application, explanation, review_count } = progress;
-    return {
-      ...replayed,
-      mastery,
-      recall,
-      application,
-      explanation,
-      review_count: Math.max(review_count, reviews.length),
-    };
+    const { mastery, recall, application, explanation } = progress;
+    const review_count = Math.max(progress.review_count, reviews.length);
+    return { ...replayed, mastery, recall, application, explanation, review_count };
   }
 
   return { next, replay };

@@ -8,11 +8,8 @@ export const PASS = 3;
 export type Sm2State = Pick<TopicProgress, "ease_factor" | "repetitions" | "interval_days">;
 
 /** SM-2, with intervals shortened by the topic's difficulty. The order of the arithmetic is the learning profile's. */
-export function sm2(
-  { ease_factor, repetitions, interval_days }: Sm2State,
-  quality: number,
-  difficulty: number,
-): Sm2State {
+export function sm2(state: Sm2State, quality: number, difficulty: number): Sm2State {
+  const { ease_factor, repetitions, interval_days } = state;
   const ease = Math.max(1.3, ease_factor + (0.1 - (5 - quality) * (0.08 + (5 - quality) * 0.02)));
   const passed = quality >= PASS;
   const base = !passed || repetitions === 0 ? 1 : repetitions === 1 ? 6 : roundWhole(interval_days * ease);

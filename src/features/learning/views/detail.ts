@@ -1,12 +1,11 @@
 import { z } from "zod";
 import { indent } from "../../../base/text.ts";
 import { defineOp } from "../../../ops/define.ts";
+import { asked } from "../queries/asked.ts";
 import { prerequisiteLinks } from "../queries/links.ts";
-import { studyTimeOf } from "../queries/study-time.ts";
 import { requireTopic } from "../resolve.ts";
 import { chanceOfRecall } from "../schedule/chance.ts";
 import { ratingOf } from "../schedule/ratings.ts";
-import { askedStudent } from "../students.ts";
 import { loadTopics } from "../topic.ts";
 import { brief, briefLine, briefOf, viewInput } from "./shown.ts";
 
@@ -42,10 +41,9 @@ export const topicDetail = defineOp({
     leadsTo: z.array(brief),
   }),
 
-  run: ({ name, student: given, at }, { graph, notice }) =>
+  run: ({ name, ...given }, { graph, notice }) =>
     graph.read(async (view) => {
-      const studyTime = await studyTimeOf(view, at);
-      const student = await askedStudent(view, given, notice);
+      const { student, studyTime } = await asked(view, given, notice);
       const topic = await requireTopic(view, name, student);
       const { id } = topic.entity;
       function cut<T>(items: T[], noun: string): T[] {
@@ -58,12 +56,8 @@ export const topicDetail = defineOp({
       }
       const reviews = view.open("reviews").where("entity_id", "=", id).where("student", "=", student);
       const log = (await reviews.execute()).sort((a, b) => b.reviewed_at - a.reviewed_at || b.id - a.id);
-      const held = await view
-        .open("misconceptions")
-        .where("entity_id", "=", id)
-        .where("student", "=", student)
-        .execute();
-      const misunderstood = held
+      const held = view.open("misconceptions").where("entity_id", "=", id).where("student", "=", student);
+      const misunderstood = (await held.execute())
         .sort((a, b) => b.id - a.id)
         .map(({ text, resolved_at }) => ({ text, resolved: resolved_at !== null }))
         .sort((a, b) => Number(a.resolved) - Number(b.resolved));

@@ -4,10 +4,10 @@ import { indent } from "../../../base/text.ts";
 import type { View } from "../../../graph/view.ts";
 import { defineOp } from "../../../ops/define.ts";
 import { prerequisitesFirst, walkUp } from "../queries/ancestry.ts";
+import { asked } from "../queries/asked.ts";
 import { prerequisiteLinks } from "../queries/links.ts";
-import { isSolid, type StudyTime, studyTimeOf } from "../queries/study-time.ts";
+import { isSolid, type StudyTime } from "../queries/study-time.ts";
 import { requireTopic } from "../resolve.ts";
-import { askedStudent } from "../students.ts";
 import { loadTopics, type Topic } from "../topic.ts";
 import { brief, briefLine, briefOf, viewInput } from "./shown.ts";
 
@@ -45,10 +45,9 @@ export const topicMap = defineOp({
     left: z.int().optional().describe("How many on the path, the goal included, are not mastered or have faded"),
   }),
 
-  run: ({ goal, domain, limit, student: given, at }, { graph, notice }) =>
+  run: ({ goal, domain, limit, ...given }, { graph, notice }) =>
     graph.read(async (view) => {
-      const studyTime = await studyTimeOf(view, at);
-      const student = await askedStudent(view, given, notice);
+      const { student, studyTime } = await asked(view, given, notice);
       const { topics, last, ...counts }: MapSelection = goal
         ? await pathTo(view, await requireTopic(view, goal, student), studyTime, limit)
         : await oldest(view, student, domain, limit);

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import type { View } from "../../../graph/view.ts";
 import { defineOp } from "../../../ops/define.ts";
+import { asked } from "../queries/asked.ts";
 import { statusOf } from "../queries/present.ts";
-import { type StudyTime, studyTimeOf } from "../queries/study-time.ts";
+import type { StudyTime } from "../queries/study-time.ts";
 import { DAY, dayOf, startOfDay } from "../schedule/days.ts";
 import { PASS } from "../schedule/sm2.ts";
 import { studySettings } from "../settings.ts";
-import { askedStudent } from "../students.ts";
 import type { ProgressRow } from "../tables.ts";
 import { LEARNER, MASTERED } from "../topic.ts";
 import { viewInput } from "./shown.ts";
@@ -41,10 +41,9 @@ export const studyOverview = defineOp({
     timeZone: z.string(),
   }),
 
-  run: ({ student: given, at }, { graph, notice }) =>
+  run: (given, { graph, notice }) =>
     graph.read(async (view) => {
-      const studyTime = await studyTimeOf(view, at);
-      const student = await askedStudent(view, given, notice);
+      const { student, studyTime } = await asked(view, given, notice);
       const topics = view.open("topics").clearSelect();
       const { total } = await topics.select((eb) => eb.fn.countAll().as("total")).executeTakeFirstOrThrow();
       const progress = await view.open("progress").where("student", "=", student).execute();

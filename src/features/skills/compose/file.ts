@@ -35,10 +35,8 @@ export function composeFile(scripts: readonly Script[], code: string): Composed 
   const imported = scripts.map(({ name, body }) => partOf(body, `the script ${quoted(name)}`, true));
   const main = partOf(code, "the code", false);
   const parts = [...imported, main];
-  const metadata = mergeMetadata(
-    imported.flatMap(({ blocks }) => blocks),
-    main.blocks,
-  );
+  const importedBlocks = imported.flatMap(({ blocks }) => blocks);
+  const metadata = mergeMetadata(importedBlocks, main.blocks);
   const block = blockOf(metadata);
   const futures = distinct(parts.flatMap((part) => part.futures)).join("\n");
   const text = [block, futures, ...parts.map(({ body }) => body)].filter(Boolean).join("\n\n");

@@ -6,7 +6,9 @@ import { forbidden } from "../../../ops/access.ts";
 import type { OpContext } from "../../../ops/define.ts";
 import type { Settings } from "../../../settings/settings.ts";
 import { compose } from "../compose/compose.ts";
-import { Keyring, openVariables } from "../secrets/index.ts";
+import { Keyring } from "../secrets/keyring.ts";
+import { openVariables } from "../secrets/variables.ts";
+
 import { runOnHost } from "./host.ts";
 import { logRun, type RunEnding } from "./log.ts";
 import { Output } from "./output.ts";

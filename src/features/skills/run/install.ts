@@ -45,10 +45,8 @@ async function linkDirectly(folder: string): Promise<string> {
   await rm(python);
   await symlink(interpreter, python);
   const text = await readFile(config, "utf8");
-  await writeFile(
-    config,
-    text.replace(/^home = .*/m, () => `home = ${dirname(interpreter)}`),
-  );
+  const direct = text.replace(/^home = .*/m, () => `home = ${dirname(interpreter)}`);
+  await writeFile(config, direct);
   return interpreter;
 }
 

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { Graph } from "../../../graph/graph.ts";
 import { ensureProject, findProject } from "../../../graph/projects.ts";
 import type { View } from "../../../graph/view.ts";
@@ -31,16 +32,19 @@ export async function logRun({ scope }: Graph, scripts: readonly SkillNode[], en
   });
 }
 
-export interface LoggedRun {
-  id: number;
-  at: string;
-  user?: string;
-  client: string;
-  mode: ScriptRunRow["mode"];
+export const loggedRun = z.object({
+  id: z.int(),
+  at: z.string(),
+  user: z.string().optional(),
+  client: z.string(),
+  mode: z.enum(["sandbox", "host"]),
   /** `failed` if it could not start. */
-  status: ScriptRunRow["status"];
-  exitCode?: number;
-  seconds: number;
+  status: z.enum(["exited", "timeout", "failed"]),
+  exitCode: z.int().optional(),
+  seconds: z.number(),
+});
+
+export interface LoggedRun extends z.output<typeof loggedRun> {
   /** `version` is the change that wrote the body that ran. A script that is gone has no name. */
   scripts: { id: string; name?: string; version: string }[];
 }
@@ -54,11 +58,8 @@ export async function listRuns(
   if (entityIds) query = query.where((where) => where.or(entityIds.map((id) => where("scripts", "like", `%[${id},%`))));
   const rows = await query.orderBy("id", "desc").limit(limit).execute();
   const usedBy = (row: ScriptRunRow): [number, number][] => JSON.parse(row.scripts);
-  const nodes = await loadNodes(
-    view,
-    rows.flatMap(usedBy).map(([entity]) => entity),
-  );
-  const names = new Map(nodes.map(({ entity, name }) => [entity.id, name]));
+  const used = rows.flatMap(usedBy).map(([entity]) => entity);
+  const names = new Map((await loadNodes(view, used)).map(({ entity, name }) => [entity.id, name]));
   return rows.map((row) => ({
     id: row.id,
     at: new Date(row.at).toISOString(),

@@ -1,5 +1,5 @@
 import { StringDecoder } from "node:string_decoder";
-import { Redactor } from "../secrets/index.ts";
+import { Redactor } from "../secrets/redactor.ts";
 
 /** The start of one stream of a run. Secrets are replaced before the cut, so the cut cannot leave part of one. */
 export class Output {

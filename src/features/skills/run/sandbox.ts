@@ -14,7 +14,7 @@ import { CairnError } from "../../../base/errors.ts";
 import { distinct } from "../../../base/lists.ts";
 import { isPostgresUrl } from "../../../base/paths.ts";
 import { foldersOf, type Installed, install } from "./install.ts";
-import { runProcess } from "./process.ts";
+import { type Launch, runProcess } from "./process.ts";
 import { findProgram } from "./programs.ts";
 import { PYTHON_DEFAULTS, type Task } from "./task.ts";
 import { harmlessVariables } from "./variables.ts";
@@ -62,11 +62,9 @@ function hiddenPaths({ settings: { home, db }, inherited }: Task, more: readonly
   return real([...PRIVATE, ...users, home, ...database, ...more]).filter((path) => path !== "/");
 }
 
-function wrap(task: Task, python: Installed, scratch: string, hidden: string[], bwrapPath?: string): Promise<string> {
-  const script = [join(python.folder, "bin/python"), join(scratch, "run.py")];
-  const command = `exec ${quote([python.interpreter, "-I", "-S", "-c", STARTER, ...script])}`;
-  const shown = [...foldersOf(python), task.inherited.SSL_CERT_FILE ?? ""];
-  return confine({ command, offline: task.settings.runNetwork === "off", scratch, hidden, shown }, bwrapPath);
+/** Python, started so that it becomes the script in `scratch`. */
+function starterFor({ folder, interpreter }: Installed, scratch: string): string {
+  return `exec ${quote([interpreter, "-I", "-S", "-c", STARTER, join(folder, "bin/python"), join(scratch, "run.py")])}`;
 }
 
 interface SandboxedCommand {
@@ -95,6 +93,14 @@ function confine({ command, offline, scratch, hidden, shown }: SandboxedCommand,
   return wrapCommandWithSandboxLinux({ ...rules, bwrapPath, seccompConfig, ripgrepConfig: { command: "true" } });
 }
 
+const makeScratch = (): string => realpathSync(mkdtempSync(join(tmpdir(), "cairn-run-")));
+
+/** Runs it in its scratch folder, and gives the exit code. */
+async function runConfined(wanted: SandboxedCommand, bwrap: string | undefined, launch: Launch): Promise<number> {
+  const command = await confine(wanted, bwrap);
+  return runProcess("/bin/sh", ["-c", command], { ...launch, cwd: wanted.scratch }).finally(cleanupBwrapMountPoints);
+}
+
 function didNotStart(): CairnError {
   return noSandbox(
     "the sandbox did not start.",
@@ -105,22 +111,12 @@ function didNotStart(): CairnError {
 /** Fails as a run would, if no command can be confined here. */
 export async function trySandbox(env: NodeJS.ProcessEnv): Promise<void> {
   const bwrap = requireSandbox(env);
-  const scratch = realpathSync(mkdtempSync(join(tmpdir(), "cairn-run-")));
+  const scratch = makeScratch();
   try {
-    const command = await confine(
-      { command: "exit 0", offline: true, scratch, hidden: real(PRIVATE), shown: [] },
-      bwrap,
-    );
+    const nothing = { command: "exit 0", offline: true, scratch, hidden: real(PRIVATE), shown: [] };
     const unheard = { push(): void {} };
-    const launch = {
-      stdout: unheard,
-      stderr: unheard,
-      signal: AbortSignal.timeout(30_000),
-      env: { PATH: env.PATH },
-      cwd: scratch,
-    };
-    if ((await runProcess("/bin/sh", ["-c", command], launch).finally(() => cleanupBwrapMountPoints())) !== 0)
-      throw didNotStart();
+    const launch = { stdout: unheard, stderr: unheard, signal: AbortSignal.timeout(30_000), env: { PATH: env.PATH } };
+    if ((await runConfined(nothing, bwrap, launch)) !== 0) throw didNotStart();
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }
@@ -136,10 +132,11 @@ export async function runInSandbox(task: Task, alsoHidden: readonly string[]): P
     io.stderr.push(Buffer.from(hint));
     return python;
   }
-  const scratch = realpathSync(mkdtempSync(join(tmpdir(), "cairn-run-")));
+  const scratch = makeScratch();
   try {
     writeFileSync(join(scratch, "run.py"), task.file.text);
-    const command = await wrap(task, python, scratch, hiddenPaths(task, alsoHidden), bwrap);
+    const [command, offline] = [starterFor(python, scratch), task.settings.runNetwork === "off"];
+    const [hidden, shown] = [hiddenPaths(task, alsoHidden), [...foldersOf(python), inherited.SSL_CERT_FILE ?? ""]];
     const PATH = [join(python.folder, "bin"), inherited.PATH].join(delimiter);
     const own = { PATH, HOME: scratch, TMPDIR: scratch, VIRTUAL_ENV: python.folder };
     const env = { ...PYTHON_DEFAULTS, ...harmlessVariables(inherited), ...own, ...variables };
@@ -152,8 +149,8 @@ export async function runInSandbox(task: Task, alsoHidden: readonly string[]): P
         started = true;
       },
     };
-    const launch = { ...io, stdout, input: input.join("\0"), env: { PATH: inherited.PATH }, cwd: scratch };
-    const code = await runProcess("/bin/sh", ["-c", command], launch).finally(() => cleanupBwrapMountPoints());
+    const launch = { ...io, stdout, input: input.join("\0"), env: { PATH: inherited.PATH } };
+    const code = await runConfined({ command, offline, scratch, hidden, shown }, bwrap, launch);
     if (started) return code;
     throw didNotStart();
   } finally {

@@ -1,4 +1,5 @@
 import { CairnError, invalid } from "../../../base/errors.ts";
+import { byPosition } from "../../../base/lists.ts";
 import { isStorable, quoted, some } from "../../../base/text.ts";
 import type { Writer } from "../../../graph/writer.ts";
 import type { SkillNode } from "../node.ts";
@@ -50,13 +51,13 @@ async function sealed(key: Keyring, name: string, value: string, old: string | u
 /** Replaces an environment's variables, and gives the new rows. A secret stays one for as long as its variable lasts. */
 export async function setVariables(
   tx: Writer,
-  node: Pick<SkillNode, "entity">,
+  { entity: { id: entity_id } }: Pick<SkillNode, "entity">,
   variables: Readonly<Record<string, unknown>>,
   { key, patterns, merge = false, secret = [] }: VariableOptions,
 ): Promise<VariableRow[]> {
   const isSecret = secretNames(patterns?.length ? patterns : key.patterns);
   await tx.flush();
-  const before = new Map((await tx.find("variables", "entity_id", [node.entity.id])).map((row) => [row.name, row]));
+  const before = new Map((await tx.find("variables", "entity_id", [entity_id])).map((row) => [row.name, row]));
   const after = new Map(merge ? before : []);
   let next = [...after.values()].reduce((most, { position }) => Math.max(most, position + 1), 0);
   for (const [name, value] of Object.entries(variables)) {
@@ -68,17 +69,13 @@ export async function setVariables(
       value: hidden ? null : value,
       sealed: hidden ? await sealed(key, name, value, old?.sealed ?? undefined) : null,
     };
-    after.set(
-      name,
-      old ? tx.edit("variables", old, content) : tx.add("variables", { entity_id: node.entity.id, name, ...content }),
-    );
+    const row = old ? tx.edit("variables", old, content) : tx.add("variables", { entity_id, name, ...content });
+    after.set(name, row);
   }
-  tx.remove(
-    "variables",
-    [...before.values()].filter(({ name }) => !after.has(name)),
-  );
+  const dropped = [...before.values()].filter(({ name }) => !after.has(name));
+  tx.remove("variables", dropped);
   await tx.flush();
-  return [...after.values()].sort((a, b) => a.position - b.position);
+  return [...after.values()].sort(byPosition);
 }
 
 interface ShownVariables {

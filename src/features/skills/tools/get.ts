@@ -11,7 +11,7 @@ import { listNodes, requireNode } from "../find-nodes.ts";
 import { listLinks } from "../links.ts";
 import { mainFactOf, type SkillLinkType, type SkillNode } from "../node.ts";
 import { listRuns } from "../run/index.ts";
-import { shownVariables } from "../secrets/index.ts";
+import { shownVariables } from "../secrets/variables.ts";
 import { versionsOf } from "../versions.ts";
 import { kindField, shownKind, storedKind } from "./fields.ts";
 
@@ -105,7 +105,9 @@ async function inFull(view: View, node: SkillNode, number: number | undefined, {
       .filter((link) => link.type === type)
       .map((link) => link[end].entity.name)
       .reverse();
-  const variables = Object.entries(shownVariables(node).variables);
+  const variables = Object.entries(shownVariables(node).variables).map(
+    ([name, value]) => `${name}=${clip(value, MOST.value)}`,
+  );
   return {
     ...briefly(node),
     description: shown.description,
@@ -113,10 +115,7 @@ async function inFull(view: View, node: SkillNode, number: number | undefined, {
     text: shown.body || undefined,
     version: shown.number,
     pinned: main?.standing === PINNED || undefined,
-    variables: capped(
-      "variables",
-      variables.map(([name, value]) => `${name}=${clip(value, MOST.value)}`),
-    ),
+    variables: capped("variables", variables),
     contains: capped("contains", distinct(ends("CONTAINS", "to"))),
     within: capped("within", distinct(ends("CONTAINS", "from"))),
     related: capped("related", distinct([...ends("RELATE_TO", "to"), ...ends("RELATE_TO", "from")])),
@@ -139,6 +138,11 @@ function heading({ name, kind, description, signature }: z.output<typeof brief>)
   return `${name} (${kind})${description && `: ${description}`}${signature ? ` [${signature}]` : ""}`;
 }
 
+const versionLine = ({ number, change, at, writer }: Whole["versions"][number]): string =>
+  `${number} by ${writer} ${at} (${change})`;
+const runLine = ({ at, ended, seconds, version }: Required<Whole>["runs"][number]): string =>
+  `${at} ${ended} in ${seconds} s${version ? ` (version ${version})` : ""}`;
+
 function linesOf(node: Whole): string[] {
   const { text, version, pinned, versions, runs } = node;
   const listed = (label: string, items: string[] | undefined): string[] =>
@@ -150,14 +154,8 @@ function linesOf(node: Whole): string[] {
     ...listed("Contains", node.contains),
     ...listed("Within", node.within),
     ...listed("Related", node.related),
-    ...listed(
-      "Versions",
-      versions.map(({ number, change, at, writer }) => `${number} by ${writer} ${at} (${change})`),
-    ),
-    ...listed(
-      "Runs",
-      runs?.map((run) => `${run.at} ${run.ended} in ${run.seconds} s${run.version ? ` (version ${run.version})` : ""}`),
-    ),
+    ...listed("Versions", versions.map(versionLine)),
+    ...listed("Runs", runs?.map(runLine)),
     ...(text ? ["", text] : []),
   ];
 }

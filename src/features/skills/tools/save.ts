@@ -7,7 +7,9 @@ import { changeField, changeLine, defineOp, filled, limited } from "../../../ops
 import { findNode, requireNode } from "../find-nodes.ts";
 import { addLinks, listLinks, type NewSkillLink, removeLinks } from "../links.ts";
 import type { SkillNode } from "../node.ts";
-import { Keyring, setVariables } from "../secrets/index.ts";
+import { Keyring } from "../secrets/keyring.ts";
+import { setVariables } from "../secrets/variables.ts";
+
 import { addNodes, editNode, removeNode } from "../write-nodes.ts";
 import { kindField, shownKind, storedKind } from "./fields.ts";
 

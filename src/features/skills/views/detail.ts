@@ -7,7 +7,7 @@ import { defineOp, filled } from "../../../ops/define.ts";
 import { nodeById, requireNode } from "../find-nodes.ts";
 import { listLinks } from "../links.ts";
 import type { SkillNode } from "../node.ts";
-import { SECRET_MASK } from "../secrets/index.ts";
+import { SECRET_MASK } from "../secrets/variables.ts";
 import { versionsOf } from "../versions.ts";
 import { brief, briefLine, briefsFor } from "./shown.ts";
 
@@ -72,10 +72,8 @@ export const skillNode = defineOp({
 /** In the order they were made, and each neighbour once under a heading. */
 async function linksOf(view: View, node: SkillNode): Promise<z.output<typeof link>[]> {
   const links = [...(await listLinks(view, { from: node })), ...(await listLinks(view, { to: node }))].reverse();
-  const briefOf = await briefsFor(
-    view,
-    links.flatMap(({ from, to }) => [from, to]),
-  );
+  const ends = links.flatMap(({ from, to }) => [from, to]);
+  const briefOf = await briefsFor(view, ends);
   const seen = links.map(({ type, from, to }): z.output<typeof link> => {
     const leaves = from.entity.id === node.entity.id;
     return { as: type === "RELATE_TO" ? "related" : leaves ? "contains" : "within", node: briefOf(leaves ? to : from) };

@@ -5,7 +5,7 @@ import type { View } from "../../../graph/view.ts";
 import { defineOp } from "../../../ops/define.ts";
 import { cursorField, Page, pagingInput } from "../../../ops/paging.ts";
 import { listNodes } from "../find-nodes.ts";
-import { loadNodes } from "../node.ts";
+import { loadNodes, type SkillNode } from "../node.ts";
 import { kindField, storedKind } from "../tools/fields.ts";
 import { brief, briefLine, briefsFor } from "./shown.ts";
 
@@ -39,10 +39,7 @@ export const skillNodes = defineOp({
     return context.graph.read(async (view) => {
       const found = await listNodes(view, storedKind(kind), { name, offset, limit: PAGE + 1 });
       const nodes = found.slice(0, PAGE);
-      const contents = await contentsOf(
-        view,
-        nodes.map(({ entity }) => entity.id),
-      );
+      const contents = await contentsOf(view, nodes);
       const briefOf = await briefsFor(view, nodes);
       return {
         nodes: nodes.map((node) => {
@@ -58,7 +55,8 @@ export const skillNodes = defineOp({
   text: ({ nodes }) => nodes.map(briefLine).join("\n") || "None.",
 });
 
-async function contentsOf(view: View, ids: number[]): Promise<(id: number) => string[]> {
+async function contentsOf(view: View, holders: SkillNode[]): Promise<(id: number) => string[]> {
+  const ids = holders.map(({ entity }) => entity.id);
   const leaving = view.open("facts").where("subject_id", "in", ids).where("object_id", "is not", null);
   const facts = await leaving.where(holdingAt(view.now)).execute();
   const links = facts.filter(({ predicate }) => predicate === "CONTAINS").sort(byPosition);

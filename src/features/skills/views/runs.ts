@@ -5,7 +5,7 @@ import type { View } from "../../../graph/view.ts";
 import { defineOp, filled } from "../../../ops/define.ts";
 import { nodeById, requireNode } from "../find-nodes.ts";
 import { loadNodes } from "../node.ts";
-import { type LoggedRun, listRuns } from "../run/log.ts";
+import { type LoggedRun, listRuns, loggedRun } from "../run/log.ts";
 import { versionsOf } from "../versions.ts";
 
 const used = z.object({
@@ -24,22 +24,7 @@ export const skillRuns = defineOp({
     script: filled().optional().describe("Only runs that used this script: its id or its name"),
     limit: z.int().min(1).max(500).default(50).describe("Most runs to list"),
   }),
-  output: z.object({
-    runs: z.array(
-      z.object({
-        id: z.int(),
-        at: z.string(),
-        user: z.string().optional(),
-        client: z.string(),
-        mode: z.enum(["sandbox", "host"]),
-        status: z.enum(["exited", "timeout", "failed"]),
-        exitCode: z.int().optional(),
-        seconds: z.number(),
-        scripts: z.array(used),
-      }),
-    ),
-  }),
-
+  output: z.object({ runs: z.array(loggedRun.extend({ scripts: z.array(used) })) }),
   run: ({ script, limit }, { graph }) =>
     graph.read(async (view) => {
       const node = script && ((await nodeById(view, script)) ?? (await requireNode(view, script, "SCRIPT")));
