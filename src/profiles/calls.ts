@@ -1,15 +1,26 @@
+import type { z } from "zod";
 import { CairnError } from "../base/errors.ts";
+import { checkSize } from "../base/limits.ts";
 import { distinct } from "../base/lists.ts";
 import { some } from "../base/text.ts";
-import { Names } from "../graph/entities.ts";
+import { Names, unknownEntity, withSubdomain } from "../graph/entities.ts";
 import { observation, relation } from "../graph/facts.ts";
 import { removeFacts } from "../graph/removal.ts";
+import type { Entity } from "../graph/schema.ts";
+import type { View } from "../graph/view.ts";
 import type { Writer } from "../graph/writer.ts";
-import { type FactFilter, findExactly } from "../knowledge/facts/exact.ts";
+import { addExactly, type FactFilter, findExactly } from "../knowledge/facts/exact.ts";
 import { proposeStaged } from "../knowledge/review/proposals.ts";
 import { isRecord, unwrap } from "../ops/arguments.ts";
 import type { Op, OpContext } from "../ops/define.ts";
-import type { PlainRelation } from "./plain-graph.ts";
+import type { PlainEntity, PlainRelation } from "./plain-graph.ts";
+
+/** A tool as a profile writes it, before that profile's envelope is put around its result. */
+export interface Tool<Input extends z.ZodObject, Result>
+  extends Pick<Op, "name" | "summary" | "guidance" | "access" | "adapt" | "destructive"> {
+  input: Input;
+  run(input: z.output<Input>, context: OpContext): Promise<Result>;
+}
 
 export const pretty = (value: unknown): string => JSON.stringify(value, null, 2);
 
@@ -57,6 +68,33 @@ export function namesIn(tx: Writer, items: readonly { entityName: string }[]): P
     tx,
     items.map(({ entityName }) => entityName),
   );
+}
+
+export function existing(names: Names, name: string): Entity {
+  const entity = names.exact(name);
+  if (!entity) throw unknownEntity(name);
+  return entity;
+}
+
+export async function entitiesNamed(view: View, wanted: readonly string[]): Promise<Entity[]> {
+  const names = await Names.exactly(view, wanted);
+  return distinct(wanted.map((name) => names.exact(name)));
+}
+
+type GivenEntity = PlainEntity & { tags?: string[]; subdomain?: string };
+
+/** Says of each whether it was added. A name that exists is left as it is. */
+export async function addEntities(tx: Writer, entities: readonly GivenEntity[]): Promise<boolean[]> {
+  const wanted = entities.map(({ name }) => name);
+  const names = await Names.exactly(tx, wanted);
+  const claims = entities.map(({ name, entityType: type, observations, tags, subdomain = null }, index) => {
+    if (names.exact(name)) return undefined;
+    checkSize("name", name, `entities[${index}].name`);
+    const entity = names.create(tx, name, { type, tags, properties: withSubdomain(null, subdomain) });
+    return observations.map((text) => observation(entity, text));
+  });
+  await addExactly(tx, distinct(claims).flat());
+  return claims.map(Boolean);
 }
 
 /** Removes those that are there, and says how many that was. */

@@ -1,18 +1,13 @@
 import { z } from "zod";
-import { defineOp, type Op, type OpContext } from "../ops/define.ts";
-
-export interface SuccessTool<Input extends z.ZodObject>
-  extends Pick<Op, "name" | "summary" | "guidance" | "access" | "adapt" | "destructive"> {
-  input: Input;
-  run(input: z.output<Input>, context: OpContext): Promise<object>;
-}
+import { defineOp, type Op } from "../ops/define.ts";
+import type { Tool } from "./calls.ts";
 
 /**
  * A result starts with `success`, which is true unless `run` says otherwise. If `run` throws, what `refusal` makes of
  * that follows `success: false`; where it gives nothing, the call is an error.
  */
 export function defineSuccessTool<Input extends z.ZodObject>(
-  { run, ...tool }: SuccessTool<Input>,
+  { run, ...tool }: Tool<Input, object>,
   refusal: (error: unknown) => { error: string } | undefined,
 ): Op {
   return defineOp({

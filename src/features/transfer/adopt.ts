@@ -59,7 +59,7 @@ export async function adoptPart(graph: Graph, part: StorePart, log: Log, signal:
 export async function reserve(graph: Graph, key: string): Promise<void> {
   if (await graph.read((view) => importPlaceOf(view, key))) return;
   await graph.write(async (tx) => {
-    if (!(await importPlaceOf(tx, key))) await saveImportPlace(tx, key, { fingerprint: "" });
+    if (!(await importPlaceOf(tx, key))) await saveImportPlace(tx, key);
     return {};
   });
 }

@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { z } from "zod";
+import { using } from "../../base/closing.ts";
 import { invalid } from "../../base/errors.ts";
 import { databaseLocation, isPostgresUrl } from "../../base/paths.ts";
 import { openDatabase } from "../../db/open.ts";
@@ -30,18 +31,10 @@ export const copyOp = defineOp({
     const { db, schema } = context.runtime;
     const location = databaseLocation(to);
     if (!isPostgresUrl(location)) createPrivately(location);
-    const target = await openDatabase(location, schema);
-    try {
-      if (target.location === db.location) {
-        throw invalid(
-          `${db.location} cannot be copied onto itself.`,
-          "Give the source as --db and the target as --to.",
-        );
-      }
-      return await copyStore(db, target, context);
-    } finally {
-      await target.close();
-    }
+    return using(openDatabase(location, schema), async (target) => {
+      if (target.location !== db.location) return copyStore(db, target, context);
+      throw invalid(`${db.location} cannot be copied onto itself.`, "Give the source as --db and the target as --to.");
+    });
   },
 
   text: (summary) => `Copied and verified ${describeContents(summary)} from ${summary.from} to ${summary.to}.`,

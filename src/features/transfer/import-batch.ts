@@ -21,9 +21,9 @@ import {
 } from "./import-record.ts";
 import { type Amounts, type ImportSummary, noAmounts, type Skipped, skippedAt } from "./import-summary.ts";
 
-export type Batch = (Position & { record: ImportRecord })[];
+export type ImportBatch = (Position & { record: ImportRecord })[];
 
-export interface Stored {
+export interface ImportTotals {
   added: Amounts;
   known: Amounts;
   /** Only a curriculum edits and removes. */
@@ -49,7 +49,12 @@ const ALL_NEW: NewnessTest = { entity: () => true, fact: () => true, passages: (
 export type StoreBatch = typeof storeRecords;
 
 /** Stores what is new and not rejected. Names match exactly, and nothing supersedes anything. */
-export async function storeRecords(tx: Writer, batch: Batch, search?: Search, isNew = ALL_NEW): Promise<Stored> {
+export async function storeRecords(
+  tx: Writer,
+  batch: ImportBatch,
+  search?: Search,
+  isNew = ALL_NEW,
+): Promise<ImportTotals> {
   if (batch[0]?.record.kind.startsWith("curriculum")) {
     const { storeCurriculum } = await import("./formats/curriculum/store.ts");
     return storeCurriculum(tx, batch, isNew, (plain) => storeRecords(tx, plain, search, isNew));
@@ -60,8 +65,8 @@ export async function storeRecords(tx: Writer, batch: Batch, search?: Search, is
       record.kind === "relation" ? [record.from, record.to] : record.kind === "entity" ? record.name : [],
     ),
   );
-  const { unopposed, opposed } = await withoutPinClashes(tx, names, batch);
-  const { records, rejected } = await withoutRejected(tx, names, unopposed);
+  const rejected: Skipped[] = [];
+  const records = await withoutRejected(tx, names, await withoutPinClashes(tx, names, batch, rejected), rejected);
   const [added, known] = [noAmounts(), noAmounts()];
   const claims: (NewClaim & { said: string[]; details: Period })[] = [];
   const aliases: [Entity, string[]][] = [];
@@ -117,7 +122,7 @@ export async function storeRecords(tx: Writer, batch: Batch, search?: Search, is
     known.passages += partsIn(delivery.pieces) - passages;
   }
   await storeExtracted(tx, records);
-  return { added, known, rejected: [...opposed, ...rejected], secrets };
+  return { added, known, rejected, secrets };
 }
 
 function detailsOf({ validFrom, validUntil, properties = null, source }: RecordDetails): Period & NewClaim["details"] {
@@ -141,41 +146,33 @@ async function addAliases(tx: Writer, wanted: [Entity, string[]][]): Promise<voi
 async function withoutPinClashes(
   view: View,
   names: Names,
-  batch: Batch,
-): Promise<{ unopposed: Batch; opposed: Skipped[] }> {
-  if (!view.project.has_pins) return { unopposed: batch, opposed: [] };
+  batch: ImportBatch,
+  skipped: Skipped[],
+): Promise<ImportBatch> {
+  if (!view.project.has_pins) return batch;
   const idOf = (name: string): number => names.named(name)?.id ?? 0;
-  const claims = batch.flatMap(({ record }) =>
-    record.kind === "relation"
-      ? {
-          subject_id: idOf(record.from),
-          text: null,
-          predicate: record.relation,
-          object_id: idOf(record.to),
-          ...detailsOf(record),
-        }
-      : [],
-  );
-  const pins = (await pinnedRivals(view, claims)).values();
-  const opposed: Skipped[] = [];
-  const unopposed = batch.filter(({ record, ...position }) => {
-    const pin = record.kind === "relation" && pins.next().value;
-    if (pin)
-      opposed.push(
-        skippedAt(position, `the owner has pinned another value of this relation (${view.publicId("fact", pin.id)})`),
-      );
-    return !pin;
+  const claims = batch.flatMap(({ record }) => {
+    if (record.kind !== "relation") return [];
+    const ends = { subject_id: idOf(record.from), object_id: idOf(record.to) };
+    return { ...ends, text: null, predicate: record.relation, ...detailsOf(record) };
   });
-  return { unopposed, opposed };
+  const pins = (await pinnedRivals(view, claims)).values();
+  return batch.filter(({ record, ...position }) => {
+    const pin = record.kind === "relation" && pins.next().value;
+    if (!pin) return true;
+    const id = view.publicId("fact", pin.id);
+    skipped.push(skippedAt(position, `the owner has pinned another value of this relation (${id})`));
+    return false;
+  });
 }
 
 async function withoutRejected(
   view: View,
   names: Names,
-  batch: Batch,
-): Promise<{ records: ImportRecord[]; rejected: Skipped[] }> {
-  const rejected: Skipped[] = [];
-  if (!view.project.has_rejections) return { records: batch.map(({ record }) => record), rejected };
+  batch: ImportBatch,
+  skipped: Skipped[],
+): Promise<ImportRecord[]> {
+  if (!view.project.has_rejections) return batch.map(({ record }) => record);
   const say = (about: string, text: string | null, predicate: string | null, object: string | null): Said => ({
     about,
     subject_id: names.named(about)?.id ?? null,
@@ -190,17 +187,16 @@ async function withoutRejected(
     return record.kind === "relation" ? say(record.from, null, record.relation, record.to) : [];
   });
   const found = (await rejectionsOf(view, statements)).values();
-  const records = batch.flatMap(({ record, ...position }): ImportRecord[] => {
+  return batch.flatMap(({ record, ...position }): ImportRecord[] => {
     const allowed = (): boolean => {
       const [rejection] = found.next().value ?? [];
       // A job's result outlives it, so this names the rejection and quotes nothing.
       const what = record.kind === "entity" ? "an observation" : "the relation";
       if (rejection)
-        rejected.push(skippedAt(position, `${what} that the owner rejected (${view.publicId("fact", rejection.id)})`));
+        skipped.push(skippedAt(position, `${what} that the owner rejected (${view.publicId("fact", rejection.id)})`));
       return !rejection;
     };
     if (record.kind === "entity") return [{ ...record, observations: observationsOf(record).filter(allowed) }];
     return record.kind !== "relation" || allowed() ? [record] : [];
   });
-  return { records, rejected };
 }

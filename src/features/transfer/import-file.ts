@@ -1,12 +1,12 @@
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
-import type { Readable } from "node:stream";
 import { unreadable } from "../../base/errors.ts";
 import type { Graph } from "../../graph/graph.ts";
 import type { Importer, ImportInput, ImportRequest, RecordReader } from "./formats/format.ts";
 import type { ReadResult } from "./import-record.ts";
 import { type ImportOptions, importRecords } from "./import-records.ts";
 import type { ImportSummary } from "./import-summary.ts";
+import { explained } from "./streams.ts";
 
 export const HEAD_BYTES = 2 ** 16;
 
@@ -16,10 +16,14 @@ export async function describeFile(path: string): Promise<{ size: number; finger
   return { size: found.size, fingerprint: `${found.size} ${found.mtimeMs}` };
 }
 
+/** What `open` reads from a file, with a failure put down to that file. */
+export function fromFile<T>(path: string, open: () => AsyncIterable<T>): AsyncGenerator<T> {
+  return explained(open, (cause) => unreadable(path, cause));
+}
+
 export async function inputAt(path: string): Promise<ImportInput> {
   try {
     const found = await stat(path);
-
     const chunks: Buffer[] = found.isFile() ? await createReadStream(path, { end: HEAD_BYTES - 1 }).toArray() : [];
     return { path, isFolder: found.isDirectory(), head: Buffer.concat(chunks) };
   } catch (cause) {
@@ -35,15 +39,12 @@ interface FileOptions extends ImportOptions, Partial<ImportRequest> {
 
 export async function importFile(graph: Graph, path: string, options: FileOptions): Promise<ImportSummary> {
   const { store = path, read } = options;
-  const open = (): Readable => createReadStream(path);
-  async function* records(): AsyncGenerator<ReadResult> {
-    try {
-      yield* read(open, { ...options, graph });
-    } catch (cause) {
-      throw unreadable(path, cause);
-    }
-  }
-  return importRecords(graph, { ...(await describeFile(path)), store, name: path, records: records() }, options);
+  const records = (): AsyncIterable<ReadResult> => read(() => createReadStream(path), { ...options, graph });
+  return importRecords(
+    graph,
+    { ...(await describeFile(path)), store, name: path, records: fromFile(path, records) },
+    options,
+  );
 }
 
 /** The importer of a format that is one stream of records. */

@@ -1,21 +1,21 @@
 import { createReadStream } from "node:fs";
 import { Readable } from "node:stream";
 import { z } from "zod";
-import { invalid, unreadable } from "../../base/errors.ts";
+import { invalid } from "../../base/errors.ts";
 import { CHUNK_BYTES } from "../../jobs/content.ts";
 import { searchService } from "../../knowledge/search.ts";
 import type { OpContext } from "../../ops/define.ts";
 import { defineJob, enqueue, type JobContext, type JobHandler } from "../../ops/jobs.ts";
 import { type DateOrder, dateOrderField, formatNamed, type ImportFormat, type RecordReader } from "./formats/format.ts";
-import { type Stored, storeRecords } from "./import-batch.ts";
-import { describeFile } from "./import-file.ts";
-import { importLines, nothingStored, sumStored } from "./import-lines.ts";
+import { type ImportTotals, storeRecords } from "./import-batch.ts";
+import { describeFile, fromFile } from "./import-file.ts";
+import { importLines, noTotals, sumTotals } from "./import-lines.ts";
 import { placeOf } from "./import-summary.ts";
 
 const MOST_FORETOLD = 50;
 
 /** The last line that is stored, and the totals up to it. */
-type ImportCheckpoint = Stored & { line: number };
+type ImportCheckpoint = ImportTotals & { line: number };
 
 const importJob = { kind: "import", input: z.object({ size: z.int(), format: z.string(), dateOrder: dateOrderField }) };
 
@@ -30,7 +30,7 @@ export const importHandler = (formats: readonly ImportFormat[]): JobHandler =>
 
     /** Every attempt reads from the first line, so that it reports all the skipped ones, and stores only what is left. */
     async run({ size, format, dateOrder }, job: JobContext<ImportCheckpoint>) {
-      let place = job.checkpoint ?? { line: -1, ...nothingStored() };
+      let place = job.checkpoint ?? { line: -1, ...noTotals() };
       const notices: string[] = [];
       const notice = (text: string): void => void notices.push(text);
       const opened: Readable[] = [];
@@ -51,7 +51,7 @@ export const importHandler = (formats: readonly ImportFormat[]): JobHandler =>
           const progress = { message: "Importing", done: finished ? size : Math.min(bytes, size), total: size };
           place = await job.step(progress, async (tx) => ({
             line: Math.max(place.line, batch.at(-1)?.line ?? 0),
-            ...sumStored(place, await storeRecords(tx, records, job.runtime.use(searchService))),
+            ...sumTotals(place, await storeRecords(tx, records, job.runtime.use(searchService))),
           }));
           return place;
         },
@@ -93,14 +93,10 @@ export async function queueFile(context: OpContext, path: string, request: Reque
   await checkAhead(context, () => createReadStream(path), request);
   async function* chunks(): AsyncGenerator<Buffer> {
     const file = createReadStream(path, { highWaterMark: CHUNK_BYTES });
-    try {
-      for await (const chunk of file) {
-        yield chunk;
-        context.progress({ message: "Queueing", done: file.bytesRead, total: size });
-      }
-    } catch (cause) {
-      throw unreadable(path, cause);
+    for await (const chunk of file) {
+      yield chunk;
+      context.progress({ message: "Queueing", done: file.bytesRead, total: size });
     }
   }
-  return enqueue(context, importJob, { size, ...request, format: request.format.name }, chunks());
+  return enqueue(context, importJob, { size, ...request, format: request.format.name }, fromFile(path, chunks));
 }

@@ -4,7 +4,7 @@ import { count, some } from "../../base/text.ts";
 import type { Database } from "../../db/database.ts";
 import { letOthersWrite } from "../../db/pacing.ts";
 import { unsupportedFormat } from "./formats/format.ts";
-import type { Batch, Stored } from "./import-batch.ts";
+import type { ImportBatch, ImportTotals } from "./import-batch.ts";
 import { faultIn, type ReadResult, rowsIn, storable } from "./import-record.ts";
 import { type ImportSummary, noAmounts, placeOf, type Skipped, skippedAt, sumAmounts } from "./import-summary.ts";
 
@@ -18,7 +18,7 @@ interface Destination {
   /** Tidied after a large import, if given. */
   db?: Database;
   /** `bytes` is how much has been read. Returns the totals so far. A batch never ends in the middle of a line. */
-  commit(batch: Batch, place: { bytes: number; finished: boolean }): Promise<Stored>;
+  commit(batch: ImportBatch, place: { bytes: number; finished: boolean }): Promise<ImportTotals>;
   notice(text: string): void;
 }
 
@@ -30,7 +30,7 @@ export async function importLines(
 ): Promise<ImportSummary> {
   const skipped: Skipped[] = [];
   const cleaned = new Set<string>();
-  let batch: Batch = [];
+  let batch: ImportBatch = [];
   let [records, problems, rows, stored, last, bytes] = [0, 0, 0, 0, 0, 0];
 
   for await (const read of lines) {
@@ -74,11 +74,11 @@ export async function importLines(
   };
 }
 
-export function nothingStored(): Stored {
+export function noTotals(): ImportTotals {
   return { added: noAmounts(), known: noAmounts(), rejected: [], secrets: 0 };
 }
 
-export function sumStored(earlier: Stored, later: Stored): Stored {
+export function sumTotals(earlier: ImportTotals, later: ImportTotals): ImportTotals {
   const { added = 0, known = 0 } = earlier.reviews ?? {};
   return {
     ...(later.reviews && { reviews: { added: added + later.reviews.added, known: known + later.reviews.known } }),

@@ -9,25 +9,17 @@ export function importPlaceOf(view: View, store: string): Promise<ImportPlace | 
   return imports.where("project_id", "=", view.project.id).where("store", "=", digest(store)).executeTakeFirst();
 }
 
+/** The place of an import that has not begun. */
+export function reservation(project_id: number, store: string): ImportPlace {
+  return { project_id, store: digest(store), fingerprint: "", change_id: null, line: 0, finished: 0 };
+}
+
 export function saveImportPlace(
   { session, project }: View,
   store: string,
-  {
-    fingerprint,
-    change_id = null,
-    line = 0,
-    finished = false,
-  }: Pick<ImportPlace, "fingerprint"> & { change_id?: number | null; line?: number; finished?: boolean },
+  place?: Partial<ImportPlace>,
 ): Promise<void> {
-  const place = {
-    project_id: project.id,
-    store: digest(store),
-    fingerprint,
-    change_id,
-    line,
-    finished: Number(finished),
-  };
-  return session.insert("imports", [place], ["project_id", "store"]);
+  return session.insert("imports", [{ ...reservation(project.id, store), ...place }], ["project_id", "store"]);
 }
 
 export async function isUndone(view: View, change: number | null | undefined): Promise<boolean> {

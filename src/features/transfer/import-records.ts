@@ -2,8 +2,8 @@ import type { Graph } from "../../graph/graph.ts";
 import type { View } from "../../graph/view.ts";
 import { searchService } from "../../knowledge/search.ts";
 import type { OpContext } from "../../ops/define.ts";
-import { type Batch, type NewnessTest, type StoreBatch, type Stored, storeRecords } from "./import-batch.ts";
-import { importLines, nothingStored, sumStored } from "./import-lines.ts";
+import { type ImportBatch, type ImportTotals, type StoreBatch, storeRecords } from "./import-batch.ts";
+import { importLines, noTotals, sumTotals } from "./import-lines.ts";
 import { importPlaceOf, importUndone, isUndone, saveImportPlace } from "./import-place.ts";
 import type { Position, ReadResult } from "./import-record.ts";
 import { rehearsal } from "./import-rehearsal.ts";
@@ -33,92 +33,69 @@ export interface ImportOptions extends Pick<OpContext, "notice" | "progress">, P
   signal?: AbortSignal;
 }
 
-/** Streams records into one project, in short batches that are one change to undo, and that a later run resumes after a kill. */
+/**
+ * Streams records into one project, in short batches that are one change to undo. Its place is kept in the database, so
+ * that a later run resumes after a kill, and two processes given the same input share the work.
+ */
 export async function importRecords(
   graph: Graph,
   source: RecordSource,
   options: ImportOptions,
 ): Promise<ImportSummary> {
-  const { notice, progress, signal, dryRun } = options;
+  const { notice, progress, signal, dryRun, once, runtime } = options;
+  const { store, fingerprint, size, storeBatch = storeRecords } = source;
   const notes = dryRun ? new (await import("../../db/sqlite/scratch.ts")).Scratch() : undefined;
-  const run = new ImportRun(graph, source, options, notes && rehearsal(notes));
-  const summary = await importLines(source.records, source.name, {
-    db: dryRun ? undefined : graph.scope.db,
-    notice,
-    async commit(batch, { bytes, finished }) {
-      const totals = await run.commit(batch, { finished });
-      if (finished) return totals;
-      progress({ message: dryRun ? "Checking" : "Importing", done: Math.min(bytes, source.size), total: source.size });
-      signal?.throwIfAborted();
-      return totals;
-    },
-  }).finally(() => notes?.close());
-  if (run.resumedAfter)
-    notice(`Lines up to ${placeOf(run.resumedAfter)} were stored by an earlier run, and are not counted here.`);
-  return dryRun ? { dryRun, ...summary } : { change: run.change, ...summary };
-}
-
-/** One pass over an input. Its place is kept in the database, so that two processes given the same input share the work. */
-class ImportRun {
-  change: string | undefined;
-  resumedAfter: Position | undefined;
-  readonly #graph: Graph;
-  readonly #source: RecordSource;
-  readonly #options: ImportOptions;
-  readonly #novelty: NewnessTest | undefined;
-  #totals = nothingStored();
-  /** The last line that was stored before this run. */
-  #start: number | undefined;
-
-  constructor(graph: Graph, source: RecordSource, options: ImportOptions, novelty: NewnessTest | undefined) {
-    this.#graph = graph;
-    this.#source = source;
-    this.#options = options;
-    this.#novelty = novelty;
-  }
-
-  async commit(batch: Batch, { finished }: { finished: boolean }): Promise<Stored> {
-    const { dryRun, runtime } = this.#options;
-    const done = await this.#graph.write(
-      async (tx, entry) => {
-        const place = await this.#placeIn(tx);
-        const fresh = place?.finished ? [] : batch.filter(({ line }) => line > (place?.line ?? -1));
-        const stored = await (this.#source.storeBatch ?? storeRecords)(
-          tx,
-          fresh,
-          runtime?.use(searchService),
-          this.#novelty,
-        );
-        const changeId = place?.change_id ?? ((await tx.finish()) ? tx.changeId : null);
-        entry.parent = place?.change_id ?? undefined;
-        const { store, fingerprint } = this.#source;
-        const line = Math.max(place?.line ?? 0, batch.at(-1)?.line ?? 0);
-        if (!place?.finished) await saveImportPlace(tx, store, { fingerprint, change_id: changeId, line, finished });
-        return {
-          stored,
-          earlier: place?.line ?? -1,
-          root: changeId === null ? undefined : tx.publicId("change", changeId),
-        };
-      },
-      { dryRun },
-    );
-    const start = this.#start ?? done.earlier;
-    this.#start = start;
-    this.resumedAfter = batch.findLast(({ line }) => line <= start) ?? this.resumedAfter;
-    this.change = done.root;
-    this.#totals = sumStored(this.#totals, done.stored);
-    return this.#totals;
-  }
+  const isNew = notes && rehearsal(notes);
+  let totals = noTotals();
+  let change: string | undefined;
+  /** The last line that was stored before this run, and the last record up to it. */
+  let start: number | undefined;
+  let resumedAfter: Position | undefined;
 
   /** How far this import has come, or nothing if it starts afresh. */
-  async #placeIn(view: View): Promise<ImportPlace | undefined> {
-    const begun = this.#start !== undefined && !this.#options.dryRun;
-    const place = await importPlaceOf(view, this.#source.store);
+  async function placeIn(view: View): Promise<ImportPlace | undefined> {
+    const begun = start !== undefined && !dryRun;
+    const place = await importPlaceOf(view, store);
     if (!place || place.fingerprint === "") return undefined;
-    if (place.finished) return begun || this.#options.once ? place : undefined;
+    if (place.finished) return begun || once ? place : undefined;
     const undone = await isUndone(view, place.change_id);
     if (undone && begun) throw importUndone();
     if (undone) return undefined;
-    return place.fingerprint === this.#source.fingerprint ? place : { ...place, line: -1 };
+    return place.fingerprint === fingerprint ? place : { ...place, line: -1 };
   }
+
+  async function commit(
+    batch: ImportBatch,
+    { bytes, finished }: { bytes: number; finished: boolean },
+  ): Promise<ImportTotals> {
+    const done = await graph.write(
+      async (tx, entry) => {
+        const place = await placeIn(tx);
+        const earlier = place?.line ?? -1;
+        const fresh = place?.finished ? [] : batch.filter(({ line }) => line > earlier);
+        const stored = await storeBatch(tx, fresh, runtime?.use(searchService), isNew);
+        const change_id = place?.change_id ?? ((await tx.finish()) ? tx.changeId : null);
+        entry.parent = place?.change_id ?? undefined;
+        const line = Math.max(earlier, batch.at(-1)?.line ?? 0);
+        if (!place?.finished)
+          await saveImportPlace(tx, store, { fingerprint, change_id, line, finished: Number(finished) });
+        return { stored, earlier, root: change_id === null ? undefined : tx.publicId("change", change_id) };
+      },
+      { dryRun },
+    );
+    start ??= done.earlier;
+    resumedAfter = batch.findLast(({ line }) => line <= Number(start)) ?? resumedAfter;
+    change = done.root;
+    totals = sumTotals(totals, done.stored);
+    if (finished) return totals;
+    progress({ message: dryRun ? "Checking" : "Importing", done: Math.min(bytes, size), total: size });
+    signal?.throwIfAborted();
+    return totals;
+  }
+
+  const db = dryRun ? undefined : graph.scope.db;
+  const summary = await importLines(source.records, source.name, { db, notice, commit }).finally(() => notes?.close());
+  if (resumedAfter)
+    notice(`Lines up to ${placeOf(resumedAfter)} were stored by an earlier run, and are not counted here.`);
+  return dryRun ? { dryRun, ...summary } : { change, ...summary };
 }

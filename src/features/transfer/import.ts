@@ -3,10 +3,10 @@ import { z } from "zod";
 import { invalid } from "../../base/errors.ts";
 import { digest } from "../../base/text.ts";
 import { forbidden } from "../../ops/access.ts";
-import { defineOp, type Op, type OpContext } from "../../ops/define.ts";
+import { defineOp, type Op } from "../../ops/define.ts";
 import { dryRunField } from "../../ops/fields.ts";
 import { detectDatabase, detectFormat } from "./formats/detect-import.ts";
-import { type DateOrder, dateOrderField, formatNamed, type ImportFormat, type ImportInput } from "./formats/format.ts";
+import { dateOrderField, formatNamed, type ImportFormat, type ImportInput } from "./formats/format.ts";
 import { HEAD_BYTES, inputAt } from "./import-file.ts";
 import { queueFile, queueText, readerOf } from "./import-job.ts";
 import { asFile } from "./import-pipe.ts";
@@ -69,7 +69,11 @@ export const importOp = (formats: readonly ImportFormat[]): Op =>
         const sent = { path: "", isFolder: false, head: content.subarray(0, HEAD_BYTES) };
         const format = chosen ?? (await detectFormat(formats, sent, { streamed: true }));
         if (!dryRun) return { job: await queueText(context, content, { format, dateOrder }) };
-        return rehearseText(content, format, dateOrder, context);
+        const read = await readerOf(format);
+        const records = read(() => Readable.from([content], { objectMode: false }), { ...context, dateOrder });
+        const store = digest(content.toString());
+        const source = { store, fingerprint: "text", size: content.length, name: "the text", records };
+        return worded(format, await importRecords(context.graph, source, { ...context, dryRun }));
       }
       if (file === undefined || text !== undefined)
         throw invalid("Nothing was imported: import needs either file or text.", "Give one of the two.");
@@ -97,22 +101,4 @@ export const importOp = (formats: readonly ImportFormat[]): Op =>
 
 function worded(format: ImportFormat, summary: ImportSummary): ImportSummary {
   return format.name === "curriculum" ? { ...summary, curriculum: true } : summary;
-}
-
-async function rehearseText(
-  content: Buffer,
-  format: ImportFormat,
-  dateOrder: DateOrder,
-  context: OpContext,
-): Promise<ImportSummary> {
-  const read = await readerOf(format);
-  const records = read(() => Readable.from([content], { objectMode: false }), { ...context, dateOrder });
-  const source = {
-    store: digest(content.toString()),
-    fingerprint: "text",
-    size: content.length,
-    name: "the text",
-    records,
-  };
-  return worded(format, await importRecords(context.graph, source, { ...context, dryRun: true }));
 }

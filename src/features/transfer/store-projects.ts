@@ -1,7 +1,7 @@
 import { digest } from "../../base/text.ts";
 import type { Database } from "../../db/database.ts";
 import { ensureProject, lockProjectList } from "../../graph/projects.ts";
-import type { ImportPlace } from "./tables.ts";
+import { reservation } from "./import-place.ts";
 
 /** The project that first took in a store. */
 export async function projectOfStore(db: Database, key: string): Promise<string | undefined> {
@@ -15,10 +15,6 @@ export async function projectOfStore(db: Database, key: string): Promise<string 
       .executeTakeFirst(),
   );
   return row?.name;
-}
-
-function reservation(project_id: number, key: string): ImportPlace {
-  return { project_id, store: digest(key), fingerprint: "", change_id: null, line: 0, finished: 0 };
 }
 
 /**

@@ -1,4 +1,5 @@
 import { byPosition, idsOf } from "../../base/lists.ts";
+import { optionalTime } from "../../base/time.ts";
 import { Names, subdomainOf } from "../../graph/entities.ts";
 import { endsOf, holdingAt } from "../../graph/facts.ts";
 import type { Fact } from "../../graph/schema.ts";
@@ -32,8 +33,9 @@ export async function entitiesWhere(
 
 export async function relationsWhere(
   view: View,
-  { from, relationType, to, at }: { from?: string; relationType?: string; to?: string; at?: number },
+  { from, relationType, to, ...times }: { from?: string; relationType?: string; to?: string; at?: string },
 ): Promise<TimedRelation[]> {
+  const at = optionalTime(times.at, "at")?.ms;
   let query = view.open("facts").where("text", "is", null);
   if (from !== undefined) query = query.where("subject_id", "=", await idOf(view, from));
   if (to !== undefined) query = query.where("object_id", "=", await idOf(view, to));
@@ -44,8 +46,9 @@ export async function relationsWhere(
 
 export async function observationsWhere(
   view: View,
-  { entityName, since, until }: { entityName?: string; since?: number; until?: number },
+  { entityName, ...times }: { entityName?: string; since?: string; until?: string },
 ): Promise<TimedObservation[]> {
+  const [since, until] = [optionalTime(times.since, "since")?.ms, optionalTime(times.until, "until")?.ms];
   let query = view.open("facts").where("text", "is not", null);
   if (entityName !== undefined) query = query.where("subject_id", "=", await idOf(view, entityName));
   if (since !== undefined) query = query.where("valid_from_ms", ">=", since);

@@ -3,7 +3,7 @@ import { checkSize } from "../../base/limits.ts";
 import { distinct } from "../../base/lists.ts";
 import { quoted } from "../../base/text.ts";
 import { optionalTime } from "../../base/time.ts";
-import { Names, nameKey, unknownEntity, withSubdomain } from "../../graph/entities.ts";
+import { Names, nameKey, withSubdomain } from "../../graph/entities.ts";
 import {
   type Claim,
   endingAt,
@@ -23,7 +23,8 @@ import type { Entity, Fact } from "../../graph/schema.ts";
 import type { Writer } from "../../graph/writer.ts";
 import { restatedBy } from "../../knowledge/facts/correct.ts";
 import { addExactly, findExactly } from "../../knowledge/facts/exact.ts";
-import { type PlainRelation, relationClaim } from "../plain-graph.ts";
+import { existing } from "../calls.ts";
+import { relationClaim } from "../plain-graph.ts";
 import {
   showsTimed,
   type TimedEntity,
@@ -33,38 +34,15 @@ import {
   timedRelations,
 } from "../timed-graph.ts";
 import { type TimedObservation, timedObservation } from "./queries.ts";
+import type { EntityUpdate, ObservationUpdate, RelationUpdate } from "./schemas.ts";
 
 /** An absent field stays as it is, and `null` clears it. */
 type Clearable = string | null | undefined;
 
-interface EntityUpdate {
-  name: string;
-  newName?: string;
-  entityType?: string;
-  subdomain?: Clearable;
-  observations?: string[];
-}
-
-interface RelationUpdate extends PlainRelation {
-  newFrom?: string;
-  newTo?: string;
-  newRelationType?: string;
-  validFrom?: Clearable;
-  validTo?: Clearable;
-}
-
-interface ObservationUpdate {
-  entityName: string;
-  content: string;
-  newContent?: string;
-  occurredAt?: Clearable;
-}
-
 export async function updateEntity(tx: Writer, update: EntityUpdate, path: string): Promise<TimedEntity> {
   const { name, newName = name, entityType, subdomain, observations } = update;
   const names = await Names.exactly(tx, [name, newName]);
-  const old = names.exact(name);
-  if (!old) throw unknownEntity(name);
+  const old = existing(names, name);
   const holder = newName === name ? undefined : names.named(newName);
   if (holder && !holder.hidden) throw taken(`an entity named ${quoted(newName)}`);
   if (newName !== name) checkSize("name", newName, `${path}.newName`);
@@ -101,8 +79,7 @@ export async function updateObservation(
   path: string,
 ): Promise<TimedObservation> {
   const { entityName, content, newContent = content } = update;
-  const entity = (await Names.exactly(tx, [entityName])).exact(entityName);
-  if (!entity) throw unknownEntity(entityName);
+  const entity = existing(await Names.exactly(tx, [entityName]), entityName);
   const fact = await shownFact(tx, observation(entity, content));
   if (!fact) throw missing(`observation ${quoted(content)} on ${quoted(entityName)}`, "query_observations");
   const stated = { ...observation(entity, newContent), ...periodAfter(fact, update, path) };

@@ -1,3 +1,4 @@
+import { sum } from "../../base/lists.ts";
 import type { Results, Run, Stage, StageState, StoredTriple } from "../../features/extraction/index.ts";
 import type { Spending } from "../../features/spending/index.ts";
 
@@ -101,47 +102,40 @@ export function asPipeline(run: Run): JsonRecord {
   };
 }
 
+/** A run, summed up as its stages' parent. */
+function asParent(run: Run): Omit<StageState, "stage" | "result" | "spending"> {
+  const { stages } = run;
+  const done = sum(stages.map(({ progress }) => progress)) / Object.keys(JOB_TYPES).length;
+  return {
+    ...run,
+    progress: run.status === "COMPLETED" ? 100 : Math.floor(done),
+    error: stages.find(({ status }) => status === "FAILED")?.error ?? null,
+    startedAt: stages[0]?.startedAt ?? null,
+    completedAt: isOver(run) ? (stages.at(-1)?.completedAt ?? null) : null,
+    retries: 0,
+  };
+}
+
 /** The stage that has this id as a job, or else the run as their parent. */
 export function asJob(run: Run, id: string, text: string): JsonRecord {
   const state = run.stages.find((stage) => stage.id === id);
-  const { stages } = run;
-  const common = {
+  const job = state ?? asParent(run);
+  return {
+    id: job.id,
+    job_type: state ? JOB_TYPES[state.stage] : "PROCESS_KNOWLEDGE",
+    parent_job_id: state ? run.id : null,
+    stage: state?.stage ?? null,
+    status: job.status,
+    progress: job.progress,
+    result: state ? resultOf(run, state) : run.status === "COMPLETED" ? storedBy(run) : null,
+    errorMessage: job.error,
+    createdAt: isoOrNull(job.createdAt),
+    startedAt: isoOrNull(job.startedAt),
+    completedAt: isoOrNull(job.completedAt),
+    retryCount: job.retries,
     text,
     metadata: { source: run.source, source_type: run.sourceType, source_date: run.sourceDate },
     maxRetries: MAX_RETRIES,
     metrics: {},
-  };
-  if (state) {
-    return {
-      id,
-      job_type: JOB_TYPES[state.stage],
-      parent_job_id: run.id,
-      stage: state.stage,
-      status: state.status,
-      progress: state.progress,
-      result: resultOf(run, state),
-      errorMessage: state.error,
-      createdAt: isoOrNull(state.createdAt),
-      startedAt: isoOrNull(state.startedAt),
-      completedAt: isoOrNull(state.completedAt),
-      retryCount: state.retries,
-      ...common,
-    };
-  }
-  const done = stages.reduce((total, { progress }) => total + progress, 0) / Object.keys(JOB_TYPES).length;
-  return {
-    id: run.id,
-    job_type: "PROCESS_KNOWLEDGE",
-    parent_job_id: null,
-    stage: null,
-    status: run.status,
-    progress: run.status === "COMPLETED" ? 100 : Math.floor(done),
-    result: run.status === "COMPLETED" ? storedBy(run) : null,
-    errorMessage: stages.find(({ status }) => status === "FAILED")?.error ?? null,
-    createdAt: isoOrNull(run.createdAt),
-    startedAt: isoOrNull(stages[0]?.startedAt),
-    completedAt: isOver(run) ? isoOrNull(stages.at(-1)?.completedAt) : null,
-    retryCount: 0,
-    ...common,
   };
 }

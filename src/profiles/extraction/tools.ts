@@ -17,16 +17,11 @@ import {
 import { spendingOf } from "../../features/spending/index.ts";
 import { searchService } from "../../knowledge/search.ts";
 import { defineOp, filled, limited, type Op, type OpContext } from "../../ops/define.ts";
-import { pretty } from "../calls.ts";
+import { pretty, type Tool } from "../calls.ts";
 import { asPipeline, asTriple, asUsage, isoOrNull } from "./shapes.ts";
 
-interface Tool<Input extends z.ZodObject> extends Pick<Op, "name" | "summary" | "guidance" | "access" | "adapt"> {
-  input: Input;
-  run(input: z.output<Input>, context: OpContext): Promise<unknown>;
-}
-
 /** Its result is `{data}`, and its text that data as JSON. The text must stay JSON, so notices go to the log. */
-export function defineTool<Input extends z.ZodObject>({ run, ...tool }: Tool<Input>): Op {
+export function defineTool<Input extends z.ZodObject>({ run, ...tool }: Tool<Input, unknown>): Op {
   return defineOp({
     ...tool,
     foreign: { bare: true },

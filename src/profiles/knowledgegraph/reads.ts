@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { invalid } from "../../base/errors.ts";
-import { distinct } from "../../base/lists.ts";
 import { findEntities } from "../../features/recall/index.ts";
-import { byName, Names } from "../../graph/entities.ts";
+import { byName } from "../../graph/entities.ts";
 import { unwrap } from "../../ops/arguments.ts";
 import { limited, type Op } from "../../ops/define.ts";
+import { entitiesNamed } from "../calls.ts";
 import { graphWithin, wholeGraph } from "../plain-graph.ts";
 import { type TaggedGraph, taggedGraph } from "./tagged-graph.ts";
 import { defineTool } from "./tool.ts";
@@ -28,11 +28,10 @@ const openNodes = defineTool({
   summary: "Return entities by their exact names, with the relations between them.",
   access: "reader",
   input: z.object({ names: z.array(z.string()).describe("Names of the entities") }),
-  async run({ names: wanted }, { graph }) {
-    const payload = await graph.read(async (view) => {
-      const names = await Names.exactly(view, wanted);
-      return graphWithin(view, distinct(wanted.map((name) => names.exact(name))).sort(byName), taggedGraph);
-    });
+  async run({ names }, { graph }) {
+    const payload = await graph.read(async (view) =>
+      graphWithin(view, (await entitiesNamed(view, names)).sort(byName), taggedGraph),
+    );
     const { entities, relations } = payload;
     return { status: `📋 RETRIEVED: ${entities.length} entities with ${relations.length} interconnections`, payload };
   },

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { authorizeProject } from "../../ops/access.ts";
-import { defineOp, type Op, type OpContext } from "../../ops/define.ts";
-import { pretty } from "../calls.ts";
+import { defineOp, type Op } from "../../ops/define.ts";
+import { pretty, type Tool } from "../calls.ts";
 
 const projectField = z
   .string()
@@ -12,13 +12,8 @@ const projectField = z
 const reply = z.object({ status: z.string(), notes: z.array(z.string()).optional(), payload: z.unknown().optional() });
 export type ToolReply = z.output<typeof reply>;
 
-interface Tool<Input extends z.ZodObject> extends Pick<Op, "name" | "summary" | "access" | "adapt"> {
-  input: Input;
-  run(input: z.output<Input>, context: OpContext): Promise<ToolReply>;
-}
-
 /** Every tool takes `project_id`, and runs with a graph in that project. */
-export function defineTool<Input extends z.ZodObject>({ input, run, ...tool }: Tool<Input>): Op {
+export function defineTool<Input extends z.ZodObject>({ input, run, ...tool }: Tool<Input, ToolReply>): Op {
   return defineOp({
     ...tool,
     foreign: { bare: true },

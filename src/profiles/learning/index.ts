@@ -2,8 +2,7 @@ import { knowledgeGraphMcpIn } from "../original.ts";
 import type { Profile } from "../profile.ts";
 import { maps } from "./maps.ts";
 import { queries } from "./queries.ts";
-import { findStore } from "./store/find.ts";
-import { learningImporter } from "./store/import.ts";
+import { findStore, learningImporter } from "./store/import.ts";
 import { writes } from "./writes.ts";
 
 export const learningProfile: Profile = {

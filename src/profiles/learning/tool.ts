@@ -2,13 +2,14 @@ import { z } from "zod";
 import { CairnError, type ErrorKind, invalid } from "../../base/errors.ts";
 import { quoted } from "../../base/text.ts";
 import type { Op } from "../../ops/define.ts";
-import { defineSuccessTool, type SuccessTool } from "../success.ts";
+import type { Tool } from "../calls.ts";
+import { defineSuccessTool } from "../success.ts";
 
 /** These are answers in the original. Anything else, such as what a policy stops, is an error. */
 const REFUSALS: readonly ErrorKind[] = ["invalid", "not_found", "conflict"];
 
 /** What `run` refuses by throwing becomes `{success: false, error}`. */
-export function defineTool<Input extends z.ZodObject>(tool: SuccessTool<Input>): Op {
+export function defineTool<Input extends z.ZodObject>(tool: Tool<Input, object>): Op {
   return defineSuccessTool(tool, (error) =>
     error instanceof CairnError && REFUSALS.includes(error.kind)
       ? { error: `${error.message} ${error.fix}` }

@@ -1,14 +1,27 @@
 import { z } from "zod";
 import { checkSize } from "../../base/limits.ts";
 import { distinct } from "../../base/lists.ts";
-import { Names, unknownEntity, withSubdomain } from "../../graph/entities.ts";
-import { type Claim, observation } from "../../graph/facts.ts";
+import { Names } from "../../graph/entities.ts";
+import { observation } from "../../graph/facts.ts";
 import { removeEntities } from "../../graph/removal.ts";
 import type { Entity } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
+import type { Writer } from "../../graph/writer.ts";
 import { addExactly, type FactFilter } from "../../knowledge/facts/exact.ts";
-import { defineOp, limited, type Op } from "../../ops/define.ts";
-import { eitherSpelling, endsOf, namesIn, pretty, removeObservations, removeRelations, tool, write } from "../calls.ts";
+import { defineOp, limited, type Op, type OpContext } from "../../ops/define.ts";
+import {
+  addEntities,
+  eitherSpelling,
+  endsOf,
+  entitiesNamed,
+  existing,
+  namesIn,
+  pretty,
+  removeObservations,
+  removeRelations,
+  tool,
+  write,
+} from "../calls.ts";
 import { periodAfter } from "../domain/updates.ts";
 import { type GraphOf, relationClaim, wholeGraph } from "../plain-graph.ts";
 import type { TimedEntity, TimedGraph, TimedRelation } from "../timed-graph.ts";
@@ -43,15 +56,19 @@ interface ServerVariant {
   search: { summary: string; query: string; find(view: View, query: string): Promise<Entity[]> };
 }
 
+type Deleted = { success: boolean; message: string };
+
 const deletes = {
   access: "agent",
   destructive: true,
   idempotent: true,
   output: z.object({ success: z.boolean(), message: z.string() }),
-  text: ({ message }: { message: string }): string => message,
+  text: ({ message }: Deleted): string => message,
 } as const;
 
-function deleted(what: string): { success: true; message: string } {
+/** Deleting what is not there is a success too. */
+async function deleted(what: string, context: OpContext, work: (tx: Writer) => Promise<unknown>): Promise<Deleted> {
+  await write(context, work);
   return { success: true, message: `${what} deleted successfully` };
 }
 
@@ -64,23 +81,9 @@ const createEntities = (variant: ServerVariant): Op =>
     output: z.object({ entities: z.array(variant.newEntity) }),
     run: ({ entities }, context) =>
       write(context, async (tx) => {
-        const names = await Names.exactly(
-          tx,
-          entities.map(({ name }) => name),
-        );
-        const claims: Claim[][] = [];
-        const created = entities.flatMap(({ name, entityType, observations, subdomain }, index) => {
-          if (names.exact(name)) return [];
-          checkSize("name", name, `entities[${index}].name`);
-          const entity = names.create(tx, name, {
-            type: entityType,
-            properties: withSubdomain(null, subdomain ?? null),
-          });
-          claims.push(observations.map((text) => observation(entity, text)));
-          return { name, entityType, observations: distinct(observations), subdomain };
-        });
-        await addExactly(tx, claims.flat());
-        return { entities: created };
+        const added = await addEntities(tx, entities);
+        const created = entities.filter((_, index) => added[index]);
+        return { entities: created.map((entity) => ({ ...entity, observations: distinct(entity.observations) })) };
       }),
     text: ({ entities }) => pretty(entities),
   });
@@ -121,8 +124,7 @@ const addObservations = (variant: ServerVariant): Op =>
       write(context, async (tx) => {
         const names = await namesIn(tx, observations);
         const claims = observations.flatMap(({ entityName, contents, occurredAt }, index) => {
-          const entity = names.exact(entityName);
-          if (!entity) throw unknownEntity(entityName);
+          const entity = existing(names, entityName);
           const details = periodAfter(undefined, { occurredAt }, `observations[${index}]`);
           return contents.map((text) => ({ ...observation(entity, text), details }));
         });
@@ -143,10 +145,9 @@ const deleteEntities = defineOp({
   summary: "Remove entities, with their observations and every relation that names them.",
   input: z.object({ entityNames: z.array(z.string()).describe("Names of the entities to remove") }),
   run: ({ entityNames }, context) =>
-    write(context, async (tx) => {
+    deleted("Entities", context, async (tx) => {
       const names = await Names.exactly(tx, entityNames);
       await removeEntities(tx, distinct(entityNames.map((name) => names.named(name))));
-      return deleted("Entities");
     }),
 });
 
@@ -165,10 +166,7 @@ const deleteObservations = (variant: ServerVariant): Op =>
       ),
     }),
     run: ({ deletions }, context) =>
-      write(context, async (tx) => {
-        await removeObservations(tx, deletions, variant.shows);
-        return deleted("Observations");
-      }),
+      deleted("Observations", context, (tx) => removeObservations(tx, deletions, variant.shows)),
   });
 
 const deleteRelations = (variant: ServerVariant): Op =>
@@ -178,10 +176,7 @@ const deleteRelations = (variant: ServerVariant): Op =>
     summary: "Remove relations from the knowledge graph.",
     input: z.object({ relations: z.array(storedRelationSchema) }),
     run: ({ relations }, context) =>
-      write(context, async (tx) => {
-        await removeRelations(tx, relations, variant.shows);
-        return deleted("Relations");
-      }),
+      deleted("Relations", context, (tx) => removeRelations(tx, relations, variant.shows)),
   });
 
 function reads(variant: ServerVariant): Op[] {
@@ -208,11 +203,8 @@ function reads(variant: ServerVariant): Op[] {
       ...read,
       summary: "Return entities by their exact names, with their relations.",
       input: z.object({ names: z.array(z.string()).describe("Names of the entities") }),
-      run: ({ names: wanted }, { graph }) =>
-        graph.read(async (view) => {
-          const names = await Names.exactly(view, wanted);
-          return variant.subgraph(view, distinct(wanted.map((name) => names.exact(name))));
-        }),
+      run: ({ names }, { graph }) =>
+        graph.read(async (view) => variant.subgraph(view, await entitiesNamed(view, names))),
     }),
   ];
 }

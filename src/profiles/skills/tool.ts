@@ -2,7 +2,8 @@ import { z } from "zod";
 import { invalid } from "../../base/errors.ts";
 import { isRecord } from "../../ops/arguments.ts";
 import type { Op } from "../../ops/define.ts";
-import { defineSuccessTool, type SuccessTool } from "../success.ts";
+import type { Tool } from "../calls.ts";
+import { defineSuccessTool } from "../success.ts";
 
 export type JsonFields = Record<string, unknown>;
 
@@ -40,12 +41,12 @@ export function needed<T>(field: string, value: T | undefined, operation: string
   throw invalid(`Nothing was done: ${operation} needs ${field}.`, `Give ${field} and call again.`);
 }
 
-interface Tool<Input extends z.ZodObject> extends SuccessTool<Input> {
+interface SkillsTool<Input extends z.ZodObject> extends Tool<Input, object> {
   /** What else the answer to bad JSON holds. */
   unread?(error: string): object;
 }
 
-export function defineTool<Input extends z.ZodObject>({ unread, ...tool }: Tool<Input>): Op {
+export function defineTool<Input extends z.ZodObject>({ unread, ...tool }: SkillsTool<Input>): Op {
   return defineSuccessTool(tool, (error) =>
     error instanceof BadJson ? { error: error.message, ...unread?.(error.message) } : undefined,
   );

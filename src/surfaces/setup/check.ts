@@ -1,4 +1,4 @@
-import { type Check, failed, type Verdict } from "../../base/checks.ts";
+import { type Check, failed, note, ok, problem, type Verdict } from "../../base/checks.ts";
 import { count, quoted } from "../../base/text.ts";
 import {
   CLIENTS,
@@ -23,27 +23,24 @@ function checkScope(client: Client, scope: SetupScope, place: Machine): Verdict[
   const setup = `cairn setup ${client.name}${scope === "project" ? " --scope project" : ""}`;
   const servers = new Draft(file);
   const refusal = refusalOf(client, servers);
-  if (refusal) return [{ status: "problem", detail: refusal, fix: REFUSAL_FIX }];
+  if (refusal) return [problem(refusal, REFUSAL_FIX)];
   const entries = entriesIn(servers, client, scope, place);
   const [hookName, hookFile] = [hookNameOf(client), hooksFile(client, scope, place)];
   const hooks = hookName && hookFile ? hooksIn(new Draft(hookFile), hookName) : [];
-  const gone = (what: string, path: string): Verdict => ({
-    status: "problem",
-    detail: `${what} starts ${path}, which no longer exists.`,
-    fix: `Run: ${setup}`,
-  });
+  const gone = (what: string, path: string): Verdict =>
+    problem(`${what} starts ${path}, which no longer exists.`, `Run: ${setup}`);
 
   const findings = entries.flatMap((entry): Verdict[] => {
     const what = `${quoted(entry.name)} in ${file}`;
     const old = recognise(entry, client, place);
-    if (old) {
-      const fix = `To have Cairn take its place and its data, run: ${setup} --swap`;
-      return [{ status: "note", detail: `${what} is ${old.original.title}.`, fix }];
-    }
+    if (old)
+      return [
+        note(`${what} is ${old.original.title}.`, `To have Cairn take its place and its data, run: ${setup} --swap`),
+      ];
     if (!startsCairn(entry)) return [];
     const missing = missingPart(entry.words);
     const withHooks = hooks.length > 0 ? `, with ${count(hooks.length, "hook")}` : "";
-    return [missing ? gone(what, missing) : { status: "ok", detail: `Cairn is ${what}${withHooks}.` }];
+    return [missing ? gone(what, missing) : ok(`Cairn is ${what}${withHooks}.`)];
   });
   const missing = hooks.map(({ command }) => missingPart(wordsOf(command))).find(Boolean);
   return missing ? [...findings, gone(`A hook in ${hookFile}`, missing)] : findings;
@@ -59,9 +56,7 @@ function checkClient(client: Client, place: Machine): Verdict[] {
     }
   });
   if (findings.length > 0 || !isInstalled(client, place)) return findings;
-  return [
-    { status: "note", detail: "It is installed, and does not use Cairn.", fix: `Run: cairn setup ${client.name}` },
-  ];
+  return [note("It is installed, and does not use Cairn.", `Run: cairn setup ${client.name}`)];
 }
 
 /** What is right and wrong in the clients' settings, for this user and the project around `cwd`. It only reads. */

@@ -131,14 +131,15 @@ export const CLIENTS: Client[] = [
   },
 ];
 
-function workingTree(folder: string): string | undefined {
-  if (existsSync(join(folder, ".git"))) return folder;
-  return dirname(folder) === folder ? undefined : workingTree(dirname(folder));
+/** The nearest folder, from this one up, that holds one of these names. */
+export function folderWith(names: string[], folder: string): string | undefined {
+  if (names.some((name) => existsSync(join(folder, name)))) return folder;
+  return dirname(folder) === folder ? undefined : folderWith(names, dirname(folder));
 }
 
 export function placeOf(env: NodeJS.ProcessEnv, cwd: string, platform = process.platform): Machine {
   const home = (platform === "win32" ? env.USERPROFILE : env.HOME) || homedir();
-  return { env, platform, home, root: workingTree(cwd) ?? cwd };
+  return { env, platform, home, root: folderWith([".git"], cwd) ?? cwd };
 }
 
 export function onPath(program: string, { env, platform }: Machine): string | undefined {

@@ -103,19 +103,13 @@ export async function runSetup(clients: string[], flags: SetupFlags): Promise<bo
   }
 
   const isPending = !asks && reports.some(({ status }) => status === "pending");
-  const notices = [
-    ...Object.keys(stores)
-      .filter((name) => !reports.some(({ replaced }) => replaced.some((found) => found.name === name)))
-      .map((name) => `--store was not used: no replaced server is named ${quoted(name)}.`),
-    ...(!remove && run.cairn.script.includes("_npx")
-      ? ["This copy of Cairn is in npx's cache, which npm may clear. Install it, and run setup from there."]
-      : []),
-    ...(isPending
-      ? [
-          `Nothing was changed, as ${dryRun ? "this was a dry run" : "nobody could be asked"}. To go on, run this ${dryRun ? "without --dry-run" : "with --yes"}.`,
-        ]
-      : []),
-  ];
+  const notices = Object.keys(stores)
+    .filter((name) => !reports.some(({ replaced }) => replaced.some((found) => found.name === name)))
+    .map((name) => `--store was not used: no replaced server is named ${quoted(name)}.`);
+  if (!remove && run.cairn.script.includes("_npx"))
+    notices.push("This copy of Cairn is in npx's cache, which npm may clear. Install it, and run setup from there.");
+  const [why, how] = dryRun ? ["this was a dry run", "without --dry-run"] : ["nobody could be asked", "with --yes"];
+  if (isPending) notices.push(`Nothing was changed, as ${why}. To go on, run this ${how}.`);
   if (json) await writeOut(`${JSON.stringify({ clients: reports, notices }, null, 2)}\n`);
   else if (notices.length > 0) await say(notices);
   return reports.every(({ errors }) => errors.length === 0) && (!isPending || dryRun === true);

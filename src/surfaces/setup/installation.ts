@@ -5,7 +5,7 @@ import { cairnIndex, flagsIn, type ServerEntry } from "./entries.ts";
 import { programName, splitAssignment } from "./words.ts";
 
 /** This copy of Cairn, and the settings that a client must repeat, since it does not start from this shell. */
-export interface Installation {
+export interface CairnInstallation {
   node: string;
   script: string;
   home: string;
@@ -18,7 +18,7 @@ const KEYS = ["home", ...Object.keys(SETTING_GROUPS.general), ...Object.keys(SET
 /** Homebrew's links outlive an upgrade, and the folders that they lead to do not. */
 const LASTING_LINKS = ["/opt/homebrew/bin/node", "/usr/local/bin/node", "/home/linuxbrew/.linuxbrew/bin/node"];
 
-export function thisInstallation(flags: Flags, env: NodeJS.ProcessEnv, script: string): Installation {
+export function thisInstallation(flags: Flags, env: NodeJS.ProcessEnv, script: string): CairnInstallation {
   const settings = loadSettings(flags, env);
   const { home, db, modelCache, embeddings, reranker } = settings;
   const absolute: Record<string, string> = { home, db, modelCache, embeddings, reranker };
@@ -49,7 +49,7 @@ export const asFlags = (settings: Record<string, string>): string[] =>
   Object.entries(settings).flatMap(([key, value]) => [`--${kebab(key)}`, value]);
 
 /** A command with this installation's paths in place of any other's. A wrapper or flag of the user's stays. */
-export function repointed(words: string[], { node, script }: Installation): string[] {
+export function repointed(words: string[], { node, script }: CairnInstallation): string[] {
   const at = cairnIndex(words);
   if (at <= 0) return [node, script, ...words.slice(1)];
   const before = words.slice(0, at).map((word) => (programName(word) === "node" ? node : word));

@@ -3,13 +3,13 @@ import { digest } from "../../base/text.ts";
 import { type Client, hookNameOf, hooksFile, type Machine, type SetupScope, serversFile } from "./clients.ts";
 import { entriesIn, type ServerEntry } from "./entries.ts";
 import { Draft } from "./files/draft.ts";
-import type { Installation } from "./installation.ts";
+import type { CairnInstallation } from "./installation.ts";
 
 /** What one run of setup has in common for all clients. */
 export interface SetupRun {
   place: Machine;
   scope: SetupScope;
-  cairn: Installation;
+  cairn: CairnInstallation;
 }
 
 /** One client's files as they will be, and what to tell the user. */

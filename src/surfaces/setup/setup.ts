@@ -56,11 +56,9 @@ function clientsFor(names: string[], { place, scope }: SetupRun): Client[] {
   });
 }
 
-async function planSwaps(
-  plan: ClientPlan,
-  choices: Choices,
-  report: ClientReport,
-): Promise<Map<Swap, ClientReport["replaced"][number]>> {
+type Replaced = ClientReport["replaced"][number];
+
+async function planSwaps(plan: ClientPlan, choices: Choices, report: ClientReport): Promise<Map<Swap, Replaced>> {
   const { client, run } = plan;
   const swaps = new Map();
   for (const entry of plan.entries) {

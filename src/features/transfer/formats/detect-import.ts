@@ -1,6 +1,5 @@
 import { invalid } from "../../../base/errors.ts";
-import type { ImportFormat, ImportInput } from "./format.ts";
-import { unsupportedFormat } from "./format.ts";
+import { type ImportFormat, type ImportInput, unsupportedFormat } from "./format.ts";
 
 const SIGNATURES: [start: string, kind: string, fix: string][] = [
   ["1f8b", "compressed with gzip", "Unpack it with gunzip, and import the result."],

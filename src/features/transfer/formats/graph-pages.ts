@@ -3,32 +3,21 @@ import { factsTouching, holdsAt } from "../../../graph/facts.ts";
 import type { Entity, Fact } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
 import type { OpContext } from "../../../ops/define.ts";
+import { pagesAfter } from "../streams.ts";
 import type { Exported } from "./format.ts";
 
 const BATCH = 1000;
 
 /** Entities in creation order, a batch at a time. Placeholders are among them. */
-export async function* entityPages(view: View, size = BATCH): AsyncGenerator<Entity[]> {
+export function entityPages(view: View, size = BATCH): AsyncGenerator<Entity[]> {
   const query = view.open("entities").orderBy("position").limit(size);
-  for (let after = 0; ; ) {
-    const entities = await query.where("position", ">", after).execute();
-    const last = entities.at(-1);
-    if (!last) return;
-    yield entities;
-    after = last.position;
-  }
+  return pagesAfter<Entity>((last) => query.where("position", ">", last?.position ?? 0).execute());
 }
 
 /** Relations in creation order, a batch at a time, ended ones included. */
-export async function* relationPages(view: View): AsyncGenerator<Fact[]> {
+export function relationPages(view: View): AsyncGenerator<Fact[]> {
   const query = view.open("facts").where("text", "is", null).orderBy("id").limit(BATCH);
-  for (let after = 0; ; ) {
-    const facts = await query.where("id", ">", after).execute();
-    const last = facts.at(-1);
-    if (!last) return;
-    yield facts;
-    after = last.id;
-  }
+  return pagesAfter<Fact>((last) => query.where("id", ">", last?.id ?? 0).execute());
 }
 
 export async function observationsAbout(view: View, entities: readonly Entity[]): Promise<Fact[]> {

@@ -5,11 +5,10 @@ import type { Database } from "../../../db/database.ts";
 import type { ForeignOptions } from "../../../db/foreign.ts";
 import { type Adoption, adoptPart, importCommand, type StorePart } from "../../../features/transfer/adopt.ts";
 import { databaseKey, shownLocation } from "../../../features/transfer/formats/databases.ts";
-import type { Importer } from "../../../features/transfer/formats/format.ts";
-import { unsupportedFormat } from "../../../features/transfer/formats/format.ts";
+import { type Importer, unsupportedFormat } from "../../../features/transfer/formats/format.ts";
 import { importPlaceOf } from "../../../features/transfer/import-place.ts";
 import { importRecords } from "../../../features/transfer/import-records.ts";
-import { KgMemoryStore } from "./read.ts";
+import { fingerprintOf, measureTables, type OldTables, readTables, usingTables } from "./read.ts";
 
 /** The original's tables are in `public` unless its URL says otherwise. */
 export function kgMemoryKey(location: string, db: Database): string {
@@ -23,16 +22,16 @@ function shown(location: string): string {
   return shownLocation(location) + (schema ? `?schema=${encodeURIComponent(schema)}` : "");
 }
 
-async function partOf(store: KgMemoryStore, location: string, key: string, project: string): Promise<StorePart> {
-  const source = { fingerprint: await store.fingerprint(), name: shown(location) };
+async function partOf(store: OldTables, location: string, key: string, project: string): Promise<StorePart> {
+  const source = { fingerprint: await fingerprintOf(store), name: shown(location) };
   return {
     ...source,
     key: `${key} adopted`,
     keyByHand: `${key} imported`,
     command: importCommand(source.name, project),
     async import(graph, options) {
-      const { rows, size } = await store.measure();
-      const records = store.read();
+      const { rows, size } = await measureTables(store);
+      const records = readTables(store);
       const summary = await importRecords(graph, { ...source, size, store: options.store, records }, options);
       const { concept_nodes = 0, conceptualization_relationships = 0, processing_jobs = 0, token_usage = 0 } = rows;
       const concepts = `${count(concept_nodes, "concept")}, ${count(conceptualization_relationships, "link")}`;
@@ -51,7 +50,7 @@ export function adoptKgMemory(location: string, options: ForeignOptions): Adopti
     const key = kgMemoryKey(location, graph.scope.db);
     const earlier = await graph.read((view) => importPlaceOf(view, `${key} adopted`));
     try {
-      await KgMemoryStore.using(location, options, async (store) => {
+      await usingTables(location, options, async (store) => {
         if (store) await adoptPart(graph, await partOf(store, location, key, graph.scope.project), log, signal);
       });
     } catch (error) {
@@ -62,7 +61,7 @@ export function adoptKgMemory(location: string, options: ForeignOptions): Adopti
 }
 
 export const kgMemoryImporter: Importer = {
-  recognises: ({ path }) => isPostgresUrl(path) && KgMemoryStore.using(path, {}, async (store) => store !== undefined),
+  recognises: ({ path }) => isPostgresUrl(path) && usingTables(path, {}, async (store) => store !== undefined),
 
   async run({ path }, { dryRun }, context) {
     const missing = unsupportedFormat(
@@ -71,7 +70,7 @@ export const kgMemoryImporter: Importer = {
     );
     if (!isPostgresUrl(path)) throw missing;
     const { graph } = context;
-    return KgMemoryStore.using(path, {}, async (store) => {
+    return usingTables(path, {}, async (store) => {
       if (!store) throw missing;
       const part = await partOf(store, path, kgMemoryKey(path, graph.scope.db), graph.scope.project);
       return part.import(graph, { ...context, dryRun, store: part.keyByHand });

@@ -12,8 +12,7 @@ import {
   type StorePart,
 } from "../../../features/transfer/adopt.ts";
 import { databaseKey, isSqlite, shownLocation } from "../../../features/transfer/formats/databases.ts";
-import type { Importer, ImportInput } from "../../../features/transfer/formats/format.ts";
-import { unsupportedFormat } from "../../../features/transfer/formats/format.ts";
+import { type Importer, type ImportInput, unsupportedFormat } from "../../../features/transfer/formats/format.ts";
 import { importRecords } from "../../../features/transfer/import-records.ts";
 import {
   describeImport,
@@ -24,7 +23,7 @@ import {
 import { suffixOfStore } from "../../../features/transfer/store-projects.ts";
 import { guardPolicy } from "../../../graph/guard.ts";
 import { authorizeProject } from "../../../ops/access.ts";
-import { KnowledgeGraphStore } from "./read.ts";
+import { measureProject, type OldTables, projectsIn, readProject, stampOf, usingTables } from "./read.ts";
 
 /** Where `knowledgegraph-mcp` keeps what is written with no `project_id`. */
 export const KNOWLEDGEGRAPH_DEFAULT = "knowledgegraph_default_project";
@@ -43,13 +42,10 @@ function projectNamed(name: string, { usual, home, suffix }: ProjectNames): stri
 export const knowledgeGraphKey = (location: string, db: Database): string =>
   databaseKey("knowledgegraph", location, db);
 
-async function partsOf(
-  store: KnowledgeGraphStore,
-  location: string,
-  key: string,
-  names: ProjectNames,
-): Promise<(StorePart & { project: string })[]> {
-  const projects = await store.projects();
+type ProjectPart = StorePart & { project: string };
+
+async function partsOf(store: OldTables, location: string, key: string, names: ProjectNames): Promise<ProjectPart[]> {
+  const projects = await projectsIn(store);
   const rival = projects.find((name) => name !== names.usual && projectNamed(name, names) === names.home);
   if (rival !== undefined && projects.includes(names.usual)) {
     throw invalid(
@@ -57,20 +53,18 @@ async function partsOf(
       `Give --project another name, such as ${names.usual}.`,
     );
   }
-  const parts = [];
+  const parts: ProjectPart[] = [];
   for (const project of projects) {
-    const { fingerprint, size } = await store.measure(project);
     const name = `Project ${quoted(project)} of ${shownLocation(location)}`;
-    const source = { fingerprint, size, name };
+    const source = { ...(await measureProject(store, project)), name, records: readProject(store, project) };
     parts.push({
       ...source,
       project: projectNamed(project, names),
       key: `${key} adopted ${project}`,
       keyByHand: `${key} imported ${project}`,
       command: importCommand(shownLocation(location), projectNamed(KNOWLEDGEGRAPH_DEFAULT, names)),
-      import: (graph, options) =>
-        importRecords(graph, { ...source, store: options.store, records: store.read(project) }, options),
-    } satisfies StorePart & { project: string });
+      import: (graph, options) => importRecords(graph, { ...source, store: options.store }, options),
+    });
   }
   return parts;
 }
@@ -86,9 +80,9 @@ export function adoptKnowledgeGraph(
     const key = knowledgeGraphKey(location, graph.scope.db);
     await adoptIfChanged(graph, log, signal, {
       key,
-      stamp: () => KnowledgeGraphStore.stamp(location, options),
+      stamp: () => stampOf(location, options),
       adopt: () =>
-        KnowledgeGraphStore.using(location, options, async (store) => {
+        usingTables(location, options, async (store) => {
           if (!store) log.info({}, `${shownLocation(location)} has no tables of knowledgegraph-mcp to import.`);
           const parts = store ? await partsOf(store, location, key, { usual, suffix, home: graph.scope.project }) : [];
           let inStep = true;
@@ -115,10 +109,10 @@ function notKnowledgeGraph({ path, head }: ImportInput): CairnError {
 /** Its tables may be in its log alone, so this takes any other SQLite file, and says what one without them is. */
 export const knowledgeGraphImporter: Importer = {
   recognises: ({ path, head }) =>
-    isPostgresUrl(path) ? KnowledgeGraphStore.using(path, {}, async (store) => store !== undefined) : isSqlite(head),
+    isPostgresUrl(path) ? usingTables(path, {}, async (store) => store !== undefined) : isSqlite(head),
 
   run: (input, { dryRun }, context) =>
-    KnowledgeGraphStore.using(input.path, {}, async (store) => {
+    usingTables(input.path, {}, async (store) => {
       if (!store) throw notKnowledgeGraph(input);
       const { graph, caller, notice } = context;
       const key = knowledgeGraphKey(input.path, graph.scope.db);

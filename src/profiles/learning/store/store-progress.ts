@@ -1,9 +1,9 @@
 import { distinct, groupBy } from "../../../base/lists.ts";
-import type { ReviewRow } from "../../../features/learning/index.ts";
 import {
   LEARNER,
   loadScheduler,
   logOf,
+  type ReviewRow,
   setProgress,
   studySettings,
   type Topic,

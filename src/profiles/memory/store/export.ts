@@ -2,25 +2,19 @@ import { count } from "../../../base/text.ts";
 import type { Exported, Exporter } from "../../../features/transfer/formats/format.ts";
 import { entityPages, observationsAbout, relationPages } from "../../../features/transfer/formats/graph-pages.ts";
 import { holdsAt } from "../../../graph/facts.ts";
-import type { Fact } from "../../../graph/schema.ts";
+import type { Entity, Fact } from "../../../graph/schema.ts";
 import type { FactFilter } from "../../../knowledge/facts/exact.ts";
 import type { OpContext } from "../../../ops/define.ts";
-import {
-  showsTimed,
-  type TimedEntity,
-  type TimedRelation,
-  timedEntities,
-  timedFacts,
-  timedRelations,
-} from "../../timed-graph.ts";
+import { showsTimed, timedEntities, timedFacts, timedRelations } from "../../timed-graph.ts";
 
 /** Writes no final newline. */
 function writeLines({ graph, output }: OpContext, shows: FactFilter): Promise<Exported & { omitted: number }> {
   return graph.read(async (view) => {
     const written = { entities: 0, relations: 0, omitted: 0 };
-    async function write(kind: "entities" | "relations", lines: string[]): Promise<void> {
+    async function write(type: "entity" | "relation", records: object[], rows: (Entity | Fact)[]): Promise<void> {
+      const lines = records.map((record, at) => toLine({ type, ...record }, rows[at]?.properties ?? null));
       if (lines.length > 0) await output((written.entities + written.relations > 0 ? "\n" : "") + lines.join("\n"));
-      written[kind] += lines.length;
+      written[type === "entity" ? "entities" : "relations"] += lines.length;
     }
     function shown(facts: Fact[]): Fact[] {
       const kept = facts.filter((fact) => shows(fact, view.now));
@@ -30,52 +24,46 @@ function writeLines({ graph, output }: OpContext, shows: FactFilter): Promise<Ex
     for await (const page of entityPages(view)) {
       const entities = page.filter(({ hidden }) => !hidden);
       const records = timedEntities(entities, timedFacts(shown(await observationsAbout(view, entities)), view.now));
-      await write(
-        "entities",
-        records.map((record, at) => toLine("entity", record, entities[at]?.properties ?? null)),
-      );
+      await write("entity", records, entities);
     }
     for await (const page of relationPages(view)) {
       const links = shown(page);
-      const records = await timedRelations(view, links);
-      await write(
-        "relations",
-        records.map((record, at) => toLine("relation", record, links[at]?.properties ?? null)),
-      );
+      await write("relation", await timedRelations(view, links), links);
     }
     return written;
   });
 }
 
-/** The official server would take an ended or future fact for a current one, so those are left out. */
-export const memoryExporter: Exporter = {
-  mediaType: "application/x-ndjson",
-  extension: "jsonl",
-  async toStream(context) {
-    const { omitted, ...written } = await writeLines(context, holdsAt);
-    if (omitted > 0)
-      context.notice(
-        `Left out ${count(omitted, "ended or future fact")}. The domain format keeps such relations, and the cairn format everything.`,
-      );
-    return written;
-  },
-};
+function exporter(shows: FactFilter, ending: string, leftOut: (facts: number) => string): Exporter {
+  return {
+    mediaType: "application/x-ndjson",
+    extension: "jsonl",
+    async toStream(context) {
+      const { omitted, ...written } = await writeLines(context, shows);
+      if (ending && written.entities + written.relations > 0) await context.output(ending);
+      if (omitted > 0) context.notice(`Left out ${leftOut(omitted)}`);
+      return written;
+    },
+  };
+}
 
-export const domainExporter: Exporter = {
-  mediaType: "application/x-ndjson",
-  extension: "jsonl",
-  async toStream(context) {
-    const { omitted, ...written } = await writeLines(context, showsTimed);
-    if (written.entities + written.relations > 0) await context.output("\n");
-    if (omitted > 0)
-      context.notice(`Left out ${count(omitted, "ended observation")}. The cairn format keeps everything.`);
-    return written;
-  },
-};
+/** The official server would take an ended or future fact for a current one, so those are left out. */
+export const memoryExporter = exporter(
+  holdsAt,
+  "",
+  (facts) =>
+    `${count(facts, "ended or future fact")}. The domain format keeps such relations, and the cairn format everything.`,
+);
+
+export const domainExporter = exporter(
+  showsTimed,
+  "\n",
+  (facts) => `${count(facts, "ended observation")}. The cairn format keeps everything.`,
+);
 
 /** A field that is set on the record beats a kept one of the same name. */
-function toLine(type: "entity" | "relation", record: TimedEntity | TimedRelation, properties: string | null): string {
-  const line = JSON.stringify({ type, ...record });
+function toLine(record: object, properties: string | null): string {
+  const line = JSON.stringify(record);
   return properties === null
     ? line
     : JSON.stringify({ ...JSON.parse(line), ...JSON.parse(properties), ...JSON.parse(line) });

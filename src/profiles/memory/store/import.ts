@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
-import type { Adoption, StorePart } from "../../../features/transfer/adopt.ts";
-import { adoptPart, importCommand, reserve } from "../../../features/transfer/adopt.ts";
+import { type Adoption, adoptPart, importCommand, reserve, type StorePart } from "../../../features/transfer/adopt.ts";
 import { isText } from "../../../features/transfer/formats/detect-import.ts";
 import { describeFile, importFile, streamImporter } from "../../../features/transfer/import-file.ts";
 import { readMemory } from "./read.ts";

@@ -1,5 +1,6 @@
 import { execFile } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
+import { promisify } from "node:util";
 import { parse } from "dotenv";
 import { count, quoted, shellWord } from "../../../base/text.ts";
 import { profiles } from "../../../catalog.ts";
@@ -72,19 +73,13 @@ export async function bringData(swap: Swap, place: Machine): Promise<ImportedDat
   }
   const args = [...(fields.args as string[]), "status", "--json", "--log", "info", "--embeddings", "none"];
   const cwd = old.cwd && existsSync(old.cwd) ? old.cwd : place.home;
-  const { failure, stdout, stderr } = await new Promise<{ failure: Error | null; stdout: string; stderr: string }>(
-    (done) =>
-      execFile(String(fields.command), args, { env, cwd, maxBuffer: 2 ** 28 }, (failure, stdout, stderr) =>
-        done({ failure, stdout, stderr }),
-      ),
-  );
-  if (failure) {
-    const last = stderr.trim().split("\n").at(-1) ?? "";
-    const { message, fix } = last.startsWith('{"error"')
-      ? JSON.parse(last).error
-      : { message: last, fix: "Run setup again." };
+  const started = promisify(execFile)(String(fields.command), args, { env, cwd, maxBuffer: 2 ** 28 });
+  const { stdout, stderr } = await started.catch((failure: { stderr: string }) => {
+    const last = failure.stderr.trim().split("\n").at(-1) ?? "";
+    if (!last.startsWith('{"error"')) throw cannotSwap(old, last, "Run setup again.");
+    const { message, fix } = JSON.parse(last).error;
     throw cannotSwap(old, message, fix);
-  }
+  });
 
   const { project, counts: { entities = 0, facts = 0 } = {} } = JSON.parse(stdout);
   const said = stderr.replace(/^cairn: (warning: )?/gm, "").trim();

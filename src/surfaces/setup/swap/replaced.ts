@@ -3,7 +3,7 @@ import { dirname, isAbsolute, join, resolve } from "node:path";
 import { profiles } from "../../../catalog.ts";
 import type { Clues, Original } from "../../../profiles/original.ts";
 import type { ProfileName } from "../../../profiles/profile.ts";
-import { type Client, type Machine, onPath } from "../clients.ts";
+import { type Client, folderWith, type Machine, onPath } from "../clients.ts";
 import { type ServerEntry, startsCairn } from "../entries.ts";
 import { type Launched, launched } from "./launcher.ts";
 import { filledIn } from "./variables.ts";
@@ -34,11 +34,6 @@ function textOf(file: string | undefined): string {
     // Its name may still say what it is.
     return "";
   }
-}
-
-function packageRoot(folder: string): string | undefined {
-  if (MANIFESTS.some((name) => existsSync(join(folder, name)))) return folder;
-  return dirname(folder) === folder ? undefined : packageRoot(dirname(folder));
 }
 
 const packageName = (root: string): string =>
@@ -76,7 +71,7 @@ export function recognise(entry: ServerEntry, client: Client, place: Machine): O
   // `npm start` and `python server.py` say what they start only by where they are.
   const isGeneric = /^(start|dev|mcp|(src|server|main)\b.*)(:[\w:-]+)?$/.test(found.target);
   const inside = script ? dirname(script) : isGeneric ? cwd : undefined;
-  const root = inside && packageRoot(inside);
+  const root = inside && folderWith(MANIFESTS, inside);
   const clues = [found.target, found.source, isGeneric && cwd, root && packageName(root)];
   const text = clues.filter(Boolean).join("\n").replaceAll("\\", "/").replaceAll("_", "-");
   const profile = profileFor({ ...found, script, code: textOf(script), isNamed: (names) => named(names).test(text) });

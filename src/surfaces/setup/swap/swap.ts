@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { isRecord } from "../../../ops/arguments.ts";
 import type { Client } from "../clients.ts";
-import { entryFields, type Installation } from "../installation.ts";
+import { type CairnInstallation, entryFields } from "../installation.ts";
 import type { OldServer } from "./replaced.ts";
 import { cannotSwap, envFileOf, storeVariables } from "./store.ts";
 
@@ -13,7 +13,7 @@ export interface Swap {
 }
 
 /** The old entry with Cairn's command. Its name, variables and other fields stay. */
-export function planSwap(old: OldServer, client: Client, cairn: Installation, store?: string): Swap {
+export function planSwap(old: OldServer, client: Client, cairn: CairnInstallation, store?: string): Swap {
   const { entry, profile } = old;
   const moved = Object.entries(storeVariables(old, store)).filter(([name, value]) => entry.env[name] !== value);
   const envFile = envFileOf(old);

@@ -9,11 +9,10 @@ import {
   type Message,
   type Omission,
   paragraphs,
+  text,
   time,
   USER,
 } from "./conversation.ts";
-
-const text = orNothing(z.string());
 
 const messageSchema = z.object({
   id: text,

@@ -7,11 +7,10 @@ import {
   type LeaveOut,
   type Message,
   paragraphs,
+  text,
   time,
   USER,
 } from "./conversation.ts";
-
-const text = orNothing(z.string());
 
 const blockSchema = z.object({
   type: z.string(),

@@ -18,6 +18,7 @@ export interface Conversation {
 }
 
 export const USER = "User";
+export const text = orNothing(z.string());
 
 /** In the singular and the plural. */
 export const OMISSIONS = {

@@ -2,7 +2,8 @@ import { createReadStream } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { CairnError, invalid, messageOf, unreadable } from "../../../../base/errors.ts";
-import { describeFile } from "../../import-file.ts";
+import { describeFile, fromFile } from "../../import-file.ts";
+import { explained } from "../../streams.ts";
 import type { ImportInput } from "../format.ts";
 
 /** One JSON file of conversations. */
@@ -28,14 +29,7 @@ const inOrder = (files: ChatFile[]): ChatFile[] =>
 
 async function onDisk(path: string, name?: string): Promise<ChatFile> {
   const { size, fingerprint } = await describeFile(path);
-  async function* read(): AsyncGenerator<Buffer> {
-    try {
-      yield* createReadStream(path);
-    } catch (cause) {
-      throw unreadable(path, cause);
-    }
-  }
-  return { name, size, stamp: fingerprint, read };
+  return { name, size, stamp: fingerprint, read: () => fromFile<Buffer>(path, () => createReadStream(path)) };
 }
 
 export async function namesInFolder(path: string): Promise<string[]> {
@@ -78,18 +72,8 @@ export async function withChatFiles<T>(input: ImportInput, use: (files: ChatFile
       for await (const entry of zip.eachEntry()) {
         if (INNER_ARCHIVE.test(entry.fileName)) inner ??= entry.fileName;
         if (!CONVERSATIONS.test(entry.fileName)) continue;
-        files.push({
-          name: entry.fileName,
-          size: entry.uncompressedSize,
-          stamp: String(entry.crc32),
-          async *read() {
-            try {
-              yield* await zip.openReadStreamPromise(entry);
-            } catch (cause) {
-              damaged(cause);
-            }
-          },
-        });
+        const read = (): AsyncIterable<Buffer> => explained(() => zip.openReadStreamPromise(entry), damaged);
+        files.push({ name: entry.fileName, size: entry.uncompressedSize, stamp: String(entry.crc32), read });
       }
     } catch (cause) {
       damaged(cause);

@@ -19,12 +19,12 @@ const COLUMNS = [
   "source",
 ] as const;
 
-type Row = Partial<Record<(typeof COLUMNS)[number], string | null>>;
+type FactRow = Partial<Record<(typeof COLUMNS)[number], string | null>>;
 
 /** A spreadsheet would run a cell that starts as a formula does. The apostrophe is doubled, so that import can drop one. */
 const asText = (cell: string): string => (/^[=+\-@\t\r']/.test(cell) ? `'${cell}` : cell);
 
-function csv(rows: Row[], { first = false } = {}): string {
+function csv(rows: FactRow[], { first = false } = {}): string {
   return stringify(rows, {
     columns: [...COLUMNS],
     header: first,
@@ -41,7 +41,7 @@ function tagsCell(tags: string[]): string {
   return tags.every(isPlain) ? tags.join(";") : JSON.stringify(tags);
 }
 
-function rowsOf(entity: Entity, facts: Fact[], ends: Map<number, Entity>): Row[] {
+function rowsOf(entity: Entity, facts: Fact[], ends: Map<number, Entity>): FactRow[] {
   const subject = { about: entity.name, type: entity.type, tags: tagsCell(tagsOf(entity)) };
   if (facts.length === 0) return entity.hidden ? [] : [subject];
   return facts.map((fact) => ({

@@ -1,11 +1,10 @@
 import type { Readable } from "node:stream";
 import { z } from "zod";
-import { quoted, some } from "../../../../base/text.ts";
 import { Scratch } from "../../../../db/sqlite/scratch.ts";
 import { streamImporter } from "../../import-file.ts";
 import { faultIn, type ImportRecord, type ReadResult } from "../../import-record.ts";
 import type { Importer, ImportInput, RecordReader } from "../format.ts";
-import { type CsvHeader, findHeader, readCsvRows, type TableKind } from "./rows.ts";
+import { findHeader, noticeUnread, readCsvRows, type TableKind } from "./rows.ts";
 
 const HEADINGS = {
   about: ["about", "subject", "entity", "entityname", "name", "from", "head", "source"],
@@ -52,26 +51,18 @@ async function* read(
     }
     return cells;
   };
-  const noteUnread = ({ cells, columns }: CsvHeader<Column>): void => {
-    const unread = cells.filter((cell, at) => cell && ![...columns.values()].includes(at));
-    if (unread.length > 0) notice(`These columns are not imported: ${some(unread.map(quoted))}.`);
-  };
-  for await (const row of readCsvRows(open(), FACTS, noteUnread)) if ("cells" in row) dated(row.cells, row.line);
+  for await (const row of readCsvRows(open(), FACTS, (header) => noticeUnread(header, notice)))
+    if ("cells" in row) dated(row.cells, row.line);
 
   const names = new Scratch();
+  const marked = (record: ImportRecord): ImportRecord =>
+    record.kind === "entity" ? { ...record, again: !names.add(record.name) } : record;
   try {
     for await (const { line, bytes, ...row } of readCsvRows(open(), FACTS)) {
       const cells = "cells" in row ? dated(row.cells, line) : row.problem;
       const records = typeof cells === "string" ? cells : recordsOf(cells);
       if (typeof records === "string") yield { line, bytes, problem: records };
-      else {
-        for (const record of records)
-          yield {
-            line,
-            bytes,
-            record: record.kind === "entity" ? { ...record, again: !names.add(record.name) } : record,
-          };
-      }
+      else for (const record of records) yield { line, bytes, record: marked(record) };
     }
   } finally {
     names.close();

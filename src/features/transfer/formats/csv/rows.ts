@@ -2,7 +2,7 @@ import { pipeline, type Readable } from "node:stream";
 import { CsvError, parse } from "csv-parse";
 import { parse as parseWhole } from "csv-parse/sync";
 import { type CairnError, invalid } from "../../../../base/errors.ts";
-import { foldCase } from "../../../../base/text.ts";
+import { foldCase, quoted, some } from "../../../../base/text.ts";
 import { utf8Decoder } from "../../../../base/utf8.ts";
 
 /** The columns that a kind of table may have. */
@@ -50,6 +50,11 @@ export function findHeader<Column extends string>(
     if (best && kind.suffices(new Set(best.columns.keys()))) return best;
   }
   return undefined;
+}
+
+export function noticeUnread({ cells, columns }: CsvHeader<string>, notice: (text: string) => void): void {
+  const unread = cells.filter((cell, at) => cell && ![...columns.values()].includes(at));
+  if (unread.length > 0) notice(`These columns are not imported: ${some(unread.map(quoted))}.`);
 }
 
 export function headingKey(cell: string): string {

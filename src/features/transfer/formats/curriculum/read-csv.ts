@@ -1,6 +1,5 @@
 import type { Readable } from "node:stream";
-import { quoted, some } from "../../../../base/text.ts";
-import { type CsvHeader, headingKey, readCsvRows, type TableKind } from "../csv/rows.ts";
+import { type CsvHeader, headingKey, noticeUnread, readCsvRows, type TableKind } from "../csv/rows.ts";
 import {
   areLinks,
   type CurriculumColumn,
@@ -28,8 +27,7 @@ export async function readCsv(stream: Readable, notice: (text: string) => void):
     has = header.columns;
     if (isCitation(headingOf(header, "prerequisites"), headingOf(header, "topic"))) has.delete("prerequisites");
     draft.singular = headingOf(header, "prerequisites").match(/^(?:prerequisite$|prereq$|source|from)/) !== null;
-    const unread = header.cells.filter((cell, at) => cell && ![...has.values()].includes(at));
-    if (unread.length > 0) notice(`These columns are not imported: ${some(unread.map(quoted))}.`);
+    noticeUnread(header, notice);
   });
   for await (const { line, ...row } of rows) {
     if ("problem" in row) draft.problems.push({ line, problem: row.problem });

@@ -42,16 +42,8 @@ export async function* readCurriculum(
   });
   const topics = [...plan.topics];
   const dropped = groupBy(plan.dropped, ({ to }) => to);
-  for (const [index, [member, { line, id, description, domain, level, tags }]] of topics.entries())
-    yield reading(1 + index, line, {
-      kind: "curriculum-topic",
-      name: member.name,
-      id,
-      description,
-      domain,
-      difficulty: level,
-      tags,
-    });
+  for (const [index, [{ name }, { line, id, description, domain, level: difficulty, tags }]] of topics.entries())
+    yield reading(1 + index, line, { kind: "curriculum-topic", name, id, description, domain, difficulty, tags });
   for (const [index, [member, { line }]] of topics.entries())
     for (const link of dropped.get(member) ?? []) yield reading(1 + topics.length + index, line, recordOf(link, true));
   for (const [index, link] of plan.links.entries())

@@ -5,9 +5,8 @@ import { removeFacts } from "../../../../graph/removal.ts";
 import { type Entity, type Fact, PINNED } from "../../../../graph/schema.ts";
 import type { Writer } from "../../../../graph/writer.ts";
 import { findExactly } from "../../../../knowledge/facts/exact.ts";
-import type { TopicRow } from "../../../learning/index.ts";
-import { addTopics, slugOf } from "../../../learning/index.ts";
-import type { Batch, NewnessTest, Stored } from "../../import-batch.ts";
+import { addTopics, slugOf, type TopicRow } from "../../../learning/index.ts";
+import type { ImportBatch, ImportTotals, NewnessTest } from "../../import-batch.ts";
 import type { CurriculumTopic, Position } from "../../import-record.ts";
 import { noAmounts, skippedAt } from "../../import-summary.ts";
 
@@ -19,10 +18,10 @@ type PlacedTopic = { record: CurriculumTopic; position: Position; entity: Entity
 /** Descriptions, tags and links go through `storePlain`, which holds them to the owner's rejections like any import. */
 export async function storeCurriculum(
   tx: Writer,
-  batch: Batch,
+  batch: ImportBatch,
   isNew: NewnessTest,
-  storePlain: (batch: Batch) => Promise<Stored>,
-): Promise<Stored> {
+  storePlain: (batch: ImportBatch) => Promise<ImportTotals>,
+): Promise<ImportTotals> {
   const topics = await placeTopics(tx, batch);
   const stored = await storePlain(batch.flatMap(asPlain));
   const [edited, removed] = [noAmounts(), noAmounts()];
@@ -54,7 +53,7 @@ export async function storeCurriculum(
   return { ...stored, edited, removed };
 }
 
-function asPlain({ record, ...position }: Batch[number]): Batch {
+function asPlain({ record, ...position }: ImportBatch[number]): ImportBatch {
   if (record.kind === "curriculum-topic") {
     const { name, tags, description } = record;
     const observations = description ? [description] : [];
@@ -65,7 +64,7 @@ function asPlain({ record, ...position }: Batch[number]): Batch {
 }
 
 /** Finds or adds the batch's topics. */
-async function placeTopics(tx: Writer, batch: Batch): Promise<PlacedTopic[]> {
+async function placeTopics(tx: Writer, batch: ImportBatch): Promise<PlacedTopic[]> {
   const wanted = batch.flatMap(({ record, ...position }) =>
     record.kind === "curriculum-topic" ? { record, position } : [],
   );
@@ -99,7 +98,7 @@ async function placeTopics(tx: Writer, batch: Batch): Promise<PlacedTopic[]> {
   return placed;
 }
 
-async function droppedLinks(tx: Writer, batch: Batch): Promise<[Fact, Position][]> {
+async function droppedLinks(tx: Writer, batch: ImportBatch): Promise<[Fact, Position][]> {
   const links = batch.flatMap(({ record, ...position }) =>
     record.kind === "curriculum-link" && record.dropped ? { ...record, position } : [],
   );

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { digest } from "../../../../base/text.ts";
 import type { Claim, Period } from "../../../../graph/facts.ts";
 import type { Entity } from "../../../../graph/schema.ts";
@@ -12,22 +13,25 @@ export type BaseLine = [mark: string, fact: number, written: string, stored: str
  * A note and its entity when they last agreed, at an export or an import. Comparing each with this tells who changed what.
  * It holds digests and never text, so that erase has nothing to find here.
  */
-export interface Base {
+export const baseSchema = z.object({
   /** The note's `cairn-id`, or a stand-in for a note made by hand. */
-  key: string;
+  key: z.string(),
   /** 0 once the note's deletion has been imported. */
-  entity: number;
-  file: string;
+  entity: z.int(),
+  file: z.string(),
   /** Of the whole text. Empty while some edit in it is not applied. */
-  hash: string;
+  hash: z.string(),
   /** The project's counter when the note was written. */
-  at: number;
-  name: [stem: string, declared: string, stored: string];
-  type: [written: string, stored: string];
-  tags: string[];
-  aliases: string[];
-  lines: BaseLine[];
-}
+  at: z.int(),
+  /** The file's stem, the name that the note declares, and the stored one. */
+  name: z.tuple([z.string(), z.string(), z.string()]),
+  /** As written, and as stored. */
+  type: z.tuple([z.string(), z.string()]),
+  tags: z.array(z.string()),
+  aliases: z.array(z.string()),
+  lines: z.array(z.tuple([z.string(), z.int(), z.string(), z.string()])),
+});
+export type Base = z.output<typeof baseSchema>;
 
 export const print = (value: unknown): string => digest(JSON.stringify(value ?? null), 8);
 export const hashOf = (text: string): string => digest(text, 12);

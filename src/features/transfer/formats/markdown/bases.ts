@@ -6,6 +6,7 @@ import type { Tables } from "../../../../db/database.ts";
 import { changesById } from "../../../../graph/journal.ts";
 import type { View } from "../../../../graph/view.ts";
 import type { Writer } from "../../../../graph/writer.ts";
+import { pagesAfter } from "../../streams.ts";
 import type { VaultNote } from "../../tables.ts";
 import type { Base } from "./base.ts";
 import { isOwn, type ManifestHeader, readAt, readBases } from "./manifest.ts";
@@ -48,13 +49,10 @@ export class Bases {
   }
 
   async #addImported(view: View): Promise<void> {
-    for (let last: VaultNote | undefined; ; ) {
-      const rows: VaultNote[] = await this.#rows(view)
-        .where(sql<boolean>`(note, turn) > (${last?.note ?? ""}, ${last?.turn ?? 0})`)
-        .orderBy("note")
-        .orderBy("turn")
-        .limit(PAGE)
-        .execute();
+    const query = this.#rows(view).orderBy("note").orderBy("turn").limit(PAGE);
+    const after = (last?: VaultNote): Promise<VaultNote[]> =>
+      query.where(sql<boolean>`(note, turn) > (${last?.note ?? ""}, ${last?.turn ?? 0})`).execute();
+    for await (const rows of pagesAfter(after)) {
       const made = await changesById(view, distinct(rows.map((row) => row.change_id)));
       for (const { id, undone_by } of made) if (undone_by === null) this.changes.add(id);
       for (const { note: key, turn, change_id: change, base } of rows) {
@@ -64,8 +62,6 @@ export class Bases {
         if (entity === 0) this.heads.delete(key);
         else this.heads.set(key, { key, entity, file, hash, turn, change });
       }
-      last = rows.at(-1);
-      if (!last) return;
     }
   }
 

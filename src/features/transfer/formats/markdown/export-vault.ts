@@ -25,7 +25,7 @@ import type { FactLine } from "./fact-line.ts";
 import { linkKey, Stems, stemFor, stemOf, suits } from "./file-names.ts";
 import { readText, STATE } from "./folder.ts";
 import { headerFor, isOwn, MANIFEST, type ManifestHeader, readHeader, UNFINISHED } from "./manifest.ts";
-import { type Extras, NO_EXTRAS, type Note, readNote, writeNote } from "./note.ts";
+import { NO_EXTRAS, type Note, readNote, writeNote } from "./note.ts";
 import { isHandMade, type NoteFile, survey } from "./survey.ts";
 
 const BATCH = 250;
@@ -150,13 +150,9 @@ class VaultExport {
 
   /** Removes a note that is no longer needed, unless a person's own words are in it. */
   #remove({ path }: NoteFile): boolean {
-    if (Object.values(this.#extrasOf(path)).some(Boolean)) return false;
+    if (Object.values(readNote(readText(this.#root, path)).extras).some(Boolean)) return false;
     rmSync(this.#at(path));
     return true;
-  }
-
-  #extrasOf(path: string): Extras {
-    return readNote(readText(this.#root, path)).extras;
   }
 
   #list(bases: Iterable<Base>): void {

@@ -38,94 +38,86 @@ export function importNotes(
   { dryRun }: ImportRequest,
   context: OpContext,
 ): Promise<ImportSummary> {
-  const notes = isFolder
-    ? new NoteImport(path, [...entriesOf(path)])
-    : new NoteImport(dirname(path), [{ path: basename(path) }]);
-  return importRecords(
-    context.graph,
-    { store: path, name: path, ...notes.index(), records: notes.records() },
-    { ...context, dryRun },
-  );
+  const [root, entries] = isFolder ? [path, [...entriesOf(path)]] : [dirname(path), [{ path: basename(path) }]];
+  const index = indexOf(root, entries);
+  const source = { ...index, store: path, name: path, records: recordsOf(root, entries, index) };
+  return importRecords(context.graph, source, { ...context, dryRun });
 }
 
 /** Basic Memory also resolves a link by the permalink that its words would make. */
 const slugOf = (link: string): string => linkKey(link).replace(/[\s_]+/g, "-");
 
-class NoteImport {
-  readonly #root: string;
-  readonly #entries: FolderEntry[];
-  /** Entity names by path, and by whatever a link may say. */
-  readonly #names = new Map<string, string>();
-  readonly #linked = new Map<string, string>();
-  readonly #titles = new Set<string>();
+interface NoteIndex {
+  size: number;
+  fingerprint: string;
+  /** Entity names by path. */
+  names: Map<string, string>;
+  nameOf(link: string): string;
+}
 
-  constructor(root: string, entries: FolderEntry[]) {
-    this.#root = root;
-    this.#entries = entries;
+/** Reads everything once, since a link may name a later note by its permalink or path. */
+function indexOf(root: string, entries: FolderEntry[]): NoteIndex {
+  const [names, linked, titles] = [new Map<string, string>(), new Map<string, string>(), new Set<string>()];
+  const hash = createHash("sha256");
+  let size = 0;
+  for (const entry of entries) {
+    const { path } = entry;
+    const read = parseNote(root, entry);
+    hash.update(`${path}\0${read instanceof Unreadable ? "" : read.text}\0`);
+    if (read instanceof Unreadable) continue;
+    size += read.text.length;
+    if (!read.blocks) continue;
+    // Copied, as a substring would keep the whole text in memory.
+    const [title, permalink] = structuredClone([
+      textOf(read.front.title) || stemOf(path),
+      textOf(read.front.permalink),
+    ] as const);
+    const name = titles.has(title) ? `${title} (${path.replace(/\.\w+$/, "")})` : title;
+    titles.add(name);
+    names.set(path, name);
+    for (const key of [title, stemOf(path)].map(slugOf)) if (!linked.has(key)) linked.set(key, name);
+    for (const key of [path, permalink]) if (key) linked.set(slugOf(key), name);
   }
+  const nameOf = (link: string): string =>
+    titles.has(link) ? link : (linked.get(slugOf(link.replace(/^memory:\/\//, ""))) ?? link);
+  return { size, fingerprint: hash.digest("base64url"), names, nameOf };
+}
 
-  /** Reads everything once, since a link may name a later note by its permalink or path. */
-  index(): { size: number; fingerprint: string } {
-    const hash = createHash("sha256");
-    let size = 0;
-    for (const entry of this.#entries) {
-      const { path } = entry;
-      const read = this.#read(entry);
-      hash.update(`${path}\0${read instanceof Unreadable ? "" : read.text}\0`);
-      if (read instanceof Unreadable) continue;
-      size += read.text.length;
-      if (!read.blocks) continue;
-      // Copied, as a substring would keep the whole text in memory.
-      const [title, permalink] = structuredClone([
-        textOf(read.front.title) || stemOf(path),
-        textOf(read.front.permalink),
-      ] as const);
-      const name = this.#titles.has(title) ? `${title} (${path.replace(/\.\w+$/, "")})` : title;
-      this.#titles.add(name);
-      this.#names.set(path, name);
-      for (const key of [title, stemOf(path)].map(slugOf)) if (!this.#linked.has(key)) this.#linked.set(key, name);
-      for (const key of [path, permalink]) if (key) this.#linked.set(slugOf(key), name);
-    }
-    return { size, fingerprint: hash.digest("base64url") };
+async function* recordsOf(
+  root: string,
+  entries: FolderEntry[],
+  { names, nameOf }: NoteIndex,
+): AsyncGenerator<ReadResult> {
+  let bytes = 0;
+  for (const [index, entry] of entries.entries()) {
+    const read = parseNote(root, entry);
+    if (!(read instanceof Unreadable)) bytes += read.text.length;
+    const place = { line: index + 1, file: entry.path, bytes };
+    const fault = read instanceof Unreadable ? read : read.broken;
+    if (fault) yield { ...place, shownLine: fault.line ?? 1, problem: fault.message };
+    if (read instanceof Unreadable) continue;
+
+    const { text, yaml, front, blocks } = read;
+    const name = names.get(entry.path) ?? stemOf(entry.path);
+    const note = blocks && readBasicMemory(name, front, blocks, nameOf);
+    for (const { line, record } of note?.records ?? []) yield { ...place, shownLine: line, record };
+    const rest = note ? `${entriesExcept(yaml, READ_KEYS)}\n${note.prose}`.trim() : text;
+    if (!note || hasWords(rest)) yield { ...place, shownLine: 1, record: sourceOf(root, entry.path, rest, front) };
   }
+}
 
-  async *records(): AsyncGenerator<ReadResult> {
-    let bytes = 0;
-    for (const [index, entry] of this.#entries.entries()) {
-      const read = this.#read(entry);
-      if (!(read instanceof Unreadable)) bytes += read.text.length;
-      const place = { line: index + 1, file: entry.path, bytes };
-      const fault = read instanceof Unreadable ? read : read.broken;
-      if (fault) yield { ...place, shownLine: fault.line ?? 1, problem: fault.message };
-      if (read instanceof Unreadable) continue;
-
-      const { text, yaml, front, blocks } = read;
-      const name = this.#names.get(entry.path) ?? stemOf(entry.path);
-      const note = blocks && readBasicMemory(name, front, blocks, (link) => this.#nameOf(link));
-      for (const { line, record } of note?.records ?? []) yield { ...place, shownLine: line, record };
-      const rest = note ? `${entriesExcept(yaml, READ_KEYS)}\n${note.prose}`.trim() : text;
-      if (!note || hasWords(rest))
-        yield { ...place, shownLine: 1, record: sourceOf(this.#root, entry.path, rest, front) };
-    }
+function parseNote(root: string, { path, problem }: FolderEntry): ParsedNote | Unreadable {
+  const text = problem ? new Unreadable(problem) : attempt(() => readText(root, path));
+  if (text instanceof Unreadable) return text;
+  if (text.trim() === "") return new Unreadable("it is empty");
+  if (!isMarkdown(path)) return { text, yaml: "", front: {} };
+  if (idIn(text)) return new Unreadable("it belongs to a vault that Cairn exported; import that vault's own folder");
+  const { yaml = "", yamlLine, body, bodyLine } = splitFrontMatter(text);
+  const front = attempt(() => readFrontMatter(yaml, yamlLine));
+  if (front instanceof Unreadable) {
+    const broken = new Unreadable(`${front.message}, so the file is stored only as text`, front.line);
+    return { text, yaml, front: {}, broken };
   }
-
-  #nameOf(link: string): string {
-    return this.#titles.has(link) ? link : (this.#linked.get(slugOf(link.replace(/^memory:\/\//, ""))) ?? link);
-  }
-
-  #read({ path, problem }: FolderEntry): ParsedNote | Unreadable {
-    const text = problem ? new Unreadable(problem) : attempt(() => readText(this.#root, path));
-    if (text instanceof Unreadable) return text;
-    if (text.trim() === "") return new Unreadable("it is empty");
-    if (!isMarkdown(path)) return { text, yaml: "", front: {} };
-    if (idIn(text)) return new Unreadable("it belongs to a vault that Cairn exported; import that vault's own folder");
-    const { yaml = "", yamlLine, body, bodyLine } = splitFrontMatter(text);
-    const front = attempt(() => readFrontMatter(yaml, yamlLine));
-    if (front instanceof Unreadable) {
-      const broken = new Unreadable(`${front.message}, so the file is stored only as text`, front.line);
-      return { text, yaml, front: {}, broken };
-    }
-    const blocks = blocksOf(body, bodyLine);
-    return { text, yaml, front, blocks: isBasicMemory(front, blocks) ? blocks : undefined };
-  }
+  const blocks = blocksOf(body, bodyLine);
+  return { text, yaml, front, blocks: isBasicMemory(front, blocks) ? blocks : undefined };
 }

@@ -18,10 +18,10 @@ import { Bases, type Head } from "./bases.ts";
 import { Unreadable } from "./document.ts";
 import { applyDeletion } from "./entity-edits.ts";
 import { attempt, type FolderEntry, readText } from "./folder.ts";
-import { Links } from "./links.ts";
+import { linksAmong } from "./links.ts";
 import { MANIFEST, readHeader, UNFINISHED } from "./manifest.ts";
 import { readNote } from "./note.ts";
-import { type ImportState, NoteBatch, type ReadNote } from "./note-batch.ts";
+import { applyNotes, type ImportState, type ReadNote } from "./note-batch.ts";
 import { VaultReport } from "./report.ts";
 import { hasWords, sourceOf } from "./sources.ts";
 import { type NoteFile, survey, UNREAD } from "./survey.ts";
@@ -46,146 +46,128 @@ export async function importVault(root: string, request: ImportRequest, context:
   if (strangers.length > 0)
     notice(`Not read: ${count(strangers.length, "file")} that the folder held before the first export.`);
 
-  const run = new VaultImport(root, bases, new Links(root, notes), request, context);
+  const { dryRun } = request;
+  const [report, links] = [new VaultReport(), linksAmong(root, notes)];
+  const run: VaultImport = { root, bases, dryRun, context, report, links, invented: new Set(), batches: 0 };
   const edited = notes.filter((file) => file.edited !== undefined && file.edited !== UNREAD);
   // A rename may free the name that a new note takes.
-  await run.applyNotes([...edited.filter(({ head }) => head), ...edited.filter(({ head }) => !head)]);
-  await run.storeOthers(others);
+  await applyEdited(run, [...edited.filter(({ head }) => head), ...edited.filter(({ head }) => !head)]);
+  await storeOthers(run, others);
   if (partial && !request.allowDeletions) {
     notice(
       `${count(missing.length, "note")} of ${bases.heads.size} ${missing.length === 1 ? "is" : "are"} missing. That looks like ` +
         "an incomplete copy, so nothing was forgotten for it. If you deleted them, import again with --allow-deletions.",
     );
-  } else await run.applyDeletions(missing);
-  return run.finish();
+  } else await applyDeletions(run, missing);
+  return finish(run);
 }
 
 /** Short batches that are one change to undo. Each saves its notes' bases, so a run that follows a kill passes them over. */
-class VaultImport {
-  readonly #root: string;
-  readonly #bases: Bases;
-  readonly #dryRun: boolean;
-  readonly #context: OpContext;
-  readonly #shared: ImportState;
-  #change: string | undefined;
-  #batches = 0;
+interface VaultImport extends ImportState {
+  root: string;
+  bases: Bases;
+  dryRun: boolean;
+  context: OpContext;
+  change?: string;
+  batches: number;
+}
 
-  constructor(root: string, bases: Bases, links: Links, { dryRun }: ImportRequest, context: OpContext) {
-    this.#root = root;
-    this.#bases = bases;
-    this.#dryRun = dryRun;
-    this.#context = context;
-    this.#shared = { report: new VaultReport(), links, invented: new Set() };
+async function applyEdited(run: VaultImport, files: readonly NoteFile[]): Promise<void> {
+  let batch: ReadNote[] = [];
+  let [rows, characters] = [0, 0];
+  for (const [index, file] of files.entries()) {
+    const read = readFile(run, file.path, (text) => ({ note: readNote(text), hash: hashOf(text), size: text.length }));
+    if (read) batch.push({ file, ...read });
+    rows += 1 + (read?.note.facts.length ?? 0);
+    characters += read?.size ?? 0;
+    if (rows < BATCH_ROWS && characters < BATCH_CHARACTERS && index < files.length - 1) continue;
+    await commit(run, (tx) => applyBatch(run, tx, batch));
+    [batch, rows, characters] = [[], 0, 0];
+    run.context.progress({ message: run.dryRun ? "Checking" : "Importing", done: index + 1, total: files.length });
   }
+}
 
-  async applyNotes(files: readonly NoteFile[]): Promise<void> {
-    let batch: ReadNote[] = [];
-    let [rows, characters] = [0, 0];
-    for (const [index, file] of files.entries()) {
-      const read = this.#read(file.path, (text) => ({
-        file,
-        note: readNote(text),
-        hash: hashOf(text),
-        size: text.length,
-      }));
-      if (read) batch.push(read);
-      rows += 1 + (read?.note.facts.length ?? 0);
-      characters += read?.size ?? 0;
-      if (rows < BATCH_ROWS && characters < BATCH_CHARACTERS && index < files.length - 1) continue;
-      await this.#commit((tx) => this.#applyBatch(tx, batch));
-      [batch, rows, characters] = [[], 0, 0];
-      this.#context.progress({
-        message: this.#dryRun ? "Checking" : "Importing",
-        done: index + 1,
-        total: files.length,
-      });
-    }
+async function applyBatch(run: VaultImport, tx: Writer, notes: readonly ReadNote[]): Promise<Base[]> {
+  const heads = notes.flatMap(({ file }) => file.head ?? []);
+  const after = await applyNotes(tx, run, notes, await run.bases.whole(tx, heads));
+  const prose = notes.flatMap(({ file, note: { extras } }) => {
+    const text = `${extras.above}\n\n${extras.below}`.trim();
+    return hasWords(text) ? sourceOf(run.root, file.path, text) : [];
+  });
+  await storeSources(run, tx, prose);
+  return after;
+}
+
+async function storeOthers(run: VaultImport, entries: readonly FolderEntry[]): Promise<void> {
+  for (const { path, problem } of entries) {
+    if (problem) run.report.skip(path, 1, problem);
+    const source = problem ? undefined : readFile(run, path, (text) => sourceOf(run.root, path, text));
+    if (source) await commit(run, (tx) => storeSources(run, tx, [source]).then(() => []));
   }
+}
 
-  async #applyBatch(tx: Writer, notes: readonly ReadNote[]): Promise<Base[]> {
-    const before = await this.#bases.whole(
-      tx,
-      notes.flatMap(({ file }) => file.head ?? []),
-    );
-    const after = await new NoteBatch(tx, this.#shared).apply(notes, before);
-    const prose = notes.map(({ file, note: { extras } }) => ({
-      file,
-      text: `${extras.above}\n\n${extras.below}`.trim(),
-    }));
-    await this.#store(
-      tx,
-      prose.flatMap(({ file, text }) => (hasWords(text) ? sourceOf(this.#root, file.path, text) : [])),
-    );
-    return after;
+/** These come last, so that a link that was turned away from a deleted note is still there to be edited. */
+async function applyDeletions(run: VaultImport, missing: readonly Head[]): Promise<void> {
+  for (const heads of chunks(missing, 200)) {
+    await commit(run, async (tx) => {
+      const bases = [...(await run.bases.whole(tx, heads)).values()];
+      for (const base of bases) await applyDeletion(tx, run.report, base, run.bases.changes);
+      return bases.map((base) => ({ ...base, entity: 0, lines: [] }));
+    });
   }
+}
 
-  async storeOthers(entries: readonly FolderEntry[]): Promise<void> {
-    for (const { path, problem } of entries) {
-      if (problem) this.#shared.report.skip(path, 1, problem);
-      const source = problem ? undefined : this.#read(path, (text) => sourceOf(this.#root, path, text));
-      if (source) await this.#commit((tx) => this.#store(tx, [source]).then(() => []));
-    }
-  }
+async function finish(run: VaultImport): Promise<ImportSummary> {
+  const { graph, notice } = run.context;
+  const unfinished = await graph.read((view) => importPlaceOf(view, run.bases.vault));
+  if (unfinished?.finished === 0) await commit(run, async () => [], { finished: true });
+  if (run.batches > 3 && !run.dryRun) await graph.scope.db.optimize();
+  const summary = run.report.summary(notice);
+  return run.dryRun ? { dryRun: true, ...summary } : { change: run.change, ...summary };
+}
 
-  /** These come last, so that a link that was turned away from a deleted note is still there to be edited. */
-  async applyDeletions(missing: readonly Head[]): Promise<void> {
-    for (const heads of chunks(missing, 200)) {
-      await this.#commit(async (tx) => {
-        const bases = [...(await this.#bases.whole(tx, heads)).values()];
-        for (const base of bases) await applyDeletion(tx, this.#shared.report, base, this.#bases.changes);
-        return bases.map((base) => ({ ...base, entity: 0, lines: [] }));
-      });
-    }
-  }
+function readFile<T>(run: VaultImport, path: string, parse: (text: string) => T): T | undefined {
+  const read = attempt(() => parse(readText(run.root, path)));
+  if (!(read instanceof Unreadable)) return read;
+  run.report.skip(path, read.line ?? 1, read.message);
+  return undefined;
+}
 
-  async finish(): Promise<ImportSummary> {
-    const { graph, notice } = this.#context;
-    const unfinished = await graph.read((view) => importPlaceOf(view, this.#bases.vault));
-    if (unfinished?.finished === 0) await this.#commit(async () => [], { finished: true });
-    if (this.#batches > 3 && !this.#dryRun) await graph.scope.db.optimize();
-    const summary = this.#shared.report.summary(notice);
-    return this.#dryRun ? { dryRun: true, ...summary } : { change: this.#change, ...summary };
-  }
+async function storeSources(run: VaultImport, tx: Writer, sources: SourceRecord[]): Promise<void> {
+  if (sources.length === 0) return;
+  const { report } = run;
+  const batch = sources.map((record) => ({ line: 1, record }));
+  const { added, known, secrets } = await storeRecords(tx, batch, run.context.runtime.use(searchService));
+  Object.assign(report.added, sumAmounts(report.added, added));
+  Object.assign(report.known, sumAmounts(report.known, known));
+  report.secrets += secrets;
+}
 
-  #read<T>(path: string, parse: (text: string) => T): T | undefined {
-    const read = attempt(() => parse(readText(this.#root, path)));
-    if (!(read instanceof Unreadable)) return read;
-    this.#shared.report.skip(path, read.line ?? 1, read.message);
-    return undefined;
-  }
+async function commit(
+  run: VaultImport,
+  work: (tx: Writer) => Promise<Base[]>,
+  { finished = false } = {},
+): Promise<void> {
+  const { vault } = run.bases;
+  const { root } = await run.context.graph.write(
+    async (tx, entry) => {
+      guardPolicy(tx);
+      const place = await importPlaceOf(tx, vault);
+      const first = place?.finished === 0 ? (place.change_id ?? undefined) : undefined;
+      const undone = await isUndone(tx, first);
+      if (undone && run.change !== undefined) throw importUndone();
+      entry.parent = undone ? undefined : first;
 
-  async #store(tx: Writer, sources: SourceRecord[]): Promise<void> {
-    if (sources.length === 0) return;
-    const { report } = this.#shared;
-    const batch = sources.map((record) => ({ line: 1, record }));
-    const { added, known, secrets } = await storeRecords(tx, batch, this.#context.runtime.use(searchService));
-    Object.assign(report.added, sumAmounts(report.added, added));
-    Object.assign(report.known, sumAmounts(report.known, known));
-    report.secrets += secrets;
-  }
-
-  async #commit(work: (tx: Writer) => Promise<Base[]>, { finished = false } = {}): Promise<void> {
-    const { vault } = this.#bases;
-    const { root } = await this.#context.graph.write(
-      async (tx, entry) => {
-        guardPolicy(tx);
-        const place = await importPlaceOf(tx, vault);
-        const first = place?.finished === 0 ? (place.change_id ?? undefined) : undefined;
-        const undone = await isUndone(tx, first);
-        if (undone && this.#change !== undefined) throw importUndone();
-        entry.parent = undone ? undefined : first;
-
-        const bases = await work(tx);
-        const changed = (await tx.finish()) !== undefined;
-        await this.#bases.save(tx, bases, changed);
-        const change_id = entry.parent ?? (changed ? tx.changeId : null);
-        await saveImportPlace(tx, vault, { fingerprint: "vault", change_id, finished });
-        return { root: change_id === null ? undefined : tx.publicId("change", change_id) };
-      },
-      { dryRun: this.#dryRun },
-    );
-    if (!this.#dryRun) this.#change = root;
-    this.#batches++;
-    await letOthersWrite();
-  }
+      const bases = await work(tx);
+      const changed = (await tx.finish()) !== undefined;
+      await run.bases.save(tx, bases, changed);
+      const change_id = entry.parent ?? (changed ? tx.changeId : null);
+      await saveImportPlace(tx, vault, { fingerprint: "vault", change_id, finished: Number(finished) });
+      return { root: change_id === null ? undefined : tx.publicId("change", change_id) };
+    },
+    { dryRun: run.dryRun },
+  );
+  if (!run.dryRun) run.change = root;
+  run.batches++;
+  await letOthersWrite();
 }

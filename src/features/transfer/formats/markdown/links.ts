@@ -8,7 +8,9 @@ import { type Note, readNote } from "./note.ts";
 import type { NoteFile } from "./survey.ts";
 
 /** A link leads to a note whose entity is known, or else to a name. */
-export type Target = { entity: number } | { name: string; hasNote: boolean };
+export type Target = { entity: number } | NamedTarget;
+export type NamedTarget = { name: string; hasNote: boolean };
+export type Links = (link: string, from: string) => Target;
 
 /** The name that a note without a base gives its entity. */
 export function newName({ path, copy }: NoteFile, note: Note): string {
@@ -16,33 +18,27 @@ export function newName({ path, copy }: NoteFile, note: Note): string {
 }
 
 /** Resolves links as Obsidian does: by path, or by file name anywhere in the vault, whatever the case. */
-export class Links {
-  readonly #root: string;
-  readonly #files = new Map<string, NoteFile>();
+export function linksAmong(root: string, notes: readonly NoteFile[]): Links {
+  const files = new Map<string, NoteFile>();
   /** For a link that was not updated when its note was renamed. */
-  readonly #moved = new Map<string, Head>();
-
-  constructor(root: string, notes: readonly NoteFile[]) {
-    this.#root = root;
-    for (const file of notes) {
-      this.#files.set(linkKey(file.path), file);
-      if (file.head && file.edited) this.#moved.set(file.head.file, file.head);
-    }
-    for (const file of notes) {
-      const stem = linkKey(stemOf(file.path));
-      if (!this.#files.has(stem)) this.#files.set(stem, file);
-    }
+  const moved = new Map<string, Head>();
+  for (const file of notes) {
+    files.set(linkKey(file.path), file);
+    if (file.head && file.edited) moved.set(file.head.file, file.head);
   }
-
-  resolve(link: string, from: string): Target {
+  for (const file of notes) {
+    const stem = linkKey(stemOf(file.path));
+    if (!files.has(stem)) files.set(stem, file);
+  }
+  return (link, from) => {
     const paths = [link, posix.join(posix.dirname(from), link), posix.basename(link)];
-    const file = paths.map((path) => this.#files.get(linkKey(path))).find(Boolean);
-    const head = file ? file.head : this.#moved.get(filePrint(`${link}.md`));
+    const file = paths.map((path) => files.get(linkKey(path))).find(Boolean);
+    const head = file ? file.head : moved.get(filePrint(`${link}.md`));
     if (head) return { entity: head.entity };
     if (!file) return { name: link.replace(/\.md$/i, ""), hasNote: false };
-    const note = attempt(() => readNote(readText(this.#root, file.path)));
+    const note = attempt(() => readNote(readText(root, file.path)));
     // Obsidian makes an empty note when a link to nothing is followed.
     if (note instanceof Unreadable) return { name: stemOf(file.path), hasNote: false };
     return { name: newName(file, note), hasNote: true };
-  }
+  };
 }

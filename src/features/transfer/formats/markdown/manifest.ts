@@ -6,7 +6,7 @@ import { z } from "zod";
 import { CairnError } from "../../../../base/errors.ts";
 import { changes, changesById } from "../../../../graph/journal.ts";
 import type { View } from "../../../../graph/view.ts";
-import type { Base } from "./base.ts";
+import { type Base, baseSchema } from "./base.ts";
 import { STATE } from "./folder.ts";
 
 /** A header, then a `Base` a line. */
@@ -25,20 +25,6 @@ const headerSchema = z.object({
 });
 
 export type ManifestHeader = z.output<typeof headerSchema>;
-
-const prints = z.array(z.string());
-const baseSchema = z.object({
-  key: z.string(),
-  entity: z.int(),
-  file: z.string(),
-  hash: z.string(),
-  at: z.int(),
-  name: z.tuple([z.string(), z.string(), z.string()]),
-  type: z.tuple([z.string(), z.string()]),
-  tags: prints,
-  aliases: prints,
-  lines: z.array(z.tuple([z.string(), z.int(), z.string(), z.string()])),
-});
 
 export async function headerFor(view: View, strangers: string[]): Promise<ManifestHeader> {
   const last = await changes(view).orderBy("id", "desc").limit(1).executeTakeFirst();

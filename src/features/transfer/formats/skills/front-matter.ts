@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { foldAccents, head } from "../../../../base/text.ts";
-import type { SkillNode } from "../../../skills/index.ts";
-import { extrasOf } from "../../../skills/index.ts";
+import { extrasOf, type SkillNode } from "../../../skills/index.ts";
 import type { Fields } from "./records.ts";
 
 /** The optional fields of the Agent Skills specification. Validators refuse any other. */

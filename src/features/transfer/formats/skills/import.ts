@@ -4,10 +4,10 @@ import type { OpContext } from "../../../../ops/define.ts";
 import { Keyring } from "../../../skills/index.ts";
 import { importRecords } from "../../import-records.ts";
 import type { ImportSummary } from "../../import-summary.ts";
+import { readSkillFolders } from "./read-folder.ts";
 import { SkillStore } from "./store.ts";
 
 export async function importSkillFolders(root: string, dryRun: boolean, context: OpContext): Promise<ImportSummary> {
-  const { readSkillFolders } = await import("./read-folder.ts");
   const folders = readSkillFolders(root);
   const { store } = new SkillStore({ ...context, dryRun, key: new Keyring(context.runtime) });
   // Links need to know what became of their ends, so an interrupted import reads all again, within the same change.

@@ -1,21 +1,11 @@
-import type { NodeKind, SkillLinkType } from "../../../skills/index.ts";
+import type { NewNode, SkillLinkType } from "../../../skills/index.ts";
 
 export type Fields = Record<string, unknown>;
 
 /** Times are UTC milliseconds. */
 export interface NodeRecord {
   kind: "skill-node";
-  node: {
-    kind: NodeKind;
-    outsideId: string;
-    name: string;
-    description: string;
-    body?: string;
-    signature?: string;
-    extras: Fields;
-    createdAt?: number;
-    updatedAt?: number;
-  };
+  node: NewNode & { outsideId: string; description: string; extras: Fields };
   /** Its name if another node has the first. */
   otherName: string;
   /** Its id is not one to keep, so a stored node of the same name and body is this one. */

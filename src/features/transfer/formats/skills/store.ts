@@ -20,8 +20,8 @@ import {
   type SkillNode,
   setVariables,
 } from "../../../skills/index.ts";
-import type { StoreBatch, Stored } from "../../import-batch.ts";
-import { nothingStored } from "../../import-lines.ts";
+import type { ImportTotals, StoreBatch } from "../../import-batch.ts";
+import { noTotals } from "../../import-lines.ts";
 import type { Position } from "../../import-record.ts";
 import { type Amounts, noAmounts, skippedAt } from "../../import-summary.ts";
 import type { LinkRecord, NodeRecord } from "./records.ts";
@@ -33,7 +33,7 @@ interface StoreOptions {
   notice(text: string): void;
 }
 
-type Totals = Stored & { edited: Amounts };
+type Totals = ImportTotals & { edited: Amounts };
 const REJECTED = "the owner rejected it";
 const lines = (text = ""): string => text.replace(/\r\n?/g, "\n");
 
@@ -58,7 +58,7 @@ export class SkillStore {
   }
 
   readonly store: StoreBatch = async (tx, batch) => {
-    const totals: Totals = { ...nothingStored(), edited: noAmounts() };
+    const totals: Totals = { ...noTotals(), edited: noAmounts() };
     for (const { record, ...at } of batch) {
       const problem = record.kind === "skill-node" && (await this.#node(tx, record, totals).catch(tooLarge));
       if (problem) totals.rejected.push(skippedAt(at, problem));
