@@ -6,7 +6,7 @@ import { databaseLocation, isPostgresUrl } from "../../base/paths.ts";
 import { createBackup, openBackup } from "../../db/open.ts";
 import { snapshotFile } from "../../db/sqlite/snapshot.ts";
 import { defineOp, filled } from "../../ops/define.ts";
-import { contentsOf, copyStore, describeContents, storeSummary } from "./copy-store.ts";
+import { contentsOf, copyStore, storeCommand } from "./copy-store.ts";
 
 function backupPath(file: string): string {
   const location = databaseLocation(file);
@@ -17,12 +17,9 @@ function backupPath(file: string): string {
 export const backupOp = defineOp({
   name: "backup",
   summary: "Save the whole store as one new SQLite file. Others may keep writing.",
-  access: "agent",
-  local: true,
-  storeWide: true,
+  ...storeCommand("Backed up and checked"),
   cli: { args: ["file"], examples: ["~/backups/cairn-2026-03-01.db"] },
   input: z.object({ file: filled().describe("A path where nothing is yet") }),
-  output: storeSummary,
 
   async run({ file }, context) {
     const { db, schema } = context.runtime;
@@ -36,19 +33,14 @@ export const backupOp = defineOp({
     if (contents.rows === 0) context.notice(`${db.location} is empty. If that is a surprise, check --db.`);
     return { from: db.location, to: path, ...contents };
   },
-
-  text: (summary) => `Backed up and checked ${describeContents(summary)} from ${summary.from} to ${summary.to}.`,
 });
 
 export const restoreOp = defineOp({
   name: "restore",
   summary: "Fill an empty database from a backup, which is only read.",
-  access: "agent",
-  local: true,
-  storeWide: true,
+  ...storeCommand("Restored and verified"),
   cli: { args: ["file"], examples: ["cairn-2026-03-01.db --db restored.db", "team.db --db postgres://cairn@db/team"] },
   input: z.object({ file: filled().describe("A file that backup made") }),
-  output: storeSummary,
 
   async run({ file }, context) {
     const { db, schema } = context.runtime;
@@ -57,6 +49,4 @@ export const restoreOp = defineOp({
     const summary = await using(openBackup(path, schema), (backup) => copyStore(backup, db, context));
     return { ...summary, from: path };
   },
-
-  text: (summary) => `Restored and verified ${describeContents(summary)} from ${summary.from} to ${summary.to}.`,
 });

@@ -8,10 +8,10 @@ import { countRows, firstRow, pagesOf, type Row } from "../../db/pages.ts";
 import type { TableDefinition } from "../../db/table.ts";
 import { lockProjectList } from "../../graph/projects.ts";
 import { rebuildOutdated } from "../../graph/rebuild.ts";
-import type { OpContext } from "../../ops/define.ts";
+import type { Op, OpContext } from "../../ops/define.ts";
 import { lockedNotice } from "../skills/index.ts";
 
-export const storeSummary = z.object({
+const storeSummary = z.object({
   from: z.string().describe("Without any password"),
   to: z.string().describe("Without any password"),
   projects: z.int(),
@@ -20,9 +20,13 @@ export const storeSummary = z.object({
 });
 type StoreSummary = z.output<typeof storeSummary>;
 type Contents = Omit<StoreSummary, "from" | "to">;
+type StoreCommand = Pick<Op, "access" | "local" | "storeWide" | "text"> & { output: typeof storeSummary };
 
-export function describeContents({ projects, rows }: Contents): string {
-  return `${count(projects, "project")} (${count(rows, "row")})`;
+/** What copy, backup and restore have in common. `deed` starts the text. */
+export function storeCommand(deed: string): StoreCommand {
+  const text = ({ projects, rows, from, to }: StoreSummary): string =>
+    `${deed} ${count(projects, "project")} (${count(rows, "row")}) from ${from} to ${to}.`;
+  return { access: "agent", local: true, storeWide: true, output: storeSummary, text };
 }
 
 function copiedTables({ schema }: Session): TableDefinition[] {

@@ -6,7 +6,7 @@ import { invalid } from "../../base/errors.ts";
 import { databaseLocation, isPostgresUrl } from "../../base/paths.ts";
 import { openDatabase } from "../../db/open.ts";
 import { defineOp, filled } from "../../ops/define.ts";
-import { copyStore, describeContents, storeSummary } from "./copy-store.ts";
+import { copyStore, storeCommand } from "./copy-store.ts";
 
 function createPrivately(path: string): void {
   try {
@@ -20,12 +20,9 @@ function createPrivately(path: string): void {
 export const copyOp = defineOp({
   name: "copy",
   summary: "Copy the whole store, history and tokens included, into an empty database, and verify it.",
-  access: "agent",
-  local: true,
-  storeWide: true,
+  ...storeCommand("Copied and verified"),
   cli: { examples: ["--to postgres://cairn@db/team", "--db postgres://cairn@db/team --to team.db"] },
   input: z.object({ to: filled().describe("A SQLite file or a postgres:// URL") }),
-  output: storeSummary,
 
   async run({ to }, context) {
     const { db, schema } = context.runtime;
@@ -36,6 +33,4 @@ export const copyOp = defineOp({
       throw invalid(`${db.location} cannot be copied onto itself.`, "Give the source as --db and the target as --to.");
     });
   },
-
-  text: (summary) => `Copied and verified ${describeContents(summary)} from ${summary.from} to ${summary.to}.`,
 });

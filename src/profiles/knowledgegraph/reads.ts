@@ -1,13 +1,37 @@
 import { z } from "zod";
 import { invalid } from "../../base/errors.ts";
+import { byText } from "../../base/lists.ts";
 import { findEntities } from "../../features/recall/index.ts";
-import { byName } from "../../graph/entities.ts";
+import { byName, tagsOf } from "../../graph/entities.ts";
 import { unwrap } from "../../ops/arguments.ts";
 import { limited, type Op } from "../../ops/define.ts";
 import { entitiesNamed } from "../calls.ts";
-import { graphWithin, wholeGraph } from "../plain-graph.ts";
-import { type TaggedGraph, taggedGraph } from "./tagged-graph.ts";
+import {
+  type GraphOf,
+  graphWithin,
+  type PlainEntity,
+  type PlainRelation,
+  plainGraph,
+  wholeGraph,
+} from "../plain-graph.ts";
 import { defineTool } from "./tool.ts";
+
+/** The plain graph with each entity's tags, and with relations in the order of their three names. */
+interface TaggedGraph {
+  entities: (PlainEntity & { tags: string[] })[];
+  relations: PlainRelation[];
+}
+
+const taggedGraph: GraphOf<TaggedGraph> = async (view, entities, facts) => {
+  const plain = await plainGraph(view, entities, facts);
+  const tags = entities.map(tagsOf);
+  return {
+    entities: plain.entities.map((entity, index) => ({ ...entity, tags: tags[index] ?? [] })),
+    relations: plain.relations.sort(
+      (a, b) => byText(a.from, b.from) || byText(a.to, b.to) || byText(a.relationType, b.relationType),
+    ),
+  };
+};
 
 const sizeOf = ({ entities, relations }: TaggedGraph): string =>
   `${entities.length} entities, ${relations.length} relations`;

@@ -4,7 +4,7 @@ import { findOp } from "../../ops/invoke.ts";
 import { plainGraph, plainSubgraph } from "../plain-graph.ts";
 import type { Profile } from "../profile.ts";
 import { memoryFile, storeFinder } from "./store/find.ts";
-import { memoryImporter } from "./store/import.ts";
+import { memoryImporter } from "./store/read.ts";
 import { additionSchema, entitySchema, memoryTools, relationSchema } from "./tools.ts";
 
 const tools = memoryTools({

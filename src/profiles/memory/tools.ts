@@ -72,7 +72,7 @@ async function deleted(what: string, context: OpContext, work: (tx: Writer) => P
   return { success: true, message: `${what} deleted successfully` };
 }
 
-const createEntities = (variant: ServerVariant): Op =>
+const writes = (variant: ServerVariant): Op[] => [
   defineOp({
     ...tool("create_entities"),
     summary: "Add entities to the knowledge graph. A name that exists is left as it is.",
@@ -86,9 +86,7 @@ const createEntities = (variant: ServerVariant): Op =>
         return { entities: created.map((entity) => ({ ...entity, observations: distinct(entity.observations) })) };
       }),
     text: ({ entities }) => pretty(entities),
-  });
-
-const createRelations = (variant: ServerVariant): Op =>
+  }),
   defineOp({
     ...tool("create_relations"),
     summary: "Add directed relations between entities. Word each in active voice.",
@@ -108,9 +106,7 @@ const createRelations = (variant: ServerVariant): Op =>
         return { relations: relations.filter((_, index) => added[index]) };
       }),
     text: ({ relations }) => pretty(relations),
-  });
-
-const addObservations = (variant: ServerVariant): Op =>
+  }),
   defineOp({
     ...tool("add_observations"),
     summary: "Add observations to entities that exist.",
@@ -137,21 +133,18 @@ const addObservations = (variant: ServerVariant): Op =>
         };
       }),
     text: ({ results }) => pretty(results),
-  });
-
-const deleteEntities = defineOp({
-  ...tool("delete_entities"),
-  ...deletes,
-  summary: "Remove entities, with their observations and every relation that names them.",
-  input: z.object({ entityNames: z.array(z.string()).describe("Names of the entities to remove") }),
-  run: ({ entityNames }, context) =>
-    deleted("Entities", context, async (tx) => {
-      const names = await Names.exactly(tx, entityNames);
-      await removeEntities(tx, distinct(entityNames.map((name) => names.named(name))));
-    }),
-});
-
-const deleteObservations = (variant: ServerVariant): Op =>
+  }),
+  defineOp({
+    ...tool("delete_entities"),
+    ...deletes,
+    summary: "Remove entities, with their observations and every relation that names them.",
+    input: z.object({ entityNames: z.array(z.string()).describe("Names of the entities to remove") }),
+    run: ({ entityNames }, context) =>
+      deleted("Entities", context, async (tx) => {
+        const names = await Names.exactly(tx, entityNames);
+        await removeEntities(tx, distinct(entityNames.map((name) => names.named(name))));
+      }),
+  }),
   defineOp({
     ...tool("delete_observations"),
     ...deletes,
@@ -167,9 +160,7 @@ const deleteObservations = (variant: ServerVariant): Op =>
     }),
     run: ({ deletions }, context) =>
       deleted("Observations", context, (tx) => removeObservations(tx, deletions, variant.shows)),
-  });
-
-const deleteRelations = (variant: ServerVariant): Op =>
+  }),
   defineOp({
     ...tool("delete_relations"),
     ...deletes,
@@ -177,7 +168,8 @@ const deleteRelations = (variant: ServerVariant): Op =>
     input: z.object({ relations: z.array(storedRelationSchema) }),
     run: ({ relations }, context) =>
       deleted("Relations", context, (tx) => removeRelations(tx, relations, variant.shows)),
-  });
+  }),
+];
 
 function reads(variant: ServerVariant): Op[] {
   const output = z.object({ entities: z.array(variant.entity), relations: z.array(variant.relation) });
@@ -209,14 +201,4 @@ function reads(variant: ServerVariant): Op[] {
   ];
 }
 
-export function memoryTools(variant: ServerVariant): Op[] {
-  return [
-    createEntities(variant),
-    createRelations(variant),
-    addObservations(variant),
-    deleteEntities,
-    deleteObservations(variant),
-    deleteRelations(variant),
-    ...reads(variant),
-  ];
-}
+export const memoryTools = (variant: ServerVariant): Op[] => [...writes(variant), ...reads(variant)];

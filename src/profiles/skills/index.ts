@@ -5,8 +5,7 @@ import { execute } from "./execute.ts";
 import { nodes } from "./nodes.ts";
 import { query } from "./query.ts";
 import { relationships } from "./relationships.ts";
-import { findStore } from "./store/find.ts";
-import { loadSkillsSettings, neo4jImporter } from "./store/import.ts";
+import { findStore, loadSkillsSettings, neo4jImporter } from "./store/import.ts";
 import { isBoltUrl } from "./store/neo4j-source.ts";
 
 async function settings(variables: NodeJS.ProcessEnv): Promise<ProfileSettings> {

@@ -33,7 +33,7 @@ interface Given<T> {
 export interface SkillsSettings {
   /** The settings file, if there is one. */
   file?: string;
-  neo4j: { uri: string; username: string; password?: string; database: string };
+  neo4j: Omit<Neo4jSource, "envDir" | "patterns">;
   envDir: string;
   cacheDir?: Given<string>;
   defaultTimeout?: Given<number>;

@@ -28,7 +28,7 @@ export async function observationsAbout(view: View, entities: readonly Entity[])
 /** How a drawing format writes its parts. */
 interface Drawing {
   opening: string;
-  nodes(entities: Entity[]): string[] | Promise<string[]>;
+  nodes(entities: Entity[], view: View): string[] | Promise<string[]>;
   edge(link: Fact): string;
   closing: string;
 }
@@ -41,7 +41,14 @@ export async function draw(view: View, output: OpContext["output"], drawing: Dra
   for await (const page of entityPages(view)) {
     const dangling = current(await factsTouching(view, idsOf(page.filter(({ hidden }) => hidden))));
     const ends = new Set(dangling.flatMap((fact) => [fact.subject_id, fact.object_id]));
-    await output((await drawing.nodes(page.filter(({ id, hidden }) => !hidden || ends.has(id)))).join(""));
+    await output(
+      (
+        await drawing.nodes(
+          page.filter(({ id, hidden }) => !hidden || ends.has(id)),
+          view,
+        )
+      ).join(""),
+    );
     written.entities += page.filter(({ hidden }) => !hidden).length;
   }
   for await (const page of relationPages(view)) {

@@ -38,7 +38,7 @@ function element<E extends GraphmlElement>(name: E, attributes: string, values: 
   return `    <${name} ${attributes}>${data.join("")}</${name}>\n`;
 }
 
-async function nodes(view: View, entities: Entity[]): Promise<string[]> {
+async function nodes(entities: Entity[], view: View): Promise<string[]> {
   const current = (await observationsAbout(view, entities)).filter((fact) => holdsAt(fact, view.now));
   const observed = groupBy(current.sort(byPosition), (fact) => fact.subject_id);
   return entities.map((entity) =>
@@ -65,12 +65,5 @@ export const graphmlExporter: Exporter = {
   mediaType: "application/graphml+xml",
   extension: "graphml",
   toStream: ({ graph, output }) =>
-    graph.read((view) =>
-      draw(view, output, {
-        opening: OPENING,
-        nodes: (entities) => nodes(view, entities),
-        edge,
-        closing: "  </graph>\n</graphml>\n",
-      }),
-    ),
+    graph.read((view) => draw(view, output, { opening: OPENING, nodes, edge, closing: "  </graph>\n</graphml>\n" })),
 };

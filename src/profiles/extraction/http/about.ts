@@ -73,7 +73,10 @@ function providerCheck(app: Host): { status: string; message: string; provider: 
   return { status: "healthy", message: "The provider is configured.", provider };
 }
 
-export async function healthOf(app: Host, failure: () => Promise<string | undefined>): Promise<{ status: string }> {
+export async function healthOf(
+  app: Host,
+  failure: () => Promise<string | undefined>,
+): Promise<Record<string, unknown>> {
   const started = performance.now();
   const code = await failure();
   const responseTime = `${Math.round(performance.now() - started)}ms`;
@@ -82,7 +85,7 @@ export async function healthOf(app: Host, failure: () => Promise<string | undefi
     : { status: "healthy", message: "The database answers.", responseTime };
   const aiProvider = providerCheck(app);
   const { rss: _, ...memory } = megabytes();
-  const report = {
+  return {
     status: code || aiProvider.status !== "healthy" ? "degraded" : "healthy",
     service: app.mcp.serverName,
     version,
@@ -93,5 +96,4 @@ export async function healthOf(app: Host, failure: () => Promise<string | undefi
     memory,
     environment: platform,
   };
-  return report;
 }

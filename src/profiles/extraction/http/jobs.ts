@@ -12,20 +12,17 @@ const WAIT_MS = 25_000;
 
 export type Route = (c: Exchange, work: RequestWork) => Promise<Response> | Response;
 
-interface Started {
-  parentJobId: string;
-  status: { stages: { EXTRACTION: { jobId: string } } };
-}
-
 interface QueuedIds {
   jobId: string;
   parentJobId: string;
 }
 
+type Started = QueuedIds & { status: { stages: { EXTRACTION: { jobId: string } } } };
+
 /** The original's ids are PostgreSQL's UUIDs, which it reads in either case. */
 const plain = <Id>(id: Id): Id | string => (typeof id === "string" ? id.trim().toLowerCase() : id);
 
-async function start(c: Exchange, work: RequestWork): Promise<Started & QueuedIds> {
+async function start(c: Exchange, work: RequestWork): Promise<Started> {
   const body = await bodyOf(c);
   const data = await work.call<Started>(processKnowledge, { ...body, source_type: body.source_type || "api" });
   return { ...data, jobId: data.status.stages.EXTRACTION.jobId };

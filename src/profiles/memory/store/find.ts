@@ -2,10 +2,12 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join, parse, resolve } from "node:path";
 import { absolutePath } from "../../../base/paths.ts";
+import { type Adoption, adoptPart, importCommand, reserve, type StorePart } from "../../../features/transfer/adopt.ts";
+import { describeFile, importFile } from "../../../features/transfer/import-file.ts";
 import { projectOfStore, suffixFor } from "../../../features/transfer/store-projects.ts";
 import type { Original } from "../../original.ts";
 import type { Profile } from "../../profile.ts";
-import { adoptFile } from "./import.ts";
+import { readMemory } from "./read.ts";
 
 const PACKAGE = join("node_modules", "@modelcontextprotocol", "server-memory", "dist");
 
@@ -32,6 +34,22 @@ function installedFile(names: string[], env: NodeJS.ProcessEnv): string | undefi
     (folder) => names.map((name) => resolve(folder, name)).find(existsSync) ?? [],
   );
   return files.sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs)[0];
+}
+
+/** The file may not exist yet. */
+function adoptFile(key: string, path: string): Adoption {
+  return async (graph, log, signal) => {
+    if (!existsSync(path)) return reserve(graph, key);
+    const part: StorePart = {
+      key,
+      keyByHand: path,
+      fingerprint: (await describeFile(path)).fingerprint,
+      name: path,
+      command: importCommand(path, graph.scope.project),
+      import: (into, options) => importFile(into, path, { ...options, read: readMemory }),
+    };
+    await adoptPart(graph, part, log, signal);
+  };
 }
 
 /** Finds the file of `MEMORY_FILE_PATH`, for a server that would otherwise use the first of `defaults` that exists. */

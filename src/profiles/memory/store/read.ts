@@ -1,7 +1,9 @@
 import type { Readable } from "node:stream";
 import { foldCase, toStorable } from "../../../base/text.ts";
 import { tryParseTime } from "../../../base/time.ts";
+import { isText } from "../../../features/transfer/formats/detect-import.ts";
 import { readJsonValues } from "../../../features/transfer/formats/json-values.ts";
+import { streamImporter } from "../../../features/transfer/import-file.ts";
 import type { ImportRecord, ReadResult } from "../../../features/transfer/import-record.ts";
 import { isRecord } from "../../../ops/arguments.ts";
 
@@ -21,6 +23,8 @@ export async function* readMemory(open: () => Readable): AsyncGenerator<ReadResu
       yield typeof record === "string" ? { ...position, problem: record } : { ...position, record };
   }
 }
+
+export const memoryImporter = streamImporter(isText, readMemory);
 
 /** The records in a JSON value, and for each thing that is none, the reason. Reasons never quote content. */
 function recordsIn(value: unknown): (ImportRecord | string)[] {

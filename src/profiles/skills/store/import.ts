@@ -3,8 +3,10 @@ import { absolutePath } from "../../../base/paths.ts";
 import { type Adoption, adoptPart, reserve, type StorePart } from "../../../features/transfer/adopt.ts";
 import type { Importer } from "../../../features/transfer/formats/format.ts";
 import { importPlaceOf } from "../../../features/transfer/import-place.ts";
+import { projectOfStore, suffixFor } from "../../../features/transfer/store-projects.ts";
 import type { Runtime } from "../../../ops/invoke.ts";
-import { type Neo4jSource, neo4jKey, sourceAt } from "./neo4j-source.ts";
+import type { Profile } from "../../profile.ts";
+import { DEFAULT_BOLT_URL, type Neo4jSource, neo4jKey, sourceAt } from "./neo4j-source.ts";
 
 /** The reader of the old server's settings, which brings a YAML parser with it. */
 export const loadSkillsSettings = (): Promise<typeof import("../settings.ts")> => import("../settings.ts");
@@ -20,7 +22,7 @@ async function usingPart<T>(
 }
 
 /** Its owner may well have shut Neo4j down, so a store out of reach is a warning, and is tried at the next start. */
-export function adoptNeo4j(source: Neo4jSource): Adoption {
+function adoptNeo4j(source: Neo4jSource): Adoption {
   return async (graph, log, signal, runtime) => {
     const key = neo4jKey(source);
     await reserve(graph, key);
@@ -35,6 +37,16 @@ export function adoptNeo4j(source: Neo4jSource): Adoption {
     }
   };
 }
+
+export const findStore: Profile["findStore"] = async (db, env) => {
+  const settings = (await loadSkillsSettings()).oldStoreIn(env);
+  const source = sourceAt(settings.uri, settings);
+  const key = neo4jKey(source);
+  const adopted = await projectOfStore(db, key);
+  // The original does not start without a password, so its default address alone names no store.
+  if (!source.password && settings.uri === DEFAULT_BOLT_URL) return adopted ? { project: adopted } : undefined;
+  return { project: adopted ?? `skills${suffixFor(key)}`, adopt: adoptNeo4j(source) };
+};
 
 export const neo4jImporter: Importer = {
   // It is told by its address, before anything is read.

@@ -22,7 +22,7 @@ export async function merge(survey: Survey, dryRun: boolean, context: OpContext)
   let root = await graph.read((view) => unfinishedChange(view, store));
   if (root) notice("This goes on from an earlier run. What that stored is counted as known.");
   const savePlace = (view: View, finished: boolean): Promise<void> =>
-    saveImportPlace(view, store, { fingerprint: survey.sha256, change_id: root, finished });
+    saveImportPlace(view, store, { fingerprint: survey.sha256, change_id: root, finished: Number(finished) });
 
   for await (const { table, rows } of survey.batches(dryRun ? "Comparing" : "Importing")) {
     if (!isVersioned(table)) {
