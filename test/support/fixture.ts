@@ -6,6 +6,7 @@ import { onTestFinished } from "vitest";
 import { standIn } from "../../scripts/fixture/stand-in.mjs";
 import { SECRET_KEY } from "../../scripts/fixture/story.mjs";
 import { derived, schema } from "../../src/catalog.ts";
+import { openDatabase } from "../../src/db/open.ts";
 import { examine } from "../../src/features/health/index.ts";
 import { loadSettings } from "../../src/settings/settings.ts";
 import { createSqliteFile } from "./databases.ts";
@@ -22,22 +23,29 @@ export const recordedIn = (format: string, kind: string) =>
 
 export const keyEnv = { CAIRN_SECRET_KEY: SECRET_KEY };
 
-async function copySqlite(format = "format-1") {
+async function copySqlite(format: string) {
   const db = createSqliteFile();
   writeFileSync(db, gunzipSync(readFileSync(fixtureFile(format, "sqlite.db.gz"))), { mode: 0o600 });
   return db;
 }
 
-async function copyPostgres(format = "format-1") {
+async function copyPostgres(format: string) {
   const db = await createPostgresSchema();
   const dump = readFileSync(fixtureFile(format, "postgres.sql"), "utf8");
   await runSql(db, `CREATE SCHEMA ${new URL(db).searchParams.get("schema")}; ${dump}`);
   return db;
 }
 
+/** With no format, the first one's store as today's code upgrades it. */
+const copying = (copy) => async (format?: string) => {
+  const db = await copy(format ?? "format-1");
+  if (!format) await (await openDatabase(db, schema)).close();
+  return db;
+};
+
 export const fixtureStores = [
-  { name: "SQLite", kind: "sqlite", copy: copySqlite, createDatabase: async () => createSqliteFile() },
-  { name: "PostgreSQL", kind: "postgres", copy: copyPostgres, createDatabase: createPostgresSchema },
+  { name: "SQLite", kind: "sqlite", copy: copying(copySqlite), createDatabase: async () => createSqliteFile() },
+  { name: "PostgreSQL", kind: "postgres", copy: copying(copyPostgres), createDatabase: createPostgresSchema },
 ];
 
 /** Options for `actAs` with the model that made a copy's vectors. A server's port is part of its model's name. */
