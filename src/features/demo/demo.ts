@@ -51,16 +51,8 @@ export const demoOp = defineOp({
 function within(db: Database, session: Session): Database {
   const join = <T>(work: (session: Session) => Promise<T>): Promise<T> => work(session);
   const nothing = async (): Promise<void> => {};
-  return {
-    ...db,
-    dialect: db.dialect,
-    location: db.location,
-    read: join,
-    write: join,
-    check: nothing,
-    optimize: nothing,
-    close: nothing,
-  };
+  const { dialect, location } = db;
+  return { ...db, dialect, location, read: join, write: join, check: nothing, optimize: nothing, close: nothing };
 }
 
 async function play(runtime: Runtime, scenes: Scene[]): Promise<void> {

@@ -57,16 +57,8 @@ export async function addTopics(
       created_at: createdAt,
       updated_at: item.updatedAt ?? createdAt,
     });
-    return {
-      name,
-      entity,
-      row,
-      student: LEARNER,
-      description,
-      tags: tagsOf(entity),
-      progress: UNSTUDIED,
-      misconceptions: [],
-    };
+    const unstudied = { student: LEARNER, progress: UNSTUDIED, misconceptions: [] };
+    return { name, entity, row, description, tags: tagsOf(entity), ...unstudied };
   });
   await tx.flush();
   return topics;

@@ -4,7 +4,12 @@ import { changeField, changeLine, defineOp } from "../../ops/define.ts";
 import { checkActionFields } from "../../ops/fields.ts";
 import { ACTIONS, type CurriculumEdit, type CurriculumEditing, DONE, edit } from "./curriculum-edits.ts";
 
-const amount = z.int().optional();
+type Done = (typeof DONE)[number];
+
+const amounts = Object.fromEntries(DONE.map((what) => [what, z.int().optional()])) as Record<
+  Done,
+  z.ZodOptional<z.ZodInt>
+>;
 
 export const curriculum = defineOp({
   name: "curriculum",
@@ -25,21 +30,12 @@ export const curriculum = defineOp({
     ],
   },
   input: z.object({ edits: z.array(edit) }),
-  output: z.object({
-    change: changeField,
-    added: amount,
-    updated: amount,
-    linked: amount,
-    unlinked: amount,
-    renamed: amount,
-    merged: amount,
-    removed: amount,
-  }),
+  output: z.object({ change: changeField, ...amounts }),
 
   async run({ edits }, { graph, notice }) {
     checkActionFields(edits, ACTIONS);
     return graph.write(async (tx) => {
-      const done: Partial<Record<(typeof DONE)[number], number>> = {};
+      const done: Partial<Record<Done, number>> = {};
       const did: CurriculumEditing["did"] = (what, times) => {
         if (times > 0) done[what] = (done[what] ?? 0) + times;
       };

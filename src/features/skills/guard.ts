@@ -11,7 +11,7 @@ import type { SkillNodeRow } from "./tables.ts";
 const bothSides = <Row>(changes: RowChange<Row>[]): Row[] =>
   distinct(changes.flatMap(({ before, after }) => [before, after]));
 
-async function pinnedAmong(view: View, rows: SkillNodeRow[]): Promise<SkillNodeRow[]> {
+export async function pinnedAmong(view: View, rows: SkillNodeRow[]): Promise<SkillNodeRow[]> {
   const facts = byId(await view.find("facts", "id", distinct(rows.map(mainFactOf))));
   return rows.filter((row) => facts.get(mainFactOf(row) ?? 0)?.standing === PINNED);
 }

@@ -7,15 +7,10 @@ import { extend, type Scope } from "./scope.ts";
 import { either, itemOf, type Type } from "./types.ts";
 
 /** Refuses a query that could never be answered, before anything is read. */
-export function check({ query }: CypherStatement, parameterNames: Iterable<string>): { columns: string[] } {
+export function check({ query }: CypherStatement, parameterNames: Iterable<string>): void {
   refuseWrites(query);
-  const scope: Scope = {
-    variables: new Map(),
-    dropped: new Set(),
-    parameters: [...parameterNames],
-    subquery: checkQuery,
-  };
-  return { columns: [...checkQuery(query, scope, true).keys()] };
+  const parameters = [...parameterNames];
+  checkQuery(query, { variables: new Map(), dropped: new Set(), parameters, subquery: checkQuery }, true);
 }
 
 function checkQuery({ parts, all }: QueryTree, outer: Scope, mustReturn: boolean): Map<string, Type> {

@@ -1,12 +1,11 @@
 import { compile } from "../expressions/compile.ts";
 import { aggregatesIn } from "../functions/aggregates.ts";
 import { isRandom } from "../functions/index.ts";
-import { census, group, type LabelCount } from "../run/group.ts";
-import type { Clause, Expression, ExpressionOf, Labels } from "../syntax/ast.ts";
+import { group } from "../run/group.ts";
+import type { Clause, Expression, ExpressionOf } from "../syntax/ast.ts";
 import { hidden } from "../syntax/hidden.ts";
 import { clauseExpressions } from "../syntax/walk.ts";
-import { isVariable, requiredLabels } from "./shape.ts";
-import { joined, type PlanContext, type PlanStep, source } from "./step.ts";
+import { type PlanContext, type PlanStep, source } from "./step.ts";
 
 /** What a projection groups by and what it computes for each group. */
 export interface Grouping {
@@ -52,38 +51,5 @@ export function planGroup({ keys, calls, names }: Grouping, carried: string[], p
   return {
     says: `Aggregate ${list(calls)}${keys.length > 0 ? ` by ${list(keys)}` : ""}`,
     stage: group(grouped, aggregates, carried),
-  };
-}
-
-const onlyRequires = (labels: Labels): boolean =>
-  labels.kind === "label" || (labels.kind === "and" && labels.operands.every(onlyRequires));
-
-/** Recognises `MATCH (n:Label) RETURN count(n)`, with or without one property of `n` to group by. */
-export function censusOf(match: Clause, { keys, calls, names }: Grouping): LabelCount | undefined {
-  if (match.kind !== "match" || match.optional || match.where || match.patterns.length > 1) return undefined;
-  const [pattern] = match.patterns;
-  const node = pattern?.nodes[0];
-  if (!node || pattern.variable || pattern.steps.length > 0 || node.properties || node.where) return undefined;
-  if (node.labels && !onlyRequires(node.labels)) return undefined;
-
-  const isNode = (part?: Expression): boolean => isVariable(part, node.variable);
-  if (!calls.every(({ name, star, args }) => name === "count" && (star || isNode(args[0])))) return undefined;
-  const [key, ...others] = keys;
-  const by = key?.kind === "property" && isNode(key.subject) ? { key: key.key, name: names.get(key) ?? "" } : undefined;
-  if (others.length > 0 || (key && !by)) return undefined;
-  return {
-    variable: node.variable ?? "",
-    labels: node.labels ? requiredLabels(node.labels) : [],
-    by,
-    counts: calls.map((call) => names.get(call) ?? ""),
-  };
-}
-
-export function planCensus(wanted: LabelCount, otherwise: PlanStep[]): PlanStep {
-  const { variable, labels, by } = wanted;
-  return {
-    says: `Count (${[variable, ...labels].join(":")})${by ? ` by ${by.key}` : ""} in the database, or if it cannot:`,
-    stage: census(wanted, joined(otherwise)),
-    inner: otherwise,
   };
 }

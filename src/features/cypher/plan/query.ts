@@ -4,8 +4,9 @@ import { distinct, optional, union, unwind } from "../run/stages.ts";
 import type { Clause, QueryTree } from "../syntax/ast.ts";
 import { isHidden } from "../syntax/hidden.ts";
 import { patternVariables } from "../syntax/walk.ts";
-import { censusOf, ignoresRepeats, planCensus } from "./grouping.ts";
-import { linkCensusOf, planLinkCensus } from "./link-census.ts";
+import { planCensus } from "./census.ts";
+import { ignoresRepeats } from "./grouping.ts";
+
 import { planMatch } from "./match.ts";
 import { mergeMatches } from "./merge.ts";
 import { planProjection } from "./projection.ts";
@@ -39,11 +40,9 @@ async function planClauses(clauses: Clause[], most: number, planning: PlanContex
       const wanted = clause.kind === "return" ? most : Number.POSITIVE_INFINITY;
       const projected = await planProjection(clause, scope, wanted, planning);
       const match = index === 1 && outer.length === 0 ? clauses[0] : undefined;
-      const counted = match && projected.grouping && censusOf(match, projected.grouping);
-      if (counted) steps = [planCensus(counted, [...steps, ...projected.steps.splice(0, 1)])];
-      const links = match && projected.grouping && linkCensusOf(match, projected.grouping);
-      if (links) steps = [planLinkCensus(links, [...steps, ...projected.steps.splice(0, 1)])];
-      steps.push(...projected.steps);
+      const [groupStep, rest] = [projected.steps.slice(0, 1), projected.steps.slice(1)];
+      const census = match && projected.grouping && planCensus(match, projected.grouping, [...steps, ...groupStep]);
+      steps = census ? [census, ...rest] : [...steps, ...projected.steps];
       columns = projected.columns;
       scope = new Set([...outer, ...columns]);
     }

@@ -21,10 +21,8 @@ export const cypherSchema = defineOp({
 
   async run(input, { graph, runtime, notice }) {
     const asOf = optionalTime(input.asOf, "asOf");
-    const [{ Snapshot }, { survey }] = await Promise.all([
-      import("../tables/snapshot.ts"),
-      import("../tables/survey.ts"),
-    ]);
+    const { Snapshot } = await import("../tables/snapshot.ts");
+    const { survey } = await import("../tables/survey.ts");
     const found = await graph.readLong((view) =>
       survey(new Snapshot(view, asOf?.ms ?? view.now, runtime.settings.cypherTimeout * 1000)),
     );

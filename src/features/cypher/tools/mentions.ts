@@ -15,17 +15,18 @@ function labelNames(labels: Labels): string[] {
   return labels.kind === "not" ? labelNames(labels.operand) : labels.operands.flatMap(labelNames);
 }
 
+const entriesOf = ({ properties }: { properties?: Expression }): [string, Expression][] =>
+  properties?.kind === "map" ? properties.entries : [];
+
 const within = (expression: Expression): Expression[] => [expression, ...children(expression).flatMap(within)];
 
 /** The names in a query that the graph is expected to have. */
 export function mentionsOf(query: QueryTree): Mentions {
   const expressions = queryExpressions(query).flatMap(within);
-  const patterns = patternsOf(query).concat(
-    expressions.flatMap((each) => {
-      if (each.kind === "subquery") return patternsOf(each.query);
-      return "pattern" in each ? each.pattern : [];
-    }),
+  const inner = expressions.flatMap((each) =>
+    each.kind === "subquery" ? patternsOf(each.query) : "pattern" in each ? each.pattern : [],
   );
+  const patterns = [...patternsOf(query), ...inner];
   const nodes = patterns.flatMap((pattern) => pattern.nodes);
   const steps = patterns.flatMap((pattern) => pattern.steps);
   const among = (elements: { variable?: string }[], subject: Expression): boolean =>
@@ -34,12 +35,8 @@ export function mentionsOf(query: QueryTree): Mentions {
 
   const labels = new Set(nodes.flatMap((node) => (node.labels ? labelNames(node.labels) : [])));
   const types = new Set(steps.flatMap((step) => step.types));
-  const keys = new Set(
-    elements.flatMap(({ properties }) => (properties?.kind === "map" ? properties.entries.map(([key]) => key) : [])),
-  );
-  const names = nodes.flatMap(({ properties }) =>
-    properties?.kind === "map" ? properties.entries.flatMap(([key, value]) => (key === "name" ? value : [])) : [],
-  );
+  const keys = new Set(elements.flatMap(entriesOf).map(([key]) => key));
+  const names = nodes.flatMap(entriesOf).flatMap(([key, value]) => (key === "name" ? value : []));
   const isName = (side: Expression): boolean =>
     side.kind === "property" && side.key === "name" && among(nodes, side.subject);
   for (const each of expressions) {

@@ -23,16 +23,8 @@ export function tableText({ columns, rows }: { columns: string[]; rows: unknown[
       return width > WIDEST_PADDING ? widest : Math.max(widest, width);
     }, 1),
   );
-  lines.splice(
-    1,
-    0,
-    widths.map((width) => "-".repeat(width)),
-  );
-  const padded = lines.map((line) =>
-    line
-      .map((text, index) => text.padEnd(widths[index] ?? 0))
-      .join(" | ")
-      .trimEnd(),
-  );
+  const pad = (line: string[]): string => line.map((text, index) => text.padEnd(widths[index] ?? 0)).join(" | ");
+  const rule = widths.map((width) => "-".repeat(width));
+  const padded = lines.toSpliced(1, 0, rule).map((line) => pad(line).trimEnd());
   return [...padded, `(${count(rows.length, "row")})`].join("\n");
 }

@@ -22,18 +22,8 @@ const TRIPLES: Record<TripleType, { quote: string; from: string[]; predicate: st
 export function exampleOf(types: readonly TripleType[]): string {
   const triples = types.map((type) => {
     const { quote, from, predicate, to, on = null } = TRIPLES[type];
-    return {
-      quote,
-      type,
-      subject: from[0],
-      subject_type: from[1],
-      predicate,
-      object: to[0],
-      object_type: to[1],
-      valid_from: on,
-      valid_until: null,
-      confidence: 0.9,
-    };
+    const ends = { subject: from[0], subject_type: from[1], predicate, object: to[0], object_type: to[1] };
+    return { quote, type, ...ends, valid_from: on, valid_until: null, confidence: 0.9 };
   });
   return `An example passage, dated 2011-05-17: ${OWNING} ${OPENING} ${FEELING}\nIts reply: ${JSON.stringify({ triples })}`;
 }

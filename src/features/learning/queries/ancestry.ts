@@ -1,10 +1,11 @@
+import type { Arrow } from "../../../base/cycles.ts";
 import { distinct, groupBy } from "../../../base/lists.ts";
 import type { View } from "../../../graph/view.ts";
 import { LEARNER, loadTopics, type Topic } from "../topic.ts";
-import { describeLinks, type Ends, type LinkFact, prerequisiteLinks, type TopicLink } from "./links.ts";
+import { describeLinks, type LinkFact, prerequisiteLinks, type TopicLink } from "./links.ts";
 
 /** The starts in the order given, each after all that it needs. A cycle is broken where it closes. */
-export function prerequisitesFirst(starts: readonly number[], links: readonly Ends[]): number[] {
+export function prerequisitesFirst(starts: readonly number[], links: readonly Arrow[]): number[] {
   const needs = groupBy(links, ({ to }) => to);
   const met = new Set<number>();
   const ordered: number[] = [];

@@ -87,16 +87,9 @@ export async function blankRows(view: View, topics: Versioned["topics"][]): Prom
   // In the middle of a merge, an entity may have two rows.
   return [...new Map(topics.map((row) => [row.entity_id, row.domain]))].map(([entity_id, domain]): StudyRank => {
     const blocks = leaving.get(entity_id)?.length ?? 0;
-    const flags = { started: 0, gap: Number(blocks > 0), ready: Number(!needy.has(entity_id)) };
-    return {
-      project_id: view.project.id,
-      student: BLANK,
-      entity_id,
-      domain: domain && keyOf(domain),
-      blocks,
-      mastery: 0,
-      ...flags,
-    };
+    const blank = { project_id: view.project.id, student: BLANK, entity_id, mastery: 0, started: 0 };
+    const flags = { gap: Number(blocks > 0), ready: Number(!needy.has(entity_id)) };
+    return { ...blank, domain: domain && keyOf(domain), blocks, ...flags };
   });
 }
 

@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import type { Arrow } from "../../../base/cycles.ts";
 import { byId, byPosition, distinct } from "../../../base/lists.ts";
 import { tryParseTime } from "../../../base/time.ts";
 import { predicateKey } from "../../../graph/facts.ts";
@@ -8,17 +9,14 @@ import type { View } from "../../../graph/view.ts";
 import { LINKS, type TopicLinkType } from "../topic.ts";
 
 /** Its ends are entity ids. `from` is the prerequisite. */
-export interface TopicLink {
-  from: number;
-  to: number;
+export interface TopicLink extends Arrow {
   type: TopicLinkType;
   strength: number;
   reasoning: string | null;
   createdAt: number;
 }
 
-export type Ends = Pick<TopicLink, "from" | "to">;
-export type LinkFact = Ends & { type: TopicLinkType; fact: Fact };
+export type LinkFact = Arrow & { type: TopicLinkType; fact: Fact };
 
 /** What kind of link a fact is, if its ends are topics. One that has been given an end is none. */
 export function linkTypeOf({ predicate, valid_until_ms }: Fact): TopicLinkType | undefined {
@@ -30,7 +28,7 @@ export function linkTypeOf({ predicate, valid_until_ms }: Fact): TopicLinkType |
 export const isPrerequisite = (fact: Fact): boolean => linkTypeOf(fact) === "prerequisite";
 
 /** The facts that arrive at these entities, or leave them. Only the far end is known to be a topic. */
-async function factsAt(view: View, end: keyof Ends, ids: readonly number[]): Promise<Fact[]> {
+async function factsAt(view: View, end: keyof Arrow, ids: readonly number[]): Promise<Fact[]> {
   if (ids.length === 0) return [];
   const [near, far] = end === "to" ? (["object_id", "subject_id"] as const) : (["subject_id", "object_id"] as const);
   return view
@@ -53,7 +51,7 @@ function asLinks(facts: Fact[]): LinkFact[] {
 }
 
 /** The prerequisite links whose `end` is one of these topics. */
-export async function prerequisiteLinks(view: View, end: keyof Ends, ids: readonly number[]): Promise<LinkFact[]> {
+export async function prerequisiteLinks(view: View, end: keyof Arrow, ids: readonly number[]): Promise<LinkFact[]> {
   return asLinks(await factsAt(view, end, ids)).filter(({ type }) => type === "prerequisite");
 }
 

@@ -71,15 +71,10 @@ export async function listIds(view: View, query: TopicQuery): Promise<number[]> 
   if (type === "knowledge_gaps") return ranked(view, "gaps", { student, domain, limit });
   const all = (await outlines(view, student)).filter((topic) => !domain || topic.domain === domain);
   if (type === "all_nodes") return (await byName(view, idsOf(all))).slice(0, limit);
-  const lists = {
-    struggling: () => struggling(all),
-    stalled: () =>
-      all
-        .filter((topic) => topic.review_count >= 3 && topic.mastery < 0.5)
-        .sort((a, b) => b.review_count - a.review_count),
-    misconceptions: () => all.filter((topic) => topic.misconceived),
-  };
-  return idsOf(lists[type]().slice(0, limit));
+  if (type === "struggling") return idsOf(struggling(all).slice(0, limit));
+  if (type === "misconceptions") return idsOf(all.filter((topic) => topic.misconceived).slice(0, limit));
+  const stalled = all.filter((topic) => topic.review_count >= 3 && topic.mastery < 0.5);
+  return idsOf(stalled.sort((a, b) => b.review_count - a.review_count).slice(0, limit));
 }
 
 export async function queryTopics(view: View, query: TopicQuery): Promise<Topic[]> {

@@ -1,4 +1,4 @@
-import { cycleThrough } from "../../../base/cycles.ts";
+import { type Arrow, cycleThrough } from "../../../base/cycles.ts";
 import { byId, distinct, groupBy, idsOf } from "../../../base/lists.ts";
 import { count } from "../../../base/text.ts";
 import type { View } from "../../../graph/view.ts";
@@ -6,7 +6,7 @@ import { chanceOfRecall } from "../schedule/chance.ts";
 import { DAY, localDate } from "../schedule/days.ts";
 import { loadTopics, MASTERED, type Topic } from "../topic.ts";
 import { prerequisitesFirst, walkUp } from "./ancestry.ts";
-import { type Ends, prerequisiteLinks } from "./links.ts";
+import { prerequisiteLinks } from "./links.ts";
 import { dueRows, misconceivedIds } from "./lists.ts";
 import { outlines } from "./outlines.ts";
 import { cycleNote, noteOn, type PlanRequest } from "./plan-note.ts";
@@ -25,7 +25,7 @@ const REST = DAY / 2;
 /** The topics that a plan is chosen from, the links that bind it, and how many topics need each. */
 interface TopicPool {
   topics: Topic[];
-  links: Ends[];
+  links: Arrow[];
   blocks: Map<number, number>;
   /** A cycle that was broken, so that its members do not wait for each other for ever. */
   cycle?: number[];
@@ -46,7 +46,7 @@ const hasFailed = ({ progress }: Pick<Topic, "progress">): boolean =>
   progress.last_reviewed_at !== null && progress.repetitions === 0;
 
 /** The links less those that close a cycle, and one such cycle. */
-function withoutCycles(starts: number[], all: Ends[]): Pick<TopicPool, "links" | "cycle"> {
+function withoutCycles(starts: number[], all: Arrow[]): Pick<TopicPool, "links" | "cycle"> {
   const place = new Map(prerequisitesFirst(starts, all).map((id, index) => [id, index]));
   const links = all.filter(({ from, to }) => (place.get(from) ?? 0) < (place.get(to) ?? 0));
   return { links, cycle: links.length < all.length ? cycleThrough(all) : undefined };
@@ -108,21 +108,19 @@ function candidatesIn(pool: TopicPool, studyTime: StudyTime): TopicCandidate[] {
 }
 
 /** Fills the time in order of priority. What is not due waits until all that it needs is solid, or chosen. */
-function choose(candidates: TopicCandidate[], links: Ends[], solid: Set<number>, minutes: number): TopicCandidate[] {
+function choose(candidates: TopicCandidate[], links: Arrow[], solid: Set<number>, minutes: number): TopicCandidate[] {
   const waiting = new Set(idsOf(candidates));
   const needs = groupBy(links, ({ to }) => to);
   const resting = new Set(candidates.filter((candidate) => candidate.resting).map(({ id }) => id));
   const isFree = ({ id, due, misconceived }: TopicCandidate): boolean => {
-    const isMet = ({ from }: Ends): boolean =>
+    const isMet = ({ from }: Arrow): boolean =>
       solid.has(from) || !waiting.has(from) || (misconceived && resting.has(from));
     return waiting.has(id) && (due || (needs.get(id) ?? []).every(isMet));
   };
   const chosen: TopicCandidate[] = [];
   for (let left = minutes; left > 0; ) {
     // A short sitting is better spent on part of a topic than on nothing.
-    const next = candidates.find(
-      (candidate) => (chosen.length === 0 || candidate.minutes <= left) && isFree(candidate),
-    );
+    const next = candidates.find((one) => (chosen.length === 0 || one.minutes <= left) && isFree(one));
     if (!next) break;
     chosen.push({ ...next, minutes: Math.min(next.minutes, left) });
     waiting.delete(next.id);

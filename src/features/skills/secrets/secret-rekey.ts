@@ -2,6 +2,7 @@ import { z } from "zod";
 import { count } from "../../../base/text.ts";
 import { Rewriter } from "../../../graph/rewrite.ts";
 import { defineOp } from "../../../ops/define.ts";
+import type { VariableRow } from "../tables.ts";
 import { Keyring } from "./keyring.ts";
 import { lockedNotice } from "./locked.ts";
 
@@ -23,21 +24,18 @@ export const secretRekey = defineOp({
   async run(_, { graph, runtime, notice }) {
     const key = new Keyring(runtime);
     const totals = { encrypted: 0, locked: 0 };
+    async function resealed(row: VariableRow): Promise<VariableRow> {
+      if (row.sealed === null || key.isCurrent(row.sealed)) return row;
+      const value = key.open(row.name, row.sealed);
+      totals[value === undefined ? "locked" : "encrypted"]++;
+      return value === undefined ? row : { ...row, sealed: await key.seal(row.name, value) };
+    }
     for (const project of await runtime.db.read((session) => graph.projectNames(session))) {
       const within = graph.in(project);
       if (!(await within.read((view) => view.versions("variables").limit(1).executeTakeFirst()))) continue;
       await within.write(async (tx) => {
         // Undo brings earlier versions back, so they must open without the old key too.
-        await new Rewriter(tx).each("variables", (versions) =>
-          Promise.all(
-            versions.map(async (row) => {
-              if (row.sealed === null || key.isCurrent(row.sealed)) return row;
-              const value = key.open(row.name, row.sealed);
-              totals[value === undefined ? "locked" : "encrypted"]++;
-              return value === undefined ? row : { ...row, sealed: await key.seal(row.name, value) };
-            }),
-          ),
-        );
+        await new Rewriter(tx).each("variables", (versions) => Promise.all(versions.map(resealed)));
         return {};
       });
     }

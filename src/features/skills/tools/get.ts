@@ -3,14 +3,15 @@ import { invalid } from "../../../base/errors.ts";
 import { distinct } from "../../../base/lists.ts";
 import { clip, count, indent, quoted } from "../../../base/text.ts";
 import { moment } from "../../../base/time.ts";
-import { PINNED } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
 import { defineOp, type OpContext } from "../../../ops/define.ts";
 import { cursorField, Page, pagingInput } from "../../../ops/paging.ts";
 import { listNodes, requireNode } from "../find-nodes.ts";
+import { pinnedAmong } from "../guard.ts";
 import { listLinks } from "../links.ts";
-import { mainFactOf, type SkillLinkType, type SkillNode } from "../node.ts";
+import type { SkillLinkType, SkillNode } from "../node.ts";
 import { listRuns } from "../run/index.ts";
+import type { LoggedRun } from "../run/log.ts";
 import { shownVariables } from "../secrets/variables.ts";
 import { versionsOf } from "../versions.ts";
 import { kindField, shownKind, storedKind } from "./fields.ts";
@@ -92,7 +93,7 @@ async function inFull(view: View, node: SkillNode, number: number | undefined, {
   const shown = versions.find((version) => number === undefined || version.number === number);
   if (!shown) throw invalid(`${quoted(node.name)} has ${count(versions.length, "version")}.`, "Give a lower revision.");
   const [outgoing, incoming] = [await listLinks(view, { from: node }), await listLinks(view, { to: node })];
-  const [main] = await view.find("facts", "id", distinct([mainFactOf(node.row)]));
+
   const runs =
     node.row.kind === "SCRIPT" ? await listRuns(view, { limit: MOST.runs, entityIds: [node.entity.id] }) : [];
 
@@ -105,6 +106,12 @@ async function inFull(view: View, node: SkillNode, number: number | undefined, {
       .filter((link) => link.type === type)
       .map((link) => link[end].entity.name)
       .reverse();
+  function showRun({ at, scripts, status, exitCode, seconds }: LoggedRun): Required<Whole>["runs"][number] {
+    const ran = scripts.find(({ id }) => id === view.publicId("entity", node.entity.id))?.version ?? "";
+    const origin = view.parseId("change", ran) ?? 0;
+    const version = versions.find((one) => one.at <= Date.parse(at) && one.origins.includes(origin));
+    return { at, version: version?.number, ended: status === "exited" ? `exit ${exitCode}` : status, seconds };
+  }
   const variables = Object.entries(shownVariables(node).variables).map(
     ([name, value]) => `${name}=${clip(value, MOST.value)}`,
   );
@@ -114,7 +121,7 @@ async function inFull(view: View, node: SkillNode, number: number | undefined, {
     signature: shown.signature ?? undefined,
     text: shown.body || undefined,
     version: shown.number,
-    pinned: main?.standing === PINNED || undefined,
+    pinned: (await pinnedAmong(view, [node.row])).length > 0 || undefined,
     variables: capped("variables", variables),
     contains: capped("contains", distinct(ends("CONTAINS", "to"))),
     within: capped("within", distinct(ends("CONTAINS", "from"))),
@@ -122,15 +129,7 @@ async function inFull(view: View, node: SkillNode, number: number | undefined, {
     versions: versions
       .slice(0, MOST.versions)
       .map(({ number, change, at, writer }) => ({ number, change, at: moment(at).text, writer })),
-    runs:
-      runs.length === 0
-        ? undefined
-        : runs.map(({ at, scripts, status, exitCode, seconds }) => {
-            const ran = scripts.find(({ id }) => id === view.publicId("entity", node.entity.id))?.version ?? "";
-            const origin = view.parseId("change", ran) ?? 0;
-            const version = versions.find((one) => one.at <= Date.parse(at) && one.origins.includes(origin));
-            return { at, version: version?.number, ended: status === "exited" ? `exit ${exitCode}` : status, seconds };
-          }),
+    runs: runs.length > 0 ? runs.map(showRun) : undefined,
   };
 }
 

@@ -1,11 +1,10 @@
 import { z } from "zod";
-import { byId, distinct } from "../../../base/lists.ts";
+import { idsOf } from "../../../base/lists.ts";
 import { indent } from "../../../base/text.ts";
 import { iso } from "../../../base/time.ts";
-import { PINNED } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
+import { pinnedAmong } from "../guard.ts";
 import type { SkillNode } from "../node.ts";
-import { mainFactOf } from "../node.ts";
 import { kindField, shownKind } from "../tools/fields.ts";
 
 export const brief = z.object({
@@ -20,9 +19,10 @@ type Brief = z.output<typeof brief>;
 
 /** Gives the way to show any of these nodes. */
 export async function briefsFor(view: View, nodes: readonly SkillNode[]): Promise<(node: SkillNode) => Brief> {
-  const facts = byId(await view.find("facts", "id", distinct(nodes.map(({ row }) => mainFactOf(row)))));
+  const rows = nodes.map(({ row }) => row);
+  const pins = new Set(idsOf(await pinnedAmong(view, rows)));
   return ({ row, name, description }) => {
-    const pinned = facts.get(mainFactOf(row) ?? 0)?.standing === PINNED;
+    const pinned = pins.has(row.id);
     return { id: row.outside_id, kind: shownKind(row.kind), name, description, pinned, updatedAt: iso(row.updated_at) };
   };
 }
