@@ -41,7 +41,7 @@ export const entity = defineOp({
       const aliases = await view.open("aliases").where("entity_id", "=", found.id).limit(MOST_ALIASES).execute();
       return {
         ...headingOf(view, found),
-        aliases: aliases.map((alias) => alias.name).sort(),
+        aliases: namesOf(aliases).sort(),
         ...(await conceptsOf(view, found)),
         counts: await exactCounts(view, found),
         facts: await traceFacts(view, items, [found]),
@@ -54,15 +54,13 @@ export const entity = defineOp({
     [
       indent(`${headingLine(result)}: ${count(result.counts.facts, "fact")}, ${count(result.counts.links, "link")}`),
       ...result.aliases.map((alias) => indent(`Also called ${alias}`)),
-      ...listed(
-        "Concepts",
-        result.concepts.map(({ name }) => name),
-      ),
+      ...listed("Concepts", namesOf(result.concepts)),
       ...listed("Under this concept", [...result.covers.entities, ...result.covers.relations]),
       ...result.facts.map(factLine),
     ].join("\n"),
 });
 
+const namesOf = (rows: { name: string }[]): string[] => rows.map(({ name }) => name);
 const listed = (label: string, names: string[]): string[] =>
   names.length > 0 ? [indent(`${label}: ${names.join(", ")}`)] : [];
 

@@ -30,19 +30,13 @@ function countOf(condition: RawBuilder<unknown>): RawBuilder<number> {
 }
 
 export async function nodesOf(view: View, entities: readonly Entity[]): Promise<GraphNode[]> {
-  const counts = byId(
-    await view
-      .open("entities")
-      .clearSelect()
-      .select([
-        "id",
-        countOf(sql`f.subject_id = entities.id and f.predicate is null`).as("facts"),
-        countOf(sql`f.subject_id = entities.id and f.predicate is not null`).as("outgoing"),
-        countOf(sql`f.object_id = entities.id and f.subject_id != entities.id`).as("incoming"),
-      ])
-      .where("id", "in", idsOf(entities))
-      .execute(),
-  );
+  const counted = [
+    countOf(sql`f.subject_id = entities.id and f.predicate is null`).as("facts"),
+    countOf(sql`f.subject_id = entities.id and f.predicate is not null`).as("outgoing"),
+    countOf(sql`f.object_id = entities.id and f.subject_id != entities.id`).as("incoming"),
+  ];
+  const rows = view.open("entities").clearSelect().select("id").select(counted);
+  const counts = byId(await rows.where("id", "in", idsOf(entities)).execute());
   return entities.map((entity) => {
     const { facts = 0, outgoing = 0, incoming = 0 } = counts.get(entity.id) ?? {};
     return {

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import { CairnError } from "../../base/errors.ts";
-import { distinct, groupBy, idsOf } from "../../base/lists.ts";
+import { byId, distinct, groupBy, idsOf } from "../../base/lists.ts";
 import { indent, quoted } from "../../base/text.ts";
 import type { Passage, Span } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
@@ -86,12 +86,8 @@ async function showPassages(
   const ids = idsOf(passages);
   const evidence = await view.open("evidence").where("passage_id", "in", ids).limit(WINDOW).execute();
   const facts = await view.find("facts", "id", distinct(evidence.map((row) => row.fact_id)));
-  const shown = new Map(
-    (await showFacts(view, facts)).map((fact, index) => [
-      fact.id,
-      { ...fact, confidence: confidenceIn(facts[index]?.properties ?? null) },
-    ]),
-  );
+  const shown = new Map((await showFacts(view, facts)).map((fact) => [fact.id, fact]));
+  const stored = byId(facts);
   evidence.sort((a, b) => a.span_start - b.span_start || a.id - b.id);
   const drawn = groupBy(evidence, (row) => row.passage_id);
   const masks = groupBy(await view.find("masks", "passage_id", ids), (mask) => mask.passage_id);
@@ -103,7 +99,8 @@ async function showPassages(
       text: unmasked ? passage.text : blanked(passage.text, hidden),
       facts: (drawn.get(passage.id) ?? []).flatMap((row) => {
         const fact = shown.get(view.publicId("fact", row.fact_id));
-        return fact ? { ...fact, ...spanOf(row) } : [];
+        const confidence = confidenceIn(stored.get(row.fact_id)?.properties ?? null);
+        return fact ? { ...fact, confidence, ...spanOf(row) } : [];
       }),
       masked: hidden.map(spanOf),
     };

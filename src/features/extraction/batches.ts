@@ -26,19 +26,15 @@ export async function inBatches<Counts extends Record<string, number>>(
   { message, size, zero }: BatchPlan<Counts>,
   prepare: (facts: Fact[]) => Promise<(tx: Writer) => Promise<Counts>>,
 ): Promise<Counts> {
-  const {
-    read,
-    step,
-    checkpoint = { after: 0, done: 0, result: zero },
-    ...scope
-  } = context as StageContext<Checkpoint<Counts>>;
+  const { read, step } = context as StageContext<Checkpoint<Counts>>;
+  const checkpoint = (context.checkpoint ?? { after: 0, done: 0, result: zero }) as Checkpoint<Counts>;
   // In a gated project an agent may write nothing but proposals, so no model is asked for what could not be kept.
   if (await read(async ({ project }) => project.policy === "gated" && !context.job.by_owner)) return checkpoint.result;
-  const total = await read((view) => scope.countFacts(view));
+  const total = await read((view) => context.countFacts(view));
   const rest = restsInProportion();
   for (let at = checkpoint; ; ) {
     const { after, result } = at;
-    const facts = await read((view) => scope.facts(view, after, size));
+    const facts = await read((view) => context.facts(view, after, size));
     const last = facts.at(-1);
     if (!last) return result;
     const write = await prepare(facts);

@@ -12,16 +12,16 @@ import { topicDetail } from "./views/detail.ts";
 import { topicMap } from "./views/map.ts";
 import { studyOverview } from "./views/overview.ts";
 
-export * from "./add-links.ts";
+export { addLinks } from "./add-links.ts";
 export { addTopics, type NewTopic } from "./add-topics.ts";
 export * from "./diagram.ts";
-export { ancestry, prerequisitesFirst } from "./queries/ancestry.ts";
-export { linksAt, prerequisiteLinks, type TopicLink } from "./queries/links.ts";
-export { LIST_TYPES, type ListType, queryTopics, type TopicQuery } from "./queries/lists.ts";
+export { ancestry } from "./queries/ancestry.ts";
+export { linksAt, type TopicLink } from "./queries/links.ts";
+export { LIST_TYPES, queryTopics } from "./queries/lists.ts";
 export * from "./queries/shapes.ts";
 export { type Statistics, statistics } from "./queries/statistics.ts";
 export { type Assessment, logOf, record, setProgress } from "./record.ts";
-export * from "./reschedule.ts";
+
 export * from "./resolve.ts";
 export * from "./schedule/chance.ts";
 export * from "./schedule/days.ts";

@@ -4,8 +4,7 @@ import { quoted, some } from "../../base/text.ts";
 import { nameKey } from "../../graph/entities.ts";
 import { cells } from "../../graph/table.ts";
 import type { View } from "../../graph/view.ts";
-import type { NodeKind } from "./node.ts";
-import { loadNodes, nameOf, type SkillNode } from "./node.ts";
+import { loadNodes, type NodeKind, nameOf, type SkillNode } from "./node.ts";
 
 export interface NodeFilters {
   /** Part of the name, ignoring case, hyphens, underscores and spaces. */

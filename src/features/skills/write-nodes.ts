@@ -30,11 +30,6 @@ export interface NewNode extends NodePatch {
   outsideId?: string;
 }
 
-interface AddNodeOptions {
-  /** Their facts start unreviewed, whoever brings them, and only the general limits on size apply. */
-  imported?: boolean;
-}
-
 const MOST = { name: 255, description: 1000 };
 
 function check(kind: NodeKind, fields: NodePatch, imported = false): void {
@@ -72,12 +67,11 @@ const numbered = (tx: Writer, kind: NodeKind, name: string): string => `${name} 
 const stored = (extras: NodePatch["extras"]): string | null =>
   extras && Object.keys(extras).length > 0 ? JSON.stringify(extras) : null;
 
-/** Adds a node for each item, in order. Throws `name_taken` or `id_taken`. */
-export async function addNodes(
-  tx: Writer,
-  items: readonly NewNode[],
-  { imported = false }: AddNodeOptions = {},
-): Promise<SkillNode[]> {
+/**
+ * Adds a node for each item, in order. Throws `name_taken` or `id_taken`. The facts of `imported` ones start unreviewed,
+ * whoever brings them, and only the general limits on size apply.
+ */
+export async function addNodes(tx: Writer, items: readonly NewNode[], { imported = false } = {}): Promise<SkillNode[]> {
   await tx.flush();
   const given = items.map((item) => ({ ...item, name: item.name.trim() }));
   const namesakes = await nodesCalled(tx, distinct(given.map(({ name }) => name)));

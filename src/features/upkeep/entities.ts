@@ -21,30 +21,23 @@ export async function examineEntities(view: View, given: readonly Entity[]): Pro
   const pairs = await lookAlikes(view, entities);
   const sizes = await factCounts(view, distinct(idsOf([...entities, ...pairs.map(({ other }) => other)])));
   const size = ({ id }: Entity): number => sizes.get(id) ?? 0;
-  const orphans = entities
-    .filter((entity) => size(entity) === 0 && entity.properties === null)
-    .map(
-      (entity): Finding => ({
-        kind: "orphan",
-        at: entity.id,
-        reason: `${quoted(entity.name)} has no facts and no links.`,
-        entities: [entity],
-        fix: forgetting(`Forget ${quoted(entity.name)}`, view.publicId("entity", entity.id)),
-      }),
-    );
+  const unused = entities.filter((entity) => size(entity) === 0 && entity.properties === null);
+  const orphans = unused.map((entity): Finding => {
+    const name = quoted(entity.name);
+    const fix = forgetting(`Forget ${name}`, view.publicId("entity", entity.id));
+    return { kind: "orphan", at: entity.id, reason: `${name} has no facts and no links.`, entities: [entity], fix };
+  });
   const duplicates = pairs.map(({ entity, other, why }): Finding => {
     const lesser = (size(entity) - size(other) || other.id - entity.id) < 0;
     const [goes, stays] = lesser ? [entity, other] : [other, entity];
+    const [going, staying] = [quoted(goes.name), quoted(stays.name)];
+    const fix = revising(`Merge ${going} into ${staying}`, { action: "merge", name: goes.name, into: stays.name });
     return {
       kind: "duplicate",
       at: entity.id,
-      reason: `${quoted(stays.name)} and ${quoted(goes.name)} ${why}.`,
+      reason: `${staying} and ${going} ${why}.`,
       entities: [goes, stays],
-      fix: revising(`Merge ${quoted(goes.name)} into ${quoted(stays.name)}`, {
-        action: "merge",
-        name: goes.name,
-        into: stays.name,
-      }),
+      fix,
     };
   });
   return [...duplicates, ...orphans];

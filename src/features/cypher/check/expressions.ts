@@ -1,5 +1,5 @@
 import { invalid } from "../errors.ts";
-import type { Expression, GraphExpression, Located, Pattern } from "../syntax/ast.ts";
+import type { Expression, Pattern } from "../syntax/ast.ts";
 import { isHidden } from "../syntax/hidden.ts";
 import { children, patternVariables } from "../syntax/walk.ts";
 import { callType } from "./calls.ts";
@@ -110,13 +110,7 @@ export function typeOf(expression: Expression, scope: Scope): Type {
       type(expression.initial);
       typeOf(expression.value, extend(each(expression.variable, expression.list), [[expression.accumulator, ANY]]));
       return ANY;
-    default:
-      return graphType(expression, scope);
-  }
-}
 
-function graphType(expression: GraphExpression & Located, scope: Scope): Type {
-  switch (expression.kind) {
     case "pattern":
       if (!expression.pattern.shortest) {
         const hint = "Count it with COUNT { … }, test it with EXISTS { … }, or list it with [(a)-->(b) | b].";

@@ -4,8 +4,7 @@ import { freeVariables } from "../syntax/walk.ts";
 import { checkCondition, typeOf } from "./expressions.ts";
 import { aggregates, checkGrouped, same } from "./grouping.ts";
 import { extend, type Scope } from "./scope.ts";
-import type { Type } from "./types.ts";
-import { expect } from "./types.ts";
+import { expect, type Type } from "./types.ts";
 
 type Projecting = Extract<Clause, { kind: "with" | "return" }>;
 

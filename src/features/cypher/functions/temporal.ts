@@ -9,7 +9,7 @@ import { type CypherFunction, define, INTEGER, STRING } from "./define.ts";
 const KINDS = Object.keys(SHAPES) as InstantKind[];
 const INSTANT = [...KINDS, "string"] as const;
 
-function functionsOf(kind: InstantKind): [string, CypherFunction][] {
+function functionsOf(kind: InstantKind): (readonly [string, CypherFunction])[] {
   // A query reads one snapshot, so its three clocks all show the moment when it began.
   const current = define(
     [["string", "map"]],
@@ -29,13 +29,8 @@ function functionsOf(kind: InstantKind): [string, CypherFunction][] {
     ([unit, from, overrides], { now }) => truncate(kind, unit, from ?? clock(kind, now), overrides),
     { min: 1 },
   );
-  return [
-    [kind, make],
-    [`${kind}.transaction`, current],
-    [`${kind}.statement`, current],
-    [`${kind}.realtime`, current],
-    [`${kind}.truncate`, truncated],
-  ];
+  const clocks = ["transaction", "statement", "realtime"].map((name) => [`${kind}.${name}`, current] as const);
+  return [[kind, make], ...clocks, [`${kind}.truncate`, truncated]];
 }
 
 const span = (...units: Parameters<typeof between>[2]): CypherFunction =>

@@ -20,11 +20,8 @@ export function groupingOf(items: Expression[], later: Expression[]): Grouping |
   const keys = items.filter((item) => aggregatesIn(item).length === 0);
   if (keys.length === items.length) return undefined;
   const calls = [...items, ...later].flatMap(aggregatesIn);
-  return {
-    keys,
-    calls,
-    names: new Map([...keys, ...calls].map((part, index) => [part, hidden(`group${index}:`, part)])),
-  };
+  const names = new Map([...keys, ...calls].map((part, index) => [part, hidden(`group${index}:`, part)]));
+  return { keys, calls, names };
 }
 
 /** Whether the clauses give the same answer however often each row comes to them. */
@@ -43,11 +40,7 @@ export function planGroup({ keys, calls, names }: Grouping, carried: string[], p
   const nameOf = (part: Expression): string => names.get(part) ?? "";
   const list = (parts: Expression[]): string => [...new Set(parts.map((part) => source(planning, part)))].join(", ");
   const grouped = keys.map((key) => ({ name: nameOf(key), evaluate: compile(key) }));
-  const aggregates = calls.map((call) => ({
-    name: nameOf(call),
-    args: call.args.map((argument) => compile(argument)),
-    call,
-  }));
+  const aggregates = calls.map((call) => ({ name: nameOf(call), args: call.args.map((arg) => compile(arg)), call }));
   return {
     says: `Aggregate ${list(calls)}${keys.length > 0 ? ` by ${list(keys)}` : ""}`,
     stage: group(grouped, aggregates, carried),

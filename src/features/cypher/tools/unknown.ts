@@ -60,9 +60,8 @@ async function unknownKeys(snapshot: Snapshot, keys: Set<string>): Promise<strin
     if (missing().length === 0 || snapshot.late) return [];
     for await (const [, key] of ownKeys(snapshot, range)) known.add(key);
   }
-  return missing()
-    .slice(0, MOST_NOTICES)
-    .map((key) => notice("property", key, [...known]));
+  const named = missing().slice(0, MOST_NOTICES);
+  return named.map((key) => notice("property", key, [...known]));
 }
 
 /** A notice for each name that matches nothing, since the query then runs but finds nothing. */

@@ -1,6 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import type { Extractor } from "../extractor.ts";
-import { BUILT_IN } from "../extractor.ts";
+import { BUILT_IN, type Extractor } from "../extractor.ts";
 import { conceptsOf } from "./concepts.ts";
 import { triplesBySentence } from "./extract.ts";
 import { verdictOn } from "./repeats.ts";

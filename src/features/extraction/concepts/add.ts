@@ -4,8 +4,7 @@ import { Names } from "../../../graph/entities.ts";
 import { predicateHead } from "../../../graph/facts.ts";
 import type { Content, Entity } from "../../../graph/schema.ts";
 import type { Writer } from "../../../graph/writer.ts";
-import type { ConceptLink, ConceptRecord } from "../../concepts/index.ts";
-import { CONCEPT_TYPE, impliedBy } from "../../concepts/index.ts";
+import { CONCEPT_TYPE, type ConceptLink, type ConceptRecord, impliedBy } from "../../concepts/index.ts";
 import type { Level } from "../extractor.ts";
 import type { Results } from "../run.ts";
 

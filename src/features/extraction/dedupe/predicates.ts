@@ -1,5 +1,4 @@
-import type { Claim } from "../../../graph/facts.ts";
-import { predicateKey } from "../../../graph/facts.ts";
+import { type Claim, predicateKey } from "../../../graph/facts.ts";
 
 /** Ways to fill one place in somebody's life: those that say how it stands, and those that tell of a change. */
 const SLOTS = [

@@ -1,10 +1,8 @@
 import type { Fact } from "../../../graph/schema.ts";
 
 /** What extraction keeps with a fact. Other writers may have put anything under the same names. */
-export function propertiesOf({ properties }: Fact): {
-  tripleType?: unknown;
-  confidence?: unknown;
-  sourceDate?: unknown;
-} {
+export function propertiesOf({
+  properties,
+}: Fact): Partial<Record<"tripleType" | "confidence" | "sourceDate", unknown>> {
   return JSON.parse(properties ?? "{}");
 }

@@ -3,7 +3,7 @@ import { byId } from "../../../base/lists.ts";
 import { foldCase, squeeze, toStorable } from "../../../base/text.ts";
 import type { Moment } from "../../../base/time.ts";
 import { predicateKey } from "../../../graph/facts.ts";
-import { ERASED, type Passage, type Span } from "../../../graph/schema.ts";
+import { ERASED, type Span } from "../../../graph/schema.ts";
 import type { Search } from "../../../knowledge/search.ts";
 import { SourceText } from "../../../knowledge/sources/quotes.ts";
 import type { KnownNames, Triple } from "../extractor.ts";
@@ -29,32 +29,23 @@ const PRONOUN = /^(?:i|me|you|he|him|she|her|it|we|us|they|them|this|that)$/;
 
 const clean = (text: string): string => squeeze(toStorable(text)).trim();
 
+type Checker = (triple: Triple) => Promise<CheckedTriple | undefined>;
+
 /** Tells which of an extractor's triples a chunk really says. Nothing that the extractor wrote is trusted. */
-export class Checker {
-  readonly #part: TextPart;
-  readonly #text: SourceText;
-  readonly #passages: Map<number, Passage>;
-  readonly #search: Search;
-  readonly #whole: Words;
-  readonly #known: Set<string>;
+export function checkerFor(part: TextPart, known: KnownNames, search: Search): Checker {
+  const { title, passages: said } = part.chunk;
+  const whole = new Words([title, ...said.flatMap(({ speaker, text }) => [speaker, text])].join("\n"), search);
+  const source = new SourceText(part.passages);
+  const passages = byId(part.passages);
+  const knownNames = new Set(known.entities.map(({ name }) => name));
 
-  constructor(part: TextPart, known: KnownNames, search: Search) {
-    this.#part = part;
-    this.#text = new SourceText(part.passages);
-    this.#passages = byId(part.passages);
-    this.#search = search;
-    const { title, passages } = part.chunk;
-    this.#whole = new Words([title, ...passages.flatMap(({ speaker, text }) => [speaker, text])].join("\n"), search);
-    this.#known = new Set(known.entities.map(({ name }) => name));
-  }
-
-  async check(triple: Triple): Promise<CheckedTriple | undefined> {
+  async function check(triple: Triple): Promise<CheckedTriple | undefined> {
     const [subject, object] = [clean(triple.subject), clean(triple.object)];
     const predicate = predicateKey(clean(triple.predicate));
     if (![subject, predicate, object].every(isUsable) || PRONOUN.test(object)) return undefined;
     if (subject === "I" || PRONOUN.test(subject.replace(/^\p{Lu}(?=\p{Ll})/u, foldCase))) return undefined;
-    const spans = this.#locate(triple.quote);
-    const passage = this.#passages.get(spans[0]?.passage_id ?? 0);
+    const spans = locate(triple.quote);
+    const passage = passages.get(spans[0]?.passage_id ?? 0);
     if (!passage) return undefined;
     const events = { subject: triple.type === "EVENT_EVENT", object: triple.type.endsWith("_EVENT") };
     const typeOf = (end: "subject" | "object"): string | undefined => {
@@ -63,15 +54,15 @@ export class Checker {
     };
     const [subjectType, objectType] = [typeOf("subject"), typeOf("object")];
 
-    const sentences = new Words(spans.map((span) => this.#around(span)).join(" "), this.#search);
-    const occurs = (name: string, type?: string): boolean => this.#known.has(name) || this.#whole.have(name, type);
+    const sentences = new Words(spans.map((span) => around(span)).join(" "), search);
+    const occurs = (name: string, type?: string): boolean => knownNames.has(name) || whole.have(name, type);
     const stated = sentences.have(object, objectType) || sentences.haveSome(predicate.replaceAll("_", " "));
     if (!stated || !occurs(object, objectType) || !(occurs(subject, subjectType) || WRITER.test(subject)))
       return undefined;
 
-    const reference = this.#part.dateOf(passage);
-    const from = await checkDate(triple.validFrom, this.#whole.text, reference);
-    const until = await checkDate(triple.validUntil, this.#whole.text, reference);
+    const reference = part.dateOf(passage);
+    const from = await checkDate(triple.validFrom, whole.text, reference);
+    const until = await checkDate(triple.validUntil, whole.text, reference);
     const { confidence } = triple;
     const { date, date_ms } = passage;
     return {
@@ -91,21 +82,23 @@ export class Checker {
     };
   }
 
-  #locate(quote: string): Span[] {
+  function locate(quote: string): Span[] {
     if (quote.includes(ERASED) || Buffer.byteLength(quote) > LIMITS.quote.most) return [];
     const bare = quote.slice(0, LIMITS.quote.most).replace(/^[\s"'“‘«.…]{1,8}|[\s"'”’».…!?,;]{1,8}$/g, "");
     if (!/[\p{L}\p{N}]/u.test(bare)) return [];
-    const exact = this.#text.locate(quote);
-    return exact.length > 0 ? exact : this.#text.locate(bare);
+    const exact = source.locate(quote);
+    return exact.length > 0 ? exact : source.locate(bare);
   }
 
   /** The whole sentences that a span lies in. */
-  #around({ passage_id, span_start, span_end }: Span): string {
-    const text = this.#passages.get(passage_id)?.text ?? "";
+  function around({ passage_id, span_start, span_end }: Span): string {
+    const text = passages.get(passage_id)?.text ?? "";
     const boundary = new RegExp(`[.!?]\\s|[。！？\\n${ERASED}]`);
     const [before, after] = [text.slice(0, span_start).split(boundary), text.slice(span_end - 1).split(boundary)];
     return `${before.at(-1)}${text.slice(span_start, span_end - 1)}${after[0]}`;
   }
+
+  return check;
 }
 
 function isUsable(name: string): boolean {

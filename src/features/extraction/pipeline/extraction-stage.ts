@@ -1,5 +1,6 @@
 import { setImmediate as turn } from "node:timers/promises";
 import { CairnError } from "../../../base/errors.ts";
+import { distinct } from "../../../base/lists.ts";
 import { restsInProportion } from "../../../db/pacing.ts";
 import type { View } from "../../../graph/view.ts";
 import type { Writer } from "../../../graph/writer.ts";
@@ -7,7 +8,7 @@ import { findParaphrases, type Paraphrases, type PossibleParaphrase } from "../.
 import { searchService } from "../../../knowledge/search.ts";
 import { BUILT_IN, type KnownNames, type Triple } from "../extractor.ts";
 import type { Results, StageContext } from "../run.ts";
-import { type CheckedTriple, Checker } from "./check.ts";
+import { type CheckedTriple, checkerFor } from "./check.ts";
 import { nextPart, type TextPart } from "./chunks.ts";
 import { knownFor } from "./known.ts";
 import { rowsOf, updateRow } from "./runs.ts";
@@ -34,7 +35,8 @@ const NOTHING: Counts = { chunks: 0, added: 0, known: 0, pending: 0, rejected: 0
 export async function extractionStage(context: StageContext<ChunkCheckpoint>): Promise<Counts> {
   const { run, extractor, calls, read, runtime } = context;
   const ahead = run.extractor === BUILT_IN ? 1 : runtime.settings.llmConcurrency;
-  const keeper = new AnswerWriter(context, await read((view) => countPassages(view, run.id)));
+  let counts: Counts = { ...NOTHING, ...run.stages[0]?.result };
+  const keep = await answerKeeper(context, counts);
   const asked: Promise<Answer>[] = [];
   let after = 0;
 
@@ -55,8 +57,8 @@ export async function extractionStage(context: StageContext<ChunkCheckpoint>): P
   for (;;) {
     while (asked.length < ahead && (await askNext()));
     const answer = asked.shift();
-    if (!answer) return keeper.counts;
-    await keeper.keep(await answer);
+    if (!answer) return counts;
+    counts = await keep(await answer);
   }
 }
 
@@ -66,35 +68,28 @@ async function countPassages(view: View, run: string): Promise<{ done: number; t
   return { done: inState(READ), total: inState(READ) + inState(WAITING) };
 }
 
+type AnswerKeeper = (answer: Answer) => Promise<Counts>;
+
 /** Checks and stores answers in short steps, each of which also records the counts so far. */
-class AnswerWriter {
-  counts: Counts;
-  readonly #context: StageContext<ChunkCheckpoint>;
-  readonly #stage: string;
-  readonly #progress: { message: string; done: number; total: number };
-  readonly #rest = restsInProportion();
-  #stored: number;
+async function answerKeeper(context: StageContext<ChunkCheckpoint>, earlier: Counts): Promise<AnswerKeeper> {
+  const { run, runtime, read, step } = context;
+  const [stage] = run.stages;
+  const progress = { message: "Extracting", ...(await read((view) => countPassages(view, run.id))) };
+  const rest = restsInProportion();
+  let totals = earlier;
+  let offset = context.checkpoint?.stored ?? 0;
 
-  constructor(context: StageContext<ChunkCheckpoint>, passages: { done: number; total: number }) {
-    const [stage] = context.run.stages;
-    this.counts = { ...NOTHING, ...stage?.result };
-    this.#context = context;
-    this.#stage = stage?.id ?? "";
-    this.#progress = { message: "Extracting", ...passages };
-    this.#stored = context.checkpoint?.stored ?? 0;
-  }
-
-  async keep({ part, known, triples }: Answer): Promise<void> {
-    const checker = new Checker(part, known, this.#context.runtime.use(searchService));
+  async function keep({ part, known, triples }: Answer): Promise<Counts> {
+    const check = checkerFor(part, known, runtime.use(searchService));
     let size = TRIPLES_A_STEP;
-    for (let last = false; !last; ) {
-      const batch = triples.slice(this.#stored, this.#stored + size);
-      const ending = this.#stored + size >= triples.length ? part : undefined;
+    for (;;) {
+      const batch = triples.slice(offset, offset + size);
+      const ending = offset + size >= triples.length ? part : undefined;
       const findings: CheckedTriple[] = [];
-      for (const triple of batch) findings.push(...[(await checker.check(triple)) ?? []].flat());
-      await this.#rest();
+      for (const triple of batch) findings.push(...distinct([await check(triple)]));
+      await rest();
       try {
-        await this.#store(findings, batch.length, ending);
+        await store(findings, batch.length, ending);
       } catch (error) {
         // The guard has the last word on pins and rejections, and refuses a whole step. Find the one that it means.
         if (!(error instanceof CairnError && ["pinned", "rejected"].includes(error.code))) throw error;
@@ -102,42 +97,43 @@ class AnswerWriter {
           size = 1;
           continue;
         }
-        await this.#store([], 1, ending, 1);
+        await store([], 1, ending, 1);
       }
-      last = ending !== undefined;
+      if (ending) return totals;
     }
   }
 
-  async #store(
+  async function store(
     findings: CheckedTriple[],
     taken: number,
     ending?: TextPart,
     refused = 0,
     paraphrases?: Paraphrases,
   ): Promise<void> {
-    const { run, runtime, step } = this.#context;
-    const counts = { ...this.counts };
-    const done = this.#progress.done + (ending?.ids.length ?? 0);
+    const counts = { ...totals };
+    const done = progress.done + (ending?.ids.length ?? 0);
     let suspects: PossibleParaphrase[] | undefined;
-    const { stored } = await step({ ...this.#progress, done }, async (tx) => {
-      const { statuses, ...rest } = await storeFindings(tx, run, findings, runtime.use(searchService), paraphrases);
-      suspects = rest.suspects;
-      if (suspects) return { stored: this.#stored };
+    const { stored } = await step({ ...progress, done }, async (tx) => {
+      const { statuses, ...found } = await storeFindings(tx, run, findings, runtime.use(searchService), paraphrases);
+      suspects = found.suspects;
+      if (suspects) return { stored: offset };
       for (const status of statuses) counts[status]++;
       counts.rejected += refused;
       counts.dropped += taken - statuses.length - refused;
       counts.chunks += Number(ending !== undefined);
-      await updateRow(tx, "run_stages", this.#stage, { result: JSON.stringify(counts) });
+      await updateRow(tx, "run_stages", stage?.id ?? "", { result: JSON.stringify(counts) });
       if (ending) await markRead(tx, run.id, ending.ids);
-      return { stored: ending ? 0 : this.#stored + taken };
+      return { stored: ending ? 0 : offset + taken };
     });
     // A model is never awaited under the lock, so that step stopped short of writing.
     if (suspects) {
       const found = await findParaphrases(suspects, { runtime, notice: (text) => runtime.log.warn({}, text) });
-      return this.#store(findings, taken, ending, refused, found);
+      return store(findings, taken, ending, refused, found);
     }
-    [this.counts, this.#stored, this.#progress.done] = [counts, stored, done];
+    [totals, offset, progress.done] = [counts, stored, done];
   }
+
+  return keep;
 }
 
 async function markRead({ session, project }: Writer, run: string, passages: number[]): Promise<void> {

@@ -1,6 +1,5 @@
 import type { Runtime } from "../../../ops/invoke.ts";
-import type { Extractor } from "../extractor.ts";
-import { BUILT_IN } from "../extractor.ts";
+import { BUILT_IN, type Extractor } from "../extractor.ts";
 
 /** The extractor that this process gives new work to. */
 export function extractorName({ models }: Runtime): string {

@@ -39,46 +39,40 @@ export interface Referent {
   qualified?: true;
 }
 
+type Resolver = (name: string, type: string | undefined) => Promise<Referent>;
+
 /** Resolves names as the native tools do, except that a namesake of another kind is kept apart, and nothing fails. */
-export class Resolver {
-  readonly #view: View;
-  readonly #names: Names;
+export async function resolverFor(view: View, triples: readonly PlainTriple[]): Promise<Resolver> {
+  const given = triples.flatMap(({ subject, object }) => [subject, object]);
+  const names = await Names.load(view, given);
   /** Those that this batch will create, by folded name. */
-  readonly #planned = new Map<string, Referent>();
+  const plans = new Map<string, Referent>();
 
-  private constructor(view: View, names: Names) {
-    this.#view = view;
-    this.#names = names;
-  }
-
-  static async load(view: View, triples: readonly PlainTriple[]): Promise<Resolver> {
-    const names = triples.flatMap(({ subject, object }) => [subject, object]);
-    return new Resolver(view, await Names.load(view, names));
-  }
-
-  async resolve(name: string, type: string | undefined): Promise<Referent> {
+  async function resolve(name: string, type: string | undefined): Promise<Referent> {
     const fits = (other: Referent): boolean => compatible(other.type, type);
-    const planned = this.#planned.get(foldCase(name));
-    const same: Referent[] = planned ? [planned] : this.#names.candidates(name).sort((a, b) => a.id - b.id);
-    if (same.length === 0) return this.#plan(name, type);
+    const planned = plans.get(foldCase(name));
+    const same: Referent[] = planned ? [planned] : names.candidates(name).sort((a, b) => a.id - b.id);
+    if (same.length === 0) return plan(name, type);
     const fitting = same.find(fits);
     if (fitting) return fitting;
     const prefix = `${nameKey(name)} (`;
     const namesakes: Referent[] = [
-      ...(await entitiesStarting(this.#view, prefix, MOST_NAMESAKES)).filter(({ hidden }) => !hidden),
-      ...[...this.#planned.values()].filter((other) => nameKey(other.name).startsWith(prefix)),
+      ...(await entitiesStarting(view, prefix, MOST_NAMESAKES)).filter(({ hidden }) => !hidden),
+      ...[...plans.values()].filter((other) => nameKey(other.name).startsWith(prefix)),
     ];
     const qualified = `${name} (${type})`;
     const namesake =
       namesakes.find((other) => foldCase(other.name) === foldCase(qualified)) ??
       namesakes.find((other) => kindOf(other.type) === kindOf(type)) ??
-      this.#plan(qualified, type);
+      plan(qualified, type);
     return { ...namesake, qualified: true };
   }
 
-  #plan(name: string, type: string | undefined): Referent {
+  function plan(name: string, type: string | undefined): Referent {
     const referent = { name, type };
-    this.#planned.set(foldCase(name), referent);
+    plans.set(foldCase(name), referent);
     return referent;
   }
+
+  return resolve;
 }

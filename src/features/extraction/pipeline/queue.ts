@@ -3,10 +3,9 @@ import type { Writer } from "../../../graph/writer.ts";
 import { addJob, updateJob } from "../../../jobs/store.ts";
 import type { JobKey } from "../../../jobs/tables.ts";
 import { BUILT_IN } from "../extractor.ts";
-import type { Stage } from "../run.ts";
-import { STAGES } from "../run.ts";
+import { STAGES, type Stage } from "../run.ts";
 import { rowsOf } from "./runs.ts";
-import type { RunRow } from "./tables.ts";
+import type { RunRow, StageRow } from "./tables.ts";
 
 /** Whoever wanted the work. The journal names them beside the extractor, and `undo` finds it by their connection. */
 interface Requester {
@@ -40,21 +39,10 @@ export async function queueStage(tx: Writer, run: RunRow, stage: Stage, asker: R
     input: JSON.stringify({ stage: id }),
   });
   await updateJob(session, job, { change_id: run.change_id });
-  const row = {
-    project_id: project.id,
-    id,
-    run_id: run.id,
-    stage,
-    job_id: job.id,
-    status: "QUEUED" as const,
-    progress: 0,
-    result: earlier?.result ?? null,
-    error: null,
-    retries: 0,
-    created_at: earlier?.created_at ?? tx.now,
-    started_at: null,
-    completed_at: null,
-  };
+  const key = { project_id: project.id, id, run_id: run.id, stage };
+  const kept = { result: earlier?.result ?? null, created_at: earlier?.created_at ?? tx.now };
+  const unstarted = { progress: 0, error: null, retries: 0, started_at: null, completed_at: null };
+  const row: StageRow = { ...key, ...kept, ...unstarted, job_id: job.id, status: "QUEUED" };
   await session.insert("run_stages", [row], ["project_id", "id"]);
   return job;
 }

@@ -5,7 +5,7 @@ import type { Rows, View } from "../../../graph/view.ts";
 import { lockJob } from "../../../jobs/store.ts";
 import { defineJob, type JobContext, type JobHandler } from "../../../ops/jobs.ts";
 import { type Results, type Run, STAGES, type Stage, type StageContext } from "../run.ts";
-import { DurableCalls } from "./calls.ts";
+import { durableCalls } from "./calls.ts";
 import { loadExtractor } from "./extractors.ts";
 import { kindOf, queueStage } from "./queue.ts";
 import { findRunRow, readRun, rowsOf, updateRow } from "./runs.ts";
@@ -13,9 +13,7 @@ import { checkWritable } from "./start.ts";
 import type { StageRow } from "./tables.ts";
 
 /** Each stage has a checkpoint of its own, which nothing here looks into. */
-type StageWork<S extends Stage> = {
-  run(context: StageContext<unknown>): Promise<Results[S]>;
-}["run"];
+type StageWork<S extends Stage> = { run(context: StageContext<unknown>): Promise<Results[S]> }["run"];
 
 const WORK: { [S in Stage]: () => Promise<StageWork<S>> } = {
   EXTRACTION: async () => (await import("./extraction-stage.ts")).extractionStage,
@@ -50,7 +48,7 @@ async function perform(id: string, byModel: boolean, context: JobContext<unknown
   if (row.started_at === null) await note({ status: "PROCESSING", started_at: Date.now() });
 
   const operation = row.stage === "CONCEPTS" ? "conceptualization" : "extraction";
-  const calls = new DurableCalls(context, { operation, stage: id, source: run.source, sourceType: run.sourceType });
+  const calls = durableCalls(context, { operation, stage: id, source: run.source, sourceType: run.sourceType });
   try {
     const work = await WORK[row.stage]();
     const extractor = await loadExtractor(runtime, byModel);

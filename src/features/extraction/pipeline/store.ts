@@ -10,7 +10,7 @@ import type { Search } from "../../../knowledge/search.ts";
 import type { Run } from "../run.ts";
 import type { CheckedTriple } from "./check.ts";
 import { fedBackAmong } from "./fed-back.ts";
-import { type Referent, Resolver } from "./names.ts";
+import { type Referent, resolverFor } from "./names.ts";
 import { readable } from "./readable.ts";
 import { noteFacts } from "./start.ts";
 
@@ -63,11 +63,11 @@ async function stillSaid(tx: Writer, findings: readonly CheckedTriple[], search:
 }
 
 async function resolve(tx: Writer, findings: readonly CheckedTriple[]): Promise<Resolved[]> {
-  const names = await Resolver.load(tx, findings);
+  const referentOf = await resolverFor(tx, findings);
   const resolved: Resolved[] = [];
   for (const finding of findings) {
-    const subject = await names.resolve(finding.subject, finding.subjectType);
-    const object = await names.resolve(finding.object, finding.objectType);
+    const subject = await referentOf(finding.subject, finding.subjectType);
+    const object = await referentOf(finding.object, finding.objectType);
     if (subject.name !== object.name) resolved.push({ finding, subject, object });
   }
   return resolved;

@@ -9,9 +9,8 @@ import { roundHundredths } from "../schedule/round.ts";
 import { byEntity, loadTopics, type Topic } from "../topic.ts";
 import { walkUp } from "./ancestry.ts";
 import { type Asked, asked } from "./asked.ts";
-
-import { idsOfKind } from "./kinds.ts";
 import { prerequisiteLinks } from "./links.ts";
+import { idsOfKind } from "./lists.ts";
 import { progressText, showTopic } from "./present.ts";
 import { DEFAULT_LIMIT, type ProgressReport, progressInput, progressOutput, type ShownTopic } from "./shapes.ts";
 import { statistics } from "./statistics.ts";

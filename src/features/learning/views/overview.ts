@@ -78,16 +78,13 @@ const dateOf = (day: number): string => new Date(day * DAY).toISOString().slice(
 
 function comingDays(progress: ProgressRow[], { at, timeZone }: StudyTime): z.output<typeof dueDay>[] {
   const today = dayOf(at, timeZone);
-  const days = Array.from({ length: DAYS }, (_, ahead) => ({
-    day: dateOf(today + ahead),
-    due: 0,
-    end: startOfDay(today + ahead + 1, timeZone),
-  }));
+  const days = Array.from({ length: DAYS }, (_, ahead) => ({ day: dateOf(today + ahead), due: 0 }));
+  const ends = days.map((_, ahead) => startOfDay(today + ahead + 1, timeZone));
   for (const { due_at } of progress) {
-    const day = due_at === null ? undefined : days.find(({ end }) => due_at < end);
+    const day = days[ends.findIndex((end) => due_at !== null && due_at < end)];
     if (day) day.due++;
   }
-  return days.map(({ day, due }) => ({ day, due }));
+  return days;
 }
 
 /** Winds the log back from the present, so that mastery that came with no log, as by an import, is still counted. */

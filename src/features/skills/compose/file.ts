@@ -18,11 +18,9 @@ export interface Composed {
   requiresPython?: string;
 }
 
-function partOf(
-  text: string,
-  owner: string,
-  imported: boolean,
-): { body: string; blocks: Metadata[]; futures: string[] } {
+type Part = { body: string; blocks: Metadata[]; futures: string[] };
+
+function partOf(text: string, owner: string, imported: boolean): Part {
   const source = readSource(text);
   const metadata = takeMetadata(source, owner);
   const futures = futureImports(source);

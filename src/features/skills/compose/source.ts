@@ -1,6 +1,6 @@
 import { parser } from "@lezer/python";
 
-export type Tree = ReturnType<typeof parser.parse>;
+type Tree = ReturnType<typeof parser.parse>;
 export type SyntaxNode = Tree["topNode"];
 
 export interface TextEdit {

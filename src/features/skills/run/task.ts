@@ -1,5 +1,5 @@
 import type { Settings } from "../../../settings/settings.ts";
-import type { Composed } from "../compose/compose.ts";
+import type { Composed } from "../compose/file.ts";
 import type { Launch } from "./process.ts";
 
 /** One run, ready for the host or the sandbox. */

@@ -123,9 +123,7 @@ async function assign(tx: Writer, node: SkillNode, lines: readonly string[], key
   const unset = lines.filter((line) => !line.includes("="));
   const going = node.variables.filter(({ name }) => unset.includes(name));
   tx.remove("variables", going);
-  const pairs = lines
-    .filter((line) => line.includes("="))
-    .map((line) => [line.slice(0, line.indexOf("=")), line.slice(line.indexOf("=") + 1)]);
+  const pairs = lines.filter((line) => line.includes("=")).map((line) => line.split(/=(.*)/s, 2));
   const rows = await setVariables(tx, node, Object.fromEntries(pairs), { key, merge: true });
   return going.length > 0 || rows.some((row) => row.origin === tx.changeId);
 }
