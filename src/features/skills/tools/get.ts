@@ -10,8 +10,8 @@ import { listNodes, requireNode } from "../find-nodes.ts";
 import { pinnedAmong } from "../guard.ts";
 import { listLinks } from "../links.ts";
 import type { SkillLinkType, SkillNode } from "../node.ts";
-import { listRuns } from "../run/index.ts";
-import type { LoggedRun } from "../run/log.ts";
+
+import { type LoggedRun, listRuns } from "../run/log.ts";
 import { shownVariables } from "../secrets/variables.ts";
 import { versionsOf } from "../versions.ts";
 import { kindField, shownKind, storedKind } from "./fields.ts";
