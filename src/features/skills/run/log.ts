@@ -28,7 +28,6 @@ export async function logRun({ scope }: Graph, scripts: readonly SkillNode[], en
       const own = sql.deleteFrom("script_runs").where("project_id", "=", project.id);
       await own.where("id", "<=", id - KEPT_RUNS).execute();
     }
-    return id;
   });
 }
 
