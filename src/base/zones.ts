@@ -18,3 +18,12 @@ export function instantOf(wall: number, timeZone: string): number {
   const fits = (offset: number): boolean => offsetAt(wall - offset, timeZone) === offset;
   return wall - (before === after || fits(before) || !fits(after) ? before : after);
 }
+
+let local: { variable?: string; zone: string } | undefined;
+
+/** This process's time zone. Asking takes a while, so the answer is kept until `TZ` changes. */
+export function localZone(): string {
+  if (!local || local.variable !== process.env.TZ)
+    local = { variable: process.env.TZ, zone: new Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC" };
+  return local.zone;
+}

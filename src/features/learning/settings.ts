@@ -1,3 +1,4 @@
+import { localZone } from "../../base/zones.ts";
 import type { View } from "../../graph/view.ts";
 import type { StudySettingsRow } from "./tables.ts";
 
@@ -10,14 +11,11 @@ export interface StudySettings {
 
 export const DEFAULT_SETTINGS = { scheduler: "fsrs", retention: 0.9, time_zone: null } as const;
 
-let serverZone: string | undefined;
-
 export async function settingsRow(view: View): Promise<StudySettingsRow | undefined> {
   return view.open("study_settings").orderBy("id").executeTakeFirst();
 }
 
 export async function studySettings(view: View): Promise<StudySettings> {
   const { scheduler, retention, time_zone } = (await settingsRow(view)) ?? DEFAULT_SETTINGS;
-  serverZone ??= new Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC";
-  return { scheduler, retention, timeZone: time_zone ?? serverZone };
+  return { scheduler, retention, timeZone: time_zone ?? localZone() };
 }

@@ -1,4 +1,4 @@
-import { Command } from "commander";
+import { Command, Help } from "commander";
 import manifest from "../../../package.json" with { type: "json" };
 import { settingsFor } from "../../app.ts";
 import { invalid } from "../../base/errors.ts";
@@ -45,6 +45,13 @@ Examples:
   cairn import memory.jsonl
   cairn recall --help`;
 
+/** The commands go before the flags, which are many. */
+function formatHelp(command: Command, help: Help): string {
+  const sections = Help.prototype.formatHelp.call(help, command, help).trimEnd().split("\n\n");
+  const isFlags = (section: string): number => Number(/^(Global )?Options:/.test(section));
+  return `${sections.sort((a, b) => isFlags(a) - isFlags(b)).join("\n\n")}\n`;
+}
+
 /** With no command, Cairn is an MCP server. */
 async function withoutCommand(program: Command): Promise<void> {
   const [stray] = program.args;
@@ -70,7 +77,7 @@ export function createProgram(words: readonly string[] = process.argv): Command 
     .description(manifest.description)
     .version(manifest.version)
     .exitOverride()
-    .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() })
+    .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name(), formatHelp })
     .showHelpAfterError("For the flags, add --help.")
     .addHelpText("after", EXAMPLES)
     .option("--json", "Print the result as JSON")
