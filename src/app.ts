@@ -16,7 +16,7 @@ import type { Feature, McpInterface } from "./ops/feature.ts";
 import { type Call, type CallResult, graphFor, invoke, type Runtime } from "./ops/invoke.ts";
 import { type JobHandler, performJob } from "./ops/jobs.ts";
 import { Services } from "./ops/services.ts";
-import { projectNamed } from "./settings/repository.ts";
+import { agentProjects, projectNamed } from "./settings/repository.ts";
 import { type Flags, loadSettings, PERSONAL, type Settings } from "./settings/settings.ts";
 
 const REBUILD_WAIT_MS = 5000;
@@ -88,7 +88,8 @@ export class App {
       throw error;
     });
     const auto = settings.project === "auto";
-    const defaultProject = projectNamed(settings.project, env) ?? store?.project ?? PERSONAL;
+    const named = projectNamed(settings.project, env);
+    const defaultProject = named ?? store?.project ?? PERSONAL;
     const runtime: Runtime = {
       use: (service) => services.use(service),
       dispatch,
@@ -105,6 +106,7 @@ export class App {
       defaultProject,
       projectFor: (name: string): string => store?.projectFor?.(name, defaultProject) ?? name,
       fallbackProject: auto ? PERSONAL : undefined,
+      place: auto ? { repository: named, projects: agentProjects(defaultProject, settings) } : {},
     };
     const app = new App(
       runtime,

@@ -15,4 +15,5 @@ export const migrations: Migration[] = [
         .execute();
     },
   },
+  { version: 2, ddl: "ALTER TABLE jobs ADD COLUMN repository TEXT;" },
 ];

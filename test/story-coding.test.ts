@@ -61,14 +61,15 @@ test("an agent remembers in two repositories, and the owner clears up after a ba
   expect(written.notices).toEqual([expect.stringContaining(`key or password in ${written.facts[1].id},`)]);
   expect(texts(await briefing(api)).slice(0, 3)).toEqual(["Its token is [redacted]", shown.facts[0].text, wrong.text]);
 
-  // The owner, who gives no project at first, is led to the repository's.
-  expect((await owner("keep", taste.id)).stderr).toContain(`For this repository's, "~/work", add --project auto.`);
-  expect((await owner("review")).stdout).toContain('Facts wait in other projects: "~/work".');
+  // The owner's commands act on the repository's project, and lead to the shared one.
+  expect((await owner("keep", taste.id)).stderr).toContain(there);
+  await owner("keep", taste.id, "--project", "personal");
+  expect((await owner("review", "--project", "personal")).stdout).toContain('Facts wait in other projects: "~/work".');
   const { connection } = await bad.call("status");
   expect((await agent.call("undo", { connection: connection.slice(0, 6) })).notices[0]).toMatch(/^No change in/);
   await agent.call("undo", { connection });
   const [again] = (await bad.call("remember", { facts: [{ ...wrong, replaces: fly.id }] })).facts;
-  await owner("reject", again.id, "--reason", "We never used it", "--project", "auto");
+  await owner("reject", again.id, "--reason", "We never used it");
   // As a shell passes ~/work.
   await owner("pin", pnpm.id, "--project", api);
 

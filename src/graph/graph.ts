@@ -3,7 +3,7 @@ import type { Database, Session } from "../db/database.ts";
 import { type Reversal, recordChange } from "./journal.ts";
 import { ensureProject, findProject, listProjects, unknownProject, unsavedProject } from "./projects.ts";
 import { requireDerivedVersions } from "./rebuild.ts";
-import type { Project } from "./schema.ts";
+import { POLICIES, type Project } from "./schema.ts";
 import { View } from "./view.ts";
 import { type Follower, Writer } from "./writer.ts";
 
@@ -14,6 +14,8 @@ export interface Author {
   client: string;
   connection: string;
   role: "reader" | "agent" | "owner";
+  /** The project of the repository that it works in. That policy binds it in every other project too. */
+  repository?: string;
 }
 
 export interface GraphScope {
@@ -83,7 +85,12 @@ export class Graph {
         const project =
           (await this.#find(session, { lock: true })) ?? (await ensureProject(session, this.scope.project));
         requireDerivedVersions(session, project);
-        const tx = new Writer(session, project, dryRun ? [] : followers, author.role === "owner");
+        const tx = new Writer(
+          session,
+          await this.#bound(session, project),
+          dryRun ? [] : followers,
+          author.role === "owner",
+        );
         const entry: Entry = {};
         const result = await work(tx, entry);
         const tally = await tx.finish();
@@ -99,7 +106,17 @@ export class Graph {
   }
 
   async #view(session: Session): Promise<View> {
-    return new View(session, (await this.#find(session)) ?? unsavedProject(this.scope.project));
+    const project = (await this.#find(session)) ?? unsavedProject(this.scope.project);
+    return new View(session, await this.#bound(session, project), this.scope.author.role === "owner");
+  }
+
+  /** The project under the policy that holds for this author. */
+  async #bound(session: Session, project: Project): Promise<Project> {
+    const { repository } = this.scope.author;
+    if (repository === undefined || repository === project.name) return project;
+    const brought = (await findProject(session, repository))?.policy ?? "open";
+    const policy = POLICIES.indexOf(brought) > POLICIES.indexOf(project.policy) ? brought : project.policy;
+    return { ...project, policy, visitor: { repository, ownPolicy: project.policy } };
   }
 
   async #find(session: Session, options?: { lock: boolean }): Promise<Project | undefined> {

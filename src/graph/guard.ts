@@ -4,7 +4,7 @@ import { quoted } from "../base/text.ts";
 import { type Claim, factsTouching, overlap, type Period, singleValuedIn, slotOf } from "./facts.ts";
 import { rootOf } from "./journal.ts";
 import { rejectedError, rejectionsOfFacts } from "./rejections.ts";
-import { type Change, type Fact, PINNED } from "./schema.ts";
+import { type Change, type Fact, PINNED, type Project } from "./schema.ts";
 import type { View } from "./view.ts";
 import type { Delta, Writer } from "./writer.ts";
 
@@ -90,8 +90,16 @@ export function isGated({ byOwner, project }: Writer): boolean {
   return !byOwner && project.policy === "gated";
 }
 
+/** Which project's policy holds, and what it is. */
+export function policyInWords({ name, policy, visitor }: Project): string {
+  return visitor && visitor.ownPolicy !== policy
+    ? `this repository's project ${quoted(visitor.repository)} is ${policy}, which holds in ${quoted(name)} too`
+    : `project ${quoted(name)} is ${policy}`;
+}
+
 /** For work that is no proposal. Call it directly where that changes no versioned row, as queueing a job does not. */
-export function guardPolicy({ byOwner, project: { name, policy } }: Pick<Writer, "byOwner" | "project">): void {
+export function guardPolicy({ byOwner, project }: Pick<Writer, "byOwner" | "project">): void {
+  const { policy } = project;
   if (byOwner || policy === "open") return;
   const [rule, fix] =
     policy === "gated"
@@ -99,7 +107,7 @@ export function guardPolicy({ byOwner, project: { name, policy } }: Pick<Writer,
       : ["only the owner may write", "Ask the owner to do this, or to run: cairn policy open"];
   throw new CairnError(policy === "gated" ? "policy_gated" : "policy_readonly", {
     kind: "forbidden",
-    message: `Nothing was changed: project ${quoted(name)} is ${policy}, so ${rule}.`,
+    message: `Nothing was changed: ${policyInWords(project)}, so ${rule}.`,
     fix: `${fix} On the command line, the owner adds --as-owner.`,
   });
 }

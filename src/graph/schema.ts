@@ -4,6 +4,7 @@ import { changeId, pointsAt, position, requires, type Version, type VersionOf } 
 
 export type { Version };
 
+/** From the loosest to the strictest. */
 export const POLICIES = ["open", "gated", "readonly"] as const;
 
 const projects = defineTable({
@@ -28,7 +29,10 @@ const projects = defineTable({
   },
   key: ["id"],
 });
-export type Project = RowOf<typeof projects.columns>;
+export type Project = RowOf<typeof projects.columns> & {
+  /** Not stored. For an agent that comes from a repository's project, `policy` is the stricter of the two projects'. */
+  visitor?: { repository: string; ownPolicy: (typeof POLICIES)[number] };
+};
 
 /** What a later project must not take again. */
 const deletedProjects = defineTable({

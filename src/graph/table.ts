@@ -86,6 +86,8 @@ interface Rules<Row, Key extends string> {
     about?(row: Row): string;
     /** Undefined for a row that users do not see. */
     describe(row: Row, then: Surroundings): Description | undefined;
+    /** Of some versions, what anyone but the owner is shown. By default, all. */
+    disclose?(view: View, rows: Row[]): Promise<Row[]>;
   };
   /** How its rows are counted in a change's one line. Without it, they are not. */
   summary?: {

@@ -11,11 +11,14 @@ export type IdKind = keyof typeof ID_PREFIXES;
 export class View {
   readonly session: Session;
   readonly project: Project;
+  /** Any other is held to the project's policy, pins and rejections, and is shown no proposal or rejection. */
+  readonly byOwner: boolean;
   readonly now: number = Date.now();
 
-  constructor(session: Session, project: Project) {
+  constructor(session: Session, project: Project, byOwner = false) {
     this.session = session;
     this.project = project;
+    this.byOwner = byOwner;
   }
 
   /** Every version of every row. Kysely cannot type a query over a generic table, hence the casts in this class. */

@@ -38,8 +38,6 @@ const loosens = (before: Version, after: Version | undefined): boolean =>
  */
 export class Writer extends View {
   readonly changeId: number;
-  /** Any other writer is held to the project's policy, pins and rejections. */
-  readonly byOwner: boolean;
   readonly tables: readonly VersionedTable[] = versionedTables(this.session);
   readonly #followers: readonly Follower[];
   #staged = perTable(this.tables, () => new Map<number, RowChange<Version>>());
@@ -48,9 +46,8 @@ export class Writer extends View {
   #closed = perTable(this.tables, (): Version[] => []);
 
   constructor(session: Session, project: Project, followers: readonly Follower[], byOwner: boolean) {
-    super(session, { ...project });
+    super(session, { ...project }, byOwner);
     this.#followers = followers;
-    this.byOwner = byOwner;
     this.changeId = this.nextId();
   }
 

@@ -25,7 +25,10 @@ export async function updateJob({ sql }: Session, { project_id, id }: JobKey, pa
   await sql.updateTable("jobs").set(patch).where("project_id", "=", project_id).where("id", "=", id).execute();
 }
 
-type NewJob = Pick<Job, "project_id" | "kind" | "user_name" | "client" | "connection" | "by_owner" | "input">;
+type NewJob = Pick<
+  Job,
+  "project_id" | "kind" | "user_name" | "client" | "connection" | "by_owner" | "repository" | "input"
+>;
 
 const collecting = new WeakMap<Session, Job[]>();
 
@@ -81,6 +84,11 @@ export async function endJob(session: Session, job: JobKey, ending: Ending): Pro
     .where("project_id", "=", job.project_id)
     .where("job_id", "=", job.id)
     .execute();
+}
+
+/** Jobs stay bound by a repository's project under its new name. */
+export async function moveJobsFrom({ sql }: Session, repository: string, to: string): Promise<void> {
+  await sql.updateTable("jobs").set({ repository: to }).where("repository", "=", repository).execute();
 }
 
 /** Cancels the project's unfinished jobs that `chosen` picks, and returns their ids. Call under the project's lock. */

@@ -17,6 +17,8 @@ const jobs = defineTable({
     client: name(),
     connection: opaque(),
     by_owner: integer().default(0),
+    /** The project of the repository that they worked in, if that is another. Its policy binds the job too. */
+    repository: opaque().nullable(),
     /** Both are cleared when the job ends. */
     input: content().json().nullable(),
     checkpoint: content().json().nullable(),

@@ -19,6 +19,7 @@ import {
 } from "../graph/schema.ts";
 import { type Surroundings, versionedTable } from "../graph/table.ts";
 import type { View } from "../graph/view.ts";
+import { masked, nothing, unlessRejected } from "./changes/disclosure.ts";
 import { sentence } from "./facts/present.ts";
 import { importedFacts, importedProposals, importedRejections } from "./imported/claims.ts";
 import { importedEntities, importedPassages } from "./imported/graph.ts";
@@ -102,6 +103,7 @@ export const graphTables = [
         row.unverified_quote === 1 && "quote not found in source",
         STANDINGS[row.standing] ?? null,
       ],
+      disclose: unlessRejected((row) => row.id),
     },
     summary: { noun: "fact" },
     onImport: importedFacts,
@@ -118,7 +120,7 @@ export const graphTables = [
     columns: passageColumns,
     indexed: ["source_id", "key", "thread"],
     unique: [["key"]],
-    history: { kind: "passage", id: "passage", describe: (row) => [row.text, row.speaker, row.date] },
+    history: { kind: "passage", id: "passage", describe: (row) => [row.text, row.speaker, row.date], disclose: masked },
     summary: { noun: "passage" },
     onImport: importedPassages,
   }),
@@ -126,7 +128,7 @@ export const graphTables = [
     name: "proposals",
     columns: proposalColumns,
     indexed: ["wording"],
-    history: { kind: "proposal", id: "fact", describe: (row) => [stated(row), ...particulars(row)] },
+    history: { kind: "proposal", id: "fact", describe: (row) => [stated(row), ...particulars(row)], disclose: nothing },
     summary: { noun: "proposal" },
     onImport: importedProposals,
   }),
@@ -134,18 +136,22 @@ export const graphTables = [
     name: "rejections",
     columns: rejectionColumns,
     indexed: ["wording", "about_key", "source"],
-    history: { kind: "rejection", id: "fact", describe: (row) => [stated(row), row.reason] },
+    history: { kind: "rejection", id: "fact", describe: (row) => [stated(row), row.reason], disclose: nothing },
     summary: { noun: "rejection" },
     onImport: importedRejections,
   }),
   versionedTable({
     name: "evidence",
     columns: evidenceColumns,
-    history: { kind: "quote", describe: (row, then) => [then.words(row)] },
+    history: {
+      kind: "quote",
+      describe: (row, then) => [then.words(row)],
+      disclose: unlessRejected((row) => row.fact_id),
+    },
   }),
   versionedTable({
     name: "masks",
     columns: spanColumns,
-    history: { kind: "mask", describe: (row, then) => [then.words(row), "hidden from recall"] },
+    history: { kind: "mask", describe: (row, then) => [then.words(row), "hidden from recall"], disclose: nothing },
   }),
 ];

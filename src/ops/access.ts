@@ -6,6 +6,22 @@ export function forbidden(message: string, fix: string): CairnError {
   return new CairnError("forbidden", { kind: "forbidden", message, fix });
 }
 
+/** Where the agents and readers of one Cairn work. */
+export interface Place {
+  /** The project of the repository around it. */
+  repository?: string;
+  /** If present, the only projects that they may use, unless a token names others. */
+  projects?: readonly string[];
+}
+
+const WIDEN = "The owner can add others to the agentProjects setting or, on the command line, add --as-owner.";
+
+/** The caller with what its place allows. The owner is bound by no place. */
+export function placed(caller: Caller, { repository, projects }: Place): Caller {
+  if (caller.role === "owner") return caller;
+  return { ...caller, repository, ...(projects && !caller.projects && { projects, confined: true }) };
+}
+
 export function mayUse({ projects }: Caller, project: string): boolean {
   return projects === undefined || projects.includes(project);
 }
@@ -25,6 +41,12 @@ export function authorize(op: Op, caller: Caller): void {
     );
   }
   if (op.storeWide && op.access !== "reader" && caller.projects) {
+    if (caller.confined) {
+      throw forbidden(
+        `${op.name} concerns every project, and under --project auto an agent has only some.`,
+        "Ask the owner to do it. On the command line, the owner adds --as-owner.",
+      );
+    }
     throw forbidden(
       `${op.name} concerns every project, and this token is for some only.`,
       "Use a token that was made without --projects.",
@@ -41,6 +63,11 @@ export function defaultProjectOf(caller: Caller, serverDefault: string): string 
 export function authorizeProject(caller: Caller, project: string): void {
   if (mayUse(caller, project)) return;
   const own = some((caller.projects ?? []).map(quoted), 50) || "none";
+  if (caller.confined)
+    throw forbidden(
+      `An agent here may not use project ${quoted(project)}. Its projects: ${own}.`,
+      `Name one of those. ${WIDEN}`,
+    );
   throw forbidden(
     `This token is not for project ${quoted(project)}. Its projects: ${own}.`,
     "Name one of those, or ask the owner for another token.",

@@ -10,6 +10,8 @@ export interface Caller extends Author {
   role: Role;
   /** If present, the only projects that it may use. */
   projects?: readonly string[];
+  /** It has those projects from `--project auto`, and not from a token. */
+  confined?: boolean;
   /** Calling over a network, and so with no right to this machine's files. */
   remote?: boolean;
 }

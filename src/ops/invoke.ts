@@ -8,7 +8,7 @@ import type { Follower } from "../graph/writer.ts";
 import type { Dispatch } from "../jobs/dispatch.ts";
 import type { Models } from "../models/models.ts";
 import type { Settings } from "../settings/settings.ts";
-import { authorize, authorizeProject, defaultProjectOf, mayUse } from "./access.ts";
+import { authorize, authorizeProject, defaultProjectOf, mayUse, type Place, placed } from "./access.ts";
 import { readArguments } from "./arguments.ts";
 import type { Caller, Op, OpContext, Progress } from "./define.ts";
 import { redirected } from "./elsewhere.ts";
@@ -35,6 +35,7 @@ export interface Runtime {
   /** Cairn's name for a project that a profile's caller names. */
   projectFor(name: string): string;
   fallbackProject?: string;
+  place: Place;
   /** Tells this process's worker, if it has one, that a job was queued. */
   wakeWorker?: () => void;
   /** The outside queue that is told of new jobs, if there is one. */
@@ -59,7 +60,8 @@ export interface CallResult {
   text(): string;
 }
 
-export function graphFor(runtime: Runtime, caller: Caller, operation: string, named?: string): Graph {
+export function graphFor(runtime: Runtime, asking: Caller, operation: string, named?: string): Graph {
+  const caller = placed(asking, runtime.place);
   const { db, followers, fallbackProject } = runtime;
   const defaultProject = defaultProjectOf(caller, runtime.defaultProject);
   const project = named ?? defaultProject;
@@ -92,9 +94,10 @@ export async function invoke(
   runtime: Runtime,
   op: Op,
   args: unknown,
-  { caller, progress, output, idempotencyKey, notice }: Call,
+  { caller: asking, progress, output, idempotencyKey, notice }: Call,
 ): Promise<CallResult> {
   const started = performance.now();
+  const caller = placed(asking, runtime.place);
   let code = "ok";
   try {
     authorize(op, caller);

@@ -55,7 +55,8 @@ export async function enqueue<Input extends z.ZodType>(
     guardPolicy(tx);
     const { session, project } = tx;
     const asked = { project_id: project.id, kind, user_name: user, client, connection, input: JSON.stringify(input) };
-    const added = await addJob(session, { ...asked, by_owner: Number(tx.byOwner) });
+    const repository = project.visitor?.repository ?? null;
+    const added = await addJob(session, { ...asked, by_owner: Number(tx.byOwner), repository });
     if (content instanceof Uint8Array) {
       for (let at = 0; at < content.length; at += CHUNK_BYTES)
         await addChunk(session, added, at / CHUNK_BYTES, content.subarray(at, at + CHUNK_BYTES));
@@ -96,7 +97,13 @@ export async function performJob(
   );
   if (!project) throw new Interrupted();
   const role = job.by_owner ? "owner" : "agent";
-  const author: Author = { user: job.user_name ?? undefined, client: job.client, connection: job.connection, role };
+  const author: Author = {
+    user: job.user_name ?? undefined,
+    client: job.client,
+    connection: job.connection,
+    role,
+    repository: job.repository ?? undefined,
+  };
   // With no default project, a job never brings back one that was renamed or deleted under it.
   const graph = new Graph({ db, followers, project: project.name, defaultProject: "", author, operation: job.kind });
 

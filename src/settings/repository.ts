@@ -1,7 +1,9 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { distinct } from "../base/lists.ts";
 import { absolutePath } from "../base/paths.ts";
+import { PERSONAL, type Settings } from "./settings.ts";
 
 /** The main working tree of the git repository around a folder, so that its subfolders and worktrees all agree. */
 function repositoryRoot(folder: string): string | undefined {
@@ -31,6 +33,12 @@ export function repositoryProject(folder: string): string | undefined {
 export function projectNamed(setting: string | undefined, env: NodeJS.ProcessEnv): string | undefined {
   if (setting === "auto") return repositoryProject(workspace(env));
   return setting && isAbsolute(setting) ? pathProject(setting) : setting;
+}
+
+/** The projects that an agent may use under `auto`, its own first. Undefined if the owner allows it all. */
+export function agentProjects(own: string, { agentProjects: more }: Settings): string[] | undefined {
+  if (more.includes("all")) return undefined;
+  return distinct([own, PERSONAL, ...more.map((name) => (isAbsolute(name) ? pathProject(name) : name))]);
 }
 
 function pathProject(root: string): string {

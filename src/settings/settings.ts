@@ -44,6 +44,9 @@ const general = z.object({
     .regex(/^\P{Cc}+$/u, "A project's name has no control characters")
     .optional()
     .describe('The default project, or "auto" for the enclosing git repository. Default: personal'),
+  agentProjects: list
+    .default([])
+    .describe("Under auto, more projects that an agent may use, with commas, or all. Default: none"),
   profile: z
     .enum(["memory", "knowledgegraph", "domain", "extraction", "learning", "skills"])
     .optional()
@@ -177,6 +180,7 @@ const KEYS = Object.keys(settingsSchema.shape) as Key[];
 
 /** Those that take several values, with commas. */
 export const LIST_SETTINGS: readonly string[] = [
+  "agentProjects",
   "toolsets",
   "weights",
   "allowedHosts",

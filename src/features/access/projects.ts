@@ -13,6 +13,7 @@ import {
   unknownProject,
 } from "../../graph/projects.ts";
 import type { Project } from "../../graph/schema.ts";
+import { moveJobsFrom } from "../../jobs/store.ts";
 import { defineOp, limited } from "../../ops/define.ts";
 import { moveReceipts } from "../../ops/idempotency.ts";
 import { projectsOf } from "./tables.ts";
@@ -105,6 +106,7 @@ export const projectRename = defineOp({
       await renameProject(session, project, newName);
       await moveGrants(session, name, newName);
       await moveReceipts(session, name, newName);
+      await moveJobsFrom(session, name, newName);
       notice("Change --project wherever it gives the old name, or that Cairn will begin an empty project by it.");
       return { name: newName };
     }),

@@ -4,6 +4,7 @@ import { changesById, rootOf } from "../../graph/journal.ts";
 import type { Change, Entity, Fact, Passage, Span } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import { factSchema, type ShownFact, showFacts } from "../../knowledge/facts/present.ts";
+import { blanked } from "../../knowledge/sources/masks.ts";
 
 /** Characters shown on each side of a quote. */
 const CONTEXT = 240;
@@ -97,13 +98,4 @@ export function passageHeading(view: View, passage: Passage): Pick<Excerpt, "id"
     speaker: speaker ?? undefined,
     date: date ?? undefined,
   };
-}
-
-/** Covers the words of forgotten facts, keeping every other word where it was. */
-export function blanked(text: string, masks: readonly Span[]): string {
-  return masks.reduce(
-    (left, { span_start, span_end }) =>
-      left.slice(0, span_start) + left.slice(span_start, span_end).replace(/\S/g, "░") + left.slice(span_end),
-    text,
-  );
 }

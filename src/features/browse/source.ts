@@ -6,9 +6,10 @@ import { indent, quoted } from "../../base/text.ts";
 import type { Passage, Span } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import { factLine, factSchema, showFacts } from "../../knowledge/facts/present.ts";
+import { blanked } from "../../knowledge/sources/masks.ts";
 import { defineOp } from "../../ops/define.ts";
 import { cursorField, Page } from "../../ops/paging.ts";
-import { blanked, confidenceIn, excerpt, passageHeading, tracedFact, traceFacts } from "./facts.ts";
+import { confidenceIn, excerpt, passageHeading, tracedFact, traceFacts } from "./facts.ts";
 import { cut, DEFAULT_LIMIT, pageInput, WINDOW } from "./pages.ts";
 import { describeSource, passagesIn, sourceHeading, sourceLine } from "./sources.ts";
 

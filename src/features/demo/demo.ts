@@ -29,7 +29,7 @@ export const demoOp = defineOp({
       await lockProjectList(session);
       if (await findProject(session, project)) return { project, created: false };
       const now = Date.now();
-      await play({ ...runtime, db: within(runtime.db, session), defaultProject: project }, story(now));
+      await play({ ...runtime, db: within(runtime.db, session), defaultProject: project, place: {} }, story(now));
       return { project, created: true };
     });
   },

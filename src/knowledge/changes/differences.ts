@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { z } from "zod";
-import { byId, distinct } from "../../base/lists.ts";
+import { byId, distinct, idsOf } from "../../base/lists.ts";
 import { clip, indent } from "../../base/text.ts";
 import { columnsWith, type TableDefinition } from "../../db/table.ts";
 import {
@@ -13,6 +13,7 @@ import {
   versionedTables,
 } from "../../graph/table.ts";
 import type { View } from "../../graph/view.ts";
+import { disclosed } from "./disclosure.ts";
 
 const state = z.object({ text: z.string(), details: z.array(z.string()).describe("Such as dates, standing and tags") });
 type State = z.output<typeof state>;
@@ -56,10 +57,11 @@ export async function differencesOf(
         .where(ID, ">=", change === fromChange && index === fromTable ? fromId : 0)
         .orderBy(ID)
         .limit(room + 1);
-      const added = byId(await versions.where("added_in", "=", change).execute());
-      const closed = byId(await versions.where("removed_in", "=", change).execute());
-      const ids = distinct([...added.keys(), ...closed.keys()]).sort((a, b) => a - b);
-      const pairs = ids.slice(0, room).map((id) => ({ id, before: closed.get(id), after: added.get(id) }));
+      const added = await versions.where("added_in", "=", change).execute();
+      const closed = await versions.where("removed_in", "=", change).execute();
+      const ids = distinct(idsOf([...added, ...closed])).sort((a, b) => a - b);
+      const [before, after] = [byId(await disclosed(view, table, closed)), byId(await disclosed(view, table, added))];
+      const pairs = ids.slice(0, room).map((id) => ({ id, before: before.get(id), after: after.get(id) }));
       differences.push(...(await describe(view, table, change, pairs, length)));
       const unread = ids[room];
       if (unread !== undefined) return { differences, next: [change, index, unread] };

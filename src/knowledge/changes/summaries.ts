@@ -7,6 +7,7 @@ import type { View } from "../../graph/view.ts";
 import type { Tally } from "../../graph/writer.ts";
 import { statedThen } from "../tables.ts";
 import { surroundings } from "./differences.ts";
+import { disclosed } from "./disclosure.ts";
 
 export const COUNTED = { entities: "entity", facts: "fact", passages: "passage" } as const;
 const EXAMPLES = 3;
@@ -56,8 +57,8 @@ async function sample<Row extends Version>(
     .versions(table.name)
     .orderBy((eb) => eb("id", "+", 0))
     .limit(EXAMPLES);
-  const added: Version[] = await versions.where("added_in", "=", change).execute();
-  const closed: Version[] = await versions.where("removed_in", "=", change).execute();
+  const added = await disclosed(view, table, await versions.where("added_in", "=", change).execute());
+  const closed = await disclosed(view, table, await versions.where("removed_in", "=", change).execute());
   const rows = [...added, ...closed.filter((old) => !added.some((row) => row.id === old.id))];
   return { rows, closed, around: (await surroundings(view, table, rows))(change) } as Sample<Row>;
 }

@@ -5,7 +5,7 @@ import { forbidden } from "../../ops/access.ts";
 import type { Caller, Op, Progress, Role } from "../../ops/define.ts";
 import type { CallResult } from "../../ops/invoke.ts";
 import type { Ask } from "./op-command.ts";
-import { projectHint } from "./project-hint.ts";
+import { enterRepository } from "./repository.ts";
 import { printable, progressMeter, writeOut } from "./terminal.ts";
 
 /** A Cairn that is open for one command. */
@@ -51,8 +51,7 @@ export async function runCommand(
     // The command is the worker, and needs no waking.
     if (runsJobs) app.runtime.wakeWorker = (): void => {};
     const { report, clear } = progressMeter();
-    // A working folder that cannot be read is no reason to fail a command that does not use it.
-    let hint = await projectHint(app).catch(() => undefined);
+    let hint = await enterRepository(app);
     const ask: Ask = (op, input) => {
       if (hint && !op.storeWide && !("project" in input)) process.stderr.write(`cairn: ${printable(hint)}\n`);
       hint = undefined;

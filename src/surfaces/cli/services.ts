@@ -10,6 +10,7 @@ import type { Settings } from "../../settings/settings.ts";
 import { type HttpServer, startHttp } from "../http/server.ts";
 import { runStdio } from "../mcp/stdio.ts";
 import { allowBulkWork } from "./heap.ts";
+import { enterRepository } from "./repository.ts";
 import { openBrowser, runningServer, signInLink } from "./sign-in.ts";
 import { writeOut } from "./terminal.ts";
 
@@ -83,8 +84,9 @@ export function openConsole(settings: Settings, { open, signOut }: { open: boole
   const log = structuredLog(chosen.includes("log") ? settings : { ...settings, log: "warn" });
   return App.using(settings, log, async (app) => {
     if (signOut) return writeOut(`Ended ${count(await endAllSessions(app.runtime.db), "session")}.\n`);
+    const named = (await enterRepository(app)) !== undefined || chosen.includes("project");
     async function show(url: string): Promise<void> {
-      const link = await signInLink(app, url, chosen.includes("project") ? app.runtime.defaultProject : undefined);
+      const link = await signInLink(app, url, named ? app.runtime.defaultProject : undefined);
       await writeOut(`${link}\n`);
       if (open) openBrowser(link);
     }

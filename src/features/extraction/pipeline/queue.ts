@@ -36,6 +36,7 @@ export async function queueStage(tx: Writer, run: RunRow, stage: Stage, asker: R
     connection: asker.connection,
     // What a text says is never the owner's word, even if the owner handed it over.
     by_owner: 0,
+    repository: project.visitor?.repository ?? null,
     input: JSON.stringify({ stage: id }),
   });
   await updateJob(session, job, { change_id: run.change_id });

@@ -1,6 +1,7 @@
 import { CairnError } from "../../../base/errors.ts";
 import { distinct } from "../../../base/lists.ts";
 import { nearest, quoted, some } from "../../../base/text.ts";
+import { policyInWords } from "../../../graph/guard.ts";
 import type { View } from "../../../graph/view.ts";
 import { listNodes, nodesNamed } from "../find-nodes.ts";
 import { listLinks } from "../links.ts";
@@ -28,11 +29,10 @@ export async function resolveRun(
   view: View,
   { imports = [], envs = [] }: { imports?: readonly string[]; envs?: readonly string[] },
 ): Promise<{ scripts: SkillNode[]; environments: SkillNode[] }> {
-  const { policy, name } = view.project;
-  if (policy === "readonly") {
+  if (view.project.policy === "readonly") {
     throw new CairnError("policy_readonly", {
       kind: "forbidden",
-      message: `Nothing was run: project ${quoted(name)} is readonly.`,
+      message: `Nothing was run: ${policyInWords(view.project)}.`,
       fix: "Ask the owner to run: cairn policy open --as-owner",
     });
   }
