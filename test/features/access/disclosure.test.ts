@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { operations } from "../../../src/catalog.ts";
+import { methods } from "../../../src/surfaces/library/methods.ts";
 import { databases } from "../../support/databases.ts";
 import { inputFor, seed } from "../../support/operations.ts";
 import { actAs, ownerAndAgent } from "../../support/owner.ts";
@@ -49,9 +49,11 @@ describe.each(databases)("proposals and rejections on $name", ({ createDatabase 
 
   test("are in no other read, and no export, of a reader's", async () => {
     const { db, owner, seeded } = await start();
+    // Some inputs make what they need, and ask for it by the operation's name.
+    const maker = { call: (name, input) => owner.call(methods.find(({ op }) => op.name === name).name, input) };
     const reader = await actAs("reader", db);
-    for (const { name } of operations.filter(({ access, local }) => access === "reader" && !local))
-      expect(leaked(await reader.call(name, await inputFor(name, seeded, owner))), name).toEqual([]);
+    for (const { name, op } of methods.filter(({ op }) => op.access === "reader" && !op.local))
+      expect(leaked(await reader.call(name, await inputFor(op.name, seeded, maker))), name).toEqual([]);
     expect(leaked(await reader.call("source", { name: "diary" }))).toEqual([]);
 
     async function exported({ call }, format: string) {
