@@ -153,7 +153,7 @@ describe.each(databases)("Cairn's own export, with $name", ({ createDatabase }) 
     const { change, added } = await imported(agent, text);
     expect(added).toEqual({ entities: 2, observations: 1, relations: 1, sources: 1, passages: 1 });
     expect(planned.added).toEqual(added);
-    expect((await agent.call("history")).changes.slice(1)).toEqual((await first.call("history")).changes);
+    expect((await owner.call("history")).changes.slice(1)).toEqual((await first.call("history")).changes);
     expect((await remember(agent, { about: "Mira", text: "hates boats" })).facts[0].status).toBe("rejected");
     expect(await agent.failure("undo", { changes: [change] })).toBe("owners_change");
 
