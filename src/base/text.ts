@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { closest, distance } from "fastest-levenshtein";
+import { masked } from "./secrets.ts";
 
 const ASCII = /^[\t-~]*$/;
 const UNACCENTED: Record<string, string> = { ø: "o", ł: "l", đ: "d", ð: "d", æ: "ae", œ: "oe", þ: "th" };
@@ -47,8 +48,17 @@ export function clip(text: string, length: number): string {
   return text.length <= length ? text : `${head(text, length - 1)}…`;
 }
 
+/** Enough of what follows a cut to recognise a secret that the cut would divide. */
+const PAST_THE_CUT = 4096;
+
+/** The start of a stored text, for showing. It is masked first, since half a key no longer looks like one. */
+export function excerpt(text: string, length: number): string {
+  const start = masked(head(text, length + PAST_THE_CUT));
+  return clip(text.length > length + PAST_THE_CUT ? `${start}…` : start, length);
+}
+
 export function quoted(text: string): string {
-  return JSON.stringify(clip(text, 80));
+  return JSON.stringify(excerpt(text, 80));
 }
 
 /** For a command that a person may paste. */

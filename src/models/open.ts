@@ -2,6 +2,7 @@ import { setMaxListeners } from "node:events";
 import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import type { Log } from "../base/log.ts";
+import { masked } from "../base/secrets.ts";
 import type { Settings } from "../settings/settings.ts";
 import { DEFAULT_EMBEDDER, DEFAULT_RERANKER, traitsOf } from "./known.ts";
 import type { LanguageClient } from "./language/client.ts";
@@ -43,7 +44,7 @@ export function openModels(settings: Settings, env: NodeJS.ProcessEnv, log: Log)
       embed: (texts, purpose, signal, spent) =>
         until([signal, closing.signal], async (wanted) => {
           client ??= import("./openai.ts").then(({ OpenAiEmbeddings }) => new OpenAiEmbeddings(service));
-          return (await client).embed(texts, { purpose, signal: wanted, spent });
+          return (await client).embed(texts.map(masked), { purpose, signal: wanted, spent });
         }),
     };
   }
@@ -67,7 +68,7 @@ export function openModels(settings: Settings, env: NodeJS.ProcessEnv, log: Log)
         until([signal, closing.signal], async (wanted) => {
           if (obstacle) throw obstacle;
           client ??= import("./language/client.ts").then(({ LanguageClient }) => new LanguageClient(service, settings));
-          return (await client).ask(question, spent, wanted);
+          return (await client).ask({ ...question, input: masked(question.input) }, spent, wanted);
         }),
     };
   }

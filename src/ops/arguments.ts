@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import { type CairnError, invalid, jsonFault } from "../base/errors.ts";
 import { checkSize, LIMITS, overLimit } from "../base/limits.ts";
+import { redactedNotice, redactSecrets } from "../base/secrets.ts";
 import { isStorable, nearest, quoted, some } from "../base/text.ts";
 import type { Op } from "./define.ts";
 import { fullInput, inputShape, type JsonSchema } from "./schemas.ts";
@@ -10,8 +11,10 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 }
 
 /** Checks a call's arguments, taking the shapes that models and clients really send as they were meant. */
-export function readArguments(op: Op, args: unknown): Record<string, unknown> {
-  const shaped = new ArgumentReader(op).shape(args ?? {}, inputShape(op), "");
+export function readArguments(op: Op, args: unknown, notices?: Set<string>): Record<string, unknown> {
+  const reader = new ArgumentReader(op);
+  const shaped = reader.shape(args ?? {}, inputShape(op), "");
+  if (reader.secrets > 0) notices?.add(redactedNotice(reader.secrets));
   const parsed = fullInput(op).safeParse(shaped, { reportInput: true });
   if (parsed.success) return parsed.data;
   throw invalid(
@@ -63,6 +66,8 @@ function checkDepth(value: unknown, depth: number): void {
 class ArgumentReader {
   readonly #op: Op;
   #items = 0;
+  /** How many were redacted. */
+  secrets = 0;
 
   constructor(op: Op) {
     this.#op = op;
@@ -78,13 +83,19 @@ class ArgumentReader {
     return isRecord(value) && schema.properties ? this.#record(value, schema.properties, path) : value;
   }
 
-  #text(text: string, { limit }: JsonSchema, path: string): string {
+  #text(text: string, { limit, redacted }: JsonSchema, path: string): string {
     if (limit) checkSize(limit, text, path);
-    if (isStorable(text)) return text;
+    if (isStorable(text)) return redacted && !this.#op.foreign ? this.#redact(text) : text;
     throw invalid(
       `Nothing was done: ${path} holds a NUL character or half of a surrogate pair, which cannot be stored.`,
       "Remove that character, or send the whole of it.",
     );
+  }
+
+  #redact(given: string): string {
+    const { text, found } = redactSecrets(given);
+    this.secrets += found;
+    return text;
   }
 
   #list(list: unknown[], item: JsonSchema, path: string): unknown[] {

@@ -78,6 +78,8 @@ export interface Op<Input extends z.ZodObject = z.ZodObject, Output extends z.Zo
   foreign?: { title?: string; bare?: boolean; undeclared?: boolean };
   /** Its result holds values of any type, which no schema that every client accepts can say. So MCP lists none. */
   freeForm?: boolean;
+  /** Its result is no stored text and may be meant to hold a credential, so it is not masked. */
+  unmasked?: boolean;
   cli?: CliShape;
   input: Input;
   output: Output;
@@ -97,6 +99,11 @@ export function defineOp<Input extends z.ZodObject, Output extends z.ZodObject>(
 /** Text that is refused when it is over one of the limits. */
 export function limited(limit: Limit): z.ZodString {
   return z.string().meta({ limit });
+}
+
+/** Text that is to be stored. Keys and passwords are taken out before the operation sees it, with a notice. */
+export function redacted(text: z.ZodString): z.ZodString {
+  return text.meta({ ...text.meta(), redacted: true });
 }
 
 export function filled(text: z.ZodString = z.string()): z.ZodString {

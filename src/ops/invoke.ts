@@ -13,6 +13,7 @@ import { readArguments } from "./arguments.ts";
 import type { Caller, Op, OpContext, Progress } from "./define.ts";
 import { redirected } from "./elsewhere.ts";
 import { onceOnly } from "./idempotency.ts";
+import { withoutSecrets } from "./masking.ts";
 import type { Service } from "./services.ts";
 
 /** What operations run against. */
@@ -101,8 +102,8 @@ export async function invoke(
   let code = "ok";
   try {
     authorize(op, caller);
-    const { project, ...input } = readArguments(op, args) as { project?: string };
     const notices = new Set(notice ? [notice] : []);
+    const { project, ...input } = readArguments(op, args, notices) as { project?: string };
     const scope = op.storeWide ? null : (project ?? defaultProjectOf(caller, runtime.defaultProject));
     const call = [op.name, project, input];
     const keyed =
@@ -121,9 +122,10 @@ export async function invoke(
       progress: progress ?? (() => {}),
       output: output ?? (() => Promise.reject(new Error(`${op.name} needs somewhere to write.`))),
     };
-    const result = await op.run(input, context).catch(async (error: unknown) => {
+    const exact = await op.run(input, context).catch(async (error: unknown) => {
       throw await redirected(error, graph);
     });
+    const result = withoutSecrets(op, exact, notices);
     if (notices.size === 0) return { result, text: () => op.text(result) };
     return {
       result: { ...result, notices: [...notices] },

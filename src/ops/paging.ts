@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { invalid } from "../base/errors.ts";
-import { count, head } from "../base/text.ts";
+import { count, excerpt } from "../base/text.ts";
 import type { OpContext } from "./define.ts";
 
 /** A result is sent as both text and JSON; twice this stays under the 25,000 tokens that some clients allow. */
@@ -89,7 +89,7 @@ export class Page {
     this.#context.notice(
       `A text was cut to ${count(length, "character")} of ${text.length}. For all of it, repeat the call with maxTokens ${cost + 1000}.`,
     );
-    return { ...item, text: `${head(text, length)}…` };
+    return { ...item, text: excerpt(text, length + 1) };
   }
 }
 

@@ -12,6 +12,7 @@ export interface JsonSchema {
   additionalProperties?: boolean;
   limit?: Limit;
   clearable?: boolean;
+  redacted?: boolean;
 }
 
 const project = z.string().optional().describe("Only to use a project other than the default");

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { buildSync } from "esbuild";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { redactSecrets } from "../../src/knowledge/sources/redact.ts";
+import { redactSecrets } from "../../src/base/secrets.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
 // Tokens are put together at run time, so that secret scanners find nothing in this file.
@@ -67,6 +67,24 @@ const secrets = [
   `Proxy-Authorization: «${hex(32)}»`,
   `X-Api-Key: «${hex(32)}»`,
   "my password is «hunter2!»",
+  "mysql -u root -p«swordfish» shop",
+  "Back up with mysqldump --single-transaction -h db \\\n  -p'«a b c»' shop",
+  "sshpass -p «swordfish» ssh mira@host",
+  "docker login -u mira -p «swordfish» registry",
+  "redis-cli -a «hunter22» ping",
+  "sqlcmd -S db -U sa -P '«Tr0ub4dor»'",
+  "sqlplus scott/«tiger»@orcl",
+  "smbclient //nas/share -U mira%«swordfish»",
+  "openssl rsa -in a.pem -passin pass:«swordfish»",
+  "Passwort: «schwertfisch»",
+  "Das Passwort für die Datenbank lautet «Sommer2024!».",
+  "Le mot de passe du serveur est «Soleil#77»",
+  "mot de passe : «Soleil77»",
+  "La contraseña es «gato1234» y la clave: «9911xy»",
+  "Пароль от сервера: «qwerty123»",
+  "数据库密码是«hunter22»，请保密",
+  "パスワードは«hunter22»です",
+  "비밀번호: «hunter22»",
   "The password for the staging box is «Tr0ub4dor&3». Keep it safe.",
   "I changed my password to «hunter3», by the way",
   "the wifi password is “«correct horse battery»”",
@@ -91,6 +109,14 @@ const harmless = [
   "He was the bearer of bad news. Authorization: pending",
   "Use the --password flag, or --password-file secrets.txt",
   "max_tokens: 500",
+  "Moved the password to 1Password. Password: unknown",
+  "Run mysql -u root -p and type it, as `mysql -p` prompts; mkdir -pv a",
+  "docker run --name mysql -p3306:3306 and docker run --name mongo -p 27017:27017",
+  "sshpass -p exposes it to other users",
+  "Das Passwort ist abgelaufen. Das Passwort ist 12-stellig, und das Passwort ist 2024 geändert worden.",
+  "La clave es la paciencia. Resenha: excelente",
+  "密码是至少8位，密码：8位以上",
+  "Mot de passe oublié : cliquez ici",
   "MAX_TOKEN=500",
   "PRIMARY_KEY=user_id",
   "PWD=/home/mira/src",
@@ -156,7 +182,7 @@ describe("redaction", () => {
 
     test("reads long runs when V8 has stopped optimising patterns", () => {
       const outfile = join(scratchFolder(), "redact.cjs");
-      buildSync({ entryPoints: ["src/knowledge/sources/redact.ts"], bundle: true, format: "cjs", outfile });
+      buildSync({ entryPoints: ["src/base/secrets.ts"], bundle: true, format: "cjs", outfile });
       const script = `for (const lead of ["x://u:", "curl -u a:", "<secret>", "eyJaaaaaaaa.a."])
         process.stdout.write(String(require(process.argv[1]).redactSecrets(lead + "a1".repeat(6e6)).found));`;
       const found = execFileSync(process.execPath, ["--no-regexp-optimization", "-e", script, outfile]);

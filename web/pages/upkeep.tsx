@@ -13,6 +13,7 @@ type Scan = Result<"tidy">;
 type Finding = Scan["findings"][number];
 
 const TITLES: Record<Finding["kind"], string> = {
+  secret: "Keys and passwords",
   contradiction: "Contradictions",
   duplicate: "Likely duplicates",
   repeat: "Repeated facts",
@@ -43,7 +44,7 @@ function Row({ finding, onFix }: { finding: Finding; onFix(): void }): VNode {
           </div>
         ))}
       </div>
-      {canWrite.value && <Button onClick={onFix}>{fix.label}</Button>}
+      {canWrite.value && fix && <Button onClick={onFix}>{fix.label}</Button>}
     </li>
   );
 }
@@ -88,7 +89,8 @@ export function UpkeepPage(): VNode {
     setSettled((ids) => [...ids, id]);
     try {
       const [now] = (await call("tidy", { id })).findings;
-      if (now?.fix.label !== fix.label) toast.value = { message: "Nothing was changed: that finding no longer holds" };
+      if (!fix || now?.fix?.label !== fix.label)
+        toast.value = { message: "Nothing was changed: that finding no longer holds" };
       else if (
         !(await act(`Done: ${fix.label}`, post<object>(now.fix.operation, now.fix.input), { afterUndo: restore }))
       )

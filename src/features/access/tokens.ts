@@ -27,6 +27,7 @@ function show(token: Token): z.output<typeof shownToken> {
 
 export const tokenCreate = defineOp({
   name: "token_create",
+  unmasked: true,
   summary: "Make a token for HTTP callers. It is shown once, and from then on every caller needs one.",
   access: "owner",
   storeWide: true,

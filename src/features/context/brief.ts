@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { distinct } from "../../base/lists.ts";
-import { redactSecrets } from "../../knowledge/sources/redact.ts";
+import { maskedData } from "../../base/secrets.ts";
 import { defineOp, limited } from "../../ops/define.ts";
 import { BYTES_PER_TOKEN } from "../../ops/paging.ts";
 import { allWeights } from "../../settings/weights.ts";
@@ -16,6 +16,8 @@ export const brief = defineOp({
   name: "brief",
   summary: "Give the facts to begin a chat with, or those that bear on a prompt, within the token budget for each.",
   access: "reader",
+  // Its facts are masked one by one, before they are cut, and a notice has no place in a frame.
+  unmasked: true,
   input: z.object({ prompt: limited("query").optional() }),
   output: z.object({ records: z.array(z.string()) }),
 
@@ -34,7 +36,7 @@ export const brief = defineOp({
     }
     // Among equals the two projects take turns, or a busy repository would leave no room for what is personal.
     found.sort((a, b) => b.score - a.score || a.rank - b.rank);
-    const best = found.map(({ fact }) => factRecord(withoutSecrets(fact), LONGEST_TEXT));
+    const best = found.map(({ fact }) => factRecord(maskedData(fact), LONGEST_TEXT));
     return {
       records:
         prompt === undefined
@@ -45,11 +47,6 @@ export const brief = defineOp({
 
   text: ({ records }) => frame(records),
 });
-
-/** A key that was remembered would otherwise go, unasked, to the model of every later chat. */
-function withoutSecrets(fact: FramedFact): FramedFact {
-  return fact.text ? { ...fact, text: redactSecrets(fact.text.slice(0, 2 * LONGEST_TEXT)).text } : fact;
-}
 
 function fitting(records: string[], tokens: number): string[] {
   let left = tokens * BYTES_PER_TOKEN - Buffer.byteLength(frame([]));

@@ -8,7 +8,7 @@ import { extractionService } from "../../knowledge/extraction.ts";
 import { correct } from "../../knowledge/facts/correct.ts";
 import { type Item, placeItems } from "../../knowledge/facts/place.ts";
 import { itemsOf } from "../../knowledge/review/proposals.ts";
-import { changeField, changeLine, defineOp, filled, limited, type OpContext } from "../../ops/define.ts";
+import { changeField, changeLine, defineOp, filled, limited, type OpContext, redacted } from "../../ops/define.ts";
 import { factNumbers, idsField, requireTargets } from "./targets.ts";
 
 type Edits = Pick<Item, "text" | "relation" | "to">;
@@ -22,7 +22,9 @@ export const keep = defineOp({
   cli: { args: ["ids"], examples: ["f12ab f15ab", 'f12ab --text "Prefers green tea"'] },
   input: z.object({
     ids: idsField,
-    text: filled(limited("fact")).optional().describe("The right text"),
+    text: filled(redacted(limited("fact")))
+      .optional()
+      .describe("The right text"),
     relation: filled(limited("name")).optional().describe("The right relation"),
     to: filled().optional().describe("The right other end"),
   }),

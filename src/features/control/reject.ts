@@ -13,7 +13,7 @@ import { sentence } from "../../knowledge/facts/present.ts";
 import { spansOf } from "../../knowledge/review/proposals.ts";
 import { hideRejected } from "../../knowledge/review/rejected-passages.ts";
 import { searchService } from "../../knowledge/search.ts";
-import { changeField, changeLine, defineOp, filled, limited } from "../../ops/define.ts";
+import { changeField, changeLine, defineOp, filled, limited, redacted } from "../../ops/define.ts";
 import { cursorField, Page, pagingInput } from "../../ops/paging.ts";
 import { reopenEndedBy } from "./reopen.ts";
 import { factNumbers, idsField, notAmong, requireTargets, unknownIds } from "./targets.ts";
@@ -27,7 +27,9 @@ export const reject = defineOp({
   cli: { args: ["ids"], examples: ['f12ab --reason "That was a joke"'] },
   input: z.object({
     ids: idsField,
-    reason: filled(limited("name")).optional().describe("What an agent that writes it again is told"),
+    reason: filled(redacted(limited("name")))
+      .optional()
+      .describe("What an agent that writes it again is told"),
   }),
   output: z.object({ change: changeField, rejected: z.int() }),
 

@@ -7,7 +7,7 @@ import { removeEntities, removeFacts } from "../../graph/removal.ts";
 import type { Writer } from "../../graph/writer.ts";
 import { mergeEntities } from "../../knowledge/entities/merge.ts";
 import { renameEntity } from "../../knowledge/entities/rename.ts";
-import { filled, limited } from "../../ops/define.ts";
+import { filled, limited, redacted } from "../../ops/define.ts";
 import type { ActionFields } from "../../ops/fields.ts";
 import { addLinks, findLinks, type NewTopicLink } from "./add-links.ts";
 import { addTopics, describe } from "./add-topics.ts";
@@ -20,7 +20,9 @@ import { byEntity, LINKS, loadTopics, TOPIC_TYPE, type Topic } from "./topic.ts"
 export const edit = z.object({
   action: z.enum(["add", "link", "unlink", "rename", "merge", "remove"]),
   name: nameField.optional().describe("A topic"),
-  description: filled(limited("fact")).optional().describe("What it covers"),
+  description: filled(redacted(limited("fact")))
+    .optional()
+    .describe("What it covers"),
   domain: nameField.optional().describe("Its subject"),
   difficulty: unitField.optional().describe("0 to 1. Default 0.5"),
   tags: z.array(nameField).optional().describe("Tags to add"),
@@ -29,7 +31,9 @@ export const edit = z.object({
   to: nameField.optional().describe("The other topic"),
   type: z.enum(LINKS).optional().describe("Default prerequisite"),
   strength: unitField.optional().describe("0 to 1. Default 1"),
-  reasoning: filled(limited("fact")).optional().describe("Why they are linked"),
+  reasoning: filled(redacted(limited("fact")))
+    .optional()
+    .describe("Why they are linked"),
   newName: nameField.optional().describe("Its new name"),
   into: nameField.optional().describe("The topic that stays"),
 });

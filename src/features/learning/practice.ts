@@ -2,7 +2,7 @@ import { z } from "zod";
 import { invalid } from "../../base/errors.ts";
 import { count, indent, quoted, some } from "../../base/text.ts";
 import type { Writer } from "../../graph/writer.ts";
-import { changeField, changeLine, defineOp, filled, limited } from "../../ops/define.ts";
+import { changeField, changeLine, defineOp, filled, limited, redacted } from "../../ops/define.ts";
 import { nameField, unitField } from "./fields.ts";
 import { record } from "./record.ts";
 import { requireTopics } from "./resolve.ts";
@@ -13,7 +13,7 @@ import { plain } from "./spelling.ts";
 import { findStudent } from "./students.ts";
 import type { Topic } from "./topic.ts";
 
-const words = filled(limited("fact"));
+const words = filled(redacted(limited("fact")));
 
 const result = z.object({
   topic: nameField.describe("Its name"),

@@ -1,13 +1,14 @@
 import { z } from "zod";
+import { redactedNotice } from "../../base/secrets.ts";
 import { count } from "../../base/text.ts";
 import { extractionService } from "../../knowledge/extraction.ts";
 import { searchService } from "../../knowledge/search.ts";
 import { prepareSource, storeSource } from "../../knowledge/sources/store.ts";
-import { changeField, changeLine, defineOp, filled, limited } from "../../ops/define.ts";
+import { changeField, changeLine, defineOp, filled, limited, redacted } from "../../ops/define.ts";
 import { callWorker } from "../../ops/jobs.ts";
 
 const input = z.object({
-  source: filled(limited("name")).describe(
+  source: filled(redacted(limited("name"))).describe(
     "A name for it, such as a file path or chat id. Use the same one to add more",
   ),
   title: limited("name").optional().describe("Its title"),
@@ -17,7 +18,7 @@ const input = z.object({
     .array(
       z.object({
         ref: limited("name").optional().describe("Your id for the message"),
-        speaker: limited("name"),
+        speaker: redacted(limited("name")),
         text: z.string(),
         date: z.string().optional(),
       }),
@@ -52,7 +53,7 @@ export const ingest = defineOp({
   async run(given, context) {
     const delivery = prepareSource(given);
     const { notice, runtime } = context;
-    if (delivery.secrets > 0) notice(`${count(delivery.secrets, "secret")} redacted before storing.`);
+    if (delivery.secrets > 0) notice(redactedNotice(delivery.secrets));
     const { extract = runtime.models.language !== undefined } = given;
     const result = await context.graph.write(async (tx) => {
       const fresh = await storeSource(tx, delivery, { notice, search: runtime.use(searchService) });

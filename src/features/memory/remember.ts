@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { invalid } from "../../base/errors.ts";
-import { some } from "../../base/text.ts";
+import { isSecretUnder, REDACTED, redactedNotice } from "../../base/secrets.ts";
 import { optionalTime } from "../../base/time.ts";
 import { endingAt, startingAt } from "../../graph/facts.ts";
 import type { Writer } from "../../graph/writer.ts";
@@ -9,23 +9,26 @@ import { checkPeriod } from "../../knowledge/facts/timeline.ts";
 import { findParaphrases, type Paraphrases, type PossibleParaphrase, Screen } from "../../knowledge/review/screen.ts";
 import { searchService } from "../../knowledge/search.ts";
 import { cite } from "../../knowledge/sources/quotes.ts";
-import { redactSecrets } from "../../knowledge/sources/redact.ts";
-import { changeField, changeLine, defineOp, filled, limited, type OpContext } from "../../ops/define.ts";
+import { changeField, changeLine, defineOp, filled, limited, type OpContext, redacted } from "../../ops/define.ts";
 
-const label = filled(limited("name"));
+const label = filled(redacted(limited("name")));
 
 const item = z.object({
-  about: filled().describe("Name of the person, project or thing"),
+  about: redacted(filled()).describe("Name of the person, project or thing"),
   type: label.optional().describe("Its type, such as person"),
   tags: z.array(label).optional().describe("Its tags"),
-  text: filled(limited("fact")).optional().describe("One self-contained statement. Give this, or relation and to"),
+  text: filled(redacted(limited("fact")))
+    .optional()
+    .describe("One self-contained statement. Give this, or relation and to"),
   relation: label.optional().describe("Such as works_at. A new lives_in ends the old one"),
-  to: filled().optional().describe("Name at the other end of the relation"),
+  to: redacted(filled()).optional().describe("Name at the other end of the relation"),
   toType: label.optional().describe("Type of that other end"),
   validFrom: z.string().optional().describe("ISO date when it became true"),
   validUntil: z.string().optional().describe("ISO date when it stopped being true"),
   replaces: z.string().optional().describe("Id of a fact that this one ends"),
-  quote: filled(limited("quote")).optional().describe("Exact words of the ingested source that support it"),
+  quote: filled(redacted(limited("quote")))
+    .optional()
+    .describe("Exact words of the ingested source that support it"),
 });
 
 const outcome = z.object({
@@ -59,15 +62,11 @@ export const remember = defineOp({
   output: z.object({ change: changeField, created: z.array(z.string()), facts: z.array(outcome) }),
 
   async run({ facts, source }, context) {
-    const items = facts.map(checkItem);
+    const items = facts.map(checkItem).map((one) => withoutLabelledSecret(one, context));
     const { suspects, ...stored } = await context.graph.write((tx) => store(tx, items, source, context));
     // A model is never awaited under the lock, so an attempt that found suspects stopped short of writing.
     const paraphrases = suspects && (await findParaphrases(suspects, context));
-    const result = suspects
-      ? await context.graph.write((tx) => store(tx, items, source, context, paraphrases))
-      : stored;
-    noteSecrets(items, result.facts, context);
-    return result;
+    return suspects ? context.graph.write((tx) => store(tx, items, source, context, paraphrases)) : stored;
   },
 
   text: ({ change, created, facts }) =>
@@ -87,14 +86,12 @@ export const remember = defineOp({
     ].join("\n"),
 });
 
-function noteSecrets(items: Item[], outcomes: ItemOutcome[], { notice }: OpContext): void {
-  const ids = outcomes
-    .filter(({ status }, index) => status !== "rejected" && redactSecrets(items[index]?.text ?? "").found > 0)
-    .map(({ id }) => id);
-  if (ids.length > 0)
-    notice(
-      `There seems to be a key or password in ${some(ids)}, stored as given. Only the owner can destroy it, with cairn erase.`,
-    );
+/** In `has_password` to `hunter2`, or `hunter2` about "Wifi password", no one field shows that there is a secret. */
+function withoutLabelledSecret(fact: Item, { notice }: OpContext): Item {
+  const { about, text, relation, to } = fact;
+  if (!isSecretUnder(relation ?? about, to ?? text ?? "")) return fact;
+  notice(redactedNotice(1));
+  return to === undefined ? { ...fact, text: REDACTED } : { ...fact, to: REDACTED };
 }
 
 function checkItem(fact: z.output<typeof item>, index: number): Item {

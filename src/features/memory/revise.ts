@@ -12,21 +12,23 @@ import { renameEntity } from "../../knowledge/entities/rename.ts";
 import { correct } from "../../knowledge/facts/correct.ts";
 import { requireFact } from "../../knowledge/facts/lookup.ts";
 import { checkPeriod, Timelines } from "../../knowledge/facts/timeline.ts";
-import { changeField, changeLine, defineOp, filled, limited, type OpContext } from "../../ops/define.ts";
+import { changeField, changeLine, defineOp, filled, limited, type OpContext, redacted } from "../../ops/define.ts";
 import { type ActionFields, checkActionFields } from "../../ops/fields.ts";
 
-const label = filled(limited("name"));
+const label = filled(redacted(limited("name")));
 
 const edit = z.object({
   action: z.enum(["correct", "end", "rename", "retype", "tag", "merge"]),
   id: z.string().optional().describe("A fact's id"),
-  text: filled(limited("fact")).optional().describe("The right text"),
+  text: filled(redacted(limited("fact")))
+    .optional()
+    .describe("The right text"),
   relation: label.optional().describe("The right relation"),
   to: filled().optional().describe("The right other end: an existing entity"),
   validFrom: z.string().optional().describe("The right start, as an ISO date"),
   validUntil: z.string().optional().describe("When it ended. Default now"),
   name: z.string().optional().describe("An entity's name"),
-  newName: filled().optional().describe("Its new name"),
+  newName: redacted(filled()).optional().describe("Its new name"),
   type: label.optional().describe("Its new type"),
   addTags: z.array(label).optional().describe("Tags to add"),
   removeTags: z.array(z.string()).optional().describe("Tags to remove"),

@@ -1,5 +1,5 @@
 import { distinct, groupBy } from "../../base/lists.ts";
-import { clip, head } from "../../base/text.ts";
+import { excerpt, head } from "../../base/text.ts";
 import { endsOf, holdsAt } from "../../graph/facts.ts";
 import type { Fact } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
@@ -43,7 +43,10 @@ export const similarFacts: Search["similar"] = async (view, facts) => {
   const ends = await endsOf(view, relations, []);
   const textOf = (fact: Fact): string => fact.text ?? `${fact.predicate} ${ends.get(fact.object_id ?? 0)?.name}`;
   return new Map(
-    found.map(([id, others]) => [id, others.map((fact) => ({ id: fact.id, text: clip(textOf(fact), SHOWN_LENGTH) }))]),
+    found.map(([id, others]) => [
+      id,
+      others.map((fact) => ({ id: fact.id, text: excerpt(textOf(fact), SHOWN_LENGTH) })),
+    ]),
   );
 };
 

@@ -1,5 +1,6 @@
 import type { CairnError } from "../../base/errors.ts";
 import { sum } from "../../base/lists.ts";
+import { maskedData, redactedNotice } from "../../base/secrets.ts";
 import { count, some } from "../../base/text.ts";
 import type { Database } from "../../db/database.ts";
 import { letOthersWrite } from "../../db/pacing.ts";
@@ -31,7 +32,7 @@ export async function importLines(
   const skipped: Skipped[] = [];
   const cleaned = new Set<string>();
   let batch: ImportBatch = [];
-  let [records, problems, rows, stored, last, bytes] = [0, 0, 0, 0, 0, 0];
+  let [records, problems, rows, stored, last, bytes, exposed] = [0, 0, 0, 0, 0, 0, 0];
 
   for await (const read of lines) {
     if (read.line !== last && (rows >= BATCH_ROWS || bytes - stored >= BATCH_BYTES) && batch.length > 0) {
@@ -47,6 +48,7 @@ export async function importLines(
     if (record !== read.record && cleaned.size < MOST_REPORTED) cleaned.add(placeOf(read));
     batch.push({ ...read, record });
     records++;
+    if (record.kind !== "source" && maskedData(record) !== record) exposed++;
     rows += rowsIn(record);
   }
   if (records === 0 && skipped[0]) throw noRecords(name, skipped[0]);
@@ -61,7 +63,12 @@ export async function importLines(
     to.notice(`${count(problems, "record")} were skipped; the first ${MOST_REPORTED} are listed.`);
   if (cleaned.size > 0)
     to.notice(`NUL characters and halves of surrogate pairs were replaced with U+FFFD on line ${some([...cleaned])}.`);
-  if (secrets > 0) to.notice(`${count(secrets, "secret")} redacted before storing.`);
+  if (secrets > 0) to.notice(redactedNotice(secrets));
+  if (exposed > 0) {
+    to.notice(
+      `${count(exposed, "record")} with a key or password went in as given. Reads mask it, and \`cairn tidy --kinds secret\` lists it.`,
+    );
+  }
   if (rejected.length > MOST_REPORTED)
     to.notice(`More facts that the owner had ruled out were skipped than the ${MOST_REPORTED} listed.`);
   const inOrder = (a: Skipped, b: Skipped): number => (a.file ?? "").localeCompare(b.file ?? "") || a.line - b.line;

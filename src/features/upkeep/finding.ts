@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { Entity, Fact } from "../../graph/schema.ts";
+import type { Entity, Fact, Passage } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import { factSchema } from "../../knowledge/facts/present.ts";
 
-export const KINDS = ["duplicate", "repeat", "contradiction", "unverified", "orphan", "stale"] as const;
+export const KINDS = ["duplicate", "repeat", "contradiction", "unverified", "orphan", "stale", "secret"] as const;
 
 const fix = z.object({
   label: z.string(),
@@ -18,7 +18,7 @@ export const shownFinding = z.object({
   reason: z.string(),
   entities: z.array(z.object({ name: z.string(), type: z.string() })),
   facts: z.array(factSchema).describe("The fix changes the first"),
-  fix,
+  fix: fix.optional().describe("Absent for a secret that only the owner can take out"),
 });
 
 export interface Finding {
@@ -29,14 +29,16 @@ export interface Finding {
   /** The fix changes the first of these. */
   entities?: Entity[];
   facts?: Fact[];
-  fix: Fix;
+  passages?: Passage[];
+  fix?: Fix;
 }
 
 /** Names the rows, so that a finding can be checked again without having been stored. */
-export function findingId(view: View, { kind, entities = [], facts = [] }: Finding): string {
+export function findingId(view: View, { kind, entities = [], facts = [], passages = [] }: Finding): string {
   const rows = [
     ...entities.map(({ id }) => view.publicId("entity", id)),
     ...facts.map(({ id }) => view.publicId("fact", id)),
+    ...passages.map(({ id }) => view.publicId("passage", id)),
   ];
   return [kind, ...rows].join("-");
 }

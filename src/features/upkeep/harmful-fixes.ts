@@ -5,6 +5,7 @@ import type { Finding } from "./finding.ts";
 /**
  * Leaves out findings whose fix would damage a skill or a topic. Each holds more than its facts, such as secrets or
  * progress; code imports a script by its exact name; and a body or a description is no statement that can lapse.
+ * A secret is listed all the same, without the fix.
  */
 export async function withoutHarmful(view: View, findings: Finding[]): Promise<Finding[]> {
   const ids = distinct(
@@ -18,9 +19,12 @@ export async function withoutHarmful(view: View, findings: Finding[]): Promise<F
   ]);
   const nodeIds = new Set(nodes.map((row) => row.entity_id));
   const topicIds = new Set(topics.map((row) => row.entity_id));
-  return findings.filter(({ kind, entities = [], facts: [changed] = [] }) =>
+  const harms = ({ kind, entities = [], facts: [changed] = [] }: Finding): boolean =>
     changed
-      ? !texts.has(changed.id)
-      : !entities.some(({ id }) => nodeIds.has(id) || (kind === "orphan" && topicIds.has(id))),
-  );
+      ? texts.has(changed.id)
+      : entities.some(({ id }) => nodeIds.has(id) || (kind === "orphan" && topicIds.has(id)));
+  return findings.flatMap((finding) => {
+    if (!harms(finding)) return finding;
+    return finding.kind === "secret" ? { ...finding, fix: undefined } : [];
+  });
 }

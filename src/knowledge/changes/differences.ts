@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { z } from "zod";
 import { byId, distinct, idsOf } from "../../base/lists.ts";
-import { clip, indent } from "../../base/text.ts";
+import { excerpt, indent } from "../../base/text.ts";
 import { columnsWith, type TableDefinition } from "../../db/table.ts";
 import {
   cell,
@@ -86,7 +86,7 @@ async function describe(
   function stateOf(row: Version | undefined, then: Surroundings): State | undefined {
     const [text, ...details] = (row && say(row, then)) ?? [];
     if (text === undefined) return undefined;
-    return { text: clip(text, length), details: details.flatMap((detail) => detail || []) };
+    return { text: excerpt(text, length), details: details.flatMap((detail) => detail || []) };
   }
   return pairs.flatMap(({ id, ...rows }) => {
     const [before, after] = [stateOf(rows.before, earlier), stateOf(rows.after, later)];

@@ -1,5 +1,5 @@
 import { distinct } from "../../base/lists.ts";
-import { clip, count, quoted, some, squeeze } from "../../base/text.ts";
+import { count, excerpt, quoted, some, squeeze } from "../../base/text.ts";
 import { changesById, reversalOf, rootOf, withAllBatches } from "../../graph/journal.ts";
 import type { Change, Entity, Fact, Source, Table } from "../../graph/schema.ts";
 import { type Surroundings, type Version, type VersionedTable, versionedTables } from "../../graph/table.ts";
@@ -93,5 +93,5 @@ async function examplesOf(view: View, change: number, tables: VersionedTable[]):
   }
   return distinct(examples)
     .slice(0, EXAMPLES)
-    .map((text) => quoted(squeeze(clip(text, 200))));
+    .map((text) => quoted(squeeze(excerpt(text, 200))));
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { byId, distinct, groupBy, idsOf } from "../../base/lists.ts";
-import { clip, indent, quoted } from "../../base/text.ts";
+import { excerpt, indent, quoted } from "../../base/text.ts";
 import { moment } from "../../base/time.ts";
 import { endsOf } from "../../graph/facts.ts";
 import { changesById } from "../../graph/journal.ts";
@@ -81,7 +81,7 @@ async function citationsOf(view: View, facts: readonly Fact[]): Promise<Map<numb
       return {
         source: source.name,
         ref: passage.ref ?? undefined,
-        quote: clip(passage.text.slice(span_start, span_end), 400),
+        quote: excerpt(passage.text.slice(span_start, span_end), 400),
       };
     });
     citations.set(fact, cited);

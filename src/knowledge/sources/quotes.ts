@@ -1,10 +1,10 @@
 import { idsOf } from "../../base/lists.ts";
+import { redactSecrets } from "../../base/secrets.ts";
 import { quoted } from "../../base/text.ts";
 import type { Fact, Passage, Span } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import type { Writer } from "../../graph/writer.ts";
 import type { Item } from "../facts/place.ts";
-import { redactSecrets } from "./redact.ts";
 
 export async function passagesOf(view: View, source: string): Promise<Passage[]> {
   const deliveries = await view.find("sources", "name", [source]);

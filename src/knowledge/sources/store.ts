@@ -1,12 +1,12 @@
 import { invalid } from "../../base/errors.ts";
 import { groupBy, idsOf } from "../../base/lists.ts";
+import { redactSecrets } from "../../base/secrets.ts";
 import { digest, quoted, some } from "../../base/text.ts";
 import { type Moment, optionalTime } from "../../base/time.ts";
 import type { Writer } from "../../graph/writer.ts";
 import type { OpContext } from "../../ops/define.ts";
 import { hideRejected } from "../review/rejected-passages.ts";
 import type { Search } from "../search.ts";
-import { redactSecrets } from "./redact.ts";
 import { cutToSize, splitDocument } from "./split.ts";
 import { Threads } from "./threads.ts";
 

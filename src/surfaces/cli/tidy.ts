@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { CairnError } from "../../base/errors.ts";
+import { CairnError, invalid } from "../../base/errors.ts";
 import { quoted } from "../../base/text.ts";
 import { operations } from "../../catalog.ts";
 import { tidy } from "../../features/upkeep/index.ts";
@@ -38,6 +38,7 @@ async function applyFix(ask: Ask, id: string): Promise<CallResult> {
       fix: "For the present ones, run `cairn tidy` with the same --project.",
     });
   }
+  if (!finding.fix) throw invalid("Nothing was changed: that finding has no fix to apply.", finding.reason);
   const { label, operation, input } = finding.fix;
   const { result, text } = await ask(findOp(operations, operation), input);
   return { result, text: () => `${label}. ${text()}` };

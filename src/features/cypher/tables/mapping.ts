@@ -1,5 +1,6 @@
 // The graph as Cypher sees it.
 import { distinct } from "../../../base/lists.ts";
+import { masked, maskedData } from "../../../base/secrets.ts";
 import { moment } from "../../../base/time.ts";
 import { tagsOf } from "../../../graph/entities.ts";
 import { type Entity, type Fact, STANDINGS } from "../../../graph/schema.ts";
@@ -58,7 +59,7 @@ function propertiesOf(fixed: Record<string, Value>, own: string | null, reserved
     const value = fixed[key] ?? null;
     if (value !== null) properties.set(key, value);
   }
-  for (const [key, value] of ownProperties(own, reserved)) properties.set(key, fromJson(value));
+  for (const [key, value] of ownProperties(own, reserved)) properties.set(key, fromJson(maskedData(value, key)));
   return properties;
 }
 
@@ -78,7 +79,8 @@ function timeOf(ms: number | null): string | null {
 
 function factProperties(view: View, row: FactRow): ValueMap {
   const fixed = {
-    text: row.text,
+    // Masked here, since a query could cut a key into pieces that no longer look like one.
+    text: row.text && masked(row.text),
     id: view.publicId("fact", row.id),
     validFrom: timeOf(row.valid_from_ms),
     validUntil: timeOf(row.valid_until_ms),

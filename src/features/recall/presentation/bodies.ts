@@ -1,5 +1,5 @@
 import { distinct } from "../../../base/lists.ts";
-import { count, head, squeeze } from "../../../base/text.ts";
+import { count, excerpt, head, squeeze } from "../../../base/text.ts";
 import type { View } from "../../../graph/view.ts";
 import type { Document } from "../indexes/documents.ts";
 
@@ -14,5 +14,5 @@ export async function longBodies(view: View, documents: Iterable<Document>): Pro
 }
 
 export function startOfBody(text: string): string {
-  return `${head(squeeze(text), SHOWN)}… [${count(text.length, "character")}: skill_get or open gives all]`;
+  return `${head(squeeze(excerpt(text, 10 * SHOWN)), SHOWN)}… [${count(text.length, "character")}: skill_get or open gives all]`;
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { invalid } from "../../../base/errors.ts";
 import { distinct } from "../../../base/lists.ts";
-import { clip, count, indent, quoted } from "../../../base/text.ts";
+import { clip, count, excerpt, indent, quoted } from "../../../base/text.ts";
 import { moment } from "../../../base/time.ts";
 import type { View } from "../../../graph/view.ts";
 import { defineOp, type OpContext } from "../../../ops/define.ts";
@@ -85,7 +85,7 @@ const handleOf = ({ row, entity, name }: SkillNode): string => (row.kind === "KN
 function briefly(node: SkillNode): z.output<typeof brief> {
   const { row, description } = node;
   const signature = row.signature ? clip(row.signature, MOST.value) : undefined;
-  return { name: handleOf(node), kind: shownKind(row.kind), description: clip(description, 1000), signature };
+  return { name: handleOf(node), kind: shownKind(row.kind), description: excerpt(description, 1000), signature };
 }
 
 async function inFull(view: View, node: SkillNode, number: number | undefined, { notice }: OpContext): Promise<Whole> {

@@ -11,6 +11,7 @@ export const skillRun = defineOp({
   access: "agent",
   destructive: true,
   openWorld: true,
+  unmasked: true,
   cli: {
     command: "skill run",
     args: ["code?"],

@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { invalid } from "../../../base/errors.ts";
 import { distinct } from "../../../base/lists.ts";
+import { masked, REDACTED } from "../../../base/secrets.ts";
 import { count, quoted } from "../../../base/text.ts";
 import type { Writer } from "../../../graph/writer.ts";
-import { changeField, changeLine, defineOp, filled, limited } from "../../../ops/define.ts";
+import { changeField, changeLine, defineOp, filled, limited, redacted } from "../../../ops/define.ts";
 import { findNode, requireNode } from "../find-nodes.ts";
 import { addLinks, listLinks, type NewSkillLink, removeLinks } from "../links.ts";
 import type { SkillNode } from "../node.ts";
@@ -19,7 +20,7 @@ const list = (meaning: string): z.ZodOptional<z.ZodArray<z.ZodString>> =>
 const input = z.object({
   name: filled(limited("name")).describe("A script's is what skill_run imports"),
   kind: kindField.optional().describe("Needed for a new one. knowledge is a document"),
-  description: limited("fact").optional().describe("What it does, in the words one would search for"),
+  description: redacted(limited("fact")).optional().describe("What it does, in the words one would search for"),
   body: limited("fact").optional().describe("Markdown, or a script's Python with any PEP 723 block"),
   signature: limited("fact").optional().describe("How a script is called"),
   variables: list("For an env: NAME=value to set, or NAME alone to remove"),
@@ -104,6 +105,13 @@ async function save(tx: Writer, given: Input, key: Keyring): Promise<Saved> {
     (signature !== undefined && kind !== "SCRIPT" && "signature") ||
     (variables !== undefined && kind !== "ENV" && "variables");
   if (stray) throw invalid(`Nothing was changed: the kind ${shownKind(kind)} has no ${stray}.`, "Leave it out.");
+
+  if (known?.body && body?.includes(REDACTED) && masked(known.body) !== known.body) {
+    throw invalid(
+      `Nothing was changed: the body has ${REDACTED}, which would overwrite the key or password that skill_get masked.`,
+      "Have the owner store it with `cairn secret set`, and read it from the environment instead.",
+    );
+  }
 
   const node = known ?? ((await addNodes(tx, [{ kind, name, description, body, signature }]))[0] as SkillNode);
   const varied = variables !== undefined && (await assign(tx, node, variables, key));

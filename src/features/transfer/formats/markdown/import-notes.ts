@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { basename, dirname } from "node:path";
+import { redactedNotice, redactSecrets } from "../../../../base/secrets.ts";
 import type { OpContext } from "../../../../ops/define.ts";
 import type { ReadResult } from "../../import-record.ts";
 import { importRecords } from "../../import-records.ts";
@@ -40,7 +41,7 @@ export function importNotes(
 ): Promise<ImportSummary> {
   const [root, entries] = isFolder ? [path, [...entriesOf(path)]] : [dirname(path), [{ path: basename(path) }]];
   const index = indexOf(root, entries);
-  const source = { ...index, store: path, name: path, records: recordsOf(root, entries, index) };
+  const source = { ...index, store: path, name: path, records: recordsOf(root, entries, index, context) };
   return importRecords(context.graph, source, { ...context, dryRun });
 }
 
@@ -87,8 +88,14 @@ async function* recordsOf(
   root: string,
   entries: FolderEntry[],
   { names, nameOf }: NoteIndex,
+  { notice }: OpContext,
 ): AsyncGenerator<ReadResult> {
-  let bytes = 0;
+  let [bytes, secrets] = [0, 0];
+  function redacted(block: NoteBlock): NoteBlock {
+    const { text, found } = redactSecrets(block.text);
+    secrets += found;
+    return { ...block, text };
+  }
   for (const [index, entry] of entries.entries()) {
     const read = parseNote(root, entry);
     if (!(read instanceof Unreadable)) bytes += read.text.length;
@@ -99,11 +106,19 @@ async function* recordsOf(
 
     const { text, yaml, front, blocks } = read;
     const name = names.get(entry.path) ?? stemOf(entry.path);
-    const note = blocks && readBasicMemory(name, front, blocks, nameOf);
+    const note =
+      blocks &&
+      readBasicMemory(
+        name,
+        front,
+        blocks.map((block) => (block.kind === "item" ? redacted(block) : block)),
+        nameOf,
+      );
     for (const { line, record } of note?.records ?? []) yield { ...place, shownLine: line, record };
     const rest = note ? `${entriesExcept(yaml, READ_KEYS)}\n${note.prose}`.trim() : text;
     if (!note || hasWords(rest)) yield { ...place, shownLine: 1, record: sourceOf(root, entry.path, rest, front) };
   }
+  if (secrets > 0) notice(redactedNotice(secrets));
 }
 
 function parseNote(root: string, { path, problem }: FolderEntry): ParsedNote | Unreadable {

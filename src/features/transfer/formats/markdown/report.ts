@@ -1,3 +1,4 @@
+import { redactedNotice } from "../../../../base/secrets.ts";
 import { count } from "../../../../base/text.ts";
 import type { Fact } from "../../../../graph/schema.ts";
 import type { OpContext } from "../../../../ops/define.ts";
@@ -39,7 +40,7 @@ export class VaultReport {
   summary(notice: OpContext["notice"]): ImportSummary {
     const unlisted = this.left - this.#skipped.length - this.#clashes.length;
     if (unlisted > 0) notice(`${count(unlisted, "more line")} were left out than are listed.`);
-    if (this.secrets > 0) notice(`${count(this.secrets, "secret")} redacted before storing.`);
+    if (this.secrets > 0) notice(redactedNotice(this.secrets));
     const { added, known, edited, removed } = this;
     return { added, known, edited, removed, skipped: this.#skipped, clashes: this.#clashes };
   }

@@ -4,7 +4,7 @@
 // characters, and read to its end only if the search then resumes from there. Open-ended repeats are written
 // `x{20}x*`, over one character class, because V8 keeps a backtracking entry for each step of `x{20,}` or `(a|b)*`.
 
-const MARK = "[redacted]";
+export const REDACTED = "[redacted]";
 const JUDGED_LENGTH = 64;
 const MAX_PASSES = 6;
 
@@ -14,6 +14,7 @@ type SecretTest = (value: AssignedValue, lead: RegExpExecArray) => boolean;
 
 /** Replaces each secret's value with `[redacted]`. Redacting the result again changes nothing. */
 export function redactSecrets(text: string): { text: string; found: number } {
+  if (!HINT.test(text)) return { text, found: 0 };
   let current = text;
   let found = 0;
   // Taking one secret out can expose another that was glued to it.
@@ -24,7 +25,37 @@ export function redactSecrets(text: string): { text: string; found: number } {
     found += spans.length;
   }
   // Only text built to hide secrets inside one another is still yielding them.
-  return { text: MARK, found };
+  return { text: REDACTED, found };
+}
+
+export function masked(text: string): string {
+  return redactSecrets(text).text;
+}
+
+/** Whether a value is a secret in view of its label, as a relation's other end or a property's value may be. */
+export function isSecretUnder(label: string, value: string): boolean {
+  if (!LABEL.test(label)) return false;
+  const lead = `${label.replace(/(?<=[a-z])(?=[A-Z])|[_-]/g, " ").replace(/ is$/, "")} is `;
+  return masked(lead + value) === lead + REDACTED && value !== REDACTED;
+}
+
+/** JSON data with every text in it masked. What holds no secret is not copied. */
+export function maskedData<T>(data: T, label = ""): T {
+  if (typeof data === "string") return (isSecretUnder(label, data) ? REDACTED : masked(data)) as T;
+  if (typeof data !== "object" || data === null) return data;
+  let copy: T | undefined;
+  for (const key in data) {
+    const value = maskedData(data[key], key);
+    if (Object.is(value, data[key])) continue;
+    copy ??= (Array.isArray(data) ? [...data] : { ...data }) as T;
+    copy[key] = value;
+  }
+  return copy ?? data;
+}
+
+export function redactedNotice(found: number): string {
+  const secrets = `${found} ${found === 1 ? "secret" : "secrets"}`;
+  return `${secrets} redacted before storing. To keep one for scripts to use, the owner runs \`cairn secret set\`.`;
 }
 
 /** In text order, with overlapping finds joined. */
@@ -39,6 +70,9 @@ function findSecrets(text: string): TextRange[] {
     ...valuesAfter(text, BEARER, ({ text: value }) => value.length >= 16 && looksGenerated(value)),
     ...valuesAfter(text, SQL_PASSWORD, ({ quoted }) => quoted),
     ...valuesAfter(text, SENTENCE, isSpokenSecret),
+    ...valuesAfter(text, FOREIGN_SENTENCE, isForeignSecret),
+    ...valuesAfter(text, JOINED_OPTION, ({ text: value }) => !PORTS.test(value)),
+    ...valuesAfter(text, SPACED_OPTION, isOptionSecret),
   ].sort((a, b) => a.start - b.start);
 
   const joined: TextRange[] = [];
@@ -52,7 +86,7 @@ function findSecrets(text: string): TextRange[] {
 
 function blankOut(text: string, spans: TextRange[]): string {
   const kept = spans.map(({ start }, index) => text.slice(spans[index - 1]?.end ?? 0, start));
-  return [...kept, text.slice(spans.at(-1)?.end)].join(MARK);
+  return [...kept, text.slice(spans.at(-1)?.end)].join(REDACTED);
 }
 
 // A long run is matched by `xx*`, never `x+`. In a process with much compiled code V8 stops optimising patterns, and
@@ -120,6 +154,9 @@ const DELIMITED = [
   /(discord(?:app)?\.com\/api\/webhooks\/\d{1,24}\/)([\w-]{30}[\w-]*)/g,
   /([?&](?:sig|X-Amz-Signature|X-Goog-Signature)=)([\w%+/=-]{20}[\w%+/=-]*)/g, // signed links
   /(\bcurl [^\n]{0,200}?(?<= )(?:-u|--user)[ =]["']?[\w.@-]{1,64}:)([^\s"'][^\s"']*)/g,
+  /(\b(?:smbclient|rpcclient) [^\n]{0,200}?(?<= )-U ?["']?[\w.@\\/-]{1,64}%)([^\s"'][^\s"']*)/g,
+  /(\b(?:sqlplus|expdp|impdp) (?:-\w{1,9} ){0,3}\w{1,64}\/)([^\s@][^\s@]*)/g,
+  /( -pass(?:in|out|word)? pass:)([^\s"'][^\s"']*)/g, // openssl
   /(<(?:password|passphrase|secret|api_?key)>)([^\s<][^\s<]*)<\//gi,
 ];
 
@@ -131,7 +168,14 @@ function* delimitedSecrets(text: string, pattern: RegExp): Generator<TextRange> 
 
 // Secrets known by what introduces them
 
-const PASSWORD_NAME = "pass(?:word|wd|phrase|code)|pwd|(?<=[_.-])pass";
+const FOREIGN_PASSWORD =
+  "passwort|kennwort|mot[ _]de[ _]passe|contrase[ñn]a|(?<![a-z])senha|palavra-passe|wachtwoord|l[öo]senord|passord|" +
+  "adgangskode|salasana|has[łl]o|jelsz[óo]|[şs]ifre(?:si|m)?|kata sandi|mật khẩu|пароль|κωδικός πρόσβασης|" +
+  "密码|密碼|口令|パスワード|비밀번호|كلمة (?:المرور|السر)|סיסמה|पासवर्ड|รหัสผ่าน";
+/** These also mean "word", "key" or "motto", so a plain word after one is no password. */
+const LOOSE_PASSWORD = "\\b(?:parola|clave|heslo|mdp)";
+const PASSWORD_NAME = `pass(?:word|wd|phrase|code)|pwd|(?<=[_.-])pass|${FOREIGN_PASSWORD}`;
+const NAMES_PASSWORD = new RegExp(`pass(?!\\w)|password|pwd|${FOREIGN_PASSWORD}`, "i");
 const KEY_KIND = "api|secret|access|private|account|signing|encryption|master|auth|license";
 const KEY_NAME = `secret|token|(?:${KEY_KIND})[ _-]?key(?:_base)?|(?<=[A-Z]_)key(?==)`;
 const NAME = `(?:(?<password>${PASSWORD_NAME})|${KEY_NAME})`;
@@ -148,7 +192,42 @@ const SQL_PASSWORD = /\b(?:IDENTIFIED BY|PASSWORD) (?=')/g;
 const SENTENCE =
   /\b(?:(?<password>password|passphrase|passcode|pin(?: code| number)?)|secret|token|(?:api|access|secret|license) key)(?: (?:for|to|on|of)(?: [\w.@'-]{1,40}){1,4}?)?(?: is| was|['’]s| to)(?: now| still| set to| changed to)?:? {1,4}/gi;
 
-const OPENING_QUOTE = /\\"|["'`“‘]/y;
+const FOREIGN_OF = "für|f[öo]r|vo[nmr]|voor|van|zu[mr]?|pour|d[aeiou]|de[lrs]|della|para|per|till?|dla|pro|от|для|к";
+const FOREIGN_IS = "ist|lautet|war|est|es|era|é|è|is|är|er|on|to|jest|je|adalah|là|это|είναι|هي|היא|[-–—]";
+const FOREIGN_SENTENCE = new RegExp(
+  `(?:${FOREIGN_PASSWORD}|${LOOSE_PASSWORD}|password(?= (?:è|di|del|della|per) ))` +
+    `(?: (?:${FOREIGN_OF})(?: [^\\s:=]{1,40}){1,4}?)?` +
+    `(?: (?:${FOREIGN_IS})(?: ?:)? |\\s?[:=：]|是|为|為|は|는|คือ)[ \\u00a0]{0,4}`,
+  "gi",
+);
+
+// Programs that take a password as a short option: straight after the letter, or as the next word.
+const ARGUMENTS = "(?:\\.exe)?(?:(?: {1,4}(?:\\\\\\n\\s{0,16})?[^\\s|;&]{1,120}){0,12}?) {1,4}(?:\\\\\\n\\s{0,16})?";
+const JOINED_OPTION = new RegExp(
+  `\\b(?:mysql[a-z]{0,8}|mariadb(?:-[a-z]{1,8})?|sshpass|7z[az]?|(?:un)?rar)${ARGUMENTS}-p(?!(?:ort|assword)\\b)(?=[^\\s,.)\`])`,
+  "g",
+);
+const SPACED_OPTION = new RegExp(
+  `\\b(?:${[
+    ["sshpass|mongo(?:sh|dump|restore|export|import)?|cqlsh|cypher-shell|(?:docker|podman|az|oc|registry) login", "p"],
+    ["sqlcmd|bcp|(?:un)?zip|mosquitto_[ps]ub|ipmitool", "P"],
+    ["(?:redis|valkey)-cli", "a"],
+    ["ldap[a-z]{3,6}", "w"],
+  ]
+    .map(([programs, letter]) => `(?:${programs})${ARGUMENTS}-${letter}`)
+    .join("|")}) (?!-)`,
+  "g",
+);
+const PORTS = /^(?:[\d.]+:)?\d+:\d+$/;
+
+const LABEL = new RegExp(`pass|pwd|secret|token|key|(?<![a-z])pin|${FOREIGN_PASSWORD}|${LOOSE_PASSWORD}`, "i");
+/** Every secret above has one of these in or before it. Most texts have none, and cost only this one search. */
+const HINT = new RegExp(
+  `${LABEL.source}|[\\w-]{20}|eyJ|://|bearer|authorization|identified|sqlplus|pdp | -[puaw]| --user`,
+  "i",
+);
+
+const OPENING_QUOTE = /\\"|["'`“‘„«「]/y;
 const CLOSING_QUOTES: Record<string, RegExp> = {
   '\\"': /\\"|\n/g,
   '"': /(?<!(?<!\\)\\)"|\n/g,
@@ -156,9 +235,14 @@ const CLOSING_QUOTES: Record<string, RegExp> = {
   "`": /[`\n]/g,
   "“": /[“”\n]/g,
   "‘": /[‘’\n]/g,
+  "„": /[“”\n]/g,
+  "«": /[»\n]/g,
+  "「": /[」\n]/g,
 };
-// White space, a closing quote or tag, an escaped line break, or the next field of a query or connection string.
-const BARE_END = /\s|["'`](?!\w)|<\/|\\["nr]|[&;,][A-Za-z][\w ]{0,30}=|$/g;
+// White space, a closing quote or tag, an escaped line break, the next field of a query or connection string, or
+// more of a sentence in a script that has no spaces.
+const BARE_END =
+  /\s|(?<=[!-~])[\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]|["'`](?!\w)|<\/|\\["nr]|[&;,][A-Za-z][\w ]{0,30}=|$/g;
 const TRAILING_PUNCTUATION = /[.,;:?)\]}]{1,4}$/;
 
 /** The quoted or bare values that follow `lead` and that `judge` takes for secrets. */
@@ -199,9 +283,9 @@ function isAssignedSecret(value: AssignedValue, lead: RegExpExecArray): boolean 
   if (/^key/i.test(lead[0])) return text.length >= 16 && looksGenerated(text);
 
   if (!password) return looksGenerated(text) || (isVariable && text.length >= 6 && /[a-z]/.test(text));
-  if (isVariable || looksChosen(text)) return true;
+  if (isVariable || (looksChosen(text) && !UNSPACED.test(text))) return true;
   // What is left is plain words: a label, a type, a variable, the rest of a sentence, or a weak password.
-  if (/pass(?!\w)|password|pwd/i.test(text)) return false;
+  if (NAMES_PASSWORD.test(text) || UNSPACED.test(text)) return false;
   if (quoted) return true;
   if (text.length < 4 || /[A-Z_]/.test(text.slice(1))) return false;
   if (sign === "=") return next !== "," && next !== ")";
@@ -229,6 +313,19 @@ function isSpokenSecret({ text, quoted }: AssignedValue, lead: RegExpExecArray):
   return quoted || (looksChosen(text) && !CODE.test(text) && !TECHNICAL_TERM.test(text));
 }
 
+function isForeignSecret({ text, quoted }: AssignedValue, lead: RegExpExecArray): boolean {
+  if (quoted && !looksChosen(text)) return !/[:=]\s*$|^(?:parola|clave|heslo)/i.test(lead[0]);
+  return looksChosen(text) && ![UNSPACED, CODE, TECHNICAL_TERM, YEAR].some((pattern) => pattern.test(text));
+}
+
+/** "sshpass -p exposes it" is a sentence, so a plain word counts only where more of a command stands around it. */
+function isOptionSecret({ text, quoted }: AssignedValue, lead: RegExpExecArray): boolean {
+  if (quoted || looksChosen(text)) return !PORTS.test(text);
+  const end = lead.index + lead[0].length + text.length;
+  const after = lead.input.slice(end, end + JUDGED_LENGTH);
+  return / -.* -/.test(lead[0]) || /^(?:$|[\r\n`]| (?:-|ssh |scp |sftp |rsync |\w+\.\w))/.test(after);
+}
+
 // Judging a value
 
 const PLACEHOLDERS = [
@@ -237,12 +334,17 @@ const PLACEHOLDERS = [
   /^(?:[*•.…_xX?-]+|[[{(]+)$/,
   /^(?:your|my|insert|enter)[ _-].*(?:key|token|secret|password|here)$/i,
   /^(?:true|false|yes|no|null|nil|none|undefined|string|str|text|bool|boolean|any|required|optional|await|new)$/i,
+  /^(?:unknown|forgotten|changed|expired|rotated|unchanged|1Password|Bitwarden|KeePass(?:XC)?|LastPass|Auth0|OAuth2)$/i,
   /^(?:https?:\/\/|~\/|\.\.?\/|\/(?:home|Users|root|etc|var|run|tmp|usr|opt|srv|mnt|app|path)\b)/,
 ];
 // A call, an index, a generic type, a member such as `process.env.KEY`, or an operator.
 const CODE =
   /^(?:[A-Za-z_$][\w$.:?>-]*[([<]|[A-Za-z_$]+(?:(?:\??\.|->|::)[A-Za-z_$]+)+[!,;)\s]?$|[[{(]|[!&*]+[a-z_.]+\W?$)/;
-const TECHNICAL_TERM = /^(?:\d+(?:-\d+|\+|%|-[a-z]+)|(?:sha|md|aes|utf|base|argon|pbkdf)-?\d+[a-z-]*)$/i;
+const TECHNICAL_TERM =
+  /^(?:\d+(?:-\d+|\+|%|-\p{L}+)|\d{4}-\d\d-\d\d|(?:sha|md|aes|utf|base|argon|pbkdf)-?\d+[a-z-]*|(?:2fa|1password)-[a-z]+)$/iu;
+const YEAR = /^(?:19|20)\d\d$/;
+/** Words of Chinese, Japanese, Korean or Thai, which may run on into a number. */
+const UNSPACED = /^[\u0e00-\u0e7f\u3000-\u9fff\uac00-\ud7af]/;
 
 function isPlaceholder(value: string): boolean {
   return PLACEHOLDERS.some((pattern) => pattern.test(value));
