@@ -45,6 +45,8 @@ export interface NeighbourIndex {
 
 /** One transaction. */
 export interface Session {
+  /** The one that this wraps, if any. Key by it what is kept for a transaction. */
+  readonly original?: Session;
   readonly dialect: Dialect;
   readonly schema: Schema;
   /** `in` takes a list of any length, an empty one included, as a single parameter. */
@@ -101,6 +103,8 @@ export interface Schema {
 
 /** Never await a model, the network or another transaction inside a transaction. */
 export interface Database {
+  /** The one that this wraps, if any. Key by it what is kept for a store. */
+  readonly original?: Database;
   readonly dialect: Dialect;
   /** Where the data is, without any password. */
   readonly location: string;
@@ -127,6 +131,7 @@ export interface Database {
 /** The same database, with another way of writing. */
 export function withWrite(db: Database, write: Database["write"]): Database {
   return {
+    original: db.original ?? db,
     dialect: db.dialect,
     location: db.location,
     read: (work) => db.read(work),

@@ -61,7 +61,7 @@ export async function addJob(session: Session, given: NewJob): Promise<JobKey> {
     finished_at: null,
   };
   await session.insert("jobs", [job]);
-  collecting.get(session)?.push(job);
+  collecting.get(session.original ?? session)?.push(job);
   // Each new job clears away the project's old ones, so the table needs no other upkeep.
   await session.sql
     .deleteFrom("jobs")

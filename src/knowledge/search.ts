@@ -21,7 +21,7 @@ export interface Search {
    * For each text, the index of the one of its `others` that it paraphrases, or -1; or why the model could not say.
    * Absent if embeddings are off. Call it outside any transaction.
    */
-  paraphrases?(asked: readonly { text: string; others: string[] }[]): Promise<number[] | string>;
+  paraphrases?(asked: readonly { text: string; others: string[] }[], signal: AbortSignal): Promise<number[] | string>;
   /** The stems of the words that carry a text's meaning. */
   termsOf(text: string): string[];
   /** Undefined if embeddings are off. */

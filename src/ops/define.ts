@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Limit } from "../base/limits.ts";
 import type { Author, Graph } from "../graph/graph.ts";
+import type { AtMostOnce } from "./idempotency.ts";
 import type { Runtime } from "./invoke.ts";
 
 export const ROLES = ["reader", "agent", "owner"] as const;
@@ -30,7 +31,12 @@ export interface OpContext {
   fallbackProject?: string;
   /** Tells the caller that something was cut, degraded or not done as asked. */
   notice(text: string): void;
+  /** Throws if the call was cancelled, so call it only where the work can be left. */
   progress(progress: Progress): void;
+  /** Aborts when the caller gives up. Transactions and `progress` heed it already; give it to any other wait. */
+  signal: AbortSignal;
+  /** For work outside the store, which no rollback takes back. */
+  atMostOnce: AtMostOnce;
   /** Sends data that is too large to be a result. */
   output(chunk: string): Promise<void>;
 }

@@ -1,4 +1,4 @@
-import { CairnError } from "../base/errors.ts";
+import { asCairnError, CairnError } from "../base/errors.ts";
 import { digest } from "../base/text.ts";
 import { type Database, type Session, withWrite } from "../db/database.ts";
 import { content, defineTable, integer, name, opaque, type RowsOf } from "../db/table.ts";
@@ -26,47 +26,126 @@ interface KeyedCall {
   call: unknown;
 }
 
-/**
- * The database as one keyed call sees it. Its write is stored with its result in the same transaction, so a retry
- * finds either both, and is given that result, or neither.
- */
-export function onceOnly(db: Database, { key, project, call }: KeyedCall, notices: Set<string>): Database {
-  // Salted with the key, which is not stored, so that a secret in the call cannot be guessed from its digest.
-  const request = digest(JSON.stringify([key, call]));
-  let writes = 0;
+interface Reply<T> {
+  result?: T;
+  error?: Pick<CairnError, "code" | "kind" | "message" | "fix" | "details">;
+  notices: string[];
+}
 
-  async function once<T>(session: Session, id: string, work: (session: Session) => Promise<T>): Promise<T> {
+/** In place of the reply, while work outside the store goes on. */
+const UNFINISHED = JSON.stringify({ unfinished: true });
+
+/** The receipt of a call's `step`th write. */
+class Receipt {
+  readonly id: string;
+  readonly #project: string | null;
+  readonly #request: string;
+
+  constructor({ key, project, call }: KeyedCall, step: number) {
+    this.id = digest(`${step} ${key}`);
+    this.#project = project;
+    // Salted with the key, which is not stored, so that a secret in the call cannot be guessed from its digest.
+    this.#request = digest(JSON.stringify([key, call]));
+  }
+
+  /** What an earlier try answered. Other tries wait until the transaction ends. */
+  async earlier<T>(session: Session): Promise<Reply<T> | undefined> {
+    await session.lock(`receipt ${this.id}`);
+    const receipt = await session.sql.selectFrom("receipts").selectAll().where("key", "=", this.id).executeTakeFirst();
+    if (!receipt || receipt.at <= Date.now() - KEPT_MS) return undefined;
+    if (receipt.request !== this.#request) throw keyReused();
+    if (receipt.reply === "") throw replyErased();
+    if (receipt.reply === UNFINISHED) throw unfinished();
+    return JSON.parse(receipt.reply) as Reply<T>;
+  }
+
+  async store(session: Session, reply: string): Promise<void> {
     const { sql } = session;
-    const now = Date.now();
-    await session.lock(`receipt ${id}`);
-    const receipt = await sql.selectFrom("receipts").selectAll().where("key", "=", id).executeTakeFirst();
-    if (receipt && receipt.at > now - KEPT_MS) {
-      if (receipt.request !== request) throw keyReused();
-      if (receipt.reply === "") throw replyErased();
-      const reply = JSON.parse(receipt.reply) as { result: T; notices: string[] };
-      for (const notice of reply.notices) notices.add(notice);
-      return reply.result;
-    }
-    const result = await work(session);
-    const reply = JSON.stringify({ result, notices: [...notices] });
-    await session.insert("receipts", [{ key: id, project, request, reply, at: now }], ["key"]);
+    const at = Date.now();
+    const row = { key: this.id, project: this.#project, request: this.#request, reply, at };
+    await session.insert("receipts", [row], ["key"]);
     // Each write clears away two expired receipts, so the table needs no other upkeep.
     const expired = session.locked(
       sql
         .selectFrom("receipts")
         .select("key")
-        .where("at", "<", now - KEPT_MS)
+        .where("at", "<", at - KEPT_MS)
         .orderBy("at")
         .limit(2),
     );
     await sql.deleteFrom("receipts").where("key", "in", expired).execute();
-    return result;
   }
+}
 
-  return withWrite(db, (work) => {
-    const id = digest(`${writes++} ${key}`);
-    return db.write((session) => once(session, id, work));
+function replay<T>({ result, error, notices: earlier }: Reply<T>, notices: Set<string>): T {
+  if (error) throw new CairnError(error.code, error);
+  for (const notice of earlier) notices.add(notice);
+  return result as T;
+}
+
+/**
+ * The database as one keyed call sees it. Its write is stored with its result in the same transaction, so a retry
+ * finds either both, and is given that result, or neither.
+ */
+export function onceOnly(db: Database, call: KeyedCall, notices: Set<string>): Database {
+  let writes = 0;
+  return withWrite(db, <T>(work: (session: Session) => Promise<T>) => {
+    const receipt = new Receipt(call, writes++);
+    return db.write(async (session) => {
+      const earlier = await receipt.earlier<T>(session);
+      if (earlier) return replay(earlier, notices);
+      const result = await work(session);
+      await receipt.store(session, JSON.stringify({ result, notices: [...notices] }));
+      return result;
+    });
   });
+}
+
+export interface Outside {
+  /** For recording what happened: neither the key nor a cancellation stops a write to it. */
+  db: Database;
+  /** Call this before the first effect. A failure before it leaves the key unused. */
+  begin(): void;
+}
+
+export type AtMostOnce = <T>(work: (outside: Outside) => Promise<T>) => Promise<T>;
+
+/** The key is taken before the work and given its result or error afterwards, so not even a crash lets it be done twice. */
+export function atMostOnce(db: Database, call: KeyedCall | undefined, notices: Set<string>): AtMostOnce {
+  return async <T>(work: (outside: Outside) => Promise<T>) => {
+    if (!call) return work({ db, begin() {} });
+    const receipt = new Receipt(call, 0);
+    const earlier = await db.write(async (session) => {
+      const found = await receipt.earlier<T>(session);
+      if (!found) await receipt.store(session, UNFINISHED);
+      return found;
+    });
+    if (earlier) return replay(earlier, notices);
+
+    const settle = (outcome: Omit<Reply<T>, "notices"> | undefined): Promise<unknown> =>
+      db
+        .write<unknown>(({ sql }) => {
+          if (!outcome) return sql.deleteFrom("receipts").where("key", "=", receipt.id).execute();
+          const reply = JSON.stringify({ ...outcome, notices: [...notices] });
+          // A receipt that an erase has emptied meanwhile stays empty.
+          const taken = sql.updateTable("receipts").where("key", "=", receipt.id).where("reply", "=", UNFINISHED);
+          return taken.set({ reply }).execute();
+        })
+        .catch(() => notices.add("This reply could not be stored, so a retry under the same key will be refused."));
+    let begun = false;
+    const begin = (): void => {
+      begun = true;
+    };
+    try {
+      const result = await work({ db, begin });
+      await settle({ result });
+      return result;
+    } catch (cause) {
+      const { code, kind, message, fix, details } = asCairnError(cause);
+      await settle(begun ? { error: { code, kind, message, fix, details } } : undefined);
+      throw cause;
+    }
+  };
 }
 
 /** Replies quote what a project holds, so they follow it to a new name and, with none, go when it does. */
@@ -85,6 +164,15 @@ function replyErased(): CairnError {
     kind: "conflict",
     message: "That request was carried out before. Its reply is gone, as the owner has erased something since.",
     fix: "Do not send it again. To see what is stored, use recall or history.",
+  });
+}
+
+function unfinished(): CairnError {
+  return new CairnError("request_unfinished", {
+    kind: "conflict",
+    message:
+      "That request was not carried out again: its first try is still under way, or its server stopped during it.",
+    fix: "Send it again later for the first try's reply. To do it anew, check what it did, and use a new key.",
   });
 }
 

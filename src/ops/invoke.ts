@@ -1,20 +1,21 @@
-import { asCairnError, CairnError, framesOf } from "../base/errors.ts";
-import type { Log } from "../base/log.ts";
+import { CairnError, asCairnError, framesOf } from "../base/errors.ts";
+import { type Log } from "../base/log.ts";
 import { nearest, quoted } from "../base/text.ts";
-import type { Database, Rebuilder, Schema } from "../db/database.ts";
-import type { Derived } from "../graph/derived.ts";
+import { type Database, type Rebuilder, type Schema } from "../db/database.ts";
+import { type Derived } from "../graph/derived.ts";
 import { Graph } from "../graph/graph.ts";
-import type { Follower } from "../graph/writer.ts";
-import type { Dispatch } from "../jobs/dispatch.ts";
-import type { Models } from "../models/models.ts";
-import type { Settings } from "../settings/settings.ts";
-import { authorize, authorizeProject, defaultProjectOf, mayUse, type Place, placed } from "./access.ts";
+import { type Follower } from "../graph/writer.ts";
+import { type Dispatch } from "../jobs/dispatch.ts";
+import { type Models } from "../models/models.ts";
+import { type Settings } from "../settings/settings.ts";
+import { authorize, authorizeProject, defaultProjectOf, mayUse, placed, type Place } from "./access.ts";
 import { readArguments } from "./arguments.ts";
-import type { Caller, Op, OpContext, Progress } from "./define.ts";
+import { Cancellation } from "./cancellation.ts";
+import { type Caller, type Op, type OpContext, type Progress } from "./define.ts";
 import { redirected } from "./elsewhere.ts";
-import { onceOnly } from "./idempotency.ts";
+import { atMostOnce, onceOnly } from "./idempotency.ts";
 import { withoutSecrets } from "./masking.ts";
-import type { Service } from "./services.ts";
+import { type Service } from "./services.ts";
 
 /** What operations run against. */
 export interface Runtime {
@@ -51,6 +52,8 @@ export interface Call {
   output?: (chunk: string) => Promise<void>;
   /** A write repeated under the same key is applied once. It must be unique to the caller. */
   idempotencyKey?: string;
+  /** Stops the call. */
+  signal?: AbortSignal;
   /** What the caller must be told, whatever the result. */
   notice?: string;
 }
@@ -95,21 +98,21 @@ export async function invoke(
   runtime: Runtime,
   op: Op,
   args: unknown,
-  { caller: asking, progress, output, idempotencyKey, notice }: Call,
+  { caller: asking, progress, output, idempotencyKey, signal, notice }: Call,
 ): Promise<CallResult> {
   const started = performance.now();
   const caller = placed(asking, runtime.place);
+  const cancellation = new Cancellation(signal);
   let code = "ok";
   try {
+    signal?.throwIfAborted();
     authorize(op, caller);
     const notices = new Set(notice ? [notice] : []);
     const { project, ...input } = readArguments(op, args, notices) as { project?: string };
     const scope = op.storeWide ? null : (project ?? defaultProjectOf(caller, runtime.defaultProject));
     const call = [op.name, project, input];
-    const keyed =
-      idempotencyKey === undefined
-        ? runtime
-        : { ...runtime, db: onceOnly(runtime.db, { key: idempotencyKey, project: scope, call }, notices) };
+    const once = idempotencyKey === undefined ? undefined : { key: idempotencyKey, project: scope, call };
+    const keyed = { ...runtime, db: cancellation.watch(once ? onceOnly(runtime.db, once, notices) : runtime.db) };
     const graph = graphFor(keyed, caller, op.name, project);
     if (!op.storeWide) authorizeProject(caller, graph.scope.project);
     const { fallbackProject: fallback } = runtime;
@@ -119,7 +122,12 @@ export async function invoke(
       caller,
       fallbackProject: project === undefined && fallback && mayUse(caller, fallback) ? fallback : undefined,
       notice: (text) => notices.add(text),
-      progress: progress ?? (() => {}),
+      progress(step) {
+        progress?.(step);
+        signal?.throwIfAborted();
+      },
+      signal: cancellation.signal,
+      atMostOnce: atMostOnce(runtime.db, once, notices),
       output: output ?? (() => Promise.reject(new Error(`${op.name} needs somewhere to write.`))),
     };
     const exact = await op.run(input, context).catch(async (error: unknown) => {
@@ -131,7 +139,8 @@ export async function invoke(
       result: { ...result, notices: [...notices] },
       text: () => [op.text(result), ...[...notices].map((notice) => `Note: ${notice}`)].join("\n"),
     };
-  } catch (cause) {
+  } catch (thrown) {
+    const cause = cancellation.explain(thrown);
     const error = asCairnError(cause);
     code = error.code;
     if (error !== cause) runtime.log.error({ stack: framesOf(cause) }, `${op.name} failed unexpectedly`);

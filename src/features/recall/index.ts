@@ -31,7 +31,7 @@ const search = offer(searchService, ({ use }) => {
   return {
     similar: similarFacts,
     termsOf,
-    paraphrases: indexer && ((asked) => paraphrases(indexer, asked)),
+    paraphrases: indexer && ((asked, signal) => paraphrases(indexer, asked, signal)),
     progress: async (view) => indexer?.progress(view),
   };
 });

@@ -29,9 +29,9 @@ export type Paraphrases = Map<number, number>;
 
 export async function findParaphrases(
   suspects: PossibleParaphrase[],
-  { runtime, notice }: Pick<OpContext, "runtime" | "notice">,
+  { runtime, notice, signal }: Pick<OpContext, "runtime" | "notice" | "signal">,
 ): Promise<Paraphrases> {
-  const found = (await runtime.use(searchService).paraphrases?.(suspects)) ?? [];
+  const found = (await runtime.use(searchService).paraphrases?.(suspects, signal)) ?? [];
   if (typeof found === "string") notice(`Rejected facts were compared by words only, not meaning. ${found}`);
   const closest = typeof found === "string" ? [] : found;
   return new Map(suspects.flatMap(({ index, ids }, n) => distinct([ids[closest[n] ?? -1]]).map((id) => [index, id])));

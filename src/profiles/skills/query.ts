@@ -26,7 +26,7 @@ Example: MATCH (:SKILL {name: $name})-[:CONTAINS]->(s:SCRIPT) RETURN s.name, s.f
     limit: z.int().min(1).default(100).describe(`Rows. Default: 100, and at most ${MOST_ROWS}`),
   }),
   unread: () => ({ results: [], count: 0 }),
-  async run(input, { graph, runtime }) {
+  async run(input, { graph, runtime, signal }) {
     const limit = Math.min(input.limit, MOST_ROWS);
     const results = await graph
       .readLong((view) =>
@@ -34,6 +34,7 @@ Example: MATCH (:SKILL {name: $name})-[:CONTAINS]->(s:SCRIPT) RETURN s.name, s.f
           query: input.cypher,
           parameters: objectIn("parameters", input.parameters) ?? {},
           limits: { rows: limit, milliseconds: runtime.settings.cypherTimeout * 1000 },
+          signal,
         }),
       )
       .catch(ownAdvice);

@@ -44,7 +44,7 @@ export function download(app: App): Handler<Env> {
     );
     const kind = await fileKindOf(formats.exports, format);
     const { file, size } = await spool((draft) =>
-      app.call(op, input, { caller, output: (chunk) => draft.appendFile(chunk) }),
+      app.call(op, input, { caller, signal: c.req.raw.signal, output: (chunk) => draft.appendFile(chunk) }),
     );
     const name = ["cairn", project, format !== "cairn" && format].filter(Boolean).join("-");
     const headers = {

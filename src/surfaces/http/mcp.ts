@@ -1,5 +1,5 @@
 import { finished } from "node:stream";
-import { createMcpHandler, isInitializeRequest, PARSE_ERROR } from "@modelcontextprotocol/server";
+import { createMcpHandler, isInitializeRequest, PARSE_ERROR, type RequestId } from "@modelcontextprotocol/server";
 import { Hono } from "hono";
 import type { App } from "../../app.ts";
 import { CairnError } from "../../base/errors.ts";
@@ -8,8 +8,12 @@ import { callerOf, newSessionId } from "../../http/caller.ts";
 import { type Env, type Exchange, jsonBody } from "../../http/context.ts";
 import { createMcpServer, type Identity } from "../mcp/server.ts";
 import { LIST, subjectsOf, Watch, type Watched } from "../mcp/watch.ts";
+import { Cancellations } from "./cancellations.ts";
 
 type Handler = ReturnType<typeof createMcpHandler>;
+
+/** What a request's server is told of the request. */
+type Extra = { identity: Identity; cancelledBy(id: RequestId): AbortSignal | undefined };
 
 const MOST_LISTENERS = 1000;
 
@@ -24,7 +28,10 @@ export function mcpRoutes(app: App, closing: AbortSignal): Hono<Env> {
   const quiet = (): void => {};
   const newHandler = (): Handler =>
     createMcpHandler(
-      ({ era, authInfo }) => createMcpServer(app, authInfo?.extra?.identity as Identity, { era }),
+      ({ era, authInfo }) => {
+        const extra = authInfo?.extra as Extra;
+        return createMcpServer(app, extra.identity, { era, cancelledBy: extra.cancelledBy });
+      },
       // The SDK's messages may quote a request.
       {
         logger: { debug: quiet, warn: quiet },
@@ -32,6 +39,7 @@ export function mcpRoutes(app: App, closing: AbortSignal): Hono<Env> {
       },
     );
   const shared = newHandler();
+  const cancellations = new Cancellations();
   let listeners = 0;
 
   /** One address means a different project to different tokens, so each subscriber is notified by a handler of its own. */
@@ -60,7 +68,9 @@ export function mcpRoutes(app: App, closing: AbortSignal): Hono<Env> {
     }
     const principal: Principal = c.var.principal;
     const identity: Identity = (client) => callerOf(principal, c.req.raw.headers, { client, unnamed: "mcp" });
-    const authInfo = { token: "", clientId: principal.id, scopes: [], extra: { identity } };
+    const extra: Extra = { identity, cancelledBy: (id) => cancellations.signalFor(c, id) };
+    const authInfo = { token: "", clientId: principal.id, scopes: [], extra };
+    cancellations.heed(c, parsedBody);
     if (c.req.header("mcp-method") === "subscriptions/listen") endOnAbort(c.env.outgoing, closing);
     const handler = await handlerFor(c, subjectsOf(parsedBody));
     const response = await handler.fetch(c.req.raw, { authInfo, parsedBody });

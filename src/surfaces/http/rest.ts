@@ -31,6 +31,7 @@ export function restRoutes(app: App): Hono<Env> {
       const { result } = await app.call(op, await jsonBody(c), {
         caller: callerOf(principal, c.req.raw.headers, { unnamed: "rest" }),
         idempotencyKey: key ? `${principal.id} ${key}` : undefined,
+        signal: c.req.raw.signal,
       });
       return c.json(result);
     });

@@ -57,8 +57,10 @@ export interface CairnOptions {
 }
 
 export interface CallOptions {
-  /** A write repeated under the same key within 24 hours is applied once. */
+  /** A write or a run repeated under the same key within 24 hours is done once. */
   idempotencyKey?: string;
+  /** Stops the call, which rejects with the code `cancelled`. */
+  signal?: AbortSignal;
   onProgress?(progress: { message: string; done: number; total: number }): void;
 }
 

@@ -60,8 +60,10 @@ function embed(app: App, caller: Caller): Api.Cairn {
   }
 
   async function call(op: Op, input: unknown = {}, options?: Partial<Api.StreamOptions>): Promise<unknown> {
-    const { idempotencyKey, onProgress, onOutput } = options ?? {};
+    const { idempotencyKey, onProgress, onOutput, signal } = options ?? {};
     requireOpen(op.name);
+    if (signal !== undefined && !(signal instanceof AbortSignal))
+      throw invalid("signal is not an AbortSignal.", "Pass an AbortController's signal, or AbortSignal.timeout(ms).");
     if (op.cli?.streams && !onOutput && !Object(input).file) {
       throw invalid(
         `${op.name} needs somewhere to write.`,
@@ -71,6 +73,7 @@ function embed(app: App, caller: Caller): Api.Cairn {
     const outcome = app.call(op, input, {
       caller,
       idempotencyKey: idempotencyKey === undefined ? undefined : `library ${caller.client} ${idempotencyKey}`,
+      signal,
       progress: onProgress,
       output: async (chunk) => void (await onOutput?.(chunk)),
     });

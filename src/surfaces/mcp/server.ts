@@ -1,6 +1,7 @@
 import {
   type CallToolResult,
   CLIENT_INFO_META_KEY,
+  type RequestId,
   Server,
   type ServerCapabilities,
   type ServerContext,
@@ -24,6 +25,8 @@ interface Channel {
   era: "legacy" | "modern";
   /** Given if the server outlives one request, and so can send notifications. */
   watch?: Watch;
+  /** Given if a request's cancellation comes to another server than the request did. */
+  cancelledBy?(id: RequestId): AbortSignal | undefined;
 }
 
 function describeTool(op: Op): Tool {
@@ -83,7 +86,9 @@ export function createMcpServer(app: App, identity: Identity, channel: Channel):
   server.setRequestHandler("tools/call", async ({ params }, context): Promise<CallToolResult> => {
     try {
       const op = findOp(tools, params.name);
-      const { result, text } = await app.call(op, params.arguments, { caller: callerOf(context) });
+      const { id, signal: own } = context.mcpReq;
+      const signal = AbortSignal.any([own, channel.cancelledBy?.(id) ?? own]);
+      const { result, text } = await app.call(op, params.arguments, { caller: callerOf(context), signal });
       if (op.access !== "reader") wrote?.();
       return { content: [{ type: "text", text: text() }], ...(!op.foreign?.bare && { structuredContent: result }) };
     } catch (error) {

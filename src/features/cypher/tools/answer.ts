@@ -40,7 +40,7 @@ export async function answer(
     return await context.graph.readLong(async (view) => {
       const snapshot = new Snapshot(view, asOf?.ms ?? view.now, limits.milliseconds);
       const store = tableStore(snapshot);
-      const result = await runQuery(statement, { store, parameters, now: view.now, limits });
+      const result = await runQuery(statement, { store, parameters, now: view.now, limits, signal: context.signal });
       const mentions = mentionsOf(statement.query);
       for (const notice of await unknownNames(snapshot, mentions)) context.notice(notice);
       const steps = result.plan?.map((step) => [step]);

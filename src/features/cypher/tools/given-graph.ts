@@ -46,6 +46,7 @@ interface GivenQuery {
   query: string;
   parameters: Properties;
   limits: Partial<Limits>;
+  signal?: AbortSignal;
 }
 
 const ENDS: Record<Direction, ("from" | "to")[]> = { out: ["from"], in: ["to"], both: ["from", "to"] };
@@ -82,7 +83,7 @@ function storeOf(graph: GivenGraph, shown: WeakMap<Node, Properties | undefined>
 }
 
 /** Rows keyed by column. A node or a relationship is its properties, and a path is a list of both in turn. */
-export async function answerOn(graph: GivenGraph, { query, parameters, limits }: GivenQuery): Promise<Properties[]> {
+export async function answerOn(graph: GivenGraph, { query, parameters, ...bounds }: GivenQuery): Promise<Properties[]> {
   try {
     const statement = parse(query);
     const shown = new WeakMap<Node, Properties | undefined>();
@@ -94,7 +95,7 @@ export async function answerOn(graph: GivenGraph, { query, parameters, limits }:
       if (!(value instanceof Path)) return toJson(value);
       return value.nodes.flatMap((node, at) => [node, ...value.relationships.slice(at, at + 1)]).map(plain);
     };
-    const options = { store: storeOf(graph, shown), parameters: mapOf(parameters), now: Date.now(), limits };
+    const options = { store: storeOf(graph, shown), parameters: mapOf(parameters), now: Date.now(), ...bounds };
     const { columns, rows, plan } = await runQuery(statement, options);
     if (plan) return plan.map((step) => ({ plan: step }));
     return rows.map((row) => Object.fromEntries(columns.map((column, at) => [column, plain(row[at] ?? null)])));

@@ -127,7 +127,11 @@ async function answerKeeper(context: StageContext<ChunkCheckpoint>, earlier: Cou
     });
     // A model is never awaited under the lock, so that step stopped short of writing.
     if (suspects) {
-      const found = await findParaphrases(suspects, { runtime, notice: (text) => runtime.log.warn({}, text) });
+      const found = await findParaphrases(suspects, {
+        runtime,
+        signal: context.signal,
+        notice: (text) => runtime.log.warn({}, text),
+      });
       return store(findings, taken, ending, refused, found);
     }
     [totals, offset, progress.done] = [counts, stored, done];

@@ -34,7 +34,7 @@ export async function findEntities(
     const found =
       threshold === undefined
         ? (await entitiesContaining(view, query, { tags: true })).sort(byName)
-        : await entitiesLike(view, await Vocabulary.of(db, view), query, threshold);
+        : await entitiesLike(view, await Vocabulary.of(db.original ?? db, view), query, threshold);
     for (const entity of found) {
       if (!entity.hidden && (filter.tags.length === 0 || hasTags(entity, filter))) matches.set(entity.id, entity);
     }

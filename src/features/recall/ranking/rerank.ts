@@ -2,6 +2,7 @@ import { LRUCache } from "lru-cache";
 import { asCairnError } from "../../../base/errors.ts";
 import { digest, head } from "../../../base/text.ts";
 import type { Reranker } from "../../../models/models.ts";
+import { until } from "../../../models/waiting.ts";
 import type { OpContext } from "../../../ops/define.ts";
 import { sentenceOf } from "../indexes/documents.ts";
 import type { Hit } from "./filter.ts";
@@ -21,9 +22,11 @@ function textOf({ document, leadIn }: Hit): string {
 /** By digest. The next page of a search needs the same scores again. */
 const recent = new LRUCache<string, number[]>({ max: 100 });
 
-async function scored(reranker: Reranker, query: string, texts: string[]): Promise<number[]> {
+async function scored(reranker: Reranker, query: string, texts: string[], signal: AbortSignal): Promise<number[]> {
   const key = digest(JSON.stringify([reranker.id, query, texts]));
-  const logits = recent.get(key) ?? (await reranker.score(query, texts, AbortSignal.timeout(WAIT_MS)));
+  const logits =
+    recent.get(key) ??
+    (await until([signal, AbortSignal.timeout(WAIT_MS)], (wanted) => reranker.score(query, texts, wanted)));
   recent.set(key, logits);
   return logits;
 }
@@ -34,14 +37,15 @@ export async function rerank<T extends Hit>(
   query: string,
   list: T[],
   weight: number,
-  { notice }: OpContext,
+  { notice, signal }: OpContext,
 ): Promise<T[]> {
   const top = list.filter(({ at: [, rank] }) => rank < RERANKED);
   if (top.length < 2) return list;
   let logits: number[];
   try {
-    logits = await scored(reranker, query, top.map(textOf));
+    logits = await scored(reranker, query, top.map(textOf), signal);
   } catch (error) {
+    signal.throwIfAborted();
     notice(`The results were not reranked. ${asCairnError(error).message}`);
     return list;
   }

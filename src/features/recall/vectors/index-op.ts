@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { count, quoted } from "../../../base/text.ts";
 import { letOthersWrite } from "../../../db/pacing.ts";
+import { until } from "../../../models/waiting.ts";
 import { defineOp, type OpContext } from "../../../ops/define.ts";
 import type { Indexer } from "./indexer.ts";
 import { indexerService } from "./indexer.ts";
@@ -48,7 +49,7 @@ export const index = defineOp({
 async function embedAll(
   indexer: Indexer,
   projects: string[],
-  { runtime: { db }, progress }: OpContext,
+  { runtime: { db }, progress, signal }: OpContext,
 ): Promise<{ embedded: number; refused: number }> {
   const model = indexer.embedder.id;
   async function sum(part: (backlog: Backlog) => number): Promise<number> {
@@ -63,7 +64,9 @@ async function embedAll(
   for (const name of projects) {
     const report = (verb: string): void =>
       progress({ message: `${verb} ${quoted(name)}`, done: embedded, total: Math.max(total, embedded) });
-    for (let pass = await indexer.pass(name, terms); pass.claimed > 0; pass = await indexer.pass(name, terms)) {
+    // A cancelled call leaves its batch to the indexer, which finishes it or gives it up at `close`.
+    const next = (): ReturnType<Indexer["pass"]> => until([signal], () => indexer.pass(name, terms));
+    for (let pass = await next(); pass.claimed > 0; pass = await next()) {
       embedded += pass.stored;
       report("Embedding");
     }

@@ -9,11 +9,13 @@ const LONGEST_TEXT = 2000;
 export async function paraphrases(
   indexer: Indexer,
   asked: readonly { text: string; others: string[] }[],
+  signal: AbortSignal,
 ): Promise<number[] | string> {
   const texts = distinct(asked.flatMap(({ text, others }) => [text, ...others]));
   const answer = await askModel(
     indexer,
     texts.map((text) => head(text, LONGEST_TEXT)),
+    signal,
   );
   if (typeof answer === "string") return answer;
   const vectors = new Map(texts.map((text, index) => [text, answer[index]]));

@@ -19,10 +19,10 @@ const CATCH_UP = { ms: 2000, few: 256, batch: 16 };
 
 const LATE = Symbol("late");
 
-async function within<T>(ms: number, work: Promise<T>): Promise<T | typeof LATE> {
+async function within<T>(ms: number, work: Promise<T>, signal: AbortSignal): Promise<T | typeof LATE> {
   const done = new AbortController();
   try {
-    return await Promise.race([work, sleep(ms, LATE, { signal: done.signal })]);
+    return await Promise.race([work, sleep(ms, LATE, { signal: AbortSignal.any([done.signal, signal]) })]);
   } finally {
     done.abort();
   }
@@ -44,7 +44,7 @@ export async function embedQuery(context: OpContext, text: string): Promise<Quer
   }
   if (projects.length === 0) return undefined;
 
-  const answer = await askModel(indexer, [text]);
+  const answer = await askModel(indexer, [text], context.signal);
   if (typeof answer === "string") {
     context.notice(`Recall used words only, not meaning. ${answer}`);
     return undefined;
@@ -58,7 +58,7 @@ export async function embedQuery(context: OpContext, text: string): Promise<Quer
       await catchUp(indexer, name, resized ? { ...before, waiting: before.embedded, fresh: true } : before);
     });
     // Whatever stopped it, the notice below says what is missing.
-    await within(CATCH_UP.ms, work).catch(() => {});
+    await within(CATCH_UP.ms, work, context.signal).catch(() => {});
     const { waiting = 0 } = (await stateOf(context, name, model)) ?? {};
     if (waiting > 0) context.notice(stillWaiting(waiting, indexer));
   }
@@ -80,7 +80,11 @@ function stateOf({ runtime }: OpContext, project: string, model: string): Promis
 }
 
 /** The texts' vectors as queries, or why there are none. */
-export async function askModel(indexer: Indexer, texts: string[]): Promise<Float32Array[] | string> {
+export async function askModel(
+  indexer: Indexer,
+  texts: string[],
+  signal: AbortSignal,
+): Promise<Float32Array[] | string> {
   const { embedder, late } = indexer;
   const asked = indexer.track(async (closing) => {
     const limit = new AbortController();
@@ -97,9 +101,10 @@ export async function askModel(indexer: Indexer, texts: string[]): Promise<Float
     }
   });
   const whereabouts = embedder.whereabouts();
-  const answer = await within(late ? WAIT_MS.afterLate : WAIT_MS[whereabouts], asked).catch((cause: unknown) =>
+  const answer = await within(late ? WAIT_MS.afterLate : WAIT_MS[whereabouts], asked, signal).catch((cause: unknown) =>
     asCairnError(cause).text.replace("\n", " "),
   );
+  signal.throwIfAborted();
   if (answer !== LATE) return answer;
   if (whereabouts === "hub") {
     const remedy = indexer.started ? "Try again shortly." : "To fetch it, run: cairn index";
