@@ -16,4 +16,10 @@ export const migrations: Migration[] = [
     },
   },
   { version: 2, ddl: "ALTER TABLE jobs ADD COLUMN repository TEXT;" },
+  {
+    version: 2,
+    ddl: `ALTER TABLE rejections ADD COLUMN ending TEXT NOT NULL DEFAULT '';
+      CREATE INDEX rejections_by_ending ON rejections (project_id, ending) WHERE removed_in IS NULL AND ending IS NOT NULL;
+      CREATE INDEX proposals_by_source ON proposals (project_id, source) WHERE removed_in IS NULL AND source IS NOT NULL;`,
+  },
 ];

@@ -3,7 +3,7 @@ import { distinct, groupBy } from "../base/lists.ts";
 import { quoted } from "../base/text.ts";
 import { type Claim, factsTouching, overlap, type Period, singleValuedIn, slotOf } from "./facts.ts";
 import { rootOf } from "./journal.ts";
-import { rejectedError, rejectionsOfFacts } from "./rejections.ts";
+import { rejectedError, rejectionsOf, rejectionsOfFacts, statementsOf } from "./rejections.ts";
 import { type Change, type Fact, PINNED, type Project } from "./schema.ts";
 import type { View } from "./view.ts";
 import type { Delta, Writer } from "./writer.ts";
@@ -74,13 +74,16 @@ export async function guardPinnedValues(tx: Writer, facts: readonly Fact[]): Pro
   });
 }
 
-async function guardRejections(tx: Writer, { facts }: Delta, reworded: Fact[]): Promise<void> {
+async function guardRejections(tx: Writer, { facts, entities }: Delta, reworded: Fact[]): Promise<void> {
   const said = facts.flatMap(({ before, after }) => (after && after.key !== before?.key ? after : []));
-  // A fact that the owner left standing beside its rejected twin must not make its entity's name final.
+  // A fact that the owner left standing beside a rejection must not make its entity's name final.
+  const formerly = await statementsOf(tx, reworded, distinct(entities.map(({ before }) => before)));
+  const tolerated = await rejectionsOf(
+    tx,
+    formerly.map((one) => ({ ...one, subject_id: null, object_id: null })),
+  );
   const newly = (await rejectionsOfFacts(tx, reworded)).flatMap((rejections, index) =>
-    rejections.filter(
-      (row) => row.subject_id !== reworded[index]?.subject_id || row.object_id !== reworded[index]?.object_id,
-    ),
+    rejections.filter(({ id }) => !tolerated[index]?.some((other) => other.id === id)),
   );
   const [rejection] = [...(await rejectionsOfFacts(tx, said)).flat(), ...newly];
   if (rejection) throw rejectedError(tx, rejection);

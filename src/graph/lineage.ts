@@ -49,9 +49,11 @@ export class Lineage {
     const versions = groupBy(rows, (row) => row.id);
     const renames = rows.filter((row) => row.name !== versions.get(row.id)?.[0]?.name);
     const changes = byId(await changesById(view, distinct(renames.map((row) => row.origin))));
-    const aliases = groupBy(await view.find("aliases", "entity_id", ids), (row) => row.entity_id);
     const endings = distinct([...versions.values()].map((own) => own.at(-1)?.removed_in));
     const left = endings.length === 0 ? [] : await view.versions("aliases").where("added_in", "in", endings).execute();
+    const lost =
+      endings.length === 0 ? [] : await view.versions("aliases").where("removed_in", "in", endings).execute();
+    const aliases = groupBy([...(await view.find("aliases", "entity_id", ids)), ...lost], (row) => row.entity_id);
     const heirs = new Map(left.map((alias) => [`${alias.added_in} ${alias.name}`, alias.entity_id]));
 
     for (const id of ids) {

@@ -1,19 +1,18 @@
 import { CairnError } from "../base/errors.ts";
-import { append, byId, distinct } from "../base/lists.ts";
-import { digest, foldCase, quoted, squeeze } from "../base/text.ts";
+import { byId, distinct, groupBy } from "../base/lists.ts";
+import { digest, quoted } from "../base/text.ts";
+import { nameKey } from "./entities.ts";
 import { type Claim, endsOf, predicateKey } from "./facts.ts";
 import { Lineage, type Said } from "./lineage.ts";
-import type { Entity, Rejection } from "./schema.ts";
+import { compareSubjects, endingOf, plainWords, readingsOf } from "./readings.ts";
+import type { Entity, Rejection, Statement } from "./schema.ts";
 import type { View } from "./view.ts";
 import type { Writer } from "./writer.ts";
 
 export type { Said };
 
-/** Ignores case, spacing, Unicode form and a closing full stop. */
 export function wordingOf({ text, predicate }: Pick<Claim, "text" | "predicate">): string {
-  return digest(
-    text === null ? `r${predicateKey(predicate ?? "")}` : `t${squeeze(foldCase(text)).replace(/ ?[.!。]$/, "")}`,
-  );
+  return digest(text === null ? `r${predicateKey(predicate ?? "")}` : `t${plainWords(text)}`);
 }
 
 /** Claims with their ends named. Entities that are not stored yet must be among `known`. */
@@ -34,25 +33,74 @@ export async function statementsOf(
   }));
 }
 
-/** For each statement, the rejections that it repeats. */
-export async function rejectionsOf(view: View, statements: readonly Said[]): Promise<Rejection[][]> {
-  const wordings = view.project.has_rejections ? distinct(statements.map(({ wording }) => wording)) : [];
-  const alike = await view.find("rejections", "wording", wordings);
-  if (alike.length === 0) return statements.map(() => []);
+/** The rejections that a statement repeats, and those that it repeats if two names mean one thing. */
+export type Repeated = Record<"same" | "likely", Rejection[]>;
+
+export async function matchRejections(view: View, statements: readonly Said[]): Promise<Repeated[]> {
+  const alike = await endingAlike(view, statements);
+  if (alike.length === 0) return statements.map(() => ({ same: [], likely: [] }));
   const lineage = new Lineage(view);
   await lineage.load([...statements, ...alike]);
-  const byKey = new Map<string, Rejection[]>();
-  for (const rejection of alike) for (const key of lineage.keysOf(rejection)) append(byKey, key, rejection);
-  return statements.map((said) => distinct(lineage.keysOf(said).flatMap((key) => byKey.get(key) ?? [])));
+  const rejected = groupBy(
+    alike.flatMap((rejection) => readingsOf(rejection, lineage).map((reading) => ({ rejection, reading }))),
+    ({ reading }) => reading.says,
+  );
+  const readings = statements.map((said) => readingsOf(said, lineage).filter(({ says }) => rejected.has(says)));
+  const openings = distinct(readings.flat().map(({ other }) => other && nameKey(other.name)));
+  const named = new Set((await view.find("entities", "name_key", openings)).map((entity) => entity.name_key));
+  const isEntity = (name: string): boolean => named.has(nameKey(name));
+  return readings.map((own) => {
+    const found: Repeated = { same: [], likely: [] };
+    for (const fresh of own) {
+      for (const { rejection, reading } of rejected.get(fresh.says) ?? []) {
+        const verdict = compareSubjects(fresh, reading, isEntity);
+        if (verdict) found[verdict].push(rejection);
+      }
+    }
+    return found;
+  });
+}
+
+/** The rejections worth reading closely. A relation is also found by its wording, as its other end may have been renamed. */
+async function endingAlike(view: View, statements: readonly Said[]): Promise<Rejection[]> {
+  if (!view.project.has_rejections || statements.length === 0) return [];
+  const alike = byId([
+    ...(await view.find("rejections", "ending", distinct(["", ...statements.map(endingOf)]))),
+    ...(await view.find("rejections", "wording", distinct(statements.map(({ wording }) => wording)))),
+  ]);
+  return [...alike.values()].sort((a, b) => a.id - b.id);
+}
+
+/** For each statement, the rejections that stop a writer who cannot leave it for the owner to judge. */
+export async function rejectionsOf(view: View, statements: readonly Said[]): Promise<Rejection[][]> {
+  return (await matchRejections(view, statements)).map(({ same, likely }) => distinct([...same, ...likely]));
 }
 
 export async function rejectionsOfFacts(view: View, claims: readonly Claim[]): Promise<Rejection[][]> {
   return view.project.has_rejections ? rejectionsOf(view, await statementsOf(view, claims)) : [];
 }
 
+/** The project must be marked as having rejections. */
+export function addRejection(
+  tx: Writer,
+  { about, subject_id, text, predicate, object, object_id, wording, source }: Statement,
+  why: Pick<Rejection, "quote" | "reason">,
+  id?: number,
+): Rejection {
+  const statement = { about, subject_id, text, predicate, object, object_id, wording, source };
+  return tx.add("rejections", { ...statement, ...why, about_key: nameKey(about), ending: endingOf(statement) }, id);
+}
+
 /** An owner who states or keeps what they once rejected has changed their mind. */
 export async function liftRejections(tx: Writer, facts: readonly Claim[]): Promise<void> {
-  tx.remove("rejections", byId((await rejectionsOfFacts(tx, facts)).flat()).values());
+  if (!tx.project.has_rejections) return;
+  const repeated = await matchRejections(tx, await statementsOf(tx, facts));
+  tx.remove("rejections", byId(repeated.flatMap(({ same }) => same)).values());
+}
+
+/** Whether it is a wording that the owner corrected. The source may have had it right, so nothing there is hidden. */
+export function isCorrected({ quote }: Rejection): boolean {
+  return quote === "";
 }
 
 export function whyRejected({ reason }: Rejection): string {

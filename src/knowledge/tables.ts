@@ -127,7 +127,7 @@ export const graphTables = [
   versionedTable({
     name: "proposals",
     columns: proposalColumns,
-    indexed: ["wording"],
+    indexed: ["wording", "source"],
     history: { kind: "proposal", id: "fact", describe: (row) => [stated(row), ...particulars(row)], disclose: nothing },
     summary: { noun: "proposal" },
     onImport: importedProposals,
@@ -135,7 +135,7 @@ export const graphTables = [
   versionedTable({
     name: "rejections",
     columns: rejectionColumns,
-    indexed: ["wording", "about_key", "source"],
+    indexed: ["wording", "about_key", "source", "ending"],
     history: { kind: "rejection", id: "fact", describe: (row) => [stated(row), row.reason], disclose: nothing },
     summary: { noun: "rejection" },
     onImport: importedRejections,

@@ -1,11 +1,13 @@
 import { z } from "zod";
 import { invalid } from "../../base/errors.ts";
 import { count } from "../../base/text.ts";
+import { foldName } from "../../graph/lineage.ts";
 import { updateControl } from "../../graph/projects.ts";
+import { wordingOf } from "../../graph/rejections.ts";
 import { KEPT, PINNED, type Proposal } from "../../graph/schema.ts";
 import type { Writer } from "../../graph/writer.ts";
 import { extractionService } from "../../knowledge/extraction.ts";
-import { correct } from "../../knowledge/facts/correct.ts";
+import { correct, rejectOldWording } from "../../knowledge/facts/correct.ts";
 import { type Item, placeItems } from "../../knowledge/facts/place.ts";
 import { itemsOf } from "../../knowledge/review/proposals.ts";
 import { changeField, changeLine, defineOp, filled, limited, type OpContext, redacted } from "../../ops/define.ts";
@@ -114,7 +116,9 @@ async function raise(tx: Writer, ids: readonly string[], standing: number): Prom
 /** Makes proposals facts, as `remember` would have, and returns those facts' ids. */
 async function admit(tx: Writer, proposals: Proposal[], notice: OpContext["notice"], edits?: Edits): Promise<string[]> {
   if (proposals.length === 0) return [];
-  const items = (await itemsOf(tx, proposals)).map((item) => (edits ? edited(tx, item, edits) : item));
+  const items = await itemsOf(tx, proposals);
+  const [item, proposal] = [items[0], proposals[0]];
+  if (edits && item && proposal) items[0] = await corrected(tx, proposal, item, edits);
   tx.remove("proposals", proposals);
   const { outcomes } = await placeItems(tx, items, notice);
   for (const [index, { id, status }] of outcomes.entries()) {
@@ -123,7 +127,8 @@ async function admit(tx: Writer, proposals: Proposal[], notice: OpContext["notic
   return outcomes.map(({ id }) => id);
 }
 
-function edited(tx: Writer, item: Item, edits: Edits): Item {
+/** As with a fact, other words lose the quote, and the old ones are refused from then on. */
+async function corrected(tx: Writer, proposal: Proposal, item: Item, edits: Edits): Promise<Item> {
   const { text, relation = text ? undefined : item.relation, to = text ? undefined : item.to } = edits;
   if (text === undefined ? relation === undefined || to === undefined : (relation ?? to) !== undefined) {
     throw invalid(
@@ -132,5 +137,9 @@ function edited(tx: Writer, item: Item, edits: Edits): Item {
     );
   }
   const toType = to === item.to ? item.toType : undefined;
-  return { ...item, text, relation, to, toType, details: { ...item.details, learned_in: tx.changeId } };
+  const edited = { ...item, text, relation, to, toType, details: { ...item.details, learned_in: tx.changeId } };
+  const wording = wordingOf({ text: text ?? null, predicate: relation ?? null });
+  if (wording === proposal.wording && foldName(to ?? "") === foldName(item.to ?? "")) return edited;
+  await rejectOldWording(tx, proposal, proposal.id);
+  return { ...edited, spans: [], details: { ...edited.details, unverified_quote: 0 } };
 }

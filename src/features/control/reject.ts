@@ -2,16 +2,16 @@ import { z } from "zod";
 import { byId, distinct, groupBy, idsOf } from "../../base/lists.ts";
 import { count, indent } from "../../base/text.ts";
 import { moment } from "../../base/time.ts";
-import { nameKey } from "../../graph/entities.ts";
 import { changesById } from "../../graph/journal.ts";
 import { updateControl } from "../../graph/projects.ts";
-import { type Said, statementsOf } from "../../graph/rejections.ts";
+import { addRejection, type Said, statementsOf } from "../../graph/rejections.ts";
 import { removeFacts } from "../../graph/removal.ts";
-import type { Fact, Proposal, Span } from "../../graph/schema.ts";
+import type { Evidence, Fact, Proposal, Rejection, Span } from "../../graph/schema.ts";
 import type { Writer } from "../../graph/writer.ts";
+import { removeUnusedEnds } from "../../knowledge/entities/unused.ts";
 import { sentence } from "../../knowledge/facts/present.ts";
 import { spansOf } from "../../knowledge/review/proposals.ts";
-import { hideRejected } from "../../knowledge/review/rejected-passages.ts";
+import { hideRejected, hideSpans } from "../../knowledge/review/rejected-passages.ts";
 import { searchService } from "../../knowledge/search.ts";
 import { changeField, changeLine, defineOp, filled, limited, redacted } from "../../ops/define.ts";
 import { cursorField, Page, pagingInput } from "../../ops/paging.ts";
@@ -21,7 +21,8 @@ import { factNumbers, idsField, notAmong, requireTargets, unknownIds } from "./t
 export const reject = defineOp({
   name: "reject",
   summary: "Remove facts or proposals, and refuse them if an agent writes them again.",
-  guidance: "What a rejected fact ended holds again, and recall hides the words of its source that say it.",
+  guidance:
+    "What a rejected fact ended holds again, entities that only it made go, and recall hides the words of its source that say it.",
   access: "owner",
   destructive: true,
   cli: { args: ["ids"], examples: ['f12ab --reason "That was a joke"'] },
@@ -37,10 +38,15 @@ export const reject = defineOp({
     graph.write(async (tx) => {
       const { facts, proposals } = await requireTargets(tx, ids);
       await updateControl(tx, { has_rejections: 1 });
-      await record(tx, facts, proposals, reason);
+      const evidence = await tx.find("evidence", "fact_id", idsOf(facts));
+      const recorded = await record(tx, facts, evidence, proposals, reason);
       tx.remove("proposals", proposals);
+      tx.remove("evidence", evidence);
+      await tx.flush();
       await removeFacts(tx, facts);
       await reopenEndedBy(tx, facts);
+      await removeUnusedEnds(tx, facts);
+      await hideSpans(tx, [...evidence, ...proposals.flatMap(spansOf)], recorded);
       await hideRejected(
         tx,
         distinct([...facts, ...proposals].map(({ source }) => source)),
@@ -53,8 +59,14 @@ export const reject = defineOp({
   text: ({ change, rejected }) => `Rejected ${count(rejected, "fact")}. ${changeLine(change)}`,
 });
 
-async function record(tx: Writer, facts: Fact[], proposals: Proposal[], reason: string | null): Promise<void> {
-  const evidence = groupBy(await tx.find("evidence", "fact_id", idsOf(facts)), (row) => row.fact_id);
+async function record(
+  tx: Writer,
+  facts: Fact[],
+  quotes: Evidence[],
+  proposals: Proposal[],
+  reason: string | null,
+): Promise<Rejection[]> {
+  const evidence = groupBy(quotes, (row) => row.fact_id);
   const said = await statementsOf(tx, facts);
   const refused: (Said & { id: number; source: string | null; spans: Span[] })[] = [
     ...facts.map(({ id, source }, index) => ({ ...(said[index] as Said), id, source, spans: evidence.get(id) ?? [] })),
@@ -63,16 +75,13 @@ async function record(tx: Writer, facts: Fact[], proposals: Proposal[], reason: 
   const passages = byId(
     await tx.find("passages", "id", distinct(refused.flatMap(({ spans }) => spans.map((span) => span.passage_id)))),
   );
-  for (const { id, about, subject_id, text, predicate, object, object_id, wording, source, spans } of refused) {
+  return refused.map(({ id, spans, ...statement }) => {
     const quote =
       spans
         .flatMap((span) => passages.get(span.passage_id)?.text.slice(span.span_start, span.span_end) ?? [])
         .join("\n") || null;
-    const statement = { about, subject_id, text, predicate, object, object_id, wording, source };
-    tx.add("rejections", { ...statement, about_key: nameKey(about), quote, reason }, id);
-  }
-  // Removing a fact hides what it quoted; a proposal has no evidence for that to go by.
-  for (const span of proposals.flatMap(spansOf)) if (passages.has(span.passage_id)) tx.add("masks", span);
+    return addRejection(tx, statement, { quote, reason }, id);
+  });
 }
 
 export const unreject = defineOp({

@@ -7,6 +7,7 @@ import { removeEntities, removeFacts } from "../../graph/removal.ts";
 import type { Entity, Passage } from "../../graph/schema.ts";
 import type { IdKind } from "../../graph/view.ts";
 import type { Writer } from "../../graph/writer.ts";
+import { removeUnusedEnds } from "../../knowledge/entities/unused.ts";
 import { passagesOf } from "../../knowledge/sources/quotes.ts";
 import { changeField, changeLine, defineOp } from "../../ops/define.ts";
 import { whereIdsBelong } from "../../ops/elsewhere.ts";
@@ -75,10 +76,10 @@ async function forgetAll(tx: Writer, ids: string[], names: string[], source: str
   await removeFacts(tx, facts);
   const attached = await removeEntities(tx, entities);
   await removePassages(tx, passages);
-  const drawn = source === undefined ? { facts: 0, passages: 0 } : await removeSource(tx, source);
+  const drawn = source === undefined ? { entities: [], facts: 0, passages: 0 } : await removeSource(tx, source);
   return {
     forgotten: {
-      entities: entities.map((entity) => entity.name),
+      entities: [...entities.map((entity) => entity.name), ...drawn.entities],
       facts: facts.length + attached.length + drawn.facts,
       passages: passages.length + drawn.passages,
     },
@@ -100,7 +101,7 @@ async function removePassages(tx: Writer, passages: Passage[]): Promise<void> {
 }
 
 /** A fact that another source also supports stays, and is credited to that one. */
-async function removeSource(tx: Writer, name: string): Promise<{ facts: number; passages: number }> {
+async function removeSource(tx: Writer, name: string): Promise<Forgotten["forgotten"]> {
   const passages = await passagesOf(tx, name);
   await removePassages(tx, passages);
   tx.remove("sources", await tx.find("sources", "name", [name]));
@@ -118,5 +119,5 @@ async function removeSource(tx: Writer, name: string): Promise<{ facts: number; 
     if (passage) tx.edit("facts", fact, { source: sources.get(passage.source_id)?.name ?? null });
   }
   await removeFacts(tx, unsupported);
-  return { facts: unsupported.length, passages: passages.length };
+  return { entities: await removeUnusedEnds(tx, unsupported), facts: unsupported.length, passages: passages.length };
 }

@@ -9,7 +9,7 @@ import { removeEntities, removeFacts } from "../../graph/removal.ts";
 import { type Entity, type Fact, UNREVIEWED } from "../../graph/schema.ts";
 import type { Writer } from "../../graph/writer.ts";
 import { renameEntity } from "../../knowledge/entities/rename.ts";
-import { restatedBy } from "../../knowledge/facts/correct.ts";
+import { dropOutdatedQuotes, restate } from "../../knowledge/facts/correct.ts";
 import { nodesCalled } from "./find-nodes.ts";
 import { loadNodes, type NodeKind, type SkillNode } from "./node.ts";
 
@@ -152,7 +152,8 @@ async function reword(tx: Writer, entity: Entity, id: number | null, text?: stri
   const claim = observation(entity, text);
   if (!fact) return addFact(tx, claim).id;
   if (fact.text === text) return id;
-  return tx.edit("facts", fact, { ...claim, key: factKey(claim), ...restatedBy(tx, fact) }).id;
+  await dropOutdatedQuotes(tx, [[fact, restate(tx, fact, { ...claim, key: factKey(claim) })]]);
+  return id;
 }
 
 /** Takes its links and variables too. */

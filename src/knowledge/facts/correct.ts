@@ -1,9 +1,11 @@
 import { CairnError, invalid } from "../../base/errors.ts";
+import { distinct } from "../../base/lists.ts";
 import { parseTime } from "../../base/time.ts";
 import { Names } from "../../graph/entities.ts";
-import { endOf, factKey, overlap, startingAt, startOf } from "../../graph/facts.ts";
-import { liftRejections } from "../../graph/rejections.ts";
-import { type Fact, KEPT, UNREVIEWED } from "../../graph/schema.ts";
+import { type Claim, endOf, factKey, overlap, startingAt, startOf } from "../../graph/facts.ts";
+import { updateControl } from "../../graph/projects.ts";
+import { addRejection, liftRejections, type Said, statementsOf, wordingOf } from "../../graph/rejections.ts";
+import { type Content, type Fact, KEPT, type Statement, UNREVIEWED } from "../../graph/schema.ts";
 import type { Writer } from "../../graph/writer.ts";
 import { requireFact } from "./lookup.ts";
 import { checkPeriod, Timelines } from "./timeline.ts";
@@ -42,11 +44,9 @@ export async function correct(
   );
   if (twin) throw repeatsFact(id, tx.publicId("fact", twin.id));
 
-  const edited = tx.edit("facts", fact, patch);
-  if (edited === fact) return;
-  const corrected = tx.edit("facts", edited, restatedBy(tx, fact));
-  await tx.flush();
-  if (tx.byOwner) await liftRejections(tx, [corrected]);
+  const corrected = restate(tx, fact, patch);
+  if (corrected === fact) return;
+  await settleCorrections(tx, [[fact, corrected]]);
   await resettle(tx, fact, corrected);
 }
 
@@ -69,7 +69,56 @@ async function resettle(tx: Writer, wrong: Fact, right: Fact): Promise<void> {
   lines.settle(right);
 }
 
-/** What any edit but an end sets: the fact is now its editor's word, and an agent's is unreviewed. */
-export function restatedBy(tx: Writer, fact: Fact): Pick<Fact, "learned_in" | "standing"> {
-  return { learned_in: tx.changeId, standing: tx.byOwner ? Math.max(fact.standing, KEPT) : UNREVIEWED };
+function saysOtherwise(was: Claim, is: Claim): boolean {
+  return was.subject_id !== is.subject_id || was.object_id !== is.object_id || wordingOf(was) !== wordingOf(is);
+}
+
+/**
+ * Any edit of a fact but an end. The fact is now its editor's word, and an agent's is unreviewed. Follow it with
+ * `settleCorrections`, or with `dropOutdatedQuotes` if the old words were not wrong.
+ */
+export function restate(tx: Writer, fact: Fact, patch: Partial<Content<"facts">>): Fact {
+  const edited = tx.edit("facts", fact, patch);
+  if (edited === fact) return fact;
+  return tx.edit("facts", edited, {
+    learned_in: tx.changeId,
+    standing: tx.byOwner ? Math.max(fact.standing, KEPT) : UNREVIEWED,
+    unverified_quote: saysOtherwise(fact, edited) ? 0 : fact.unverified_quote,
+  });
+}
+
+export type Correction = [was: Fact, is: Fact];
+
+/** A quote was given for what the fact said then, so it is no evidence for anything else. */
+export async function dropOutdatedQuotes(tx: Writer, corrections: readonly Correction[]): Promise<void> {
+  const ids = corrections.filter(([was, is]) => saysOtherwise(was, is)).map(([{ id }]) => id);
+  tx.remove("evidence", await tx.find("evidence", "fact_id", ids));
+}
+
+/** Drops outdated quotes. If the owner made the corrections, it also rejects the old words and allows the new. */
+export async function settleCorrections(tx: Writer, corrections: readonly Correction[]): Promise<void> {
+  if (corrections.length === 0) return;
+  await dropOutdatedQuotes(tx, corrections);
+  await tx.flush();
+  if (!tx.byOwner) return;
+  const wrong = corrections.filter(([was, is]) => saysOtherwise(was, is)).map(([was]) => was);
+  // What still stands as another fact, such as an earlier stay in the same town, was not wrong in itself.
+  const standing = new Set(
+    (await tx.find("facts", "key", distinct(wrong.map(({ key }) => key)))).map(({ key }) => key),
+  );
+  const gone = wrong.filter(({ key }) => !standing.has(key));
+  const said = await statementsOf(tx, gone);
+  for (const [index, { id, source }] of gone.entries())
+    await rejectOldWording(tx, { ...(said[index] as Said), source }, id);
+  await tx.flush();
+  await liftRejections(
+    tx,
+    corrections.map(([, is]) => is),
+  );
+}
+
+/** Refuses from now on what fact `id` said before the owner corrected it. */
+export async function rejectOldWording(tx: Writer, old: Statement, id: number): Promise<void> {
+  if (!tx.project.has_rejections) await updateControl(tx, { has_rejections: 1 });
+  addRejection(tx, old, { quote: "", reason: `It was corrected to what ${tx.publicId("fact", id)} says.` });
 }

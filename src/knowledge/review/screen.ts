@@ -1,11 +1,12 @@
 import { checkSize } from "../../base/limits.ts";
 import { distinct, groupBy } from "../../base/lists.ts";
 import { Names, nameKey } from "../../graph/entities.ts";
-import { factKey, holdsAt, predicateKey, singleValuedIn } from "../../graph/facts.ts";
+import { factKey, holdsAt, singleValuedIn } from "../../graph/facts.ts";
 import { isGated } from "../../graph/guard.ts";
 import { Lineage } from "../../graph/lineage.ts";
-import { rejectionsOf, type Said, whyRejected, wordingOf } from "../../graph/rejections.ts";
-import { type Fact, PINNED, type Rejection } from "../../graph/schema.ts";
+import { phraseOf } from "../../graph/readings.ts";
+import { matchRejections, type Repeated, type Said, whyRejected, wordingOf } from "../../graph/rejections.ts";
+import { type Fact, PINNED } from "../../graph/schema.ts";
 import type { Writer } from "../../graph/writer.ts";
 import type { OpContext } from "../../ops/define.ts";
 import { requireFact } from "../facts/lookup.ts";
@@ -37,9 +38,6 @@ export async function findParaphrases(
   return new Map(suspects.flatMap(({ index, ids }, n) => distinct([ids[closest[n] ?? -1]]).map((id) => [index, id])));
 }
 
-const phrase = ({ text, predicate, object }: Said): string =>
-  text ?? `${predicateKey(predicate ?? "").replaceAll("_", " ")} ${object}`;
-
 const keyOf = ({ subject_id, ...said }: Said): string => factKey({ ...said, subject_id: subject_id ?? 0 });
 
 /**
@@ -49,9 +47,9 @@ const keyOf = ({ subject_id, ...said }: Said): string => factKey({ ...said, subj
 export class Screen {
   readonly #tx: Writer;
   readonly #said: Said[];
-  readonly #rejections: Rejection[][];
+  readonly #rejections: Repeated[];
 
-  private constructor(tx: Writer, said: Said[], rejections: Rejection[][]) {
+  private constructor(tx: Writer, said: Said[], rejections: Repeated[]) {
     this.#tx = tx;
     this.#said = said;
     this.#rejections = rejections;
@@ -75,7 +73,7 @@ export class Screen {
         wording: wordingOf({ text, predicate }),
       };
     });
-    return new Screen(tx, said, await rejectionsOf(tx, said));
+    return new Screen(tx, said, await matchRejections(tx, said));
   }
 
   async suspects(): Promise<PossibleParaphrase[]> {
@@ -94,8 +92,8 @@ export class Screen {
         .filter((row) => row.text !== null || row.wording !== said.wording)
         .sort((a, b) => b.added_in - a.added_in)
         .slice(0, MOST_COMPARED);
-      if (own.length === 0 || this.#rejections[index]?.length) return [];
-      return { index, text: phrase(said), ids: own.map(({ id }) => id), others: own.map(phrase) };
+      if (own.length === 0 || this.#rejections[index]?.same.length) return [];
+      return { index, text: phraseOf(said), ids: own.map(({ id }) => id), others: own.map(phraseOf) };
     });
   }
 
@@ -113,7 +111,7 @@ export class Screen {
 
     for (const [index, item] of items.entries()) {
       const said = this.#said[index] as Said;
-      const [rejection] = this.#rejections[index] ?? [];
+      const [rejection] = this.#rejections[index]?.same ?? [];
       if (rejection) {
         held[index] = { id: tx.publicId("fact", rejection.id), status: "rejected", reason: whyRejected(rejection) };
         continue;
@@ -130,7 +128,7 @@ export class Screen {
         ),
       ];
       const pin = ending.find((fact) => fact.standing === PINNED);
-      const paraphrased = twin ? undefined : paraphrases?.get(index);
+      const paraphrased = twin ? undefined : (this.#rejections[index]?.likely[0]?.id ?? paraphrases?.get(index));
 
       if (twin && ending.length === 0 && (isGated(tx) || twin.standing === PINNED))
         held[index] = { id: tx.publicId("fact", twin.id), status: "known" };

@@ -17,11 +17,10 @@ import {
   startOf,
 } from "../../graph/facts.ts";
 import { guardPinnedValues } from "../../graph/guard.ts";
-import { liftRejections } from "../../graph/rejections.ts";
 import { removeFacts } from "../../graph/removal.ts";
 import type { Entity, Fact } from "../../graph/schema.ts";
 import type { Writer } from "../../graph/writer.ts";
-import { restatedBy } from "../../knowledge/facts/correct.ts";
+import { restate, settleCorrections } from "../../knowledge/facts/correct.ts";
 import { addExactly, findExactly } from "../../knowledge/facts/exact.ts";
 import { existing } from "../calls.ts";
 import { relationClaim } from "../plain-graph.ts";
@@ -68,7 +67,7 @@ export async function updateRelation(tx: Writer, update: RelationUpdate, path: s
   const claim = relationClaim(tx, names, { from: newFrom, to: newTo, relationType: newRelationType });
   const period = periodAfter(fact, update, path);
   const described = `a relation ${[newFrom, newRelationType, newTo].map(quoted).join(" ")}`;
-  const edited = await restate(tx, fact, { ...claim, ...period }, described);
+  const edited = await updateFact(tx, fact, { ...claim, ...period }, described);
   await guardPinnedValues(tx, edited === fact ? [] : [edited]);
   return (await timedRelations(tx, [edited]))[0] as TimedRelation;
 }
@@ -84,7 +83,7 @@ export async function updateObservation(
   if (!fact) throw missing(`observation ${quoted(content)} on ${quoted(entityName)}`, "query_observations");
   const stated = { ...observation(entity, newContent), ...periodAfter(fact, update, path) };
   const described = `an observation ${quoted(newContent)} on ${quoted(entityName)}`;
-  return timedObservation(entityName, await restate(tx, fact, stated, described));
+  return timedObservation(entityName, await updateFact(tx, fact, stated, described));
 }
 
 /** A fact's period, or with no fact an open one, after the given times are applied. */
@@ -115,15 +114,14 @@ async function shownOf(tx: Writer, entity: Entity): Promise<Fact[]> {
 }
 
 /** As with revise, an end leaves a fact's standing alone, and any other edit makes it its editor's word. */
-async function restate(tx: Writer, fact: Fact, stated: Claim & Period, described: string): Promise<Fact> {
+async function updateFact(tx: Writer, fact: Fact, stated: Claim & Period, described: string): Promise<Fact> {
   const twins = await findExactly(tx, [stated], showsTimed);
   if (twins.length > 0 && !twins.some(({ id }) => id === fact.id)) throw taken(described);
   const { valid_until, valid_until_ms, ...said } = stated;
   const ended = tx.edit("facts", fact, { valid_until, valid_until_ms });
-  let edited = tx.edit("facts", ended, { ...said, key: factKey(said) });
-  if (edited !== ended) edited = tx.edit("facts", edited, restatedBy(tx, fact));
+  const edited = restate(tx, ended, { ...said, key: factKey(said) });
   await tx.flush();
-  if (tx.byOwner && edited !== ended) await liftRejections(tx, [edited]);
+  if (edited !== ended) await settleCorrections(tx, [[fact, edited]]);
   return edited;
 }
 

@@ -21,7 +21,10 @@ describe.each(databases)("rejections on $name", ({ createDatabase }) => {
   }
 
   test("tell the agent why, until they are lifted or undone", async () => {
-    const { owner, agent, ids, change } = await rejecting(BOAT, { about: "Mira", relation: "works_at", to: "Acme" });
+    const { owner, agent } = await ownerAndAgent(await createDatabase());
+    await remember(agent, { about: "Mira", text: "Rows" });
+    const { ids } = await remember(agent, BOAT, { about: "Mira", relation: "works_at", to: "Acme" });
+    const { change } = await owner.call("reject", { ids, reason: "That was a joke" });
     const again = await remember(
       agent,
       { about: "MIRA", text: " owns a  Boat." },
@@ -54,7 +57,8 @@ describe.each(databases)("rejections on $name", ({ createDatabase }) => {
   });
 
   test("outlast the entity's rename, merge, deletion and re-creation", async () => {
-    const { agent } = await rejecting(BOAT);
+    const { owner, agent } = await ownerAndAgent(await createDatabase());
+    await owner.call("reject", { ids: [(await remember(agent, BOAT, { about: "Mira", text: "Swims" })).ids[0]] });
     const revise = (edit) => agent.call("revise", { edits: [edit] });
     const refusedFor = async (about) => expect(await statusOf(agent, { ...BOAT, about }), about).toBe("rejected");
     await revise({ action: "rename", name: "Mira", newName: "Mira V" });
@@ -105,6 +109,122 @@ describe.each(databases)("rejections on $name", ({ createDatabase }) => {
     await cairn(["worker", "--once"], { db });
     expect((await agent.call("status", { job })).job).toMatchObject({ state: "done", result: { skipped } });
     expect(await linesOf(agent, "Mira")).toEqual(["Rows", "Swims"]);
+  });
+
+  const LEAVING = "is leaving the company";
+  test.each([
+    ["Mira", `Mira ${LEAVING}`],
+    ["Mira", `Is leaving the company.`],
+    ["Team", `Mira ${LEAVING}`],
+  ])("of %s: %s hold wherever the subject is put, and against nothing else", async (about, text) => {
+    const { owner, agent } = await ownerAndAgent(await createDatabase());
+    await remember(agent, { about: "Mira", text: "Rows" });
+    await owner.call("reject", { ids: (await remember(agent, { about, text })).ids });
+    const cases = [
+      ["Mira", LEAVING, /rejected/],
+      ["Mira", `Mira ${LEAVING}`, /rejected/],
+      ["Mira", `She ${LEAVING}`, /rejected/],
+      ["Team", `Mira ${LEAVING}`, /rejected/],
+      ["Staff", `Mira ${LEAVING}`, /rejected|pending/],
+      ["Mira Voss", `Mira ${LEAVING}`, /pending/],
+      ["Mira Voss", LEAVING, /pending/],
+      ["Oskar", LEAVING, /added/],
+      ["Oskar", `He ${LEAVING}`, /added/],
+      ["Team", `Oskar ${LEAVING}`, /added/],
+      ["Mira's brother", LEAVING, /added/],
+      ["Mira", `Mira's brother ${LEAVING}`, /added/],
+      ["Mira", `Mira no longer ${LEAVING}`, /added/],
+      ["Mira", "Is not leaving the company", /added/],
+    ];
+    const { facts } = await remember(agent, ...cases.map(([about, text]) => ({ about, text })));
+    for (const [index, [about, text, status]] of cases.entries())
+      expect(facts[index].status, `${about}: ${text}`).toMatch(status);
+  });
+
+  test("know a relation as text, a possessive, and a script without spaces", async () => {
+    const { agent } = await rejecting(
+      { about: "Mira", relation: "works_at", to: "Acme" },
+      { about: "Mira", text: "Mira's salary is 90k" },
+      { about: "Mira", text: "The board fired Mira" },
+      { about: "田中", text: "田中は退職する" },
+    );
+    const { facts } = await remember(
+      agent,
+      { about: "Team", text: "Mira works at Acme." },
+      { about: "Mira", text: "Her salary is 90k" },
+      { about: "チーム", text: "田中は退職する" },
+      { about: "Team", text: "The board fired Mira" },
+      { about: "Oskar", text: "Works at Acme" },
+    );
+    expect(facts.map(({ status }) => status)).toEqual(["rejected", "rejected", "rejected", "pending", "added"]);
+  });
+
+  test("stop a moved subject in a profile, a correction and an import, and let the owner allow a namesake", async () => {
+    const { db, owner, agent } = await rejecting({ about: "Mira", text: `Mira ${LEAVING}` });
+    const { ids } = await remember(agent, { about: "Team", text: "Meets weekly" });
+    const edits = [{ action: "correct", id: ids[0], text: `Mira ${LEAVING}` }];
+    expect(await agent.failure("revise", { edits })).toBe("rejected");
+    const profile = await connect({ db, profile: "memory", env: { CAIRN_JOBS: "off" } });
+    expect(await profile.refusal("create_entities", { entities: [entity("Mira_Voss", [LEAVING])] })).toContain("joke");
+    const file = join(scratchFolder(), "memory.jsonl");
+    writeFileSync(file, memoryJsonl([entity("Mira", [LEAVING]), entity("Oskar", [LEAVING])]));
+    expect(await owner.call("import", { file })).toMatchObject({ added: { observations: 1 }, skipped: [{ line: 1 }] });
+
+    const namesake = { about: "Mira Chen", text: LEAVING };
+    await owner.call("keep", { ids: (await remember(agent, namesake)).ids });
+    expect(await statusOf(agent, namesake)).toBe("known");
+    expect(await statusOf(agent, { about: "Mira", text: LEAVING })).toBe("rejected");
+  });
+
+  test("take the entities that only they made, until they are undone", async () => {
+    const { db, owner, agent } = await ownerAndAgent(await createDatabase());
+    const profile = await connect({ db, profile: "memory", env: { CAIRN_JOBS: "off" } });
+    await profile.call("create_entities", { entities: [entity("Harbour")] });
+    await remember(agent, { about: "Mira", text: "Rows" });
+    const { ids } = await remember(
+      agent,
+      { about: "Mira", relation: "works_at", to: "Acme" },
+      { about: "Zed", relation: "guards", to: "Harbour" },
+    );
+    const { change } = await owner.call("reject", { ids });
+    const names = ["Mira", "Acme", "Zed", "Harbour"];
+    expect((await agent.call("open", { names })).missing).toEqual(["Acme", "Zed"]);
+    expect(await recall(agent, "Acme Zed")).toEqual([]);
+    await owner.call("undo", { changes: [change] });
+    expect((await agent.call("open", { names })).missing).toEqual([]);
+    expect(await recall(agent, "Zed")).not.toEqual([]);
+  });
+
+  test("are not alone in that: a forgotten source takes the entities that only it made", async () => {
+    const { owner, agent } = await ownerAndAgent(await createDatabase());
+    await remember(agent, { about: "Mira", text: "Rows" });
+    await agent.call("ingest", { source: "rumour", text: "Mira works at Initech.", extract: true });
+    await agent.runJobs();
+    await agent.call("remember", { source: "rumour", facts: [{ about: "Zed", relation: "knows", to: "Mira" }] });
+    const { change, forgotten } = await agent.call("forget", { source: "rumour" });
+    expect(forgotten.entities.sort()).toEqual(["Initech", "Zed"]);
+    expect(await recall(agent, "Initech Zed")).toEqual([]);
+    await owner.call("undo", { changes: [change] });
+    expect((await agent.call("open", { names: ["Mira", "Initech", "Zed"] })).missing).toEqual([]);
+  });
+
+  test.each(["open", "gated"])("leave in the source what other facts quote, under %s", async (name) => {
+    const { owner, agent } = await ownerAndAgent(await createDatabase());
+    const [shared, alike] = ["Mira owns a boat and sings.", "Mira sold the boat that Oskar owns."];
+    await agent.call("ingest", { source: "diary", text: `It rained. ${shared} ${alike} Mira owns a boat now.` });
+    await owner.call("policy", { name });
+    const facts = [
+      { ...BOAT, quote: shared },
+      { about: "Mira", text: "Sings", quote: shared },
+      { about: "Oskar", text: "Bought from Mira", quote: alike },
+    ];
+    const ids = (await agent.call("remember", { source: "diary", facts })).facts.map(({ id }) => id);
+    await owner.call("keep", { ids: [ids[1]] });
+    await owner.call("reject", { ids: [ids[0]] });
+    await owner.call("ingest", { source: "diary", text: "A new day began." });
+    expect((await recall(agent, "rained"))[0].text).toBe(`It rained. ${shared} ${alike} […]`);
+    await owner.call("reject", { ids: ids.slice(1) });
+    expect(JSON.stringify(await recall(agent, "rained"))).not.toMatch(/boat/);
   });
 
   test("give back its time to what the rejected fact ended", async () => {

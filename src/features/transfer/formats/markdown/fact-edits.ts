@@ -13,9 +13,9 @@ import {
   startingAt,
   startOf,
 } from "../../../../graph/facts.ts";
-import { rejectionsOfFacts } from "../../../../graph/rejections.ts";
+import { isCorrected, rejectionsOfFacts } from "../../../../graph/rejections.ts";
 import { type Entity, type Fact, UNREVIEWED } from "../../../../graph/schema.ts";
-import { restatedBy } from "../../../../knowledge/facts/correct.ts";
+import { type Correction, restate, settleCorrections } from "../../../../knowledge/facts/correct.ts";
 import { type BaseLine, storedPrint, writtenPrint } from "./base.ts";
 import { isLocked, type NoteEditing, PINNED_REASON } from "./entity-edits.ts";
 import type { Note } from "./note.ts";
@@ -65,6 +65,7 @@ export class FactEdits {
   readonly #byKey: Map<string, Fact[]>;
   /** The facts that some line of the note stands for. */
   readonly #listed = new Set<number>();
+  readonly #corrections: Correction[] = [];
 
   /** `facts` are the subject's, as they stand. */
   constructor(editing: NoteEditing, subject: Entity, facts: readonly Fact[]) {
@@ -97,7 +98,8 @@ export class FactEdits {
       drafts.map(({ draft }) => draft),
     );
     for (const [index, { line, was, draft }] of drafts.entries()) {
-      const [rejection] = rejections[index] ?? [];
+      // The owner may correct a line back to what it said.
+      const rejection = rejections[index]?.find((row) => !(was && tx.byOwner && isCorrected(row)));
       if (rejection)
         report.skip(path, line.line ?? 1, `the owner rejected this (${tx.publicId("fact", rejection.id)})`);
       const fact = rejection ? undefined : was ? this.#correct(line, was, draft) : this.#add(line, draft);
@@ -105,6 +107,7 @@ export class FactEdits {
       else if (was) this.#keep(was);
       if (was && fact && fact.id !== was[1]) dropped.add(was);
     }
+    await settleCorrections(tx, this.#corrections);
     const unwanted = [...dropped].flatMap((was) => this.#remove(was) ?? []);
     return { facts: [...this.#facts.values()], unwanted };
   }
@@ -174,7 +177,9 @@ export class FactEdits {
       if (twin) return twin;
       if (this.#listed.has(id)) return this.#add(line, draft);
       report.count("edited", { ...fact, ...draft });
-      return this.#track(tx.edit("facts", fact, { ...draft, ...restatedBy(tx, fact) }));
+      const corrected = restate(tx, fact, draft);
+      this.#corrections.push([fact, corrected]);
+      return this.#track(corrected);
     }
     return undefined;
   }
