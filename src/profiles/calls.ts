@@ -37,7 +37,7 @@ export async function write<T>({ graph }: OpContext, work: (tx: Writer) => Promi
   if (pending.length === 0) return value;
   throw new CairnError("pending", {
     kind: "forbidden",
-    message: `Not in the graph yet: the policy is gated, so the observations and relations wait for the owner as ${some(distinct(pending))}.`,
+    message: `Not in the graph yet: this project is gated, so the observations and relations wait for the owner as ${some(distinct(pending))}.`,
     fix: "There is no need to send them again. They appear, with the entities that they name, once the owner keeps them.",
   });
 }

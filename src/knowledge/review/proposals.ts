@@ -100,7 +100,7 @@ export function spansOf(proposal: Proposal): Span[] {
 export function whyWaiting(view: View, { cause, cause_id }: Proposal): string {
   const other = cause_id === null ? "a fact" : view.publicId("fact", cause_id);
   return {
-    gated: "The policy is gated, so it waits for the owner to keep it.",
+    gated: "This project is gated, so it waits for the owner to keep it.",
     pinned: `It would end ${other}, which is pinned, so it waits for the owner.`,
     kept: `It would end ${other}, which the owner has kept, so it waits for the owner.`,
     paraphrase: `It is close to ${other}, which the owner rejected, so it waits for the owner.`,
