@@ -1,6 +1,7 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { openCurriculum } from "./support/curriculum.ts";
 import { databases } from "./support/databases.ts";
 import { ownerAndAgent } from "./support/owner.ts";
 import { scratchFolder } from "./support/scratch.ts";
@@ -22,11 +23,17 @@ const stepsOf = ({ steps }) => steps.map(({ topic }) => topic);
 describe.each(databases)("skills and topics on $name", ({ createDatabase }) => {
   const start = async () => ownerAndAgent(await createDatabase());
 
-  test("a cycle that remember makes is named, and never leaves a student without a plan", async () => {
-    const { agent } = await start();
-    await agent.call("curriculum", topics("Sets", "Logic", "Proofs", "Loops"));
-    const facts = [needs("Logic", "Sets"), needs("Sets", "Logic"), needs("Proofs", "Logic"), needs("Loops", "Loops")];
-    await agent.call("remember", { facts });
+  test("a cycle that an old store brought is named, and never leaves a student without a plan", async () => {
+    const agent = await openCurriculum(await createDatabase());
+    await agent.define(
+      ["Sets", "Logic", "Proofs", "Loops"],
+      [
+        ["Sets", "Logic"],
+        ["Logic", "Sets"],
+        ["Logic", "Proofs"],
+        ["Loops", "Loops"],
+      ],
+    );
     expect((await agent.call("study", { goal: "Proofs" })).note).toMatch(/cycle.*"(Sets|Logic)" → "(Sets|Logic)" → /);
 
     const learned: string[] = [];

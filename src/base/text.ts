@@ -26,6 +26,17 @@ export function squeeze(text: string): string {
   return text.replace(/\s+/g, " ").trim();
 }
 
+/** Drops the spaces that take no room. The joiners that some scripts and emoji need stay. */
+export function withoutZeroWidth(text: string): string {
+  return text.replace(/[\u200b\u2060\ufeff]/g, "") || text;
+}
+
+/** As it would have been typed: with plain spaces for no-break, thin and wide ones, and none of those at its ends. */
+export function evenSpaces(text: string): string {
+  const even = withoutZeroWidth(text).replace(/(?! )\p{Zs}/gu, " ");
+  return even === text ? text : squeeze(even) || text;
+}
+
 /** Databases cut text at NUL and cannot hold half a surrogate pair. */
 export function isStorable(text: string): boolean {
   return !text.includes("\0") && text.isWellFormed();

@@ -1,6 +1,6 @@
 import { CairnError } from "../base/errors.ts";
 import { byId, byText, distinct, groupBy } from "../base/lists.ts";
-import { foldAccents, foldCase, head, quoted, some, squeeze } from "../base/text.ts";
+import { evenSpaces, foldAccents, foldCase, head, quoted, some, squeeze } from "../base/text.ts";
 import type { Alias, Entity } from "./schema.ts";
 import type { View } from "./view.ts";
 import type { Writer } from "./writer.ts";
@@ -11,6 +11,9 @@ export const DEFAULT_TYPE = "thing";
 export function nameKey(name: string): string {
   return head(squeeze(foldAccents(name)), 200);
 }
+
+/** The keys under which a name may be stored: as it is, and without its zero-width spaces. */
+const keysFor = (name: string): string[] => distinct([name, evenSpaces(name)]).map(nameKey);
 
 export function byName(a: Entity, b: Entity): number {
   return byText(a.name, b.name);
@@ -72,7 +75,7 @@ export class Names {
   }
 
   static async load(view: View, names: readonly string[]): Promise<Names> {
-    const keys = distinct(names.map(nameKey));
+    const keys = distinct(names.flatMap(keysFor));
     const aliases = await view.find("aliases", "name_key", keys);
     const aliased = await view.find("entities", "id", distinct(aliases.map((alias) => alias.entity_id)));
     return new Names([...(await view.find("entities", "name_key", keys)), ...aliased], aliases);
@@ -88,13 +91,27 @@ export class Names {
     return entity?.hidden ? undefined : entity;
   }
 
+  /** `named`, or else the one whose name differs only in its kinds of space. */
+  spacedLike(name: string): Entity | undefined {
+    const even = evenSpaces(name);
+    return this.named(name) ?? this.#sharingKey(nameKey(even)).find((entity) => evenSpaces(entity.name) === even);
+  }
+
+  /** The entity that has this alias, in whatever kinds of space, if only one has. */
+  aliased(name: string): Entity | undefined {
+    const even = evenSpaces(name);
+    const aliases = (this.#aliases.get(nameKey(even)) ?? []).filter((alias) => evenSpaces(alias.name) === even);
+    const [id, rival] = distinct(aliases.map((alias) => alias.entity_id));
+    return rival === undefined ? this.#entities.get(id ?? 0) : undefined;
+  }
+
   /** By exact name, then alias, then ignoring case and Unicode form; with `accents`, at last ignoring those too. */
   candidates(name: string, { accents = false } = {}): Entity[] {
-    const key = nameKey(name);
-    const entities = this.#sharingKey(key).filter((entity) => !entity.hidden);
-    const aliases = this.#aliases.get(key) ?? [];
-    const folds = [String, (text: string): string => squeeze(foldCase(text))];
-    if (accents) folds.push((text) => squeeze(foldAccents(text)));
+    const keys = distinct(keysFor(name));
+    const entities = keys.flatMap((key) => this.#sharingKey(key)).filter((entity) => !entity.hidden);
+    const aliases = keys.flatMap((key) => this.#aliases.get(key) ?? []);
+    const folds = [String, (text: string): string => squeeze(foldCase(evenSpaces(text)))];
+    if (accents) folds.push((text) => squeeze(foldAccents(evenSpaces(text))));
     for (const fold of folds) {
       const fits = (other: { name: string }): boolean => fold(other.name) === fold(name);
       const named = entities.filter(fits);

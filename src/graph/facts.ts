@@ -12,7 +12,8 @@ import type { Writer } from "./writer.ts";
 export type Claim = Pick<Fact, "subject_id" | "text" | "predicate" | "object_id">;
 export type Period = Pick<Fact, "valid_from" | "valid_from_ms" | "valid_until" | "valid_until_ms">;
 
-const ALWAYS_SINGLE_VALUED = ["lives_in"];
+/** The one predicate that is single-valued in every project. */
+export const HOME = "lives_in";
 
 export function observation(subject: Entity, text: string): Claim {
   return { subject_id: subject.id, text, predicate: null, object_id: null };
@@ -40,18 +41,13 @@ export function factsWithPredicate(view: View, head: string): Rows<"facts"> {
 }
 
 export function singleValued(project: Project): string[] {
-  return distinct([...ALWAYS_SINGLE_VALUED, ...(JSON.parse(project.single_valued) as string[])]);
+  return distinct([HOME, ...(JSON.parse(project.single_valued) as string[])]);
 }
 
 /** Tells whether a claim's predicate takes one value at a time in this project. */
 export function singleValuedIn(project: Project): (claim: Pick<Claim, "predicate">) => boolean {
   const single = singleValued(project);
   return ({ predicate }) => predicate !== null && single.includes(predicateKey(predicate));
-}
-
-/** Shared by the values that one subject has for one predicate. */
-export function slotOf({ subject_id, predicate }: Pick<Claim, "subject_id" | "predicate">): string {
-  return `${subject_id} ${predicateKey(predicate ?? "")}`;
 }
 
 /** Equal for claims that differ only in case, spacing or Unicode form. Led by the subject, so that writes stay local. */

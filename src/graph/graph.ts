@@ -1,6 +1,6 @@
 import { distinct } from "../base/lists.ts";
 import type { Database, Session } from "../db/database.ts";
-import { type Reversal, recordChange } from "./journal.ts";
+import { presentOf, type Reversal, recordChange } from "./journal.ts";
 import { ensureProject, findProject, listProjects, unknownProject, unsavedProject } from "./projects.ts";
 import { requireDerivedVersions } from "./rebuild.ts";
 import { POLICIES, type Project } from "./schema.ts";
@@ -90,6 +90,7 @@ export class Graph {
           await this.#bound(session, project),
           dryRun ? [] : followers,
           author.role === "owner",
+          await presentOf(session, project),
         );
         const entry: Entry = {};
         const result = await work(tx, entry);
@@ -107,7 +108,12 @@ export class Graph {
 
   async #view(session: Session): Promise<View> {
     const project = (await this.#find(session)) ?? unsavedProject(this.scope.project);
-    return new View(session, await this.#bound(session, project), this.scope.author.role === "owner");
+    return new View(
+      session,
+      await this.#bound(session, project),
+      this.scope.author.role === "owner",
+      await presentOf(session, project),
+    );
   }
 
   /** The project under the policy that holds for this author. */

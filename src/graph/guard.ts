@@ -1,10 +1,11 @@
 import { CairnError } from "../base/errors.ts";
-import { distinct, groupBy } from "../base/lists.ts";
+import { distinct } from "../base/lists.ts";
 import { quoted } from "../base/text.ts";
-import { type Claim, factsTouching, overlap, type Period, singleValuedIn, slotOf } from "./facts.ts";
+import { factsTouching, type Period } from "./facts.ts";
 import { rootOf } from "./journal.ts";
 import { rejectedError, rejectionsOf, rejectionsOfFacts, statementsOf } from "./rejections.ts";
 import { type Change, type Fact, PINNED, type Project } from "./schema.ts";
+import { Slots, type Value } from "./slots.ts";
 import type { View } from "./view.ts";
 import type { Delta, Writer } from "./writer.ts";
 
@@ -47,17 +48,9 @@ async function guardPins(tx: Writer, { facts, evidence }: Delta, reworded: Fact[
 }
 
 /** For each claim, the pinned fact that gives its single-valued predicate another value at the same time, if any. */
-export async function pinnedRivals(view: View, claims: readonly (Claim & Period)[]): Promise<(Fact | undefined)[]> {
-  const values = view.project.has_pins ? claims.filter(singleValuedIn(view.project)) : [];
-  const contested = new Set(values.map(slotOf));
-  const facts = await view.find("facts", "subject_id", distinct(values.map((claim) => claim.subject_id)));
-  const pins = groupBy(
-    facts.filter((fact) => fact.standing === PINNED && contested.has(slotOf(fact))),
-    slotOf,
-  );
-  return claims.map((claim) =>
-    pins.get(slotOf(claim))?.find((pin) => pin.object_id !== claim.object_id && overlap(pin, claim)),
-  );
+export async function pinnedRivals(view: View, claims: readonly (Value & Period)[]): Promise<(Fact | undefined)[]> {
+  const slots = await Slots.load(view, view.project.has_pins ? claims : []);
+  return claims.map((claim) => slots.rivalsOf(claim).find((fact) => fact.standing === PINNED));
 }
 
 /** The guard asks this of new facts. Call it directly for an edit that nothing will settle in time afterwards. */

@@ -1,8 +1,8 @@
 import type { SelectQueryBuilder } from "kysely";
 import { distinct } from "../base/lists.ts";
-import type { Tables } from "../db/database.ts";
+import type { Session, Tables } from "../db/database.ts";
 import type { Author } from "./graph.ts";
-import type { Change } from "./schema.ts";
+import type { Change, Project } from "./schema.ts";
 import type { View } from "./view.ts";
 import type { Tally, Writer } from "./writer.ts";
 
@@ -51,6 +51,18 @@ export async function recordChange(
   const changes = session.sql.updateTable("changes").where("project_id", "=", project.id);
   await changes.set({ undone_by: tx.changeId }).where("id", "in", reversal.off).execute();
   await changes.set({ undone_by: null }).where("id", "in", reversal.on).execute();
+}
+
+/**
+ * The time by the clock or, while that is behind the project's latest change, just after that change. So what is written
+ * later is never dated earlier, and what began with a change has begun for every reader.
+ */
+export async function presentOf({ sql }: Session, project: Project): Promise<number> {
+  const journal = sql.selectFrom("changes").select("at").where("project_id", "=", project.id);
+  const { at = 0 } =
+    (await journal.where("id", "<=", project.counter).orderBy("id", "desc").limit(1).executeTakeFirst()) ?? {};
+  const clock = Date.now();
+  return clock < at ? at + 1 : clock;
 }
 
 export function changes(view: View): SelectQueryBuilder<Tables, "changes", Change> {

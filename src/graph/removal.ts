@@ -10,6 +10,7 @@ export async function removeFacts(tx: Writer, facts: readonly Fact[]): Promise<v
   tx.remove("evidence", evidence);
   tx.remove("facts", facts);
   await tx.flush();
+  for (const table of tx.tables) await table.onForget?.(tx, facts);
 }
 
 /** Removes entities with their aliases and every fact at either end. Returns those facts. */

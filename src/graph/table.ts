@@ -10,7 +10,7 @@ import {
   type TableDefinition,
 } from "../db/table.ts";
 import type { ImportRule } from "./import-rule.ts";
-import type { Span, Table } from "./schema.ts";
+import type { Fact, Span, Table } from "./schema.ts";
 import type { IdKind, View } from "./view.ts";
 import type { Delta, Writer } from "./writer.ts";
 
@@ -106,6 +106,8 @@ interface Rules<Row, Key extends string> {
   guard?(tx: Writer, delta: Delta): Promise<void>;
   /** Called when one entity's facts have gone to another, and before its attached rows do. It may write, or refuse. */
   onMerge?(tx: Writer, from: number, into: number): Promise<void>;
+  /** Called when facts have been forgotten or rejected, by whatever operation. It may write. */
+  onForget?(tx: Writer, facts: readonly Fact[]): Promise<void>;
   /** What to keep of a version, if not `blanked`, the copy without the erased words. Undefined drops the row. */
   onErase?(row: Row, blanked: Row, erased: Erased): Promise<Row | undefined> | Row | undefined;
   /** The field of erase's result that counts its rows. */

@@ -13,12 +13,14 @@ export class View {
   readonly project: Project;
   /** Any other is held to the project's policy, pins and rejections, and is shown no proposal or rejection. */
   readonly byOwner: boolean;
-  readonly now: number = Date.now();
+  /** The present. For a caller it is never before the latest change, whatever the clock says: see `presentOf`. */
+  readonly now: number;
 
-  constructor(session: Session, project: Project, byOwner = false) {
+  constructor(session: Session, project: Project, byOwner = false, now: number = Date.now()) {
     this.session = session;
     this.project = project;
     this.byOwner = byOwner;
+    this.now = now;
   }
 
   /** Every version of every row. Kysely cannot type a query over a generic table, hence the casts in this class. */

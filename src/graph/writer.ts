@@ -45,8 +45,8 @@ export class Writer extends View {
   /** Versions that were removed or replaced, until what is attached to them has been seen to. */
   #closed = perTable(this.tables, (): Version[] => []);
 
-  constructor(session: Session, project: Project, followers: readonly Follower[], byOwner: boolean) {
-    super(session, { ...project }, byOwner);
+  constructor(session: Session, project: Project, followers: readonly Follower[], byOwner: boolean, now: number) {
+    super(session, { ...project }, byOwner, now);
     this.#followers = followers;
     this.changeId = this.nextId();
   }

@@ -52,7 +52,7 @@ export async function oneJob(view: View, id: string): Promise<ShownJob> {
 /** The unfinished jobs, oldest first, then those that failed in the last day, latest first. */
 export async function notableJobs(view: View, notice: OpContext["notice"]): Promise<ShownJob[]> {
   const jobs = jobsIn(view.session, view.project.id).limit(MOST_LISTED + 1);
-  const failed = jobs.where("state", "=", "failed").where("finished_at", ">", view.now - RECENT_MS);
+  const failed = jobs.where("state", "=", "failed").where("finished_at", ">", Date.now() - RECENT_MS);
   const lists = {
     unfinished: await jobs.where("state", "in", UNFINISHED).orderBy("created_at").execute(),
     failed: await failed.orderBy("finished_at", "desc").execute(),

@@ -1,7 +1,8 @@
 // How the graph's own tables take part in undo, history and imports. Their columns are in `graph/schema.ts`.
+
 import { distinct, groupBy } from "../base/lists.ts";
 import { tagsOf } from "../graph/entities.ts";
-import { overlap, sameClaim, singleValuedIn, slotOf } from "../graph/facts.ts";
+import { overlap, sameClaim } from "../graph/facts.ts";
 import {
   aliasColumns,
   entityColumns,
@@ -17,10 +18,12 @@ import {
   sourceColumns,
   spanColumns,
 } from "../graph/schema.ts";
+import { givenTogether, Slots } from "../graph/slots.ts";
 import { type Surroundings, versionedTable } from "../graph/table.ts";
 import type { View } from "../graph/view.ts";
 import { masked, nothing, unlessRejected } from "./changes/disclosure.ts";
 import { sentence } from "./facts/present.ts";
+import { reopenEndedBy } from "./facts/reopen.ts";
 import { importedFacts, importedProposals, importedRejections } from "./imported/claims.ts";
 import { importedEntities, importedPassages } from "./imported/graph.ts";
 
@@ -45,16 +48,12 @@ const particulars = (row: Fact | Proposal): (string | null)[] => [
 
 /** The same claim, or another value of a single-valued predicate, over an overlapping period. */
 async function rivalFacts(view: View, returning: Fact[]): Promise<Fact[]> {
-  const isSingle = singleValuedIn(view.project);
-  const line = (fact: Fact): string => (isSingle(fact) ? slotOf(fact) : fact.key);
-  const lines = groupBy(returning, line);
-  const nearby = [
-    ...(await view.find("facts", "key", distinct(returning.map((fact) => fact.key)))),
-    ...(await view.find("facts", "subject_id", distinct(returning.filter(isSingle).map((fact) => fact.subject_id)))),
-  ];
-  return nearby.filter((other) =>
-    lines.get(line(other))?.some((fact) => overlap(fact, other) && (isSingle(fact) || sameClaim(fact, other))),
-  );
+  const slots = await Slots.load(view, returning);
+  const twins = groupBy(await view.find("facts", "key", distinct(returning.map(({ key }) => key))), ({ key }) => key);
+  return returning.flatMap((fact) => [
+    ...(twins.get(fact.key) ?? []).filter((twin) => overlap(fact, twin) && (slots.of(fact) || sameClaim(fact, twin))),
+    ...slots.rivalsOf(fact).filter((other) => !givenTogether(fact, other)),
+  ]);
 }
 
 export const graphTables = [
@@ -94,6 +93,7 @@ export const graphTables = [
       facts_unreviewed: "(project_id, learned_in, id) WHERE removed_in IS NULL AND standing = 0",
     },
     rivals: rivalFacts,
+    onForget: reopenEndedBy,
     history: {
       kind: "fact",
       id: "fact",

@@ -3,6 +3,8 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { connect } from "../support/connect.ts";
 import { databases } from "../support/databases.ts";
+import { actAs } from "../support/owner.ts";
+import { SINGLE_VALUED } from "./model/graph.ts";
 import { nativeWrites } from "./model/native.ts";
 import { profileWrites } from "./model/profile.ts";
 import { DATES, steps } from "./model/steps.ts";
@@ -24,6 +26,7 @@ const MERGE_OF_REPEATS = [
 describe.each(databases)("against a model, on $name", ({ createDatabase }) => {
   test("any writes, undos and undone undos give the same graph", { timeout: numRuns * 5000 }, async () => {
     const db = await createDatabase();
+    await (await actAs("owner", db)).call("predicates", { single: [SINGLE_VALUED] });
     const servers = { native: await connect({ db }), profile: await connect({ db, profile: "memory" }) };
     const outcomes = new Set();
     let trials = 0;

@@ -2,7 +2,7 @@ import { onTestFinished } from "vitest";
 import { App } from "../../src/app.ts";
 import { plainLog } from "../../src/base/log.ts";
 import { operations } from "../../src/catalog.ts";
-import { addLinks, addTopics, findTopic, record } from "../../src/features/learning/index.ts";
+import { addLinks, addTopics, findTopic, record, tolerateCycles } from "../../src/features/learning/index.ts";
 import { graphFor } from "../../src/ops/invoke.ts";
 import { loadSettings } from "../../src/settings/settings.ts";
 import { pagesOf } from "./connect.ts";
@@ -34,7 +34,8 @@ export async function openCurriculum(db: string) {
         const added = await addTopics(tx, items, { renumber: true });
         const ids = new Map(added.map(({ name, entity }) => [name, entity.id]));
         const arrows = links.map(([from, to]) => ({ from: ids.get(from), to: ids.get(to), type: "prerequisite" }));
-        await addLinks(tx, arrows, { allowCycles: true });
+        tolerateCycles(tx);
+        await addLinks(tx, arrows);
         return { ids };
       }),
     record: (name: string, outcome: object, { student = "", at = undefined } = {}) =>

@@ -15,7 +15,6 @@ import { hideRejected, hideSpans } from "../../knowledge/review/rejected-passage
 import { searchService } from "../../knowledge/search.ts";
 import { changeField, changeLine, defineOp, filled, limited, redacted } from "../../ops/define.ts";
 import { cursorField, Page, pagingInput } from "../../ops/paging.ts";
-import { reopenEndedBy } from "./reopen.ts";
 import { factNumbers, idsField, notAmong, requireTargets, unknownIds } from "./targets.ts";
 
 export const reject = defineOp({
@@ -44,7 +43,6 @@ export const reject = defineOp({
       tx.remove("evidence", evidence);
       await tx.flush();
       await removeFacts(tx, facts);
-      await reopenEndedBy(tx, facts);
       await removeUnusedEnds(tx, facts);
       await hideSpans(tx, [...evidence, ...proposals.flatMap(spansOf)], recorded);
       await hideRejected(

@@ -6,7 +6,6 @@ import { liftRejections } from "../../graph/rejections.ts";
 import { type Fact, UNREVIEWED } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import type { Writer } from "../../graph/writer.ts";
-import { refuseCycle } from "./cycles.ts";
 import type { TopicLinkType } from "./topic.ts";
 
 /** Its ends are the ids of topics' entities. A prerequisite goes `from` the topic that is learned first. */
@@ -19,7 +18,6 @@ export interface NewTopicLink extends Arrow {
 }
 
 export interface LinkOptions {
-  allowCycles?: boolean;
   /** They start unreviewed, whoever brings them. */
   imported?: boolean;
 }
@@ -41,7 +39,7 @@ export async function findLinks(view: View, links: readonly NewTopicLink[]): Pro
 export async function addLinks(
   tx: Writer,
   links: readonly NewTopicLink[],
-  { allowCycles = false, imported = false }: LinkOptions = {},
+  { imported = false }: LinkOptions = {},
 ): Promise<{ fact: Fact; added: boolean }[]> {
   await tx.flush();
   const held = new Map((await findLinks(tx, links)).map((fact) => [fact.key, fact]));
@@ -62,8 +60,6 @@ export async function addLinks(
     return { fact, added: true };
   });
   const added = links.filter((_, index) => results[index]?.added);
-  const prerequisites = added.filter(({ type }) => type === "prerequisite");
-  if (!allowCycles) await refuseCycle(tx, prerequisites);
   await tx.flush();
   if (tx.byOwner && !imported && tx.project.has_rejections) await liftRejections(tx, added.map(claimOf));
   return results;

@@ -1,11 +1,13 @@
 import { existing, type Importing, type ImportRule } from "../../graph/import-rule.ts";
 import { cells } from "../../graph/table.ts";
+import { tolerateCycles } from "./cycles.ts";
 import { learnerOf, reschedule } from "./reschedule.ts";
 import type { ReviewRow, StudySettingsRow, TopicRow } from "./tables.ts";
 
 /** An entity that is a topic here stays as it is. A new topic whose slug is taken gets its own id on the end. */
 export const importedTopics: ImportRule<TopicRow> = {
   async prepare(rows, importing) {
+    tolerateCycles(importing.tx);
     const own = await existing(importing, "topics", "entity_id", cells(rows, "entity_id"));
     const known = new Map(own.map((row) => [row.entity_id, row.id]));
     const taken = new Set(cells<string>(await existing(importing, "topics", "slug", cells(rows, "slug")), "slug"));

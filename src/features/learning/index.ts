@@ -14,6 +14,7 @@ import { studyOverview } from "./views/overview.ts";
 
 export { addLinks } from "./add-links.ts";
 export { addTopics, type NewTopic } from "./add-topics.ts";
+export { tolerateCycles } from "./cycles.ts";
 export * from "./diagram.ts";
 export { ancestry } from "./queries/ancestry.ts";
 export { linksAt, type TopicLink } from "./queries/links.ts";

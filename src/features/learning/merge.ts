@@ -1,10 +1,8 @@
 import { groupBy } from "../../base/lists.ts";
-import { arrowOf } from "../../graph/cycles.ts";
 import { factsTouching } from "../../graph/facts.ts";
 import { removeFacts } from "../../graph/removal.ts";
 import type { Writer } from "../../graph/writer.ts";
-import { refuseCycle } from "./cycles.ts";
-import { isPrerequisite, linkTypeOf } from "./queries/links.ts";
+import { linkTypeOf } from "./queries/links.ts";
 import { setProgress } from "./record.ts";
 import { reschedule } from "./reschedule.ts";
 import type { ProgressRow } from "./tables.ts";
@@ -39,10 +37,9 @@ export async function mergeTopics(tx: Writer, from: number, into: number): Promi
   await reschedule(tx, joined);
 }
 
-/** A link between the two would now lead from the topic to itself. One by way of a third would close a cycle. */
+/** A link between the two would now lead from the topic to itself. */
 async function mendLinks(tx: Writer, id: number): Promise<void> {
   const moved = (await factsTouching(tx, [id])).filter((fact) => fact.origin === tx.changeId && linkTypeOf(fact));
   const loops = moved.filter((fact) => fact.subject_id === fact.object_id);
   await removeFacts(tx, loops);
-  await refuseCycle(tx, moved.filter((fact) => !loops.includes(fact) && isPrerequisite(fact)).map(arrowOf));
 }

@@ -8,6 +8,7 @@ import {
   type VersionOf,
   versionedTable,
 } from "../../graph/table.ts";
+import { checkPrerequisites } from "./cycles.ts";
 import { importedSettings, importedTopics, replayMerged } from "./imported.ts";
 import { mergeTopics } from "./merge.ts";
 import { ratingOf } from "./schedule/ratings.ts";
@@ -132,6 +133,7 @@ export const learningTables = [
       describe: (row, then) => [then.name(row.entity_id), row.domain, `difficulty ${row.difficulty}`],
     },
     summary: { noun: "topic", example: (row, then) => then.name(row.entity_id), secondary: true },
+    check: checkPrerequisites,
     onMerge: mergeTopics,
     onErase: erasedTopic,
     onImport: importedTopics,

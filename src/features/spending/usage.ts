@@ -104,7 +104,7 @@ export async function spendingOf(
 }
 
 export function spentThisMonth(view: View): Promise<Spending> {
-  const today = new Date(view.now);
+  const today = new Date();
   return spendingOf(view, Date.UTC(today.getUTCFullYear(), today.getUTCMonth()));
 }
 

@@ -3,6 +3,7 @@ import { optionalTime } from "../../base/time.ts";
 import { DEFAULT_TYPE, Names, nameKey, withProperties, withTags } from "../../graph/entities.ts";
 import { endingAt, observation, type Period, relation, startingAt } from "../../graph/facts.ts";
 import { pinnedRivals } from "../../graph/guard.ts";
+import type { Named } from "../../graph/homes.ts";
 import { rejectionsOf, type Said, wordingOf } from "../../graph/rejections.ts";
 import type { Entity } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
@@ -151,10 +152,18 @@ async function withoutPinClashes(
 ): Promise<ImportBatch> {
   if (!view.project.has_pins) return batch;
   const idOf = (name: string): number => names.named(name)?.id ?? 0;
+  const types = new Map(
+    batch.flatMap(({ record }) => (record.kind === "entity" && record.type ? [[record.name, record.type]] : [])),
+  );
+  const named = (name: string, type = types.get(name) ?? DEFAULT_TYPE): Named => {
+    const stored = names.exact(name);
+    return stored && stored.type !== DEFAULT_TYPE ? stored : { name, type };
+  };
   const claims = batch.flatMap(({ record }) => {
     if (record.kind !== "relation") return [];
     const ends = { subject_id: idOf(record.from), object_id: idOf(record.to) };
-    return { ...ends, text: null, predicate: record.relation, ...detailsOf(record) };
+    const [subject, object] = [named(record.from, record.fromType), named(record.to, record.toType)];
+    return { ...ends, subject, object, text: null, predicate: record.relation, ...detailsOf(record) };
   });
   const pins = (await pinnedRivals(view, claims)).values();
   return batch.filter(({ record, ...position }) => {

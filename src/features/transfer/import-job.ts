@@ -10,6 +10,7 @@ import { type DateOrder, dateOrderField, formatNamed, type ImportFormat, type Re
 import { type ImportTotals, storeRecords } from "./import-batch.ts";
 import { describeFile, fromFile } from "./import-file.ts";
 import { importLines, noTotals, sumTotals } from "./import-lines.ts";
+import { underKnownNames } from "./import-names.ts";
 import { placeOf } from "./import-summary.ts";
 
 const MOST_FORETOLD = 50;
@@ -51,7 +52,10 @@ export const importHandler = (formats: readonly ImportFormat[]): JobHandler =>
           const progress = { message: "Importing", done: finished ? size : Math.min(bytes, size), total: size };
           place = await job.step(progress, async (tx) => ({
             line: Math.max(place.line, batch.at(-1)?.line ?? 0),
-            ...sumTotals(place, await storeRecords(tx, records, job.runtime.use(searchService))),
+            ...sumTotals(
+              place,
+              await storeRecords(tx, await underKnownNames(tx, records), job.runtime.use(searchService)),
+            ),
           }));
           return place;
         },

@@ -4,6 +4,7 @@ import { searchService } from "../../knowledge/search.ts";
 import type { OpContext } from "../../ops/define.ts";
 import { type ImportBatch, type ImportTotals, type StoreBatch, storeRecords } from "./import-batch.ts";
 import { importLines, noTotals, sumTotals } from "./import-lines.ts";
+import { underKnownNames } from "./import-names.ts";
 import { importPlaceOf, importUndone, isUndone, saveImportPlace } from "./import-place.ts";
 import type { Position, ReadResult } from "./import-record.ts";
 import { rehearsal } from "./import-rehearsal.ts";
@@ -27,7 +28,7 @@ interface RecordSource {
 /** An `OpContext` will do. Without `runtime`, passages that say a rejected fact are not looked for. */
 export interface ImportOptions extends Pick<OpContext, "notice" | "progress">, Partial<Pick<OpContext, "runtime">> {
   dryRun?: boolean;
-  /** Leave an input that was imported to the end alone, even if it has changed. */
+  /** For a profile's old store. Its names stay exact, and once imported to the end it is left alone, even if it has changed. */
   once?: boolean;
   /** Stops after the batch in hand. The next import of the input goes on from there. */
   signal?: AbortSignal;
@@ -73,7 +74,12 @@ export async function importRecords(
         const place = await placeIn(tx);
         const earlier = place?.line ?? -1;
         const fresh = place?.finished ? [] : batch.filter(({ line }) => line > earlier);
-        const stored = await storeBatch(tx, fresh, runtime?.use(searchService), isNew);
+        const stored = await storeBatch(
+          tx,
+          once ? fresh : await underKnownNames(tx, fresh),
+          runtime?.use(searchService),
+          isNew,
+        );
         const change_id = place?.change_id ?? ((await tx.finish()) ? tx.changeId : null);
         entry.parent = place?.change_id ?? undefined;
         const line = Math.max(earlier, batch.at(-1)?.line ?? 0);

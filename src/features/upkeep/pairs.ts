@@ -1,7 +1,8 @@
 import { byId, chunks, distinct, groupBy, idsOf } from "../../base/lists.ts";
 import { quoted } from "../../base/text.ts";
-import { endOf, overlap, predicateKey, singleValuedIn, startOf } from "../../graph/facts.ts";
+import { endOf, overlap, predicateKey, startOf } from "../../graph/facts.ts";
 import { type Entity, type Fact, PINNED } from "../../graph/schema.ts";
+import { givenTogether, Slots } from "../../graph/slots.ts";
 import type { View } from "../../graph/view.ts";
 import { type Finding, forgetting, revising } from "./finding.ts";
 import { type PlainWording, plainWordingOf } from "./plain-wording.ts";
@@ -22,11 +23,11 @@ export async function examinePairs(view: View, facts: readonly Fact[], names: Ma
   const subjects = distinct(facts.map((fact) => fact.subject_id));
   const siblings: Fact[] = [];
   for (const some of chunks(subjects, SUBJECTS_A_READ)) siblings.push(...(await siblingsOf(view, some)));
-  const isSingle = singleValuedIn(view.project);
+  const slots = await Slots.load(view, [...siblings, ...facts]);
   const readings = [...byId([...siblings, ...facts]).values()]
     .filter((fact) => (fact.text?.length ?? 0) <= LONGEST_TEXT)
     .sort((a, b) => a.id - b.id)
-    .map((fact) => read(fact, names.get(fact.subject_id)?.name ?? "", isSingle(fact)))
+    .map((fact) => read(fact, names.get(fact.subject_id)?.name ?? "", slots.of(fact)))
     .filter(({ words }) => words !== "");
   const asked = new Set(idsOf(facts));
   const repeats: [Fact, Fact][] = [];
@@ -48,6 +49,7 @@ export async function examinePairs(view: View, facts: readonly Fact[], names: Ma
     const { predicate } = newer.fact;
     // Three or more statements that differ in a number are a list.
     if ((predicate === null && group.length > 2) || !overlap(older.fact, newer.fact)) continue;
+    if (givenTogether(older.fact, newer.fact)) continue;
     const why =
       predicate === null ? "They give different numbers" : `${quoted(predicate)} takes one value, and has two`;
     findings.push(...contradiction(view, older.fact, newer.fact, why));
@@ -56,7 +58,7 @@ export async function examinePairs(view: View, facts: readonly Fact[], names: Ma
   return [...findings, ...repeats.flatMap(([older, newer]) => repeat(view, older, newer, cited))];
 }
 
-function read(fact: Fact, subject: string, isSingle: boolean): ComparedFact {
+function read(fact: Fact, subject: string, slot: string | undefined): ComparedFact {
   if (fact.text !== null) return { fact, ...plainWordingOf(fact.text, subject) };
   const predicate = predicateKey(fact.predicate ?? "");
   const { words, negated } = plainWordingOf(predicate.replaceAll("_", " "), "");
@@ -64,7 +66,7 @@ function read(fact: Fact, subject: string, isSingle: boolean): ComparedFact {
     fact,
     words: `${words || predicate}\n${fact.object_id}`,
     negated,
-    frame: isSingle ? `\n${predicate}` : undefined,
+    frame: slot && `\n${slot}`,
   };
 }
 

@@ -65,7 +65,9 @@ export async function absorb(tx: Writer, entity: Entity, into: Entity): Promise<
   tx.remove("entities", [entity]);
   await tx.flush();
 
-  const lines = await Timelines.load(tx, moved);
+  // Homes that stood side by side before the merge still do.
+  const keys = new Set(moved.map(({ key }) => key));
+  const lines = await Timelines.load(tx, moved, { together: (a, b) => keys.has(a.key) && keys.has(b.key) });
   for (const fact of moved) if (lines.isSingle(fact)) lines.settle(fact);
 }
 

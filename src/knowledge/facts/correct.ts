@@ -8,6 +8,7 @@ import { addRejection, liftRejections, type Said, statementsOf, wordingOf } from
 import { type Content, type Fact, KEPT, type Statement, UNREVIEWED } from "../../graph/schema.ts";
 import type { Writer } from "../../graph/writer.ts";
 import { requireFact } from "./lookup.ts";
+import { reopenEndedBy } from "./reopen.ts";
 import { checkPeriod, Timelines } from "./timeline.ts";
 
 export async function correct(
@@ -47,6 +48,7 @@ export async function correct(
   const corrected = restate(tx, fact, patch);
   if (corrected === fact) return;
   await settleCorrections(tx, [[fact, corrected]]);
+  if (corrected.key !== fact.key) await reopenEndedBy(tx, [fact]);
   await resettle(tx, fact, corrected);
 }
 

@@ -1,11 +1,12 @@
 import { checkSize } from "../../base/limits.ts";
-import { distinct } from "../../base/lists.ts";
-import { foldCase, quoted } from "../../base/text.ts";
+import { distinct, groupBy } from "../../base/lists.ts";
+import { foldCase, quoted, withoutZeroWidth } from "../../base/text.ts";
 import { type Moment, moment } from "../../base/time.ts";
 import { DEFAULT_TYPE, Names, type NewEntity, withProperties, withTags } from "../../graph/entities.ts";
 import { type Claim, type FactDetails, factKey, observation, relation, startingAt } from "../../graph/facts.ts";
 import { liftRejections } from "../../graph/rejections.ts";
 import { type Entity, type Fact, KEPT, type Span } from "../../graph/schema.ts";
+import { isHome, startTogether } from "../../graph/slots.ts";
 import type { Writer } from "../../graph/writer.ts";
 import type { OpContext } from "../../ops/define.ts";
 import { addEvidence } from "../sources/quotes.ts";
@@ -48,10 +49,11 @@ export async function placeItems(
   items: Item[],
   notice: OpContext["notice"],
 ): Promise<{ created: string[]; outcomes: ItemOutcome[]; added: Map<number, Fact> }> {
-  const { claims, created } = await claimsOf(tx, items, notice);
+  const { claims, created, entities } = await claimsOf(tx, items, notice);
   const lines = await Timelines.load(
     tx,
     claims.map(([, claim]) => claim),
+    { staged: entities.values(), together: statedTogether(claims) },
   );
   const cited: { fact: Fact; spans: Span[] }[] = [];
   const outcomes: ItemOutcome[] = [];
@@ -77,12 +79,24 @@ export async function placeItems(
   return { created, outcomes, added };
 }
 
+/** Whether one call gave both homes for the same time. Proposals that are kept at once may come from several calls. */
+function statedTogether(claims: [Item, Claim][]): (a: { key: string }, b: { key: string }) => boolean {
+  const homes = groupBy(
+    claims.filter(([, claim]) => isHome(claim)),
+    ([, claim]) => factKey(claim),
+  );
+  const itemsOf = ({ key }: { key: string }): Item[] => (homes.get(key) ?? []).map(([item]) => item);
+  const agree = (a: Item, b: Item): boolean =>
+    a.details?.learned_in === b.details?.learned_in && startTogether(a.from?.ms ?? null, b.from?.ms ?? null);
+  return (a, b) => itemsOf(a).some((one) => itemsOf(b).some((other) => agree(one, other)));
+}
+
 /** Finds or creates the entities that the items name. */
 async function claimsOf(
   tx: Writer,
   items: Item[],
   notice: OpContext["notice"],
-): Promise<{ claims: [Item, Claim][]; created: string[] }> {
+): Promise<{ claims: [Item, Claim][]; created: string[]; entities: Map<number, Entity> }> {
   const names = await Names.load(tx, distinct(items.flatMap(({ about, to }) => [about, to])));
   const created: string[] = [];
 
@@ -95,8 +109,8 @@ async function claimsOf(
         notice(
           `${quoted(name)} is new, but looks like ${quoted(alike.name)}. If they are one, merge them with revise.`,
         );
-      created.push(name);
-      return names.create(tx, name, { type: type ?? DEFAULT_TYPE, tags, properties });
+      created.push(withoutZeroWidth(name));
+      return names.create(tx, withoutZeroWidth(name), { type: type ?? DEFAULT_TYPE, tags, properties });
     }
     const untyped = entity.type === DEFAULT_TYPE;
     if (type && !untyped && foldCase(type) !== foldCase(entity.type)) {
@@ -110,12 +124,16 @@ async function claimsOf(
     });
   }
 
+  const entities = new Map<number, Entity>();
   const claims = items.map((fact): [Item, Claim] => {
     const subject = ensure(fact.about, `${fact.path}.about`, fact);
+    entities.set(subject.id, subject);
     if (fact.to === undefined) return [fact, observation(subject, fact.text ?? "")];
-    return [fact, relation(subject, fact.relation ?? "", ensure(fact.to, `${fact.path}.to`, { type: fact.toType }))];
+    const object = ensure(fact.to, `${fact.path}.to`, { type: fact.toType });
+    entities.set(object.id, object);
+    return [fact, relation(subject, fact.relation ?? "", object)];
   });
-  return { claims, created };
+  return { claims, created, entities };
 }
 
 async function place(tx: Writer, lines: Timelines, item: Item, claim: Claim, rest: FactDetails): Promise<Placed> {

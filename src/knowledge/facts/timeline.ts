@@ -10,12 +10,11 @@ import {
   factKey,
   holdsAt,
   type Period,
-  singleValuedIn,
-  slotOf,
   startingAt,
   startOf,
 } from "../../graph/facts.ts";
-import type { Content, Fact } from "../../graph/schema.ts";
+import { type Content, type Entity, type Fact, KEPT } from "../../graph/schema.ts";
+import { givenTogether, isHome, Slots } from "../../graph/slots.ts";
 import type { Writer } from "../../graph/writer.ts";
 
 export interface Placed {
@@ -37,31 +36,43 @@ export function beginning(fact: Fact | undefined): Moment | undefined {
   return fact?.valid_from == null ? undefined : { text: fact.valid_from, ms: startOf(fact) };
 }
 
-/**
- * Places claims in world time. A line is the facts that cannot hold at once: repeats of one claim or, for a
- * single-valued predicate, all its values for one subject.
- */
+type Keyed = Claim & { key: string };
+
+interface TimelineOptions {
+  /** Entities that queries do not see yet. */
+  staged?: Iterable<Entity>;
+  /** Whether two homes came together, so that neither ends the other. By default, if one call stored both. */
+  together?: (a: Keyed, b: Keyed) => boolean;
+}
+
+/** Places claims in world time. A line is the facts that cannot hold at once: repeats of one claim, or a slot's values. */
 export class Timelines {
   readonly #tx: Writer;
-  readonly isSingle: (claim: Claim) => boolean;
+  readonly #slots: Slots;
+  readonly #together: TimelineOptions["together"];
   readonly #facts = new Map<number, Fact>();
   readonly #lines = new Map<string, number[]>();
 
-  private constructor(tx: Writer) {
+  private constructor(tx: Writer, slots: Slots, together: TimelineOptions["together"]) {
     this.#tx = tx;
-    this.isSingle = singleValuedIn(tx.project);
+    this.#slots = slots;
+    this.#together = together;
   }
 
-  static async load(tx: Writer, claims: readonly Claim[]): Promise<Timelines> {
-    const lines = new Timelines(tx);
-    const subjects = distinct(claims.filter((claim) => lines.isSingle(claim)).map((claim) => claim.subject_id));
-    const values =
-      subjects.length === 0
-        ? []
-        : await tx.open("facts").where("subject_id", "in", subjects).where("predicate", "is not", null).execute();
-    for (const fact of [...(await tx.find("facts", "key", distinct(claims.map(factKey)))), ...values])
+  static async load(
+    tx: Writer,
+    claims: readonly Claim[],
+    { staged, together }: TimelineOptions = {},
+  ): Promise<Timelines> {
+    const slots = await Slots.load(tx, claims, staged);
+    const lines = new Timelines(tx, slots, together);
+    for (const fact of [...(await tx.find("facts", "key", distinct(claims.map(factKey)))), ...slots.stored])
       lines.track(fact);
     return lines;
+  }
+
+  isSingle(claim: Claim): boolean {
+    return this.#slots.of(claim) !== undefined;
   }
 
   /** Returns the latest version of the fact that this knows of. */
@@ -98,7 +109,7 @@ export class Timelines {
     );
     // A later start for the same value is kept as its own stay, or late news of a time between the two would end both.
     const returns = this.isSingle(claim) && from && !until && twin?.valid_from != null && startOf(twin) < from.ms;
-    if (twin && !returns) return this.#confirm(twin, from, until);
+    if (twin && !(returns && this.#mayEnd(twin))) return this.#confirm(twin, from, until);
 
     // Undated news counts as always true, unless something else was true before it.
     const follows = (until?.ms ?? Number.POSITIVE_INFINITY) > now && line.some((fact) => startOf(fact) <= now);
@@ -114,12 +125,28 @@ export class Timelines {
     const others = this.beside(fact);
     const ended =
       start && start.ms < endOf(fact)
-        ? others.filter((other) => holdsAt(other, start.ms)).map((other) => this.end(other, start))
+        ? others
+            .filter((other) => holdsAt(other, start.ms) && this.#mayEnd(other))
+            .map((other) => this.end(other, start))
         : [];
     const [next] = others.filter((other) => startOf(other) > startOf(fact)).sort((a, b) => startOf(a) - startOf(b));
     const nextStart = beginning(next);
     if (nextStart) fact = this.end(fact, nextStart);
     return { fact, known: false, ended };
+  }
+
+  /** Gives a fact the end of `period`, or the start of the next in its line if that is sooner. It ends no other. */
+  prolong(fact: Fact, { valid_until, valid_until_ms }: Period): void {
+    const later = this.beside(fact).filter((other) => endOf(other) > endOf(fact));
+    if (later.some((other) => startOf(other) <= endOf(fact))) return;
+    const next = beginning(later.sort((a, b) => startOf(a) - startOf(b))[0]);
+    const longer = this.edit(fact, { valid_until, valid_until_ms });
+    if (next) this.end(longer, next);
+  }
+
+  /** An agent's value never ends what the owner kept. The guard refuses the end of what is pinned. */
+  #mayEnd(fact: Fact): boolean {
+    return this.#tx.byOwner || fact.standing !== KEPT;
   }
 
   /**
@@ -134,6 +161,7 @@ export class Timelines {
         this.edit(rival, { valid_from: fact.valid_until, valid_from_ms: fact.valid_until_ms });
       } else if (isUndated(this.track(fact))) {
         const [older, newer] = rival.position < fact.position ? [rival, fact] : [fact, rival];
+        if (!this.#mayEnd(older)) continue;
         this.end(older, moment(now));
         this.edit(newer, startingAt(moment(now)));
       }
@@ -142,7 +170,12 @@ export class Timelines {
 
   /** The other facts in its line that hold at some time. */
   beside(fact: Fact): Fact[] {
-    return this.#line(fact).filter((other) => other.id !== fact.id && startOf(other) < endOf(other));
+    return this.#line(fact).filter(
+      (other) =>
+        other.id !== fact.id &&
+        startOf(other) < endOf(other) &&
+        (this.#together || other.key === fact.key || !givenTogether(fact, other)),
+    );
   }
 
   /** A repeat may still bring a date that was missing. */
@@ -154,11 +187,14 @@ export class Timelines {
     return { fact, known: true, ended: [fact] };
   }
 
-  #line(claim: Claim & { key: string }): Fact[] {
-    return (this.#lines.get(this.#lineOf(claim)) ?? []).flatMap((id) => this.#facts.get(id) ?? []).sort(byPosition);
+  #line(claim: Keyed): Fact[] {
+    return (this.#lines.get(this.#lineOf(claim)) ?? [])
+      .flatMap((id) => this.#facts.get(id) ?? [])
+      .filter((other) => other.key === claim.key || !(isHome(claim) && this.#together?.(claim, other)))
+      .sort(byPosition);
   }
 
-  #lineOf(claim: Claim & { key: string }): string {
-    return this.isSingle(claim) ? slotOf(claim) : claim.key;
+  #lineOf(claim: Keyed): string {
+    return this.#slots.of(claim) ?? claim.key;
   }
 }

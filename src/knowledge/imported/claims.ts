@@ -1,9 +1,10 @@
 import { distinct, groupBy } from "../../base/lists.ts";
 import { withProperties } from "../../graph/entities.ts";
-import { factKey, overlap, sameClaim, singleValuedIn, slotOf } from "../../graph/facts.ts";
+import { factKey, overlap, sameClaim, singleValuedIn } from "../../graph/facts.ts";
 import { existing, type Importing, type ImportRule } from "../../graph/import-rule.ts";
 import { rejectionsOf, statementsOf } from "../../graph/rejections.ts";
 import { type Content, type Fact, PINNED, type Proposal, type Rejection, type Statement } from "../../graph/schema.ts";
+import { Slots } from "../../graph/slots.ts";
 import type { View } from "../../graph/view.ts";
 import { Timelines } from "../facts/timeline.ts";
 import { spansOf } from "../review/proposals.ts";
@@ -19,13 +20,10 @@ export const importedFacts: ImportRule<Fact> = {
     const { tx } = importing;
     const keys = rows.map(({ key }) => key);
     const twins = groupBy(await existing(importing, "facts", "key", keys), (fact) => fact.key);
-    const subjects = contested(rows, importing).map((row) => row.subject_id);
-    const pinned = (await existing(importing, "facts", "subject_id", subjects)).filter((f) => f.standing === PINNED);
-    const pins = groupBy(pinned, slotOf);
-    const isSingle = singleValuedIn(tx.project);
     const unstored = distinct(rows.flatMap((row) => [row.subject_id, row.object_id])).flatMap(
       (id) => importing.unstored.get(id) ?? [],
     );
+    const slots = await Slots.load(tx, contested(rows, importing), unstored);
     const refusals = tx.project.has_rejections ? await rejectionsOf(tx, await statementsOf(tx, rows, unstored)) : [];
 
     return (row, index) => {
@@ -43,7 +41,7 @@ export const importedFacts: ImportRule<Fact> = {
       }
       const rejection = refusals[index]?.find(({ id }) => !importing.isImported(id));
       if (rejection) return { skip: rejected(tx, rejection) };
-      const pin = isSingle(row) && pins.get(slotOf(row))?.find((fact) => overlap(fact, row));
+      const pin = slots.rivalsOf(row).find(({ id, standing }) => standing === PINNED && !importing.isImported(id));
       return pin ? { skip: `a fact that would end ${tx.publicId("fact", pin.id)}, which is pinned` } : { add: row };
     };
   },
@@ -53,7 +51,10 @@ export const importedFacts: ImportRule<Fact> = {
     const rivals = contested(added, importing);
     if (rivals.length === 0) return;
     await importing.tx.flush();
-    const timelines = await Timelines.load(importing.tx, rivals);
+    const keys = new Set(rivals.map(({ key }) => key));
+    const timelines = await Timelines.load(importing.tx, rivals, {
+      together: (a, b) => keys.has(a.key) && keys.has(b.key),
+    });
     for (const fact of rivals.map((rival) => timelines.track(rival))) {
       const clashes = timelines.beside(fact).some((other) => !importing.isImported(other.id) && overlap(other, fact));
       if (clashes) timelines.settle(fact);

@@ -1,6 +1,6 @@
 import { byId, distinct, groupBy } from "../../base/lists.ts";
-import { digest } from "../../base/text.ts";
-import { DEFAULT_TYPE, tagsOf, withProperties, withTags } from "../../graph/entities.ts";
+import { digest, evenSpaces } from "../../base/text.ts";
+import { DEFAULT_TYPE, nameKey, tagsOf, withProperties, withTags } from "../../graph/entities.ts";
 import { existing, type ImportRule } from "../../graph/import-rule.ts";
 import { type Entity, ERASED, type Passage } from "../../graph/schema.ts";
 
@@ -8,7 +8,7 @@ import { type Entity, ERASED, type Passage } from "../../graph/schema.ts";
 export const importedEntities: ImportRule<Entity> = {
   async prepare(rows, importing) {
     const { tx } = importing;
-    const keys = rows.map((row) => row.name_key);
+    const keys = rows.flatMap((row) => [row.name_key, nameKey(evenSpaces(row.name))]);
     const named = await existing(importing, "entities", "name_key", keys);
     const aliases = await existing(importing, "aliases", "name_key", keys);
     const latest = byId([...named, ...(await tx.find("entities", "id", distinct(aliases.map((a) => a.entity_id))))]);
@@ -16,8 +16,9 @@ export const importedEntities: ImportRule<Entity> = {
       ...aliases.map(({ name, entity_id }) => [name, entity_id] as const),
       ...named.map(({ name, id }) => [name, id] as const),
     ]);
+    const evenIds = new Map([...ids].map(([name, id]) => [evenSpaces(name), id]));
     return (row) => {
-      const own = latest.get(ids.get(row.name) ?? 0);
+      const own = latest.get(ids.get(row.name) ?? evenIds.get(evenSpaces(row.name)) ?? 0);
       if (!own) return { add: row };
       if (row.hidden) return { known: own.id };
       const edited = tx.edit("entities", own, {

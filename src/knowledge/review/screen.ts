@@ -6,12 +6,13 @@ import { isGated } from "../../graph/guard.ts";
 import { Lineage } from "../../graph/lineage.ts";
 import { phraseOf } from "../../graph/readings.ts";
 import { matchRejections, type Repeated, type Said, whyRejected, wordingOf } from "../../graph/rejections.ts";
-import { type Fact, PINNED } from "../../graph/schema.ts";
+import { PINNED } from "../../graph/schema.ts";
 import type { Writer } from "../../graph/writer.ts";
 import type { OpContext } from "../../ops/define.ts";
 import { requireFact } from "../facts/lookup.ts";
 import type { Item, ItemOutcome } from "../facts/place.ts";
 import { searchService } from "../search.ts";
+import { approvedValuesEndedBy } from "./approved-values.ts";
 import { type NewProposal, propose, whyWaiting } from "./proposals.ts";
 
 /** Of a subject's rejections, the newest this many are compared by meaning. */
@@ -57,7 +58,9 @@ export class Screen {
 
   /** There is none, and no query, where nothing could be held back. */
   static async load(tx: Writer, items: readonly Item[]): Promise<Screen | undefined> {
-    if (tx.byOwner || !(isGated(tx) || tx.project.has_pins || tx.project.has_rejections)) return undefined;
+    const isSingle = singleValuedIn(tx.project);
+    const hasValues = items.some(({ relation: predicate = null }) => isSingle({ predicate }));
+    if (tx.byOwner || !(isGated(tx) || tx.project.has_pins || tx.project.has_rejections || hasValues)) return undefined;
     const names = await Names.load(tx, distinct(items.flatMap(({ about, to }) => [about, to])));
     const said = items.map(({ path, about, text = null, relation: predicate = null, to }): Said => {
       const [subject, object] = [names.resolve(about), to === undefined ? undefined : names.resolve(to)];
@@ -104,7 +107,7 @@ export class Screen {
   ): Promise<{ passed: Item[]; held: (ItemOutcome | undefined)[] }> {
     const tx = this.#tx;
     const twins = groupBy(await tx.find("facts", "key", distinct(this.#said.map(keyOf))), (fact) => fact.key);
-    const pins = await this.#singlePins();
+    const values = await approvedValuesEndedBy(tx, items);
     const passed: Item[] = [];
     const held: (ItemOutcome | undefined)[] = [];
     const waiting = new Map<number, NewProposal>();
@@ -123,17 +126,17 @@ export class Screen {
       const ending = [
         ...(twin && item.until && twin.valid_until === null ? [twin] : []),
         ...(replaced && replaced.key !== key ? [replaced] : []),
-        ...(pins.get(`${said.subject_id} ${said.wording}`) ?? []).filter(
-          (fact) => fact.key !== key && holdsAt(fact, at),
-        ),
+        ...(values[index] ?? []),
       ];
       const pin = ending.find((fact) => fact.standing === PINNED);
+      const [kept] = values[index] ?? [];
       const paraphrased = twin ? undefined : (this.#rejections[index]?.likely[0]?.id ?? paraphrases?.get(index));
 
       if (twin && ending.length === 0 && (isGated(tx) || twin.standing === PINNED))
         held[index] = { id: tx.publicId("fact", twin.id), status: "known" };
       else if (pin) waiting.set(index, { said, item, cause: "pinned", cause_id: pin.id });
       else if (isGated(tx)) waiting.set(index, { said, item, cause: "gated", cause_id: null });
+      else if (kept) waiting.set(index, { said, item, cause: "kept", cause_id: kept.id });
       else if (paraphrased) waiting.set(index, { said, item, cause: "paraphrase", cause_id: paraphrased });
       else passed.push(item);
     }
@@ -146,16 +149,5 @@ export class Screen {
       held[index] = { id: tx.publicId("fact", proposal.id), status: "pending", reason };
     }
     return { passed, held };
-  }
-
-  /** The pinned values of the single-valued predicates that are written to, by subject and wording. */
-  async #singlePins(): Promise<Map<string, Fact[]>> {
-    const tx = this.#tx;
-    const written = this.#said.filter(singleValuedIn(tx.project));
-    const facts = await tx.find("facts", "subject_id", distinct(written.map((said) => said.subject_id)));
-    return groupBy(
-      facts.filter((fact) => fact.standing === PINNED),
-      (fact) => `${fact.subject_id} ${wordingOf(fact)}`,
-    );
   }
 }

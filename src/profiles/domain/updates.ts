@@ -3,7 +3,7 @@ import { checkSize } from "../../base/limits.ts";
 import { distinct } from "../../base/lists.ts";
 import { quoted } from "../../base/text.ts";
 import { optionalTime } from "../../base/time.ts";
-import { Names, nameKey, withSubdomain } from "../../graph/entities.ts";
+import { Names, withSubdomain } from "../../graph/entities.ts";
 import {
   type Claim,
   endingAt,
@@ -20,6 +20,7 @@ import { guardPinnedValues } from "../../graph/guard.ts";
 import { removeFacts } from "../../graph/removal.ts";
 import type { Entity, Fact } from "../../graph/schema.ts";
 import type { Writer } from "../../graph/writer.ts";
+import { giveName } from "../../knowledge/entities/rename.ts";
 import { restate, settleCorrections } from "../../knowledge/facts/correct.ts";
 import { addExactly, findExactly } from "../../knowledge/facts/exact.ts";
 import { existing } from "../calls.ts";
@@ -45,9 +46,7 @@ export async function updateEntity(tx: Writer, update: EntityUpdate, path: strin
   const holder = newName === name ? undefined : names.named(newName);
   if (holder && !holder.hidden) throw taken(`an entity named ${quoted(newName)}`);
   if (newName !== name) checkSize("name", newName, `${path}.newName`);
-  const entity = tx.edit("entities", old, {
-    name: newName,
-    name_key: nameKey(newName),
+  const entity = tx.edit("entities", await giveName(tx, old, newName), {
     type: entityType ?? old.type,
     properties: subdomain === undefined ? old.properties : withSubdomain(old.properties, subdomain),
   });

@@ -172,6 +172,7 @@ describe.each(databases)("browsing on $name", ({ createDatabase }) => {
     );
     const edits = [
       ["Mira", "Mira Voss"],
+      [undefined, "Mira is another name for Mira Voss"],
       ["Mira: Prefers tea", "Mira Voss: Prefers coffee"],
     ];
     expect(pairs(await all("change", "differences", { id: change }))).toEqual(edits);

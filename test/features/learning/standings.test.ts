@@ -89,7 +89,7 @@ describe.each(databases)("the index of what to study on $name", { timeout: 120_0
       forget: () => call("forget", { names: [topic()] }),
       undo: () => call("undo", { changes: [random.pick(changes.slice(-4))], cascade: true }),
     };
-    const kinds = [...Object.keys(actions), "link", "master", "master", "undo", "undo"];
+    const kinds = [...Object.keys(actions), "link", "redirect", "master", "master", "undo", "undo"];
     const done = new Set();
     for (const step of range(100)) {
       // Midway the curriculum grows so large that each student gets a full set of rows.

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { openCurriculum } from "../../support/curriculum.ts";
 import { databases } from "../../support/databases.ts";
 import { actAs } from "../../support/owner.ts";
 import { readShared, sharedTest } from "../../support/shared.ts";
@@ -46,9 +47,18 @@ describe.each(databases)("the learning page's operations on $name", ({ createDat
     const unstarted = await call("topicMap", { goal: "Rhythm", limit: 2, student: "Ada" });
     expect(laidOut(unstarted)).toEqual(["1 Counting < ", "2 Rhythm < "]);
     expect(await failure("topicMap", { goal: "Topology" })).toBe("unknown_topic");
+  });
 
-    await call("remember", { facts: [{ about: "Rhythm", relation: "prerequisite", to: "Counting" }] });
-    expect((await call("topicMap")).topics).toHaveLength(4);
+  test("the map shows the members of a cycle that an old store brought", async () => {
+    const { call, define } = await openCurriculum(await createDatabase());
+    await define(
+      ["A", "B"],
+      [
+        ["A", "B"],
+        ["B", "A"],
+      ],
+    );
+    expect((await call("topicMap")).topics).toHaveLength(2);
   });
 
   test("reviews are counted on the student's calendar, and mastery as it stood each week", async () => {

@@ -119,8 +119,11 @@ describe.each(databases)("tidy on $name", ({ createDatabase }) => {
       relation("Mira", "knows", "Nobody"),
     ];
     const file = join(scratchFolder(), "links.jsonl");
-    writeFileSync(file, memoryJsonl([], links));
-    await cairnJson(["import", file], { db });
+    // Two homes that come together are no contradiction.
+    for (const part of [links.slice(0, 1), links.slice(1)]) {
+      writeFileSync(file, memoryJsonl([], part));
+      await cairnJson(["import", file], { db });
+    }
     const { ids } = await remember(client, { about: "Mira", text: "Rows" }, { about: "Mira", text: "She rows." });
     await client.call("pin", { ids: [ids[1]] });
     expect(await lines()).toEqual([

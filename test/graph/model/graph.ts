@@ -4,7 +4,8 @@
 /** Thrown where Cairn must refuse a call. */
 export class Refusal extends Error {}
 
-export const SINGLE_VALUED = "lives_in";
+/** Declared so by the test. `lives_in` has further rules, for what is a home. */
+export const SINGLE_VALUED = "works_at";
 
 export const holdsAt = (fact, time) => fact.from <= time && time < fact.until;
 export const overlap = (a, b) => Math.max(a.from, b.from) < Math.min(a.until, b.until);
@@ -18,6 +19,9 @@ export const iso = (time) => (Number.isFinite(time) ? new Date(time).toISOString
 
 let counter = 0;
 
+/** By fact, the ends that it has had between calls, oldest first. */
+const pastEnds = new Map<number, number[]>();
+
 export class Graph {
   rows: Map<number, object>;
 
@@ -26,6 +30,7 @@ export class Graph {
   }
 
   copy() {
+    for (const { key, until } of this.all("fact")) pastEnds.set(key, [...(pastEnds.get(key) ?? []), until]);
     return new Graph(this.rows);
   }
 
@@ -102,6 +107,25 @@ export class Graph {
   }
 
   removeEntity(entity) {
-    this.remove([entity, ...this.touching("fact", entity), ...this.touching("alias", entity)]);
+    this.remove([entity, ...this.touching("alias", entity)]);
+    this.forget(this.touching("fact", entity));
+  }
+
+  forget(facts) {
+    this.remove(facts);
+    this.reopenEndedBy(facts);
+  }
+
+  /** A value that ended where one of these began gets back the end that it had, or lasts until the next value. */
+  reopenEndedBy(facts) {
+    for (const fact of this.all("fact").toReversed()) {
+      const handsOver = (other) => compete(fact, other) && other.from === fact.until;
+      if (fact.relation !== SINGLE_VALUED || !facts.some(handsOver)) continue;
+      const longer = pastEnds.get(fact.key)?.findLast((until) => until > fact.until) ?? fact.until;
+      const later = this.all("fact").filter(
+        (other) => compete(fact, other) && other.from < other.until && other.until > fact.until,
+      );
+      this.edit(fact, { until: Math.max(fact.until, Math.min(longer, ...later.map(({ from }) => from))) });
+    }
   }
 }

@@ -54,6 +54,7 @@ const actions = {
       throw new Refusal("it would repeat another fact");
     }
     if (right === wrong) return;
+    if (!sameClaim(wrong, right)) graph.reopenEndedBy([wrong]);
     // A value that the wrong start ended lasts until the right one.
     if (wrong.relation === SINGLE_VALUED && right.relation === SINGLE_VALUED && right.from > wrong.from) {
       for (const other of rivals(graph, right).filter(({ until }) => until === wrong.from)) {
@@ -75,6 +76,11 @@ const actions = {
     const entity = need(graph.resolve(name));
     const holder = graph.named(newName);
     if (holder && holder !== entity && !holder.hidden) throw new Refusal("the name is taken");
+    if (entity.name === newName) return;
+    const aliases = graph.touching("alias", entity);
+    graph.remove(aliases.filter((alias) => alias.name === newName));
+    if (aliases.every((alias) => alias.name !== entity.name))
+      graph.add("alias", { name: entity.name, subject: entity.key });
     graph.edit(entity, { name: newName });
     if (holder?.hidden) absorb(graph, holder, entity, now);
   },
@@ -115,7 +121,7 @@ export const nativeWrites = {
 
   forget(graph, { ids, names }) {
     const entities = names.flatMap((name) => graph.resolve(name) ?? []);
-    graph.remove(ids.flatMap((id) => graph.get(id) ?? []));
+    graph.forget(ids.flatMap((id) => graph.get(id) ?? []));
     for (const entity of entities) graph.removeEntity(entity);
   },
 };

@@ -47,7 +47,7 @@ export const profileWrites = {
 
   delete_relations(graph, { relations }, now) {
     for (const { from, to, relationType: relation } of relations) {
-      graph.remove(holding(graph, { subject: graph.named(from)?.key, relation, object: graph.named(to)?.key }, now));
+      graph.forget(holding(graph, { subject: graph.named(from)?.key, relation, object: graph.named(to)?.key }, now));
     }
   },
 };

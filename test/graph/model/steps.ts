@@ -1,5 +1,6 @@
 // Random calls. The pools are small, so that calls keep meeting each other's names, facts and dates.
 import fc from "fast-check";
+import { SINGLE_VALUED } from "./graph.ts";
 
 export const NAMES = ["Ada", "Bo", "Cy", "Di"];
 export const DATES = ["2010", "2015", "2020", "2200"].map((year) => new Date(year).toISOString());
@@ -9,7 +10,7 @@ const text = fc.constantFrom("likes tea", "keeps bees", "plays chess");
 const type = fc.constantFrom("person", "place");
 const tags = fc.subarray(["red", "blue"]);
 const date = fc.constantFrom(...DATES);
-const relation = fc.constantFrom("knows", "lives_in", "lives_in");
+const relation = fc.constantFrom("knows", SINGLE_VALUED, SINGLE_VALUED);
 
 /** Stands for a fact id or a change: how many to count back from the newest. */
 const recent = fc.nat(7);

@@ -109,13 +109,8 @@ describe.each(databases)("the domain profile on $name", ({ createDatabase }) => 
       ["Graz", "2005"],
       ["Porto", "2010"],
     ];
-    await remember(
-      native,
-      ...stays.map(([to, validFrom]) => ({ about: "Patron", relation: "lives_in", to, validFrom })),
-    );
-    expect(await relations({ to: "Porto" })).toEqual([
-      { ...relation("Patron", "lives_in", "Porto"), validFrom: "2010" },
-    ]);
+    await remember(native, ...stays.map(([to, validFrom]) => ({ about: "Kim", relation: "lives_in", to, validFrom })));
+    expect(await relations({ to: "Porto" })).toEqual([{ ...relation("Kim", "lives_in", "Porto"), validFrom: "2010" }]);
     expect(await relations({ to: "Porto", at: "2002" })).toMatchObject([{ validFrom: "2001", validTo: "2005" }]);
   });
 

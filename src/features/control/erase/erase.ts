@@ -3,6 +3,7 @@ import { asCairnError, invalid } from "../../../base/errors.ts";
 import { count, some } from "../../../base/text.ts";
 import { updateControl } from "../../../graph/projects.ts";
 import { extractionService } from "../../../knowledge/extraction.ts";
+import { reopenEndedBy } from "../../../knowledge/facts/reopen.ts";
 import { searchService } from "../../../knowledge/search.ts";
 import { Phrases } from "../../../knowledge/sources/phrases.ts";
 import { defineOp, type OpContext } from "../../../ops/define.ts";
@@ -125,6 +126,10 @@ function eraseRows(asked: Asked, { graph, runtime, notice }: OpContext, dryRun?:
       const erasure = new Erasure(tx, chosen, runtime.use(searchService));
       const delta = await erasure.run();
       for (const follow of dryRun ? [] : runtime.followers) await follow(tx, delta);
+      await reopenEndedBy(
+        tx,
+        delta.facts.flatMap(({ before, after }) => (after ? [] : (before ?? []))),
+      );
       // Nothing is journalled, but whoever watches the counter should look again.
       await updateControl(tx, { counter: tx.project.counter });
       await eraseReplies(tx.session, tx.project.name);

@@ -1,6 +1,6 @@
 import { distinct, groupBy, idsOf } from "../../../base/lists.ts";
 import { foldCase } from "../../../base/text.ts";
-import { addTopics, loadTopics, type Topic } from "../../../features/learning/index.ts";
+import { addTopics, loadTopics, type Topic, tolerateCycles } from "../../../features/learning/index.ts";
 import { type StoreBatch, storeRecords } from "../../../features/transfer/import-batch.ts";
 import type { ImportRecord } from "../../../features/transfer/import-record.ts";
 import { Names } from "../../../graph/entities.ts";
@@ -13,6 +13,7 @@ import { type Arrival, storeProgress } from "./store-progress.ts";
 
 /** Stores a batch from the file of `knowledge-graph-mcp`. Descriptions and edges go the way of any imported fact. */
 export const storeTopics: StoreBatch = async (tx, batch, search, isNew) => {
+  tolerateCycles(tx);
   const read = batch.map((item) => ({ ...item, record: item.record as LearningRecord }));
   const records = read.flatMap(({ record }) => ("node" in record ? record : []));
   const ends = read.flatMap(({ record }) => ("edge" in record ? [record.from, record.to] : []));

@@ -1,5 +1,6 @@
 import type { Readable } from "node:stream";
 import { z } from "zod";
+import { evenSpaces } from "../../../../base/text.ts";
 import { Scratch } from "../../../../db/sqlite/scratch.ts";
 import { streamImporter } from "../../import-file.ts";
 import { faultIn, type ImportRecord, type ReadResult } from "../../import-record.ts";
@@ -70,7 +71,17 @@ async function* read(
 }
 
 /** A row's records, or why it has none. */
-function recordsOf({ about, type, tags, text, relation, to, toType, ...particulars }: Cells): ImportRecord[] | string {
+function recordsOf({
+  about: subject,
+  type,
+  tags,
+  text,
+  relation,
+  to: object,
+  toType,
+  ...particulars
+}: Cells): ImportRecord[] | string {
+  const [about, to] = [subject, object].map((name) => name && evenSpaces(name));
   if (!about) return "it does not say what it is about";
   if (!relation !== !to) return "it has only one of relation and to";
   const observations = text ? [{ text, ...particulars }] : [];

@@ -5,7 +5,7 @@ import { removeFacts } from "../../../../graph/removal.ts";
 import { type Entity, type Fact, PINNED } from "../../../../graph/schema.ts";
 import type { Writer } from "../../../../graph/writer.ts";
 import { findExactly } from "../../../../knowledge/facts/exact.ts";
-import { addTopics, slugOf, type TopicRow } from "../../../learning/index.ts";
+import { addTopics, slugOf, type TopicRow, tolerateCycles } from "../../../learning/index.ts";
 import type { ImportBatch, ImportTotals, NewnessTest } from "../../import-batch.ts";
 import type { CurriculumTopic, Position } from "../../import-record.ts";
 import { noAmounts, skippedAt } from "../../import-summary.ts";
@@ -22,6 +22,8 @@ export async function storeCurriculum(
   isNew: NewnessTest,
   storePlain: (batch: ImportBatch) => Promise<ImportTotals>,
 ): Promise<ImportTotals> {
+  // A link that the file turns round is added before the old one is dropped.
+  tolerateCycles(tx);
   const topics = await placeTopics(tx, batch);
   const stored = await storePlain(batch.flatMap(asPlain));
   const [edited, removed] = [noAmounts(), noAmounts()];

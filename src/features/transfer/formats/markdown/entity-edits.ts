@@ -5,7 +5,7 @@ import { factsTouching } from "../../../../graph/facts.ts";
 import { removeEntities } from "../../../../graph/removal.ts";
 import { type Alias, type Entity, type Fact, PINNED } from "../../../../graph/schema.ts";
 import type { Writer } from "../../../../graph/writer.ts";
-import { absorb } from "../../../../knowledge/entities/merge.ts";
+import { renameEntity } from "../../../../knowledge/entities/rename.ts";
 import { pinOver } from "../../../skills/index.ts";
 import { agreed, type Base, print, storedPrint } from "./base.ts";
 import { stemFor, stemOf, suits } from "./file-names.ts";
@@ -50,8 +50,7 @@ export async function applyName({ tx, report, path, note, base }: NoteEditing, e
     if (locked) report.skip(path, 1, `the new name is not taken, as ${PINNED_REASON}`);
     if (clash || locked) return entity;
   }
-  const renamed = tx.edit("entities", entity, { name, name_key: nameKey(name) });
-  if (holder && holder.id !== entity.id) await absorb(tx, holder, renamed);
+  const renamed = await renameEntity(tx, entity, name);
   await tx.flush();
   base.name = agreed(path, note, renamed).name;
   return renamed;

@@ -55,7 +55,7 @@ export async function applyNotes(
     tx,
     distinct([...pending, ...targets].map((one) => ("name" in one ? one.name : null))),
   );
-  const stored = distinct(pending.map(({ name }) => names.named(name)?.id));
+  const stored = distinct(pending.map(({ name }) => names.spacedLike(name)?.id));
   const facts = groupBy(await tx.find("facts", "subject_id", stored), (fact) => fact.subject_id);
   const aliases = groupBy(await tx.find("aliases", "entity_id", stored), (alias) => alias.entity_id);
   const unwanted: Fact[] = [];
@@ -114,7 +114,8 @@ async function rename(
   return pending;
 }
 
-function entityOf(tx: Writer, { name, note }: Pending, names: Names): { entity: Entity; created: boolean } {
+function entityOf(tx: Writer, { name: given, note }: Pending, names: Names): { entity: Entity; created: boolean } {
+  const name = names.spacedLike(given)?.name ?? given;
   const entity = names.exact(name);
   if (entity) return { entity, created: false };
   const isBare = note.placeholder && note.type === undefined && note.facts.every(({ text }) => text === null);
@@ -131,7 +132,7 @@ function firstBase(tx: Writer, { file, note }: Pending, entity: Entity): Base {
 
 function entityCalled(tx: Writer, shared: ImportState, names: Names, target: NamedTarget): Entity {
   // Its own note makes it an entity, in this batch or a later one.
-  if (target.hasNote) return names.endpoint(tx, target.name);
+  if (target.hasNote) return names.spacedLike(target.name) ?? names.endpoint(tx, target.name);
   const [known, rival] = names.candidates(target.name);
   if (known && !rival) return known;
   const { invented, report } = shared;

@@ -1,10 +1,10 @@
 import { distinct, groupBy, idsOf } from "../../base/lists.ts";
 import { endOf, predicateKey } from "../../graph/facts.ts";
-import type { Fact } from "../../graph/schema.ts";
+import { type Fact, PINNED } from "../../graph/schema.ts";
 import type { Writer } from "../../graph/writer.ts";
-import { Timelines } from "../../knowledge/facts/timeline.ts";
+import { Timelines } from "./timeline.ts";
 
-/** Gives back their time to the facts that these, now removed, cut short: by a new single value, or by `replaces`. */
+/** Gives back their time to the facts that these, now removed or corrected, cut short: by a new single value, or by `replaces`. */
 export async function reopenEndedBy(tx: Writer, removed: readonly Fact[]): Promise<void> {
   const successors = removed.filter((fact) => fact.valid_from !== null);
   const around = await tx.find("facts", "subject_id", distinct(successors.map((fact) => fact.subject_id)));
@@ -12,23 +12,37 @@ export async function reopenEndedBy(tx: Writer, removed: readonly Fact[]): Promi
     groupBy(facts, (fact) => `${fact.subject_id} ${fact.valid_from}`);
   const [gone, staying] = [starting(successors), starting(around)];
   const handover = (fact: Fact): string => `${fact.subject_id} ${fact.valid_until}`;
-  const ended = around.filter((fact) => gone.has(handover(fact))).sort((a, b) => a.id - b.id);
+  const ended = around
+    .filter((fact) => gone.has(handover(fact)) && (tx.byOwner || fact.standing !== PINNED))
+    // The latest first, so that an earlier one finds it in its way.
+    .sort((a, b) => b.id - a.id);
   if (ended.length === 0) return;
-  const versions = groupBy(await tx.versions("facts").where("id", "in", idsOf(ended)).execute(), (row) => row.id);
+  const heirs = distinct(ended.map(handover)).flatMap((at) => [...(gone.get(at) ?? []), ...(staying.get(at) ?? [])]);
+  const versions = groupBy(
+    await tx
+      .versions("facts")
+      .where("id", "in", idsOf([...ended, ...heirs]))
+      .execute(),
+    (row) => row.id,
+  );
   const lines = await Timelines.load(tx, ended);
 
   for (const fact of ended) {
     const past = (versions.get(fact.id) ?? []).sort((a, b) => a.added_in - b.added_in);
     const longer = past.findLast((version) => endOf(version) > endOf(fact));
     if (!longer) continue;
-    const byThatChange = (other: Fact): boolean => other.learned_in === longer.removed_in;
+    // A proposal is learned in one change and placed in another, and a correction is learned anew.
+    const byThatChange = (other: Fact): boolean =>
+      [other, ...(versions.get(other.id) ?? [])].some(
+        ({ learned_in, added_in }) => learned_in === longer.removed_in || added_in === longer.removed_in,
+      );
     const inLine = (other: Fact): boolean => predicateKey(other.predicate ?? "") === predicateKey(fact.predicate ?? "");
     const suspects = gone.get(handover(fact)) ?? [];
     // Which of one call's facts replaced it is not recorded, so it stays ended while any of them stands.
     const cutShort =
       (lines.isSingle(fact) && suspects.some(inLine)) ||
       (suspects.some(byThatChange) && !staying.get(handover(fact))?.some(byThatChange));
-    if (cutShort)
-      lines.settle(lines.edit(fact, { valid_until: longer.valid_until, valid_until_ms: longer.valid_until_ms }));
+    if (cutShort) lines.prolong(fact, longer);
   }
+  await tx.flush();
 }
