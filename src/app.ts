@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { asCairnError } from "./base/errors.ts";
 import { type Log, plainLog } from "./base/log.ts";
+import { untilDone } from "./base/until-done.ts";
 import { features as builtIn, nativeInterface, profiles, schemaOf } from "./catalog.ts";
 import { openDatabase } from "./db/open.ts";
 import type { Adoption } from "./features/transfer/index.ts";
@@ -43,12 +44,19 @@ export function withProfileDatabase(given: Settings, env: NodeJS.ProcessEnv): Se
   return { ...given, db: shared ?? given.db };
 }
 
+interface Opening {
+  /** It opens even if its database is down. Each call then tries again, and says why it cannot be served. */
+  waits?: boolean;
+}
+
 /** An open Cairn: what every surface serves. */
 export class App {
   readonly settings: Settings;
   readonly runtime: Runtime;
   readonly mcp: McpInterface;
   readonly #closing = new AbortController();
+  /** The part of opening that needs the database. */
+  #start = async (): Promise<void> => {};
   /** Calls wait for this: the import of a replaced server's store. */
   #ready: Promise<void> = Promise.resolve();
   readonly #working = new Set<Promise<unknown>>();
@@ -74,22 +82,21 @@ export class App {
     env = given.env(),
     log: Log = plainLog(given.log),
     features = builtIn,
+    { waits = false }: Opening = {},
   ): Promise<App> {
     const schema = schemaOf(features);
     const services = new Services(features, () => runtime);
     const profile = given.profile && profiles[given.profile];
     const settings = withProfileDatabase(given, env);
     const dispatcher = profile?.dispatcher?.(env, log);
-    const opened = await openDatabase(settings.db, schema);
+    const opened = await openDatabase(settings.db, schema, { log, lazily: waits });
     const dispatch = dispatcher && new Dispatch(opened, dispatcher, log);
     const db = dispatch?.watched ?? opened;
-    const store = await profile?.findStore(db, env, log).catch(async (error: unknown) => {
-      await db.close();
-      throw error;
-    });
     const auto = settings.project === "auto";
     const named = projectNamed(settings.project, env);
-    const defaultProject = named ?? store?.project ?? PERSONAL;
+    const defaultProject = named ?? PERSONAL;
+    const placeOf = (project: string): Runtime["place"] =>
+      auto ? { repository: named, projects: agentProjects(project, settings) } : {};
     const runtime: Runtime = {
       use: (service) => services.use(service),
       dispatch,
@@ -104,9 +111,9 @@ export class App {
       rebuilders: features.flatMap(({ rebuilders = [] }) => rebuilders),
       recalls: !profile || Boolean(profile.recalls),
       defaultProject,
-      projectFor: (name: string): string => store?.projectFor?.(name, defaultProject) ?? name,
+      projectFor: (name: string): string => name,
       fallbackProject: auto ? PERSONAL : undefined,
-      place: auto ? { repository: named, projects: agentProjects(defaultProject, settings) } : {},
+      place: placeOf(defaultProject),
     };
     const app = new App(
       runtime,
@@ -114,14 +121,32 @@ export class App {
       features,
       services,
     );
-    app.#rebuild();
-    if (store?.adopt) app.#adopt(store.adopt);
+    app.#start = untilDone(async () => {
+      if (waits) await db.check();
+      const store = await profile?.findStore(db, env, log);
+      runtime.defaultProject = named ?? store?.project ?? PERSONAL;
+      runtime.place = placeOf(runtime.defaultProject);
+      runtime.projectFor = (name): string => store?.projectFor?.(name, runtime.defaultProject) ?? name;
+      app.#rebuild();
+      if (store?.adopt) app.#adopt(store.adopt);
+    });
+    await app.#start().catch(async (cause: unknown) => {
+      const { code, message } = asCairnError(cause);
+      if (waits && code === "database_unavailable") return log.warn({ code }, `Waiting for the database. ${message}`);
+      await db.close();
+      throw cause;
+    });
     return app;
   }
 
   /** Opens a Cairn for this process, for as long as `work` takes. */
-  static async using(settings: Settings, log: Log, work: (app: App) => Promise<void>): Promise<void> {
-    const app = await App.open(settings, settings.env(), log);
+  static async using(
+    settings: Settings,
+    log: Log,
+    work: (app: App) => Promise<void>,
+    opening?: Opening,
+  ): Promise<void> {
+    const app = await App.open(settings, settings.env(), log, builtIn, opening);
     try {
       await work(app);
     } finally {
@@ -130,6 +155,7 @@ export class App {
   }
 
   async call(op: Op, args: unknown, call: Call): Promise<CallResult> {
+    await this.#start();
     await this.#ready;
     if (this.#rebuilding) await Promise.race([this.#rebuilding, this.#patience ?? this.#rebuilding]);
     if (op.access !== "reader") this.#background.giveWay();

@@ -57,6 +57,8 @@ export interface Session {
   locked<T extends keyof Tables, Row>(query: SelectQueryBuilder<Tables, T, Row>): SelectQueryBuilder<Tables, T, Row>;
   /** Likewise holds a name until the transaction ends, where there is no row to hold. */
   lock(name: string): Promise<void>;
+  /** Likewise holds the whole store: waits for the writes under way, and keeps out the next. */
+  lockStore(): Promise<void>;
   /** The names of the tables with a primary key that are really there, whoever made them. */
   storedTables(): Promise<string[]>;
   /**

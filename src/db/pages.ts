@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { sql } from "kysely";
 import type { Session } from "./database.ts";
 import type { TableDefinition } from "./table.ts";
@@ -45,6 +46,8 @@ export async function* pagesOf<R extends object = Row>(
       const rows = await next<Row>(sql`*`, length);
       after = sql`and (${key}) > (${sql.join(ordered.map((column) => rows.at(-1)?.[column]))})`;
       yield rows as R[];
+      // SQLite never waits, so a long run of pages would keep a signal from being heard.
+      if (more) await nextTurn();
     }
   }
 }

@@ -60,9 +60,18 @@ interface DerivedState {
   versions: Record<string, number>;
   /** Those that have yet to be brought to that version. */
   unfinished: string[];
+  /** New whenever a restore replaces the project. */
+  generation?: string;
 }
 
 const stateOf = ({ derived }: Project): DerivedState => ({ versions: {}, unfinished: [], ...JSON.parse(derived) });
+
+/** What a process remembers of a project, or of its derived data, holds only while this stays the same. */
+export const cacheKeyOf = (project: Project): string =>
+  `${project.id} ${project.created_at} ${stateOf(project).generation}`;
+
+export const withGeneration = (project: Project, generation: string): string =>
+  JSON.stringify({ ...stateOf(project), generation });
 
 /** Refuses a write whose followers would keep an index in a form that a newer Cairn has left behind. */
 export function requireDerivedVersions({ schema }: Session, project: Project): void {
@@ -89,12 +98,13 @@ export async function rebuildOutdated(db: Database, all: readonly Derived[], sig
       db.write(async (session) => {
         const view = await viewOf(session, project, { lock: true });
         if (!view) return;
-        const { versions, unfinished } = stateOf(view.project);
+        const { versions, unfinished, generation } = stateOf(view.project);
         const due = some.filter((one) => isOutdated(view.project, one));
         const others = unfinished.filter((name) => !due.some((one) => one.name === name));
         for (const { name, version } of due) versions[name] = version;
         const state: DerivedState = {
           versions,
+          generation,
           unfinished: done ? others : [...others, ...due.map(({ name }) => name)],
         };
         await updateControl(view, { derived: JSON.stringify(state) });

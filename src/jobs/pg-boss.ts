@@ -1,5 +1,6 @@
 import PgBoss from "pg-boss";
-import { openStatements, parseAddress } from "../db/postgres/database.ts";
+import { parseAddress } from "../db/postgres/address.ts";
+import { openStatements } from "../db/postgres/pool.ts";
 import type { Delivery } from "./delivery.ts";
 import type { JobKey } from "./tables.ts";
 

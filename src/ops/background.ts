@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { asCairnError, type CairnError } from "../base/errors.ts";
 import { listProjects } from "../graph/projects.ts";
+import { cacheKeyOf } from "../graph/rebuild.ts";
 import type { Runtime } from "./invoke.ts";
 
 const POLL_MS = 1000;
@@ -64,7 +65,10 @@ export class Background {
 function roundsOf({ db }: Runtime, task: BackgroundTask, closing: AbortSignal): () => Promise<boolean> {
   const settled = new Map<string, string>();
   async function written(): Promise<{ name: string; state?: string }[]> {
-    const all = (await db.read(listProjects)).map(({ name, id, counter }) => ({ name, state: `${id} ${counter}` }));
+    const all = (await db.read(listProjects)).map((project) => ({
+      name: project.name,
+      state: `${cacheKeyOf(project)} ${project.counter}`,
+    }));
     return all.filter(({ name, state }) => settled.get(name) !== state);
   }
   return async () => {

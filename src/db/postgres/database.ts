@@ -1,15 +1,13 @@
 import pg from "pg";
-import { CairnError } from "../../base/errors.ts";
+import { untilDone } from "../../base/until-done.ts";
 import type { Database, Schema, Session } from "../database.ts";
 import { currentFormat, requireFormat } from "../format.ts";
 import { longReads, type Turns } from "../long-reads.ts";
+import { type PostgresAddress, parseAddress } from "./address.ts";
 import { explainFailure } from "./failures.ts";
+import { Pool } from "./pool.ts";
 import { formatOf, migrate } from "./schema.ts";
 import { postgresSession, type Query } from "./session.ts";
-
-const DEFAULT_POOL = 10;
-const CONNECT_WAIT_MS = 10_000;
-const QUEUE_WAIT_MS = 55_000;
 
 /**
  * Everything is set for one transaction only, and no statement is prepared by name, so a transaction pooler may hand
@@ -30,105 +28,25 @@ const types: pg.CustomTypesConfig = {
     oid === pg.types.builtins.INT8 ? Number : pg.types.getTypeParser(oid, format)) as typeof pg.types.getTypeParser,
 };
 
-/** libpq's `connect_timeout` is in seconds, and 0 means no limit. */
-function connectWaitOf(url: string | undefined): number {
-  const seconds = Number.parseFloat((url && new URL(url).searchParams.get("connect_timeout")) ?? "");
-  return seconds >= 0 ? seconds * 1000 : CONNECT_WAIT_MS;
-}
-
-/** The pool has one limit for reaching the server and for waiting its turn. A busy server deserves the longer one. */
-class Client extends pg.Client {
-  constructor(config?: pg.ClientConfig) {
-    super({ ...config, connectionTimeoutMillis: connectWaitOf(config?.connectionString) });
-  }
-
-  /** When the driver itself gives up, as for want of a password, it leaves the socket open and the process alive. */
-  override connect(): Promise<pg.Client>;
-  override connect(done: (error: Error) => void): void;
-  override connect(done?: (error: Error) => void): Promise<pg.Client> | undefined {
-    if (!done) return super.connect();
-    super.connect((error: Error) => {
-      if (error) this.connection.stream.destroy();
-      done(error);
-    });
-    return undefined;
-  }
-}
-
-export interface PostgresAddress {
-  connectionString: string;
-  schema: string;
-  poolSize: number;
-  /** Fit to print. */
-  location: string;
-}
-
-/** `schema` and `pool` in the URL are Cairn's; the rest is the driver's. */
-export function parseAddress(given: string): PostgresAddress {
-  const url = URL.canParse(given) ? new URL(given) : undefined;
-  const schema = url?.searchParams.get("schema") ?? "cairn";
-  const poolSize = Number(url?.searchParams.get("pool") ?? DEFAULT_POOL);
-  if (!url || !/^[a-z_][a-z0-9_]{0,40}$/.test(schema) || !(Number.isInteger(poolSize) && poolSize >= 2)) {
-    throw new CairnError("bad_setting", {
-      kind: "invalid",
-      message: "The PostgreSQL URL cannot be read.",
-      fix: "Write it like postgres://user:password@host:5432/database?schema=cairn&pool=10, with signs in the password percent-encoded, a lower-case schema and a pool of 2 or more.",
-    });
-  }
-  url.searchParams.delete("schema");
-  url.searchParams.delete("pool");
-  const user = url.username ? `${url.username}@` : "";
-  return {
-    connectionString: url.href,
-    schema,
-    poolSize,
-    location: `postgres://${user}${url.host}${url.pathname}?schema=${schema}`,
-  };
-}
-
-export function openPool(config: pg.PoolConfig): pg.Pool {
-  const pool = new pg.Pool({
-    Client,
-    connectionTimeoutMillis: QUEUE_WAIT_MS,
-    keepAlive: true,
-    application_name: "cairn",
-    ...config,
-  });
-  // A dropped connection fails its next query, and the pool replaces it. Unheard, the event would end the process.
-  return pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
-}
-
-export interface Statements {
-  run(sql: string, parameters?: unknown[]): Promise<{ rows: unknown[] }>;
-  close(): Promise<void>;
-}
-
-/** One connection, for a library that brings its own SQL and transactions. */
-export function openStatements({ connectionString, location }: PostgresAddress): Statements {
-  const pool = openPool({ connectionString, max: 1 });
-  return {
-    run: (sql, parameters) =>
-      pool.query(sql, parameters).catch((cause: unknown) => Promise.reject(explainFailure(cause, location))),
-    close: () => pool.end(),
-  };
-}
-
 /** An `upgrade` is a write to a store of any format, or to none. */
 type Mode = "read" | "write" | "upgrade";
 
 export class PostgresDatabase implements Database {
   readonly dialect = "postgres";
   readonly location: string;
-  readonly #pool: pg.Pool;
+  readonly #pool: Pool;
+  readonly #prepare: () => Promise<void>;
   readonly #longReads: Turns;
   readonly #schema: Schema;
   readonly #begin: Record<Mode, string>;
   readonly #sessions = new WeakMap<pg.PoolClient, { query: Query; session: Session }>();
 
-  constructor({ connectionString, schema, poolSize, location }: PostgresAddress, wanted: Schema) {
+  constructor(address: PostgresAddress, wanted: Schema, prepare = async (): Promise<void> => {}) {
+    const { schema, poolSize, location } = address;
+    this.#prepare = prepare;
     this.location = location;
     this.#schema = wanted;
-    this.#pool = openPool({ connectionString, max: poolSize, types });
+    this.#pool = new Pool(address, { max: poolSize, types });
     this.#longReads = longReads(Math.floor(poolSize / 2));
     const set = (settings: string[]): string =>
       [`search_path = "${schema}"`, ...settings].map((one) => `; set local ${one}`).join("");
@@ -140,7 +58,8 @@ export class PostgresDatabase implements Database {
     };
   }
 
-  read<T>(work: (session: Session) => Promise<T>): Promise<T> {
+  async read<T>(work: (session: Session) => Promise<T>): Promise<T> {
+    await this.#prepare();
     return this.transact("read", (_, session) => work(session));
   }
 
@@ -148,11 +67,13 @@ export class PostgresDatabase implements Database {
     return this.#longReads(() => this.read(work));
   }
 
-  write<T>(work: (session: Session) => Promise<T>): Promise<T> {
+  async write<T>(work: (session: Session) => Promise<T>): Promise<T> {
+    await this.#prepare();
     return this.transact("write", (_, session) => work(session));
   }
 
   async check(): Promise<void> {
+    await this.#prepare();
     await this.transact("read", (query) => query("select version from format"));
   }
 
@@ -179,9 +100,7 @@ export class PostgresDatabase implements Database {
   }
 
   async transact<T>(mode: Mode, work: (query: Query, session: Session) => Promise<T>): Promise<T> {
-    const client = await this.#pool
-      .connect()
-      .catch((cause: unknown) => Promise.reject(explainFailure(cause, this.location)));
+    const client = await this.#pool.connect();
     const { query, session } = this.#bind(client);
     let broken = false;
     try {
@@ -221,14 +140,18 @@ export class PostgresDatabase implements Database {
   }
 }
 
-export async function openPostgres(url: string, wanted: Schema): Promise<Database> {
+/** With `lazily`, the server is first reached, and the store made or upgraded, when it is first used. */
+export async function openPostgres(url: string, wanted: Schema, { lazily = false } = {}): Promise<Database> {
   const address = parseAddress(url);
   const { schema, location } = address;
-  const database = new PostgresDatabase(address, wanted);
-  try {
+  const prepare = untilDone(async () => {
     const found = await database.transact("read", (query) => formatOf(query, schema, wanted, location));
     if (found < currentFormat(wanted))
       await database.transact("upgrade", (query, session) => migrate(query, session, schema, location));
+  });
+  const database: PostgresDatabase = new PostgresDatabase(address, wanted, prepare);
+  try {
+    if (!lazily) await prepare();
     return database;
   } catch (error) {
     await database.close();

@@ -1,18 +1,19 @@
 import type { ForeignDatabase, ForeignOptions } from "../foreign.ts";
-import { openPool, parseAddress } from "./database.ts";
+import { parseAddress } from "./address.ts";
 import { explainFailure } from "./failures.ts";
+import { Pool } from "./pool.ts";
 
 /** Tables are looked for in the URL's `schema`, if it has one, and then along the connection's search path. */
 export async function openForeignPostgres(
   url: string,
   { onlySchema, ...options }: ForeignOptions,
 ): Promise<ForeignDatabase> {
-  // Another program's schema may have any name.
-  const { connectionString, location } = parseAddress(url.replace(/([?&]schema=)[^&#]*/, "$1any"));
-  const schema = new URL(url).searchParams.get("schema");
-  const fail = (cause: unknown): Promise<never> => Promise.reject(explainFailure(cause, location.replace(/\?.*/, "")));
-  const pool = openPool({ connectionString, max: 1, ...options });
-  const client = await pool.connect().catch(fail);
+  const address = parseAddress(url, { anySchema: true });
+  const location = address.location.replace(/\?.*/, "");
+  const schema = address.url.searchParams.get("schema");
+  const fail = (cause: unknown): Promise<never> => Promise.reject(explainFailure(cause, location));
+  const pool = new Pool({ ...address, location }, { max: 1, ...options });
+  const client = await pool.connect();
 
   async function all<Row>(sql: string, parameters: readonly unknown[] = []): Promise<Row[]> {
     let place = 0;

@@ -1,6 +1,7 @@
 import type { Schema } from "../database.ts";
 import type { Inspection } from "../inspection.ts";
-import { PostgresDatabase, parseAddress } from "./database.ts";
+import { parseAddress } from "./address.ts";
+import { PostgresDatabase } from "./database.ts";
 import { formatOf } from "./schema.ts";
 
 const OWN = "pg_class c join pg_namespace n on n.oid = c.relnamespace and n.nspname = $1";

@@ -49,6 +49,11 @@ export function postgresSession(query: Query, schema: Schema): Session {
       await query("select pg_advisory_xact_lock(hashtextextended(current_schema() || ' ' || $1, 0))", [name]);
     },
 
+    async lockStore(): Promise<void> {
+      // Every write begins by reading this table. The holder may be busy elsewhere for long, as with a backup.
+      await query("lock table format; set local idle_in_transaction_session_timeout = 0");
+    },
+
     async insert(table, rows, key, summed): Promise<void> {
       if (!rows[0]) return;
       const columns = Object.keys(rows[0]).sort();

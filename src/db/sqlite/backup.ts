@@ -7,6 +7,7 @@ import { currentFormat, EMPTY } from "../format.ts";
 import { Connection } from "./connection.ts";
 import { openSqlite, SqliteDatabase } from "./database.ts";
 import { inspectFile, snapshotFile } from "./snapshot.ts";
+import { refuseStaleLog } from "./stale-log.ts";
 
 function noBackup(path: string, reason: string): CairnError {
   return unreadable(`the backup ${path}`, reason, "Give the path of a file that `cairn backup` made.");
@@ -20,6 +21,7 @@ export async function openSqliteBackup(path: string, schema: Schema): Promise<Da
     throw noBackup(path, messageOf(error));
   }
   if (!statSync(path).isFile()) throw noBackup(path, "it is not a file");
+  refuseStaleLog(path);
   const found = await inspectFile(path, schema);
   if (found === EMPTY) throw noBackup(path, "it holds no store");
   if (found === currentFormat(schema)) return new SqliteDatabase(new Connection(path, { readOnly: true }), schema);

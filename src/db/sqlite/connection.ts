@@ -16,6 +16,14 @@ function toRow(columns: readonly string[], values: readonly unknown[]): Record<s
   return row;
 }
 
+/** Those that write through a log. */
+const logging = new Set<Connection>();
+
+/** For a process that is about to end. */
+export function closeConnections(): void {
+  for (const connection of logging) connection.close();
+}
+
 /** The only code that knows the SQLite driver. It has the API of `node:sqlite`. */
 export class Connection {
   readonly path: string;
@@ -50,8 +58,23 @@ export class Connection {
     });
   }
 
-  /** The driver cannot finalise a statement, so after `all` or `each` the file stays open until the next garbage collection. */
+  /** From now on, closing moves what is in the log into the file. */
+  emptyLogAtClose(): void {
+    logging.add(this);
+  }
+
+  /**
+   * The driver cannot finalise a statement, so after `all` or `each` the file stays open, and SQLite leaves its log as it
+   * is, until the next garbage collection. A process that is ending may never reach one.
+   */
   close(): void {
+    if (logging.delete(this)) {
+      try {
+        this.script(`${this.inTransaction ? "ROLLBACK;" : ""} PRAGMA wal_checkpoint(TRUNCATE)`);
+      } catch {
+        // What was committed is safe in the log, for whoever opens the file next.
+      }
+    }
     this.#statements.clear();
     if (this.#driver.isOpen) this.#driver.close();
   }

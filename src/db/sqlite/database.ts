@@ -1,7 +1,8 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { Mutex } from "async-mutex";
+import type { Log } from "../../base/log.ts";
 import type { Database, Schema, Session } from "../database.ts";
 import { currentFormat, requireFormat } from "../format.ts";
 import { longReads } from "../long-reads.ts";
@@ -12,10 +13,13 @@ import { type FileCheck, fileCheck } from "./health.ts";
 import { Readers } from "./readers.ts";
 import { formatOf, migrate } from "./schema.ts";
 import { sqliteSession } from "./session.ts";
+import { advanceStamp, setStaleLogAside, startLog } from "./stale-log.ts";
 
 const LOCK_WAIT_MS = 55_000;
 const READERS_WAIT_MS = 5000;
 const MERGE_PAGES = 2000;
+/** On macOS, a sync without `fullfsync` leaves the data in the drive's cache. */
+const SETTINGS = ["synchronous = FULL", "fullfsync = ON", "cache_size = -8000", "journal_size_limit = 33554432"];
 
 /** SQLite's own busy_timeout would block the event loop, and does not cover the switch to WAL. */
 export async function patiently<T>(attempt: () => T | Promise<T>): Promise<T> {
@@ -55,7 +59,9 @@ export class SqliteDatabase implements Database {
     return patiently(() => this.#transact("begin", work));
   }
 
-  readLong<T>(work: (session: Session) => Promise<T>): Promise<T> {
+  async readLong<T>(work: (session: Session) => Promise<T>): Promise<T> {
+    // The driver never waits, so a run of these would keep a signal from being heard.
+    await nextTurn();
     return this.#longReads(() => patiently(() => this.#readers.read(work)));
   }
 
@@ -75,8 +81,19 @@ export class SqliteDatabase implements Database {
     return this.#writers.runExclusive(() => {
       // A write to a deleted file would be acknowledged, and lost when this process ends.
       this.#file.present();
-      return patiently(() => this.#transact("begin immediate", work));
+      return patiently(() =>
+        this.#transact("begin immediate", async (session) => {
+          const before = this.#changes();
+          const result = await work(session);
+          if (this.#changes() !== before) advanceStamp(this.#connection);
+          return result;
+        }),
+      );
     });
+  }
+
+  #changes(): number {
+    return this.#connection.all<{ n: number }>("select total_changes() as n")[0]?.n ?? 0;
   }
 
   check(): Promise<void> {
@@ -89,13 +106,12 @@ export class SqliteDatabase implements Database {
   }
 
   async optimize(): Promise<void> {
-    const changes = (): number => this.#connection.all<{ n: number }>("select total_changes() as n")[0]?.n ?? 0;
     // A negative amount starts merging every segment into one; positive ones carry that merge on.
     for (let pages = -MERGE_PAGES; ; pages = MERGE_PAGES) {
       const merged = await this.write(async () => {
-        const before = changes();
+        const before = this.#changes();
         this.#connection.all("insert into substrings (substrings, rank) values ('merge', ?)", [pages]);
-        return changes() - before > 1;
+        return this.#changes() - before > 1;
       });
       if (!merged) return;
       await letOthersWrite();
@@ -149,20 +165,28 @@ function createPrivately(path: string): void {
 }
 
 /** A file that is not `shared` keeps no write-ahead log, so it stands alone after each commit. */
-export async function openSqlite(path: string, schema: Schema, { shared = true } = {}): Promise<Database> {
+export async function openSqlite(
+  path: string,
+  schema: Schema,
+  { shared = true, log }: { shared?: boolean; log?: Log } = {},
+): Promise<Database> {
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   } catch (error) {
     throw unwritable(path, error);
   }
   createPrivately(path);
+  const aside = await setStaleLogAside(path);
+  if (aside)
+    log?.warn({}, `${path}-wal was left by an earlier file of that name, so it was not applied. It is now ${aside}.`);
   const connection = new Connection(path);
   try {
     const found = await patiently(() => formatOf(connection, schema));
-    if (shared) await patiently(() => connection.script("PRAGMA journal_mode = WAL"));
-    await patiently(() =>
-      connection.script("PRAGMA synchronous = FULL; PRAGMA cache_size = -8000; PRAGMA journal_size_limit = 33554432"),
-    );
+    await patiently(() => connection.script(SETTINGS.map((one) => `PRAGMA ${one};`).join("")));
+    if (shared) {
+      await patiently(() => startLog(connection));
+      connection.emptyLogAtClose();
+    }
     const database = new SqliteDatabase(connection, schema);
     if (found < currentFormat(schema)) await database.upgrade();
     return database;

@@ -57,7 +57,7 @@ export function explainFailure(cause: unknown, path: string): unknown {
       return new CairnError("database_damaged", {
         kind: "storage",
         message: `${path} is damaged, or is not a database (${cause.message}).`,
-        fix: "Restore a backup, or try `.recover` in the sqlite3 shell on a copy. For a JSONL file, use `cairn import`.",
+        fix: "Move it aside and run `cairn restore BACKUP`, or try `.recover` in the sqlite3 shell on a copy. For a JSONL file, use `cairn import`.",
         cause,
       });
     case CODES.perm:

@@ -5,6 +5,7 @@ import type { Inspection } from "../inspection.ts";
 import { Connection } from "./connection.ts";
 import { patiently, SqliteDatabase } from "./database.ts";
 import { formatOf } from "./schema.ts";
+import { refuseStaleLog } from "./stale-log.ts";
 
 /** The first of a database's files and its folder that this user may not write to. Where there is none yet, what would hold it. */
 export function unwritablePath(path: string): string | undefined {
@@ -21,6 +22,7 @@ export function unwritablePath(path: string): string | undefined {
 }
 
 export async function inspectSqlite(path: string, schema: Schema): Promise<Inspection> {
+  refuseStaleLog(path);
   const connection = new Connection(path, { readOnly: true });
   const column = (sql: string): Promise<string[]> =>
     patiently(() => connection.all<object>(sql).flatMap((row) => Object.values(row)));

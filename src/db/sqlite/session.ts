@@ -30,6 +30,7 @@ export function sqliteSession(connection: Connection, schema: Schema): Session {
     substrings: sqliteSubstrings(connection),
     locked: (query) => query,
     lock: async () => {},
+    lockStore: async () => {},
 
     storedTables: async () =>
       connection

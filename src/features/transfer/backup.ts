@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { z } from "zod";
 import { using } from "../../base/closing.ts";
 import { invalid } from "../../base/errors.ts";
@@ -5,13 +6,30 @@ import { writeNewFile } from "../../base/new-file.ts";
 import { databaseLocation, isPostgresUrl } from "../../base/paths.ts";
 import { createBackup, openBackup } from "../../db/open.ts";
 import { snapshotFile } from "../../db/sqlite/snapshot.ts";
-import { defineOp, filled } from "../../ops/define.ts";
-import { contentsOf, copyStore, storeCommand } from "./copy-store.ts";
+import { forbidden } from "../../ops/access.ts";
+import { defineOp, filled, type OpContext } from "../../ops/define.ts";
+import { type Contents, contentsOf, copyStore, type Source, storeCommand, storeSummary } from "./copy-store.ts";
 
 function backupPath(file: string): string {
   const location = databaseLocation(file);
   if (!isPostgresUrl(location)) return location;
   throw invalid("A backup is a file, not a URL.", "Give a file's path. Between two databases, use `cairn copy`.");
+}
+
+/** `source` is this process's store, or a transaction on it that has written nothing yet. */
+function writeBackup(source: Source, path: string, context: OpContext): Promise<Contents> {
+  const { db, schema } = context.runtime;
+  return writeNewFile(path, async (draft) => {
+    if (db.dialect === "sqlite") await snapshotFile(db.location, draft);
+    else await using(createBackup(draft, schema), (target) => copyStore(source, target, context));
+
+    return using(openBackup(draft, schema), (backup) => backup.read(contentsOf));
+  });
+}
+
+function placeToKeep({ db, settings }: OpContext["runtime"]): string {
+  const store = db.dialect === "sqlite" ? db.location.replace(/\.db$/, "") : join(settings.home, "postgres");
+  return `${store}.replaced-${new Date().toISOString().replace(/[:.]/g, "-")}.db`;
 }
 
 export const backupOp = defineOp({
@@ -22,31 +40,59 @@ export const backupOp = defineOp({
   input: z.object({ file: filled().describe("A path where nothing is yet") }),
 
   async run({ file }, context) {
-    const { db, schema } = context.runtime;
+    const { db } = context.runtime;
     const path = backupPath(file);
-    const contents = await writeNewFile(path, async (draft) => {
-      if (db.dialect === "sqlite") await snapshotFile(db.location, draft);
-      else await using(createBackup(draft, schema), (target) => copyStore(db, target, context));
-
-      return using(openBackup(draft, schema), (backup) => backup.read(contentsOf));
-    });
+    const contents = await writeBackup(db, path, context);
     if (contents.rows === 0) context.notice(`${db.location} is empty. If that is a surprise, check --db.`);
     return { from: db.location, to: path, ...contents };
   },
 });
 
+const restored = storeCommand("Restored and verified");
+
 export const restoreOp = defineOp({
   name: "restore",
-  summary: "Fill an empty database from a backup, which is only read.",
-  ...storeCommand("Restored and verified"),
-  cli: { args: ["file"], examples: ["cairn-2026-03-01.db --db restored.db", "team.db --db postgres://cairn@db/team"] },
-  input: z.object({ file: filled().describe("A file that backup made") }),
+  summary: "Fill an empty database from a backup, which is only read, or replace a store with one.",
+  ...restored,
+  cli: {
+    args: ["file"],
+    examples: [
+      "cairn-2026-03-01.db --replace",
+      "cairn-2026-03-01.db --db restored.db",
+      "team.db --db postgres://cairn@db/team",
+    ],
+  },
+  input: z.object({
+    file: filled().describe("A file that backup made"),
+    replace: z.boolean().optional().describe("Replace what the store holds, after backing that up. For the owner"),
+    keep: filled()
+      .optional()
+      .describe("With replace, where that backup goes. Default: beside the store, or in Cairn's folder"),
+  }),
+  output: storeSummary.extend({ kept: z.string().optional().describe("The backup of what was replaced") }),
 
-  async run({ file }, context) {
+  async run({ file, replace, keep }, context) {
     const { db, schema } = context.runtime;
     const path = backupPath(file);
     if (path === db.location) throw invalid(`${path} cannot be restored onto itself.`, "Name a new file with --db.");
-    const summary = await using(openBackup(path, schema), (backup) => copyStore(backup, db, context));
-    return { ...summary, from: path };
+    if (keep && !replace) throw invalid("keep is only for a restore that replaces.", "Add replace, or leave keep out.");
+    if (replace && context.caller.role !== "owner")
+      throw forbidden(
+        "Only the owner may replace a store.",
+        "If the owner wants this done from a script, add --as-owner.",
+      );
+    let kept: string | undefined;
+    const save = (held: Source): Promise<Contents> => {
+      kept = keep ? backupPath(keep) : placeToKeep(context.runtime);
+      return writeBackup(held, kept, context);
+    };
+    const summary = await using(openBackup(path, schema), (backup) =>
+      copyStore(backup, db, context, replace ? save : undefined),
+    );
+    return { ...summary, from: path, ...(kept && { kept }) };
   },
+
+  text: (result) =>
+    restored.text(result) +
+    (result.kept ? `\nWhat it replaced is kept in ${result.kept}. To go back, restore that.` : ""),
 });

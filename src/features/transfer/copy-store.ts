@@ -10,8 +10,9 @@ import { lockProjectList } from "../../graph/projects.ts";
 import { rebuildOutdated } from "../../graph/rebuild.ts";
 import type { Op, OpContext } from "../../ops/define.ts";
 import { lockedNotice } from "../skills/index.ts";
+import { emptyStore } from "./replace-store.ts";
 
-const storeSummary = z.object({
+export const storeSummary = z.object({
   from: z.string().describe("Without any password"),
   to: z.string().describe("Without any password"),
   projects: z.int(),
@@ -19,7 +20,7 @@ const storeSummary = z.object({
   tables: z.array(z.object({ name: z.string(), rows: z.int() })),
 });
 type StoreSummary = z.output<typeof storeSummary>;
-type Contents = Omit<StoreSummary, "from" | "to">;
+export type Contents = Omit<StoreSummary, "from" | "to">;
 type StoreCommand = Pick<Op, "access" | "local" | "storeWide" | "text"> & { output: typeof storeSummary };
 
 /** What copy, backup and restore have in common. `deed` starts the text. */
@@ -40,17 +41,36 @@ export async function contentsOf(session: Session): Promise<Contents> {
   return { projects, rows: sum(tables.map(({ rows }) => rows)), tables };
 }
 
+/** A store, or one transaction on it. */
+export type Source = Pick<Database, "location" | "read">;
+
 /**
  * Copies one snapshot of `source` into the empty `target`, in one transaction that commits only if what it reads back
- * is the same. The two are different stores, so that neither transaction waits for the other.
+ * is the same. The two are different stores, so that neither transaction waits for the other. With `keep`, the target
+ * need not be empty: if it holds anything, `keep` must save that, while no one can write, and it is then replaced.
  */
-export async function copyStore(source: Database, target: Database, context: OpContext): Promise<StoreSummary> {
+export async function copyStore(
+  source: Source,
+  target: Database,
+  context: OpContext,
+  keep?: (held: Source) => Promise<unknown>,
+): Promise<StoreSummary> {
   const { runtime, progress, notice } = context;
   const contents = await target.write(async (into) => {
+    if (keep) await into.lockStore();
     // No project can begin in the target meanwhile, and of two copies the later finds it full.
     await lockProjectList(into);
+    let carryOver: (() => Promise<void>) | undefined;
+    if (keep && (await usedTable(into))) {
+      await keep({ location: target.location, read: (work) => work(into) });
+      carryOver = await emptyStore(
+        into,
+        copiedTables(into).map(({ name }) => name),
+      );
+    }
     await into.sql.deleteFrom("deleted_projects").execute();
-    await requireEmpty(into, target.location);
+    const used = await usedTable(into);
+    if (used) throw notEmpty(used, target.location);
     const meter = (message: string, total: number): ((rows: Row[]) => void) => {
       let done = 0;
       return (rows) => {
@@ -87,6 +107,7 @@ export async function copyStore(source: Database, target: Database, context: OpC
         (await countRows(into, table.name)) === expected && (await digestOf(into, table, advance)) === digest;
       if (!same) throw mismatch(table.name, target.location);
     }
+    await carryOver?.();
     return contents;
   });
   // The copy is committed by now, and must not be reported as failed.
@@ -113,16 +134,18 @@ async function digestOf(session: Session, table: TableDefinition, each: (rows: R
   return hash.digest("hex");
 }
 
-async function requireEmpty(session: Session, location: string): Promise<void> {
-  for (const { name } of copiedTables(session)) {
-    if (!(await firstRow(session, name))) continue;
-    throw new CairnError("target_not_empty", {
-      kind: "conflict",
-      message: `Nothing was copied: ${location} is not empty, and stores are never merged or overwritten.`,
-      fix: "Name a new file or, on PostgreSQL, a new schema with ?schema=NAME. To add one project to a store in use, give `cairn export` of it to `cairn import`.",
-      details: { table: name },
-    });
-  }
+async function usedTable(session: Session): Promise<string | undefined> {
+  for (const { name } of copiedTables(session)) if (await firstRow(session, name)) return name;
+  return undefined;
+}
+
+function notEmpty(table: string, location: string): CairnError {
+  return new CairnError("target_not_empty", {
+    kind: "conflict",
+    message: `Nothing was copied: ${location} is not empty, and stores are never merged.`,
+    fix: "Name a new file or, on PostgreSQL, a new schema with ?schema=NAME. To put a backup in this store's place, use `cairn restore FILE --replace`. To add one project to a store in use, give `cairn export` of it to `cairn import`.",
+    details: { table },
+  });
 }
 
 function unknownTable(table: string, location: string): CairnError {

@@ -5,24 +5,18 @@ import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { CairnError, unwritable } from "../../base/errors.ts";
 import { absolutePath } from "../../base/paths.ts";
+import { beforeSignalEnds } from "../../base/signals.ts";
 
 const STDIN = "-";
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 /** A temporary folder that goes too if a signal, such as Ctrl-C, ends the process. */
 function temporaryFolder(): { folder: string; remove(): void } {
   let folder: string | undefined;
   const remove = (): void => {
     if (folder) rmSync(folder, { recursive: true, force: true });
-    for (const signal of SIGNALS) process.off(signal, onSignal);
+    withdraw();
   };
-  const onSignal = (signal: NodeJS.Signals): void => {
-    // Whoever else listens decides whether the process ends.
-    if (process.listenerCount(signal) > 1) return;
-    remove();
-    process.kill(process.pid, signal);
-  };
-  for (const signal of SIGNALS) process.prependListener(signal, onSignal);
+  const withdraw = beforeSignalEnds(remove);
   try {
     folder = mkdtempSync(join(tmpdir(), "cairn-import-"));
     return { folder, remove };

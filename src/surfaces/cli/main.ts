@@ -3,6 +3,7 @@ import { asCairnError } from "../../base/errors.ts";
 import { keepHeapSmall } from "./heap.ts";
 import { isHookCall } from "./hook.ts";
 import { createProgram } from "./program.ts";
+import { closeAtEnd } from "./shutdown.ts";
 import { printable } from "./terminal.ts";
 
 const EXIT = { done: 0, failed: 1, usage: 2 };
@@ -14,6 +15,7 @@ const readerGone = (error: unknown): boolean => error instanceof Error && "code"
 export async function main(): Promise<void> {
   // Only now that the program has loaded, which is quicker with room for new objects.
   keepHeapSmall();
+  closeAtEnd();
   process.stderr.on("error", () => {});
   process.stdout.on("error", (error) => {
     if (readerGone(error)) return;

@@ -5,6 +5,10 @@ import { profiles } from "../../catalog.ts";
 import { kebab, LIST_SETTINGS, SETTING_GROUPS, type Settings, variableOf } from "../../settings/settings.ts";
 import { AS_OWNER } from "./op-command.ts";
 import { roleFor } from "./run.ts";
+import { shutdownSignal } from "./shutdown.ts";
+
+/** How long the calls under way may take after a signal. */
+const GRACE_MS = 5000;
 
 /** Over stdio, unless a profile's variables ask for HTTP. */
 export async function serveMcp(settings: Settings): Promise<void> {
@@ -12,14 +16,21 @@ export async function serveMcp(settings: Settings): Promise<void> {
   const { stdio = true, http } = replaced?.transports?.(settings.env()) ?? {};
   if (http) return (await import("./services.ts")).serve(settings, { stdio, stdioOptional: true });
   const { runStdio } = await import("../mcp/stdio.ts");
-  await App.using(settings, plainLog(settings.log), (app) => {
-    const { db, log, defaultProject } = app.runtime;
-    log.info({}, `Using project ${JSON.stringify(defaultProject)} in ${db.location}`);
-    app.workInBackground();
-    // A team's jobs are not for every member's editor to run.
-    if ((db.dialect === "sqlite" || replaced?.runsJobs) && settings.jobs === "on") void app.runJobs();
-    return runStdio(app);
-  });
+  const stop = shutdownSignal();
+  stop.addEventListener("abort", () => setTimeout(() => process.exit(), GRACE_MS).unref());
+  await App.using(
+    settings,
+    plainLog(settings.log),
+    (app) => {
+      const { db, log, defaultProject } = app.runtime;
+      log.info({}, `Using project ${JSON.stringify(defaultProject)} in ${db.location}`);
+      app.workInBackground();
+      // A team's jobs are not for every member's editor to run.
+      if ((db.dialect === "sqlite" || replaced?.runsJobs) && settings.jobs === "on") void app.runJobs();
+      return runStdio(app, stop);
+    },
+    { waits: true },
+  );
 }
 
 export function addSettings(

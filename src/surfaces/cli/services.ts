@@ -11,6 +11,7 @@ import { type HttpServer, startHttp } from "../http/server.ts";
 import { runStdio } from "../mcp/stdio.ts";
 import { allowBulkWork } from "./heap.ts";
 import { enterRepository } from "./repository.ts";
+import { shutdownSignal } from "./shutdown.ts";
 import { openBrowser, runningServer, signInLink } from "./sign-in.ts";
 import { writeOut } from "./terminal.ts";
 
@@ -18,13 +19,6 @@ import { writeOut } from "./terminal.ts";
 function structuredLog({ log: level }: Settings): Log {
   const formatters = { level: (label: string): object => ({ level: label }) };
   return pino({ level, formatters, timestamp: pino.stdTimeFunctions.isoTime }, process.stderr);
-}
-
-/** Aborts on the first SIGINT or SIGTERM. A second one of the same kind ends the process at once. */
-function shutdownSignal(): AbortSignal {
-  const controller = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => controller.abort());
-  return controller.signal;
 }
 
 async function until(signal: AbortSignal): Promise<void> {
@@ -54,22 +48,27 @@ interface Serving {
 export function serve(settings: Settings, { stdio, stdioOptional }: Serving): Promise<void> {
   allowBulkWork();
   const stop = shutdownSignal();
-  return App.using(settings, structuredLog(settings), async (app) => {
-    const server = await startHttp(app);
-    await serveUntil(app, server, stop, async () => {
-      if (stdio) {
-        await runStdio(app, stop);
-        return stdioOptional && !process.stdin.bytesRead ? until(stop) : undefined;
-      }
-      const { url } = server;
-      process.stdout.write(`Cairn is listening on ${url}\n  MCP:     ${url}/mcp\n  REST:    ${url}/openapi.json\n`);
-      if (server.apiUrl) process.stdout.write(`  API:     ${server.apiUrl}\n`);
-      const link = await welcomeLink(app, server).catch(() => undefined);
-      const way = link ? `${link} (signs you in, once)` : `${url} (to sign in, run: cairn console)`;
-      process.stdout.write(`  Console: ${way}\n`);
-      await until(stop);
-    });
-  });
+  return App.using(
+    settings,
+    structuredLog(settings),
+    async (app) => {
+      const server = await startHttp(app);
+      await serveUntil(app, server, stop, async () => {
+        if (stdio) {
+          await runStdio(app, stop);
+          return stdioOptional && !process.stdin.bytesRead ? until(stop) : undefined;
+        }
+        const { url } = server;
+        process.stdout.write(`Cairn is listening on ${url}\n  MCP:     ${url}/mcp\n  REST:    ${url}/openapi.json\n`);
+        if (server.apiUrl) process.stdout.write(`  API:     ${server.apiUrl}\n`);
+        const link = await welcomeLink(app, server).catch(() => undefined);
+        const way = link ? `${link} (signs you in, once)` : `${url} (to sign in, run: cairn console)`;
+        process.stdout.write(`  Console: ${way}\n`);
+        await until(stop);
+      });
+    },
+    { waits: stdio },
+  );
 }
 
 /** A shared server's output is collected with its logs, which is no place for a way in as the owner. */

@@ -41,7 +41,7 @@ export async function startHttp(app: App, port: number = app.settings.port): Pro
   });
   if (!isLoopback(host) && api?.open) {
     app.runtime.log.warn({}, `CAIRN_AUTH is none, so whoever can reach this port on ${host} can read and write.`);
-  } else if (!isLoopback(host) && !(await tokensExist(app.runtime.db))) {
+  } else if (!isLoopback(host) && !(await tokensExist(app.runtime.db).catch(() => true))) {
     app.runtime.log.warn(
       {},
       `On ${host} every caller needs a token, and none exists. Run: cairn token create --role agent`,

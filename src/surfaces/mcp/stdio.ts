@@ -17,6 +17,7 @@ export async function runStdio(app: App, signal?: AbortSignal): Promise<void> {
   });
   if (process.stdin.isTTY) log.info({}, "Waiting for an MCP client on stdin. For the commands, run: cairn --help");
   signal?.addEventListener("abort", () => transport.stopReading());
+  if (signal?.aborted) transport.stopReading();
   await transport.finished;
   await watch.close();
   await served.close();

@@ -4,6 +4,7 @@ import { append } from "../../../base/lists.ts";
 import { foldAccents } from "../../../base/text.ts";
 import type { Database } from "../../../db/database.ts";
 import { tagsOf } from "../../../graph/entities.ts";
+import { cacheKeyOf } from "../../../graph/rebuild.ts";
 import type { View } from "../../../graph/view.ts";
 
 const LONGEST_WORD = 64;
@@ -60,8 +61,7 @@ export class Vocabulary {
   static async of(db: Database, view: View): Promise<Vocabulary> {
     const projects = Vocabulary.#known.get(db) ?? new LRUCache<string, Vocabulary>({ max: MOST_PROJECTS });
     Vocabulary.#known.set(db, projects);
-    // A restore may bring another project under the same id.
-    const key = `${view.project.id} ${view.project.created_at}`;
+    const key = cacheKeyOf(view.project);
     const vocabulary = projects.get(key) ?? new Vocabulary();
     projects.set(key, vocabulary);
     await vocabulary.#catchUp(view);

@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { cacheKeyOf } from "../../../graph/rebuild.ts";
 import type { View } from "../../../graph/view.ts";
 import { readBlock, type SignBlock } from "./signs.ts";
 import type { VectorSet } from "./tables.ts";
@@ -27,7 +28,7 @@ export async function blocksSince(
 
 /** The sign bits of the sets that this process has searched lately. */
 export class BlockCache {
-  readonly #sets = new LRUCache<number, { sequence: number; blocks: SignBlock[] }>({
+  readonly #sets = new LRUCache<string, { sequence: number; blocks: SignBlock[] }>({
     maxSize: CACHE_BYTES,
     // A set larger than the cache has it to itself.
     sizeCalculation: ({ blocks }) =>
@@ -39,11 +40,12 @@ export class BlockCache {
 
   /** At least as new as `view`, which must be a read: a write may yet be rolled back. */
   async blocksOf(view: View, set: VectorSet): Promise<SignBlock[]> {
-    const { sequence = 0, blocks: known = [] } = this.#sets.get(set.id) ?? {};
+    const key = `${cacheKeyOf(view.project)} ${set.id}`;
+    const { sequence = 0, blocks: known = [] } = this.#sets.get(key) ?? {};
     if (sequence >= set.sequence) return known;
     const newer = await blocksSince(view, set, sequence);
     const blocks = [...new Map([...known, ...newer].map((block) => [block.base, block])).values()];
-    this.#sets.set(set.id, { sequence: set.sequence, blocks });
+    this.#sets.set(key, { sequence: set.sequence, blocks });
     return blocks;
   }
 }

@@ -1,0 +1,56 @@
+import { randomBytes } from "node:crypto";
+import type { Session } from "../../db/database.ts";
+import { listProjects, updateControl } from "../../graph/projects.ts";
+import { withGeneration } from "../../graph/rebuild.ts";
+
+/**
+ * Empties a store that a backup is to fill. Gives what to run once it has, in the same transaction, so that nothing that
+ * a running process or an agent still holds from before is taken for the backup's.
+ */
+export async function emptyStore(session: Session, tables: readonly string[]): Promise<() => Promise<void>> {
+  const { sql } = session;
+  const projects = await listProjects(session);
+  const deleted = await sql.selectFrom("deleted_projects").selectAll().execute();
+  const revoked = await sql
+    .selectFrom("tokens")
+    .select(["id", "revoked_at"])
+    .where("revoked_at", "is not", null)
+    .execute();
+  const running = await sql
+    .selectFrom("jobs")
+    .select(["project_id", "id", "attempts"])
+    .where("state", "=", "running")
+    .execute();
+  for (const { id } of projects) {
+    await session.substrings.clear(id);
+    await session.neighbours?.drop(id);
+  }
+  for (const table of tables) await sql.deleteFrom(table as "changes").execute();
+
+  return async () => {
+    const restored = await listProjects(session);
+    const generation = randomBytes(8).toString("hex");
+    for (const project of restored) {
+      // An id that was given out since the backup must not come to name something else.
+      const given = projects.filter(({ tag }) => tag === project.tag).map(({ counter }) => counter);
+      const counter = Math.max(project.counter, ...given);
+      await updateControl({ session, project }, { counter, derived: withGeneration(project, generation) });
+    }
+    const gone = [...projects, ...deleted].filter(({ id }) => !restored.some((project) => project.id === id));
+    await session.insert(
+      "deleted_projects",
+      gone.map(({ id, tag }) => ({ id, tag })),
+      ["id"],
+    );
+    for (const { id, revoked_at } of revoked)
+      await sql.updateTable("tokens").set({ revoked_at }).where("id", "=", id).execute();
+    // Voids the leases of workers that are further on than the backup.
+    for (const { project_id, id, attempts } of running)
+      await sql
+        .updateTable("jobs")
+        .set({ attempts: attempts + 1 })
+        .where("project_id", "=", project_id)
+        .where("id", "=", id)
+        .execute();
+  };
+}
