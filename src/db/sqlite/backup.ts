@@ -2,6 +2,7 @@ import { accessSync, constants, mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type CairnError, messageOf, unreadable } from "../../base/errors.ts";
+import { beforeSignalEnds } from "../../base/signals.ts";
 import type { Database, Schema } from "../database.ts";
 import { currentFormat, EMPTY } from "../format.ts";
 import { Connection } from "./connection.ts";
@@ -27,7 +28,11 @@ export async function openSqliteBackup(path: string, schema: Schema): Promise<Da
   if (found === currentFormat(schema)) return new SqliteDatabase(new Connection(path, { readOnly: true }), schema);
 
   const folder = mkdtempSync(join(tmpdir(), "cairn-restore-"));
-  const discard = (): void => rmSync(folder, { recursive: true, force: true });
+  const discard = (): void => {
+    rmSync(folder, { recursive: true, force: true });
+    withdraw();
+  };
+  const withdraw = beforeSignalEnds(discard);
   try {
     const copy = join(folder, "upgraded.db");
     await snapshotFile(path, copy);
