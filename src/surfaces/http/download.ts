@@ -43,14 +43,17 @@ export function download(app: App): Handler<Env> {
       Object.entries({ format, project, student, date }).filter(([, value]) => value !== undefined),
     );
     const kind = await fileKindOf(formats.exports, format);
-    const { file, size } = await spool((draft) =>
-      app.call(op, input, { caller, signal: c.req.raw.signal, output: (chunk) => draft.appendFile(chunk) }),
-    );
+    let notices: unknown;
+    const { file, size } = await spool(async (draft) => {
+      const output = (chunk: string): Promise<void> => draft.appendFile(chunk);
+      ({ notices } = (await app.call(op, input, { caller, signal: c.req.raw.signal, output })).result);
+    });
     const name = ["cairn", project, format !== "cairn" && format].filter(Boolean).join("-");
     const headers = {
       "Content-Type": `${kind?.mediaType}; charset=utf-8`,
       "Content-Length": String(size),
       "Content-Disposition": `attachment; filename="${name.replace(/[^\w.-]+/g, "_")}.${kind?.extension}"`,
+      ...(Array.isArray(notices) && { "Cairn-Notices": encodeURIComponent(notices.join("\n")) }),
     };
     if (c.req.method === "HEAD") return file.close().then(() => c.body(null, 200, headers));
     const content = addAbortSignal(c.req.raw.signal, file.createReadStream({ start: 0 }));

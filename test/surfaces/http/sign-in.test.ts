@@ -114,7 +114,9 @@ describe.each(databases)("signing in on $name", ({ createDatabase }) => {
     await remember(server.rest({ token }), { about: "Zoë", type: "note", text: "Rows" });
     const get = (query: string, secret?: string) =>
       fetch(`${server.url}/v1/export?${query}`, { headers: headersOf({ token: secret }) });
+    await remember(server.rest({ token }), { about: "Zoë", text: "Swam", validUntil: "2020" });
     const file = await get("format=memory&project=a%2Fb", token);
+    expect(decodeURIComponent(file.headers.get("cairn-notices"))).toMatch(/^Left out 1 ended or future fact\./);
     expect(file.headers.get("content-disposition")).toBe('attachment; filename="cairn-a_b-memory.jsonl"');
     expect(await file.text()).toBe(memoryJsonl([entity("Zoë", ["Rows"])]));
     expect((await get("format=memory&project=a%2Fb")).status).toBe(401);

@@ -1,7 +1,7 @@
 import { Download } from "lucide-preact";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { act, report } from "../../lib/acts.ts";
+import { act, report, toast } from "../../lib/acts.ts";
 import { call, Failure, type Input, type Result, request } from "../../lib/api.ts";
 import { textOf } from "../../lib/files.ts";
 import { count } from "../../lib/format.ts";
@@ -85,6 +85,8 @@ async function download(format: string): Promise<void> {
   link.href = URL.createObjectURL(await response.blob());
   link.download = /filename="(.+)"/.exec(response.headers.get("content-disposition") ?? "")?.[1] ?? name;
   link.click();
+  const notices = response.headers.get("cairn-notices");
+  if (notices) toast.value = { message: "Exported", detail: decodeURIComponent(notices) };
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 

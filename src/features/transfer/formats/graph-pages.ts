@@ -1,4 +1,5 @@
 import { idsOf } from "../../../base/lists.ts";
+import { count } from "../../../base/text.ts";
 import { factsTouching, holdsAt } from "../../../graph/facts.ts";
 import type { Entity, Fact } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
@@ -34,8 +35,13 @@ interface Drawing {
 }
 
 /** Writes the graph as it holds now: every node, then every edge. The missing end of a relation is a node too. */
-export async function draw(view: View, output: OpContext["output"], drawing: Drawing): Promise<Exported> {
+export async function draw(
+  view: View,
+  { output, notice }: Pick<OpContext, "output" | "notice">,
+  drawing: Drawing,
+): Promise<Exported> {
   const written = { entities: 0, relations: 0 };
+  let omitted = 0;
   const current = (facts: Fact[]): Fact[] => facts.filter((fact) => holdsAt(fact, view.now));
   await output(drawing.opening);
   for await (const page of entityPages(view)) {
@@ -55,7 +61,9 @@ export async function draw(view: View, output: OpContext["output"], drawing: Dra
     const links = current(page);
     await output(links.map(drawing.edge).join(""));
     written.relations += links.length;
+    omitted += page.length - links.length;
   }
   await output(drawing.closing);
+  if (omitted > 0) notice(`Left out ${count(omitted, "ended or future relation")}. The csv format keeps them.`);
   return written;
 }

@@ -64,6 +64,8 @@ function edge(link: Fact): string {
 export const graphmlExporter: Exporter = {
   mediaType: "application/graphml+xml",
   extension: "graphml",
-  toStream: ({ graph, output }) =>
-    graph.read((view) => draw(view, output, { opening: OPENING, nodes, edge, closing: "  </graph>\n</graphml>\n" })),
+  toStream: (context) =>
+    context.graph.read((view) =>
+      draw(view, context, { opening: OPENING, nodes, edge, closing: "  </graph>\n</graphml>\n" }),
+    ),
 };

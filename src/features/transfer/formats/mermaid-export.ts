@@ -15,12 +15,16 @@ export const mermaidExporter: Exporter = {
       return output(chunk);
     }
     const written = await graph.read((view) =>
-      draw(view, counted, {
-        opening: `${mermaidLine.opening}\n`,
-        nodes: (entities) => entities.map(({ id, name }) => `${mermaidLine.node(id, name)}\n`),
-        edge: (link) => `${mermaidLine.link(link.subject_id, link.predicate ?? "", link.object_id ?? 0)}\n`,
-        closing: "",
-      }),
+      draw(
+        view,
+        { output: counted, notice },
+        {
+          opening: `${mermaidLine.opening}\n`,
+          nodes: (entities) => entities.map(({ id, name }) => `${mermaidLine.node(id, name)}\n`),
+          edge: (link) => `${mermaidLine.link(link.subject_id, link.predicate ?? "", link.object_id ?? 0)}\n`,
+          closing: "",
+        },
+      ),
     );
     if (written.relations > MOST.edges || characters > MOST.characters) {
       notice(
