@@ -8,6 +8,11 @@ export const LIMITS = {
   items: { most: 10_000, label: "10,000 items a call", fix: "Send several calls, or use `cairn import`." },
   nestedItems: { most: 100_000, label: "100,000 items in all the lists of a call", fix: "Send several calls." },
   request: { most: 32 * 2 ** 20, label: "32 MB a request", fix: "Send several calls, or use `cairn import`." },
+  file: {
+    most: 256 * 2 ** 20,
+    label: "256 MB a text file",
+    fix: "Split it, as `split -C 200M FILE` does, and give each part in turn.",
+  },
   depth: { most: 64, label: "64 levels of JSON", fix: "Flatten the input." },
 } as const;
 

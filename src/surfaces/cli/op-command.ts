@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 import { Argument, type Command, Option } from "commander";
 import { invalid, jsonFault, unreadable } from "../../base/errors.ts";
-import { LIMITS, overLimit } from "../../base/limits.ts";
+import { LIMITS, type Limit, overLimit } from "../../base/limits.ts";
 import { absolutePath } from "../../base/paths.ts";
 import { utf8 } from "../../base/utf8.ts";
 import { isRecord } from "../../ops/arguments.ts";
@@ -87,7 +87,7 @@ export async function inputOf(command: Command, op: Op): Promise<Record<string, 
     const split = Array.isArray(value) && WITH_COMMAS.has(name) ? value.join().split(/\s*,\s*/) : value;
     if (value !== undefined) (inItem ? item : input)[name] = split;
   }
-  if (op.cli?.file && flags.file !== undefined) input[op.cli.file] = await readText(flags.file);
+  if (op.cli?.file && flags.file !== undefined) input[op.cli.file] = await readText(flags.file, "file");
   if (op.cli?.unseen && positionals(op).every((name) => name in input)) input[op.cli.unseen] = await readUnseen();
   if (op.cli?.item && (flags.input === undefined || Object.keys(item).length > 0)) input[op.cli.item] = [item];
   return input;
@@ -109,13 +109,13 @@ async function readInput(path: string): Promise<Record<string, unknown>> {
   throw invalid(`--input ${path} does not hold a JSON object.`, "Give the operation's fields as one object.");
 }
 
-async function readText(path: string): Promise<string> {
+async function readText(path: string, limit: Limit = "request"): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;
   try {
     for await (const chunk of path === "-" ? process.stdin : createReadStream(absolutePath(path))) {
       size += chunk.length;
-      if (size > LIMITS.request.most) throw overLimit("request", path);
+      if (size > LIMITS[limit].most) throw overLimit(limit, path);
       chunks.push(chunk);
     }
     return utf8.decode(Buffer.concat(chunks));

@@ -1,14 +1,13 @@
 import { type Dirent, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../../../base/errors.ts";
+import { LIMITS } from "../../../../base/limits.ts";
 import { toStorable } from "../../../../base/text.ts";
 import { utf8 } from "../../../../base/utf8.ts";
 import { Unreadable } from "./document.ts";
 
 /** Where a vault keeps what is not a note. */
 export const STATE = ".cairn";
-
-const MOST_BYTES = 32 * 2 ** 20;
 
 export const isMarkdown = (path: string): boolean => /\.(md|markdown)$/i.test(path);
 export const isText = (path: string): boolean => isMarkdown(path) || /\.(txt|text)$/i.test(path);
@@ -43,11 +42,11 @@ export function* entriesOf(root: string, folder = "", wanted = isText): Generato
 export function readText(root: string, path: string): string {
   let bytes: Buffer | undefined;
   try {
-    if (statSync(join(root, path)).size <= MOST_BYTES) bytes = readFileSync(join(root, path));
+    if (statSync(join(root, path)).size <= LIMITS.file.most) bytes = readFileSync(join(root, path));
   } catch (error) {
     throw new Unreadable(messageOf(error));
   }
-  if (!bytes) throw new Unreadable("it is over 32 MB; split it");
+  if (!bytes) throw new Unreadable(`it is over the limit of ${LIMITS.file.label}; split it`);
   try {
     return toStorable(utf8.decode(bytes).replace(/\r\n?/g, "\n"));
   } catch {

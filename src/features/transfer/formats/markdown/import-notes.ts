@@ -20,7 +20,7 @@ import {
 import { linkKey, stemOf } from "./file-names.ts";
 import { attempt, entriesOf, type FolderEntry, isMarkdown, readText } from "./folder.ts";
 import { idIn } from "./note.ts";
-import { hasWords, sourceOf } from "./sources.ts";
+import { hasWords, instalmentsOf, sourceOf } from "./sources.ts";
 
 const READ_KEYS = /^(title|type|tags|aliases|permalink) *:/;
 
@@ -90,33 +90,35 @@ async function* recordsOf(
   { names, nameOf }: NoteIndex,
   { notice }: OpContext,
 ): AsyncGenerator<ReadResult> {
-  let [bytes, secrets] = [0, 0];
-  function redacted(block: NoteBlock): NoteBlock {
-    const { text, found } = redactSecrets(block.text);
+  let [bytes, secrets, position] = [0, 0, 0];
+  function redact(given: string): string {
+    const { text, found } = redactSecrets(given);
     secrets += found;
-    return { ...block, text };
+    return text;
   }
-  for (const [index, entry] of entries.entries()) {
+  for (const entry of entries) {
     const read = parseNote(root, entry);
+    const place = { line: ++position, file: entry.path, bytes };
     if (!(read instanceof Unreadable)) bytes += read.text.length;
-    const place = { line: index + 1, file: entry.path, bytes };
     const fault = read instanceof Unreadable ? read : read.broken;
     if (fault) yield { ...place, shownLine: fault.line ?? 1, problem: fault.message };
     if (read instanceof Unreadable) continue;
 
-    const { text, yaml, front, blocks } = read;
+    const { text, yaml, front } = read;
     const name = names.get(entry.path) ?? stemOf(entry.path);
-    const note =
-      blocks &&
-      readBasicMemory(
-        name,
-        front,
-        blocks.map((block) => (block.kind === "item" ? redacted(block) : block)),
-        nameOf,
-      );
+    const blocks = read.blocks?.map((block) =>
+      block.kind === "item" ? { ...block, text: redact(block.text) } : block,
+    );
+    const note = blocks && readBasicMemory(name, front, blocks, nameOf);
     for (const { line, record } of note?.records ?? []) yield { ...place, shownLine: line, record };
     const rest = note ? `${entriesExcept(yaml, READ_KEYS)}\n${note.prose}`.trim() : text;
-    if (!note || hasWords(rest)) yield { ...place, shownLine: 1, record: sourceOf(root, entry.path, rest, front) };
+    if (note && !hasWords(rest)) continue;
+    for (const record of instalmentsOf(sourceOf(root, entry.path, rest, front), redact)) {
+      // A batch ends, and an import resumes, only between lines.
+      if (record.again) place.line = ++position;
+      place.bytes += record.text?.length ?? 0;
+      yield { ...place, shownLine: 1, record };
+    }
   }
   if (secrets > 0) notice(redactedNotice(secrets));
 }

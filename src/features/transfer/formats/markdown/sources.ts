@@ -1,5 +1,8 @@
 import { basename } from "node:path";
+import { LIMITS } from "../../../../base/limits.ts";
 import { tryParseTime } from "../../../../base/time.ts";
+import { splitDocument } from "../../../../knowledge/sources/split.ts";
+import { BATCH_BYTES } from "../../import-lines.ts";
 import type { SourceRecord } from "../../import-record.ts";
 import { type FrontMatter, textOf } from "./document.ts";
 import { stemOf } from "./file-names.ts";
@@ -13,6 +16,22 @@ export function sourceOf(root: string, path: string, text: string, front: FrontM
     date: [front.date, front.created].map(textOf).find((date) => date && tryParseTime(date) !== undefined),
     text,
   };
+}
+
+/** A text that no request could hold is stored in instalments, so that no batch keeps other writers waiting long. */
+export function* instalmentsOf(source: SourceRecord, redact: (text: string) => string): Generator<SourceRecord> {
+  const { text = "" } = source;
+  if (Buffer.byteLength(text) <= LIMITS.request.most) return yield source;
+  let [taken, again] = ["", false];
+  // Redacted whole, since a cut could divide a key.
+  for (const passage of splitDocument(redact(text))) {
+    if (taken.length >= BATCH_BYTES) {
+      yield { ...source, text: taken, again };
+      [taken, again] = ["", true];
+    }
+    taken += `${passage}\n\n`;
+  }
+  yield { ...source, text: taken, again };
 }
 
 /** Whether there is more than headings and rules. */
