@@ -9,3 +9,9 @@ export function modelError(code: string, message: string, fix: string, cause?: u
 export function lasting(code: string, message: string, fix: string): CairnError {
   return new CairnError(code, { kind: "invalid", message, fix });
 }
+
+/** Whether a call that failed without a reply may have been charged all the same. One that was refused is not. */
+export function mayBeCharged(error: unknown): boolean {
+  const unanswered = ["model_timed_out", "model_not_ready", "model_reply_unreadable"];
+  return !(error instanceof CairnError) || unanswered.includes(error.code);
+}

@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import type { CairnError } from "../base/errors.ts";
-import type { Spent } from "./usage.ts";
+import type { Reserve, Spent, Usage } from "./usage.ts";
 
 export type Purpose = "query" | "document";
 
@@ -16,6 +16,8 @@ export interface Embedder {
   readonly scale: Scale;
   /** Where the model is now. One that is still on the hub is downloaded by the first call. */
   whereabouts(): "disk" | "hub" | "server";
+  /** Of a server's model: the most that embedding these documents can take. */
+  mostFor?(texts: readonly string[]): Usage;
   /**
    * One vector of unit length for each text. Queries go ahead of waiting documents. A server's model tells `spent` of
    * each request. Throws `CairnError`.
@@ -48,7 +50,7 @@ export interface LanguageModel {
   /** What keeps any call from being made, such as a missing key. Asks no server. */
   obstacle(): CairnError | undefined;
   /** Tells `spent` of every reply, even one that cannot be read. Throws `CairnError`. */
-  ask<Item>(question: Question<Item>, spent: Spent, signal?: AbortSignal): Promise<Item[]>;
+  ask<Item>(question: Question<Item>, spent: Spent, signal?: AbortSignal, reserve?: Reserve): Promise<Item[]>;
 }
 
 /** Nothing is loaded until the first call. An aborted call returns at once, while a download or load carries on. */

@@ -11,7 +11,11 @@ import type { LocalModels } from "./local/local.ts";
 import { folderOf, identify } from "./local/source.ts";
 import type { Embedder, LanguageModel, Models, Reranker } from "./models.ts";
 import type { OpenAiEmbeddings } from "./openai.ts";
+import { costOf, listPrice } from "./prices.ts";
 import { until } from "./waiting.ts";
+
+/** One try at a batch of documents ends within this. */
+const EMBEDDING_MS = 120_000;
 
 export function openModels(settings: Settings, env: NodeJS.ProcessEnv, log: Log): Models {
   const closing = new AbortController();
@@ -41,6 +45,12 @@ export function openModels(settings: Settings, env: NodeJS.ProcessEnv, log: Log)
       id: `openai:${model}${dimensions ? `/${dimensions}` : ""}${baseUrl && URL.canParse(baseUrl) ? `@${new URL(baseUrl).host}` : ""}`,
       scale: traitsOf(model).scale,
       whereabouts: () => "server",
+      mostFor(texts) {
+        // No token is shorter than a byte.
+        const inputTokens = Buffer.byteLength(texts.join(" "));
+        const most = { provider: "openai", model, inputTokens, outputTokens: 0, durationMs: EMBEDDING_MS };
+        return { ...most, cost: costOf(most, listPrice(model)) };
+      },
       embed: (texts, purpose, signal, spent) =>
         until([signal, closing.signal], async (wanted) => {
           client ??= import("./openai.ts").then(({ OpenAiEmbeddings }) => new OpenAiEmbeddings(service));
@@ -64,11 +74,11 @@ export function openModels(settings: Settings, env: NodeJS.ProcessEnv, log: Log)
     return {
       id: settings.llm,
       obstacle: () => obstacle,
-      ask: (question, spent, signal) =>
+      ask: (question, spent, signal, reserve) =>
         until([signal, closing.signal], async (wanted) => {
           if (obstacle) throw obstacle;
           client ??= import("./language/client.ts").then(({ LanguageClient }) => new LanguageClient(service, settings));
-          return (await client).ask({ ...question, input: masked(question.input) }, spent, wanted);
+          return (await client).ask({ ...question, input: masked(question.input) }, spent, wanted, reserve);
         }),
     };
   }

@@ -13,3 +13,6 @@ export interface Usage {
 }
 
 export type Spent = (usage: Usage) => void;
+
+/** Asked before a paid call is sent, with the most that it can take. It throws if the call may not be made. */
+export type Reserve = (most: Usage, signal: AbortSignal) => Promise<void>;

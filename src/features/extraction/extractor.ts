@@ -1,4 +1,4 @@
-import type { Usage } from "../../models/usage.ts";
+import type { Reserve, Spent } from "../../models/usage.ts";
 
 export const TRIPLE_TYPES = ["ENTITY_ENTITY", "ENTITY_EVENT", "EVENT_EVENT", "EMOTIONAL_CONTEXT"] as const;
 export type TripleType = (typeof TRIPLE_TYPES)[number];
@@ -71,9 +71,9 @@ export interface Calls {
   signal: AbortSignal;
   /**
    * Runs `ask` unless this run has already finished a call with the same `request`, and keeps its answer, which must be
-   * JSON. What `ask` passes to `spent` is recorded even if it then throws. Refuses once the spending cap is reached.
+   * JSON. What `ask` passes to `spent` is recorded even if it then throws. `reserve` keeps the spending cap.
    */
-  once<Answer>(request: string, ask: (spent: (usage: Usage) => void) => Promise<Answer>): Promise<Answer>;
+  once<Answer>(request: string, ask: (spent: Spent, reserve: Reserve) => Promise<Answer>): Promise<Answer>;
 }
 
 export interface Extractor {

@@ -22,7 +22,7 @@ export { indexerService };
 
 const indexer = offer(
   indexerService,
-  ({ db, models }) => models.embedder && new Indexer(db, models.embedder),
+  ({ db, models, settings }) => models.embedder && new Indexer(db, models.embedder, settings.spendingCap),
   (started) => started?.close(),
 );
 

@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import { CairnError } from "../../base/errors.ts";
 import { sum } from "../../base/lists.ts";
 import type { Session } from "../../db/database.ts";
 import type { View } from "../../graph/view.ts";
@@ -13,14 +12,14 @@ export interface Spending {
   cost: number | null;
 }
 
-const UNITS_A_DOLLAR = 1e9;
+export const UNITS_A_DOLLAR = 1e9;
 export const NOTHING_SPENT: Spending = { calls: 0, inputTokens: 0, outputTokens: 0, cost: 0 };
 
 export interface UsageRecord extends Usage {
   /** An id that is already stored is replaced, so that an import can be repeated. */
   id?: string;
   at?: number;
-  /** `extraction`, `conceptualization` or `embed`. */
+  /** `extraction`, `conceptualization` or `embed`; or, for a reservation, `reserved` or `unanswered`. */
   operation: string;
   stage?: string;
   source?: string | null;
@@ -104,21 +103,14 @@ export async function spendingOf(
 }
 
 export function spentThisMonth(view: View): Promise<Spending> {
+  return spendingOf(view, startOfMonth());
+}
+
+export function startOfMonth(): number {
   const today = new Date();
-  return spendingOf(view, Date.UTC(today.getUTCFullYear(), today.getUTCMonth()));
+  return Date.UTC(today.getUTCFullYear(), today.getUTCMonth());
 }
 
 export function dollars(amount: number): string {
   return `$${amount >= 0.1 || amount === 0 ? amount.toFixed(2) : Number(amount.toPrecision(2))}`;
-}
-
-export async function checkCap(view: View, cap: number | undefined): Promise<void> {
-  if (cap === undefined) return;
-  const spent = (await spentThisMonth(view)).cost ?? 0;
-  if (spent < cap) return;
-  throw new CairnError("spending_cap", {
-    kind: "forbidden",
-    message: `This project has spent ${dollars(spent)} on models this month, and its spending cap is ${dollars(cap)}.`,
-    fix: "Raise CAIRN_SPENDING_CAP, or wait for next month.",
-  });
 }

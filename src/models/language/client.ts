@@ -7,7 +7,7 @@ import type { Settings } from "../../settings/settings.ts";
 import { lasting, modelError } from "../errors.ts";
 import type { Question } from "../models.ts";
 import { costOf } from "../prices.ts";
-import type { Spent, Usage } from "../usage.ts";
+import type { Reserve, Spent, Usage } from "../usage.ts";
 import { connect } from "./providers.ts";
 import { type Refusal, refusalOf } from "./refusals.ts";
 import { readList } from "./reply.ts";
@@ -24,6 +24,8 @@ const LONGEST_PAUSE_MS = 30_000;
 const LONGEST_BOUNDED_LIST = 120;
 /** For a server that reports no usage, so that its calls still count towards a cap. */
 const BYTES_PER_TOKEN = 4;
+/** For what a provider adds to a prompt: roles, and its own words about the schema. */
+const FRAMING_TOKENS = 1000;
 
 interface Reply {
   text: string;
@@ -46,9 +48,13 @@ export class LanguageClient {
     this.#limit = pLimit(settings.llmConcurrency);
   }
 
-  async ask<Item>(question: Question<Item>, spent: Spent, signal: AbortSignal): Promise<Item[]> {
+  async ask<Item>(question: Question<Item>, spent: Spent, signal: AbortSignal, reserve?: Reserve): Promise<Item[]> {
     const { model } = this.#service;
-    const { text, finishReason, usage } = await this.#limit(() => this.#persist(question, signal));
+    const { text, finishReason, usage } = await this.#limit(async () => {
+      await this.#waitOutHold(signal);
+      await reserve?.(this.#most(question), signal);
+      return this.#persist(question, signal);
+    });
     spent(usage);
     if (finishReason === "length") {
       throw lasting(
@@ -61,6 +67,16 @@ export class LanguageClient {
       throw lasting("model_declined", `${model} declined to work on this text.`, "Use another model for it.");
     }
     return readList(text, question, model);
+  }
+
+  /** No token is shorter than a byte, and no reply longer than the limit that is sent. A refused try costs nothing. */
+  #most({ instructions, input, asked }: Question<unknown>): Usage {
+    const { provider, model, price } = this.#service;
+    const { llmMaxTokens, llmTimeout } = this.#settings;
+    const inputTokens =
+      Buffer.byteLength(instructions + input + JSON.stringify(z.toJSONSchema(asked))) + FRAMING_TOKENS;
+    const most = { provider, model, inputTokens, outputTokens: llmMaxTokens, durationMs: llmTimeout * 1000 };
+    return { ...most, cost: costOf(most, price) };
   }
 
   async #persist(question: Question<unknown>, signal: AbortSignal): Promise<Reply> {

@@ -15,7 +15,7 @@ export function llmExtractor(model: LanguageModel, method: Settings["extractionM
 
   function ask<Item>(question: Question<Item>, calls: Calls, about: unknown = question.input): Promise<Item[]> {
     const request = `${question.list}:${digest(JSON.stringify([model.id, about]))}`;
-    return calls.once(request, (spent) => model.ask(question, spent, calls.signal));
+    return calls.once(request, (spent, reserve) => model.ask(question, spent, calls.signal, reserve));
   }
 
   return {

@@ -1,6 +1,6 @@
 import { head } from "../../../base/text.ts";
 import type { Embedder } from "../../../models/models.ts";
-import type { Spent } from "../../../models/usage.ts";
+import type { Reserve, Spent } from "../../../models/usage.ts";
 import type { ClaimedText, EmbeddedText } from "./queue.ts";
 
 /** No model reads more of a text than this. */
@@ -16,7 +16,10 @@ export async function embedClaims(
   claims: ClaimedText[],
   signal: AbortSignal,
   spent: Spent,
+  reserve?: Reserve,
 ): Promise<EmbeddedText[]> {
+  const most = reserve && embedder.mostFor?.(claims.flatMap(({ text }) => [head(text, LONGEST_TEXT), HARMLESS]));
+  if (most) await reserve?.(most, signal);
   const attempt = async (some: ClaimedText[]): Promise<EmbeddedText[]> => {
     const texts = some.map(({ text }) => head(text, LONGEST_TEXT));
     const vectors = await embedder.embed(texts, "document", signal, spent);

@@ -6,7 +6,7 @@ import type { Embedder } from "../../../models/models.ts";
 import type { Usage } from "../../../models/usage.ts";
 import type { BackgroundTask } from "../../../ops/background.ts";
 import { defineService } from "../../../ops/services.ts";
-import { addUsage } from "../../spending/index.ts";
+import { addUsage, Reservation } from "../../spending/index.ts";
 import { BlockCache } from "./blocks.ts";
 import { embedClaims } from "./embed.ts";
 import { extendGraph } from "./neighbours.ts";
@@ -35,13 +35,15 @@ export class Indexer {
   /** Why the background work last failed, until it next succeeds. */
   problem: string | undefined;
   readonly #db: Database;
+  readonly #cap: number | undefined;
   readonly #closing = new AbortController();
   readonly #tasks = new Set<Promise<unknown>>();
   /** The batches under way, by project. */
   readonly #batches = new Map<string, Promise<Pass>>();
   #size = BATCH.least * 2;
 
-  constructor(db: Database, embedder: Embedder) {
+  constructor(db: Database, embedder: Embedder, spendingCap?: number) {
+    this.#cap = spendingCap;
     this.#db = db;
     this.embedder = embedder;
   }
@@ -84,7 +86,8 @@ export class Indexer {
   async #pass(project: string, terms: Terms, closing: AbortSignal): Promise<Pass> {
     const db = this.#db;
     const model = this.embedder.id;
-    if (!(await reading(db, project, (view) => hasWork(view, model, terms)))) return { claimed: 0, stored: 0 };
+    const id = await reading(db, project, async (view) => (await hasWork(view, model, terms)) && view.project.id);
+    if (!id) return { claimed: 0, stored: 0 };
     const next = (): ReturnType<typeof claim> =>
       holding(db, project, (view) => claim(view, model, terms)).then((got) => got ?? []);
     let claims = await next();
@@ -96,8 +99,10 @@ export class Indexer {
 
     const started = performance.now();
     const used: Usage[] = [];
+    const reservation = new Reservation(db, id, this.#cap);
     const finish = <T>(work: (view: View) => Promise<T>): Promise<T | undefined> =>
       holding(db, project, async (view) => {
+        await reservation.release(view.session);
         if (used.length > 0)
           await addUsage(
             view,
@@ -105,13 +110,17 @@ export class Indexer {
           );
         return work(view);
       });
-    const outcomes = await embedClaims(this.embedder, claims, closing, (usage) => used.push(usage)).catch(
-      async (error: unknown) => {
-        // On the way out, waiting for the lock would hold up the exit. The claims lapse anyway.
-        if (!closing.aborted) await finish((view) => release(view, model, claims));
-        throw error;
-      },
-    );
+    const outcomes = await embedClaims(
+      this.embedder,
+      claims,
+      closing,
+      (usage) => used.push(usage),
+      (most) => reservation.take(most, closing),
+    ).catch(async (error: unknown) => {
+      // On the way out, waiting for the lock would hold up the exit. The claims lapse anyway.
+      if (!closing.aborted) await finish((view) => release(view, model, claims));
+      throw error;
+    });
     if (claims.length === this.#size) {
       const size = performance.now() - started < BATCH.ms ? this.#size * 2 : this.#size / 2;
       this.#size = Math.min(BATCH.most, Math.max(BATCH.least, size));
