@@ -59,8 +59,7 @@ export async function recordChange(
  */
 export async function presentOf({ sql }: Session, project: Project): Promise<number> {
   const journal = sql.selectFrom("changes").select("at").where("project_id", "=", project.id);
-  const { at = 0 } =
-    (await journal.where("id", "<=", project.counter).orderBy("id", "desc").limit(1).executeTakeFirst()) ?? {};
+  const { at = 0 } = (await journal.orderBy("id", "desc").limit(1).executeTakeFirst()) ?? {};
   const clock = Date.now();
   return clock < at ? at + 1 : clock;
 }

@@ -62,5 +62,9 @@ test("everyday calls on a new SQLite file seek their rows, and never read throug
     );
   expect(steps.length).toBeGreaterThan(50);
   const sweeping = /^SCAN (?!substrings)|\(project_id=\?\)|block=\?\)|\(project_id=\? AND \w+[<>]\?/;
-  expect(steps.filter(({ detail }) => sweeping.test(detail) && !SMALL.test(detail))).toEqual([]);
+  // This one reads a single row, at the end of the key.
+  const latestChange = /^select "at" from "changes" where "project_id" = \? order by "id" desc limit/;
+  expect(
+    steps.filter(({ detail, sql }) => !latestChange.test(sql) && sweeping.test(detail) && !SMALL.test(detail)),
+  ).toEqual([]);
 });

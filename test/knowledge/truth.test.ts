@@ -2,8 +2,10 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { homeKind } from "../../src/graph/homes.ts";
+import { connect } from "../support/connect.ts";
 import { databases } from "../support/databases.ts";
 import { ownerAndAgent } from "../support/owner.ts";
+import { pipelineOn } from "../support/pipeline.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
 const livesIn = (to: string, more: object = {}) => ({ about: "Kim", relation: "lives_in", to, ...more });
@@ -109,6 +111,23 @@ describe.each(databases)("on $name", ({ createDatabase }) => {
     expect(await homes(agent)).toEqual(["Austria", "Linz", "Styria"]);
     await owner.call("forget", { ids: [facts[0].id] });
     expect(await homes(agent)).toEqual(["Austria", "Graz", "Styria"]);
+  });
+
+  test("an extracted home obeys the same rules", async () => {
+    const { owner, ingest, facts } = await pipelineOn(await createDatabase(), {}, { CAIRN_EXTRACTOR: "built-in" });
+    await say(owner, livesIn("Graz", { validFrom: "2020" }));
+    for (const place of ["Emacs", "Austria", "Linz"]) await ingest({ text: `Kim lives in ${place}.`, source: place });
+    expect((await facts("Kim")).map(({ to }) => to).sort()).toEqual(["Austria", "Emacs", "Graz"]);
+    expect((await owner.call("proposals")).proposals).toMatchObject([{ to: "Linz" }]);
+  });
+
+  test("a profile's removal of a successor reopens, and its rename leaves an alias", async () => {
+    const { db, agent } = await start();
+    const profile = await connect({ db, profile: "domain" });
+    for (const to of ["Graz", "Linz"]) await say(agent, livesIn(to));
+    await profile.call("delete_relations", { relations: [{ from: "Kim", relationType: "lives_in", to: "Linz" }] });
+    await profile.call("update_entities", { updates: [{ name: "Kim", newName: "Kim Ito" }] });
+    expect(await homes(agent, "Kim")).toEqual(["Graz"]);
   });
 
   test("a write or an import under an old name reaches the renamed entity, and the rename can be undone", async () => {

@@ -50,7 +50,8 @@ describe.each(databases)("the learning page's operations on $name", ({ createDat
   });
 
   test("the map shows the members of a cycle that an old store brought", async () => {
-    const { call, define } = await openCurriculum(await createDatabase());
+    const db = await createDatabase();
+    const [{ define }, { call }] = [await openCurriculum(db), await actAs("owner", db)];
     await define(
       ["A", "B"],
       [

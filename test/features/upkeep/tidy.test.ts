@@ -112,7 +112,9 @@ describe.each(databases)("tidy on $name", ({ createDatabase }) => {
   test("sees two homes and a link to nothing, and spares what the owner pinned", async () => {
     const { db, client, lines } = await start();
     const profile = await connect({ db, profile: "memory" });
-    await profile.call("create_entities", { entities: ["Mira", "Porto", "Graz"].map((name) => entity(name)) });
+    await profile.call("create_entities", {
+      entities: [entity("Mira"), entity("Porto", [], "city"), entity("Graz", [], "city")],
+    });
     const links = [
       relation("Mira", "lives_in", "Porto"),
       relation("Mira", "lives_in", "Graz"),
