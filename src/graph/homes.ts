@@ -50,7 +50,9 @@ function regionNames(): Set<string> {
   return new Set([...names, ...INFORMAL.split(",")].map(regionKey));
 }
 
-const isUntyped = ({ type }: Named): boolean => type === "" || type === DEFAULT_TYPE;
+/** Types that tools give to whatever they store. */
+const VAGUE = new Set(["", DEFAULT_TYPE, "entity", "note", "node", "item", "other", "unknown"]);
+const isUntyped = ({ type }: Named): boolean => VAGUE.has(type.toLowerCase());
 /** The last word says what something is: a "team member" is a person, and a "user service" is not. */
 const endsIn = (text: string, words: Set<string>): boolean => words.has(wordsIn(text).at(-1) ?? "");
 

@@ -61,7 +61,7 @@ test("everyday calls on a new SQLite file seek their rows, and never read throug
         .map(({ detail }) => ({ detail, sql })),
     );
   expect(steps.length).toBeGreaterThan(50);
-  const sweeping = /^SCAN (?!substrings)|\(project_id=\?\)|block=\?\)|\(project_id=\? AND \w+[<>]\?/;
+  const sweeping = /^SCAN (?!substrings|CONSTANT ROW)|\(project_id=\?\)|block=\?\)|\(project_id=\? AND \w+[<>]\?/;
   // This one reads a single row, at the end of the key.
   const latestChange = /^select "at" from "changes" where "project_id" = \? order by "id" desc limit/;
   expect(

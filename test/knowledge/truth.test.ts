@@ -5,7 +5,6 @@ import { homeKind } from "../../src/graph/homes.ts";
 import { connect } from "../support/connect.ts";
 import { databases } from "../support/databases.ts";
 import { ownerAndAgent } from "../support/owner.ts";
-import { pipelineOn } from "../support/pipeline.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
 const livesIn = (to: string, more: object = {}) => ({ about: "Kim", relation: "lives_in", to, ...more });
@@ -114,10 +113,13 @@ describe.each(databases)("on $name", ({ createDatabase }) => {
   });
 
   test("an extracted home obeys the same rules", async () => {
-    const { owner, ingest, facts } = await pipelineOn(await createDatabase(), {}, { CAIRN_EXTRACTOR: "built-in" });
+    const { owner, agent } = await start();
     await say(owner, livesIn("Graz", { validFrom: "2020" }));
-    for (const place of ["Emacs", "Austria", "Linz"]) await ingest({ text: `Kim lives in ${place}.`, source: place });
-    expect((await facts("Kim")).map(({ to }) => to).sort()).toEqual(["Austria", "Emacs", "Graz"]);
+    for (const place of ["Emacs", "Austria", "Linz"]) {
+      await agent.call("ingest", { text: `Kim lives in ${place}.`, source: place, extract: true });
+      await agent.runJobs();
+    }
+    expect(await homes(agent)).toEqual(["Austria", "Emacs", "Graz"]);
     expect((await owner.call("proposals")).proposals).toMatchObject([{ to: "Linz" }]);
   });
 
