@@ -5,6 +5,7 @@ import { type Log, plainLog } from "./base/log.ts";
 import { untilDone } from "./base/until-done.ts";
 import { features as builtIn, nativeInterface, profiles, schemaOf } from "./catalog.ts";
 import { openDatabase } from "./db/open.ts";
+import { cleanFiles, isScrubPending } from "./db/scrub.ts";
 import type { Adoption } from "./features/transfer/index.ts";
 import { rebuildOutdated } from "./graph/rebuild.ts";
 import { Dispatch } from "./jobs/dispatch.ts";
@@ -128,6 +129,7 @@ export class App {
       runtime.place = placeOf(runtime.defaultProject);
       runtime.projectFor = (name): string => store?.projectFor?.(name, runtime.defaultProject) ?? name;
       app.#rebuild();
+      app.#finishScrub();
       if (store?.adopt) app.#adopt(store.adopt);
     });
     await app.#start().catch(async (cause: unknown) => {
@@ -227,6 +229,15 @@ export class App {
       .finally(() => {
         this.#rebuilding = undefined;
       });
+  }
+
+  /** An erase that was killed, or held up, has left its text in the files. */
+  #finishScrub(): void {
+    const { db, log } = this.runtime;
+    if (db.dialect !== "sqlite") return;
+    const warn = (text: string): void => log.warn({}, text);
+    const finishing = db.read(isScrubPending).then((pending) => pending && cleanFiles(db, warn));
+    this.#following.push(finishing.catch((error: unknown) => warn(asCairnError(error).text)));
   }
 
   /** Runs behind start-up, so that a large store does not make the client time out. If it fails, so does every call. */

@@ -1,4 +1,5 @@
 import type { Schema } from "./db/database.ts";
+import { pendingScrubs } from "./db/scrub.ts";
 import { access } from "./features/access/index.ts";
 import { browse } from "./features/browse/index.ts";
 import { concepts } from "./features/concepts/index.ts";
@@ -65,7 +66,14 @@ export const features: readonly Feature[] = [
 
 export function schemaOf(all: readonly Feature[]): Schema {
   return {
-    tables: [...journalTables, ...graphTables, receipts, ...jobTables, ...all.flatMap(({ tables = [] }) => tables)],
+    tables: [
+      ...journalTables,
+      ...graphTables,
+      receipts,
+      pendingScrubs,
+      ...jobTables,
+      ...all.flatMap(({ tables = [] }) => tables),
+    ],
     migrations: [...migrations, ...all.flatMap((feature) => feature.migrations ?? [])].sort(
       (a, b) => a.version - b.version,
     ),

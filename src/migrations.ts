@@ -4,6 +4,7 @@ const derivedOfFormat1 = ["words", "spellings", "substrings", "tags", "vectors",
 
 /** Those of the tables that are no feature's. A feature lists its own. */
 export const migrations: Migration[] = [
+  { version: 2, ddl: "CREATE TABLE pending_scrubs (id TEXT NOT NULL, PRIMARY KEY (id));" },
   {
     version: 2,
     ddl: "ALTER TABLE projects ADD COLUMN derived TEXT NOT NULL DEFAULT '{}';",

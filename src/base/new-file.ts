@@ -1,15 +1,6 @@
-import {
-  closeSync,
-  fsyncSync,
-  linkSync,
-  lstatSync,
-  mkdirSync,
-  mkdtempSync,
-  openSync,
-  renameSync,
-  rmSync,
-} from "node:fs";
-import { dirname, join } from "node:path";
+import { closeSync, fsyncSync, linkSync, lstatSync, mkdirSync, openSync, renameSync } from "node:fs";
+import { dirname } from "node:path";
+import { withDraft } from "./drafts.ts";
 import { CairnError, unwritable } from "./errors.ts";
 
 /** SQLite would replay a log that an earlier file of the same name left behind. */
@@ -49,19 +40,16 @@ function publish(draft: string, path: string): void {
 
 /** Has `fill` write a private, empty draft, which takes the name `path` only once it is whole and on disk. */
 export async function writeNewFile<T>(path: string, fill: (draft: string) => Promise<T>): Promise<T> {
-  let folder: string | undefined;
   try {
     requireFree(path);
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    folder = mkdtempSync(`${path}.partial-`);
-    const draft = join(folder, "draft");
-    closeSync(openSync(draft, "wx", 0o600));
-    const result = await fill(draft);
-    publish(draft, path);
-    return result;
+    return await withDraft(path, async (draft) => {
+      closeSync(openSync(draft, "wx", 0o600));
+      const result = await fill(draft);
+      publish(draft, path);
+      return result;
+    });
   } catch (cause) {
     throw unwritable(path, cause);
-  } finally {
-    if (folder) rmSync(folder, { recursive: true, force: true });
   }
 }

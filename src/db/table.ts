@@ -8,7 +8,7 @@ export interface ColumnTraits {
   constraint?: string;
   /** The graph's own meanings: see `graph/table.ts`. */
   reference?: { table: string; strength: "attached" | "required" | "loose" };
-  owner?: "source" | "predicate" | "person";
+  owner?: "source" | "predicate" | "person" | "project";
   counter?: "position" | "change";
 }
 
@@ -50,6 +50,8 @@ export const bytes = (): Column<Uint8Array> => new Column({ type: "BLOB" });
 export const content = (): Column<string> => new Column({ type: "TEXT", text: "content" });
 /** Text that a user chose, and that something is found by. */
 export const name = (): Column<string> => new Column({ type: "TEXT", text: "name" });
+/** In a table of the whole store, a project's name or, as JSON, a list of them. `erase` reports it, and leaves it as it is. */
+export const nameOfProject = (): Column<string> => name().with({ owner: "project" });
 /** Text that holds none of a user's words: a digest, a date, one of a few fixed values. */
 export const opaque = <Value extends string = string>(): Column<Value> => new Column({ type: "TEXT", text: "opaque" });
 

@@ -10,16 +10,18 @@ const STRIDE = 5000;
 /** Changes the past, outside the journal, as only erasing and a change of key may. Call under the project's lock. */
 export class Rewriter {
   readonly #view: View;
-  readonly #delta: Record<Table, RowChange<Version>[]>;
+  /** By id, so that a row that is rewritten twice is one change. */
+  readonly #changes = new Map<Table, Map<number, RowChange<Version>>>();
 
   constructor(view: View) {
     this.#view = view;
-    this.#delta = perTable(versionedTables(view.session), () => []);
   }
 
   /** What became of the open rows, for the followers. */
   get delta(): Delta {
-    return this.#delta as Delta;
+    const delta: Record<Table, RowChange<Version>[]> = perTable(versionedTables(this.#view.session), () => []);
+    for (const [table, changes] of this.#changes) delta[table] = [...changes.values()];
+    return delta as Delta;
   }
 
   /**
@@ -33,6 +35,8 @@ export class Rewriter {
     const { session, project } = this.#view;
     // The rows are handled whole, so any one table's type stands for all.
     const name = table as "masks";
+    const changes = this.#changes.get(table) ?? new Map<number, RowChange<Version>>();
+    this.#changes.set(table, changes);
     for (let from = 0; from <= project.counter; from += STRIDE) {
       const rows: Version[] = await this.#view
         .versions(name)
@@ -46,7 +50,7 @@ export class Rewriter {
         const left = spliced(versions, revised);
         rewritten.set(id, left);
         const [before, after] = [versions, left].map((all) => all.find((row) => row.removed_in === null));
-        if (before) this.#delta[table].push({ before, after });
+        if (before) changes.set(id, { before: changes.get(id)?.before ?? before, after });
       }
       if (rewritten.size === 0) continue;
       await session.sql

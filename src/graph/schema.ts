@@ -1,5 +1,5 @@
 // The columns of the graph's own tables. `knowledge/tables.ts` gives the versioned ones their rules.
-import { content, defineTable, integer, name, opaque, type RowOf, type RowsOf } from "../db/table.ts";
+import { content, defineTable, integer, name, nameOfProject, opaque, type RowOf, type RowsOf } from "../db/table.ts";
 import { changeId, pointsAt, position, requires, type Version, type VersionOf } from "./table.ts";
 
 export type { Version };
@@ -12,7 +12,7 @@ const projects = defineTable({
   holds: "store",
   columns: {
     id: integer(),
-    name: name().unique(),
+    name: nameOfProject().unique(),
     /** Ends every public id, so that an id from another project names nothing here. */
     tag: opaque(),
     /** The last id given out. */

@@ -108,6 +108,8 @@ interface Rules<Row, Key extends string> {
   onMerge?(tx: Writer, from: number, into: number): Promise<void>;
   /** Called when facts have been forgotten or rejected, by whatever operation. It may write. */
   onForget?(tx: Writer, facts: readonly Fact[]): Promise<void>;
+  /** Only words given to `erase` leave it. A row that mentions an erased name or sentence stays, and is listed. */
+  keepsMentions?: boolean;
   /** What to keep of a version, if not `blanked`, the copy without the erased words. Undefined drops the row. */
   onErase?(row: Row, blanked: Row, erased: Erased): Promise<Row | undefined> | Row | undefined;
   /** The field of erase's result that counts its rows. */

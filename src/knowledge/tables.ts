@@ -1,10 +1,11 @@
 // How the graph's own tables take part in undo, history and imports. Their columns are in `graph/schema.ts`.
 
 import { distinct, groupBy } from "../base/lists.ts";
-import { tagsOf } from "../graph/entities.ts";
+import { nameKey, tagsOf } from "../graph/entities.ts";
 import { overlap, sameClaim } from "../graph/facts.ts";
 import {
   aliasColumns,
+  type Entity,
   entityColumns,
   evidenceColumns,
   type Fact,
@@ -56,6 +57,12 @@ async function rivalFacts(view: View, returning: Fact[]): Promise<Fact[]> {
   ]);
 }
 
+/** A name's key follows it. */
+const rekeyed = <Row extends Pick<Entity, "name" | "name_key">>(row: Row, blanked: Row): Row => ({
+  ...blanked,
+  name_key: blanked.name === row.name ? row.name_key : nameKey(blanked.name),
+});
+
 export const graphTables = [
   versionedTable({
     name: "entities",
@@ -71,11 +78,13 @@ export const graphTables = [
       describe: (row) => (row.hidden ? undefined : [row.name, row.type, ...tagsOf(row).map((tag) => `#${tag}`)]),
     },
     summary: { noun: "entity" },
+    onErase: rekeyed,
     onImport: importedEntities,
   }),
   versionedTable({
     name: "aliases",
     columns: aliasColumns,
+    onErase: rekeyed,
     indexed: ["name_key"],
     history: {
       kind: "alias",
@@ -138,6 +147,7 @@ export const graphTables = [
     indexed: ["wording", "about_key", "source", "ending"],
     history: { kind: "rejection", id: "fact", describe: (row) => [stated(row), row.reason], disclose: nothing },
     summary: { noun: "rejection" },
+    onErase: (row, blanked) => ({ ...blanked, about_key: row.about_key }),
     onImport: importedRejections,
   }),
   versionedTable({
@@ -154,4 +164,4 @@ export const graphTables = [
     columns: spanColumns,
     history: { kind: "mask", describe: (row, then) => [then.words(row), "hidden from recall"], disclose: nothing },
   }),
-];
+].map((table) => ({ ...table, keepsMentions: true }));

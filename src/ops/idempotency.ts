@@ -1,7 +1,7 @@
 import { asCairnError, CairnError } from "../base/errors.ts";
 import { digest } from "../base/text.ts";
 import { type Database, type Session, withWrite } from "../db/database.ts";
-import { content, defineTable, integer, name, opaque, type RowsOf } from "../db/table.ts";
+import { content, defineTable, integer, nameOfProject, opaque, type RowsOf } from "../db/table.ts";
 
 const KEPT_MS = 24 * 3600e3;
 
@@ -9,7 +9,13 @@ const KEPT_MS = 24 * 3600e3;
 export const receipts = defineTable({
   name: "receipts",
   holds: "store",
-  columns: { key: opaque(), project: name().nullable(), request: opaque(), reply: content().json(), at: integer() },
+  columns: {
+    key: opaque(),
+    project: nameOfProject().nullable(),
+    request: opaque(),
+    reply: content().json(),
+    at: integer(),
+  },
   key: ["key"],
   indexes: { receipts_by_time: "(at)" },
 });

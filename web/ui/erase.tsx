@@ -26,13 +26,16 @@ function reach({ erased }: Result<"erase">): string {
 export function EraseDialog({ what, shown, target, onErased, onClose }: Props): VNode {
   const preview = useQuery("erase", { ...target, dryRun: true }, { hold: true });
   async function erase(): Promise<void> {
-    const { notices, clean } = await call("erase", target);
+    const { notices = [], pending, left = [] } = await call("erase", target);
     forgetActs();
-    const unclean = clean === false;
+    const places = left.map(
+      ({ project, table, rows }) => `${count(rows, "row")} of ${table} in ${project ?? "the store"}`,
+    );
+    const erased = places.length > 0 ? "Erased, but other records have the same text" : "Erased for good";
     toast.value = {
-      message: unclean ? "Erased, but not yet from the files" : "Erased for good",
-      detail: notices?.join(" "),
-      failed: unclean,
+      message: pending ? "Erased, but not yet from the files" : erased,
+      detail: [...(places.length > 0 ? [`It is still in ${places.join(", ")}.`] : []), ...notices].join(" "),
+      failed: pending,
     };
     onErased?.();
     wrote();

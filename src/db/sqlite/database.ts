@@ -127,11 +127,15 @@ export class SqliteDatabase implements Database {
       this.#writers.runExclusive(() =>
         patiently(() => this.#turn.runExclusive(() => this.#connection.all<T>(statement))),
       );
+    // Those that other processes ask for from here on stay pending.
+    const pending = (await alone<{ id: string }>("select id from pending_scrubs")).map(({ id }) => id);
     await alone("insert into substrings (substrings) values ('optimize')");
     await alone("vacuum");
     for (const deadline = Date.now() + READERS_WAIT_MS; Date.now() < deadline; await sleep(20)) {
       const [checkpoint] = await alone<{ busy: number }>("pragma wal_checkpoint(truncate)");
-      if (checkpoint?.busy === 0) return true;
+      if (checkpoint?.busy !== 0) continue;
+      await this.write(({ sql }) => sql.deleteFrom("pending_scrubs").where("id", "in", pending).execute());
+      return true;
     }
     return false;
   }

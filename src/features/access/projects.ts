@@ -3,6 +3,7 @@ import { CairnError, invalid } from "../../base/errors.ts";
 import { distinct } from "../../base/lists.ts";
 import { quoted } from "../../base/text.ts";
 import type { Session } from "../../db/database.ts";
+import { cleanFiles, requestScrub } from "../../db/scrub.ts";
 import type { Graph } from "../../graph/graph.ts";
 import {
   deleteProject,
@@ -125,8 +126,8 @@ export const projectDelete = defineOp({
     confirm: z.boolean().optional().describe("Needed unless it has never held anything"),
   }),
   output: named,
-  run: ({ name, confirm }, { runtime, graph }) =>
-    runtime.db.write(async (session) => {
+  async run({ name, confirm }, { runtime, graph, notice }) {
+    await runtime.db.write(async (session) => {
       const project = await requireProject(session, graph, name);
       if (project.counter > 0 && !confirm) {
         throw invalid(
@@ -137,7 +138,10 @@ export const projectDelete = defineOp({
       await deleteProject(session, project);
       await moveGrants(session, name, undefined);
       await moveReceipts(session, name, undefined);
-      return { name };
-    }),
+      await requestScrub(session);
+    });
+    await cleanFiles(runtime.db, notice);
+    return { name };
+  },
   text: ({ name }) => `Deleted project ${quoted(name)}.`,
 });

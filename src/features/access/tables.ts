@@ -1,4 +1,4 @@
-import { defineTable, integer, name, opaque, type RowOf, type RowsOf } from "../../db/table.ts";
+import { defineTable, integer, name, nameOfProject, opaque, type RowOf, type RowsOf } from "../../db/table.ts";
 import type { Role } from "../../ops/define.ts";
 
 const tokens = defineTable({
@@ -11,7 +11,7 @@ const tokens = defineTable({
     user_name: name(),
     role: opaque<Role>(),
     /** A list of names, or null for every project. */
-    projects: name().json().nullable(),
+    projects: nameOfProject().json().nullable(),
     created_at: integer(),
     revoked_at: integer().nullable(),
   },

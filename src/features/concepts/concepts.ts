@@ -1,4 +1,5 @@
 import { byId, distinct } from "../../base/lists.ts";
+import { digest } from "../../base/text.ts";
 import { factsWithPredicate } from "../../graph/facts.ts";
 import type { Entity, Fact } from "../../graph/schema.ts";
 import type { Rows, View } from "../../graph/view.ts";
@@ -7,6 +8,10 @@ export const CONCEPT_TYPE = "concept";
 
 /** The properties of an entity that is made only to stand for a concept. They keep its plain name. */
 export const impliedBy = (label: string): string => JSON.stringify({ concept: label });
+
+/** Shared by the records of one concept from one source. */
+export const conceptKey = (record: Record<"label" | "level" | "source" | "source_type", string>): string =>
+  digest(JSON.stringify([record.label, record.level, record.source, record.source_type]));
 
 export function isImplied({ type, properties }: Pick<Entity, "type" | "properties">): boolean {
   return type === CONCEPT_TYPE && properties !== null && "concept" in JSON.parse(properties);

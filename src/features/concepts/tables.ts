@@ -1,7 +1,8 @@
+import { foldCase } from "../../base/text.ts";
 import { integer, name, opaque } from "../../db/table.ts";
 import type { Entity } from "../../graph/schema.ts";
 import { belongsTo, belongsToPredicate, belongsToSource, type VersionOf, versionedTable } from "../../graph/table.ts";
-import { isImplied } from "./concepts.ts";
+import { conceptKey, isImplied } from "./concepts.ts";
 
 /** That one source gave a concept, in this spelling and at this level. */
 const record = {
@@ -48,12 +49,17 @@ export const conceptTables = [
     keepsAlive: { column: "concept_id", onlyIf: (entity) => isImplied(entity as Entity) },
     summary: { noun: "concept" },
     // Its label is its entity's name, which stays until that is erased.
-    onErase: (row) => row,
+    keepsMentions: true,
+    onErase: (row, blanked) =>
+      conceptKey(blanked) === conceptKey(row)
+        ? { ...blanked, folded: row.folded }
+        : { ...blanked, folded: foldCase(blanked.label), key: conceptKey(blanked) },
   }),
   versionedTable({
     name: "concept_links",
     columns: link,
     identity: ["record_id", "entity_id", "predicate"],
     keepsAlive: { column: "record_id" },
+    keepsMentions: true,
   }),
 ];

@@ -1,6 +1,7 @@
 import { type Check, check, note, ok, problem, type Verdict } from "../../base/checks.ts";
 import { count, quoted, some } from "../../base/text.ts";
 import type { Database } from "../../db/database.ts";
+import { isScrubPending } from "../../db/scrub.ts";
 import type { Derived } from "../../graph/derived.ts";
 import { listProjects } from "../../graph/projects.ts";
 import { auditProject, isNewer, isOutdated, viewOf } from "../../graph/rebuild.ts";
@@ -64,6 +65,13 @@ export async function checkContents(db: Database, derived: readonly Derived[], p
   const checks: Check[] = [];
   for (const set of RULES) checks.push(await check(set.name, () => checkRules(db, whole, set, progress)));
   checks.push(await check("jobs", () => db.read(checkJobs)));
+  if (await db.read(isScrubPending)) {
+    const fix = "The next start of Cairn removes it, or run: cairn erase --finish";
+    checks.push({
+      name: "erase",
+      ...problem("Text that was erased or deleted is still in the database's files.", fix),
+    });
+  }
   for (const { name } of drafts) {
     const fix = `If it is not running, import the file again to finish it, or run: cairn project delete ${name} --confirm`;
     checks.push({ name: "import", ...note(`An import has not finished. Its rows wait in ${quoted(name)}.`, fix) });

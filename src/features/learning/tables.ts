@@ -114,7 +114,10 @@ async function erasedTopic(row: TopicRow, blanked: TopicRow, { view, texts }: Er
   const held = slugs.filter((slug) => slug.length > 4 && `_${row.slug}_`.includes(slug));
   const [entity] = await view.find("entities", "id", held.length > 0 ? [row.entity_id] : []);
   // While its name has the words too, which erase reports, a new id would hide nothing.
-  const telling = held.some((slug) => !`_${slugOf(entity?.name ?? "")}_`.includes(slug));
+  const telling =
+    held.length > 0
+      ? held.some((slug) => !`_${slugOf(entity?.name ?? "")}_`.includes(slug))
+      : blanked.slug !== row.slug;
   return {
     ...blanked,
     slug: telling ? `topic_${row.id}` : row.slug,

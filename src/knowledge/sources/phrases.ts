@@ -1,7 +1,7 @@
 import { level, levelText } from "./quotes.ts";
 
 /** A shorter phrase, such as the name Will, counts only in the case that it was given in. */
-const ANY_CASE = 8;
+export const ANY_CASE = 8;
 const WORD_PAIR = /^[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{N}]{2}$/u;
 
 /** Finds some texts inside others, as whole words, whatever copying did to case, quotes and spacing. */

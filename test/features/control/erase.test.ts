@@ -1,16 +1,18 @@
-import { execFileSync } from "node:child_process";
-import { readdirSync } from "node:fs";
-import { dirname, join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { App } from "../../../src/app.ts";
+import { SqliteDatabase } from "../../../src/db/sqlite/database.ts";
+import { erase } from "../../../src/features/control/erase/erase.ts";
+import { loadSettings } from "../../../src/settings/settings.ts";
 import { connect } from "../../support/connect.ts";
 import { createSqliteFile, databases } from "../../support/databases.ts";
 import { embeddingsServer } from "../../support/embeddings-server.ts";
 import { entity, linesOf, memoryJsonl, range, recall, remember } from "../../support/graph.ts";
 import { rowsOf } from "../../support/jobs.ts";
-import { ownerAndAgent } from "../../support/owner.ts";
-import { cairnJson } from "../../support/process.ts";
-import { scratchFile } from "../../support/scratch.ts";
+import { actAs, ownerAndAgent } from "../../support/owner.ts";
+import { cairn, cairnJson } from "../../support/process.ts";
+import { scratchFile, scratchFolder } from "../../support/scratch.ts";
+import { storedText } from "../../support/stored-text.ts";
 
 const WORDS = ["Quixzvorling", "Jyxwumbazzes", "Vwoqzhukka"];
 const SECRET = `Suffers from ${WORDS[0]} ${WORDS[1]}`;
@@ -18,20 +20,7 @@ const NAME = WORDS[2];
 
 /** Which five-character runs of the words, and so which of their stems too, are anywhere in the store. */
 async function traces(db: string, words = WORDS) {
-  let stored = "";
-  if (db.startsWith("postgres")) {
-    const tables = await rowsOf(db, "select tablename from pg_tables where schemaname = current_schema()");
-    expect(tables.length).toBeGreaterThan(15);
-    for (const { tablename } of tables) {
-      for (const row of await rowsOf(db, `select * from ${tablename}`)) stored += Object.values(row).join(" ");
-    }
-  } else {
-    // Not read here: closing a file drops every lock that this process holds on it.
-    stored = readdirSync(dirname(db))
-      .map((file) => execFileSync("cat", [join(dirname(db), file)], { maxBuffer: 2 ** 28, encoding: "latin1" }))
-      .join();
-  }
-  stored = stored.toLowerCase();
+  const stored = await storedText(db);
   const runs = words.flatMap((word) => range(word.length - 4).map((at) => word.toLowerCase().slice(at, at + 5)));
   return runs.filter((run) => stored.includes(run));
 }
@@ -83,12 +72,71 @@ describe.each(databases)("erase on $name", ({ createDatabase }) => {
 
     await agent.call("remember", { facts: [{ about: "Vault", text: "Runs Debian" }], source: "login Password!" });
 
-    const { erased, remaining, notices } = await owner.call("erase", { words: ["Password!"] });
-    expect(notices[0]).toContain("stay in the name of 1 source");
-    expect([erased.facts, remaining]).toEqual([2, [expect.stringMatching(/^e/)]]);
+    const { erased, remaining, left } = await owner.call("erase", { words: ["Password!"] });
+    expect([erased.facts, remaining, left]).toEqual([2, [], []]);
     expect((await agent.call("open", { names: ["Box"] })).entities[0].facts).toMatchObject([
       { text: "Changed the password" },
     ]);
+  });
+
+  test("names that had the words stay apart, and can be used", async () => {
+    const { db, owner, agent } = await ownerAndAgent(await createDatabase());
+    const words = WORDS.slice(0, 2);
+    for (const [at, word] of words.entries()) {
+      const source = `notes ${word}`;
+      await agent.call("ingest", { source, messages: [{ ref: word, speaker: "A", text: `Box ${at} is red.` }] });
+      const fact = { about: `Box ${word}`, tags: [word], text: `Has number ${at}`, quote: `Box ${at}` };
+      await agent.call("remember", { source, facts: [fact] });
+    }
+    const preview = erase.text(await owner.call("erase", { words, dryRun: true }));
+    expect(preview).toMatch(
+      /^Would blank the words in 2 rows of entities \(name, name_key, tags\).* of passages \(ref\)/,
+    );
+    expect((await owner.call("erase", { words })).left).toEqual([]);
+    expect(await traces(db, words)).toEqual([]);
+
+    const names = (await owner.call("entities")).entities.map(({ name }) => name);
+    expect(new Set(names).size).toBe(2);
+    const [{ facts }] = (await agent.call("open", { names: [names[0].toUpperCase()] })).entities;
+    expect(facts).toMatchObject([{ source: expect.stringMatching(/^notes erased_\w+$/) }]);
+    await agent.call("forget", { source: facts[0].source });
+    expect((await agent.call("status")).counts).toMatchObject({ facts: 1, passages: 1 });
+  });
+
+  test("lists the words inside a longer word and in other projects, within the caller's grant", async () => {
+    const { db, owner } = await ownerAndAgent(await createDatabase());
+    const words = [WORDS[0]];
+    for (const project of ["shop", "vault"]) {
+      await owner.call("projectCreate", { name: project });
+      await owner.call("remember", { project, facts: [{ about: "Box", text: `Opens with ${words}` }] });
+    }
+    const { ids } = await remember(owner, { about: "Box", text: `Opened with my${words}2` });
+    const first = await owner.call("erase", { words });
+    expect(first).toMatchObject({ clean: false, left: [{ ids }, { project: "shop" }, { project: "vault" }] });
+    expect(erase.text(first)).toContain('still in project "shop": 1 row of facts (text)');
+    expect(first.notices.join()).toContain("--all-projects");
+    expect(await owner.failure("erase", { ids, allProjects: true })).toBe("invalid_input");
+    await owner.call("erase", { ids });
+
+    const app = await App.open(loadSettings({ db, home: scratchFolder(), embeddings: "none" }, {}), {});
+    onTestFinished(() => app.close());
+    const caller = { role: "owner", client: "test", connection: "test", projects: ["personal", "shop"] };
+    const granted = await app.call(erase, { words, allProjects: true }, { caller });
+    expect(granted.result).toMatchObject({ erased: { facts: 1 }, projects: ["shop"], left: [] });
+    expect([granted.result.clean, granted.text()]).toEqual([undefined, expect.not.stringMatching(/vault|clean/)]);
+
+    const all = await owner.call("erase", { words, allProjects: true });
+    expect([all.projects, all.clean]).toEqual([["vault"], db.startsWith("postgres") ? undefined : true]);
+    expect(await traces(db, words)).toEqual([]);
+  });
+
+  test("deleting a project takes its text out of the store", async () => {
+    const { db, owner } = await ownerAndAgent(await createDatabase());
+    await owner.call("projectCreate", { name: NAME });
+    await owner.call("remember", { project: NAME, facts: [{ about: "Mira", text: SECRET }] });
+    const { notices = [] } = await owner.call("projectDelete", { name: NAME, confirm: true });
+    expect(notices).toEqual(db.startsWith("postgres") ? [expect.stringContaining("VACUUM")] : []);
+    expect(await traces(db)).toEqual([]);
   });
 
   test("leaves no trace of a fact anywhere, with another process connected", async () => {
@@ -234,10 +282,34 @@ test("says so when a reader keeps the text in SQLite's files, and finishes later
   reader.exec("begin; select count(*) from facts");
   expect(await cairnJson(["erase", ids[0], "--as-owner"], { db })).toMatchObject({
     clean: false,
+    pending: true,
     notices: expect.arrayContaining([expect.stringContaining("cairn erase --finish")]),
   });
   expect(await traces(db)).not.toEqual([]);
   reader.exec("commit");
   expect(await cairnJson(["erase", "--finish", "--as-owner"], { db })).toMatchObject({ clean: true });
   expect(await traces(db)).toEqual([]);
+});
+
+test("is not clean while SQLite's file has the words anywhere", async () => {
+  const { db, owner } = await ownerAndAgent(createSqliteFile());
+  await rowsOf(db, `create table notes as select 'x${WORDS[0]}' as note`);
+  expect(await owner.call("erase", { words: [WORDS[0]] })).toMatchObject({ left: [], clean: false });
+});
+
+test.each([
+  ["erase", { words: [WORDS[0]] }],
+  ["projectDelete", { name: "personal", confirm: true }],
+])("doctor sees that %s never got to clean the files, and the next start finishes it", async (name, input) => {
+  const db = createSqliteFile();
+  const owner = await actAs("owner", db);
+  await remember(owner, { about: "Mira", text: SECRET });
+  vi.spyOn(SqliteDatabase.prototype, "scrub").mockRejectedValueOnce(new Error("Cut short"));
+  await owner.call(name, input);
+  expect(await traces(db)).not.toEqual([]);
+  expect((await cairn(["doctor"], { db })).stdout).toContain("still in the database's files");
+
+  await (await actAs("agent", db)).close();
+  expect(await traces(db)).toEqual([]);
+  expect(await rowsOf(db, "select * from pending_scrubs")).toEqual([]);
 });

@@ -22,6 +22,8 @@ export interface Chosen {
   statements: Said[];
   /** Every name that the entities have had, and those of people who are no entity. */
   names: string[];
+  /** The texts of those that were named by id. */
+  passages: string[];
   source?: string;
   /** Whatever statement has one of these goes. */
   words: string[];
@@ -61,6 +63,7 @@ export async function choose(view: View, { ids = [], names = [], source, words =
     ids: new Set([...idsOf([...facts, ...outside, ...passages, ...entities]), ...delivered]),
     statements: [...(await statementsOf(view, facts)), ...outside],
     names: distinct([...entities.map(({ name }) => name), ...people]),
+    passages: passages.map(({ text }) => text),
     source,
     words,
   };

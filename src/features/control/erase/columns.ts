@@ -1,48 +1,129 @@
-import { columnsWith } from "../../../db/table.ts";
+import { randomBytes } from "node:crypto";
+import { z } from "zod";
+import { distinct } from "../../../base/lists.ts";
+import type { Session } from "../../../db/database.ts";
+import { pagesOf, type Row } from "../../../db/pages.ts";
+import { type ColumnTraits, columnsWith, type TableDefinition } from "../../../db/table.ts";
 import { foldName } from "../../../graph/lineage.ts";
 import type { Rewriter } from "../../../graph/rewrite.ts";
+import { ERASED } from "../../../graph/schema.ts";
 import { cell, type Erased, ownerColumn, type Version, type VersionedTable } from "../../../graph/table.ts";
+import type { Phrases } from "../../../knowledge/sources/phrases.ts";
 
-export interface Blanking extends Erased {
-  /** Of erased entities and people, as `foldName` gives them. */
-  names: ReadonlySet<string>;
-  blanked(text: string): string;
+export const cellsSchema = z.object({ table: z.string(), columns: z.array(z.string()), rows: z.int() });
+type Cells = z.output<typeof cellsSchema>;
+
+export function blank(text: string, spans: readonly [number, number][]): string {
+  if (spans.length === 0) return text;
+  const units = text.split("");
+  for (const [start, end] of spans) units.fill(ERASED, start, end);
+  return units.join("").toWellFormed();
 }
 
-function blankedJson(json: string, blanked: Blanking["blanked"]): string {
+/** The columns that hold a user's words. */
+export const wordedColumns = (table: TableDefinition): [string, ColumnTraits][] =>
+  columnsWith(table, (traits) => traits.text && traits.text !== "opaque" && traits);
+
+/** Takes erased words out of the content and name columns of any table, and counts the rows that it alters. */
+export class Blanker {
+  /** By spelling, what stands for it in every name. So names that were equal stay equal, and no two become one. */
+  readonly standIns = new Map<string, string>();
+  readonly #altered = new Map<string, Cells>();
+
+  get altered(): Cells[] {
+    return [...this.#altered.values()];
+  }
+
+  /** A person with one of the erased `names`, as `foldName` gives them, loses every row. */
+  async versions(
+    rewriter: Rewriter,
+    table: VersionedTable,
+    phrases: Phrases,
+    erased: Erased & { names: ReadonlySet<string> },
+  ): Promise<void> {
+    const person = ownerColumn(table, "person");
+    if (wordedColumns(table).length === 0 || (phrases.longest === 0 && !person)) return;
+    await rewriter.each(table.name, async (versions) => {
+      if (person && versions.some((row) => cell(row, person) && erased.names.has(foldName(cell<string>(row, person)))))
+        return [];
+      const [kept, columns]: [(Version | undefined)[], string[]] = [[], []];
+      for (const row of versions) {
+        const patch = this.#patch(table, row as Row, phrases);
+        const blanked = { ...row, ...patch };
+        const left = table.onErase ? await table.onErase(row, blanked, erased) : blanked;
+        const differing = Object.keys(left ?? patch).filter((name) => !left || cell(left, name) !== cell(row, name));
+        kept.push(left && differing.length === 0 ? row : left);
+        columns.push(...differing);
+      }
+      this.count(table.name, columns);
+      return kept.includes(undefined) ? [] : (kept as typeof versions);
+    });
+  }
+
+  /** For a table with no history: one project's rows or, with none given, those that are no project's. */
+  async rows(session: Session, table: TableDefinition, phrases: Phrases, project?: number): Promise<void> {
+    if (wordedColumns(table).length === 0 || phrases.longest === 0) return;
+    for await (const rows of pagesOf(session, table, project)) {
+      for (const row of rows) {
+        const patch = projectNamedIn(table, row) ? {} : this.#patch(table, row, phrases);
+        if (Object.keys(patch).length === 0) continue;
+        let update = session.sql.updateTable(table.name as "changes").set(patch);
+        for (const column of table.key) update = update.where(column as "client", "=", row[column] as string);
+        await update.execute();
+        this.count(table.name, Object.keys(patch));
+      }
+    }
+  }
+
+  #patch(table: TableDefinition, row: Row, phrases: Phrases): Record<string, string> {
+    const inName = (text: string): string => this.#renamed(text, phrases);
+    const inContent = (text: string): string => blank(text, phrases.in(text));
+    const patch: Record<string, string> = {};
+    for (const [column, { text: kind, json, owner }] of wordedColumns(table)) {
+      const text = row[column] as string | null;
+      // Clients ask for a project by its name, so only its owner may change that.
+      if (!text || owner === "project") continue;
+      const revise = kind === "name" ? inName : inContent;
+      const revised = json ? revisedJson(text, inName, revise) : revise(text);
+      if (revised !== text) patch[column] = revised;
+    }
+    return patch;
+  }
+
+  #renamed(name: string, phrases: Phrases): string {
+    let [renamed, done] = ["", 0];
+    for (const [start, end] of phrases.in(name).sort((a, b) => a[0] - b[0] || b[1] - a[1])) {
+      if (end <= done) continue;
+      const spelling = name.slice(Math.max(start, done), end);
+      if (!this.standIns.has(spelling)) this.standIns.set(spelling, `erased_${randomBytes(4).toString("hex")}`);
+      renamed += name.slice(done, Math.max(start, done)) + this.standIns.get(spelling);
+      done = end;
+    }
+    return renamed + name.slice(done);
+  }
+
+  /** Counts one row, if any of its columns was altered. */
+  count(table: string, columns: string[]): void {
+    if (columns.length === 0) return;
+    const known = this.#altered.get(table) ?? { columns: [], rows: 0 };
+    this.#altered.set(table, { table, columns: distinct([...known.columns, ...columns]), rows: known.rows + 1 });
+  }
+}
+
+/** The project that a row of one of the store's own tables is about. */
+export function projectNamedIn(table: TableDefinition, row: Row): string | undefined {
+  const [[column] = []] = columnsWith(table, ({ owner, json }) => owner === "project" && !json);
+  return (column && (row[column] as string | null)) ?? undefined;
+}
+
+function revisedJson(json: string, inKey: (key: string) => string, inValue: (text: string) => string): string {
   const revised = JSON.stringify(
     JSON.parse(json, (_, value: unknown) => {
-      if (typeof value === "string") return blanked(value);
+      if (typeof value === "string") return inValue(value);
+      if (typeof value === "number") return inValue(String(value)) === String(value) ? value : inValue(String(value));
       if (value === null || typeof value !== "object" || Array.isArray(value)) return value;
-      return Object.fromEntries(Object.entries(value).map(([key, inner]) => [blanked(key), inner]));
+      return Object.fromEntries(Object.entries(value).map(([key, inner]) => [inKey(key), inner]));
     }),
   );
   return revised === JSON.stringify(JSON.parse(json)) ? json : revised;
-}
-
-/** Takes the erased words out of a table's content and name columns. A person with an erased name loses every row. */
-export async function blankColumns(rewriter: Rewriter, table: VersionedTable, erased: Blanking): Promise<void> {
-  const person = ownerColumn(table, "person");
-  // The name of a source or a predicate must stay as its owner has it.
-  const columns = columnsWith(
-    table,
-    (traits) => traits.text && traits.text !== "opaque" && (traits.owner ?? "person") === "person" && traits,
-  );
-  if (columns.length === 0) return;
-
-  async function revise(row: Version): Promise<Version | undefined> {
-    const patch = columns.flatMap(([column, { json }]) => {
-      const text = cell<string | null>(row, column);
-      return text ? [[column, json ? blankedJson(text, erased.blanked) : erased.blanked(text)]] : [];
-    });
-    const blanked = { ...row, ...Object.fromEntries(patch) };
-    const kept = table.onErase ? await table.onErase(row, blanked, erased) : blanked;
-    return kept && Object.keys(kept).every((column) => cell(kept, column) === cell(row, column)) ? row : kept;
-  }
-  await rewriter.each(table.name, async (versions) => {
-    if (person && versions.some((row) => cell(row, person) && erased.names.has(foldName(cell<string>(row, person)))))
-      return [];
-    const kept = await Promise.all(versions.map(revise));
-    return kept.includes(undefined) ? [] : (kept as typeof versions);
-  });
 }

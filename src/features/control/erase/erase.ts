@@ -1,54 +1,29 @@
 import { z } from "zod";
-import { asCairnError, invalid } from "../../../base/errors.ts";
-import { count, some } from "../../../base/text.ts";
-import { updateControl } from "../../../graph/projects.ts";
+import { invalid } from "../../../base/errors.ts";
+import { some } from "../../../base/text.ts";
+import { cleanFiles, requestScrub } from "../../../db/scrub.ts";
+import { predicateKey } from "../../../graph/facts.ts";
+import type { Graph } from "../../../graph/graph.ts";
+import { declareSingleValued, listProjects, updateControl } from "../../../graph/projects.ts";
+import { isVersioned } from "../../../graph/table.ts";
+import type { Writer } from "../../../graph/writer.ts";
 import { extractionService } from "../../../knowledge/extraction.ts";
 import { reopenEndedBy } from "../../../knowledge/facts/reopen.ts";
 import { searchService } from "../../../knowledge/search.ts";
 import { Phrases } from "../../../knowledge/sources/phrases.ts";
+import { mayUse } from "../../../ops/access.ts";
 import { defineOp, type OpContext } from "../../../ops/define.ts";
 import { dryRunField } from "../../../ops/fields.ts";
 import { eraseReplies } from "../../../ops/idempotency.ts";
-import { type Asked, choose } from "./chosen.ts";
+import { type Asked, type Chosen, choose } from "./chosen.ts";
+import { Blanker } from "./columns.ts";
 import { Erasure } from "./erasure.ts";
 import { cancelJobsHolding } from "./jobs.ts";
+import { type Report, reportSchema, reportText } from "./report.ts";
+import { type Trace, Traces } from "./traces.ts";
 
 const MOST_LISTED = 100;
-const NOUNS = {
-  entities: "entity",
-  facts: "fact",
-  proposals: "proposal",
-  rejections: "rejection",
-  passages: "passage",
-  studied: "study record",
-};
-
-const output = z.object({
-  dryRun: z.boolean().optional(),
-  erased: z
-    .object({
-      entities: z.int(),
-      facts: z.int(),
-      proposals: z.int(),
-      rejections: z.int(),
-      passages: z.int(),
-      studied: z.int().optional().describe("Entries in students' logs"),
-      blanked: z.int().describe("Passages that stay, without the erased words"),
-    })
-    .optional()
-    .describe("Absent with finish"),
-  remaining: z
-    .array(z.string())
-    .optional()
-    .describe("Other records that have the same words, or rested on an erased passage"),
-  cancelled: z.array(z.string()).optional().describe("Unfinished jobs whose input had the words"),
-  clean: z
-    .boolean()
-    .optional()
-    .describe("On SQLite, whether the text has left the files too. If not, call again with finish"),
-});
-
-type Result = z.output<typeof output>;
+const COPIES = "Backups, exports and the files that were imported still have it.";
 
 export const erase = defineOp({
   name: "erase",
@@ -59,7 +34,13 @@ export const erase = defineOp({
   destructive: true,
   cli: {
     args: ["ids?"],
-    examples: ["f12ab --dry-run", "--names Mira", "--source diary", "--words tulip-Harbor-91", "--finish"],
+    examples: [
+      "f12ab --dry-run",
+      "--names Mira",
+      "--source diary",
+      "--words tulip-Harbor-91 --all-projects",
+      "--finish",
+    ],
   },
   input: z.object({
     ids: z.array(z.string()).optional().describe("Ids, even of what was forgotten or rejected"),
@@ -76,103 +57,175 @@ export const erase = defineOp({
       )
       .optional()
       .describe("Exact words, such as a leaked password, with every fact, proposal and rejection that has them"),
+    allProjects: z.boolean().optional().describe("Erase the words in every project that you may use"),
     dryRun: dryRunField,
     finish: z.boolean().optional().describe("Only clean the files, after an erase that could not"),
   }),
-  output,
+  output: reportSchema,
 
-  async run({ dryRun, finish, ...asked }, context) {
-    const naming = Boolean(
-      asked.ids?.length || asked.names?.length || asked.words?.length || asked.source !== undefined,
-    );
-    if (naming === Boolean(finish)) {
+  async run({ dryRun, finish, allProjects, ...asked }, context) {
+    const { notice, runtime } = context;
+    const ofOneProject = Boolean(asked.ids?.length || asked.names?.length || asked.source !== undefined);
+    if ((ofOneProject || Boolean(asked.words?.length)) === Boolean(finish)) {
       throw invalid(
         "Nothing was erased: erase needs either ids, names, source or words, or else finish.",
         "Say what to erase.",
       );
     }
-    const result = naming ? await eraseRows(asked, context, dryRun) : {};
-    const outcome = dryRun ? { dryRun } : { clean: await cleanFiles(context) };
-    if (naming && !asked.words?.length)
-      context.notice(
-        "A secret may also stand in other sentences. To find them all: cairn erase --words SECRET --dry-run",
+    if (allProjects && ofOneProject) {
+      throw invalid(
+        "Nothing was erased: ids, names and a source belong to one project, so allProjects takes only words.",
+        "Give words alone, or leave allProjects out.",
       );
-    return { ...result, ...outcome };
+    }
+    if (finish) return dryRun ? { dryRun } : scrubFiles(context);
+
+    const { traces, ...report } = await eraseEverywhere(asked, context, { dryRun, allProjects });
+    const verdict = dryRun ? { dryRun } : await scrubFiles(context);
+    if (!asked.words?.length)
+      notice("A secret may also stand in other sentences. To find them all: cairn erase --words SECRET --dry-run");
+    if (report.left.length > 0) return { ...report, ...verdict, clean: dryRun ? undefined : false };
+    if (!("clean" in verdict && verdict.clean)) return { ...report, ...verdict };
+    if (!traces) return report;
+    const found = await traces.inFiles(runtime.db.location);
+    if (found)
+      notice(
+        "No stored text has the words, but a search of the database's files finds those letters. Short or common ones occur in Cairn's own tables and indexes.",
+      );
+    return { ...report, clean: !found };
   },
 
-  text({ dryRun, erased, remaining = [], cancelled = [], clean }) {
-    const amounts = Object.entries(NOUNS).flatMap(([key, noun]) => {
-      const amount = erased?.[key as keyof typeof NOUNS];
-      return amount ? count(amount, noun) : [];
-    });
-    return [
-      erased &&
-        (amounts.length > 0 || !erased.blanked) &&
-        `${dryRun ? "Would erase" : "Erased"} ${amounts.join(", ") || "nothing"}.`,
-      erased?.blanked && `${dryRun ? "Would blank" : "Blanked"} the words in ${count(erased.blanked, "passage")}.`,
-      cancelled.length > 0 && `${dryRun ? "Would cancel" : "Cancelled"} job ${some(cancelled)}, whose input had them.`,
-      remaining.length > 0 && `Not erased, though they have the same words or rested on them: ${some(remaining, 30)}.`,
-      clean && "The database's files are clean.",
-    ]
-      .filter(Boolean)
-      .join("\n");
-  },
+  text: reportText,
 });
 
-function eraseRows(asked: Asked, { graph, runtime, notice }: OpContext, dryRun?: boolean): Promise<Result> {
-  return graph.write(
-    async (tx) => {
-      const chosen = await choose(tx, asked);
-      const erasure = new Erasure(tx, chosen, runtime.use(searchService));
-      const delta = await erasure.run();
-      for (const follow of dryRun ? [] : runtime.followers) await follow(tx, delta);
-      await reopenEndedBy(
-        tx,
-        delta.facts.flatMap(({ before, after }) => (after ? [] : (before ?? []))),
-      );
-      // Nothing is journalled, but whoever watches the counter should look again.
-      await updateControl(tx, { counter: tx.project.counter });
-      await eraseReplies(tx.session, tx.project.name);
-      const others = tx.tables.flatMap(({ name, erasedAs }) => {
-        const gone = delta[name].filter(({ after }) => !after).length;
-        return erasedAs && gone > 0 ? [[erasedAs, gone]] : [];
-      });
-      const remaining = [...erasure.remaining];
-      if (remaining.length > MOST_LISTED)
-        notice(`Of ${remaining.length} records that remain, ${MOST_LISTED} are listed.`);
-      if (erasure.sourcesNamed.size > 0)
-        notice(
-          `The words stay in the name of ${count(erasure.sourcesNamed.size, "source")}, which only --source erases.`,
-        );
-      const cancelled = await cancelJobsHolding(tx, new Phrases(erasure.texts, chosen.words));
-      await runtime.use(extractionService).erase(tx, chosen.source);
-      return {
-        erased: { ...erasure.counts, ...Object.fromEntries(others) },
-        remaining: remaining.slice(0, MOST_LISTED),
-        cancelled,
-      };
-    },
-    { dryRun },
-  );
+async function scrubFiles({ runtime: { db }, notice }: OpContext): Promise<Pick<Report, "clean" | "pending">> {
+  const clean = await cleanFiles(db, notice);
+  notice(COPIES);
+  if (db.dialect === "postgres") return {};
+  return clean ? { clean } : { clean, pending: true };
 }
 
-async function cleanFiles({ runtime: { db }, notice }: OpContext): Promise<boolean | undefined> {
-  const copies = "Backups, exports and the files that were imported still have it.";
-  if (db.dialect === "postgres") {
-    notice(
-      `PostgreSQL keeps erased text in dead rows until VACUUM FULL, and in its write-ahead log and replicas. ${copies}`,
+/** What the erasures of one call add up to. */
+interface Tally {
+  erased: NonNullable<Report["erased"]>;
+  remaining: string[];
+  cancelled: string[];
+  left: Trace[];
+}
+
+/** Erases in the caller's project, or in all that have the words, and searches the others. Each is one transaction. */
+async function eraseEverywhere(
+  asked: Asked,
+  context: OpContext,
+  { dryRun, allProjects }: { dryRun?: boolean; allProjects?: boolean },
+): Promise<Report & Tally & { traces?: Traces }> {
+  const { graph, runtime, caller, notice } = context;
+  const { words = [] } = asked;
+  const blanker = new Blanker();
+  const erased = { entities: 0, facts: 0, proposals: 0, rejections: 0, passages: 0, blanked: 0 };
+  const tally: Tally = { erased, remaining: [], cancelled: [], left: [] };
+  const projects: string[] = [];
+  // The rows that are no project's are seen to once, and only for a caller who may use the whole store.
+  let withStore = caller.projects === undefined;
+  let traces: Traces | undefined;
+  async function eraseIn(place: Graph): Promise<void> {
+    const done = await place.write(
+      async (tx) => {
+        const chosen = await choose(tx, asked);
+        // Never part of the write's result, which an idempotency key would store.
+        traces = new Traces(chosen);
+        const result = await eraseRows(tx, chosen, context, { blanker, dryRun, withStore });
+        const inStore = withStore ? await traces.inStore(tx.session) : [];
+        return { ...result, left: [...(await traces.inProject(tx)), ...inStore] };
+      },
+      { dryRun },
     );
-    return undefined;
+    withStore = false;
+    for (const [key, amount] of Object.entries(done.erased) as [keyof Tally["erased"], number][])
+      tally.erased[key] = (tally.erased[key] ?? 0) + amount;
+    tally.remaining = tally.remaining.concat(done.remaining);
+    tally.cancelled.push(...done.cancelled);
+    tally.left.push(...done.left);
   }
-  const obstacle = await db.scrub().then(
-    (clean) =>
-      clean ? undefined : "Another process is in the middle of reading the database. Let it end, or close it.",
-    (cause: unknown) => asCairnError(cause).text.replace("\n", " "),
+
+  await eraseIn(graph);
+  // A retry under an idempotency key is answered from its receipt, and then knows only the words.
+  const known = traces ?? new Traces({ names: [], statements: [], passages: [], words });
+  if (Object.values(erased).some(Boolean) || blanker.altered.length > 0) projects.push(graph.scope.project);
+  const others = (await runtime.db.read(listProjects)).filter(({ name }) => name !== graph.scope.project);
+  const usable = others.filter(({ name }) => mayUse(caller, name));
+  for (const { name } of usable) {
+    const found = await graph.in(name).readLong((view) => known.inProject(view));
+    if (found.length === 0) continue;
+    projects.push(name);
+    if (allProjects) await eraseIn(graph.in(name));
+    else tally.left.push(...found);
+  }
+
+  const { remaining, left } = tally;
+  if (remaining.length > MOST_LISTED) notice(`Of ${remaining.length} records that remain, ${MOST_LISTED} are listed.`);
+  if (!dryRun && blanker.standIns.size > 0)
+    notice(`In names, the words now read ${some([...blanker.standIns.values()])}.`);
+  const isErasedIn = ({ project }: Trace): boolean => allProjects || project === graph.scope.project;
+  if (words.length > 0 && left.some((trace) => trace.project !== undefined && !isErasedIn(trace)))
+    notice("To erase the words in other projects too, add --all-projects.");
+  if (words.length > 0 && left.some((trace) => isErasedIn(trace) && trace.table !== "projects"))
+    notice("Inside a longer word, or spelled otherwise, the words stay. Erase that word too, or the records by id.");
+  if (left.some(({ table, columns }) => table === "projects" && columns.includes("name")))
+    notice("A project's name has the text. Change it with `cairn project rename`, then erase again.");
+  if (caller.projects) notice("Only the projects that this token is for were searched.");
+  return {
+    ...tally,
+    projects: allProjects ? projects : undefined,
+    altered: blanker.altered,
+    remaining: remaining.slice(0, MOST_LISTED),
+    // A search of the files would tell a caller what is in projects that they may not use.
+    traces: caller.projects ? undefined : traces,
+  };
+}
+
+async function eraseRows(
+  tx: Writer,
+  chosen: Chosen,
+  { runtime }: OpContext,
+  { blanker, dryRun, withStore }: { blanker: Blanker; dryRun?: boolean; withStore: boolean },
+): Promise<Omit<Tally, "left">> {
+  const { session, project } = tx;
+  const erasure = new Erasure(tx, chosen, runtime.use(searchService), blanker);
+  const delta = await erasure.run();
+  for (const follow of dryRun ? [] : runtime.followers) await follow(tx, delta);
+  await reopenEndedBy(
+    tx,
+    delta.facts.flatMap(({ before, after }) => (after ? [] : (before ?? []))),
   );
-  if (obstacle)
-    notice(
-      `No call returns the text now, but it is still in the database's files. ${obstacle} Then run: cairn erase --finish`,
-    );
-  notice(copies);
-  return obstacle === undefined;
+  // Nothing is journalled, but whoever watches the counter should look again.
+  await updateControl(tx, { counter: project.counter });
+  await eraseReplies(session, project.name);
+  const cancelled = await cancelJobsHolding(tx, new Phrases(erasure.texts, chosen.words));
+  await runtime.use(extractionService).erase(tx, chosen.source);
+
+  const words = new Phrases(chosen.words, chosen.words);
+  for (const table of session.schema.tables.filter((one) => !isVersioned(one) && one.holds !== "derived")) {
+    if (table.key[0] === "project_id") await blanker.rows(session, table, words, project.id);
+    else if (withStore) await blanker.rows(session, table, words);
+  }
+  // The facts of such a predicate have gone.
+  const keys = chosen.words.map(predicateKey);
+  const single = JSON.parse(project.single_valued) as string[];
+  const kept = single.filter((predicate) => !new Phrases(keys, keys).occurIn(predicate));
+  if (kept.length < single.length) {
+    await declareSingleValued(session, project, kept);
+    blanker.count("projects", ["single_valued"]);
+  }
+  await requestScrub(session);
+
+  const others = tx.tables.flatMap(({ name, erasedAs }) => {
+    const gone = delta[name].filter(({ after }) => !after).length;
+    return erasedAs && gone > 0 ? [[erasedAs, gone]] : [];
+  });
+  return {
+    erased: { ...erasure.counts, ...Object.fromEntries(others) },
+    remaining: [...erasure.remaining],
+    cancelled,
+  };
 }

@@ -3,7 +3,7 @@ import { eraseAttached } from "../../../graph/attached/erase.ts";
 import { foldName, Lineage } from "../../../graph/lineage.ts";
 import { type Said, statementsOf, wordingOf } from "../../../graph/rejections.ts";
 import { Rewriter } from "../../../graph/rewrite.ts";
-import { ERASED, type Fact, type Proposal, type Rejection, type Span } from "../../../graph/schema.ts";
+import type { Fact, Proposal, Rejection, Span } from "../../../graph/schema.ts";
 import { versionedTables } from "../../../graph/table.ts";
 import type { View } from "../../../graph/view.ts";
 import type { Delta } from "../../../graph/writer.ts";
@@ -11,19 +11,11 @@ import { spansOf } from "../../../knowledge/review/proposals.ts";
 import { type QuotedStatement, spansStating } from "../../../knowledge/review/rejected-passages.ts";
 import type { Search } from "../../../knowledge/search.ts";
 import { Phrases } from "../../../knowledge/sources/phrases.ts";
-import { graphTables } from "../../../knowledge/tables.ts";
 import type { Chosen } from "./chosen.ts";
-import { blankColumns } from "./columns.ts";
+import { type Blanker, blank } from "./columns.ts";
 import { unescaped } from "./jobs.ts";
 
 const plain = (json: string | null): string | null => json && unescaped(json);
-
-function blank(text: string, spans: readonly [number, number][]): string {
-  if (spans.length === 0) return text;
-  const units = text.split("");
-  for (const [start, end] of spans) units.fill(ERASED, start, end);
-  return units.join("").toWellFormed();
-}
 
 const last = <T>(versions: T[]): T => versions.at(-1) as T;
 
@@ -32,12 +24,11 @@ export class Erasure {
   readonly counts = { entities: 0, facts: 0, proposals: 0, rejections: 0, passages: 0, blanked: 0 };
   /** Public ids of what stays, though it has the erased words or rested on an erased passage. */
   readonly remaining = new Set<string>();
-  /** Sources that stay, though their names have the given words. */
-  readonly sourcesNamed = new Set<string>();
   /** Every text that went. */
   readonly texts: string[];
   readonly #view: View;
   readonly #search: Search;
+  readonly #blanker: Blanker;
   readonly #chosen: Chosen;
   readonly #gone: Set<number>;
   readonly #rewriter: Rewriter;
@@ -51,7 +42,8 @@ export class Erasure {
   readonly #sayings = new Map<string, QuotedStatement[]>();
   readonly #spans: Span[] = [];
 
-  constructor(view: View, chosen: Chosen, search: Search) {
+  constructor(view: View, chosen: Chosen, search: Search, blanker: Blanker) {
+    this.#blanker = blanker;
     this.#view = view;
     this.#search = search;
     this.#chosen = chosen;
@@ -77,9 +69,11 @@ export class Erasure {
     await this.#passages();
     await eraseAttached(this.#view, this.#rewriter, this.#gone, this.#chosen.source);
     await this.#entities(loose);
-    const blanked = (text: string): string => blank(text, this.#phrases.in(text));
-    for (const table of versionedTables(this.#view.session).filter((one) => !graphTables.includes(one)))
-      await blankColumns(this.#rewriter, table, { view: this.#view, names: this.#names, texts: named, blanked });
+    const [view, names, { words }] = [this.#view, this.#names, this.#chosen];
+    for (const table of versionedTables(view.session)) {
+      const [phrases, texts] = table.keepsMentions ? [this.#words, words] : [this.#phrases, named];
+      await this.#blanker.versions(this.#rewriter, table, phrases, { view, names, texts });
+    }
     return this.#rewriter.delta;
   }
 
@@ -104,7 +98,6 @@ export class Erasure {
         const left = versions.map((row) =>
           dangles(row) ? undefined : row.source === source ? { ...row, source: null } : row,
         );
-        for (const row of left) this.#noteSource(row?.source ?? null);
         if (left.some((row) => row && this.#mentions(row.text, plain(row.properties)))) this.#stays(fact.id);
         return left;
       }
@@ -182,9 +175,8 @@ export class Erasure {
     }
     const retitled = new Set<number>();
     await this.#rewriter.each("sources", (versions) => {
-      const { id, name, title } = last(versions);
+      const { id, title } = last(versions);
       if (this.#gone.has(id)) return [];
-      this.#noteSource(name);
       if (!this.#mentions(title)) return versions;
       retitled.add(id);
       return versions.map((row) => ({ ...row, title: this.#blanked(row.title) }));
@@ -234,7 +226,7 @@ export class Erasure {
         this.counts.entities++;
         return [];
       }
-      if (versions.some((row) => this.#mentions(row.name, row.type, plain(row.tags), plain(row.properties))))
+      if (versions.some((row) => this.#keepsMention(row.name, row.type, plain(row.tags), plain(row.properties))))
         this.remaining.add(this.#view.publicId("entity", id));
       return versions;
     });
@@ -244,12 +236,13 @@ export class Erasure {
     return texts.some((text) => this.#phrases.occurIn(text));
   }
 
-  #hasWords(...texts: (string | null)[]): boolean {
-    return texts.some((text) => this.#words.occurIn(text));
+  /** Whether a mention outlasts the blanking of the given words. */
+  #keepsMention(...texts: (string | null)[]): boolean {
+    return this.#mentions(...texts.map((text) => text && blank(text, this.#words.in(text))));
   }
 
-  #noteSource(name: string | null): void {
-    if (name !== null && this.#hasWords(name)) this.sourcesNamed.add(name);
+  #hasWords(...texts: (string | null)[]): boolean {
+    return texts.some((text) => this.#words.occurIn(text));
   }
 
   #blanked(text: string | null): string | null {

@@ -1,10 +1,10 @@
 import { distinct } from "../../../base/lists.ts";
-import { digest, foldCase } from "../../../base/text.ts";
+import { foldCase } from "../../../base/text.ts";
 import { Names } from "../../../graph/entities.ts";
 import { predicateHead } from "../../../graph/facts.ts";
 import type { Content, Entity } from "../../../graph/schema.ts";
 import type { Writer } from "../../../graph/writer.ts";
-import { CONCEPT_TYPE, type ConceptLink, type ConceptRecord, impliedBy } from "../../concepts/index.ts";
+import { CONCEPT_TYPE, type ConceptLink, type ConceptRecord, conceptKey, impliedBy } from "../../concepts/index.ts";
 import type { Level } from "../extractor.ts";
 import type { Results } from "../run.ts";
 
@@ -26,7 +26,7 @@ type NewConceptLink = Content<"concept_links">;
 /** Further names are for a label that is taken by something else. */
 const namesFor = (label: string): string[] => [label, `${label} (concept)`, `${label} (concept 2)`];
 const keyOf = ({ concept, level, source, sourceType }: NewConcept): string =>
-  digest(JSON.stringify([concept, level, source, sourceType]));
+  conceptKey({ label: concept, level, source, source_type: sourceType });
 const identity = ({ record_id, entity_id, predicate }: NewConceptLink): string =>
   JSON.stringify([record_id, entity_id, predicate]);
 

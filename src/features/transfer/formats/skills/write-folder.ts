@@ -1,6 +1,7 @@
-import { lstatSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join, posix } from "node:path";
+import { lstatSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { dirname, join, posix, sep } from "node:path";
 import { dump } from "js-yaml";
+import { withDraft } from "../../../../base/drafts.ts";
 import { CairnError, unwritable } from "../../../../base/errors.ts";
 import { groupBy } from "../../../../base/lists.ts";
 import { count, foldCase, quoted, some } from "../../../../base/text.ts";
@@ -74,8 +75,7 @@ function filesOf(skill: SkillNode, slug: string, parts: SkillNode[], links: Skil
 }
 
 /** No folder takes its name until all are whole. */
-function write(root: string, folders: Map<string, Files>): void {
-  let draft: string | undefined;
+async function write(root: string, folders: Map<string, Files>): Promise<void> {
   try {
     const taken = [...folders.keys()].filter((slug) => lstatSync(join(root, slug), { throwIfNoEntry: false }));
     if (taken.length > 0) {
@@ -86,18 +86,20 @@ function write(root: string, folders: Map<string, Files>): void {
       });
     }
     mkdirSync(root, { recursive: true, mode: 0o700 });
-    draft = mkdtempSync(join(root, ".partial-"));
-    for (const [slug, files] of folders) {
-      for (const [path, content] of files) {
-        mkdirSync(dirname(join(draft, slug, path)), { recursive: true });
-        writeFileSync(join(draft, slug, path), content, { flag: "wx", mode: content.startsWith("#!") ? 0o777 : 0o666 });
+    await withDraft(root + sep, async (draft) => {
+      for (const [slug, files] of folders) {
+        for (const [path, content] of files) {
+          mkdirSync(dirname(join(draft, slug, path)), { recursive: true });
+          writeFileSync(join(draft, slug, path), content, {
+            flag: "wx",
+            mode: content.startsWith("#!") ? 0o777 : 0o666,
+          });
+        }
       }
-    }
-    for (const slug of folders.keys()) renameSync(join(draft, slug), join(root, slug));
+      for (const slug of folders.keys()) renameSync(join(draft, slug), join(root, slug));
+    });
   } catch (cause) {
     throw unwritable(root, cause);
-  } finally {
-    if (draft) rmSync(draft, { recursive: true, force: true });
   }
 }
 
@@ -119,7 +121,7 @@ export const skillsExporter: Exporter = {
       const own = [skill, ...parts].flatMap(({ entity }) => outgoing.get(entity.id) ?? []).filter(isWritten);
       return [slug, filesOf(skill, slug, parts, own)];
     });
-    write(root, new Map(folders));
+    await write(root, new Map(folders));
 
     const left = groupBy(
       nodes.filter((node) => !written.has(idOf(node))),
