@@ -352,7 +352,7 @@ describe.each(databases)("erase on $name", ({ createDatabase }) => {
     // Only its owner may change a project's name, so erase lists those.
     expect(first.clean).toBe(false);
     expect(new Set(first.left.flatMap(({ table, columns }) => columns.map((column) => `${table}.${column}`)))).toEqual(
-      new Set(["projects.name", "receipts.project", "tokens.projects"]),
+      new Set(["projects.name", "tokens.projects"]),
     );
     for (const { name } of (await call("project_list", {})).projects) {
       const caller = { client: "test", connection: "test", role: "owner" };
