@@ -1,4 +1,4 @@
-import type { Migration } from "./db/database.ts";
+import { type Migration } from "./db/database.ts";
 
 const derivedOfFormat1 = ["words", "spellings", "substrings", "tags", "vectors", "standings", "tallies", "guard flags"];
 
@@ -22,5 +22,16 @@ export const migrations: Migration[] = [
     ddl: `ALTER TABLE rejections ADD COLUMN ending TEXT NOT NULL DEFAULT '';
       CREATE INDEX rejections_by_ending ON rejections (project_id, ending) WHERE removed_in IS NULL AND ending IS NOT NULL;
       CREATE INDEX proposals_by_source ON proposals (project_id, source) WHERE removed_in IS NULL AND source IS NOT NULL;`,
+  },
+  {
+    version: 2,
+    ddl: `
+      CREATE TABLE restatements (project_id INTEGER NOT NULL, id INTEGER NOT NULL, added_in INTEGER NOT NULL,
+        removed_in INTEGER, origin INTEGER NOT NULL, fact_id INTEGER NOT NULL, writer TEXT NOT NULL, source TEXT,
+        standing INTEGER NOT NULL, learned_in INTEGER NOT NULL, PRIMARY KEY (project_id, id, added_in));
+      CREATE INDEX restatements_added ON restatements (project_id, added_in);
+      CREATE INDEX restatements_removed ON restatements (project_id, removed_in) WHERE removed_in IS NOT NULL;
+      CREATE INDEX restatements_by_source ON restatements (project_id, source) WHERE removed_in IS NULL AND source IS NOT NULL;
+      CREATE INDEX restatements_by_fact_id ON restatements (project_id, fact_id) WHERE removed_in IS NULL AND fact_id IS NOT NULL;`,
   },
 ];

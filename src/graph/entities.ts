@@ -49,6 +49,17 @@ export function withProperties(own: Properties, more: Properties = null): Proper
   return own === null || more === null ? (own ?? more) : stored({ ...parsed(own), ...parsed(more), ...parsed(own) });
 }
 
+/** What an entity or a placeholder gains from another of its name. It keeps its type, if it has one. */
+export function absorbing(own: Entity, other: Entity): Partial<Entity> {
+  return {
+    hidden: 0,
+    position: own.hidden ? other.position : own.position,
+    type: own.hidden || own.type === DEFAULT_TYPE ? other.type : own.type,
+    tags: withTags(own, tagsOf(other)),
+    properties: withProperties(own.properties, other.properties),
+  };
+}
+
 export interface NewEntity {
   type: string;
   tags?: string[];

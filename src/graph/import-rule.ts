@@ -12,7 +12,7 @@ export interface Importing {
   isDropped(id: number): boolean;
   /** Whether a row here came by this import. */
   isImported(id: number): boolean;
-  /** In a dry run, the entities that earlier batches would have added, where rejections must be matched by name. */
+  /** The entities that earlier batches held back or, in a dry run, would have added. */
   unstored: ReadonlyMap<number, Entity>;
 }
 
@@ -28,6 +28,10 @@ export interface ImportRule<R> {
   adapt?(row: R, importing: Importing): R;
   /** Loads what is needed to judge a batch. Judging a row may edit the one that it is known as. */
   prepare?(rows: R[], importing: Importing): Promise<(row: R, index: number) => ImportVerdict<R>>;
+  /** Gives, for a row that would be added, the change that removed the same from here. It is then left out. */
+  forgotten?(rows: R[], importing: Importing): Promise<(row: R) => number | undefined>;
+  /** Such a row is added after all if a new fact or passage needs it. */
+  returnsIfNeeded?: boolean;
   finish?(added: R[], importing: Importing): Promise<void>;
 }
 

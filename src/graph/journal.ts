@@ -13,6 +13,8 @@ export interface Reversal {
   /** Every change that it took out of effect, and every one that it put back by taking back an undo. */
   off: number[];
   on: number[];
+  /** It took back, or worked around, another connection's changes. */
+  shared?: boolean;
 }
 
 interface NewChange {

@@ -1,12 +1,12 @@
-import type { Session } from "../db/database.ts";
-import type { TableDefinition } from "../db/table.ts";
-import type { Author } from "./graph.ts";
+import { type Session } from "../db/database.ts";
+import { type TableDefinition } from "../db/table.ts";
+import { type Author } from "./graph.ts";
 import { presentOf, recordChange } from "./journal.ts";
 import { deleteProject, renameProject } from "./projects.ts";
-import type { Project, Version } from "./schema.ts";
+import { type Project, type Version } from "./schema.ts";
 import { isVersioned, versionedTables } from "./table.ts";
-import type { View } from "./view.ts";
-import { type Delta, type Follower, perTable, type RowChange, type Tally, Writer } from "./writer.ts";
+import { type View } from "./view.ts";
+import { Writer, perTable, type Delta, type Follower, type RowChange, type Tally } from "./writer.ts";
 
 /**
  * Stores another store's rows as they are, outside the journal, in a project that no one uses yet. A table must come
@@ -37,7 +37,7 @@ export async function recordRestore(view: View, author: Author, operation: strin
     view.session,
     view.project,
     [],
-    author.role === "owner",
+    author,
     await presentOf(view.session, view.project),
   );
   await recordChange(tx, { author, operation, tally, restores: true });

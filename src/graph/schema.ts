@@ -1,6 +1,6 @@
 // The columns of the graph's own tables. `knowledge/tables.ts` gives the versioned ones their rules.
 import { content, defineTable, integer, name, nameOfProject, opaque, type RowOf, type RowsOf } from "../db/table.ts";
-import { changeId, pointsAt, position, requires, type Version, type VersionOf } from "./table.ts";
+import { belongsTo, changeId, pointsAt, position, requires, type Version, type VersionOf } from "./table.ts";
 
 export type { Version };
 
@@ -117,6 +117,18 @@ export const factColumns = {
 };
 export type Fact = VersionOf<typeof factColumns>;
 
+/** A second writer's or source's word for a fact, on which the fact stands if the first is undone or forgotten. */
+export const restatementColumns = {
+  fact_id: belongsTo("facts"),
+  /** `writerKey`. */
+  writer: opaque(),
+  source: name().nullable(),
+  /** What the fact would have had from this writer alone. */
+  standing: integer(),
+  learned_in: changeId(),
+};
+export type Restatement = VersionOf<typeof restatementColumns>;
+
 /** One delivery of text. A source that was added to has several rows of one name, and none depends on another. */
 export const sourceColumns = { name: name(), title: content().nullable(), digest: opaque() };
 export type Source = VersionOf<typeof sourceColumns>;
@@ -201,6 +213,7 @@ export interface Versioned {
   entities: Entity;
   aliases: Alias;
   facts: Fact;
+  restatements: Restatement;
   sources: Source;
   passages: Passage;
   evidence: Evidence;

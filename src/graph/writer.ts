@@ -1,8 +1,9 @@
-import type { Session } from "../db/database.ts";
+import { type Session } from "../db/database.ts";
 import { detach } from "./attached/detach.ts";
+import { type Author } from "./graph.ts";
 import { guard } from "./guard.ts";
-import type { Content, Project, Table, Version, Versioned } from "./schema.ts";
-import { isCounted, type VersionedTable, versionedTables } from "./table.ts";
+import { type Content, type Project, type Table, type Version, type Versioned } from "./schema.ts";
+import { cell, isCounted, type VersionedTable, versionedTables } from "./table.ts";
 import { View } from "./view.ts";
 
 export interface RowChange<Row> {
@@ -18,10 +19,10 @@ export type Follower = (view: View, delta: Delta) => Promise<void>;
 /** How many rows of each table a change added, edited and removed. */
 export type Tally = Partial<Record<Table, { added: number; edited: number; removed: number }>>;
 
-/** A row's `origin` before this change and now (0 if absent), and whether it is counted for users. */
+/** A row before this change and now, and whether it is counted for users. */
 interface Net {
-  was: number;
-  is: number;
+  was?: Version;
+  is?: Version;
   wasShown: boolean;
   isShown: boolean;
 }
@@ -38,6 +39,9 @@ const loosens = (before: Version, after: Version | undefined): boolean =>
  */
 export class Writer extends View {
   readonly changeId: number;
+  readonly connection: string;
+  /** Set to record the change even if it alters no row. */
+  mustRecord = false;
   readonly tables: readonly VersionedTable[] = versionedTables(this.session);
   readonly #followers: readonly Follower[];
   #staged = perTable(this.tables, () => new Map<number, RowChange<Version>>());
@@ -45,9 +49,10 @@ export class Writer extends View {
   /** Versions that were removed or replaced, until what is attached to them has been seen to. */
   #closed = perTable(this.tables, (): Version[] => []);
 
-  constructor(session: Session, project: Project, followers: readonly Follower[], byOwner: boolean, now: number) {
-    super(session, { ...project }, byOwner, now);
+  constructor(session: Session, project: Project, followers: readonly Follower[], { role, connection }: Author, now: number) {
+    super(session, { ...project }, role === "owner", now);
     this.#followers = followers;
+    this.connection = connection;
     this.changeId = this.nextId();
   }
 
@@ -108,13 +113,15 @@ export class Writer extends View {
       await detach(this, closed);
       await this.flush();
     }
-    let tally: Tally | undefined;
-    for (const { name: table } of this.tables) {
+    let tally: Tally | undefined = this.mustRecord ? {} : undefined;
+    for (const { name: table, references } of this.tables) {
       const counts = { added: 0, edited: 0, removed: 0 };
       const unchanged: number[] = [];
       for (const [id, { was, is, wasShown, isShown }] of this.#net[table]) {
-        if (was === is) {
-          if (was !== 0) unchanged.push(id);
+        // An undo may bring the same content back under another entity.
+        const isMoved = was && is && references.some(([column]) => cell(was, column) !== cell(is, column));
+        if (was?.origin === is?.origin && !isMoved) {
+          if (was) unchanged.push(id);
           this.#net[table].delete(id);
           continue;
         }
@@ -132,8 +139,8 @@ export class Writer extends View {
     const shown = (row: Version | undefined): boolean => row !== undefined && isCounted(this.tables, table, row);
     const earlier = this.#staged[table].get(id);
     this.#staged[table].set(id, { before: earlier ? earlier.before : current, after });
-    const { was, wasShown } = this.#net[table].get(id) ?? { was: current?.origin ?? 0, wasShown: shown(current) };
-    this.#net[table].set(id, { was, wasShown, is: after?.origin ?? 0, isShown: shown(after) });
+    const { was, wasShown } = this.#net[table].get(id) ?? { was: current, wasShown: shown(current) };
+    this.#net[table].set(id, { was, wasShown, is: after, isShown: shown(after) });
   }
 
   async #store(table: Table, rows: RowChange<Version>[]): Promise<void> {

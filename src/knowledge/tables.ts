@@ -1,32 +1,17 @@
 // How the graph's own tables take part in undo, history and imports. Their columns are in `graph/schema.ts`.
-
 import { distinct, groupBy } from "../base/lists.ts";
 import { nameKey, tagsOf } from "../graph/entities.ts";
 import { overlap, sameClaim } from "../graph/facts.ts";
-import {
-  aliasColumns,
-  type Entity,
-  entityColumns,
-  evidenceColumns,
-  type Fact,
-  factColumns,
-  type Proposal,
-  passageColumns,
-  proposalColumns,
-  rejectionColumns,
-  STANDINGS,
-  type Statement,
-  sourceColumns,
-  spanColumns,
-} from "../graph/schema.ts";
-import { givenTogether, Slots } from "../graph/slots.ts";
+import { STANDINGS, aliasColumns, entityColumns, evidenceColumns, factColumns, passageColumns, proposalColumns, rejectionColumns, restatementColumns, sourceColumns, spanColumns, type Entity, type Fact, type Proposal, type Statement } from "../graph/schema.ts";
+import { Slots, givenTogether } from "../graph/slots.ts";
 import { type Surroundings, versionedTable } from "../graph/table.ts";
-import type { View } from "../graph/view.ts";
+import { type View } from "../graph/view.ts";
 import { masked, nothing, unlessRejected } from "./changes/disclosure.ts";
 import { sentence } from "./facts/present.ts";
 import { reopenEndedBy } from "./facts/reopen.ts";
 import { importedFacts, importedProposals, importedRejections } from "./imported/claims.ts";
-import { importedEntities, importedPassages } from "./imported/graph.ts";
+import { importedEntities, importedPassages, importedSources } from "./imported/graph.ts";
+
 
 function stated({
   about,
@@ -61,6 +46,18 @@ async function rivalFacts(view: View, returning: Fact[]): Promise<Fact[]> {
 const rekeyed = <Row extends Pick<Entity, "name" | "name_key">>(row: Row, blanked: Row): Row => ({
   ...blanked,
   name_key: blanked.name === row.name ? row.name_key : nameKey(blanked.name),
+});
+
+const restatements = versionedTable({
+  name: "restatements",
+  columns: restatementColumns,
+  indexed: ["source"],
+  identity: ["fact_id", "writer", "source"],
+  history: {
+    kind: "restatement",
+    describe: (row) => ["Said a known fact again", row.source && `source ${row.source}`],
+  },
+  summary: { noun: "restatement" },
 });
 
 export const graphTables = [
@@ -122,6 +119,7 @@ export const graphTables = [
     columns: sourceColumns,
     indexed: ["name", "digest"],
     identity: ["digest", "name", "title"],
+    onImport: importedSources,
     history: { kind: "source", describe: (row) => [row.name, row.title] },
   }),
   versionedTable({
@@ -164,4 +162,5 @@ export const graphTables = [
     columns: spanColumns,
     history: { kind: "mask", describe: (row, then) => [then.words(row), "hidden from recall"], disclose: nothing },
   }),
+  restatements,
 ].map((table) => ({ ...table, keepsMentions: true }));

@@ -3,6 +3,7 @@ import { checkSize } from "../../base/limits.ts";
 import { distinct } from "../../base/lists.ts";
 import { addFact, type Claim, factKey, holdsAt } from "../../graph/facts.ts";
 import { liftRejections } from "../../graph/rejections.ts";
+import { recordRepeats } from "../../graph/restatements.ts";
 import { type Fact, UNREVIEWED } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import type { Writer } from "../../graph/writer.ts";
@@ -59,6 +60,7 @@ export async function addLinks(
     held.set(key, fact);
     return { fact, added: true };
   });
+  await recordRepeats(tx, results, { imported });
   const added = links.filter((_, index) => results[index]?.added);
   await tx.flush();
   if (tx.byOwner && !imported && tx.project.has_rejections) await liftRejections(tx, added.map(claimOf));

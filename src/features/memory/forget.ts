@@ -1,17 +1,18 @@
-import { z } from "zod";
 import { invalid } from "../../base/errors.ts";
 import { byId, distinct, groupBy, idsOf } from "../../base/lists.ts";
 import { count, quoted, some } from "../../base/text.ts";
 import { Names } from "../../graph/entities.ts";
 import { removeEntities, removeFacts } from "../../graph/removal.ts";
-import type { Entity, Passage } from "../../graph/schema.ts";
-import type { IdKind } from "../../graph/view.ts";
-import type { Writer } from "../../graph/writer.ts";
+import { restatementsOf } from "../../graph/restatements.ts";
+import { type Entity, type Passage } from "../../graph/schema.ts";
+import { type IdKind } from "../../graph/view.ts";
+import { type Writer } from "../../graph/writer.ts";
 import { removeUnusedEnds } from "../../knowledge/entities/unused.ts";
 import { passagesOf } from "../../knowledge/sources/quotes.ts";
 import { changeField, changeLine, defineOp } from "../../ops/define.ts";
 import { whereIdsBelong } from "../../ops/elsewhere.ts";
 import { dryRunField } from "../../ops/fields.ts";
+import { z } from "zod";
 
 export const forget = defineOp({
   name: "forget",
@@ -89,7 +90,8 @@ async function forgetAll(tx: Writer, ids: string[], names: string[], source: str
 
 async function isSource(tx: Writer, name: string): Promise<boolean> {
   const cited = await tx.open("facts").where("source", "=", name).limit(1).execute();
-  return cited.length > 0 || (await tx.find("sources", "name", [name])).length > 0;
+  const restated = await tx.open("restatements").where("source", "=", name).limit(1).execute();
+  return cited.length + restated.length > 0 || (await tx.find("sources", "name", [name])).length > 0;
 }
 
 async function removePassages(tx: Writer, passages: Passage[]): Promise<void> {
@@ -100,23 +102,28 @@ async function removePassages(tx: Writer, passages: Passage[]): Promise<void> {
   await tx.flush();
 }
 
-/** A fact that another source also supports stays, and is credited to that one. */
+/** A fact that another source or writer also supports stays, and is credited to that one. */
 async function removeSource(tx: Writer, name: string): Promise<Forgotten["forgotten"]> {
   const passages = await passagesOf(tx, name);
   await removePassages(tx, passages);
   tx.remove("sources", await tx.find("sources", "name", [name]));
+  tx.remove("restatements", await tx.find("restatements", "source", [name]));
+  await tx.flush();
 
   const facts = await tx.find("facts", "source", [name]);
+  const restated = await restatementsOf(tx, facts);
   const evidence = await tx.find("evidence", "fact_id", idsOf(facts));
   const quotedPassages = byId(await tx.find("passages", "id", distinct(evidence.map((row) => row.passage_id))));
   const sources = byId(
     await tx.find("sources", "id", distinct([...quotedPassages.values()].map((row) => row.source_id))),
   );
   const support = groupBy(evidence, (row) => row.fact_id);
-  const unsupported = facts.filter((fact) => !support.has(fact.id));
+  const unsupported = facts.filter((fact) => !support.has(fact.id) && !restated.has(fact.id));
   for (const fact of facts) {
     const passage = quotedPassages.get(support.get(fact.id)?.[0]?.passage_id ?? 0);
+    const [heir] = restated.get(fact.id) ?? [];
     if (passage) tx.edit("facts", fact, { source: sources.get(passage.source_id)?.name ?? null });
+    else if (heir) tx.edit("facts", fact, { source: heir.source, unverified_quote: 0 });
   }
   await removeFacts(tx, unsupported);
   return { entities: await removeUnusedEnds(tx, unsupported), facts: unsupported.length, passages: passages.length };

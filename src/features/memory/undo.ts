@@ -1,3 +1,4 @@
+import { reopenEndedBy } from "../../knowledge/facts/reopen.ts";
 import { z } from "zod";
 import { CairnError, invalid } from "../../base/errors.ts";
 import { byId, distinct } from "../../base/lists.ts";
@@ -9,10 +10,13 @@ import { type Change, KEPT } from "../../graph/schema.ts";
 import { undoChanges } from "../../graph/undo/undo.ts";
 import type { View } from "../../graph/view.ts";
 import type { Tally, Writer } from "../../graph/writer.ts";
+import { COMMAND, writerKey } from "../../graph/writers.ts";
 import { cancelJobs } from "../../jobs/store.ts";
 import type { Job } from "../../jobs/tables.ts";
 import { type Difference, difference, differenceLines, differencesOf } from "../../knowledge/changes/differences.ts";
 import { COUNTED, summarize } from "../../knowledge/changes/summaries.ts";
+import { writerOf } from "../../knowledge/changes/writers.ts";
+import { settleReturned } from "../../knowledge/facts/mend.ts";
 import { hideRejected } from "../../knowledge/review/rejected-passages.ts";
 import type { Search } from "../../knowledge/search.ts";
 import { searchService } from "../../knowledge/search.ts";
@@ -30,6 +34,7 @@ const input = z.object({
   changes: z.array(z.string()).optional().describe("Change ids, as writes and history give them"),
   connection: z.string().optional().describe("Everything that one client session wrote"),
   since: sinceField,
+  everyone: z.boolean().optional().describe("With since: other writers' changes too"),
   cascade: z.boolean().optional().describe("Also undo later changes that build on these"),
   dryRun: dryRunField,
 });
@@ -37,8 +42,7 @@ const input = z.object({
 export const undo = defineOp({
   name: "undo",
   summary: "Take back changes exactly. An undo can be undone too.",
-  guidance:
-    "Give changes, or connection, since or both. If later work builds on one, nothing happens and that work is named.",
+  guidance: "Give changes, or connection, since or both. If later work is in the way, nothing happens and it is named.",
   access: "agent",
   destructive: true,
   cli: { args: ["changes?"], examples: ["c12ab", "--since 30m --dry-run", "c12ab --cascade"] },
@@ -47,6 +51,7 @@ export const undo = defineOp({
     change: changeField,
     dryRun: z.boolean().optional(),
     undone: z.array(z.string()),
+    writers: z.array(z.string()).optional().describe("In a dry run, whose changes those are"),
     restored: amounts.describe("Brought back, or put back as they were"),
     removed: amounts,
     preview: z.array(difference).optional().describe("In a dry run, the first things that would change"),
@@ -56,12 +61,16 @@ export const undo = defineOp({
     const { cascade, dryRun } = given;
     const result = await graph.write(
       async (tx, entry) => {
-        const targets = await targetsOf(tx, given);
+        const targets = await targetsOf(tx, given, notice);
         if (targets.length === 0 && !given.changes)
           notice(`No change in project ${quoted(tx.project.name)} matches. See history for its times and connections.`);
         entry.reversal = await undoChanges(tx, targets, {
           async onBlocked(target, blockers) {
             if (!cascade) throw await undoBlocked(tx, target, blockers);
+          },
+          async mend(target, returned, gone) {
+            await settleReturned(tx, target, returned);
+            await reopenEndedBy(tx, gone);
           },
         });
         await hideRestored(tx, runtime.use(searchService));
@@ -86,6 +95,7 @@ export const undo = defineOp({
           notice(`Of ${count(undone.length, "change")}, the newest ${MOST_LISTED} are listed.`);
         return {
           undone: undone.slice(0, MOST_LISTED).map((id) => tx.publicId("change", id)),
+          writers: dryRun ? writersOf(tally ? reversed : []) : undefined,
           restored: amountsOf(tally, ["added", "edited"]),
           removed: amountsOf(tally, ["removed"]),
           preview: dryRun ? await previewOf(tx, notice) : undefined,
@@ -96,15 +106,25 @@ export const undo = defineOp({
     return { ...result, dryRun: dryRun || undefined };
   },
 
-  text({ change, dryRun, undone, restored, removed, preview = [] }) {
+  text({ change, dryRun, undone, writers = [], restored, removed, preview = [] }) {
     if (undone.length === 0) return changeLine(change);
     const effect = `${dryRun ? "restoring" : "restored"} ${listed(restored)}; ${dryRun ? "removing" : "removed"} ${listed(removed)}`;
     // A review or a setting is none of the things counted, and "restored nothing" would read as a failure.
     const counted = [restored, removed].flatMap(Object.values).some(Boolean);
     const summary = `${dryRun ? "Would undo" : "Undid"} ${undone.join(", ")}${counted ? `: ${effect}` : ""}. ${changeLine(change)}`;
-    return [summary, ...preview.flatMap(differenceLines)].join("\n");
+    const whose = writers.length > 0 ? [`Written by ${some(writers, 30)}.`] : [];
+    return [summary, ...whose, ...preview.flatMap(differenceLines)].join("\n");
   },
 });
+
+const writersOf = (reversed: Change[]): string[] =>
+  distinct(
+    reversed.map((change) =>
+      writerKey(change.connection) === COMMAND
+        ? writerOf(change)
+        : `${writerOf(change)} (connection ${change.connection})`,
+    ),
+  ).sort();
 
 async function previewOf(tx: Writer, notice: (text: string) => void): Promise<Difference[]> {
   const { differences, next } = await differencesOf(tx, [tx.changeId], {
@@ -149,7 +169,18 @@ function listed(totals: Amounts): string {
   return tables.map((table) => count(totals[table], COUNTED[table])).join(", ") || "nothing";
 }
 
-async function targetsOf(view: View, { changes: ids, connection, since }: z.output<typeof input>): Promise<Change[]> {
+/** Whose work a call means, if it names no changes. By default the owner means everyone's, and an agent its own. */
+function meantBy(
+  tx: Writer,
+  given: z.output<typeof input>,
+): (work: Pick<Change, "connection" | "by_owner">) => boolean {
+  if (given.connection !== undefined) return ({ connection }) => connection === given.connection;
+  if (given.everyone ?? tx.byOwner) return () => true;
+  return ({ connection, by_owner }) => writerKey(connection) === writerKey(tx.connection) && (tx.byOwner || !by_owner);
+}
+
+async function targetsOf(view: Writer, given: z.output<typeof input>, notice: OpContext["notice"]): Promise<Change[]> {
+  const { changes: ids, connection, since } = given;
   if ((ids === undefined) === (connection === undefined && since === undefined)) {
     throw invalid(
       "Nothing was undone: undo needs either changes, or connection or since.",
@@ -160,20 +191,22 @@ async function targetsOf(view: View, { changes: ids, connection, since }: z.outp
   let query = changes(view).where("parent_id", "is", null);
   if (connection !== undefined) query = query.where("connection", "=", connection);
   if (since !== undefined) query = query.where("at", ">=", parseSince(since, view.now));
-  return query.execute();
+  const [found, isMeant] = [await query.execute(), meantBy(view, given)];
+  const left = found.filter((change) => !isMeant(change) && change.undone_by === null);
+  if (left.length > 0)
+    notice(
+      `Left alone: ${count(left.length, "change")} by ${some(writersOf(left))}. To include others' work, set everyone.`,
+    );
+  return found.filter(isMeant);
 }
 
 /** The jobs whose change was undone, and those that the connection or the period asked for and have none yet. */
-function jobsUndone(
-  view: View,
-  { changes: ids, connection, since }: z.output<typeof input>,
-  undone: number[],
-): (job: Job) => boolean {
+function jobsUndone(view: Writer, given: z.output<typeof input>, undone: number[]): (job: Job) => boolean {
+  const { changes: ids, since } = given;
+  const isMeant = meantBy(view, given);
   const from = since === undefined ? 0 : parseSince(since, view.now);
   return (job) =>
-    job.change_id === null
-      ? !ids && job.created_at >= from && job.connection === (connection ?? job.connection)
-      : undone.includes(job.change_id);
+    job.change_id === null ? !ids && job.created_at >= from && isMeant(job) : undone.includes(job.change_id);
 }
 
 async function namedChanges(view: View, ids: string[]): Promise<Change[]> {

@@ -1,29 +1,49 @@
-import { byId } from "../../base/lists.ts";
+import { byId, idsOf } from "../../base/lists.ts";
+import type { Table, Version } from "../schema.ts";
 import { cells, keptAliveBy, rowsWith, versionedTables } from "../table.ts";
-import type { Effect } from "../undo/effects.ts";
+import { type Effect, goingIn } from "../undo/effects.ts";
 import type { View } from "../view.ts";
+
+/** What stays for as long as any writer's row refers to it, whoever added it. Each comes before what it refers to. */
+export const SHARED = ["facts", "entities"] as const;
+
+/** Those of some rows that another refers to, other than one that is `leaving`. */
+export async function heldAmong(
+  view: View,
+  table: Table,
+  ids: number[],
+  { leaving, by }: { leaving?: Map<Table, Effect>; by?: [Table, string] } = {},
+): Promise<Set<number>> {
+  const pointers = versionedTables(view.session).flatMap(({ name, references }) =>
+    references.filter(([, target]) => target === table).map(([column]): [Table, string] => [name, column]),
+  );
+  const held: number[][] = [];
+  for (const [holder, column] of by ? [by] : pointers) {
+    const own = byId(leaving?.get(holder)?.added ?? []);
+    const others = (await rowsWith(view, holder, column, ids)).filter(({ id }) => !own.has(id));
+    held.push(cells(others, column));
+  }
+  return new Set(held.flat());
+}
 
 /**
  * A change's effects, without the rows that it happened to add first and that other changes keep alive too. So two
- * changes that merely share such a row never block each other's undo.
+ * changes that merely share such a row never block each other's undo. `also` has tables that any referrer keeps alive.
  */
-export async function sparingShared(view: View, given: Effect[]): Promise<Effect[]> {
-  const effects = new Map(given.map((effect) => [effect.table, effect]));
-  for (const attached of versionedTables(view.session).reverse()) {
-    const [target, column] = [keptAliveBy(attached), attached.keepsAlive?.column];
-    const effect = target && effects.get(target);
-    if (!effect || !column) continue;
-    const returning = byId(effect.closed);
-    const going = effect.added.filter((row) => !returning.has(row.id) && attached.keepsAlive?.onlyIf?.(row) !== false);
-    const own = byId(effects.get(attached.name)?.added ?? []);
-    const holders = await rowsWith(view, attached.name, column, cells(going, "id"));
-    const spared = new Set(
-      cells(
-        holders.filter(({ id }) => !own.has(id)),
-        column,
-      ),
-    );
-    effects.set(target, { ...effect, added: effect.added.filter(({ id }) => !spared.has(id)) });
+export async function sparingShared(view: View, given: Effect[], also: readonly Table[] = []): Promise<Effect[]> {
+  const leaving = new Map(given.map((effect) => [effect.table, effect]));
+  async function spare(table: Table, by?: [Table, string], onlyIf?: (row: Version) => boolean): Promise<void> {
+    const effect = leaving.get(table);
+    if (!effect) return;
+    const going = goingIn(effect).filter((row) => onlyIf?.(row) !== false);
+    const spared = await heldAmong(view, table, idsOf(going), { leaving, by });
+    leaving.set(table, { ...effect, added: effect.added.filter(({ id }) => !spared.has(id)) });
   }
-  return [...effects.values()];
+  for (const attached of versionedTables(view.session).reverse()) {
+    const { name, keepsAlive } = attached;
+    const target = keptAliveBy(attached);
+    if (target && keepsAlive) await spare(target, [name, keepsAlive.column], keepsAlive.onlyIf);
+  }
+  for (const table of also) await spare(table);
+  return [...leaving.values()];
 }

@@ -1,4 +1,5 @@
-import { chunks, groupBy } from "../../base/lists.ts";
+import { byId, chunks, distinct, groupBy } from "../../base/lists.ts";
+import { changesById } from "../journal.ts";
 import type { Change, Table, Version } from "../schema.ts";
 import { versionedTables } from "../table.ts";
 import type { Rows, View } from "../view.ts";
@@ -33,6 +34,29 @@ export async function effectsOf(view: View, { id, restores }: Change): Promise<E
     if (added.length + closed.length > 0) effects.push({ table, added, closed });
   }
   return effects;
+}
+
+/** The rows that reversing an effect takes away. */
+export function goingIn({ added, closed }: Effect): Version[] {
+  const returning = byId(closed);
+  return added.filter(({ id }) => !returning.has(id));
+}
+
+/** Every version of some rows, oldest first. */
+export async function versionsOf(view: View, table: Table, ids: readonly number[]): Promise<Version[]> {
+  const rows = ids.length === 0 ? [] : await versions(view, table).where("id", "in", ids).execute();
+  return rows.sort((a, b) => a.added_in - b.added_in);
+}
+
+export async function lastVersions(view: View, table: Table, ids: readonly number[]): Promise<Version[]> {
+  return [...byId(await versionsOf(view, table, ids)).values()];
+}
+
+/** The last versions of those absent rows that an earlier undo took away. */
+export async function takenByUndo(view: View, table: Table, ids: readonly number[]): Promise<Map<number, Version>> {
+  const last = await lastVersions(view, table, ids);
+  const removers = byId(await changesById(view, distinct(last.map((row) => row.removed_in))));
+  return byId(last.filter((row) => removers.get(row.removed_in ?? 0)?.reversal));
 }
 
 /** Each row's events, oldest first. */

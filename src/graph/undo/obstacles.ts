@@ -2,7 +2,7 @@ import { byId, distinct, idsOf } from "../../base/lists.ts";
 import type { Table, Version } from "../schema.ts";
 import { cells, rowsWith, signature, type VersionedTable, versionedTables } from "../table.ts";
 import type { View } from "../view.ts";
-import type { Effect } from "./effects.ts";
+import { type Effect, goingIn } from "./effects.ts";
 
 /** A row whose present state stands in the way of reversing a change. */
 export interface Obstacle {
@@ -15,7 +15,8 @@ export interface Obstacle {
 const present = (table: Table, rows: Version[]): Obstacle[] =>
   rows.map(({ id, origin }) => ({ table, id, state: origin }));
 
-export async function obstaclesTo(view: View, effects: Effect[]): Promise<Obstacle[]> {
+/** With `settling`, rival facts are none, as they will be made to take turns. */
+export async function obstaclesTo(view: View, effects: Effect[], { settling = false } = {}): Promise<Obstacle[]> {
   const touched = new Set(effects.flatMap(({ added, closed }) => [...added, ...closed].map((row) => row.id)));
   const own: Obstacle[][] = [];
   const others: Obstacle[][] = [];
@@ -26,7 +27,7 @@ export async function obstaclesTo(view: View, effects: Effect[]): Promise<Obstac
     others.push(
       await dependents(view, effect),
       await missingTargets(view, table, effect.closed),
-      await rivals(view, table, effect.closed),
+      settling && effect.table === "facts" ? [] : await rivals(view, table, effect.closed),
     );
   }
   // All tables draw ids from one counter, so an id alone says whether the change touched a row.
@@ -44,9 +45,8 @@ async function editedSince(view: View, { table, added, closed }: Effect): Promis
 }
 
 /** Rows that point at one that would go. */
-async function dependents(view: View, { table, added, closed }: Effect): Promise<Obstacle[]> {
-  const returning = byId(closed);
-  const going = idsOf(added).filter((id) => !returning.has(id));
+async function dependents(view: View, effect: Effect): Promise<Obstacle[]> {
+  const [table, going] = [effect.table, idsOf(goingIn(effect))];
   const found: Obstacle[][] = [];
   for (const { name: other, references } of versionedTables(view.session)) {
     for (const [column, target] of references) {

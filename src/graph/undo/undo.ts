@@ -3,42 +3,83 @@ import { byId, distinct, groupBy, idsOf } from "../../base/lists.ts";
 import { sparingShared } from "../attached/undo.ts";
 import { guardUndo } from "../guard.ts";
 import { changes, changesById, type Reversal, reversalOf, withAllBatches } from "../journal.ts";
-import type { Change, Mask } from "../schema.ts";
+import type { Change, Fact, Mask } from "../schema.ts";
 import type { Writer } from "../writer.ts";
-import { type Effect, effectsOf, eventsOf } from "./effects.ts";
+import { workAround } from "./around.ts";
+import { type Effect, effectsOf, eventsOf, goingIn } from "./effects.ts";
+import { releaseLeftovers } from "./leftovers.ts";
 import { type Obstacle, obstaclesTo } from "./obstacles.ts";
 
 export interface UndoOptions {
   /** Called with later changes that stand in a target's way. It throws to refuse; otherwise they are undone too. */
   onBlocked: (target: Change, blockers: Change[]) => Promise<void>;
+  /** Puts world time in order after a change was reversed around later ones, given the facts that came back and went. */
+  mend: (target: Change, returned: Fact[], gone: Fact[]) => Promise<void>;
 }
 
 /**
  * Reverses changes one at a time, newest first, each only when nothing stands in its way, so that the graph is sound
- * after every step. Targets that are already undone when their turn comes are passed over.
+ * after every step. Other writers' later work is left in place wherever it can be.
+ * Targets that are already undone when their turn comes are passed over.
  */
-export async function undoChanges(tx: Writer, targets: Change[], { onBlocked }: UndoOptions): Promise<Reversal> {
+export async function undoChanges(tx: Writer, targets: Change[], { onBlocked, mend }: UndoOptions): Promise<Reversal> {
   const effective = new ChangesInEffect(tx);
   const reversed: number[] = [];
   const oldestFirst = (some: Change[]): Change[] => [...byId(some).values()].sort((a, b) => a.id - b.id);
   let queue = oldestFirst(await withAllBatches(tx, targets));
+  const undos = await changes(tx)
+    .where("id", ">", queue[0]?.id ?? tx.changeId)
+    .where("reversal", "is not", null)
+    .execute();
+  let shared = false;
 
   for (let change = queue.pop(); change; change = queue.pop()) {
     if (!effective.has(change)) continue;
     guardUndo(tx, change);
-    const effects = await sparingShared(tx, await effectsOf(tx, change));
-    const blockers = await blame(tx, change, await obstaclesTo(tx, effects), effective);
+    const { exact, around, blockers } = await planFor(tx, change, effective);
     if (blockers.length > 0) {
       for (const blocker of blockers) guardUndo(tx, blocker, change);
       await onBlocked(change, blockers);
       queue = oldestFirst([...queue, change, ...(await withAllBatches(tx, blockers))]);
       continue;
     }
-    await reverse(tx, effects);
+    await reverse(tx, around ?? exact);
     await effective.reverse(change);
     reversed.push(change.id);
+    shared ||= around !== undefined || !isAlone(change, tx.connection);
+    // Work that others have removed must still count as undone, or it would return when their removal is undone.
+    if (around || change.tally === "{}") tx.mustRecord = true;
+
+    const facts = around?.find(({ table }) => table === "facts");
+    if (facts) await mend(change, await tx.find("facts", "id", idsOf(facts.closed)), goingIn(facts) as Fact[]);
+    await tx.flush();
+    // Only an undo leaves rows behind, so with none in effect after it, a change is taken back exactly.
+    const { id } = change;
+    if (around || undos.some((undo) => undo.id > id && effective.has(undo)))
+      await releaseLeftovers(tx, [...exact, ...(around ?? [])], (other) => effective.has(other));
   }
-  return { targets: distinct(reversed), ...effective.flips() };
+  return { targets: distinct(reversed), ...effective.flips(), shared: shared || undefined };
+}
+
+/** Whether a change is this connection's, and concerns no other's. */
+const isAlone = (change: Change, connection: string): boolean =>
+  change.connection === connection && change.operation !== "reject" && !reversalOf(change)?.shared;
+
+/** How to reverse a change: exactly, or else `around` other writers' work, unless there are `blockers`. */
+async function planFor(
+  tx: Writer,
+  change: Change,
+  effective: ChangesInEffect,
+): Promise<{ exact: Effect[]; around?: Effect[]; blockers: Change[] }> {
+  const effects = await effectsOf(tx, change);
+  const exact = await sparingShared(tx, effects);
+  const inTheWay = await blame(tx, change, await obstaclesTo(tx, exact), effective);
+  // A connection's own later work was meant to build on its earlier.
+  if (inTheWay?.every((other) => isAlone(other, change.connection))) return { exact, blockers: inTheWay };
+  const around = await workAround(tx, change, effects);
+  const blockers = await blame(tx, change, await obstaclesTo(tx, around, { settling: true }), effective);
+  if (!blockers) throw beyondUndo(tx, change);
+  return { exact, around, blockers };
 }
 
 async function reverse(tx: Writer, effects: Effect[]): Promise<void> {
@@ -52,8 +93,16 @@ async function reverse(tx: Writer, effects: Effect[]): Promise<void> {
   await tx.flush();
 }
 
-/** The later changes that put the obstacles where they are. Detours that were undone again are not to blame. */
-async function blame(tx: Writer, target: Change, obstacles: Obstacle[], effective: ChangesInEffect): Promise<Change[]> {
+/**
+ * The later changes that put the obstacles where they are, or nothing if only the undo under way did. Detours that were
+ * undone again are not to blame.
+ */
+async function blame(
+  tx: Writer,
+  target: Change,
+  obstacles: Obstacle[],
+  effective: ChangesInEffect,
+): Promise<Change[] | undefined> {
   const suspects: number[][] = [];
   for (const [table, rows] of groupBy(obstacles, (obstacle) => obstacle.table)) {
     const events = await eventsOf(tx, table, distinct(idsOf(rows)));
@@ -73,8 +122,7 @@ async function blame(tx: Writer, target: Change, obstacles: Obstacle[], effectiv
     return candidates.find((change) => effective.has(change))?.id ?? (last && effective.undoneBy(last));
   });
   const found = (await changesById(tx, distinct(blockers))).filter((change) => effective.has(change));
-  if (suspects.length > 0 && found.length === 0) throw beyondUndo(tx, target);
-  return found;
+  return suspects.length > 0 && found.length === 0 ? undefined : found;
 }
 
 function beyondUndo(tx: Writer, target: Change): CairnError {

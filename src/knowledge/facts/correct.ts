@@ -2,14 +2,14 @@ import { CairnError, invalid } from "../../base/errors.ts";
 import { distinct } from "../../base/lists.ts";
 import { parseTime } from "../../base/time.ts";
 import { Names } from "../../graph/entities.ts";
-import { type Claim, endOf, factKey, overlap, startingAt, startOf } from "../../graph/facts.ts";
+import { endOf, factKey, overlap, startOf, startingAt, type Claim } from "../../graph/facts.ts";
 import { updateControl } from "../../graph/projects.ts";
-import { addRejection, liftRejections, type Said, statementsOf, wordingOf } from "../../graph/rejections.ts";
-import { type Content, type Fact, KEPT, type Statement, UNREVIEWED } from "../../graph/schema.ts";
-import type { Writer } from "../../graph/writer.ts";
+import { addRejection, liftRejections, statementsOf, type Said, wordingOf } from "../../graph/rejections.ts";
+import { KEPT, UNREVIEWED, type Content, type Fact, type Statement } from "../../graph/schema.ts";
+import { type Writer } from "../../graph/writer.ts";
 import { requireFact } from "./lookup.ts";
 import { reopenEndedBy } from "./reopen.ts";
-import { checkPeriod, Timelines } from "./timeline.ts";
+import { Timelines, checkPeriod } from "./timeline.ts";
 
 export async function correct(
   tx: Writer,

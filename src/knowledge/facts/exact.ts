@@ -1,6 +1,7 @@
 import { distinct, groupBy } from "../../base/lists.ts";
 import { addFact, type Claim, coincide, factKey, holdsAt, type Period, sameClaim } from "../../graph/facts.ts";
 import { liftRejections } from "../../graph/rejections.ts";
+import { type Repeat, recordRepeats } from "../../graph/restatements.ts";
 import { type Fact, KEPT, UNREVIEWED } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import type { Writer } from "../../graph/writer.ts";
@@ -33,13 +34,16 @@ export async function addExactly(
     (fact) => fact.key,
   );
   const standing = tx.byOwner && !imported ? KEPT : UNREVIEWED;
+  const repeats: Repeat[] = [];
   const added = claims.map((claim, index) => {
     const key = keys[index] ?? "";
     const alike = held.get(key) ?? [];
-    if (alike.some((fact) => sameClaim(fact, claim) && (!imported || isSameCase(fact, claim)))) return false;
-    held.set(key, [...alike, addFact(tx, claim, { key, standing, ...claim.details })]);
-    return true;
+    const twin = alike.find((fact) => sameClaim(fact, claim) && (!imported || isSameCase(fact, claim)));
+    if (twin) repeats.push({ fact: twin, source: claim.details?.source });
+    else held.set(key, [...alike, addFact(tx, claim, { key, standing, ...claim.details })]);
+    return !twin;
   });
+  await recordRepeats(tx, repeats, { imported });
   if (standing === KEPT && tx.project.has_rejections) {
     await tx.flush();
     await liftRejections(tx, claims);

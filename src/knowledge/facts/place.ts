@@ -5,6 +5,7 @@ import { type Moment, moment } from "../../base/time.ts";
 import { DEFAULT_TYPE, Names, type NewEntity, withProperties, withTags } from "../../graph/entities.ts";
 import { type Claim, type FactDetails, factKey, observation, relation, startingAt } from "../../graph/facts.ts";
 import { liftRejections } from "../../graph/rejections.ts";
+import { type Repeat, recordRepeats } from "../../graph/restatements.ts";
 import { type Entity, type Fact, KEPT, type Span } from "../../graph/schema.ts";
 import { isHome, startTogether } from "../../graph/slots.ts";
 import type { Writer } from "../../graph/writer.ts";
@@ -59,13 +60,15 @@ export async function placeItems(
   const outcomes: ItemOutcome[] = [];
   const added = new Map<number, Fact>();
   const kept: Fact[] = [];
+  const repeats: Repeat[] = [];
 
   for (const [item, claim] of claims) {
     const { spans = [], unverified, details } = item;
     const placed = await place(tx, lines, item, claim, { unverified_quote: Number(Boolean(unverified)), ...details });
     if (spans.length > 0) cited.push({ fact: lines.edit(placed.fact, { unverified_quote: 0 }), spans });
     if (tx.byOwner) kept.push(lines.edit(placed.fact, { standing: Math.max(placed.fact.standing, KEPT) }));
-    if (!placed.known) added.set(outcomes.length, placed.fact);
+    if (placed.known) repeats.push({ fact: placed.fact, source: details?.source });
+    else added.set(outcomes.length, placed.fact);
     outcomes.push({
       id: tx.publicId("fact", placed.fact.id),
       status: placed.known ? "known" : "added",
@@ -74,6 +77,7 @@ export async function placeItems(
     });
   }
   await addEvidence(tx, cited);
+  await recordRepeats(tx, repeats);
   await tx.flush();
   await liftRejections(tx, kept);
   return { created, outcomes, added };

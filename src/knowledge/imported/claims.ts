@@ -8,6 +8,7 @@ import { Slots } from "../../graph/slots.ts";
 import type { View } from "../../graph/view.ts";
 import { Timelines } from "../facts/timeline.ts";
 import { spansOf } from "../review/proposals.ts";
+import { forgottenFacts } from "./forgotten.ts";
 
 const samePeriod = (a: Fact, b: Fact): boolean =>
   a.valid_from_ms === b.valid_from_ms && a.valid_until_ms === b.valid_until_ms;
@@ -15,6 +16,7 @@ const samePeriod = (a: Fact, b: Fact): boolean =>
 /** The same claim over an overlapping period is the same fact. */
 export const importedFacts: ImportRule<Fact> = {
   adapt: (row) => ({ ...row, key: factKey(row) }),
+  forgotten: forgottenFacts,
 
   async prepare(rows, importing) {
     const { tx } = importing;

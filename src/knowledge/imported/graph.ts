@@ -1,11 +1,15 @@
 import { byId, distinct, groupBy } from "../../base/lists.ts";
 import { digest, evenSpaces } from "../../base/text.ts";
-import { DEFAULT_TYPE, nameKey, tagsOf, withProperties, withTags } from "../../graph/entities.ts";
+import { absorbing, nameKey } from "../../graph/entities.ts";
 import { existing, type ImportRule } from "../../graph/import-rule.ts";
-import { type Entity, ERASED, type Passage } from "../../graph/schema.ts";
+import { ERASED, type Entity, type Passage, type Source } from "../../graph/schema.ts";
+import { forgottenBy } from "./forgotten.ts";
 
 /** The same name, or an alias, is the same entity. It keeps its type, and gains tags and properties. */
 export const importedEntities: ImportRule<Entity> = {
+  forgotten: forgottenBy("entities", "name_key", "name"),
+  returnsIfNeeded: true,
+
   async prepare(rows, importing) {
     const { tx } = importing;
     const keys = rows.flatMap((row) => [row.name_key, nameKey(evenSpaces(row.name))]);
@@ -21,21 +25,22 @@ export const importedEntities: ImportRule<Entity> = {
       const own = latest.get(ids.get(row.name) ?? evenIds.get(evenSpaces(row.name)) ?? 0);
       if (!own) return { add: row };
       if (row.hidden) return { known: own.id };
-      const edited = tx.edit("entities", own, {
-        hidden: 0,
-        position: own.hidden ? row.position : own.position,
-        type: own.hidden || own.type === DEFAULT_TYPE ? row.type : own.type,
-        tags: withTags(own, tagsOf(row)),
-        properties: withProperties(own.properties, row.properties),
-      });
+      const edited = tx.edit("entities", own, absorbing(own, row));
       latest.set(own.id, edited);
       return { known: own.id, revealed: own.hidden === 1 };
     };
   },
 };
 
+export const importedSources: ImportRule<Source> = {
+  forgotten: forgottenBy("sources", "digest", "name"),
+  returnsIfNeeded: true,
+};
+
 /** Other text under a known key is kept beside the first, unless that was erased here. */
 export const importedPassages: ImportRule<Passage> = {
+  forgotten: forgottenBy("passages", "key", "text"),
+
   async prepare(rows, importing) {
     const secondKey = ({ key, text }: Passage): string => digest(JSON.stringify([key, text]));
     const keys = rows.flatMap((row) => [row.key, secondKey(row)]);

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { App, newConnection, settingsFor } from "../../app.ts";
 import { plainLog } from "../../base/log.ts";
+import { COMMAND } from "../../graph/writers.ts";
 import { forbidden } from "../../ops/access.ts";
 import type { Caller, Op, Progress, Role } from "../../ops/define.ts";
 import type { CallResult } from "../../ops/invoke.ts";
@@ -44,7 +45,7 @@ export async function runCommand(
   work: (session: CommandSession) => Promise<CallResult | undefined>,
 ): Promise<void> {
   const flags = command.optsWithGlobals();
-  const caller = { client: "cli", connection: newConnection(), role };
+  const caller = { client: "cli", connection: COMMAND + newConnection(), role };
   const settings = await settingsFor(flags, process.env);
   const log = plainLog(runsJobs && !settings.chosen.includes("log") ? "error" : settings.log);
   await App.using(settings, log, async (app) => {

@@ -169,10 +169,10 @@ describe.each(databases)("standing on $name", ({ createDatabase }) => {
       expect(await agent.failure("forget", input)).toBe("pinned");
     }
     expect(await agent.failure("undo", { changes: [renamed.change] })).toBe("pinned");
+    expect(await agent.failure("undo", { changes: [wrote.change], cascade: true })).toBe("pinned");
     for (const input of [
       { changes: [pinned.change] },
-      { changes: [wrote.change], cascade: true },
-      { since: "1h" },
+      { since: "1h", everyone: true },
       { connection: owner.connection },
     ]) {
       expect(await agent.failure("undo", input)).toBe("owners_change");

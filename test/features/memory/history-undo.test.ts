@@ -153,7 +153,7 @@ describe.each(databases)("history and undo on $name", ({ createDatabase }) => {
     const since = await checkpoint();
     await note(editor, "Mira", "More junk");
     await chat.call("forget", { names: ["Mira"] });
-    expect((await editor.call("undo", { since })).undone).toHaveLength(2);
+    expect((await editor.call("undo", { since, everyone: true })).undone).toHaveLength(2);
     expect(await editor.call("open", { names: ["Mira"] })).toEqual(kept);
   });
 });

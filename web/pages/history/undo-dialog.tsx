@@ -88,6 +88,7 @@ export function UndoDialog({ change, initial, onClose }: { change: Change; initi
               <p>
                 <strong>{effect(result)}</strong>
               </p>
+              {result.undone.length > 0 && <p class="muted">Written by {result.writers?.join(", ")}.</p>}
               <Differences differences={result.preview ?? []} />
               <Notices notices={result.notices} />
             </>

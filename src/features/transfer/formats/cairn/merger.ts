@@ -28,6 +28,8 @@ export class Merger {
   readonly #matched = new Map<number, number>();
   readonly #dropped = new Set<number>();
   readonly #unstored = new Map<number, Entity>();
+  /** Rows that were forgotten here, by their new ids, until something new needs them. */
+  readonly #heldBack = new Map<number, { table: Table; row: Stored }>();
   /** What only the owner may bring. */
   readonly #withheld = { standing: 0, rejections: 0 };
   #base = 0;
@@ -66,27 +68,40 @@ export class Merger {
     const stored = await tx.find(table, "id", run.root ? rows.map(({ id }) => id) : []);
     const present = new Set(stored.map(({ id }) => id));
     const judge = await (rule.prepare?.(rows, importing) ?? knownByIdentity(definition, rows, importing));
+    const removerOf = await rule.forgotten?.(rows, importing);
 
     const fresh: Stored[] = [];
     for (const [index, { line, from, row }] of items.entries()) {
       const verdict: ImportVerdict<Version> = present.has(row.id) ? { known: row.id } : judge(row, index);
       const kind = kindOf(tx.tables, table, row);
-      if ("skip" in verdict) {
-        this.#dropped.add(from);
-        if (this.#skips++ < MOST_REPORTED) this.skipped.push({ line, reason: verdict.skip });
-      } else if ("known" in verdict) {
+      const remover = "add" in verdict ? removerOf?.(row) : undefined;
+      const needed = definition.references.flatMap(([column]) => this.#heldBack.get(Number(row[column])) ?? []);
+      if ("skip" in verdict) this.#skip(from, line, verdict.skip);
+      else if (remover && rule.returnsIfNeeded) {
+        this.#heldBack.set(row.id, { table, row });
+        if (table === "entities") this.#unstored.set(row.id, row as unknown as Entity);
+      } else if (remover) {
+        const change = tx.publicId("change", remover);
+        this.#skip(
+          from,
+          line,
+          `a ${definition.summary?.noun} that ${change} removed from here; undo that to get it back`,
+        );
+      } else if (needed.length > 0 && !rule.forgotten) this.#dropped.add(from);
+      else if ("known" in verdict) {
         if (verdict.known !== row.id) this.#matched.set(from, verdict.known);
         if (kind) (verdict.revealed ? this.added : this.known)[kind]++;
         if (!this.#byOwner && verdict.outranked) this.#withheld.standing++;
       } else if (table === "rejections" && !this.#byOwner) this.#withheld.rejections++;
       else {
+        for (const other of needed) this.#bringBack(tx, other.table, other.row);
         if (kind) this.added[kind]++;
         fresh.push(tx.add(table, this.#permitted(table, verdict.add as Stored) as never, row.id) as unknown as Stored);
       }
     }
     await rule.finish?.(fresh, importing);
     await this.#markControl(tx, table, rows);
-    if (run.dryRun && table === "entities" && tx.project.has_rejections)
+    if (run.dryRun && table === "entities")
       for (const row of fresh) this.#unstored.set(row.id, row as unknown as Entity);
   }
 
@@ -96,6 +111,18 @@ export class Merger {
       yield `Only the owner can bring standing and rejections into a project that is in use. Left out: the standing of ${count(standing, "fact")}, and ${count(rejections, "rejection")}. To bring them, import the file again with --as-owner.`;
     if (this.#skips > MOST_REPORTED)
       yield `${count(this.#skips, "row")} were skipped; the first ${MOST_REPORTED} are listed.`;
+  }
+
+  #skip(id: number, line: number, reason: string): void {
+    this.#dropped.add(id);
+    if (this.#skips++ < MOST_REPORTED) this.skipped.push({ line, reason });
+  }
+
+  #bringBack(tx: Writer, table: Table, row: Stored): void {
+    if (!this.#heldBack.delete(row.id)) return;
+    const kind = kindOf(tx.tables, table, row);
+    if (kind) this.added[kind]++;
+    tx.add(table, row as never, row.id);
   }
 
   /** The row under this project's ids, or nothing if what it points at was skipped. */

@@ -1,0 +1,133 @@
+import { byId, distinct, groupBy, idsOf } from "../../base/lists.ts";
+import { SHARED, sparingShared } from "../attached/undo.ts";
+import { absorbing } from "../entities.ts";
+import { factKey, overlap, sameClaim } from "../facts.ts";
+import { changesById } from "../journal.ts";
+import type { Change, Entity, Fact, Table, Version, Versioned } from "../schema.ts";
+import { cell, cells, rowsWith } from "../table.ts";
+import type { Writer } from "../writer.ts";
+import { writerKey } from "../writers.ts";
+import { type Effect, goingIn, lastVersions, takenByUndo } from "./effects.ts";
+import { rebase } from "./rebase.ts";
+
+/** What to reverse of a change so that all of its work goes, and what other writers have done since stays. */
+export async function workAround(tx: Writer, change: Change, given: Effect[]): Promise<Effect[]> {
+  const plan = new Plan(tx);
+  for (const effect of given) plan.effects.set(effect.table, await rebase(tx, effect));
+
+  // Quotes and masks mean nothing without their passage, whoever made them.
+  const passages = idsOf(goingIn(plan.of("passages")));
+  for (const table of ["evidence", "masks"] as const) plan.take(table, await tx.find(table, "passage_id", passages));
+  plan.take("restatements", await tx.open("restatements").where("learned_in", "=", change.id).execute());
+
+  for (const table of SHARED) await plan.revive(table);
+  await joinNamesakes(tx, plan);
+  await joinTwins(tx, plan);
+  return sparingShared(tx, [...plan.effects.values()], SHARED);
+}
+
+/** A returning entity whose name another has taken joins that one, with all that returns with it. */
+async function joinNamesakes(tx: Writer, plan: Plan): Promise<void> {
+  const returning = byId(plan.returning("entities"));
+  const absent = [...returning.values(), ...(await lastVersions(tx, "entities", await plan.missing("entities")))];
+  const present = await plan.untouched("entities", "name_key", cells(absent, "name_key"));
+  const named = new Map(present.map((entity) => [entity.name, entity]));
+  const heirs = new Map<number, number>();
+  for (const entity of absent as Entity[]) {
+    const heir = named.get(entity.name);
+    if (!heir) continue;
+    heirs.set(entity.id, heir.id);
+    if (returning.has(entity.id) && !entity.hidden) plan.edit("entities", heir, absorbing(heir, entity));
+  }
+  plan.redirect("entities", heirs);
+}
+
+/** A returning fact that someone has stated anew becomes a restatement of theirs. */
+async function joinTwins(tx: Writer, plan: Plan): Promise<void> {
+  const returning = plan.returning("facts");
+  const alike = groupBy(await plan.untouched("facts", "key", cells(returning, "key")), (fact) => fact.key);
+  const learned = byId(await changesById(tx, cells(returning, "learned_in")));
+  const heirs = new Map<number, number>();
+  for (const fact of returning) {
+    const twin = alike.get(fact.key)?.find((other) => sameClaim(other, fact) && overlap(other, fact));
+    if (!twin) continue;
+    heirs.set(fact.id, twin.id);
+    const { source, standing, learned_in } = fact;
+    plan.edit("facts", twin, { standing: Math.max(twin.standing, standing) });
+    const writer = writerKey(learned.get(learned_in)?.connection ?? "");
+    const content = { fact_id: twin.id, writer, source, standing, learned_in };
+    plan.of("restatements").closed.push({ ...content, id: tx.nextId(), origin: tx.changeId } as unknown as Version);
+  }
+  plan.redirect("facts", heirs);
+}
+
+/** The effects to reverse, while they are being reshaped. */
+class Plan {
+  readonly effects = new Map<Table, Effect>();
+  readonly #tx: Writer;
+
+  constructor(tx: Writer) {
+    this.#tx = tx;
+  }
+
+  of(table: Table): Effect {
+    const effect = this.effects.get(table) ?? { table, added: [], closed: [] };
+    this.effects.set(table, effect);
+    return effect;
+  }
+
+  /** The rows that are absent, and would come back. */
+  returning<T extends Table>(table: T): Versioned[T][] {
+    const present = byId(this.of(table).added);
+    return this.of(table).closed.filter(({ id }) => !present.has(id)) as Versioned[T][];
+  }
+
+  async untouched<T extends Table>(table: T, column: string, values: string[]): Promise<Versioned[T][]> {
+    const touched = byId(this.of(table).added);
+    return (await rowsWith(this.#tx, table, column, values)).filter(({ id }) => !touched.has(id)) as Versioned[T][];
+  }
+
+  take(table: Table, rows: Version[]): void {
+    const effect = this.of(table);
+    effect.added = [...byId([...effect.added, ...rows]).values()];
+  }
+
+  edit<Row extends Version>(table: Table, row: Row, patch: Partial<Row>): void {
+    const effect = this.of(table);
+    if (Object.entries(patch).every(([column, value]) => cell(row, column) === value)) return;
+    effect.added.push(row);
+    effect.closed.push({ ...row, ...patch, origin: this.#tx.changeId });
+  }
+
+  /** The rows that returning ones point at, and that neither are there nor return. */
+  async missing(table: Table): Promise<number[]> {
+    const wanted = distinct(this.#pointers(table).flatMap(([{ closed }, column]) => cells<number>(closed, column)));
+    const there = byId([...this.of(table).closed, ...(await rowsWith(this.#tx, table, "id", wanted))]);
+    return wanted.filter((id) => !there.has(id));
+  }
+
+  /** What an undo took away when no one else needed it comes back, now that someone does. */
+  async revive(table: Table): Promise<void> {
+    const effect = this.of(table);
+    effect.closed = [...effect.closed, ...(await takenByUndo(this.#tx, table, await this.missing(table))).values()];
+  }
+
+  /** Leaves some rows absent, and points what returns at their heirs. It keeps its `origin`, as it is the same work. */
+  redirect(table: Table, heirs: Map<number, number>): void {
+    this.of(table).closed = this.of(table).closed.filter(({ id }) => !heirs.has(id));
+    for (const [effect, column] of this.#pointers(table)) {
+      effect.closed = effect.closed.map((row) => {
+        const heir = heirs.get(cell(row, column));
+        if (heir === undefined) return row;
+        const moved = { ...row, [column]: heir };
+        return effect.table === "facts" ? { ...moved, key: factKey(moved as Fact) } : moved;
+      });
+    }
+  }
+
+  #pointers(table: Table): [Effect, string][] {
+    return this.#tx.tables.flatMap(({ name, references }) =>
+      references.filter(([, target]) => target === table).map(([column]): [Effect, string] => [this.of(name), column]),
+    );
+  }
+}

@@ -1,0 +1,72 @@
+import { byId, distinct, groupBy, idsOf } from "../../base/lists.ts";
+import { heldAmong } from "../attached/undo.ts";
+import { changesById } from "../journal.ts";
+import { restatementsOf } from "../restatements.ts";
+import { type Change, KEPT, type Table, UNREVIEWED, type Version, type Versioned } from "../schema.ts";
+import { cells } from "../table.ts";
+import type { Writer } from "../writer.ts";
+import { type Effect, versionsOf } from "./effects.ts";
+import { sameEntity } from "./rebase.ts";
+
+type InEffect = (change: Change) => boolean;
+
+/**
+ * Sees to the facts and entities, in or beside some effects, that outlived the undo of the change that added them. One
+ * that nothing holds any more goes, and a fact that stays is credited to the next writer who said it.
+ */
+export async function releaseLeftovers(tx: Writer, effects: Effect[], inEffect: InEffect): Promise<void> {
+  const facts = await leftovers(tx, "facts", around(tx, effects, "facts"), inEffect);
+  const learned = byId(await changesById(tx, distinct(facts.map(({ row }) => row.learned_in))));
+  const disowned = facts.flatMap(({ row, past }) => {
+    const change = learned.get(row.learned_in);
+    if (!change || inEffect(change)) return [];
+    const given = past.find(({ origin }) => origin === change.id)?.standing ?? (change.by_owner ? KEPT : UNREVIEWED);
+    return row.standing > given ? [] : row;
+  });
+  const restated = await restatementsOf(tx, disowned);
+  for (const fact of disowned) {
+    const [heir] = restated.get(fact.id) ?? [];
+    if (!heir) continue;
+    const { learned_in, source, standing } = heir;
+    tx.edit("facts", fact, { learned_in, source, standing: Math.min(fact.standing, standing), unverified_quote: 0 });
+  }
+  const gone = await removeUnheld(tx, "facts", disowned);
+
+  const ends = around(tx, [...effects, { table: "facts", added: gone, closed: [] }], "entities");
+  const entities = await leftovers(tx, "entities", ends, inEffect);
+  const unedited = entities.flatMap(({ row, past: [first = row] }) => (sameEntity(first, row) ? row : []));
+  await removeUnheld(tx, "entities", unedited);
+}
+
+/** The ids of a table's rows that the effects touched, or that what they took away referred to. */
+function around(tx: Writer, effects: Effect[], table: Table): number[] {
+  return distinct(
+    effects.flatMap(({ table: own, added, closed }) => {
+      if (own === table) return idsOf([...added, ...closed]);
+      const { references = [] } = tx.tables.find(({ name }) => name === own) ?? {};
+      return references.flatMap(([column, target]) => (target === table ? cells(added, column) : []));
+    }),
+  );
+}
+
+/** The open rows among these whose first version came by a change that is undone, each with all its versions. */
+async function leftovers<T extends Table>(
+  tx: Writer,
+  table: T,
+  ids: number[],
+  inEffect: InEffect,
+): Promise<{ row: Versioned[T]; past: Versioned[T][] }[]> {
+  const rows = await tx.find(table, "id", ids);
+  const versions = groupBy((await versionsOf(tx, table, idsOf(rows))) as Versioned[T][], (row) => row.id);
+  const creator = ({ id }: Version): number => versions.get(id)?.[0]?.origin ?? 0;
+  const undone = byId((await changesById(tx, distinct(rows.map(creator)))).filter((change) => !inEffect(change)));
+  return rows.filter((row) => undone.has(creator(row))).map((row) => ({ row, past: versions.get(row.id) ?? [] }));
+}
+
+async function removeUnheld<T extends Table>(tx: Writer, table: T, rows: Versioned[T][]): Promise<Versioned[T][]> {
+  const held = await heldAmong(tx, table, idsOf(rows));
+  const unheld = rows.filter(({ id }) => !held.has(id));
+  tx.remove(table, unheld);
+  await tx.flush();
+  return unheld;
+}

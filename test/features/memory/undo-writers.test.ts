@@ -1,0 +1,182 @@
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { connect } from "../../support/connect.ts";
+import { databases } from "../../support/databases.ts";
+import { actAs } from "../../support/owner.ts";
+import { cairnJson } from "../../support/process.ts";
+import { scratchFolder } from "../../support/scratch.ts";
+
+const say = (writer, text: string, more = {}, source?: string) =>
+  writer.call("remember", { facts: [{ about: "Mira", text, ...more }], source });
+const move = (writer, to: string, validFrom?: string) =>
+  writer.call("remember", { facts: [{ about: "Mira", relation: "lives_in", to, validFrom }] });
+const mira = async (reader) => (await reader.call("open", { names: ["Mira"] })).entities[0];
+const lines = async (reader) => (await mira(reader))?.facts.map(({ text, to }) => text ?? to);
+
+describe.each(databases)("undo among several writers on $name", ({ createDatabase }) => {
+  async function team() {
+    const db = await createDatabase();
+    const [owner, chat] = [await actAs("owner", db), await actAs("agent", db, { client: "chat" })];
+    const editor = await actAs("agent", db, { client: "editor" });
+    const undo = ({ connection }, more = {}) => owner.call("undo", { connection, ...more });
+    return { db, owner, chat, editor, undo };
+  }
+
+  test("an entity stays for another writer's facts and tags, and goes with the last of them", async () => {
+    const { owner, chat, editor, undo } = await team();
+    const first = await say(chat, "Junk");
+    const second = await say(chat, "More junk", { tags: ["junk"] });
+    await say(editor, "Prefers tea", { type: "person", tags: ["team"] });
+
+    expect((await undo(chat, { cascade: true })).undone).toEqual([second.change, first.change]);
+    expect(await mira(owner)).toMatchObject({ type: "person", tags: ["team"], facts: [{ text: "Prefers tea" }] });
+    await undo(editor);
+    expect(await mira(owner)).toBeUndefined();
+  });
+
+  test("a forgotten entity joins the one that has since taken its name", async () => {
+    const { owner, chat, editor, undo } = await team();
+    await say(owner, "Prefers tea", { type: "person" });
+    await say(owner, "Keeps bees");
+    await chat.call("forget", { names: ["Mira"] });
+    await say(editor, "Cycles");
+    await say(editor, "Keeps bees");
+
+    await undo(chat);
+    expect(await mira(owner)).toMatchObject({ type: "person" });
+    expect(await lines(owner)).toEqual(["Prefers tea", "Cycles", "Keeps bees"]);
+    await undo(editor);
+    expect(await lines(owner)).toEqual(["Prefers tea", "Keeps bees"]);
+  });
+
+  test("what was undone while another had forgotten it does not return", async () => {
+    const { owner, chat, editor, undo } = await team();
+    await say(owner, "Prefers tea");
+    await say(chat, "Junk");
+    await editor.call("forget", { names: ["Mira"] });
+
+    await undo(chat);
+    await undo(editor);
+    expect(await lines(owner)).toEqual(["Prefers tea"]);
+  });
+
+  test("what the owner rejected stays rejected, and what they kept stays", async () => {
+    const { owner, chat, undo } = await team();
+    await chat.call("ingest", { source: "chat", text: "Mira is leaving. Mira keeps bees." });
+    const wrong = await say(chat, "Is leaving", { quote: "Mira is leaving" }, "chat");
+    const right = await say(chat, "Keeps bees", { quote: "Mira keeps bees" }, "chat");
+    await say(chat, "Junk");
+    await owner.call("reject", { ids: [wrong.facts[0].id] });
+    await owner.call("keep", { ids: [right.facts[0].id] });
+
+    expect((await undo(chat)).removed).toEqual({ entities: 0, facts: 1, passages: 1 });
+    expect(await lines(owner)).toEqual(["Keeps bees"]);
+    expect((await say(chat, "Is leaving")).facts).toMatchObject([{ status: "rejected" }]);
+  });
+
+  test("a wrong value goes from between two others", async () => {
+    const { db, owner, chat, editor, undo } = await team();
+    await move(await actAs("agent", db), "Graz", "2010");
+    await move(chat, "Paris", "2015");
+    await move(editor, "Linz", "2020");
+
+    await undo(chat);
+    expect(await lines(owner)).toEqual(["Linz"]);
+    const then = await owner.call("open", { names: ["Mira"], asOf: "2017" });
+    expect(then.entities[0].facts).toMatchObject([{ to: "Graz", validUntil: "2020" }]);
+    await undo(editor);
+    expect(await lines(owner)).toEqual(["Graz"]);
+  });
+
+  test("a fact that two writers stated stands until both are undone", async () => {
+    const { owner, chat, editor, undo } = await team();
+    const { id } = (await say(chat, "Prefers tea")).facts[0];
+    expect((await say(chat, "Prefers tea")).change).toBeUndefined();
+    expect(await say(editor, "prefers tea")).toMatchObject({
+      change: expect.any(String),
+      facts: [{ status: "known" }],
+    });
+    expect((await say(editor, "Prefers tea")).change).toBeUndefined();
+
+    await undo(chat);
+    expect((await mira(owner)).facts).toMatchObject([{ id, writer: "editor" }]);
+    await undo(editor);
+    expect(await mira(owner)).toBeUndefined();
+  });
+
+  test("a profile's or an import's repeat holds a fact up too", async () => {
+    const { db, owner, chat, editor, undo } = await team();
+    for (const text of ["Prefers tea", "Keeps bees", "Junk"]) await say(chat, text);
+    const profile = await connect({ db, profile: "memory" });
+    await profile.call("add_observations", { observations: [{ entityName: "Mira", contents: ["Prefers tea"] }] });
+    const text = JSON.stringify({ type: "entity", name: "Mira", entityType: "thing", observations: ["Keeps bees"] });
+    await editor.call("import", { text });
+    await editor.runJobs();
+
+    await undo(chat);
+    expect(await lines(owner)).toEqual(["Prefers tea", "Keeps bees"]);
+  });
+
+  test("a fact outlives its source while another's word for it stands", async () => {
+    const { owner, chat, editor } = await team();
+    for (const text of ["Prefers tea", "Keeps bees", "Cycles"]) await say(chat, text, {}, "gossip");
+    await say(editor, "Prefers tea", {}, "diary");
+    await say(editor, "Keeps bees", {}, "gossip");
+
+    await owner.call("forget", { source: "gossip" });
+    expect((await mira(owner)).facts).toMatchObject([{ text: "Prefers tea", source: "diary" }]);
+    await owner.call("forget", { source: "diary" });
+    expect((await lines(owner)) ?? []).toEqual([]);
+  });
+
+  test("an agent's since takes only its own work, unless told otherwise", async () => {
+    const { owner, chat, editor } = await team();
+    await say(chat, "Junk");
+    await say(editor, "Prefers tea");
+
+    expect((await chat.call("undo", { since: "1h", everyone: true, dryRun: true })).writers).toEqual([
+      `chat (connection ${chat.connection})`,
+      `editor (connection ${editor.connection})`,
+    ]);
+    expect((await chat.call("undo", { since: "1h" })).notices).toEqual([expect.stringContaining("1 change by editor")]);
+    expect(await lines(owner)).toEqual(["Prefers tea"]);
+  });
+
+  test("commands are one writer", async () => {
+    const { db, owner, editor } = await team();
+    const run = (...args: string[]) => cairnJson(args, { db });
+    await run("remember", "Mira", "Junk");
+    expect((await run("remember", "Mira", "Junk")).change).toBeUndefined();
+    await say(editor, "Prefers tea");
+
+    await run("undo", "--since", "1h");
+    expect(await lines(owner)).toEqual(["Prefers tea"]);
+  });
+
+  test("an export that comes back brings nothing forgotten to life", async () => {
+    const [a, b] = [await actAs("owner", await createDatabase()), await actAs("owner", await createDatabase())];
+    async function carry(from, to, options = {}) {
+      const file = join(scratchFolder(), "memory.jsonl");
+      await from.call("export", { file });
+      return to.call("import", { file, ...options });
+    }
+    const tea = await say(a, "Prefers tea");
+    await say(a, "Cycles");
+    const facts = ["Oskar", "Ines"].map((about) => ({ about, relation: "knows", to: "Mira" }));
+    await a.call("remember", { facts });
+    await a.call("ingest", { source: "gossip", text: "The kettle leaks." });
+    await say(b, "Keeps bees");
+    await carry(a, b);
+    await b.call("remember", { facts: [{ about: "Ines", text: "Sails" }] });
+    await a.call("forget", { ids: [tea.facts[0].id], names: ["Oskar", "Ines"], source: "gossip" });
+
+    const dry = await carry(b, a, { dryRun: true });
+    const { added, skipped } = await carry(b, a);
+    expect(added).toEqual({ entities: 1, observations: 2, relations: 0, sources: 0, passages: 0 });
+    expect(skipped).toHaveLength(4);
+    expect(dry).toMatchObject({ added, skipped });
+    expect(await lines(a)).toEqual(["Cycles", "Keeps bees"]);
+    expect((await a.call("open", { names: ["Oskar", "Ines"] })).missing).toEqual(["Oskar"]);
+    expect((await carry(b, a)).change).toBeUndefined();
+  });
+});
