@@ -1,4 +1,4 @@
-import { type Migration } from "./db/database.ts";
+import type { Migration } from "./db/database.ts";
 
 const derivedOfFormat1 = ["words", "spellings", "substrings", "tags", "vectors", "standings", "tallies", "guard flags"];
 

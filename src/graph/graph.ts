@@ -1,11 +1,11 @@
 import { distinct } from "../base/lists.ts";
-import { type Database, type Session } from "../db/database.ts";
-import { presentOf, recordChange, type Reversal } from "./journal.ts";
+import type { Database, Session } from "../db/database.ts";
+import { presentOf, type Reversal, recordChange } from "./journal.ts";
 import { ensureProject, findProject, listProjects, unknownProject, unsavedProject } from "./projects.ts";
 import { requireDerivedVersions } from "./rebuild.ts";
 import { POLICIES, type Project } from "./schema.ts";
 import { View } from "./view.ts";
-import { Writer, type Follower } from "./writer.ts";
+import { type Follower, Writer } from "./writer.ts";
 
 /** Who is writing, as the journal records it. */
 export interface Author {

@@ -1,12 +1,12 @@
-import { type Session } from "../db/database.ts";
-import { type TableDefinition } from "../db/table.ts";
-import { type Author } from "./graph.ts";
+import type { Session } from "../db/database.ts";
+import type { TableDefinition } from "../db/table.ts";
+import type { Author } from "./graph.ts";
 import { presentOf, recordChange } from "./journal.ts";
 import { deleteProject, renameProject } from "./projects.ts";
-import { type Project, type Version } from "./schema.ts";
+import type { Project, Version } from "./schema.ts";
 import { isVersioned, versionedTables } from "./table.ts";
-import { type View } from "./view.ts";
-import { Writer, perTable, type Delta, type Follower, type RowChange, type Tally } from "./writer.ts";
+import type { View } from "./view.ts";
+import { type Delta, type Follower, perTable, type RowChange, type Tally, Writer } from "./writer.ts";
 
 /**
  * Stores another store's rows as they are, outside the journal, in a project that no one uses yet. A table must come
@@ -33,13 +33,7 @@ export async function restoreRows(
 
 /** Journals the arrival of everything that the project holds, as the change that takes it all away when undone. */
 export async function recordRestore(view: View, author: Author, operation: string, tally: Tally): Promise<string> {
-  const tx = new Writer(
-    view.session,
-    view.project,
-    [],
-    author,
-    await presentOf(view.session, view.project),
-  );
+  const tx = new Writer(view.session, view.project, [], author, await presentOf(view.session, view.project));
   await recordChange(tx, { author, operation, tally, restores: true });
   return tx.publicId("change", tx.changeId);
 }

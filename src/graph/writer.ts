@@ -1,8 +1,8 @@
-import { type Session } from "../db/database.ts";
+import type { Session } from "../db/database.ts";
 import { detach } from "./attached/detach.ts";
-import { type Author } from "./graph.ts";
+import type { Author } from "./graph.ts";
 import { guard } from "./guard.ts";
-import { type Content, type Project, type Table, type Version, type Versioned } from "./schema.ts";
+import type { Content, Project, Table, Version, Versioned } from "./schema.ts";
 import { cell, isCounted, type VersionedTable, versionedTables } from "./table.ts";
 import { View } from "./view.ts";
 
@@ -49,7 +49,13 @@ export class Writer extends View {
   /** Versions that were removed or replaced, until what is attached to them has been seen to. */
   #closed = perTable(this.tables, (): Version[] => []);
 
-  constructor(session: Session, project: Project, followers: readonly Follower[], { role, connection }: Author, now: number) {
+  constructor(
+    session: Session,
+    project: Project,
+    followers: readonly Follower[],
+    { role, connection }: Author,
+    now: number,
+  ) {
     super(session, { ...project }, role === "owner", now);
     this.#followers = followers;
     this.connection = connection;

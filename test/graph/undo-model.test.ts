@@ -1,4 +1,7 @@
 // For a longer search: MODEL_RUNS=1000 MODEL_SEED=7 npm test -- undo-model
+
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
 import { databases } from "../support/databases.ts";
 import { actAs } from "../support/owner.ts";
 import { serve } from "../support/serve.ts";
@@ -7,9 +10,7 @@ import { nativeWrites } from "./model/native.ts";
 import { profileWrites } from "./model/profile.ts";
 import { DATES, steps } from "./model/steps.ts";
 import { Trial } from "./model/trial.ts";
-import { TeamTrial, WRITERS, teamSteps } from "./model/writers.ts";
-import { describe, expect, test } from "vitest";
-import fc from "fast-check";
+import { TeamTrial, teamSteps, WRITERS } from "./model/writers.ts";
 
 const numRuns = Number(process.env.MODEL_RUNS ?? 30);
 const seed = Number(process.env.MODEL_SEED ?? 1);

@@ -1,18 +1,18 @@
+import { z } from "zod";
 import { invalid } from "../../base/errors.ts";
 import { byId, distinct, groupBy, idsOf } from "../../base/lists.ts";
 import { count, quoted, some } from "../../base/text.ts";
 import { Names } from "../../graph/entities.ts";
 import { removeEntities, removeFacts } from "../../graph/removal.ts";
 import { restatementsOf } from "../../graph/restatements.ts";
-import { type Entity, type Passage } from "../../graph/schema.ts";
-import { type IdKind } from "../../graph/view.ts";
-import { type Writer } from "../../graph/writer.ts";
+import type { Entity, Passage } from "../../graph/schema.ts";
+import type { IdKind } from "../../graph/view.ts";
+import type { Writer } from "../../graph/writer.ts";
 import { removeUnusedEnds } from "../../knowledge/entities/unused.ts";
 import { passagesOf } from "../../knowledge/sources/quotes.ts";
 import { changeField, changeLine, defineOp } from "../../ops/define.ts";
 import { whereIdsBelong } from "../../ops/elsewhere.ts";
 import { dryRunField } from "../../ops/fields.ts";
-import { z } from "zod";
 
 export const forget = defineOp({
   name: "forget",

@@ -1,4 +1,3 @@
-import { reopenEndedBy } from "../../knowledge/facts/reopen.ts";
 import { z } from "zod";
 import { CairnError, invalid } from "../../base/errors.ts";
 import { byId, distinct } from "../../base/lists.ts";
@@ -17,6 +16,7 @@ import { type Difference, difference, differenceLines, differencesOf } from "../
 import { COUNTED, summarize } from "../../knowledge/changes/summaries.ts";
 import { writerOf } from "../../knowledge/changes/writers.ts";
 import { settleReturned } from "../../knowledge/facts/mend.ts";
+import { reopenEndedBy } from "../../knowledge/facts/reopen.ts";
 import { hideRejected } from "../../knowledge/review/rejected-passages.ts";
 import type { Search } from "../../knowledge/search.ts";
 import { searchService } from "../../knowledge/search.ts";

@@ -2,14 +2,14 @@ import { CairnError, invalid } from "../../base/errors.ts";
 import { distinct } from "../../base/lists.ts";
 import { parseTime } from "../../base/time.ts";
 import { Names } from "../../graph/entities.ts";
-import { endOf, factKey, overlap, startOf, startingAt, type Claim } from "../../graph/facts.ts";
+import { type Claim, endOf, factKey, overlap, startingAt, startOf } from "../../graph/facts.ts";
 import { updateControl } from "../../graph/projects.ts";
-import { addRejection, liftRejections, statementsOf, type Said, wordingOf } from "../../graph/rejections.ts";
-import { KEPT, UNREVIEWED, type Content, type Fact, type Statement } from "../../graph/schema.ts";
-import { type Writer } from "../../graph/writer.ts";
+import { addRejection, liftRejections, type Said, statementsOf, wordingOf } from "../../graph/rejections.ts";
+import { type Content, type Fact, KEPT, type Statement, UNREVIEWED } from "../../graph/schema.ts";
+import type { Writer } from "../../graph/writer.ts";
 import { requireFact } from "./lookup.ts";
 import { reopenEndedBy } from "./reopen.ts";
-import { Timelines, checkPeriod } from "./timeline.ts";
+import { checkPeriod, Timelines } from "./timeline.ts";
 
 export async function correct(
   tx: Writer,
@@ -91,10 +91,11 @@ export function restate(tx: Writer, fact: Fact, patch: Partial<Content<"facts">>
 
 export type Correction = [was: Fact, is: Fact];
 
-/** A quote was given for what the fact said then, so it is no evidence for anything else. */
+/** A quote was given for what the fact said then, so it is no evidence for anything else. Nor is a repeat. */
 export async function dropOutdatedQuotes(tx: Writer, corrections: readonly Correction[]): Promise<void> {
   const ids = corrections.filter(([was, is]) => saysOtherwise(was, is)).map(([{ id }]) => id);
   tx.remove("evidence", await tx.find("evidence", "fact_id", ids));
+  tx.remove("restatements", await tx.find("restatements", "fact_id", ids));
 }
 
 /** Drops outdated quotes. If the owner made the corrections, it also rejects the old words and allows the new. */

@@ -2,7 +2,7 @@ import { byId, distinct, groupBy } from "../../base/lists.ts";
 import { digest, evenSpaces } from "../../base/text.ts";
 import { absorbing, nameKey } from "../../graph/entities.ts";
 import { existing, type ImportRule } from "../../graph/import-rule.ts";
-import { ERASED, type Entity, type Passage, type Source } from "../../graph/schema.ts";
+import { type Entity, ERASED, type Passage, type Source } from "../../graph/schema.ts";
 import { forgottenBy } from "./forgotten.ts";
 
 /** The same name, or an alias, is the same entity. It keeps its type, and gains tags and properties. */
