@@ -32,6 +32,7 @@ export const migrations: Migration[] = [
       CREATE INDEX restatements_added ON restatements (project_id, added_in);
       CREATE INDEX restatements_removed ON restatements (project_id, removed_in) WHERE removed_in IS NOT NULL;
       CREATE INDEX restatements_by_source ON restatements (project_id, source) WHERE removed_in IS NULL AND source IS NOT NULL;
+      CREATE INDEX restatements_by_learned_in ON restatements (project_id, learned_in) WHERE removed_in IS NULL AND learned_in IS NOT NULL;
       CREATE INDEX restatements_by_fact_id ON restatements (project_id, fact_id) WHERE removed_in IS NULL AND fact_id IS NOT NULL;`,
   },
 ];

@@ -51,7 +51,7 @@ const rekeyed = <Row extends Pick<Entity, "name" | "name_key">>(row: Row, blanke
 const restatements = versionedTable({
   name: "restatements",
   columns: restatementColumns,
-  indexed: ["source"],
+  indexed: ["source", "learned_in"],
   identity: ["fact_id", "writer", "source"],
   history: {
     kind: "restatement",

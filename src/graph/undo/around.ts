@@ -18,7 +18,7 @@ export async function workAround(tx: Writer, change: Change, given: Effect[]): P
   // Quotes and masks mean nothing without their passage, whoever made them.
   const passages = idsOf(goingIn(plan.of("passages")));
   for (const table of ["evidence", "masks"] as const) plan.take(table, await tx.find(table, "passage_id", passages));
-  plan.take("restatements", await tx.open("restatements").where("learned_in", "=", change.id).execute());
+  plan.take("restatements", await tx.find("restatements", "learned_in", [change.id]));
 
   for (const table of SHARED) await plan.revive(table);
   await joinNamesakes(tx, plan);

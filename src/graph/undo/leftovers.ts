@@ -8,18 +8,22 @@ import type { Writer } from "../writer.ts";
 import { type Effect, versionsOf } from "./effects.ts";
 import { sameEntity } from "./rebase.ts";
 
-type InEffect = (change: Change) => boolean;
+interface Journal {
+  inEffect(change: Change): boolean;
+  /** Whether to touch leftovers at all. Asked only if there are some. */
+  applies(): Promise<boolean>;
+}
 
 /**
  * Sees to the facts and entities, in or beside some effects, that outlived the undo of the change that added them. One
  * that nothing holds any more goes, and a fact that stays is credited to the next writer who said it.
  */
-export async function releaseLeftovers(tx: Writer, effects: Effect[], inEffect: InEffect): Promise<void> {
-  const facts = await leftovers(tx, "facts", around(tx, effects, "facts"), inEffect);
+export async function releaseLeftovers(tx: Writer, effects: Effect[], journal: Journal): Promise<void> {
+  const facts = await leftovers(tx, "facts", around(tx, effects, "facts"), journal);
   const learned = byId(await changesById(tx, distinct(facts.map(({ row }) => row.learned_in))));
   const disowned = facts.flatMap(({ row, past }) => {
     const change = learned.get(row.learned_in);
-    if (!change || inEffect(change)) return [];
+    if (!change || journal.inEffect(change)) return [];
     const given = past.find(({ origin }) => origin === change.id)?.standing ?? (change.by_owner ? KEPT : UNREVIEWED);
     return row.standing > given ? [] : row;
   });
@@ -33,7 +37,7 @@ export async function releaseLeftovers(tx: Writer, effects: Effect[], inEffect: 
   const gone = await removeUnheld(tx, "facts", disowned);
 
   const ends = around(tx, [...effects, { table: "facts", added: gone, closed: [] }], "entities");
-  const entities = await leftovers(tx, "entities", ends, inEffect);
+  const entities = await leftovers(tx, "entities", ends, journal);
   const unedited = entities.flatMap(({ row, past: [first = row] }) => (sameEntity(first, row) ? row : []));
   await removeUnheld(tx, "entities", unedited);
 }
@@ -54,12 +58,13 @@ async function leftovers<T extends Table>(
   tx: Writer,
   table: T,
   ids: number[],
-  inEffect: InEffect,
+  { inEffect, applies }: Journal,
 ): Promise<{ row: Versioned[T]; past: Versioned[T][] }[]> {
   const rows = await tx.find(table, "id", ids);
   const versions = groupBy((await versionsOf(tx, table, idsOf(rows))) as Versioned[T][], (row) => row.id);
   const creator = ({ id }: Version): number => versions.get(id)?.[0]?.origin ?? 0;
   const undone = byId((await changesById(tx, distinct(rows.map(creator)))).filter((change) => !inEffect(change)));
+  if (undone.size === 0 || !(await applies())) return [];
   return rows.filter((row) => undone.has(creator(row))).map((row) => ({ row, past: versions.get(row.id) ?? [] }));
 }
 

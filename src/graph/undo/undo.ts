@@ -27,10 +27,6 @@ export async function undoChanges(tx: Writer, targets: Change[], { onBlocked, me
   const reversed: number[] = [];
   const oldestFirst = (some: Change[]): Change[] => [...byId(some).values()].sort((a, b) => a.id - b.id);
   let queue = oldestFirst(await withAllBatches(tx, targets));
-  const undos = await changes(tx)
-    .where("id", ">", queue[0]?.id ?? tx.changeId)
-    .where("reversal", "is not", null)
-    .execute();
   let shared = false;
 
   for (let change = queue.pop(); change; change = queue.pop()) {
@@ -53,13 +49,18 @@ export async function undoChanges(tx: Writer, targets: Change[], { onBlocked, me
     const facts = around?.find(({ table }) => table === "facts");
     if (facts) await mend(change, await tx.find("facts", "id", idsOf(facts.closed)), goingIn(facts) as Fact[]);
     await tx.flush();
-    // Only an undo leaves rows behind, so with none in effect after it, a change is taken back exactly.
     const { id } = change;
-    if (around || undos.some((undo) => undo.id > id && effective.has(undo)))
-      await releaseLeftovers(tx, [...exact, ...(around ?? [])], (other) => effective.has(other));
+    await releaseLeftovers(tx, [...exact, ...(around ?? [])], {
+      inEffect: (other) => effective.has(other),
+      // Only an undo leaves rows behind, so with none in effect after it, a change is taken back exactly.
+      applies: async () => around !== undefined || (await undosAfter(tx, id)).some((undo) => effective.has(undo)),
+    });
   }
   return { targets: distinct(reversed), ...effective.flips(), shared: shared || undefined };
 }
+
+const undosAfter = (tx: Writer, id: number): Promise<Change[]> =>
+  changes(tx).where("id", ">", id).where("reversal", "is not", null).execute();
 
 /** Whether a change is this connection's, and concerns no other's. */
 const isAlone = (change: Change, connection: string): boolean =>
