@@ -2,16 +2,31 @@
 import { distinct, groupBy } from "../base/lists.ts";
 import { nameKey, tagsOf } from "../graph/entities.ts";
 import { overlap, sameClaim } from "../graph/facts.ts";
-import { STANDINGS, aliasColumns, entityColumns, evidenceColumns, factColumns, passageColumns, proposalColumns, rejectionColumns, restatementColumns, sourceColumns, spanColumns, type Entity, type Fact, type Proposal, type Statement } from "../graph/schema.ts";
-import { Slots, givenTogether } from "../graph/slots.ts";
+import {
+  aliasColumns,
+  type Entity,
+  entityColumns,
+  evidenceColumns,
+  type Fact,
+  factColumns,
+  type Proposal,
+  passageColumns,
+  proposalColumns,
+  rejectionColumns,
+  restatementColumns,
+  STANDINGS,
+  type Statement,
+  sourceColumns,
+  spanColumns,
+} from "../graph/schema.ts";
+import { givenTogether, Slots } from "../graph/slots.ts";
 import { type Surroundings, versionedTable } from "../graph/table.ts";
-import { type View } from "../graph/view.ts";
+import type { View } from "../graph/view.ts";
 import { masked, nothing, unlessRejected } from "./changes/disclosure.ts";
 import { sentence } from "./facts/present.ts";
 import { reopenEndedBy } from "./facts/reopen.ts";
 import { importedFacts, importedProposals, importedRejections } from "./imported/claims.ts";
 import { importedEntities, importedPassages, importedSources } from "./imported/graph.ts";
-
 
 function stated({
   about,
