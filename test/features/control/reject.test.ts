@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { connect } from "../../support/connect.ts";
@@ -21,10 +21,7 @@ describe.each(databases)("rejections on $name", ({ createDatabase }) => {
   }
 
   test("tell the agent why, until they are lifted or undone", async () => {
-    const { owner, agent } = await ownerAndAgent(await createDatabase());
-    await remember(agent, { about: "Mira", text: "Rows" });
-    const { ids } = await remember(agent, BOAT, { about: "Mira", relation: "works_at", to: "Acme" });
-    const { change } = await owner.call("reject", { ids, reason: "That was a joke" });
+    const { owner, agent, ids, change } = await rejecting(BOAT, { about: "Mira", relation: "works_at", to: "Acme" });
     const again = await remember(
       agent,
       { about: "MIRA", text: " owns a  Boat." },
@@ -141,6 +138,18 @@ describe.each(databases)("rejections on $name", ({ createDatabase }) => {
       expect(facts[index].status, `${about}: ${text}`).toMatch(status);
   });
 
+  test("from format 1 hold in the same way", async () => {
+    const file = join(scratchFolder(), "old.jsonl");
+    await (await rejecting({ about: "Mira", text: `Mira ${LEAVING}` })).owner.call("export", { file });
+    const text = readFileSync(file, "utf8");
+    expect(text).toContain('"ending"');
+    writeFileSync(file, text.replace(/,"ending":"[^"]*"/, ""));
+    const { owner, agent } = await ownerAndAgent(await createDatabase());
+    await owner.call("import", { file });
+    expect(await statusOf(agent, { about: "Mira", text: LEAVING })).toBe("rejected");
+    expect(await statusOf(agent, { about: "Oskar", text: LEAVING })).toBe("added");
+  });
+
   test("know a relation as text, a possessive, and a script without spaces", async () => {
     const { agent } = await rejecting(
       { about: "Mira", relation: "works_at", to: "Acme" },
@@ -195,7 +204,7 @@ describe.each(databases)("rejections on $name", ({ createDatabase }) => {
     expect(await recall(agent, "Zed")).not.toEqual([]);
   });
 
-  test("are not alone in that: a forgotten source takes the entities that only it made", async () => {
+  test("and a forgotten source alike take only the entities that they made", async () => {
     const { owner, agent } = await ownerAndAgent(await createDatabase());
     await remember(agent, { about: "Mira", text: "Rows" });
     await agent.call("ingest", { source: "rumour", text: "Mira works at Initech.", extract: true });
