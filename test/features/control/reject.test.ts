@@ -204,6 +204,15 @@ describe.each(databases)("rejections on $name", ({ createDatabase }) => {
     expect(await recall(agent, "Zed")).not.toEqual([]);
   });
 
+  test("that took an entity stand in the way of no undo of the call that made it", async () => {
+    const { owner, agent } = await ownerAndAgent(await createDatabase());
+    const { ids, change } = await remember(agent, BOAT, { about: "Oskar", text: "Rows" });
+    await owner.call("reject", { ids: [ids[0]] });
+    await agent.call("undo", { changes: [change] });
+    expect((await agent.call("status")).counts.entities).toBe(0);
+    expect(await statusOf(agent, BOAT)).toBe("rejected");
+  });
+
   test("and a forgotten source alike take only the entities that they made", async () => {
     const { owner, agent } = await ownerAndAgent(await createDatabase());
     await remember(agent, { about: "Mira", text: "Rows" });
