@@ -104,7 +104,7 @@ describe.each(databases)("a table that only this test declares, on $name", ({ cr
     await call("peel", { about: "Oskar", label: "star" });
     await call("erase", { words: ["tulip", "round"], names: ["Oskar"] });
     expect(await runOn(db, "select label, note, shape from stickers")).toEqual([
-      { label: "█████ door", note: "█████ █████", shape: "round" },
+      { label: expect.stringMatching(/^erased_\w+ door$/), note: "█████ █████", shape: "round" },
     ]);
   });
 

@@ -71,6 +71,7 @@ export function reportText(report: Report): string {
       ([place, traces]) =>
         `The text ${dryRun ? "would stay" : "is still"} in ${place}: ${traces.map(cellsText).join("; ")}.`,
     ),
+    erased && !dryRun && clean === undefined && left.length === 0 && "No table that was searched has the text now.",
     clean && (erased ? "The database's files are clean." : "What was erased has left the database's files."),
   ]
     .filter(Boolean)
