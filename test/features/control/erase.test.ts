@@ -92,7 +92,8 @@ describe.each(databases)("erase on $name", ({ createDatabase }) => {
     expect(preview).toMatch(
       /^Would blank the words in 2 rows of entities \(name, name_key, tags\).* of passages \(ref\)/,
     );
-    expect((await owner.call("erase", { words })).left).toEqual([]);
+    const { left, notices } = await owner.call("erase", { words });
+    expect([left, notices.join().match(/erased_/g).length]).toEqual([[], 2]);
     expect(await traces(db, words)).toEqual([]);
 
     const names = (await owner.call("entities")).entities.map(({ name }) => name);

@@ -27,7 +27,9 @@ export const wordedColumns = (table: TableDefinition): [string, ColumnTraits][] 
 /** Takes erased words out of the content and name columns of any table, and counts the rows that it alters. */
 export class Blanker {
   /** By spelling, what stands for it in every name. So names that were equal stay equal, and no two become one. */
-  readonly standIns = new Map<string, string>();
+  readonly #standIns = new Map<string, string>();
+  /** Those that were stored. A table's `onErase` may do without one. */
+  readonly used = new Set<string>();
   readonly #altered = new Map<string, Cells>();
 
   get altered(): Cells[] {
@@ -54,6 +56,7 @@ export class Blanker {
         const differing = Object.keys(left ?? patch).filter((name) => !left || cell(left, name) !== cell(row, name));
         kept.push(left && differing.length === 0 ? row : left);
         columns.push(...differing);
+        if (left && differing.length > 0) this.#noteUsed(left);
       }
       this.count(table.name, columns);
       return kept.includes(undefined) ? [] : (kept as typeof versions);
@@ -70,6 +73,7 @@ export class Blanker {
         let update = session.sql.updateTable(table.name as "changes").set(patch);
         for (const column of table.key) update = update.where(column as "client", "=", row[column] as string);
         await update.execute();
+        this.#noteUsed(patch);
         this.count(table.name, Object.keys(patch));
       }
     }
@@ -90,13 +94,18 @@ export class Blanker {
     return patch;
   }
 
+  #noteUsed(row: object): void {
+    const stored = JSON.stringify(row);
+    for (const standIn of this.#standIns.values()) if (stored.includes(standIn)) this.used.add(standIn);
+  }
+
   #renamed(name: string, phrases: Phrases): string {
     let [renamed, done] = ["", 0];
     for (const [start, end] of phrases.in(name).sort((a, b) => a[0] - b[0] || b[1] - a[1])) {
       if (end <= done) continue;
       const spelling = name.slice(Math.max(start, done), end);
-      if (!this.standIns.has(spelling)) this.standIns.set(spelling, `erased_${randomBytes(4).toString("hex")}`);
-      renamed += name.slice(done, Math.max(start, done)) + this.standIns.get(spelling);
+      if (!this.#standIns.has(spelling)) this.#standIns.set(spelling, `erased_${randomBytes(4).toString("hex")}`);
+      renamed += name.slice(done, Math.max(start, done)) + this.#standIns.get(spelling);
       done = end;
     }
     return renamed + name.slice(done);

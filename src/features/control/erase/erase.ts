@@ -164,8 +164,7 @@ async function eraseEverywhere(
 
   const { remaining, left } = tally;
   if (remaining.length > MOST_LISTED) notice(`Of ${remaining.length} records that remain, ${MOST_LISTED} are listed.`);
-  if (!dryRun && blanker.standIns.size > 0)
-    notice(`In names, the words now read ${some([...blanker.standIns.values()])}.`);
+  if (!dryRun && blanker.used.size > 0) notice(`In names, the words now read ${some([...blanker.used])}.`);
   const isErasedIn = ({ project }: Trace): boolean => allProjects || project === graph.scope.project;
   if (words.length > 0 && left.some((trace) => trace.project !== undefined && !isErasedIn(trace)))
     notice("To erase the words in other projects too, add --all-projects.");
