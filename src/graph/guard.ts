@@ -82,7 +82,7 @@ async function guardRejections(tx: Writer, { facts, entities }: Delta, reworded:
   if (rejection) throw rejectedError(tx, rejection);
 }
 
-export function isGated({ byOwner, project }: Writer): boolean {
+export function isGated({ byOwner, project }: Pick<Writer, "byOwner" | "project">): boolean {
   return !byOwner && project.policy === "gated";
 }
 

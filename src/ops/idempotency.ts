@@ -110,8 +110,8 @@ export function onceOnly(db: Database, call: KeyedCall, notices: Set<string>): D
 export interface Outside {
   /** For recording what happened: neither the key nor a cancellation stops a write to it. */
   db: Database;
-  /** Call this before the first effect. A failure before it leaves the key unused. */
-  begin(): void;
+  /** Says that the work has had effects. A failure without it leaves the key unused. */
+  acted(): void;
 }
 
 export type AtMostOnce = <T>(work: (outside: Outside) => Promise<T>) => Promise<T>;
@@ -119,7 +119,7 @@ export type AtMostOnce = <T>(work: (outside: Outside) => Promise<T>) => Promise<
 /** The key is taken before the work and given its result or error afterwards, so not even a crash lets it be done twice. */
 export function atMostOnce(db: Database, call: KeyedCall | undefined, notices: Set<string>): AtMostOnce {
   return async <T>(work: (outside: Outside) => Promise<T>) => {
-    if (!call) return work({ db, begin() {} });
+    if (!call) return work({ db, acted() {} });
     const receipt = new Receipt(call, 0);
     const earlier = await db.write(async (session) => {
       const found = await receipt.earlier<T>(session);
@@ -138,17 +138,17 @@ export function atMostOnce(db: Database, call: KeyedCall | undefined, notices: S
           return taken.set({ reply }).execute();
         })
         .catch(() => notices.add("This reply could not be stored, so a retry under the same key will be refused."));
-    let begun = false;
-    const begin = (): void => {
-      begun = true;
+    let hasActed = false;
+    const acted = (): void => {
+      hasActed = true;
     };
     try {
-      const result = await work({ db, begin });
+      const result = await work({ db, acted });
       await settle({ result });
       return result;
     } catch (cause) {
       const { code, kind, message, fix, details } = asCairnError(cause);
-      await settle(begun ? { error: { code, kind, message, fix, details } } : undefined);
+      await settle(hasActed ? { error: { code, kind, message, fix, details } } : undefined);
       throw cause;
     }
   };

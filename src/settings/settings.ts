@@ -129,6 +129,9 @@ const tuning = z.object({
     .pipe(z.number().min(1))
     .default(32_768)
     .describe("Bytes kept of each of a run's stdout and stderr"),
+  runMemory: whole(1e7).default(2048).describe("MB of memory for a run, with all its processes. 0 for no limit"),
+  runDisk: whole(1e8).default(2048).describe("MB that a run may write to files. 0 for no limit"),
+  runProcesses: whole(1e5).default(256).describe("Processes that a run may have at once. 0 for no limit"),
   runConcurrency: whole(1000).pipe(z.number().min(1)).default(4).describe("Runs at once in a process. Others wait"),
   briefingTokens: whole(3000)
     .default(1500)

@@ -46,7 +46,7 @@ const runs = defineTable({
     user_name: name().nullable(),
     client: name(),
     mode: opaque<"sandbox" | "host">(),
-    status: opaque<"exited" | "timeout" | "failed">(),
+    status: opaque<"exited" | "timeout" | "limit" | "cancelled" | "failed">(),
     exit_code: integer().nullable(),
     duration_ms: integer(),
     /** For each script, its entity and the change that wrote its body. */

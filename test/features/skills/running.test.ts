@@ -1,20 +1,13 @@
 import { once } from "node:events";
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statfsSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { App } from "../../../src/app.ts";
 import { plainLog } from "../../../src/base/log.ts";
 import { operations } from "../../../src/catalog.ts";
-import {
-  addLinks,
-  addNodes,
-  editNode,
-  execute,
-  Keyring,
-  listRuns,
-  setVariables,
-} from "../../../src/features/skills/index.ts";
+import { addLinks, addNodes, editNode, execute, Keyring, setVariables } from "../../../src/features/skills/index.ts";
+import { listRuns } from "../../../src/features/skills/run/log.ts";
 import { Output } from "../../../src/features/skills/run/output.ts";
 import { findProgram } from "../../../src/features/skills/run/programs.ts";
 import { findOp, graphFor } from "../../../src/ops/invoke.ts";
@@ -23,8 +16,10 @@ import { connect } from "../../support/connect.ts";
 import { databases } from "../../support/databases.ts";
 import { hasSandbox, hasUv, pythonEnv } from "../../support/python.ts";
 import { scratchFile, scratchFolder } from "../../support/scratch.ts";
+import { serve } from "../../support/serve.ts";
 
 const agent = { client: "test", connection: "test", role: "agent", user: "mira" };
+const TMPFS = 0x01021994;
 const TOKEN = "tok-5f1c9a7e-never-shown";
 const needs = (...dependencies: string[]) => `# /// script\n# dependencies = ${JSON.stringify(dependencies)}\n# ///\n`;
 
@@ -51,8 +46,13 @@ async function open(flags = {}, variables = {}) {
     env: (name, values) => add("ENV", name, {}, values),
     link: (from, to) => graph.write((tx) => addLinks(tx, [{ from, to, type: "CONTAINS" }])),
     call: (name, input, role = "agent") => app.call(findOp(operations, name), input, { caller: { ...agent, role } }),
-    run: (code, more = {}, caller = {}, options = {}) =>
-      execute({ runtime, graph, caller: { ...agent, ...caller } }, { code, ...more }, options),
+    /** `call` may hold a key and a signal. */
+    async run(code, more = {}, caller = {}, options = {}, call = {}) {
+      const run = (_, context) => execute(context, { code, ...more }, options);
+      const op = { ...findOp(operations, "skill_run"), run };
+      return (await app.call(op, { code }, { caller: { ...agent, ...caller }, ...call })).result;
+    },
+    runs: () => graph.read((view) => listRuns(view)),
   };
 }
 
@@ -188,6 +188,140 @@ while True: time.sleep(1)`;
     const result = await cairn.run(code, { imports: ["get", "parse"] });
     expect(result, result.stderr).toMatchObject({ exitCode: 0, stdout: "<REDACTED>" });
     expect(heard).toEqual([TOKEN]);
+  });
+});
+
+const HOLD = "import time\ntime.sleep(20)";
+
+describe.skipIf(process.platform !== "linux").for([
+  { run: "host", able: hasUv },
+  { run: "sandbox", able: hasSandbox },
+])("the limits in $run mode", ({ run, able }) => {
+  const check = test.skipIf(!able);
+  const forks = (count: number, each: string) =>
+    `import os, time\nfor _ in range(${count}):\n  if os.fork() == 0: ${each}; os._exit(0)\n`;
+
+  check("are set by default, and 0 lifts one", async () => {
+    const code =
+      "from resource import *\nprint(getrlimit(RLIMIT_DATA)[1], getrlimit(RLIMIT_FSIZE)[1], getrlimit(RLIMIT_NPROC)[1] > 0)";
+    expect((await (await open({ run })).run(code)).stdout).toBe(`${2 ** 31} ${2 ** 31} True\n`);
+    expect((await (await open({ run, runMemory: 0 })).run(code)).stdout).toBe(`-1 ${2 ** 31} True\n`);
+  });
+
+  check("bind the memory of one process, and of several together", async () => {
+    const cairn = await open({ run, runMemory: 64 });
+    const stderr = expect.stringMatching(/MemoryError\n.*64 MB.*CAIRN_RUN_MEMORY/);
+    expect(await cairn.run('held = b"x" * (100 << 20)')).toMatchObject({ exitCode: 1, stderr });
+    const error = await failure(cairn.run(forks(4, 'held = b"x" * (25 << 20); time.sleep(20)') + HOLD));
+    expect(error).toMatchObject({ code: "run_limit", message: expect.stringContaining("64 MB of memory") });
+    expect((await cairn.runs())[0].status).toBe("limit");
+    const shared = `held = b"x" * (25 << 20)\n${forks(4, "time.sleep(0.5)")}time.sleep(0.5)`;
+    expect((await cairn.run(shared)).exitCode).toBe(0);
+  });
+
+  check("bind the size of one file, and of several together", async () => {
+    const cairn = await open({ run, runDisk: 4 });
+    const write = (folder, count, mb) =>
+      `for n in range(${count}):\n  with open(f"${folder}/${count}-{n}", "wb") as f: f.write(b"x" * (${mb} << 20))\n`;
+    const folder = run === "host" ? cairn.home : ".";
+    const stderr = expect.stringMatching(/File too large\n.*CAIRN_RUN_DISK/);
+    const single = await cairn.run(write(folder, 1, 5)).catch((error) => error);
+    if (single.code !== "run_limit") expect(single).toMatchObject({ exitCode: 1, stderr });
+    // On the host only writes to a disk are counted.
+    const onDisk = statfsSync(cairn.home).type !== TMPFS ? [folder] : [];
+    for (const where of run === "host" ? onDisk : [folder, "/tmp", "/dev/shm"])
+      expect((await failure(cairn.run(write(where, 6, 1) + HOLD))).message).toMatch(/wrote more than 4 MB/);
+    expect((await cairn.run(`${write(folder, 2, 1)}import time\ntime.sleep(0.3)`)).exitCode).toBe(0);
+  });
+
+  check("bind the number of processes, orphans included", async () => {
+    const cairn = await open({ run, runProcesses: 4 });
+    expect((await cairn.run(`${forks(3, "time.sleep(0.5)")}time.sleep(0.5)`)).exitCode).toBe(0);
+    for (const code of [forks(7, "time.sleep(20)"), forks(7, "os.fork() or time.sleep(20)")])
+      expect((await failure(cairn.run(code + HOLD))).message).toMatch(/more than 4 processes/);
+  });
+});
+
+describe.skipIf(!hasSandbox).each(databases)("a run on $name", ({ createDatabase }) => {
+  test("by an agent in a gated project gets no secret, and never the host", async () => {
+    const cairn = await open({ db: await createDatabase(), run: "host" }, { DEPLOY_TOKEN: TOKEN });
+    const script = await cairn.script("deploy", "import os");
+    await cairn.link(script, await cairn.env("api", { API_KEY: TOKEN }));
+    await cairn.env("plain", { REGION: "eu" });
+    await cairn.call("policy", { name: "gated" }, "owner");
+    for (const more of [{ imports: ["deploy"] }, { envs: ["api"] }])
+      expect(await failure(cairn.run("print(1)", more))).toMatchObject({
+        code: "policy_gated",
+        message: expect.stringContaining('"api"'),
+      });
+    const code = `import os\nprint(os.getenv("REGION"), os.getenv("DEPLOY_TOKEN"), os.path.exists("${cairn.home}/secret.key"))`;
+    expect(await cairn.run(code, { envs: ["plain"] })).toMatchObject({ mode: "sandbox", stdout: "eu None False\n" });
+    const owners = await cairn.run('print(os.environ["API_KEY"])', { imports: ["deploy"] }, { role: "owner" });
+    expect(owners).toMatchObject({ mode: "host", stdout: "<REDACTED>\n" });
+  });
+
+  test("is done once under a key, however it ends", async () => {
+    const cairn = await open({ db: await createDatabase(), run: "host" });
+    const trace = scratchFile("trace", "");
+    const note = `import os\nwith open("${trace}", "a") as f: f.write("x")\nprint(os.urandom(8).hex())\n`;
+    const keyed = (idempotencyKey, code, more = {}, signal?) =>
+      cairn.run(code, more, {}, {}, { idempotencyKey, signal });
+
+    expect((await failure(keyed("a", note, { imports: ["later"] }))).code).toBe("unknown_node");
+    const first = await keyed("a", note);
+    expect(await keyed("a", note)).toEqual(first);
+    expect((await failure(keyed("a", "print(2)"))).code).toBe("idempotency_key_reused");
+
+    const controller = new AbortController();
+    const running = failure(keyed("b", note + HOLD, {}, controller.signal));
+    await expect.poll(() => readFileSync(trace, "utf8"), { timeout: 15_000 }).toBe("xx");
+    expect((await failure(keyed("b", note + HOLD))).code).toBe("request_unfinished");
+    controller.abort();
+    const { code, message } = await running;
+    expect(code).toBe("cancelled");
+    expect(await failure(keyed("b", note + HOLD))).toMatchObject({ code, message });
+    expect(readFileSync(trace, "utf8")).toBe("xx");
+    expect((await cairn.runs()).map(({ status }) => status)).toEqual(["cancelled", "exited"]);
+  });
+});
+
+describe.skipIf(!hasUv)("a cancelled run is killed", () => {
+  const env = pythonEnv;
+  const overMcp = (server, name: string) => (code: string, signal: AbortSignal) =>
+    server.client.callTool({ name, arguments: { code } }, { signal });
+  const args = ["--run", "host", "--toolsets", "skills"];
+  const modern = { clientOptions: { versionNegotiation: { mode: { pin: "2026-07-28" } } } };
+
+  test.for([
+    ["stdio", async () => overMcp(await connect({ args, env }), "skill_run")],
+    ["the skills profile", async () => overMcp(await connect({ profile: "skills", env }), "execute")],
+    ["HTTP", async () => overMcp(await (await serve({ args, env })).mcp(), "skill_run")],
+    ["HTTP, revision 2026-07-28", async () => overMcp(await (await serve({ args, env })).mcp(modern), "skill_run")],
+    ["SSE", async () => overMcp(await (await serve({ args, env })).mcp({ sse: true }), "skill_run")],
+    [
+      "REST",
+      async () => {
+        const { url } = await serve({ args, env });
+        const headers = { "content-type": "application/json" };
+        return (code, signal) =>
+          fetch(`${url}/v1/skill_run`, { method: "POST", headers, body: JSON.stringify({ code }), signal });
+      },
+    ],
+  ] as const)("over %s", async ([, door]) => {
+    let [connected, closed] = [false, false];
+    const port = await loopback((request) => {
+      connected = true;
+      request.socket.on("close", () => {
+        closed = true;
+      });
+    });
+    const controller = new AbortController();
+    const code = `import urllib.request as u\nu.urlopen("http://127.0.0.1:${port}", timeout=55)`;
+    const running = failure((await door())(code, controller.signal));
+    await expect.poll(() => connected, { timeout: 30_000 }).toBe(true);
+    controller.abort();
+    await running;
+    await expect.poll(() => closed, { timeout: 10_000 }).toBe(true);
   });
 });
 

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Database } from "../../../db/database.ts";
 import type { Graph } from "../../../graph/graph.ts";
 import { ensureProject, findProject } from "../../../graph/projects.ts";
 import type { View } from "../../../graph/view.ts";
@@ -11,8 +12,13 @@ const KEPT_RUNS = 10_000;
 export type RunEnding = Pick<ScriptRunRow, "at" | "mode" | "status" | "exit_code" | "duration_ms">;
 
 /** A run is no change to the graph, so it stays out of the journal. */
-export async function logRun({ scope }: Graph, scripts: readonly SkillNode[], ending: RunEnding): Promise<void> {
-  const { db, author } = scope;
+export async function logRun(
+  db: Database,
+  { scope }: Graph,
+  scripts: readonly SkillNode[],
+  ending: RunEnding,
+): Promise<void> {
+  const { author } = scope;
   await db.write(async (session) => {
     const { sql } = session;
     const project =
@@ -38,7 +44,7 @@ export const loggedRun = z.object({
   client: z.string(),
   mode: z.enum(["sandbox", "host"]),
   /** `failed` if it could not start. */
-  status: z.enum(["exited", "timeout", "failed"]),
+  status: z.enum(["exited", "timeout", "limit", "cancelled", "failed"]),
   exitCode: z.int().optional(),
   seconds: z.number(),
 });

@@ -11,6 +11,9 @@ interface Sink {
   push(chunk: Buffer): void;
 }
 
+/** Resolves if the process must be stopped, with why and with all that it has started. Rejects at `ended`. */
+export type Supervisor = (pid: number, ended: AbortSignal) => Promise<{ error: Error; pids: number[] }>;
+
 export interface Launch {
   env: NodeJS.ProcessEnv;
   cwd?: string;
@@ -19,6 +22,7 @@ export interface Launch {
   stdout: Sink;
   stderr: Sink;
   signal: AbortSignal;
+  supervise?: Supervisor;
 }
 
 /** Linux lists a process's children, which finds those that began a group of their own. */
@@ -32,9 +36,10 @@ function descendantsOf(pid: number): number[] {
   }
 }
 
-function killGroup(leader: number): void {
+/** A negative number names a group. */
+function kill(pid: number): void {
   try {
-    process.kill(-leader, "SIGKILL");
+    process.kill(pid, "SIGKILL");
   } catch {
     // It has ended, or leads no group.
   }
@@ -42,7 +47,7 @@ function killGroup(leader: number): void {
 
 function killTree(pid: number): void {
   if (WINDOWS) spawnSync("taskkill", ["/pid", String(pid), "/t", "/f"], { stdio: "ignore" });
-  else for (const leader of [pid, ...descendantsOf(pid)]) killGroup(leader);
+  else for (const leader of [pid, ...descendantsOf(pid)]) kill(-leader);
 }
 
 /** Its input closes however Cairn ends, even by SIGKILL, and it then ends the run that nothing would time out. */
@@ -51,7 +56,7 @@ function watchdogOf(pid: number): ChildProcess {
   return spawn("/bin/sh", args, { env: {}, detached: true, stdio: ["pipe", "ignore", "ignore"] }).on("error", () => {});
 }
 
-/** Gives the exit code, negative for a signal as in Python. At `signal` it kills all that it started, and throws. */
+/** Gives the exit code, negative for a signal as in Python. If stopped, it kills all that it started, and throws. */
 export async function runProcess(command: string, args: string[], launch: Launch): Promise<number> {
   const { env, cwd, input, signal } = launch;
   signal.throwIfAborted();
@@ -65,16 +70,28 @@ export async function runProcess(command: string, args: string[], launch: Launch
   const watchdog = WINDOWS ? undefined : watchdogOf(pid);
   const stop = (): void => killTree(pid);
   signal.addEventListener("abort", stop);
+  const ended = new AbortController();
+  let excess: Error | undefined;
+  launch.supervise?.(pid, ended.signal).then(
+    ({ error, pids }) => {
+      if (ended.signal.aborted) return;
+      excess = error;
+      stop();
+      for (const one of pids) kill(one);
+    },
+    () => {},
+  );
 
   const [code, killedBy] = (await exited) as [number | null, NodeJS.Signals];
-  const timedOut = signal.aborted;
+  const stopped = excess ?? (signal.aborted ? signal.reason : undefined);
+  ended.abort();
   signal.removeEventListener("abort", stop);
-  if (!WINDOWS) killGroup(pid);
+  if (!WINDOWS) kill(-pid);
   watchdog?.kill("SIGKILL");
   // The second step lets output that is already in the pipe be read first, however busy the server was.
   const drain = setTimeout(() => setImmediate(() => [child.stdout.destroy(), child.stderr.destroy()]), DRAIN_MS);
   await closed;
   clearTimeout(drain);
-  if (timedOut) throw signal.reason;
+  if (stopped) throw stopped;
   return code ?? -constants.signals[killedBy];
 }

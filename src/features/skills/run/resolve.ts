@@ -1,7 +1,7 @@
 import { CairnError } from "../../../base/errors.ts";
 import { distinct } from "../../../base/lists.ts";
 import { nearest, quoted, some } from "../../../base/text.ts";
-import { policyInWords } from "../../../graph/guard.ts";
+import { isGated, policyInWords } from "../../../graph/guard.ts";
 import type { View } from "../../../graph/view.ts";
 import { listNodes, nodesNamed } from "../find-nodes.ts";
 import { listLinks } from "../links.ts";
@@ -24,11 +24,30 @@ async function requireNamed(view: View, kind: keyof typeof NOUNS, names: readonl
   });
 }
 
+/** An agent writes the code, so even with a pinned script it could do as it liked with a secret. */
+function refuseSecrets(view: View, environments: SkillNode[]): void {
+  const secret = environments.find(({ variables }) => variables.some(({ sealed }) => sealed !== null));
+  if (!secret) return;
+  throw new CairnError("policy_gated", {
+    kind: "forbidden",
+    message: `Nothing was run: ${policyInWords(view.project)}, so an agent's run gets no secrets, and the environment ${quoted(secret.name)} has some.`,
+    fix: "Leave out that environment and the scripts that contain it, or ask the owner to run it: cairn skill run --as-owner",
+  });
+}
+
+interface Resolved {
+  scripts: SkillNode[];
+  environments: SkillNode[];
+  /** The run is an agent's in a gated project. */
+  gated: boolean;
+}
+
 /** The scripts, and the environments from weakest to strongest: those that the scripts contain, then those named. */
 export async function resolveRun(
   view: View,
   { imports = [], envs = [] }: { imports?: readonly string[]; envs?: readonly string[] },
-): Promise<{ scripts: SkillNode[]; environments: SkillNode[] }> {
+  byOwner: boolean,
+): Promise<Resolved> {
   if (view.project.policy === "readonly") {
     throw new CairnError("policy_readonly", {
       kind: "forbidden",
@@ -43,6 +62,8 @@ export async function resolveRun(
     met.push(...oldestFirst.map(({ to }) => to).filter(({ row }) => row.kind === "ENV"));
   }
   met.push(...(await requireNamed(view, "ENV", envs)));
+  const gated = isGated({ project: view.project, byOwner });
+  if (gated) refuseSecrets(view, met);
   // A map keeps a key in the place where it was first set.
-  return { scripts, environments: [...new Map(met.map((node) => [node.entity.id, node])).values()] };
+  return { scripts, gated, environments: [...new Map(met.map((node) => [node.entity.id, node])).values()] };
 }

@@ -14,6 +14,7 @@ import { CairnError } from "../../../base/errors.ts";
 import { distinct } from "../../../base/lists.ts";
 import { isPostgresUrl } from "../../../base/paths.ts";
 import { foldersOf, type Installed, install } from "./install.ts";
+import { kernelLimits, supervisor } from "./limits.ts";
 import { type Launch, runProcess } from "./process.ts";
 import { findProgram } from "./programs.ts";
 import { PYTHON_DEFAULTS, type Task } from "./task.ts";
@@ -63,8 +64,9 @@ function hiddenPaths({ settings: { home, db }, inherited }: Task, more: readonly
 }
 
 /** Python, started so that it becomes the script in `scratch`. */
-function starterFor({ folder, interpreter }: Installed, scratch: string): string {
-  return `exec ${quote([interpreter, "-I", "-S", "-c", STARTER, join(folder, "bin/python"), join(scratch, "run.py")])}`;
+function starterFor({ folder, interpreter }: Installed, scratch: string, { settings }: Task): string {
+  const starter = kernelLimits(settings) + STARTER;
+  return `exec ${quote([interpreter, "-I", "-S", "-c", starter, join(folder, "bin/python"), join(scratch, "run.py")])}`;
 }
 
 interface SandboxedCommand {
@@ -135,7 +137,7 @@ export async function runInSandbox(task: Task, alsoHidden: readonly string[]): P
   const scratch = makeScratch();
   try {
     writeFileSync(join(scratch, "run.py"), task.file.text);
-    const [command, offline] = [starterFor(python, scratch), task.settings.runNetwork === "off"];
+    const [command, offline] = [starterFor(python, scratch, task), task.settings.runNetwork === "off"];
     const [hidden, shown] = [hiddenPaths(task, alsoHidden), [...foldersOf(python), inherited.SSL_CERT_FILE ?? ""]];
     const PATH = [join(python.folder, "bin"), inherited.PATH].join(delimiter);
     const own = { PATH, HOME: scratch, TMPDIR: scratch, VIRTUAL_ENV: python.folder };
@@ -149,7 +151,8 @@ export async function runInSandbox(task: Task, alsoHidden: readonly string[]): P
         started = true;
       },
     };
-    const launch = { ...io, stdout, input: input.join("\0"), env: { PATH: inherited.PATH } };
+    const supervise = supervisor(task.settings, scratch);
+    const launch = { ...io, stdout, supervise, input: input.join("\0"), env: { PATH: inherited.PATH } };
     const code = await runConfined({ command, offline, scratch, hidden, shown }, bwrap, launch);
     if (started) return code;
     throw didNotStart();
