@@ -202,7 +202,8 @@ const FOREIGN_SENTENCE = new RegExp(
 );
 
 // Programs that take a password as a short option: straight after the letter, or as the next word.
-const ARGUMENTS = "(?:\\.exe)?(?:(?: {1,4}(?:\\\\\\n\\s{0,16})?[^\\s|;&]{1,120}){0,12}?) {1,4}(?:\\\\\\n\\s{0,16})?";
+const ARGUMENTS =
+  "(?:\\.exe)?(?:(?: {1,4}(?:\\\\\\n\\s{0,16})?(?!(?:the|an?|and|with|its) )[^\\s|;&]{1,120}){0,12}?) {1,4}(?:\\\\\\n\\s{0,16})?";
 const JOINED_OPTION = new RegExp(
   `\\b(?:mysql[a-z]{0,8}|mariadb(?:-[a-z]{1,8})?|sshpass|7z[az]?|(?:un)?rar)${ARGUMENTS}-p(?!(?:ort|assword)\\b)(?=[^\\s,.)\`])`,
   "g",
@@ -308,6 +309,9 @@ function isCredential({ text, next }: AssignedValue, lead: RegExpExecArray): boo
 /** "My password is wrong" and "my password is swordfish" read alike, so a plain word counts only in quotes. */
 function isSpokenSecret({ text, quoted }: AssignedValue, lead: RegExpExecArray): boolean {
   const name = lead.groups?.password;
+  // "The password to Office365" names a place, unless something sets it.
+  const before = lead.input.slice(Math.max(0, lead.index - JUDGED_LENGTH), lead.index);
+  if (/^\w+ to $/.test(lead[0]) && !/set|chang|updat|switch|rotat/i.test(before)) return false;
   if (!name) return text.length >= 12 && looksGenerated(text);
   if (/^pin/i.test(name)) return /^\d{4,12}!?$/.test(text);
   return quoted || (looksChosen(text) && !CODE.test(text) && !TECHNICAL_TERM.test(text));
@@ -334,7 +338,7 @@ const PLACEHOLDERS = [
   /^(?:[*•.…_xX?-]+|[[{(]+)$/,
   /^(?:your|my|insert|enter)[ _-].*(?:key|token|secret|password|here)$/i,
   /^(?:true|false|yes|no|null|nil|none|undefined|string|str|text|bool|boolean|any|required|optional|await|new)$/i,
-  /^(?:unknown|forgotten|changed|expired|rotated|unchanged|1Password|Bitwarden|KeePass(?:XC)?|LastPass|Auth0|OAuth2)$/i,
+  /^(?:unknown|weak|strong|forgotten|changed|expired|rotated|unchanged|1Password|Bitwarden|KeePass(?:XC)?|LastPass|Auth0|OAuth2)$/i,
   /^(?:https?:\/\/|~\/|\.\.?\/|\/(?:home|Users|root|etc|var|run|tmp|usr|opt|srv|mnt|app|path)\b)/,
 ];
 // A call, an index, a generic type, a member such as `process.env.KEY`, or an operator.

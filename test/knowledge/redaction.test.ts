@@ -112,6 +112,7 @@ const harmless = [
   "Moved the password to 1Password. Password: unknown",
   "Run mysql -u root -p and type it, as `mysql -p` prompts; mkdir -pv a",
   "docker run --name mysql -p3306:3306 and docker run --name mongo -p 27017:27017",
+  "Uses mysql for data and the -project flag. Forgot the password to Office365",
   "sshpass -p exposes it to other users",
   "Das Passwort ist abgelaufen. Das Passwort ist 12-stellig, und das Passwort ist 2024 geändert worden.",
   "La clave es la paciencia. Resenha: excelente",
