@@ -58,7 +58,7 @@ test("an agent remembers in two repositories, and the owner clears up after a ba
       { about: "api", text: `Its token is ${KEY}` },
     ],
   });
-  expect(written.notices).toEqual([expect.stringContaining(`key or password in ${written.facts[1].id},`)]);
+  expect(written.notices).toEqual([expect.stringContaining("cairn secret set")]);
   expect(texts(await briefing(api)).slice(0, 3)).toEqual(["Its token is [redacted]", shown.facts[0].text, wrong.text]);
 
   // The owner's commands act on the repository's project, and lead to the shared one.

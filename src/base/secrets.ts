@@ -58,6 +58,11 @@ export function redactedNotice(found: number): string {
   return `${secrets} redacted before storing. To keep one for scripts to use, the owner runs \`cairn secret set\`.`;
 }
 
+/** For text that had to be stored exactly. */
+export function exposedNotice(what: string): string {
+  return `${what} with a key or password went in as given. Reads mask it, and \`cairn tidy --kinds secret\` lists it. Scripts should get theirs from \`cairn secret set\`.`;
+}
+
 /** In text order, with overlapping finds joined. */
 function findSecrets(text: string): TextRange[] {
   const spans = [

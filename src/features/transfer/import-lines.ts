@@ -1,6 +1,6 @@
 import type { CairnError } from "../../base/errors.ts";
 import { sum } from "../../base/lists.ts";
-import { maskedData, redactedNotice } from "../../base/secrets.ts";
+import { exposedNotice, maskedData, redactedNotice } from "../../base/secrets.ts";
 import { count, some } from "../../base/text.ts";
 import type { Database } from "../../db/database.ts";
 import { letOthersWrite } from "../../db/pacing.ts";
@@ -64,11 +64,7 @@ export async function importLines(
   if (cleaned.size > 0)
     to.notice(`NUL characters and halves of surrogate pairs were replaced with U+FFFD on line ${some([...cleaned])}.`);
   if (secrets > 0) to.notice(redactedNotice(secrets));
-  if (exposed > 0) {
-    to.notice(
-      `${count(exposed, "record")} with a key or password went in as given. Reads mask it, and \`cairn tidy --kinds secret\` lists it.`,
-    );
-  }
+  if (exposed > 0) to.notice(exposedNotice(count(exposed, "record")));
   if (rejected.length > MOST_REPORTED)
     to.notice(`More facts that the owner had ruled out were skipped than the ${MOST_REPORTED} listed.`);
   const inOrder = (a: Skipped, b: Skipped): number => (a.file ?? "").localeCompare(b.file ?? "") || a.line - b.line;

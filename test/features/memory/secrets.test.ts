@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { connect } from "../../support/connect.ts";
@@ -107,9 +107,21 @@ describe.each(databases)("keys and passwords on $name", ({ createDatabase }) => 
     expect((await owner.call("tidy", { kinds: ["secret"] })).findings).toEqual([]);
   });
 
+  test("a line typed into a vault is stored as it is, with a notice", async () => {
+    const owner = await actAs("owner", await createDatabase());
+    await owner.call("remember", { facts: [{ about: "api", text: "Deploys by hand" }] });
+    const vault = join(scratchFolder(), "vault");
+    await owner.call("export", { format: "markdown", file: vault });
+    const note = join(vault, "api.md");
+    writeFileSync(note, readFileSync(note, "utf8").replace("by hand", `with ${KEY}`));
+    const { notices } = await owner.call("import", { file: vault });
+    expect(notices).toContainEqual(expect.stringContaining("1 line with a key or password"));
+  });
+
   test("a script's body and an older passage are listed with the command that erases them", async () => {
     const { db, owner } = await ownerAndAgent(await createDatabase());
-    await owner.call("skillSave", { name: "push", kind: "script", description: "Pushes", body: `key = "${KEY}"` });
+    const script = { name: "push", kind: "script", description: "Pushes", body: `key = "${KEY}"` };
+    expect((await owner.call("skillSave", script)).notices).toEqual([expect.stringContaining("cairn secret set")]);
     await owner.call("ingest", { source: "notes", text: "To log in" });
     await rowsOf(db, "update passages set text = 'To log in: mysql -phunter22'");
     expect(await stored(db)).toContain(KEY);

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { invalid } from "../../../base/errors.ts";
 import { distinct } from "../../../base/lists.ts";
-import { masked, REDACTED } from "../../../base/secrets.ts";
+import { exposedNotice, masked, REDACTED } from "../../../base/secrets.ts";
 import { count, quoted } from "../../../base/text.ts";
 import type { Writer } from "../../../graph/writer.ts";
 import { changeField, changeLine, defineOp, filled, limited, redacted } from "../../../ops/define.ts";
@@ -61,6 +61,7 @@ export const skillSave = defineOp({
 
   async run(given, { graph, runtime, notice }) {
     const key = new Keyring(runtime);
+    if (given.body && masked(given.body) !== given.body) notice(exposedNotice("A body"));
     return graph.write(async (tx) => {
       const { node, status } = await (given.remove ? remove(tx, given) : save(tx, given, key));
       if (status === "added" && node.entity.name !== node.name)

@@ -1,4 +1,5 @@
 import { append, byId, groupBy } from "../../../../base/lists.ts";
+import { masked } from "../../../../base/secrets.ts";
 import { quoted } from "../../../../base/text.ts";
 import { type Moment, tryParseTime } from "../../../../base/time.ts";
 import {
@@ -103,6 +104,7 @@ export class FactEdits {
       if (rejection)
         report.skip(path, line.line ?? 1, `the owner rejected this (${tx.publicId("fact", rejection.id)})`);
       const fact = rejection ? undefined : was ? this.#correct(line, was, draft) : this.#add(line, draft);
+      if (fact?.text && masked(fact.text) !== fact.text) report.exposed++;
       if (fact) this.#keep([line.mark, fact.id, writtenPrint(line), storedPrint(fact)]);
       else if (was) this.#keep(was);
       if (was && fact && fact.id !== was[1]) dropped.add(was);

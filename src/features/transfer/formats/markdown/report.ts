@@ -1,4 +1,4 @@
-import { redactedNotice } from "../../../../base/secrets.ts";
+import { exposedNotice, redactedNotice } from "../../../../base/secrets.ts";
 import { count } from "../../../../base/text.ts";
 import type { Fact } from "../../../../graph/schema.ts";
 import type { OpContext } from "../../../../ops/define.ts";
@@ -14,6 +14,8 @@ export class VaultReport {
   /** Skips and clashes so far, listed or not. */
   left = 0;
   secrets = 0;
+  /** Lines that hold a secret, and are stored as they are so that the note and the fact agree. */
+  exposed = 0;
   readonly #skipped: Skipped[] = [];
   readonly #clashes: Skipped[] = [];
   readonly #counted = new Set<number>();
@@ -40,6 +42,7 @@ export class VaultReport {
   summary(notice: OpContext["notice"]): ImportSummary {
     const unlisted = this.left - this.#skipped.length - this.#clashes.length;
     if (unlisted > 0) notice(`${count(unlisted, "more line")} were left out than are listed.`);
+    if (this.exposed > 0) notice(exposedNotice(count(this.exposed, "line")));
     if (this.secrets > 0) notice(redactedNotice(this.secrets));
     const { added, known, edited, removed } = this;
     return { added, known, edited, removed, skipped: this.#skipped, clashes: this.#clashes };
