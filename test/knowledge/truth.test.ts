@@ -120,7 +120,7 @@ describe.each(databases)("on $name", ({ createDatabase }) => {
       await agent.runJobs();
     }
     expect(await homes(agent)).toEqual(["Austria", "Emacs", "Graz"]);
-    expect((await owner.call("proposals")).proposals).toMatchObject([{ to: "Linz" }]);
+    expect(JSON.stringify(await owner.call("inbox"))).toContain("which the owner has kept");
   });
 
   test("a profile's removal of a successor reopens, and its rename leaves an alias", async () => {
