@@ -7,7 +7,7 @@ import type { Change, Entity, Fact, Table, Version, Versioned } from "../schema.
 import { cell, cells, rowsWith } from "../table.ts";
 import type { Writer } from "../writer.ts";
 import { writerKey } from "../writers.ts";
-import { type Effect, goingIn, lastVersions, takenByUndo } from "./effects.ts";
+import { type Effect, fallenAway, goingIn, lastVersions } from "./effects.ts";
 import { rebase } from "./rebase.ts";
 
 /** What to reverse of a change so that all of its work goes, and what other writers have done since stays. */
@@ -106,10 +106,10 @@ class Plan {
     return wanted.filter((id) => !there.has(id));
   }
 
-  /** What an undo took away when no one else needed it comes back, now that someone does. */
+  /** What went only because no one needed it comes back, now that someone does. */
   async revive(table: Table): Promise<void> {
     const effect = this.of(table);
-    effect.closed = [...effect.closed, ...(await takenByUndo(this.#tx, table, await this.missing(table))).values()];
+    effect.closed = [...effect.closed, ...(await fallenAway(this.#tx, table, await this.missing(table))).values()];
   }
 
   /** Leaves some rows absent, and points what returns at their heirs. It keeps its `origin`, as it is the same work. */

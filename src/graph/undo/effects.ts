@@ -52,11 +52,12 @@ export async function lastVersions(view: View, table: Table, ids: readonly numbe
   return [...byId(await versionsOf(view, table, ids)).values()];
 }
 
-/** The last versions of those absent rows that an earlier undo took away. */
-export async function takenByUndo(view: View, table: Table, ids: readonly number[]): Promise<Map<number, Version>> {
+/** The last versions of those absent rows that no one asked to remove: an undo took them, or a rejection an entity. */
+export async function fallenAway(view: View, table: Table, ids: readonly number[]): Promise<Map<number, Version>> {
   const last = await lastVersions(view, table, ids);
   const removers = byId(await changesById(view, distinct(last.map((row) => row.removed_in))));
-  return byId(last.filter((row) => removers.get(row.removed_in ?? 0)?.reversal));
+  const fell = (by?: Change): boolean => Boolean(by?.reversal) || (table === "entities" && by?.operation === "reject");
+  return byId(last.filter((row) => fell(removers.get(row.removed_in ?? 0))));
 }
 
 /** Each row's events, oldest first. */

@@ -2,7 +2,7 @@ import { byId, distinct, groupBy, idsOf } from "../../base/lists.ts";
 import { heldAmong } from "../attached/undo.ts";
 import { changesById } from "../journal.ts";
 import { restatementsOf } from "../restatements.ts";
-import { type Change, KEPT, type Table, UNREVIEWED, type Version, type Versioned } from "../schema.ts";
+import { type Change, type Fact, KEPT, type Table, UNREVIEWED, type Version, type Versioned } from "../schema.ts";
 import { cells } from "../table.ts";
 import type { Writer } from "../writer.ts";
 import { type Effect, versionsOf } from "./effects.ts";
@@ -16,9 +16,10 @@ interface Journal {
 
 /**
  * Sees to the facts and entities, in or beside some effects, that outlived the undo of the change that added them. One
- * that nothing holds any more goes, and a fact that stays is credited to the next writer who said it.
+ * that nothing holds any more goes, and a fact that stays is credited to the next writer who said it. Returns the
+ * facts that went.
  */
-export async function releaseLeftovers(tx: Writer, effects: Effect[], journal: Journal): Promise<void> {
+export async function releaseLeftovers(tx: Writer, effects: Effect[], journal: Journal): Promise<Fact[]> {
   const facts = await leftovers(tx, "facts", around(tx, effects, "facts"), journal);
   const learned = byId(await changesById(tx, distinct(facts.map(({ row }) => row.learned_in))));
   const disowned = facts.flatMap(({ row, past }) => {
@@ -40,6 +41,7 @@ export async function releaseLeftovers(tx: Writer, effects: Effect[], journal: J
   const entities = await leftovers(tx, "entities", ends, journal);
   const unedited = entities.flatMap(({ row, past: [first = row] }) => (sameEntity(first, row) ? row : []));
   await removeUnheld(tx, "entities", unedited);
+  return gone;
 }
 
 /** The ids of a table's rows that the effects touched, or that what they took away referred to. */

@@ -3,7 +3,7 @@ import { tagsOf } from "../entities.ts";
 import type { Entity, Fact, Table, Version } from "../schema.ts";
 import { cell, rowsWith, signature } from "../table.ts";
 import type { Writer } from "../writer.ts";
-import { type Effect, takenByUndo } from "./effects.ts";
+import { type Effect, fallenAway } from "./effects.ts";
 
 const ENTITY_CONTENT = ["name", "type", "tags", "properties", "hidden"];
 const BOOKKEEPING = ["added_in", "removed_in", "origin"];
@@ -28,7 +28,7 @@ export async function rebase(tx: Writer, { table, added, closed }: Effect): Prom
   const [lefts, wases] = [byId(added), byId(closed)];
   const current = byId(await rowsWith(tx, table, "id", [...lefts.keys()]));
   const missing = [...wases.keys()].filter((id) => lefts.has(id) && !current.has(id));
-  const taken = await takenByUndo(tx, table, missing);
+  const taken = await fallenAway(tx, table, missing);
   const isAdopted = ADOPTED[table] as ((left: Version, now: Version) => boolean) | undefined;
 
   /** The version that goes, and the one that returns. */

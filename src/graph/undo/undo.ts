@@ -46,15 +46,16 @@ export async function undoChanges(tx: Writer, targets: Change[], { onBlocked, me
     // Work that others have removed must still count as undone, or it would return when their removal is undone.
     if (around || change.tally === "{}") tx.mustRecord = true;
 
-    const facts = around?.find(({ table }) => table === "facts");
-    if (facts) await mend(change, await tx.find("facts", "id", idsOf(facts.closed)), goingIn(facts) as Fact[]);
-    await tx.flush();
     const { id } = change;
-    await releaseLeftovers(tx, [...exact, ...(around ?? [])], {
+    const released = await releaseLeftovers(tx, [...exact, ...(around ?? [])], {
       inEffect: (other) => effective.has(other),
       // Only an undo leaves rows behind, so with none in effect after it, a change is taken back exactly.
       applies: async () => around !== undefined || (await undosAfter(tx, id)).some((undo) => effective.has(undo)),
     });
+    const facts = around?.find(({ table }) => table === "facts") ?? { table: "facts", added: [], closed: [] };
+    if (around || released.length > 0)
+      await mend(change, await tx.find("facts", "id", idsOf(facts.closed)), [...goingIn(facts), ...released] as Fact[]);
+    await tx.flush();
   }
   return { targets: distinct(reversed), ...effective.flips(), shared: shared || undefined };
 }

@@ -74,6 +74,17 @@ describe.each(databases)("undo among several writers on $name", ({ createDatabas
     expect((await say(chat, "Is leaving")).facts).toMatchObject([{ status: "rejected" }]);
   });
 
+  test("a rejection that took an entity's last fact does not keep an earlier one from returning", async () => {
+    const { owner, chat, editor, undo } = await team();
+    const tea = await say(editor, "Prefers tea");
+    const junk = await say(chat, "Junk");
+    await chat.call("forget", { ids: [tea.facts[0].id] });
+    await owner.call("reject", { ids: [junk.facts[0].id] });
+
+    await undo(chat);
+    expect(await lines(owner)).toEqual(["Prefers tea"]);
+  });
+
   test("a wrong value goes from between two others", async () => {
     const { db, owner, chat, editor, undo } = await team();
     await move(await actAs("agent", db), "Graz", "2010");
@@ -84,6 +95,18 @@ describe.each(databases)("undo among several writers on $name", ({ createDatabas
     expect(await lines(owner)).toEqual(["Linz"]);
     const then = await owner.call("open", { names: ["Mira"], asOf: "2017" });
     expect(then.entities[0].facts).toMatchObject([{ to: "Graz", validUntil: "2020" }]);
+    await undo(editor);
+    expect(await lines(owner)).toEqual(["Graz"]);
+  });
+
+  test("a value that two writers stated ends the old one until both are undone", async () => {
+    const { db, owner, chat, editor, undo } = await team();
+    await move(await actAs("agent", db), "Graz");
+    await move(chat, "Linz");
+    await move(editor, "Linz");
+
+    await undo(chat);
+    expect(await lines(owner)).toEqual(["Linz"]);
     await undo(editor);
     expect(await lines(owner)).toEqual(["Graz"]);
   });
@@ -117,14 +140,15 @@ describe.each(databases)("undo among several writers on $name", ({ createDatabas
     expect(await lines(owner)).toEqual(["Prefers tea", "Keeps bees"]);
   });
 
-  test("a fact outlives its source while another's word for it stands", async () => {
+  test.each(["forget", "erase"])("a fact outlives %s of its source while another's word stands", async (remove) => {
     const { owner, chat, editor } = await team();
     for (const text of ["Prefers tea", "Keeps bees", "Cycles"]) await say(chat, text, {}, "gossip");
     await say(editor, "Prefers tea", {}, "diary");
     await say(editor, "Keeps bees", {}, "gossip");
 
-    await owner.call("forget", { source: "gossip" });
-    expect((await mira(owner)).facts).toMatchObject([{ text: "Prefers tea", source: "diary" }]);
+    await owner.call(remove, { source: "gossip" });
+    expect((await mira(owner)).facts).toMatchObject([{ text: "Prefers tea" }]);
+    if (remove === "erase") return;
     await owner.call("forget", { source: "diary" });
     expect((await lines(owner)) ?? []).toEqual([]);
   });

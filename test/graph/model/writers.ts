@@ -73,7 +73,7 @@ export class TeamTrial {
   async forget({ writer, name }) {
     const forgot = this.#live().filter(({ ends }) => ends.includes(name + this.#suffix));
     const { change } = await this.#writers[writer].call("forget", { names: [name + this.#suffix] });
-    if (change) this.#changes.push({ id: change, writer, made: [], forgot });
+    if (change) this.#changes.push({ id: change, writer, made: [], forgot, name: name + this.#suffix });
     return change && "forget";
   }
 
@@ -113,6 +113,7 @@ export class TeamTrial {
   /** The owner's undo, which may take no other writer's change. */
   async #takeBack(writer, input, targets) {
     if (targets.some(({ forgot }) => forgot.some(({ line }) => this.#rejected.has(line)))) return undefined;
+    if (targets.some((target) => this.#needsForgotten(target))) return undefined;
     const { change, undone } = await this.#owner.call("undo", input);
     // Changes that cancel each other out are left as they are.
     if (!change) return undefined;
@@ -123,6 +124,16 @@ export class TeamTrial {
     for (const id of undone) this.#undone.add(id);
     this.#undo = { change, undone };
     return change;
+  }
+
+  /** A relation cannot return to an end that another writer has forgotten since. */
+  #needsForgotten(target) {
+    return this.#changes
+      .slice(this.#changes.indexOf(target))
+      .filter(
+        ({ id, writer, name }) => name && name !== target.name && writer !== target.writer && !this.#undone.has(id),
+      )
+      .some(({ name }) => target.forgot.some(({ ends }) => ends.includes(name)));
   }
 
   #live() {

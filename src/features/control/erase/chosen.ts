@@ -98,7 +98,7 @@ async function deliveredAs(view: View, source: string): Promise<number[]> {
     const passages = view.versions("passages").clearSelect().select("id").where("source_id", "in", deliveries);
     return [...deliveries, ...idsOf(await passages.execute())];
   }
-  for (const table of ["facts", "proposals"] as const) {
+  for (const table of ["facts", "restatements", "proposals"] as const) {
     if (
       await view
         .versions(table as "facts")

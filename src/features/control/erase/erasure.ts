@@ -67,6 +67,9 @@ export class Erasure {
     await this.#outside("rejections");
     await this.#spansOfPassages();
     await this.#passages();
+    await this.#rewriter.each("restatements", (versions) =>
+      last(versions).source === this.#chosen.source ? [] : versions,
+    );
     await eraseAttached(this.#view, this.#rewriter, this.#gone, this.#chosen.source);
     await this.#entities(loose);
     const [view, names, { words }] = [this.#view, this.#names, this.#chosen];
@@ -117,7 +120,12 @@ export class Erasure {
     const { source } = this.#chosen;
     const facts = source === undefined ? [] : await this.#view.find("facts", "source", [source]);
     const evidence = await this.#view.find("evidence", "fact_id", idsOf(facts));
-    return new Set(evidence.filter((row) => !this.#gone.has(row.passage_id)).map((row) => row.fact_id));
+    const restated = await this.#view.find("restatements", "fact_id", idsOf(facts));
+    const support = [
+      ...evidence.filter((row) => !this.#gone.has(row.passage_id)),
+      ...restated.filter((row) => row.source !== source),
+    ];
+    return new Set(support.map((row) => row.fact_id));
   }
 
   /** The same words about the same entity, under another id: a copy that was forgotten, proposed or rejected. */
