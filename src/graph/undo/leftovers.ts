@@ -20,6 +20,14 @@ interface Journal {
  * facts that went.
  */
 export async function releaseLeftovers(tx: Writer, effects: Effect[], journal: Journal): Promise<Fact[]> {
+  // One that was undone while its fact was forgotten has come back with that.
+  const repeats = await leftovers(tx, "restatements", around(tx, effects, "restatements"), journal);
+  await removeUnheld(
+    tx,
+    "restatements",
+    repeats.map(({ row }) => row),
+  );
+
   const facts = await leftovers(tx, "facts", around(tx, effects, "facts"), journal);
   const learned = byId(await changesById(tx, distinct(facts.map(({ row }) => row.learned_in))));
   const disowned = facts.flatMap(({ row, past }) => {
