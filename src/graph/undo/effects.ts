@@ -56,7 +56,9 @@ export async function lastVersions(view: View, table: Table, ids: readonly numbe
 export async function fallenAway(view: View, table: Table, ids: readonly number[]): Promise<Map<number, Version>> {
   const last = await lastVersions(view, table, ids);
   const removers = byId(await changesById(view, distinct(last.map((row) => row.removed_in))));
-  const fell = (by?: Change): boolean => Boolean(by?.reversal) || (table === "entities" && by?.operation === "reject");
+  // A remover that is not in the journal yet is the undo under way.
+  const fell = (by?: Change): boolean =>
+    !by || by.reversal !== null || (table === "entities" && by?.operation === "reject");
   return byId(last.filter((row) => fell(removers.get(row.removed_in ?? 0))));
 }
 
