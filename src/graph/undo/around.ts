@@ -56,7 +56,7 @@ async function joinTwins(tx: Writer, plan: Plan): Promise<void> {
     plan.edit("facts", twin, { standing: Math.max(twin.standing, standing) });
     const writer = writerKey(learned.get(learned_in)?.connection ?? "");
     const content = { fact_id: twin.id, writer, source, standing, learned_in };
-    plan.of("restatements").closed.push({ ...content, id: tx.nextId(), origin: tx.changeId } as unknown as Version);
+    plan.of("restatements").closed.push({ ...content, id: tx.nextId(), origin: learned_in } as unknown as Version);
   }
   plan.redirect("facts", heirs);
 }
