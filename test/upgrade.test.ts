@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { schema } from "../src/catalog.ts";
 import { currentFormat } from "../src/db/format.ts";
 import { openDatabase } from "../src/db/open.ts";
+import { createSqliteFile } from "./support/databases.ts";
 import {
   checksOf,
   fixtureFile,
@@ -91,4 +92,11 @@ describe.each(formats)("a store of %s", (format) => {
       expect(await problemsIn(db)).toEqual([]);
     });
   });
+});
+
+test("backup leaves an older SQLite store and its copy at their format, and the next command says that it upgrades", async () => {
+  const [db, file] = [await fixtureStores[0].copy("format-1"), createSqliteFile()];
+  expect((await cairn(["backup", file], { db })).code).toBe(0);
+  for (const store of [db, file]) expect(await runOn(store, "select version from format")).toEqual([{ version: 1 }]);
+  expect((await cairn(["status"], { db })).stderr).toContain("Upgraded");
 });

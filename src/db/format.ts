@@ -1,4 +1,5 @@
 import { CairnError } from "../base/errors.ts";
+import type { Log } from "../base/log.ts";
 import type { Schema, SchemaStep } from "./database.ts";
 import { NEIGHBOURS_DDL } from "./postgres/neighbours.ts";
 import { SUBSTRINGS_DDL as POSTGRES_SUBSTRINGS } from "./postgres/substrings.ts";
@@ -41,6 +42,11 @@ export function upgradedMeanwhile(what: string): CairnError {
 /** Call at the start of each write, with what its transaction reads in the `format` table. */
 export function requireFormat(schema: Schema, version: number | undefined, location: string): void {
   if (version !== undefined && version > currentFormat(schema)) throw upgradedMeanwhile(location);
+}
+
+export function noteUpgrade(log: Log | undefined, found: number, schema: Schema, location: string): void {
+  if (found !== EMPTY && found < currentFormat(schema))
+    log?.info({}, `Upgraded ${location} to format ${currentFormat(schema)}, which an older Cairn cannot open.`);
 }
 
 /** What makes a new store, with the indexes that each database keeps in its own form. */

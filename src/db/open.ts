@@ -13,7 +13,7 @@ interface Opening {
 /** Opens a PostgreSQL URL or a SQLite file's absolute path, and brings its schema up to date. */
 export async function openDatabase(location: string, schema: Schema, { log, lazily }: Opening = {}): Promise<Database> {
   if (!isPostgresUrl(location)) return openSqlite(location, schema, { log });
-  return (await import("./postgres/database.ts")).openPostgres(location, schema, { lazily });
+  return (await import("./postgres/database.ts")).openPostgres(location, schema, { lazily, log });
 }
 
 /** Checks a backup and opens it for reading, at the current schema, without changing it. */

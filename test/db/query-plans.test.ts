@@ -9,7 +9,7 @@ import { seekingQueries } from "../support/cypher.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
 /** These have a row or three for each project. */
-const SMALL = /\b((deleted_)?projects|format|document_totals|vector_sets|json_each)\b/;
+const SMALL = /\b((deleted_)?projects|format|pending_scrubs|document_totals|vector_sets|json_each)\b/;
 
 test("everyday calls on a new SQLite file seek their rows, and never read through a project", async () => {
   const app = await App.open(loadSettings({ home: scratchFolder(), embeddings: "none" }, {}), {});

@@ -1,7 +1,8 @@
 import pg from "pg";
+import type { Log } from "../../base/log.ts";
 import { untilDone } from "../../base/until-done.ts";
 import type { Database, Schema, Session } from "../database.ts";
-import { currentFormat, requireFormat } from "../format.ts";
+import { currentFormat, noteUpgrade, requireFormat } from "../format.ts";
 import { longReads, type Turns } from "../long-reads.ts";
 import { type PostgresAddress, parseAddress } from "./address.ts";
 import { explainFailure } from "./failures.ts";
@@ -141,13 +142,18 @@ export class PostgresDatabase implements Database {
 }
 
 /** With `lazily`, the server is first reached, and the store made or upgraded, when it is first used. */
-export async function openPostgres(url: string, wanted: Schema, { lazily = false } = {}): Promise<Database> {
+export async function openPostgres(
+  url: string,
+  wanted: Schema,
+  { lazily, log }: { lazily?: boolean; log?: Log } = {},
+): Promise<Database> {
   const address = parseAddress(url);
   const { schema, location } = address;
   const prepare = untilDone(async () => {
     const found = await database.transact("read", (query) => formatOf(query, schema, wanted, location));
     if (found < currentFormat(wanted))
       await database.transact("upgrade", (query, session) => migrate(query, session, schema, location));
+    noteUpgrade(log, found, wanted, location);
   });
   const database: PostgresDatabase = new PostgresDatabase(address, wanted, prepare);
   try {

@@ -4,7 +4,7 @@ import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promi
 import { Mutex } from "async-mutex";
 import type { Log } from "../../base/log.ts";
 import type { Database, Schema, Session } from "../database.ts";
-import { currentFormat, requireFormat } from "../format.ts";
+import { currentFormat, noteUpgrade, requireFormat } from "../format.ts";
 import { longReads } from "../long-reads.ts";
 import { letOthersWrite } from "../pacing.ts";
 import { Connection } from "./connection.ts";
@@ -193,6 +193,7 @@ export async function openSqlite(
     }
     const database = new SqliteDatabase(connection, schema);
     if (found < currentFormat(schema)) await database.upgrade();
+    noteUpgrade(log, found, schema, path);
     return database;
   } catch (error) {
     connection.close();

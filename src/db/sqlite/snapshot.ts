@@ -17,6 +17,10 @@ export async function snapshotFile(from: string, to: string): Promise<void> {
   await using(new Connection(from, { readOnly: true }), (connection) => connection.all("VACUUM INTO ?", [to]));
 }
 
+export function formatOfFile(path: string, schema: Schema): Promise<number> {
+  return using(new Connection(path, { readOnly: true }), (connection) => formatOf(connection, schema));
+}
+
 /** Only reads. Refuses a damaged file, another program's and a newer Cairn's; else gives its format version. */
 export function inspectFile(path: string, schema: Schema): Promise<number> {
   return using(new Connection(path, { readOnly: true }), (connection) => {

@@ -1,14 +1,25 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { using } from "../../base/closing.ts";
 import { invalid } from "../../base/errors.ts";
 import { writeNewFile } from "../../base/new-file.ts";
 import { databaseLocation, isPostgresUrl } from "../../base/paths.ts";
+import type { Schema } from "../../db/database.ts";
+import { currentFormat, EMPTY } from "../../db/format.ts";
 import { createBackup, openBackup } from "../../db/open.ts";
-import { snapshotFile } from "../../db/sqlite/snapshot.ts";
+import { formatOfFile, snapshotFile } from "../../db/sqlite/snapshot.ts";
 import { forbidden } from "../../ops/access.ts";
 import { defineOp, filled, type OpContext } from "../../ops/define.ts";
-import { type Contents, contentsOf, copyStore, type Source, storeCommand, storeSummary } from "./copy-store.ts";
+import {
+  type Contents,
+  contentsOf,
+  copyStore,
+  type Source,
+  type StoreSummary,
+  storeCommand,
+  storeSummary,
+} from "./copy-store.ts";
 
 function backupPath(file: string): string {
   const location = databaseLocation(file);
@@ -25,6 +36,19 @@ function writeBackup(source: Source, path: string, context: OpContext): Promise<
 
     return using(openBackup(draft, schema), (backup) => backup.read(contentsOf));
   });
+}
+
+/** Copies a SQLite store of an older format as it is: opening it would upgrade what the backup is to secure. */
+export async function backUpOlder(location: string, file: string, schema: Schema): Promise<StoreSummary | undefined> {
+  if (isPostgresUrl(location) || !existsSync(location)) return undefined;
+  const format = await formatOfFile(location, schema);
+  if (format === EMPTY || format === currentFormat(schema)) return undefined;
+  const to = backupPath(file);
+  const contents = await writeNewFile(to, async (draft) => {
+    await snapshotFile(location, draft);
+    return using(openBackup(draft, schema), (backup) => backup.read(contentsOf));
+  });
+  return { from: location, to, ...contents };
 }
 
 function placeToKeep({ db, settings }: OpContext["runtime"]): string {

@@ -19,7 +19,7 @@ export const storeSummary = z.object({
   rows: z.int(),
   tables: z.array(z.object({ name: z.string(), rows: z.int() })),
 });
-type StoreSummary = z.output<typeof storeSummary>;
+export type StoreSummary = z.output<typeof storeSummary>;
 export type Contents = Omit<StoreSummary, "from" | "to">;
 type StoreCommand = Pick<Op, "access" | "local" | "storeWide" | "text"> & { output: typeof storeSummary };
 

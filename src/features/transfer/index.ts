@@ -9,6 +9,7 @@ import { importHandler } from "./import-job.ts";
 import { transferTables } from "./tables.ts";
 
 export type { Adoption } from "./adopt.ts";
+export { backUpOlder, backupOp } from "./backup.ts";
 export { isDraft } from "./formats/cairn/draft-name.ts";
 export { fileKindOf } from "./formats/detect-export.ts";
 export type { Formats } from "./formats/format.ts";

@@ -6,10 +6,12 @@ import { nearest, quoted } from "../../base/text.ts";
 import { features } from "../../catalog.ts";
 import { extract } from "../../features/extraction/index.ts";
 import { ingest } from "../../features/memory/index.ts";
+import { backupOp } from "../../features/transfer/index.ts";
 import { tidy } from "../../features/upkeep/index.ts";
 import type { Op } from "../../ops/define.ts";
 import { operationsOf } from "../../ops/feature.ts";
-import { SETTING_GROUPS } from "../../settings/settings.ts";
+import { SETTING_GROUPS, type Settings } from "../../settings/settings.ts";
+import { backupCommand } from "./backup.ts";
 import { extractCommand, ingestCommand } from "./extraction.ts";
 import { HEADINGS, headingOf } from "./headings.ts";
 import { allowBulkWork } from "./heap.ts";
@@ -26,6 +28,7 @@ const EXTENSIONS = new Map<Op, Extension>([
   [ingest, ingestCommand],
   [extract, extractCommand],
   [tidy, tidyCommand],
+  [backupOp, backupCommand],
 ]);
 
 /** The commands that are no operation, by their heading. */
@@ -123,8 +126,14 @@ function bind(command: Command, op: Op, withFlags: boolean): void {
     const role = roleFor(command, op.access);
     allowBulkWork();
     const input = await inputOf(command, op);
-    const how = { role, runsJobs: extension?.runsJobs, streams: op.cli?.streams, bare: op.cli?.bare };
-    await runCommand(command, how, (session) => extension?.run(session, input, op) ?? session.ask(op, input));
+    const how = {
+      role,
+      runsJobs: extension?.runsJobs,
+      streams: op.cli?.streams,
+      bare: op.cli?.bare,
+      unopened: (settings: Settings) => extension?.unopened?.(settings, input, role),
+    };
+    await runCommand(command, how, (session) => extension?.run?.(session, input, op) ?? session.ask(op, input));
   });
   // Making every command's schemas would slow the start of the MCP server.
   if (withFlags) describeCommand(command, op);

@@ -5,6 +5,7 @@ import { COMMAND } from "../../graph/writers.ts";
 import { forbidden } from "../../ops/access.ts";
 import type { Caller, Op, Progress, Role } from "../../ops/define.ts";
 import type { CallResult } from "../../ops/invoke.ts";
+import type { Settings } from "../../settings/settings.ts";
 import type { Ask } from "./op-command.ts";
 import { enterRepository } from "./repository.ts";
 import { printable, progressMeter, writeOut } from "./terminal.ts";
@@ -24,7 +25,9 @@ export interface Extension {
   addFlags?(command: Command): void;
   /** It runs the jobs that it queues, and reports on them in its own words. */
   runsJobs?: boolean;
-  run(session: CommandSession, input: object, op: Op): Promise<CallResult>;
+  /** Its result, if it can and must do without opening the store. */
+  unopened?(settings: Settings, input: object, role: Role): Promise<CallResult | undefined>;
+  run?(session: CommandSession, input: object, op: Op): Promise<CallResult>;
 }
 
 /** Agents run commands too, but as a rule not at a terminal. This stops mistakes, not a hostile program. */
@@ -38,16 +41,35 @@ export function roleFor(command: Command, access: Role): Role {
   );
 }
 
+interface Manner {
+  role: Role;
+  runsJobs?: boolean;
+  streams?: boolean;
+  bare?: boolean;
+  unopened?(settings: Settings): Promise<CallResult | undefined> | undefined;
+}
+
 /** Opens a Cairn for one command, and prints the outcome that `work` gives. */
 export async function runCommand(
   command: Command,
-  { role, runsJobs, streams, bare }: { role: Role; runsJobs?: boolean; streams?: boolean; bare?: boolean },
+  { role, runsJobs, streams, bare, unopened }: Manner,
   work: (session: CommandSession) => Promise<CallResult | undefined>,
 ): Promise<void> {
   const flags = command.optsWithGlobals();
   const caller = { client: "cli", connection: COMMAND + newConnection(), role };
   const settings = await settingsFor(flags, process.env);
   const log = plainLog(runsJobs && !settings.chosen.includes("log") ? "error" : settings.log);
+  async function print(outcome: CallResult): Promise<void> {
+    const reply = `${flags.json ? JSON.stringify(outcome.result, null, 2) : printable(outcome.text())}\n`;
+    if (streams) process.stderr.write(`${process.stdout.isTTY ? "\n" : ""}${reply}`);
+    else if (bare && !flags.json) {
+      const end = reply.indexOf("\n") + 1;
+      process.stderr.write(reply.slice(end));
+      await writeOut(reply.slice(0, end));
+    } else await writeOut(reply);
+  }
+  const early = await unopened?.(settings);
+  if (early) return print(early);
   await App.using(settings, log, async (app) => {
     // The command is the worker, and needs no waking.
     if (runsJobs) app.runtime.wakeWorker = (): void => {};
@@ -59,13 +81,6 @@ export async function runCommand(
       return app.call(op, input, { caller, progress: report, output: writeOut }).finally(clear);
     };
     const outcome = await work({ app, caller, command, ask, report }).finally(clear);
-    if (!outcome) return;
-    const reply = `${flags.json ? JSON.stringify(outcome.result, null, 2) : printable(outcome.text())}\n`;
-    if (streams) process.stderr.write(`${process.stdout.isTTY ? "\n" : ""}${reply}`);
-    else if (bare && !flags.json) {
-      const end = reply.indexOf("\n") + 1;
-      process.stderr.write(reply.slice(end));
-      await writeOut(reply.slice(0, end));
-    } else await writeOut(reply);
+    if (outcome) await print(outcome);
   });
 }

@@ -10,7 +10,13 @@ const POLL_MS = 3000;
 
 function RunRow({ run }: { run: Result<"skillRuns">["runs"][number] }): VNode {
   const { status, exitCode, scripts, seconds } = run;
-  const ending = { exited: `Exit ${exitCode}`, timeout: "Timed out", failed: "Did not start" }[status];
+  const ending = {
+    exited: `Exit ${exitCode}`,
+    timeout: "Timed out",
+    failed: "Did not start",
+    limit: "Over a limit",
+    cancelled: "Cancelled",
+  }[status];
   return (
     <li class="source">
       <div>
