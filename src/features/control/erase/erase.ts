@@ -17,6 +17,7 @@ import { dryRunField } from "../../../ops/fields.ts";
 import { eraseReplies } from "../../../ops/idempotency.ts";
 import { type Asked, type Chosen, choose } from "./chosen.ts";
 import { Blanker } from "./columns.ts";
+import { filesSetAside } from "./copies.ts";
 import { Erasure } from "./erasure.ts";
 import { cancelJobsHolding } from "./jobs.ts";
 import { type Report, reportSchema, reportText } from "./report.ts";
@@ -80,11 +81,14 @@ export const erase = defineOp({
     }
     if (finish) return dryRun ? { dryRun } : scrubFiles(context);
 
-    const { traces, ...report } = await eraseEverywhere(asked, context, { dryRun, allProjects });
+    const { traces, ...done } = await eraseEverywhere(asked, context, { dryRun, allProjects });
+    const copies: string[] = [];
+    for (const file of traces ? await filesSetAside(runtime) : []) if (await traces?.inFiles(file)) copies.push(file);
+    const report = { ...done, copies: copies.length > 0 ? copies : undefined };
     const verdict = dryRun ? { dryRun } : await scrubFiles(context);
     if (!asked.words?.length)
       notice("A secret may also stand in other sentences. To find them all: cairn erase --words SECRET --dry-run");
-    if (report.left.length > 0) return { ...report, ...verdict, clean: dryRun ? undefined : false };
+    if (report.left.length > 0 || report.copies) return { ...report, ...verdict, clean: dryRun ? undefined : false };
     if (!("clean" in verdict && verdict.clean)) return { ...report, ...verdict };
     if (!traces) return report;
     const found = await traces.inFiles(runtime.db.location);

@@ -37,6 +37,10 @@ export const reportSchema = z.object({
     .array(traceSchema)
     .optional()
     .describe("Every place that still has the text, even inside a longer word, in the projects that you may use"),
+  copies: z
+    .array(z.string())
+    .optional()
+    .describe("Files that Cairn put aside, such as a store that restore replaced, and that still have the text"),
   cancelled: z.array(z.string()).optional().describe("Unfinished jobs whose input had the words"),
   clean: z
     .boolean()
@@ -71,6 +75,7 @@ export function reportText(report: Report): string {
       ([place, traces]) =>
         `The text ${dryRun ? "would stay" : "is still"} in ${place}: ${traces.map(cellsText).join("; ")}.`,
     ),
+    ...(report.copies ?? []).map((file) => `Cairn put ${file} aside earlier, and it has the text. Delete that file.`),
     erased && !dryRun && clean === undefined && left.length === 0 && "No table that was searched has the text now.",
     clean && (erased ? "The database's files are clean." : "What was erased has left the database's files."),
   ]
