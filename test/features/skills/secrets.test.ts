@@ -48,6 +48,18 @@ async function open(db: string, env: Record<string, string> = {}, home = scratch
 }
 
 describe.each(databases)("secrets on $name", ({ createDatabase }) => {
+  test("a variable that is made secret leaves its earlier values nowhere in the clear", async () => {
+    const db = await createDatabase();
+    const { set, replace, call, values } = await open(db);
+    await set("OTHER", "x");
+    const first = await replace({ DSN: WORD });
+    const { change } = await set("DSN", "newer");
+    expect(JSON.stringify(await call("change", { id: first.change }))).not.toContain(WORD);
+    for (const file of [db, `${db}-wal`].filter(existsSync)) expect(readFileSync(file).includes(WORD)).toBe(false);
+    await call("undo", { changes: [change] });
+    expect(await values()).toEqual({ DSN: WORD });
+  });
+
   test("move to a new key, in every project and with their earlier values", async () => {
     const [db, old, next] = [await createDatabase(), newKey(), newKey()];
     const before = await open(db, { CAIRN_SECRET_KEY: old });
@@ -89,7 +101,7 @@ describe.each(databases)("secrets on $name", ({ createDatabase }) => {
     expect(await values()).toEqual({ DSN: "another" });
     await call("undo", { changes: [change] });
     expect(await values()).toEqual({ api_key: "k", HOST: "example.org", DSN: VALUE, OLD_TOKEN: "" });
-    expect((await set("HOST", "hidden.example.org")).notices.join()).toContain("history keeps its earlier value");
+    expect((await set("HOST", "hidden.example.org")).notices.join()).toContain("was not secret before");
   });
 
   test("are in no result, error, log or file", async () => {

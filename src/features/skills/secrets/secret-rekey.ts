@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { count } from "../../../base/text.ts";
+import { cleanFiles, requestScrub } from "../../../db/scrub.ts";
 import { Rewriter } from "../../../graph/rewrite.ts";
 import { defineOp } from "../../../ops/define.ts";
 import type { VariableRow } from "../tables.ts";
@@ -36,9 +37,11 @@ export const secretRekey = defineOp({
       await within.write(async (tx) => {
         // Undo brings earlier versions back, so they must open without the old key too.
         await new Rewriter(tx).each("variables", (versions) => Promise.all(versions.map(resealed)));
+        if (totals.encrypted > 0) await requestScrub(tx.session);
         return {};
       });
     }
+    if (totals.encrypted > 0) await cleanFiles(runtime.db, notice);
     const locked = await runtime.db.read((session) => lockedNotice(session, runtime));
     if (locked) notice(locked);
     return totals;

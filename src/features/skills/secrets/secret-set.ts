@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { invalid } from "../../../base/errors.ts";
 import { quoted } from "../../../base/text.ts";
+import { cleanFiles, isScrubPending } from "../../../db/scrub.ts";
 import { changeField, changeLine, defineOp, filled, limited } from "../../../ops/define.ts";
 import { nodesNamed } from "../find-nodes.ts";
 import { addNodes } from "../write-nodes.ts";
@@ -33,7 +34,8 @@ export const secretSet = defineOp({
 
   async run({ env, name, value }, { graph, runtime, notice }) {
     const key = new Keyring(runtime);
-    return graph.write(async (tx) => {
+    let wasPublic = false;
+    const result = await graph.write(async (tx) => {
       const found = (await nodesNamed(tx, "ENV", [env.trim()])).get(env.trim());
       const [node] = found ? [found] : await addNodes(tx, [{ kind: "ENV", name: env, description: "" }]);
       if (!node) throw invalid(`${quoted(env)} cannot name an environment.`, "Choose another name.");
@@ -41,10 +43,13 @@ export const secretSet = defineOp({
       const rows = await setVariables(tx, node, { [name]: value }, { key, merge: true, secret: [name] });
       const changed = rows.find((row) => row.name === name)?.sealed !== old?.sealed;
       if (found && changed) tx.edit("skill_nodes", node.row, { updated_at: tx.now });
-      if (old?.value) notice(`${name} was not secret before, and history keeps its earlier value unencrypted.`);
+      wasPublic = Boolean(old?.value);
       if (key.warning) notice(key.warning);
       return { env: node.name, name, created: !found };
     });
+    if (wasPublic) notice(`${name} was not secret before. Backups and exports from then have its value unencrypted.`);
+    if (wasPublic || (await runtime.db.read(isScrubPending))) await cleanFiles(runtime.db, notice);
+    return result;
   },
 
   text: ({ change, env, name, created }) =>

@@ -1,6 +1,8 @@
 import { CairnError, invalid } from "../../../base/errors.ts";
 import { byPosition } from "../../../base/lists.ts";
 import { isStorable, quoted, some } from "../../../base/text.ts";
+import { requestScrub } from "../../../db/scrub.ts";
+import { Rewriter } from "../../../graph/rewrite.ts";
 import type { Writer } from "../../../graph/writer.ts";
 import type { SkillNode } from "../node.ts";
 import type { VariableRow } from "../tables.ts";
@@ -48,6 +50,18 @@ async function sealed(key: Keyring, name: string, value: string, old: string | u
   );
 }
 
+/** What a variable held before it was made secret must not stay readable in history. Undo brings it back as a secret. */
+async function sealEarlierValues(tx: Writer, entity: number, secrets: VariableRow[], key: Keyring): Promise<void> {
+  if (secrets.length === 0) return;
+  const isExposed = (row: VariableRow): boolean =>
+    row.entity_id === entity && row.value !== null && secrets.some(({ name }) => name === row.name);
+  if (!(await tx.versions("variables").where("entity_id", "=", entity).execute()).some(isExposed)) return;
+  const hidden = async (row: VariableRow): Promise<VariableRow> =>
+    isExposed(row) ? { ...row, value: null, sealed: await key.seal(row.name, row.value ?? "") } : row;
+  await new Rewriter(tx).each("variables", (versions) => Promise.all(versions.map(hidden)));
+  await requestScrub(tx.session);
+}
+
 /** Replaces an environment's variables, and gives the new rows. A secret stays one for as long as its variable lasts. */
 export async function setVariables(
   tx: Writer,
@@ -75,6 +89,8 @@ export async function setVariables(
   const dropped = [...before.values()].filter(({ name }) => !after.has(name));
   tx.remove("variables", dropped);
   await tx.flush();
+  const nowSecret = [...after.values()].filter(({ name, sealed }) => sealed !== null && !before.get(name)?.sealed);
+  await sealEarlierValues(tx, entity_id, nowSecret, key);
   return [...after.values()].sort(byPosition);
 }
 
