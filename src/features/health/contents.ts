@@ -58,13 +58,23 @@ async function checkIndex(db: Database, projects: Project[], index: Derived, pro
 
 export type Report = (progress: Progress) => void;
 
-export async function checkContents(db: Database, derived: readonly Derived[], progress: Report): Promise<Check[]> {
-  const projects = await db.read(listProjects);
+export async function checkContents(
+  db: Database,
+  derived: readonly Derived[],
+  progress: Report,
+  visible?: readonly string[],
+): Promise<Check[]> {
+  const projects = (await db.read(listProjects)).filter(({ name }) => visible?.includes(name) ?? true);
   // Half of a history is bound to refer to the other half.
   const [whole, drafts] = [projects.filter((one) => !isDraft(one)), projects.filter(isDraft)];
   const checks: Check[] = [];
+  if (visible)
+    checks.push({
+      name: "projects",
+      ...note(`Only ${some(visible.map(quoted))} were checked.`, "For all, the owner adds --as-owner."),
+    });
   for (const set of RULES) checks.push(await check(set.name, () => checkRules(db, whole, set, progress)));
-  checks.push(await check("jobs", () => db.read(checkJobs)));
+  checks.push(await check("jobs", () => db.read((session) => checkJobs(session, visible))));
   if (await db.read(isScrubPending)) {
     const fix = "The next start of Cairn removes it, or run: cairn erase --finish";
     checks.push({

@@ -14,10 +14,12 @@ interface Subject {
   schema: Schema;
   derived: readonly Derived[];
   progress: Report;
+  /** If present, the only projects to check or name. */
+  visible?: readonly string[];
 }
 
 /** Only reads. What cannot be opened is a finding, and the checks that do not need it go on. */
-export async function examine({ settings, env, schema, derived, progress }: Subject): Promise<Check[]> {
+export async function examine({ settings, env, schema, derived, progress, visible }: Subject): Promise<Check[]> {
   const { verdict, store } = await reach(settings.db, schema);
   try {
     const checks: Check[] = [{ name: "database", ...verdict }, ...(store ? await checkAccess(store) : [])];
@@ -29,10 +31,10 @@ export async function examine({ settings, env, schema, derived, progress }: Subj
     const db = integrity && integrity.status === "ok" ? store?.db : undefined;
     if (db) {
       const unreadable = (error: unknown): Check[] => [{ name: "contents", ...failed(error) }];
-      checks.push(...(await checkContents(db, derived, progress).catch(unreadable)));
+      checks.push(...(await checkContents(db, derived, progress, visible).catch(unreadable)));
     }
     begin("the models and tools");
-    return [...checks, ...(await checkModels(settings, env)), ...(await checkSkills(settings, env, db))];
+    return [...checks, ...(await checkModels(settings, env)), ...(await checkSkills(settings, env, db, visible))];
   } finally {
     await store?.db.close();
   }

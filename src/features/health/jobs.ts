@@ -8,12 +8,13 @@ import { UNFINISHED } from "../../jobs/tables.ts";
 const OVERDUE_MINUTES = 15;
 const MOST_READ = 1000;
 
-export async function checkJobs(session: Session): Promise<Verdict> {
+export async function checkJobs(session: Session, visible?: readonly string[]): Promise<Verdict> {
   const jobs = await session.sql
     .selectFrom("jobs as j")
     .innerJoin("projects as p", "p.id", "j.project_id")
     .select(["p.name as project", "j.id", "j.kind", "j.state", "j.due_at"])
     .where("j.state", "in", [...UNFINISHED, "failed"])
+    .$if(visible !== undefined, (query) => query.where("p.name", "in", visible ?? []))
     .orderBy((eb) => eb("j.state", "=", "failed"))
     .orderBy("j.created_at")
     .limit(MOST_READ)

@@ -35,7 +35,12 @@ async function tryUv(env: NodeJS.ProcessEnv): Promise<Verdict> {
   );
 }
 
-export async function checkAll(settings: Settings, env: NodeJS.ProcessEnv, db?: Database): Promise<Check[]> {
+export async function checkAll(
+  settings: Settings,
+  env: NodeJS.ProcessEnv,
+  db?: Database,
+  visible?: readonly string[],
+): Promise<Check[]> {
   const mode = settings.run ?? (settings.profile === "skills" ? "host" : "sandbox");
   const asked = settings.run !== undefined || settings.profile === "skills" || settings.toolsets.includes("skills");
   const needed = asked || (db !== undefined && (await hasScripts(db).catch(() => false)));
@@ -45,11 +50,11 @@ export async function checkAll(settings: Settings, env: NodeJS.ProcessEnv, db?: 
     await check("sandbox", () =>
       mode === "sandbox" ? tool(needed, () => trySandbox(env).then(() => ok("A command runs in it."))) : unused,
     ),
-    await check("secrets key", () => checkSecrets(settings, db)),
+    await check("secrets key", () => checkSecrets(settings, db, visible)),
   ];
 }
 
-async function checkSecrets(settings: Settings, db?: Database): Promise<Verdict> {
+async function checkSecrets(settings: Settings, db?: Database, visible?: readonly string[]): Promise<Verdict> {
   const source: KeySource = {
     settings,
     log: plainLog(settings.log),
@@ -57,7 +62,7 @@ async function checkSecrets(settings: Settings, db?: Database): Promise<Verdict>
   };
   const key = new Keyring(source);
   const { present } = key;
-  const locked = await db?.read((session) => lockedNotice(session, source));
+  const locked = await db?.read((session) => lockedNotice(session, source, undefined, visible));
   if (locked) return problem(locked, "Scripts that load those secrets fail until then.");
   if (!present) return ok("No secret needs a key yet.");
   if (process.platform !== "win32" && existsSync(key.path) && statSync(key.path).mode & 0o077)

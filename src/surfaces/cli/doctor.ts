@@ -3,15 +3,20 @@ import { type Check, failed, ok } from "../../base/checks.ts";
 import { count } from "../../base/text.ts";
 import { derived, schema } from "../../catalog.ts";
 import { examine } from "../../features/health/index.ts";
-import type { Flags, Settings } from "../../settings/settings.ts";
+import type { Role } from "../../ops/define.ts";
+import { agentProjects, projectNamed } from "../../settings/repository.ts";
+import { type Flags, PERSONAL, type Settings } from "../../settings/settings.ts";
 import { checkClients } from "../setup/check.ts";
 import { printable, progressMeter, writeOut } from "./terminal.ts";
 
-async function checkCairn(flags: Flags): Promise<Check[]> {
+async function checkCairn(flags: Flags, role: Role): Promise<Check[]> {
   let settings: Settings;
+  let visible: string[] | undefined;
   try {
     const given = await settingsFor(flags, process.env);
     settings = withProfileDatabase(given, given.env());
+    if (role !== "owner" && settings.project === "auto")
+      visible = agentProjects(projectNamed(settings.project, settings.env()) ?? PERSONAL, settings);
   } catch (error) {
     const { detail, ...verdict } = failed(error);
     // Any other check would be of a guess, such as the default database in place of the one that was meant.
@@ -20,7 +25,9 @@ async function checkCairn(flags: Flags): Promise<Check[]> {
   const meter = progressMeter();
   // Every check reports, however short it is, which would fill a log.
   const progress = process.stderr.isTTY ? meter.report : (): void => {};
-  const checks = await examine({ settings, env: settings.env(), schema, derived, progress }).finally(meter.clear);
+  const checks = await examine({ settings, env: settings.env(), schema, derived, progress, visible }).finally(
+    meter.clear,
+  );
   return [{ name: "settings", ...ok(`Cairn's folder is ${settings.home}.`) }, ...checks];
 }
 
@@ -33,8 +40,8 @@ function report(checks: Check[], problems: number): string {
   return printable([...lines, "", `Found ${problems > 0 ? count(problems, "problem") : "no problems"}.`].join("\n"));
 }
 
-export async function doctor(flags: Flags & { json?: boolean }): Promise<void> {
-  const checks = [...(await checkCairn(flags)), ...(await checkClients(process.env, process.cwd()))];
+export async function doctor(flags: Flags & { json?: boolean }, role: Role): Promise<void> {
+  const checks = [...(await checkCairn(flags, role)), ...(await checkClients(process.env, process.cwd()))];
   const problems = checks.filter(({ status }) => status === "problem").length;
   if (problems > 0) process.exitCode = 1;
   await writeOut(`${flags.json ? JSON.stringify({ problems, checks }, null, 2) : report(checks, problems)}\n`);

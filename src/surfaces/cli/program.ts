@@ -16,7 +16,7 @@ import { extractCommand, ingestCommand } from "./extraction.ts";
 import { HEADINGS, headingOf } from "./headings.ts";
 import { allowBulkWork } from "./heap.ts";
 import { addHook } from "./hook.ts";
-import { describeCommand, inputOf } from "./op-command.ts";
+import { AS_OWNER, describeCommand, inputOf } from "./op-command.ts";
 import { addReview } from "./review/command.ts";
 import { type Extension, roleFor, runCommand } from "./run.ts";
 import { addConsole, addServices, addSettings, serveMcp } from "./service-commands.ts";
@@ -105,8 +105,9 @@ function addDoctor(program: Command): void {
   const command = program
     .command("doctor")
     .description("Check the database, indexes, models, tools and clients, and say how to fix each. It changes nothing.")
+    .option("--as-owner", AS_OWNER)
     .addHelpText("after", "\nExamples:\n  cairn doctor\n  cairn doctor --json")
-    .action(async () => (await import("./doctor.ts")).doctor(command.optsWithGlobals()));
+    .action(async () => (await import("./doctor.ts")).doctor(command.optsWithGlobals(), roleFor(command, "agent")));
 }
 
 function addOperation(program: Command, op: Op, words: readonly string[]): void {

@@ -31,6 +31,18 @@ describe.each(fixtureStores)("doctor on $name", ({ kind, copy, createDatabase })
     expect(kind === "sqlite" ? readdirSync(dirname(db)) : await shapeOf(db)).toEqual([]);
   });
 
+  test("under --project auto, an agent hears of no other project", async () => {
+    const db = await createDatabase();
+    const owner = await actAs("owner", db, { project: "merger" });
+    await owner.call("remember", { facts: [{ about: "Kim", text: "Rows" }] });
+    await owner.call("secretSet", { env: "prod", name: "TOKEN", value: "x" });
+    await runOn(db, "delete from entities where name = 'Kim'");
+    const report = async (...more: string[]) => (await cairn(["doctor", "--project", "auto", ...more], { db })).stdout;
+    expect(await report()).toMatch(/Only .*"personal".* checked/);
+    expect(await report()).not.toContain("merger");
+    expect(await report("--as-owner")).toMatch(/In "merger".*project merger/s);
+  });
+
   test.each([
     [
       "delete from entities where name = 'Porto'",

@@ -9,6 +9,7 @@ export async function lockedNotice(
   { sql }: Session,
   runtime: KeySource,
   projectId?: number,
+  visible?: readonly string[],
 ): Promise<string | undefined> {
   let query = sql
     .selectFrom("variables as v")
@@ -21,6 +22,7 @@ export async function lockedNotice(
     .orderBy("v.project_id")
     .orderBy("v.id");
   if (projectId !== undefined) query = query.where("v.project_id", "=", projectId);
+  if (visible) query = query.where("p.name", "in", visible);
   const rows = await query.execute();
   const key = new Keyring(runtime);
   try {
