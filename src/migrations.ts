@@ -16,6 +16,7 @@ export const migrations: Migration[] = [
         .execute();
     },
   },
+  { version: 2, ddl: "ALTER TABLE facts ADD COLUMN given_until TEXT;" },
   { version: 2, ddl: "ALTER TABLE jobs ADD COLUMN repository TEXT;" },
   {
     version: 2,

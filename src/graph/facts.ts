@@ -114,6 +114,7 @@ export function addFact(tx: Writer, claim: Claim, { id: given, ...rest }: FactDe
     valid_from_ms: null,
     valid_until: null,
     valid_until_ms: null,
+    given_until: null,
     source: null,
     unverified_quote: 0,
     standing: tx.byOwner ? KEPT : UNREVIEWED,

@@ -1,6 +1,7 @@
 import { distinct } from "../base/lists.ts";
 import type { Database, Session } from "../db/database.ts";
-import { presentOf, type Reversal, recordChange } from "./journal.ts";
+import { presentForWrite, presentOf } from "./clock.ts";
+import { type Reversal, recordChange } from "./journal.ts";
 import { ensureProject, findProject, listProjects, unknownProject, unsavedProject } from "./projects.ts";
 import { requireDerivedVersions } from "./rebuild.ts";
 import { POLICIES, type Project } from "./schema.ts";
@@ -90,7 +91,7 @@ export class Graph {
           await this.#bound(session, project),
           dryRun ? [] : followers,
           author,
-          await presentOf(session, project),
+          await presentForWrite(session, project, dryRun ? [] : followers),
         );
         const entry: Entry = {};
         const result = await work(tx, entry);
@@ -112,7 +113,7 @@ export class Graph {
       session,
       await this.#bound(session, project),
       this.scope.author.role === "owner",
-      await presentOf(session, project),
+      (await presentOf(session, project)).now,
     );
   }
 

@@ -1,8 +1,9 @@
 import type { SelectQueryBuilder } from "kysely";
 import { distinct } from "../base/lists.ts";
-import type { Session, Tables } from "../db/database.ts";
+import { parseSince } from "../base/time.ts";
+import type { Tables } from "../db/database.ts";
 import type { Author } from "./graph.ts";
-import type { Change, Project } from "./schema.ts";
+import type { Change } from "./schema.ts";
 import type { View } from "./view.ts";
 import type { Tally, Writer } from "./writer.ts";
 
@@ -55,19 +56,14 @@ export async function recordChange(
   await changes.set({ undone_by: null }).where("id", "in", reversal.on).execute();
 }
 
-/**
- * The time by the clock or, while that is behind the project's latest change, just after that change. So what is written
- * later is never dated earlier, and what began with a change has begun for every reader.
- */
-export async function presentOf({ sql }: Session, project: Project): Promise<number> {
-  const journal = sql.selectFrom("changes").select("at").where("project_id", "=", project.id);
-  const { at = 0 } = (await journal.orderBy("id", "desc").limit(1).executeTakeFirst()) ?? {};
-  const clock = Date.now();
-  return clock < at ? at + 1 : clock;
-}
-
 export function changes(view: View): SelectQueryBuilder<Tables, "changes", Change> {
   return view.session.sql.selectFrom("changes").selectAll().where("project_id", "=", view.project.id);
+}
+
+/** The changes of the time since `since`. One that a clock far ahead misdated is of no known time, and is left out. */
+export function changesSince(view: View, since: string | undefined): SelectQueryBuilder<Tables, "changes", Change> {
+  if (since === undefined) return changes(view);
+  return changes(view).where("at", ">=", parseSince(since, view.now)).where("at", "<=", view.now);
 }
 
 export async function changesById(view: View, ids: readonly number[]): Promise<Change[]> {

@@ -1,7 +1,8 @@
 import type { Session } from "../db/database.ts";
 import type { TableDefinition } from "../db/table.ts";
+import { presentOf } from "./clock.ts";
 import type { Author } from "./graph.ts";
-import { presentOf, recordChange } from "./journal.ts";
+import { recordChange } from "./journal.ts";
 import { deleteProject, renameProject } from "./projects.ts";
 import type { Project, Version } from "./schema.ts";
 import { isVersioned, versionedTables } from "./table.ts";
@@ -33,7 +34,7 @@ export async function restoreRows(
 
 /** Journals the arrival of everything that the project holds, as the change that takes it all away when undone. */
 export async function recordRestore(view: View, author: Author, operation: string, tally: Tally): Promise<string> {
-  const tx = new Writer(view.session, view.project, [], author, await presentOf(view.session, view.project));
+  const tx = new Writer(view.session, view.project, [], author, (await presentOf(view.session, view.project)).now);
   await recordChange(tx, { author, operation, tally, restores: true });
   return tx.publicId("change", tx.changeId);
 }

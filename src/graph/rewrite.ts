@@ -7,7 +7,7 @@ import { type Delta, perTable, type RowChange } from "./writer.ts";
 /** Ids read at a time. */
 const STRIDE = 5000;
 
-/** Changes the past, outside the journal, as only erasing and a change of key may. Call under the project's lock. */
+/** Changes the past, outside the journal, as only erasing, encrypting and the mending of a wrong clock's times may. Call under the project's lock. */
 export class Rewriter {
   readonly #view: View;
   /** By id, so that a row that is rewritten twice is one change. */

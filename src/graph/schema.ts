@@ -107,6 +107,8 @@ export const factColumns = {
   valid_from_ms: integer().nullable(),
   valid_until: opaque().nullable(),
   valid_until_ms: integer().nullable(),
+  /** If a later value cut it short as it was stored, so that no version has the end it was given: that end, or "" for none. */
+  given_until: opaque().nullable(),
   source: name().nullable(),
   unverified_quote: integer(),
   /** An index into `STANDINGS`. */

@@ -13,7 +13,7 @@ export class View {
   readonly project: Project;
   /** Any other is held to the project's policy, pins and rejections, and is shown no proposal or rejection. */
   readonly byOwner: boolean;
-  /** The present. For a caller it is never before the latest change, whatever the clock says: see `presentOf`. */
+  /** The present. For a caller it is not always what the clock says: see `presentOf`. */
   readonly now: number;
 
   constructor(session: Session, project: Project, byOwner = false, now: number = Date.now()) {

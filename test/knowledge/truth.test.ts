@@ -5,6 +5,7 @@ import { homeKind } from "../../src/graph/homes.ts";
 import { connect } from "../support/connect.ts";
 import { databases } from "../support/databases.ts";
 import { ownerAndAgent } from "../support/owner.ts";
+import { cairn } from "../support/process.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
 const livesIn = (to: string, more: object = {}) => ({ about: "Kim", relation: "lives_in", to, ...more });
@@ -170,6 +171,67 @@ describe.each(databases)("on $name", ({ createDatabase }) => {
     expect((await agent.call("history", { since: "1m" })).changes[0].id).toBe(change);
     vi.useRealTimers();
     expect(await homes(agent)).toEqual(["Wels"]);
+  });
+
+  test.each([false, true])("a write under a clock far ahead leaves the present alone (a move: %s)", async (moves) => {
+    const { db, agent } = await start();
+    const year = new Date().getUTCFullYear();
+    await say(agent, livesIn("Graz"), { about: "Kim", text: "Has a lease", validUntil: String(year + 2) });
+    vi.useFakeTimers({ toFake: ["Date"], now: Date.UTC(year + 50) });
+    onTestFinished(() => void vi.useRealTimers());
+    const ahead = await say(agent, moves ? livesIn("Linz") : { about: "Ola", text: "Sings" });
+    vi.useRealTimers();
+    expect(await homes(agent)).toEqual(moves ? ["Linz"] : ["Graz", "Has a lease"]);
+    await say(agent, { about: "Pia", text: "Rows" });
+    expect(await homes(agent)).toEqual(moves ? ["Has a lease", "Linz"] : ["Graz", "Has a lease"]);
+
+    vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 3600e3 });
+    const { change } = await say(agent, livesIn("Wels"));
+    expect(await homes(agent)).toEqual(["Has a lease", "Wels"]);
+    expect((await agent.call("undo", { since: "5m" })).undone).toEqual([change]);
+    await agent.call("undo", { changes: [ahead.change] });
+    expect(await homes(agent)).toEqual(["Graz", "Has a lease"]);
+    expect((await cairn(["doctor"], { db })).stdout).toContain("no problems");
+  });
+
+  test("a clock set back before a long history moves none of its dates", async () => {
+    const { agent } = await start();
+    const now = Date.now();
+    onTestFinished(() => void vi.useRealTimers());
+    vi.useFakeTimers({ toFake: ["Date"], now: now - 30 * 86400e3 });
+    await say(agent, livesIn("Graz"));
+    vi.setSystemTime(now);
+    await say(agent, livesIn("Linz"));
+    vi.setSystemTime(Date.UTC(2001));
+    await say(agent, { about: "Ola", text: "Sings" });
+    expect(await factsOf(agent)).toMatchObject([{ to: "Linz", validFrom: new Date(now).toISOString() }]);
+  });
+
+  test.each([
+    ["late news", undefined, false, ["Graz"]],
+    ["moves in one call", undefined, true, ["Graz"]],
+    ["an end that is still to come", "2999", false, ["Graz"]],
+    ["an end of its own", "2023", false, []],
+    ["an end that has passed", "2024", true, []],
+  ])("a value cut short as it was stored gets its own end back: %s", async (_, validUntil, together, expected) => {
+    const { agent } = await start();
+    const [graz, linz] = [livesIn("Graz", { validFrom: "2020", validUntil }), livesIn("Linz", { validFrom: "2023" })];
+    const { facts } = await (together ? say(agent, graz, linz) : say(agent, linz));
+    if (!together) await say(agent, graz);
+    const { change } = await agent.call("forget", { ids: [facts.at(-1).id] });
+    expect(await homes(agent)).toEqual(expected);
+    await agent.call("undo", { changes: [change] });
+    expect(await homes(agent)).toEqual(["Linz"]);
+  });
+
+  test("forget points to names when it is given a name as an id", async () => {
+    const { agent } = await start();
+    await say(agent, livesIn("Graz"));
+    await expect(agent.call("forget", { ids: ["kim"] })).rejects.toMatchObject({
+      fix: expect.stringContaining("--names kim"),
+    });
+    expect((await agent.call("forget", { ids: ["Nobody"] })).missing).toEqual(["Nobody"]);
+    expect(await homes(agent)).toEqual(["Graz"]);
   });
 
   test("no write closes a cycle of prerequisites between topics", async () => {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { invalid } from "../../base/errors.ts";
 import { byId, distinct, groupBy, idsOf } from "../../base/lists.ts";
-import { count, quoted, some } from "../../base/text.ts";
+import { count, quoted, shellWord, some } from "../../base/text.ts";
 import { Names } from "../../graph/entities.ts";
 import { removeEntities, removeFacts } from "../../graph/removal.ts";
 import { restatementsOf } from "../../graph/restatements.ts";
@@ -13,6 +13,8 @@ import { passagesOf } from "../../knowledge/sources/quotes.ts";
 import { changeField, changeLine, defineOp } from "../../ops/define.ts";
 import { whereIdsBelong } from "../../ops/elsewhere.ts";
 import { dryRunField } from "../../ops/fields.ts";
+
+const ID = /^[efp]\d+[a-z]{2}$/;
 
 export const forget = defineOp({
   name: "forget",
@@ -64,14 +66,22 @@ async function forgetAll(tx: Writer, ids: string[], names: string[], source: str
   const facts = await tx.find("facts", "id", numbers("fact"));
   const passages = await tx.find("passages", "id", numbers("passage"));
   const identified = (await tx.find("entities", "id", numbers("entity"))).filter((entity) => !entity.hidden);
-  const known = await Names.load(tx, names);
+  const known = await Names.load(tx, [...names, ...ids]);
   const entities: Entity[] = [...byId([...identified, ...names.flatMap((name) => known.resolve(name) ?? [])]).values()];
   const found = new Set([
     ...facts.map(({ id }) => tx.publicId("fact", id)),
     ...passages.map(({ id }) => tx.publicId("passage", id)),
     ...identified.map(({ id }) => tx.publicId("entity", id)),
   ]);
-  const missing = [...ids.filter((id) => !found.has(id)), ...names.filter((name) => !known.resolve(name))];
+  const unknown = ids.filter((id) => !found.has(id));
+  const named = unknown.find((id) => !ID.test(id) && known.candidates(id).length > 0);
+  if (named !== undefined) {
+    throw invalid(
+      `Nothing was forgotten: ${quoted(named)} is an entity's name, not an id.`,
+      `To forget it with all its facts, give it in names: cairn forget --names ${shellWord(named)}`,
+    );
+  }
+  const missing = [...unknown, ...names.filter((name) => !known.resolve(name))];
   if (source !== undefined && !(await isSource(tx, source))) missing.push(source);
 
   await removeFacts(tx, facts);

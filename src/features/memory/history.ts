@@ -2,10 +2,9 @@ import type { Expression, ExpressionBuilder, SqlBool } from "kysely";
 import { z } from "zod";
 import { distinct } from "../../base/lists.ts";
 import { indent } from "../../base/text.ts";
-import { parseSince } from "../../base/time.ts";
 import type { Tables } from "../../db/database.ts";
 import { Names, nameKey } from "../../graph/entities.ts";
-import { changes, changesById, rootOf } from "../../graph/journal.ts";
+import { changes, changesById, changesSince, rootOf } from "../../graph/journal.ts";
 import type { Version } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import { changeEntry, showChange } from "../../knowledge/changes/present.ts";
@@ -34,13 +33,12 @@ export const history = defineOp({
   async run({ about, since, writer, connection, limit = DEFAULT_LIMIT, ...paging }, context) {
     const page = new Page(paging, context);
     return context.graph.read(async (view) => {
-      let query = changes(view)
+      let query = changesSince(view, since)
         .where("parent_id", "is", null)
         .orderBy("id", "desc")
         .limit(limit + 1);
       if (page.from[0] !== undefined) query = query.where("id", "<=", page.from[0]);
       if (about !== undefined) query = query.where("id", "in", await changesAbout(view, about));
-      if (since !== undefined) query = query.where("at", ">=", parseSince(since, view.now));
       if (connection !== undefined) query = query.where("connection", "=", connection);
       if (writer !== undefined) {
         const [user = "", client = ""] = partsOfWriter(writer);

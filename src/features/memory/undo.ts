@@ -4,7 +4,7 @@ import { byId, distinct } from "../../base/lists.ts";
 import { count, quoted, some } from "../../base/text.ts";
 import { parseSince } from "../../base/time.ts";
 import { guardPolicy } from "../../graph/guard.ts";
-import { changes, changesById, rootOf } from "../../graph/journal.ts";
+import { changesById, changesSince, rootOf } from "../../graph/journal.ts";
 import { type Change, KEPT } from "../../graph/schema.ts";
 import { undoChanges } from "../../graph/undo/undo.ts";
 import type { View } from "../../graph/view.ts";
@@ -188,9 +188,8 @@ async function targetsOf(view: Writer, given: z.output<typeof input>, notice: Op
     );
   }
   if (ids) return namedChanges(view, ids);
-  let query = changes(view).where("parent_id", "is", null);
+  let query = changesSince(view, since).where("parent_id", "is", null);
   if (connection !== undefined) query = query.where("connection", "=", connection);
-  if (since !== undefined) query = query.where("at", ">=", parseSince(since, view.now));
   const [found, isMeant] = [await query.execute(), meantBy(view, given)];
   const left = found.filter((change) => !isMeant(change) && change.undone_by === null);
   if (left.length > 0)

@@ -1,5 +1,6 @@
 import { distinct, groupBy, idsOf } from "../../base/lists.ts";
-import { endOf, predicateKey } from "../../graph/facts.ts";
+import { optionalTime } from "../../base/time.ts";
+import { endingAt, endOf, predicateKey } from "../../graph/facts.ts";
 import { type Fact, PINNED } from "../../graph/schema.ts";
 import type { Writer } from "../../graph/writer.ts";
 import { Timelines } from "./timeline.ts";
@@ -30,14 +31,18 @@ export async function reopenEndedBy(tx: Writer, removed: readonly Fact[]): Promi
   for (const fact of ended) {
     const past = (versions.get(fact.id) ?? []).sort((a, b) => a.added_in - b.added_in);
     const longer = past.findLast((version) => endOf(version) > endOf(fact));
-    if (!longer) continue;
+    const inLine = (other: Fact): boolean => predicateKey(other.predicate ?? "") === predicateKey(fact.predicate ?? "");
+    const suspects = gone.get(handover(fact)) ?? [];
+    if (!longer) {
+      if (fact.given_until !== null && suspects.some(inLine))
+        lines.prolong(fact, { ...fact, ...endingAt(optionalTime(fact.given_until || undefined, "validUntil")) });
+      continue;
+    }
     // A proposal is learned in one change and placed in another, and a correction is learned anew.
     const byThatChange = (other: Fact): boolean =>
       [other, ...(versions.get(other.id) ?? [])].some(
         ({ learned_in, added_in }) => learned_in === longer.removed_in || added_in === longer.removed_in,
       );
-    const inLine = (other: Fact): boolean => predicateKey(other.predicate ?? "") === predicateKey(fact.predicate ?? "");
-    const suspects = gone.get(handover(fact)) ?? [];
     // Which of one call's facts replaced it is not recorded, so it stays ended while any of them stands.
     const cutShort =
       (lines.isSingle(fact) && suspects.some(inLine)) ||

@@ -51,6 +51,7 @@ export class Timelines {
   readonly #slots: Slots;
   readonly #together: TimelineOptions["together"];
   readonly #facts = new Map<number, Fact>();
+  readonly #added = new Set<number>();
   readonly #lines = new Map<string, number[]>();
 
   private constructor(tx: Writer, slots: Slots, together: TimelineOptions["together"]) {
@@ -114,7 +115,9 @@ export class Timelines {
     // Undated news counts as always true, unless something else was true before it.
     const follows = (until?.ms ?? Number.POSITIVE_INFINITY) > now && line.some((fact) => startOf(fact) <= now);
     const start = from ?? (follows ? moment(now) : undefined);
-    return this.settle(addFact(this.#tx, claim, { ...rest, key, ...startingAt(start), ...endingAt(until) }));
+    const added = addFact(this.#tx, claim, { ...rest, key, ...startingAt(start), ...endingAt(until) });
+    this.#added.add(added.id);
+    return this.settle(added);
   }
 
   /** Makes room for a fact in its line: what held at its start ends there, and it ends where the next begins. */
@@ -127,12 +130,20 @@ export class Timelines {
       start && start.ms < endOf(fact)
         ? others
             .filter((other) => holdsAt(other, start.ms) && this.#mayEnd(other))
-            .map((other) => this.end(other, start))
+            .map((other) => this.#cutShort(other, start))
         : [];
     const [next] = others.filter((other) => startOf(other) > startOf(fact)).sort((a, b) => startOf(a) - startOf(b));
     const nextStart = beginning(next);
-    if (nextStart) fact = this.end(fact, nextStart);
+    if (nextStart) fact = this.#cutShort(fact, nextStart);
     return { fact, known: false, ended };
+  }
+
+  /** Ends a fact where the next in its line begins. */
+  #cutShort(fact: Fact, at: Moment): Fact {
+    const whole = this.track(fact);
+    const ended = this.end(whole, at);
+    if (ended === whole || !this.#added.has(fact.id)) return ended;
+    return this.edit(ended, { given_until: whole.given_until ?? whole.valid_until ?? "" });
   }
 
   /** Gives a fact the end of `period`, or the start of the next in its line if that is sooner. It ends no other. */
