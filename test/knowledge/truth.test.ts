@@ -224,6 +224,22 @@ describe.each(databases)("on $name", ({ createDatabase }) => {
     expect(await homes(agent)).toEqual(["Linz"]);
   });
 
+  test.each([false, true])(
+    "a value that two wrong ones cut short in turn holds again (late news: %s)",
+    async (late) => {
+      const { agent } = await start();
+      const graz = livesIn("Graz", { validFrom: "2020" });
+      if (!late) await say(agent, graz);
+      const linz = await say(agent, livesIn("Linz", { validFrom: "2023" }));
+      if (late) await say(agent, graz);
+      const wels = await say(agent, livesIn("Wels", { validFrom: "2021" }));
+      await agent.call("forget", { ids: [linz.facts[0].id] });
+      expect(await homes(agent)).toEqual(["Wels"]);
+      await agent.call("forget", { ids: [wels.facts[0].id] });
+      expect(await homes(agent)).toEqual(["Graz"]);
+    },
+  );
+
   test("forget points to names when it is given a name as an id", async () => {
     const { agent } = await start();
     await say(agent, livesIn("Graz"));

@@ -1,6 +1,6 @@
 import { distinct, groupBy, idsOf } from "../../base/lists.ts";
 import { optionalTime } from "../../base/time.ts";
-import { endingAt, endOf, predicateKey } from "../../graph/facts.ts";
+import { endingAt, endOf, type Period, predicateKey } from "../../graph/facts.ts";
 import { type Fact, PINNED } from "../../graph/schema.ts";
 import type { Writer } from "../../graph/writer.ts";
 import { Timelines } from "./timeline.ts";
@@ -30,24 +30,39 @@ export async function reopenEndedBy(tx: Writer, removed: readonly Fact[]): Promi
 
   for (const fact of ended) {
     const past = (versions.get(fact.id) ?? []).sort((a, b) => a.added_in - b.added_in);
-    const longer = past.findLast((version) => endOf(version) > endOf(fact));
-    const inLine = (other: Fact): boolean => predicateKey(other.predicate ?? "") === predicateKey(fact.predicate ?? "");
     const suspects = gone.get(handover(fact)) ?? [];
-    if (!longer) {
-      if (fact.given_until !== null && suspects.some(inLine))
-        lines.prolong(fact, { ...fact, ...endingAt(optionalTime(fact.given_until || undefined, "validUntil")) });
+    if (lines.isSingle(fact) && suspects.some((other) => inLine(fact, other))) {
+      const longer = await uncut(tx, fact, past);
+      if (longer) lines.prolong(fact, longer);
       continue;
     }
+    const longer = past.findLast((version) => endOf(version) > endOf(fact));
+    if (!longer) continue;
     // A proposal is learned in one change and placed in another, and a correction is learned anew.
     const byThatChange = (other: Fact): boolean =>
       [other, ...(versions.get(other.id) ?? [])].some(
         ({ learned_in, added_in }) => learned_in === longer.removed_in || added_in === longer.removed_in,
       );
     // Which of one call's facts replaced it is not recorded, so it stays ended while any of them stands.
-    const cutShort =
-      (lines.isSingle(fact) && suspects.some(inLine)) ||
-      (suspects.some(byThatChange) && !staying.get(handover(fact))?.some(byThatChange));
-    if (cutShort) lines.prolong(fact, longer);
+    if (suspects.some(byThatChange) && !staying.get(handover(fact))?.some(byThatChange)) lines.prolong(fact, longer);
   }
   await tx.flush();
+}
+
+const inLine = (fact: Fact, other: Fact): boolean =>
+  predicateKey(other.predicate ?? "") === predicateKey(fact.predicate ?? "");
+
+/** The end that a single value had before it was cut short, going back past each cut by a value that has since gone. */
+async function uncut(tx: Writer, fact: Fact, past: Fact[]): Promise<Period | undefined> {
+  const given = { ...fact, ...endingAt(optionalTime(fact.given_until || undefined, "validUntil")) };
+  const periods = fact.given_until === null ? past : [given, ...past];
+  const longerThan = (period: Period): Period | undefined => periods.findLast((other) => endOf(other) > endOf(period));
+  let period = longerThan(fact);
+  while (period && longerThan(period)) {
+    const closed = tx.versions("facts").where("removed_in", ">", 0).where("subject_id", "=", fact.subject_id);
+    const cutters = await closed.where("valid_from_ms", "=", endOf(period)).execute();
+    if (!cutters.some((other) => inLine(fact, other))) break;
+    period = longerThan(period);
+  }
+  return period;
 }
