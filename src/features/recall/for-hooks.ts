@@ -51,7 +51,7 @@ function isFinished(document: Document): boolean {
 export async function factsBearingOn(view: View, prompt: string, weights: Weights): Promise<ScoredFact[]> {
   const words = subjectWords(prompt);
   if (words.length === 0) return [];
-  const parsed = { text: prompt, words, periods: [] };
+  const parsed = { text: prompt, words, periods: [], past: false };
   const found = await first(CONSIDERED, search(view, { parsed, weights }, await makeFilter(view, FACTS), 0));
   return show(
     view,

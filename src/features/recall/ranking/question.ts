@@ -9,6 +9,7 @@ import { withoutPossessive, wordsOf } from "../words/terms.ts";
 import { Bm25, type WeighedTerm } from "./bm25.ts";
 import { type NamedPeriod, periodsIn } from "./dates.ts";
 import { parseQuery, type QueryWord } from "./query.ts";
+import { asksFormer } from "./tense.ts";
 
 const CONCEPTS = labelTerm("type", CONCEPT_TYPE);
 const RESPELLED = 0.7;
@@ -43,10 +44,12 @@ export interface ParsedQuestion {
   text: string;
   words: QueryWord[];
   periods: NamedPeriod[];
+  /** It clearly asks about what no longer holds. */
+  past: boolean;
 }
 
 export async function parse(text: string, now: number): Promise<ParsedQuestion> {
-  return { text, words: parseQuery(text), periods: await periodsIn(text, now) };
+  return { text, words: parseQuery(text), periods: await periodsIn(text, now), past: asksFormer(text.slice(0, 1000)) };
 }
 
 /**
