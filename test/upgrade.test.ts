@@ -40,7 +40,9 @@ describe.each(formats)("a store of %s", (format) => {
   describe.each(fixtureStores)("on $name", ({ kind, copy, createDatabase }) => {
     test("gets the schema of a new store. If not, the change needs a migration: see docs/upgrading.md", async () => {
       const [old, fresh] = [await copy(format), await createDatabase()];
-      const tables = (await shapeOf(old)).flatMap((line) => /^(?!substrings_|hnsw_)\w+(?=\.)/.exec(line) ?? []);
+      const tables = (await shapeOf(old)).flatMap(
+        (line) => /^(?!substrings_|hnsw_|pending_scrubs)\w+(?=\.)/.exec(line) ?? [],
+      );
       const empty = [...new Set(tables)].map((name) => `select '${name}' where not exists (select 1 from ${name})`);
       expect(await runOn(old, empty.join(" union all ")), "tables that the fixture leaves empty").toEqual([]);
 

@@ -27,7 +27,7 @@ async function runLogger(db: string) {
   return async (exit_code: number) => {
     const scripts = await graph.read((view) => nodesNamed(view, "SCRIPT", ["wrap"]));
     const ending = { at: Date.now(), mode: "sandbox", status: "exited", exit_code, duration_ms: 420 } as const;
-    await logRun(graph, [...scripts.values()], ending);
+    await logRun(app.runtime.db, graph, [...scripts.values()], ending);
   };
 }
 

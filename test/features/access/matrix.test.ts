@@ -151,6 +151,8 @@ describe.each(databases)("every operation on $name", { timeout: 180_000 }, ({ cr
       expect(first.status, `${op.name}: ${JSON.stringify(first.body)}`).toBe(200);
       expect(op.output.safeParse(first.body).error, op.name).toBeUndefined();
       if (op.name === "token_create") expect(second.body.error.code).toBe("token_already_made");
+      // What is left is found by the erased text, which a retry no longer has.
+      else if (op.name === "erase") expect(second.body.erased).toEqual(first.body.erased);
       else expect(second.body, op.name).toEqual(first.body);
     }
   });

@@ -146,11 +146,11 @@ describe.each(databases)("with $name", ({ createDatabase }) => {
   });
 });
 
-test("every table is copied but the format, the substring index and sign-ins", async () => {
+test("every table is copied but the format, the substring index, sign-ins and clean-up that is due", async () => {
   const [from, to] = [await smallStore(), createSqliteFile()];
   const { tables } = await cairnJson(["copy", "--to", to], { db: from });
   const all = inFile(from, "select name from pragma_table_list where type = 'table' and name not like 'sqlite_%'");
-  expect([...tables.map(({ name }) => name), "format", "servers", "sign_ins"].sort()).toEqual(
+  expect([...tables.map(({ name }) => name), "format", "pending_scrubs", "servers", "sign_ins"].sort()).toEqual(
     all.map(({ name }) => name).sort(),
   );
   expect(statSync(to).mode & 0o777).toBe(0o600);
