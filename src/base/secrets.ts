@@ -288,16 +288,25 @@ function isAssignedSecret(value: AssignedValue, lead: RegExpExecArray): boolean 
   // `PRIMARY_KEY=id` and `cache_key=user1` are far more common than keys that are secret.
   if (/^key/i.test(lead[0])) return text.length >= 16 && looksGenerated(text);
 
+  if (sign.includes(":") && hasProseLabel(lead)) {
+    const isFolder = /^pwd/i.test(lead[0]) && text.includes("/");
+    if (password && !isFolder ? TERM_IN_WORDS.test(text) : readsAsWords(text)) return false;
+  }
   if (!password) return looksGenerated(text) || (isVariable && text.length >= 6 && /[a-z]/.test(text));
   if (isVariable || (looksChosen(text) && !UNSPACED.test(text))) return true;
   // What is left is plain words: a label, a type, a variable, the rest of a sentence, or a weak password.
-  if (NAMES_PASSWORD.test(text) || UNSPACED.test(text)) return false;
+  if (NAMES_PASSWORD.test(text) || UNSPACED.test(text) || (sign !== "=" && STATE.test(text))) return false;
   if (quoted) return true;
   if (text.length < 4 || /[A-Z_]/.test(text.slice(1))) return false;
   if (sign === "=") return next !== "," && next !== ")";
   const before = lead.input.slice(Math.max(0, lead.index - JUDGED_LENGTH), lead.index);
   const line = before.slice(before.lastIndexOf("\n") + 1);
   return sign.startsWith(":") && /^[\r\n]?$/.test(next) && /^[ \t-]*(?:\w[\w.-]*)?$/.test(line);
+}
+
+/** The label is a word of its own, as in a note, and not the end of `client_secret` or a key in quotes. */
+function hasProseLabel(lead: RegExpExecArray): boolean {
+  return !/[\w.-]/.test(lead.input.charAt(lead.index - 1)) && !/[_"']|[a-z]K/.test(lead[0]);
 }
 
 function isFlagSecret({ text, quoted }: AssignedValue, lead: RegExpExecArray): boolean {
@@ -317,7 +326,7 @@ function isSpokenSecret({ text, quoted }: AssignedValue, lead: RegExpExecArray):
   // "The password to Office365" names a place, unless something sets it.
   const before = lead.input.slice(Math.max(0, lead.index - JUDGED_LENGTH), lead.index);
   if (/^\w+ to $/.test(lead[0]) && !/set|chang|updat|switch|rotat/i.test(before)) return false;
-  if (!name) return text.length >= 12 && looksGenerated(text);
+  if (!name) return text.length >= 12 && looksGenerated(text) && !readsAsWords(text);
   if (/^pin/i.test(name)) return /^\d{4,12}!?$/.test(text);
   return quoted || (looksChosen(text) && !CODE.test(text) && !TECHNICAL_TERM.test(text));
 }
@@ -349,8 +358,25 @@ const PLACEHOLDERS = [
 // A call, an index, a generic type, a member such as `process.env.KEY`, or an operator.
 const CODE =
   /^(?:[A-Za-z_$][\w$.:?>-]*[([<]|[A-Za-z_$]+(?:(?:\??\.|->|::)[A-Za-z_$]+)+[!,;)\s]?$|[[{(]|[!&*]+[a-z_.]+\W?$)/;
-const TECHNICAL_TERM =
-  /^(?:\d+(?:-\d+|\+|%|-\p{L}+)|\d{4}-\d\d-\d\d|(?:sha|md|aes|utf|base|argon|pbkdf)-?\d+[a-z-]*|(?:2fa|1password)-[a-z]+)$/iu;
+const ALGORITHM = "(?:sha|md|aes|utf|base|argon|pbkdf|rsa|[rhep]s(?=256|384|512)|ed(?=25519))-?\\d+";
+const TERM_IN_WORDS = new RegExp(`^(?:\\d{1,3}-\\p{Ll}+|${ALGORITHM}[a-z]{0,2}(?:-[a-z]+)*)$`, "iu");
+const TECHNICAL_TERM = new RegExp(
+  `^(?:\\d+(?:-\\d+|\\+|%|-\\p{L}+)|\\d{4}-\\d\\d-\\d\\d|${ALGORITHM}[a-z-]*|(?:2fa|1password)-[a-z]+)$`,
+  "iu",
+);
+/** What a form or a note says of a password, in the languages of its labels: by the word, or by an adjective's ending. */
+const STATE = new RegExp(
+  `^(?:${[
+    "(?:obligat|obbligat|obrigat|op[ctz]ion|facultat|facoltat|necess?[aá]|nécess|requi[rs]|requer|richiest|in[cv][oaá][rl]" +
+      "|verplicht|vereist|påkr[eæ]v|pakollin|wymagan|povinn|kötelez|обязательн|требует|неверн)\\p{L}*",
+    "mandatory|missing|empty|wrong|reset|hidden|same|falsch|leer|keine?s?|nötig|unbekannt|vergessen|abgelaufen|geändert" +
+      "|vide|aucun|oublié|expiré|vac[ií]a|vazia|ninguna|nenhuma|krävs|zorunlu|gerekli|wajib",
+    "\\p{L}{5,20}(?:lich|iert|[ai]d[ao]|[ai]ble|ée?)|\\p{L}{4,20}[^e]ed",
+  ].join("|")})$`,
+  "iu",
+);
+/** One part of a name such as `db-creds-v2`: a word, an acronym, a small number or amount, or a year. */
+const NAME_PART = /^(?:\p{Ll}{1,16}\d{0,3}|[A-Z]{2,5}\d{0,3}|\d{1,3}\p{Ll}{0,12}|[a-z]\d{1,2}[a-z]|20\d\d)$/u;
 const YEAR = /^(?:19|20)\d\d$/;
 /** Words of Chinese, Japanese, Korean or Thai, which may run on into a number. */
 const UNSPACED = /^[\u0e00-\u0e7f\u3000-\u9fff\uac00-\ud7af]/;
@@ -362,6 +388,14 @@ function isPlaceholder(value: string): boolean {
 /** As a person makes a password: not words alone. */
 function looksChosen(value: string): boolean {
   return value.length >= 4 && /\d|[@#$%^&*+=~]|![^!\s]/.test(value);
+}
+
+/** As a person names or describes a key, rather than gives it: `prod/db-creds-v2`, `RS256-signed`. */
+function readsAsWords(value: string): boolean {
+  const parts = value.split(/[-_/.]/).filter(Boolean);
+  if (TERM_IN_WORDS.test(value)) return true;
+  const hasWord = parts.some((part) => /^(?=.*[aeiouy])(?=.*[g-z])\p{Ll}{3,16}\d?$/u.test(part));
+  return parts.length > 1 && hasWord && parts.every((part) => NAME_PART.test(part));
 }
 
 /** As a machine makes a key: letters mixed with digits, or a long run that keeps changing case. */

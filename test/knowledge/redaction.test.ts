@@ -37,6 +37,13 @@ const tokens = {
 
 // Each secret is marked «so».
 const secrets = [
+  "password: «tulip-Harbor-91»",
+  "password: «tulip-harbor-91»",
+  "pwd: «tulip-harbor-91»",
+  "The token is «tulip-Harbor-91»",
+  "API key: «k3j9-x8w2-q7p4»",
+  "token: «123e4567-e89b-12d3-a456-426614174000»",
+  "client_secret: «tulip-harbor-91»",
   "thanks! I'm vegetarian. DB_PASSWORD=«plum-7731-x»",
   "export PGPASSWORD=«swordfish» && psql",
   "ADMIN_PASSWORD=«Xk9(pL2»",
@@ -100,6 +107,22 @@ const secrets = [
 ];
 
 const harmless = [
+  "The token is base64-encoded",
+  "The token is RS256-signed",
+  "The token is Ed25519-signed",
+  "The API key is 32-characters long",
+  "Passwort: erforderlich",
+  "Contraseña: obligatoria",
+  "Senha: obrigatória",
+  "Mot de passe: obligatoire",
+  "Wachtwoord: verplicht",
+  "Password: encrypted",
+  "Password: 12-characters minimum",
+  "Design token: color-primary-500",
+  "The k8s secret: postgres-creds-v2",
+  "The secret is prod/db-creds-v2 in AWS",
+  "pwd: src/app2",
+  "Password reset token: expires-in-15min",
   "the secret is patience",
   "The secret: practise every day.",
   "My password is wrong! The password is case-sensitive, and the password is 12 characters long.",

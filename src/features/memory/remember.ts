@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { invalid } from "../../base/errors.ts";
-import { isSecretUnder, REDACTED, redactedNotice } from "../../base/secrets.ts";
+import { redactedNotice } from "../../base/secrets.ts";
 import { optionalTime } from "../../base/time.ts";
 import { endingAt, startingAt } from "../../graph/facts.ts";
 import type { Writer } from "../../graph/writer.ts";
@@ -10,6 +10,7 @@ import { findParaphrases, type Paraphrases, type PossibleParaphrase, Screen } fr
 import { searchService } from "../../knowledge/search.ts";
 import { cite } from "../../knowledge/sources/quotes.ts";
 import { changeField, changeLine, defineOp, filled, limited, type OpContext, redacted } from "../../ops/define.ts";
+import { redactedApart, redactedValue } from "./redacted-facts.ts";
 
 const label = filled(redacted(limited("name")));
 
@@ -17,11 +18,9 @@ const item = z.object({
   about: redacted(filled()).describe("Name of the person, project or thing"),
   type: label.optional().describe("Its type, such as person"),
   tags: z.array(label).optional().describe("Its tags"),
-  text: filled(redacted(limited("fact")))
-    .optional()
-    .describe("One self-contained statement. Give this, or relation and to"),
+  text: filled(limited("fact")).optional().describe("One self-contained statement. Give this, or relation and to"),
   relation: label.optional().describe("Such as works_at. A new lives_in ends the old one"),
-  to: redacted(filled()).optional().describe("Name at the other end of the relation"),
+  to: filled().optional().describe("Name at the other end of the relation"),
   toType: label.optional().describe("Type of that other end"),
   validFrom: z.string().optional().describe("ISO date when it became true"),
   validUntil: z.string().optional().describe("ISO date when it stopped being true"),
@@ -62,7 +61,9 @@ export const remember = defineOp({
   output: z.object({ change: changeField, created: z.array(z.string()), facts: z.array(outcome) }),
 
   async run({ facts, source }, context) {
-    const items = facts.map(checkItem).map((one) => withoutLabelledSecret(one, context));
+    const items = facts.map(checkItem);
+    const secrets = items.reduce((sum, one) => sum + redactedValue(one).found, 0);
+    if (secrets > 0) context.notice(redactedNotice(secrets));
     const { suspects, ...stored } = await context.graph.write((tx) => store(tx, items, source, context));
     // A model is never awaited under the lock, so an attempt that found suspects stopped short of writing.
     const paraphrases = suspects && (await findParaphrases(suspects, context));
@@ -86,14 +87,6 @@ export const remember = defineOp({
     ].join("\n"),
 });
 
-/** In `has_password` to `hunter2`, or `hunter2` about "Wifi password", no one field shows that there is a secret. */
-function withoutLabelledSecret(fact: Item, { notice }: OpContext): Item {
-  const { about, text, relation, to } = fact;
-  if (!isSecretUnder(relation ?? about, to ?? text ?? "")) return fact;
-  notice(redactedNotice(1));
-  return to === undefined ? { ...fact, text: REDACTED } : { ...fact, to: REDACTED };
-}
-
 function checkItem(fact: z.output<typeof item>, index: number): Item {
   const path = `facts[${index}]`;
   const isText = fact.text !== undefined && fact.relation === undefined && fact.to === undefined;
@@ -112,12 +105,13 @@ function checkItem(fact: z.output<typeof item>, index: number): Item {
 
 async function store(
   tx: Writer,
-  given: Item[],
+  unredacted: Item[],
   source: string | undefined,
   { runtime, notice }: OpContext,
   paraphrases?: Paraphrases,
 ): Promise<{ created: string[]; facts: ItemOutcome[]; suspects?: PossibleParaphrase[] }> {
   const search = runtime.use(searchService);
+  const given = await redactedApart(tx, unredacted);
   const screen = await Screen.load(tx, given);
   const suspects = screen && search.paraphrases && !paraphrases ? await screen.suspects() : [];
   if (suspects.length > 0) return { created: [], facts: [], suspects };

@@ -5,6 +5,7 @@ import { writeNewFile } from "../../base/new-file.ts";
 import { absolutePath } from "../../base/paths.ts";
 import { count } from "../../base/text.ts";
 import { defineOp, filled, type Op } from "../../ops/define.ts";
+import { requireNoSecrets } from "./exposure.ts";
 import { DEFAULT_FORMAT, formatFor } from "./formats/detect-export.ts";
 import { type ExportFormat, formatNamed } from "./formats/format.ts";
 
@@ -47,7 +48,10 @@ export const exportOp = (formats: readonly ExportFormat[]): Op =>
       if (format !== "anki" && (request.student ?? request.date))
         throw invalid(`The ${format} format takes no student or date.`, "Leave them out, or add --format anki.");
       const exporter = await formatNamed(formats, format).load();
-      const project = await context.graph.read(async (view) => view.project);
+      const project = await context.graph.read(async (view) => {
+        await requireNoSecrets(view, { whole: format === "cairn" });
+        return view.project;
+      });
       if (project.counter === 0)
         context.notice(`Nothing was ever stored in project "${project.name}". \`cairn status\` lists the projects.`);
       if (given === undefined) {

@@ -1,8 +1,16 @@
 import { level, levelText } from "./quotes.ts";
 
-/** A shorter phrase, such as the name Will, counts only in the case that it was given in. */
-export const ANY_CASE = 8;
+/** A phrase of this length counts in any case. */
+const ANY_CASE = 8;
+/** One of this length counts with more capitals too. A shorter one, such as "will" or "aids", is then another word. */
+const MORE_CAPITALS = 6;
 const WORD_PAIR = /^[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{N}]{2}$/u;
+
+/** For two spellings that are alike but for case, quotes or spacing. */
+function isSameWord(given: string, found: string): boolean {
+  if (given.length >= ANY_CASE || found === given) return true;
+  return given.length >= MORE_CAPITALS && [...given].every((one, at) => !/\p{Lu}/u.test(one) || found[at] === one);
+}
 
 /** Finds some texts inside others, as whole words, whatever copying did to case, quotes and spacing. */
 export class Phrases {
@@ -13,11 +21,11 @@ export class Phrases {
     this.#phrases = [...new Set(texts)]
       .map((text) => (exact.includes(text) ? text.trim() : text.trim().replace(/[.!。]$/, "")))
       .filter((given) => Buffer.byteLength(given) > 2)
-      .map((given) => ({ given, levelled: levelText(given) }));
+      .map((given) => ({ given: given.normalize(), levelled: levelText(given) }));
   }
 
   get longest(): number {
-    return this.#phrases.reduce((most, { given }) => Math.max(most, given.length), 0);
+    return this.#phrases.reduce((most, { given }) => Math.max(most, given.normalize("NFD").length), 0);
   }
 
   /** The start and end of each occurrence. */
@@ -32,7 +40,7 @@ export class Phrases {
         if (midWord(at) || midWord(at + levelled.length)) continue;
         places ??= level(text).places;
         const [start = 0, end = text.length] = [places[at], places[at + levelled.length]];
-        if (given.length >= ANY_CASE || text.slice(start, end) === given) found.push([start, end]);
+        if (isSameWord(given, text.slice(start, end).normalize())) found.push([start, end]);
       }
     }
     return found;

@@ -79,6 +79,32 @@ describe.each(databases)("erase on $name", ({ createDatabase }) => {
     ]);
   });
 
+  test("an erased name that stays in another case is listed, with its spellings", async () => {
+    const { owner, agent } = await ownerAndAgent(await createDatabase());
+    await remember(agent, { about: "Kurt", text: "Rows" });
+    await agent.call("ingest", { source: "chat", messages: [{ ref: "kurt-1", speaker: "KURT", text: "Ask KURT." }] });
+    const { clean, left, notices } = await owner.call("erase", { names: ["Kurt"] });
+    expect([clean, left]).toMatchObject([false, [{ table: "passages" }]]);
+    for (const spelling of ['"KURT"', '"kurt"']) expect(notices.join()).toContain(spelling);
+    expect((await owner.call("erase", { words: ["KURT", "kurt"] })).left).toEqual([]);
+  });
+
+  test.each([
+    ["Renée", "Rene\u0301e", undefined],
+    ["Zoe\u0308", "Zoë", undefined],
+    ["asthma", "ASTHMA or Asthma", undefined],
+    ["Zoltán", "Zoltan", "Zoltan"],
+    ["Zoltan", "Zolta\u0301n", "Zoltán"],
+    ["aids", "AIDS", "AIDS"],
+    ["Turkey", "turkey", "turkey"],
+  ])("erasing %s takes %s, or shows its spelling", async (word, stored, spelling) => {
+    const { owner, agent } = await ownerAndAgent(await createDatabase());
+    await remember(agent, { about: "Mira", text: `Spoke of ${stored} today` });
+    const { erased, left, clean, notices } = await owner.call("erase", { words: [word] });
+    expect([erased.facts, left.length, clean === false]).toEqual(spelling ? [0, 1, true] : [1, 0, false]);
+    expect(/spelled "(.*?)"/.exec(notices.join())?.[1]).toBe(spelling);
+  });
+
   test("names that had the words stay apart, and can be used", async () => {
     const { db, owner, agent } = await ownerAndAgent(await createDatabase());
     const words = WORDS.slice(0, 2);
@@ -89,9 +115,7 @@ describe.each(databases)("erase on $name", ({ createDatabase }) => {
       await agent.call("remember", { source, facts: [fact] });
     }
     const preview = erase.text(await owner.call("erase", { words, dryRun: true }));
-    expect(preview).toMatch(
-      /^Would blank the words in 2 rows of entities \(name, name_key, tags\).* of passages \(ref\)/,
-    );
+    expect(preview).toMatch(/^Would blank the words in 2 rows of entities \(name, tags\).* of passages \(ref\)/);
     const { left, notices } = await owner.call("erase", { words });
     expect([left, notices.join().match(/erased_/g).length]).toEqual([[], 2]);
     expect(await traces(db, words)).toEqual([]);

@@ -92,6 +92,32 @@ describe.each(databases)("keys and passwords on $name", ({ createDatabase }) => 
     }
   });
 
+  test("facts that differ only in their secrets stay apart", async () => {
+    const { db, agent } = await ownerAndAgent(await createDatabase());
+    const statuses = async (...facts: object[]) =>
+      (await agent.call("remember", { facts })).facts.map(({ status }) => status);
+    const said = (value: string) => ({ about: "api", text: `Guest password: ${value}` });
+    const linked = (to: string) => ({ about: "api", relation: "has_password", to });
+    expect(await statuses(said("hunter22"), said("hunter223"), linked("hunter22"))).toEqual(Array(3).fill("added"));
+    expect(await statuses(said("hunter224"), linked("hunter223"))).toEqual(["added", "added"]);
+    expect(await statuses(said("[redacted]"), said("[redacted 3]"))).toEqual(["known", "known"]);
+    expect(await stored(db)).not.toMatch(TRACE);
+  });
+
+  test("only the owner may export a secret", async () => {
+    const { owner, agent } = await ownerAndAgent(await createDatabase());
+    await owner.call("import", { file: memoryFile([`Deploys with ${KEY}`]) });
+    const to = (format: string) => ({ format, file: join(scratchFolder(), "out") });
+    for (const format of ["cairn", "memory", "csv", "graphml", "markdown", "skills"])
+      expect(await agent.failure("export", to(format)), format).toBe("forbidden");
+    expect(readFileSync((await owner.call("export", to("memory"))).file, "utf8")).toContain(KEY);
+
+    const [{ fix }] = (await owner.call("tidy", { kinds: ["secret"] })).findings;
+    await owner.call(fix.operation, fix.input);
+    expect(readFileSync((await agent.call("export", to("csv"))).file, "utf8")).not.toMatch(TRACE);
+    expect(await agent.failure("export", to("cairn"))).toBe("forbidden");
+  });
+
   test("an exact import says so, tidy lists it, and no server is sent it", async () => {
     const model = await embeddingsServer();
     const options = { env: model.env, embeddings: "openai:text-embedding-3-small" };

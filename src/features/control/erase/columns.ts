@@ -13,6 +13,10 @@ import type { Phrases } from "../../../knowledge/sources/phrases.ts";
 export const cellsSchema = z.object({ table: z.string(), columns: z.array(z.string()), rows: z.int() });
 type Cells = z.output<typeof cellsSchema>;
 
+/** Such a column holds another in a form for looking it up, so a report names that other. */
+export const isLookupKey = (column: string): boolean => column.endsWith("_key");
+export const shownColumn = (column: string): string => column.replace(/_key$/, "");
+
 export function blank(text: string, spans: readonly [number, number][]): string {
   if (spans.length === 0) return text;
   const units = text.split("");
@@ -115,7 +119,11 @@ export class Blanker {
   count(table: string, columns: string[]): void {
     if (columns.length === 0) return;
     const known = this.#altered.get(table) ?? { columns: [], rows: 0 };
-    this.#altered.set(table, { table, columns: distinct([...known.columns, ...columns]), rows: known.rows + 1 });
+    this.#altered.set(table, {
+      table,
+      columns: distinct([...known.columns, ...columns.map(shownColumn)]),
+      rows: known.rows + 1,
+    });
   }
 }
 

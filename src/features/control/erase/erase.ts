@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { invalid } from "../../../base/errors.ts";
-import { some } from "../../../base/text.ts";
+import { quoted, some } from "../../../base/text.ts";
 import { cleanFiles, requestScrub } from "../../../db/scrub.ts";
 import { predicateKey } from "../../../graph/facts.ts";
 import type { Graph } from "../../../graph/graph.ts";
@@ -129,6 +129,7 @@ async function eraseEverywhere(
   const erased = { entities: 0, facts: 0, proposals: 0, rejections: 0, passages: 0, blanked: 0 };
   const tally: Tally = { erased, remaining: [], cancelled: [], left: [] };
   const projects: string[] = [];
+  const spellings = new Set<string>();
   // The rows that are no project's are seen to once, and only for a caller who may use the whole store.
   let withStore = caller.projects === undefined;
   let traces: Traces | undefined;
@@ -140,7 +141,7 @@ async function eraseEverywhere(
         traces = new Traces(chosen);
         const result = await eraseRows(tx, chosen, context, { blanker, dryRun, withStore });
         const inStore = withStore ? await traces.inStore(tx.session) : [];
-        return { ...result, left: [...(await traces.inProject(tx)), ...inStore] };
+        return { ...result, left: [...(await traces.inProject(tx, spellings)), ...inStore] };
       },
       { dryRun },
     );
@@ -172,8 +173,10 @@ async function eraseEverywhere(
   const isErasedIn = ({ project }: Trace): boolean => allProjects || project === graph.scope.project;
   if (words.length > 0 && left.some((trace) => trace.project !== undefined && !isErasedIn(trace)))
     notice("To erase the words in other projects too, add --all-projects.");
-  if (words.length > 0 && left.some((trace) => isErasedIn(trace) && trace.table !== "projects"))
-    notice("Inside a longer word, or spelled otherwise, the words stay. Erase that word too, or the records by id.");
+  if (spellings.size > 0)
+    notice(
+      `In another case, with other accents or inside a longer word, it may be another word, so it stays. What is left is spelled ${some([...spellings].map(quoted), 20)}. Erase those that you mean with --words, or the records by id.`,
+    );
   if (left.some(({ table, columns }) => table === "projects" && columns.includes("name")))
     notice("A project's name has the text. Change it with `cairn project rename`, then erase again.");
   if (caller.projects) notice("Only the projects that this token is for were searched.");

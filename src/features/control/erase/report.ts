@@ -53,7 +53,8 @@ export const reportSchema = z.object({
 export type Report = z.output<typeof reportSchema>;
 
 function cellsText({ table, columns, rows, ids = [] }: z.output<typeof cellsSchema> & { ids?: string[] }): string {
-  return `${count(rows, "row")} of ${table} (${columns.join(", ")})${ids.length > 0 ? `: ${ids.join(" ")}` : ""}`;
+  const place = `${table} (${columns.join(", ")})`.replaceAll("_", " ");
+  return `${count(rows, "row")} of ${place}${ids.length > 0 ? `: ${ids.join(" ")}` : ""}`;
 }
 
 export function reportText(report: Report): string {

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { distinct } from "../../../base/lists.ts";
-import { head } from "../../../base/text.ts";
+import { foldAccents, head } from "../../../base/text.ts";
 import type { Session } from "../../../db/database.ts";
 import { pagesOf, type Row } from "../../../db/pages.ts";
 import { searchFiles } from "../../../db/sqlite/search.ts";
@@ -8,9 +8,9 @@ import { columnsWith, type TableDefinition } from "../../../db/table.ts";
 import { predicateKey } from "../../../graph/facts.ts";
 import { isVersioned } from "../../../graph/table.ts";
 import type { View } from "../../../graph/view.ts";
-import { ANY_CASE, Phrases } from "../../../knowledge/sources/phrases.ts";
+import { Phrases } from "../../../knowledge/sources/phrases.ts";
 import type { Chosen } from "./chosen.ts";
-import { cellsSchema, projectNamedIn } from "./columns.ts";
+import { cellsSchema, isLookupKey, projectNamedIn, shownColumn } from "./columns.ts";
 import { unescaped } from "./jobs.ts";
 
 /** Of a longer text only this many characters are looked for. */
@@ -18,6 +18,9 @@ const LONGEST = 200;
 /** The most bytes that a character takes, as an escape in JSON. */
 const WIDEST = 6;
 const MOST_IDS = 20;
+const MOST_SPELLINGS = 20;
+/** A word, but in a script that has no spaces one character, or else any one character. */
+const PIECE = /[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{N}\p{M}]{1,60}|\P{M}\p{M}*/gu;
 
 export const traceSchema = cellsSchema.extend({
   project: z.string().optional().describe("Absent for the store's own tables"),
@@ -25,37 +28,35 @@ export const traceSchema = cellsSchema.extend({
 });
 export type Trace = z.output<typeof traceSchema>;
 
-function patternOf(texts: string[], flags: string): RegExp[] {
-  const forms = distinct(texts.flatMap((text) => [text, JSON.stringify(text).slice(1, -1)]));
-  const literals = forms.map((form) => form.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-  return literals.length > 0 ? [new RegExp(literals.join("|"), flags)] : [];
+/** To be tried on text that `foldAccents` has levelled. */
+function patternOf(texts: string[]): RegExp {
+  const cut = texts.map((text) => head(text.trim(), LONGEST)).filter((text) => Buffer.byteLength(text) > 2);
+  const forms = distinct(cut.flatMap((text) => [text, JSON.stringify(text).slice(1, -1)]).map(foldAccents));
+  const literals = forms.filter(Boolean).map((form) => form.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  return new RegExp(literals.join("|") || "(?!)", "g");
 }
 
 /** Looks for what an erase has left of some texts, as a person would who searched the store: inside longer words too. */
 export class Traces {
   readonly #phrases: Phrases;
-  readonly #patterns: RegExp[];
+  readonly #pattern: RegExp;
+  /** Of the names and words alone. */
+  readonly #named: RegExp;
 
-  /** Given `words` count in any case, and as a predicate or a slug would spell them. */
+  /** Every text counts in any case and with any accents, and `words` also as a predicate or a slug would spell them. */
   constructor({ names, statements, passages, source, words }: Omit<Chosen, "ids">) {
     const texts = distinct([...names, ...statements.map(({ text }) => text), ...passages, source, ...words]);
     this.#phrases = new Phrases(texts, words);
-    const cut = (all: readonly string[]): string[] =>
-      all.map((text) => head(text.trim(), LONGEST)).filter((text) => Buffer.byteLength(text) > 2);
-    const short = cut(texts).filter((text) => text.length < ANY_CASE);
-    const long = cut(texts).filter((text) => text.length >= ANY_CASE);
-    this.#patterns = [
-      ...patternOf(short, ""),
-      ...patternOf([...long, ...cut([...words, ...words.map(predicateKey)])], "i"),
-    ];
+    this.#pattern = patternOf([...texts, ...words.map(predicateKey)]);
+    this.#named = patternOf([...names, ...words]);
   }
 
   inFiles(path: string): Promise<boolean> {
     return searchFiles(path, (text) => this.#matches(text), LONGEST * WIDEST);
   }
 
-  /** Derived tables have only what the others have. */
-  async inProject(view: View): Promise<Trace[]> {
+  /** Derived tables have only what the others have. `spellings` gains the names and words as they are stored. */
+  async inProject(view: View, spellings?: Set<string>): Promise<Trace[]> {
     const { session, project } = view;
     const found: Trace[] = [];
     for (const table of session.schema.tables) {
@@ -63,8 +64,8 @@ export class Traces {
       const kind = isVersioned(table) ? table.history?.id : undefined;
       const trace =
         table.key[0] === "project_id"
-          ? await this.#inTable(session, table, project.id)
-          : await this.#inTable(session, table, undefined, project.name);
+          ? await this.#inTable(session, table, { project: project.id, spellings })
+          : await this.#inTable(session, table, { named: project.name });
       if (!trace) continue;
       const ids = kind ? trace.ids.map((id) => view.publicId(kind, id)) : [];
       found.push({ project: project.name, ...trace, ids });
@@ -85,22 +86,24 @@ export class Traces {
   async #inTable(
     session: Session,
     table: TableDefinition,
-    project?: number,
-    named?: string,
+    { project, named, spellings }: { project?: number; named?: string; spellings?: Set<string> } = {},
   ): Promise<(z.output<typeof cellsSchema> & { ids: number[] }) | undefined> {
     const searched = columnsWith(table, (one) => (one.type === "BLOB" || (one.text && one.text !== "opaque")) && one);
     if (searched.length === 0) return undefined;
-    const holds = (value: Row[string] | undefined, json?: boolean): boolean => {
+    const holds = (value: Row[string] | undefined, column: string, json?: boolean): boolean => {
       if (!value) return false;
       const text = value instanceof Uint8Array ? Buffer.from(value).toString() : String(value);
       const plain = json ? unescaped(text) : text;
-      return this.#matches(plain) || this.#phrases.occurIn(plain);
+      if (!this.#matches(plain) && !this.#phrases.occurIn(plain)) return false;
+      if (spellings && spellings.size < MOST_SPELLINGS && !isLookupKey(column))
+        for (const spelling of this.#spellingsIn(plain)) spellings.add(spelling);
+      return true;
     };
     const [columns, rows] = [new Set<string>(), new Set<number>()];
     for await (const page of pagesOf(session, table, project)) {
       for (const row of page.filter((one) => projectNamedIn(table, one) === named)) {
-        const holding = searched.filter(([column, { json }]) => holds(row[column], json));
-        for (const [column] of holding) columns.add(column);
+        const holding = searched.filter(([column, { json }]) => holds(row[column], column, json));
+        for (const [column] of holding) columns.add(shownColumn(column));
         // The versions of a row count once.
         if (holding.length > 0) rows.add(isVersioned(table) ? (row.id as number) : rows.size);
       }
@@ -110,6 +113,19 @@ export class Traces {
   }
 
   #matches(text: string): boolean {
-    return this.#patterns.some((pattern) => pattern.test(text));
+    return foldAccents(text).search(this.#pattern) >= 0;
+  }
+
+  /** The whole words in which a name or a given word stands. */
+  #spellingsIn(text: string): string[] {
+    const pieces = text.match(PIECE) ?? [];
+    const folded = pieces.map(foldAccents);
+    const pieceAt = folded.flatMap((piece, index) => Array<number>(piece.length).fill(index));
+    return [...folded.join("").matchAll(this.#named)].map(({ index, 0: found }) =>
+      pieces
+        .slice(pieceAt[index], (pieceAt[index + found.length - 1] ?? 0) + 1)
+        .join("")
+        .normalize(),
+    );
   }
 }
