@@ -3,6 +3,7 @@ import { chmodSync, copyFileSync, cpSync, mkdirSync, readFileSync, rmSync, write
 import { gzipSync } from "node:zlib";
 import { buildConsole } from "./build-console.mjs";
 import { buildGrammar } from "./build-grammar.mjs";
+import { buildPlaces } from "./build-places.mjs";
 import { bundle } from "./bundle.mjs";
 import { notices } from "./notices.mjs";
 
@@ -18,6 +19,7 @@ async function declarations() {
 rmSync("dist", { recursive: true, force: true });
 mkdirSync("dist");
 buildGrammar();
+const places = buildPlaces();
 
 const SERVERLESS = ["vercel", "lambda"];
 const entries = {
@@ -35,7 +37,7 @@ const [program, worker, types, web] = await Promise.all([
 ]);
 writeFileSync("dist/library.d.ts", types);
 for (const name of SERVERLESS) copyFileSync(`src/surfaces/serverless/${name}-api.d.ts`, `dist/${name}.d.ts`);
-writeFileSync("dist/THIRD-PARTY-NOTICES.txt", notices([...program, ...worker, ...Object.keys(web.inputs)]));
+writeFileSync("dist/THIRD-PARTY-NOTICES.txt", notices([...program, ...worker, ...places, ...Object.keys(web.inputs)]));
 
 // Compressed, it makes an install 10 MB smaller, and a model 35 ms slower to load.
 const runtime = readFileSync("node_modules/onnxruntime-web/dist/ort-wasm-simd-threaded.wasm");

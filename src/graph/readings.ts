@@ -1,5 +1,5 @@
 // Whether two statements say the same of the same subject, wherever each of them puts that subject's name.
-import { digest, foldCase, squeeze } from "../base/text.ts";
+import { foldCase, squeeze } from "../base/text.ts";
 import { predicateKey } from "./facts.ts";
 import type { Lineage, Said } from "./lineage.ts";
 
@@ -8,7 +8,7 @@ const UNSPACED = "[\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}]";
 const AFTER_WORD = new RegExp(`(?:'s)?[:,]? |(?<=${UNSPACED})`, "gu");
 /** The most words that a name at the start of a text is taken to have. */
 const LONGEST_NAME = 6;
-const PRONOUNS = new Set("i he she they it my his her their its".split(" "));
+export const PRONOUNS = new Set("i he she they it my his her their its".split(" "));
 
 /** One way to divide a statement into whom it is about and what it says of them. */
 export interface Reading {
@@ -27,11 +27,6 @@ export const plainWords = (text: string): string => squeeze(foldCase(text)).repl
 /** A relation reads as the text "works at Acme" does. */
 export function phraseOf({ text, predicate, object }: Pick<Said, "text" | "predicate" | "object">): string {
   return text ?? `${predicateKey(predicate ?? "").replaceAll("_", " ")} ${object}`;
-}
-
-/** Stands for the last word, which all readings of a statement share. */
-export function endingOf(said: Pick<Said, "text" | "predicate" | "object">): string {
-  return digest(/\w+$|.$/u.exec(plainWords(phraseOf(said)).slice(-20))?.[0] ?? "", 3);
 }
 
 export function readingsOf(said: Said, lineage: Lineage): Reading[] {
@@ -56,7 +51,7 @@ export function readingsOf(said: Said, lineage: Lineage): Reading[] {
 }
 
 /** "mira" and "voss" are short for "mira voss", but "mira" is not for "mira's brother", nor "room" for "room 2". */
-function isShortFor(short: string, long: string): boolean {
+export function isShortFor(short: string, long: string): boolean {
   if (long.length <= short.length || !long.includes(short)) return false;
   const [few, all] = [short.replaceAll("_", " "), long.replaceAll("_", " ")];
   return (all.startsWith(`${few} `) || all.endsWith(` ${few}`)) && !/\d|'s |s' /.test(all.replace(few, ""));

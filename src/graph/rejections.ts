@@ -4,7 +4,8 @@ import { digest, quoted } from "../base/text.ts";
 import { nameKey } from "./entities.ts";
 import { type Claim, endsOf, predicateKey } from "./facts.ts";
 import { Lineage, type Said } from "./lineage.ts";
-import { compareSubjects, endingOf, plainWords, readingsOf } from "./readings.ts";
+import { compareSubjects, phraseOf, plainWords, readingsOf } from "./readings.ts";
+import { endingOf, endingsIn, Rewording } from "./rewordings.ts";
 import type { Entity, Rejection, Statement } from "./schema.ts";
 import type { View } from "./view.ts";
 import type { Writer } from "./writer.ts";
@@ -33,7 +34,7 @@ export async function statementsOf(
   }));
 }
 
-/** The rejections that a statement repeats, and those that it repeats if two names mean one thing. */
+/** The rejections that a statement repeats, and those that it repeats if two names or wordings mean one thing. */
 export type Repeated = Record<"same" | "likely", Rejection[]>;
 
 export async function matchRejections(view: View, statements: readonly Said[]): Promise<Repeated[]> {
@@ -41,21 +42,29 @@ export async function matchRejections(view: View, statements: readonly Said[]): 
   if (alike.length === 0) return statements.map(() => ({ same: [], likely: [] }));
   const lineage = new Lineage(view);
   await lineage.load([...statements, ...alike]);
-  const rejected = groupBy(
-    alike.flatMap((rejection) => readingsOf(rejection, lineage).map((reading) => ({ rejection, reading }))),
-    ({ reading }) => reading.says,
-  );
+  const all = alike.flatMap((rejection) => readingsOf(rejection, lineage).map((reading) => ({ rejection, reading })));
+  const rejected = groupBy(all, ({ reading }) => reading.says);
+  const byEnding = groupBy(all, ({ rejection }) => endingOf(rejection));
   const readings = statements.map((said) => readingsOf(said, lineage).filter(({ says }) => rejected.has(says)));
-  const openings = distinct(readings.flat().map(({ other }) => other && nameKey(other.name)));
+  const openings = distinct(
+    [...readings.flat(), ...all.map(({ reading }) => reading)].map(({ other }) => other && nameKey(other.name)),
+  );
   const named = new Set((await view.find("entities", "name_key", openings)).map((entity) => entity.name_key));
   const isEntity = (name: string): boolean => named.has(nameKey(name));
-  return readings.map((own) => {
+  return statements.map((said, index) => {
     const found: Repeated = { same: [], likely: [] };
-    for (const fresh of own) {
+    for (const fresh of readings[index] ?? []) {
       for (const { rejection, reading } of rejected.get(fresh.says) ?? []) {
         const verdict = compareSubjects(fresh, reading, isEntity);
         if (verdict) found[verdict].push(rejection);
       }
+    }
+    if (found.same.length > 0) return found;
+    const text = new Rewording(phraseOf(said), lineage.namesOf(said.about, said.subject_id));
+    for (const { rejection, reading } of distinct(endingsIn(said)).flatMap((ending) => byEnding.get(ending) ?? [])) {
+      // A correction often adds to the old words, and the other end of a relation is one name.
+      const whole = isCorrected(rejection) || said.text === null;
+      if (text.repeats(reading, isEntity, whole)) found.likely.push(rejection);
     }
     return found;
   });
@@ -65,7 +74,7 @@ export async function matchRejections(view: View, statements: readonly Said[]): 
 async function endingAlike(view: View, statements: readonly Said[]): Promise<Rejection[]> {
   if (!view.project.has_rejections || statements.length === 0) return [];
   const alike = byId([
-    ...(await view.find("rejections", "ending", distinct(["", ...statements.map(endingOf)]))),
+    ...(await view.find("rejections", "ending", distinct(["", ...statements.flatMap(endingsIn)]))),
     ...(await view.find("rejections", "wording", distinct(statements.map(({ wording }) => wording)))),
   ]);
   return [...alike.values()].sort((a, b) => a.id - b.id);

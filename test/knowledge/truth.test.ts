@@ -25,13 +25,23 @@ test.each([
   ["Ludwig van Beethoven", "thing", "Frankfurt/Oder", "place", "locality"],
   ["Kim", "team member", "Singapore", "city", "locality"],
   ["Kim", "person", "Bavaria", "federal state", "region"],
-  ...["Österreich", "the Netherlands", "U.S.A.", "UK", "Allemagne", "日本", "Europe", "Scotland"].map((name) => [
+  ...Object.entries({
+    country: "Österreich|the Netherlands|U.S.A.|UK|Allemagne|日本|Scotland|Mexico",
+    continent: "Europe",
+    region: `Texas|Bayern|Bavaria|Lombardia|Lombardy|Ontario|Virginia|Montana|Florida|Victoria|Catalunya|Guangdong|Kerala|Kent|Tirol|New York State|Osaka Prefecture|Comunidad de Madrid|Texas, USA`,
+    locality: `Berlin|Wien|Vienna|New York|Tokyo|Madrid|Osaka|Leeds|Zürich|Genève|Praha|Lisboa|Moscow|Seoul|Beijing|São Paulo|Buenos Aires|Mexico City|Ciudad de México|Portland|Manchester|London|Paris|Milano|Singapore|Singapur|Hong Kong|Luxembourg|Monaco|Austin, Texas|A Coruña|the Bronx|new york|Hallstatt`,
+  }).flatMap(([kind, names]) => names.split("|").map((name) => ["Kim", "thing", name, "thing", kind])),
+  ...["a small flat", "A small flat", "Shared house", "eine Wohnung", "her parents' house", "abroad"].map((name) => [
     "Kim",
-    "thing",
+    "person",
     name,
-    "place",
-    "region",
+    "thing",
+    undefined,
   ]),
+  ["Kim", "person", "a small flat", "apartment", undefined],
+  ["Jonas", "Mitarbeiter", "München", "thing", "locality"],
+  ["Rex", "dog", "Leeds", "thing", "locality"],
+  ["Billing", "service", "Gateway", "thing", undefined],
   ["Kim", "person", "Emacs", "place", undefined],
   ["Kim", "person", "Zed", "editor", undefined],
   ["Config", "thing", "src/config", "thing", undefined],
@@ -97,6 +107,18 @@ describe.each(databases)("on $name", ({ createDatabase }) => {
 
     for (const to of ["auth.ts", "middleware"]) await say(agent, livesIn(to, { about: "auth logic" }));
     expect(await homes(agent, "auth logic")).toEqual(["auth.ts", "middleware"]);
+  });
+
+  test("a region ends neither its city nor its country, and the reply names the homes that still hold", async () => {
+    const { agent } = await start();
+    const [austin, usa] = (await say(agent, livesIn("Austin"), livesIn("USA"))).facts;
+    expect(usa.reason).toBeUndefined();
+    const [texas] = (await say(agent, livesIn("Texas"))).facts;
+    expect(await homes(agent)).toEqual(["Austin", "Texas", "USA"]);
+    expect(texas.reason).toContain(`[${usa.id}] "USA", [${austin.id}] "Austin". If no longer true, use revise`);
+    await agent.call("revise", { edits: [usa, texas].map(({ id }) => ({ action: "end", id })) });
+    const [moved] = (await say(agent, livesIn("Singapore"))).facts;
+    expect(moved).toEqual({ id: moved.id, status: "added", ended: [austin.id] });
   });
 
   test.each(["keep", "pin"])("after %s, an agent's new value waits, and a country needs not", async (approve) => {

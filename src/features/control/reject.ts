@@ -29,7 +29,7 @@ export const reject = defineOp({
     ids: idsField,
     reason: filled(redacted(limited("name")))
       .optional()
-      .describe("What an agent that writes it again is told"),
+      .describe("Why. An agent that repeats the fact is shown this reason, so put nothing private in it"),
   }),
   output: z.object({ change: changeField, rejected: z.int() }),
 

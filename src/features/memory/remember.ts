@@ -1,16 +1,17 @@
-import { z } from "zod";
 import { invalid } from "../../base/errors.ts";
 import { redactedNotice } from "../../base/secrets.ts";
 import { optionalTime } from "../../base/time.ts";
 import { endingAt, startingAt } from "../../graph/facts.ts";
-import type { Writer } from "../../graph/writer.ts";
-import { type Item, type ItemOutcome, placeItems } from "../../knowledge/facts/place.ts";
+import { type Writer } from "../../graph/writer.ts";
+import { notesOnEarlierHomes } from "../../knowledge/facts/earlier-homes.ts";
+import { placeItems, type Item, type ItemOutcome } from "../../knowledge/facts/place.ts";
 import { checkPeriod } from "../../knowledge/facts/timeline.ts";
-import { findParaphrases, type Paraphrases, type PossibleParaphrase, Screen } from "../../knowledge/review/screen.ts";
+import { Screen, findParaphrases, type Paraphrases, type PossibleParaphrase } from "../../knowledge/review/screen.ts";
 import { searchService } from "../../knowledge/search.ts";
 import { cite } from "../../knowledge/sources/quotes.ts";
-import { changeField, changeLine, defineOp, filled, limited, type OpContext, redacted } from "../../ops/define.ts";
+import { changeField, changeLine, defineOp, filled, limited, redacted, type OpContext } from "../../ops/define.ts";
 import { redactedApart, redactedValue } from "./redacted-facts.ts";
+import { z } from "zod";
 
 const label = filled(redacted(limited("name")));
 
@@ -19,7 +20,7 @@ const item = z.object({
   type: label.optional().describe("Its type, such as person"),
   tags: z.array(label).optional().describe("Its tags"),
   text: filled(limited("fact")).optional().describe("One self-contained statement. Give this, or relation and to"),
-  relation: label.optional().describe("Such as works_at. A new lives_in ends the old one"),
+  relation: label.optional().describe("Such as works_at. A new lives_in may end the old"),
   to: filled().optional().describe("Name at the other end of the relation"),
   toType: label.optional().describe("Type of that other end"),
   validFrom: z.string().optional().describe("ISO date when it became true"),
@@ -120,8 +121,10 @@ async function store(
   const { passed, held } = (await screen?.sift(items, paraphrases)) ?? { passed: items, held: [] };
   const { created, outcomes, added } = await placeItems(tx, passed, notice);
   const similar = await search.similar(tx, [...added.values()]);
+  const notes = await notesOnEarlierHomes(tx, [...added.values()]);
   const placed = outcomes.map((result, index) => ({
     ...result,
+    reason: [result.reason, notes.get(added.get(index)?.id ?? 0)].filter(Boolean).join(" ") || undefined,
     similar: similar.get(added.get(index)?.id ?? 0)?.map(({ id, text }) => ({ id: tx.publicId("fact", id), text })),
   }));
   let next = 0;

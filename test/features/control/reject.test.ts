@@ -138,6 +138,36 @@ describe.each(databases)("rejections on $name", ({ createDatabase }) => {
       expect(facts[index].status, `${about}: ${text}`).toMatch(status);
   });
 
+  test.each([
+    ["Lena", "Is pregnant"],
+    ["Lena", "Lena’s pregnant now."],
+    ["Team", "Lena is pregnant"],
+  ])("of %s: %s hold against small changes of wording, and inside a longer text", async (about, text) => {
+    const { owner, agent } = await ownerAndAgent(await createDatabase());
+    await remember(agent, { about: "Lena", text: "Rows" });
+    const { ids } = await remember(agent, { about, text }, { about: "Tomás", text: "Tomás is getting divorced" });
+    await owner.call("reject", { ids });
+    const held = [
+      ...["Lena's pregnant", "She's pregnant", "Is now pregnant", "Is pregnant with twins"].map((one) => ["Lena", one]),
+      ["Lena", "Starts leave in May and is pregnant"],
+      ["Team", "Lena is pregnant and starts leave in May"],
+      ["Team", "Oskar says that Lena is pregnant, so we hire"],
+      ["Tomas", "Tomás is getting divorced"],
+      ["Tomas", "He's getting divorced"],
+    ];
+    const added = [
+      ...["Isn't pregnant", "Is no longer pregnant", "Her sister is pregnant"].map((one) => ["Lena", one]),
+      ["Lena", "Lena's pregnant sister visits"],
+      ["Team", "It is not true that Lena is pregnant"],
+      ["Team", "The sister of Lena is pregnant"],
+      ["Team", "Ann is pregnant and starts leave in May"],
+      ["Ann", "She's pregnant"],
+    ];
+    const { facts } = await remember(agent, ...[...held, ...added].map(([about, text]) => ({ about, text })));
+    for (const [index, one] of [...held, ...added].entries())
+      expect(facts[index].status, one.join(": ")).toMatch(index < held.length ? /rejected|pending/ : /added/);
+  });
+
   test("from format 1 hold in the same way", async () => {
     const file = join(scratchFolder(), "old.jsonl");
     await (await rejecting({ about: "Mira", text: `Mira ${LEAVING}` })).owner.call("export", { file });
