@@ -8,6 +8,7 @@ const CITIES = "node_modules/city-timezones/data/cityMap.json";
 const RANK =
   /(?:^| )(?:province|prefecture|region|state|county|governorate|department|district|oblast'?|kra[ijy]|sheng|län|voivodeship|community|comunidad|canton)(?: of| de)?(?= |$)/giu;
 const CITY = /\b(?:city|ciudad|stadt|shi)\b/i;
+const LARGE = 100_000;
 
 const read = (path) => JSON.parse(readFileSync(path, "utf8"));
 const fold = (name) => name.normalize("NFD").toLowerCase().replace(/\P{L}/gu, "");
@@ -43,12 +44,12 @@ export function buildPlaces() {
     if (full.some((one) => CITY.test(one) || called(one).some(isOwn))) return full.filter((one) => bare(one) !== one);
     // Portland is a parish of Jamaica, but far more people mean the city.
     return [...full, ...full.map(bare)].filter(
-      (one) => bare(one) !== one || !called(one).some(({ pop }) => pop > size),
+      (one) => bare(one) !== one || !called(one).some(({ pop }) => pop > Math.max(size, LARGE)),
     );
   });
 
   const list = (names) => JSON.stringify([...new Set(names)].filter(Boolean).join("|"));
-  const large = cities.filter(({ pop }) => pop >= 100_000).map(({ city }) => city);
+  const large = cities.filter(({ pop }) => pop >= LARGE).map(({ city }) => city);
   writeFileSync(
     "src/graph/place-names.js",
     `export const REGION_NAMES = ${list(regions)};\nexport const CITY_NAMES = ${list(large)};\n`,

@@ -28,7 +28,7 @@ test.each([
   ...Object.entries({
     country: "Österreich|the Netherlands|U.S.A.|UK|Allemagne|日本|Scotland|Mexico",
     continent: "Europe",
-    region: `Texas|Bayern|Bavaria|Lombardia|Lombardy|Ontario|Virginia|Montana|Florida|Victoria|Catalunya|Guangdong|Kerala|Kent|Tirol|New York State|Osaka Prefecture|Comunidad de Madrid|Texas, USA`,
+    region: `Texas|Bayern|Bavaria|Lombardia|Lombardy|Ontario|Virginia|Montana|Florida|Victoria|Catalunya|Guangdong|Kerala|Kent|Cornwall|Tirol|New York State|Osaka Prefecture|Comunidad de Madrid|Texas, USA`,
     locality: `Berlin|Wien|Vienna|New York|Tokyo|Madrid|Osaka|Leeds|Zürich|Genève|Praha|Lisboa|Moscow|Seoul|Beijing|São Paulo|Buenos Aires|Mexico City|Ciudad de México|Portland|Manchester|London|Paris|Milano|Singapore|Singapur|Hong Kong|Luxembourg|Monaco|Austin, Texas|A Coruña|the Bronx|new york|Hallstatt`,
   }).flatMap(([kind, names]) => names.split("|").map((name) => ["Kim", "thing", name, "thing", kind])),
   ...["a small flat", "A small flat", "Shared house", "eine Wohnung", "her parents' house", "abroad"].map((name) => [
