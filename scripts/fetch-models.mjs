@@ -7,7 +7,7 @@ const contents = `
   import { loadSettings } from "./src/settings/settings.ts";
   const settings = loadSettings({ home: ".cache", reranker: "local" }, {});
   const models = openModels(settings, process.env, plainLog("info"));
-  await Promise.all([models.embedder.embed(["text"], "query"), models.reranker.score("query", ["text"])]).finally(models.close);
+  await Promise.all([...[models.embedder, models.multilingual].map((model) => model?.embed(["text"], "query")), models.reranker.score("query", ["text"])]).finally(models.close);
 `;
 const outfile = ".cache/fetch-models.mjs";
 await build({

@@ -9,6 +9,7 @@ export const embeddingProgress = z.object({
   embedded: z.int(),
   waiting: z.int(),
   refused: z.int().describe("Texts that the model would not take"),
+  download: z.string().optional().describe("Why the model must first be downloaded, and its size"),
   problem: z.string().optional().describe("Why embedding has paused"),
 });
 export type EmbeddingProgress = z.output<typeof embeddingProgress>;
@@ -21,7 +22,11 @@ export interface Search {
    * For each text, the index of the one of its `others` that it paraphrases, or -1; or why the model could not say.
    * Absent if embeddings are off. Call it outside any transaction.
    */
-  paraphrases?(asked: readonly { text: string; others: string[] }[], signal: AbortSignal): Promise<number[] | string>;
+  paraphrases?(
+    project: string,
+    asked: readonly { text: string; others: string[] }[],
+    signal: AbortSignal,
+  ): Promise<number[] | string>;
   /** The stems of the words that carry a text's meaning. */
   termsOf(text: string): string[];
   /** Undefined if embeddings are off. */
@@ -32,7 +37,7 @@ export const searchService = defineService<Search>("search");
 
 export function describeProgress(progress: EmbeddingProgress | undefined): string {
   if (!progress) return "Embeddings: off";
-  const { model, embedded, waiting, refused, problem } = progress;
+  const { model, embedded, waiting, refused, download, problem } = progress;
   const counts = `${count(embedded, "item")} embedded, ${waiting} waiting${refused > 0 ? `, ${refused} refused` : ""}`;
-  return `Embeddings: ${model}, ${counts}${problem ? `. Paused: ${problem}` : ""}`;
+  return `Embeddings: ${model}, ${counts}${download ? `. Not downloaded yet: ${download}` : ""}${problem ? `. Paused: ${problem}` : ""}`;
 }

@@ -3,7 +3,7 @@ import { isAbsolute } from "node:path";
 import { type Check, check, failed, note, ok, problem, type Verdict } from "../base/checks.ts";
 import { messageOf } from "../base/errors.ts";
 import type { Settings } from "../settings/settings.ts";
-import { DEFAULT_EMBEDDER, DEFAULT_RERANKER } from "./known.ts";
+import { DEFAULT_EMBEDDER, DEFAULT_RERANKER, DOWNLOADS, MULTILINGUAL_EMBEDDER } from "./known.ts";
 import { obstacleTo, type Service, serviceOf } from "./language/service.ts";
 import { findNativeRuntime, hubOf } from "./local/local.ts";
 import { folderOf, identify, REQUIRED_FILES, SAFETENSORS_FILE } from "./local/source.ts";
@@ -59,6 +59,15 @@ function checkAbsent(role: Role, source: string, settings: Settings, env: NodeJS
   );
 }
 
+/** Its absence is no fault, since most stores never need it. */
+function checkMultilingual(settings: Settings, env: NodeJS.ProcessEnv): Verdict | Promise<Verdict> {
+  const source = MULTILINGUAL_EMBEDDER;
+  if (existsSync(folderOf(source, settings.modelCache))) return checkLocal("embeddings", source, settings, env);
+  if (hubOf(env).offline)
+    return ok(`HF_HUB_OFFLINE forbids fetching ${source}, so all projects use the English model.`);
+  return ok(`${source} is fetched if a project needs it: ${DOWNLOADS[source]}.`);
+}
+
 function checkService(service: Service, settings: Settings): Verdict {
   const obstacle = obstacleTo(service, settings);
   if (obstacle) return failed(obstacle);
@@ -79,6 +88,9 @@ export async function checkModels(settings: Settings, env: NodeJS.ProcessEnv): P
       if (embedder !== "openai") return ok("Off, so recall goes by words.");
       return checkService(serviceOf(embedder, embeddings, settings, env), { ...settings, spendingCap: undefined });
     }),
+    ...(settings.embeddings === "local"
+      ? [await check("other languages", () => checkMultilingual(settings, env))]
+      : []),
     await check("reranker", () =>
       reranker === "local" ? checkLocal("reranker", reranking || DEFAULT_RERANKER, settings, env) : ok("Off."),
     ),

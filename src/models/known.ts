@@ -1,12 +1,19 @@
 import type { Purpose, Scale } from "./models.ts";
 
 export const DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2";
+export const MULTILINGUAL_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2";
 export const DEFAULT_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2";
 
 /** Every installation gets the same defaults, whatever their publishers upload later. */
 export const REVISIONS: Record<string, string> = {
   [DEFAULT_EMBEDDER]: "751bff37182d3f1213fa05d7196b954e230abad9",
+  [MULTILINGUAL_EMBEDDER]: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
   [DEFAULT_RERANKER]: "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+};
+
+/** What users are told of a large download that they did not ask for. */
+export const DOWNLOADS: Record<string, string> = {
+  [MULTILINGUAL_EMBEDDER]: "it reads languages other than English, and is a 480 MB download kept as 128 MB",
 };
 
 /** What a model's files may not say about it. */

@@ -14,6 +14,8 @@ export interface Embedder {
   /** Differs whenever vectors would not be comparable. */
   readonly id: string;
   readonly scale: Scale;
+  /** For a model that nobody chose and that is large: what to tell the user before it is fetched. */
+  readonly download?: string;
   /** Where the model is now. One that is still on the hub is downloaded by the first call. */
   whereabouts(): "disk" | "hub" | "server";
   /** Of a server's model: the most that embedding these documents can take. */
@@ -56,6 +58,8 @@ export interface LanguageModel {
 /** Nothing is loaded until the first call. An aborted call returns at once, while a download or load carries on. */
 export interface Models {
   embedder?: Embedder;
+  /** For projects that are not in English. Absent if the setting names a model, or if it is absent and may not be fetched. */
+  multilingual?: Embedder;
   reranker?: Reranker;
   language?: LanguageModel;
   close(): Promise<void>;

@@ -4,11 +4,11 @@ import { isAbsolute } from "node:path";
 import type { Log } from "../base/log.ts";
 import { masked } from "../base/secrets.ts";
 import type { Settings } from "../settings/settings.ts";
-import { DEFAULT_EMBEDDER, DEFAULT_RERANKER, traitsOf } from "./known.ts";
+import { DEFAULT_EMBEDDER, DEFAULT_RERANKER, DOWNLOADS, MULTILINGUAL_EMBEDDER, traitsOf } from "./known.ts";
 import type { LanguageClient } from "./language/client.ts";
 import { obstacleTo, serviceOf } from "./language/service.ts";
 import type { LocalModels } from "./local/local.ts";
-import { folderOf, identify } from "./local/source.ts";
+import { folderOf, identify, isOffline } from "./local/source.ts";
 import type { Embedder, LanguageModel, Models, Reranker } from "./models.ts";
 import type { OpenAiEmbeddings } from "./openai.ts";
 import { costOf, listPrice } from "./prices.ts";
@@ -29,6 +29,7 @@ export function openModels(settings: Settings, env: NodeJS.ProcessEnv, log: Log)
     return {
       id,
       scale: traitsOf(name).scale,
+      download: DOWNLOADS[source],
       whereabouts: () => (isAbsolute(source) || existsSync(folderOf(source, settings.modelCache)) ? "disk" : "hub"),
       embed: (texts, purpose, signal) =>
         until([signal, closing.signal], async (wanted) => (await local()).embed(source, texts, purpose, wanted)),
@@ -86,7 +87,9 @@ export function openModels(settings: Settings, env: NodeJS.ProcessEnv, log: Log)
   const [llmProvider, llm] = split(settings.llm);
   const [provider, model] = split(settings.embeddings);
   const [rerankerProvider, rerankerModel] = split(settings.reranker);
+  const multilingual = settings.embeddings === "local" ? localEmbedder(MULTILINGUAL_EMBEDDER) : undefined;
   return {
+    multilingual: isOffline(env) && multilingual?.whereabouts() === "hub" ? undefined : multilingual,
     embedder:
       provider === "local"
         ? localEmbedder(model || DEFAULT_EMBEDDER)

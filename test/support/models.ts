@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished, test } from "vitest";
 import { plainLog } from "../../src/base/log.ts";
-import { DEFAULT_EMBEDDER, DEFAULT_RERANKER } from "../../src/models/known.ts";
+import { DEFAULT_EMBEDDER, DEFAULT_RERANKER, MULTILINGUAL_EMBEDDER } from "../../src/models/known.ts";
 import { folderOf } from "../../src/models/local/source.ts";
 import { openModels } from "../../src/models/open.ts";
 import { loadSettings } from "../../src/settings/settings.ts";
@@ -17,6 +17,8 @@ export const haveModels = existsSync(embedderFolder) && existsSync(rerankerFolde
 
 /** A test that needs the default models, and is skipped without them. */
 export const modelTest = test.skipIf(!haveModels);
+
+export const multilingualTest = test.skipIf(!haveModels || !existsSync(folderOf(MULTILINGUAL_EMBEDDER, modelCache)));
 
 /** Turns on the default embedder. Add `CAIRN_RERANKER: "local"` for the reranker. */
 export const localModelEnv = { CAIRN_EMBEDDINGS: "local", CAIRN_MODEL_CACHE: modelCache, HF_HUB_OFFLINE: "1" };

@@ -67,7 +67,7 @@ export const remember = defineOp({
     if (secrets > 0) context.notice(redactedNotice(secrets));
     const { suspects, ...stored } = await context.graph.write((tx) => store(tx, items, source, context));
     // A model is never awaited under the lock, so an attempt that found suspects stopped short of writing.
-    const paraphrases = suspects && (await findParaphrases(suspects, context));
+    const paraphrases = suspects && (await findParaphrases(context.graph.scope.project, suspects, context));
     return suspects ? context.graph.write((tx) => store(tx, items, source, context, paraphrases)) : stored;
   },
 

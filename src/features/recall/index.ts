@@ -9,7 +9,7 @@ import { followTags } from "./indexes/tags.ts";
 import { followWords } from "./indexes/word-index.ts";
 import { recall as recallOp } from "./recall.ts";
 import { similarFacts } from "./similar.ts";
-import { Indexer, index, indexerService, paraphrases, vectorIndex, vectorTables } from "./vectors/index.ts";
+import { Indexer, Indexers, index, indexerService, paraphrases, vectorIndex, vectorTables } from "./vectors/index.ts";
 import { termsOf } from "./words/terms.ts";
 
 export { briefingFacts, factsBearingOn, subjectWords } from "./for-hooks.ts";
@@ -22,17 +22,20 @@ export { indexerService };
 
 const indexer = offer(
   indexerService,
-  ({ db, models, settings }) => models.embedder && new Indexer(db, models.embedder, settings.spendingCap),
+  ({ db, models: { embedder, multilingual }, settings }) =>
+    embedder &&
+    new Indexers(db, new Indexer(db, embedder, settings.spendingCap), multilingual && new Indexer(db, multilingual)),
   (started) => started?.close(),
 );
 
 const search = offer(searchService, ({ use }) => {
-  const indexer = use(indexerService);
+  const indexers = use(indexerService);
   return {
     similar: similarFacts,
     termsOf,
-    paraphrases: indexer && ((asked, signal) => paraphrases(indexer, asked, signal)),
-    progress: async (view) => indexer?.progress(view),
+    paraphrases:
+      indexers && (async (project, asked, signal) => paraphrases(await indexers.named(project), asked, signal)),
+    progress: async (view) => (await indexers?.of(view))?.progress(view),
   };
 });
 

@@ -14,7 +14,8 @@ import { parse, topicOf } from "./ranking/question.ts";
 import { RERANKED, rerank } from "./ranking/rerank.ts";
 import { type SearchRequest, search } from "./ranking/search.ts";
 import { embedQuery } from "./vectors/index.ts";
-import { indexerService } from "./vectors/indexer.ts";
+import { indexerService } from "./vectors/indexers.ts";
+import type { QueryVector } from "./vectors/nearest.ts";
 
 const DEFAULT_LIMIT = 10;
 /** Bounds the work of one call; the cursor gives the rest. */
@@ -56,7 +57,9 @@ export const recall = defineOp({
       const [stage = 0, place = 0] = page.from.slice(index * 2);
       const graph = index === 0 ? context.graph : context.graph.in(project);
       const read = (from: number, most: number): Promise<Ranked[]> =>
-        graph.read((view) => find(view, asked, wanted, [stage, from], most));
+        graph.read((view) =>
+          find(view, asked && { ...asked, vector: asked.vectors?.get(project) }, wanted, [stage, from], most),
+        );
       let list: Ranked[] = [];
       if (stage !== EXHAUSTED && asked && reranker && place < RERANKED) {
         const reranked = await rerank(
@@ -88,12 +91,16 @@ export const recall = defineOp({
   text: ({ results }) => results.map(resultLine).join("\n") || "Nothing found.",
 });
 
+/** With the vector for each project, since two may use different models. */
+type Prepared = SearchRequest & { vectors?: Map<string, QueryVector> };
+
 /** All that waits for a model or a parser, which a transaction must not. */
-async function prepare(query: string, weights: Weights, context: OpContext): Promise<SearchRequest> {
+async function prepare(query: string, weights: Weights, context: OpContext): Promise<Prepared> {
   const parsed = await parse(query, Date.now());
   if (!context.runtime.use(indexerService) || weights.meaning === 0) return { parsed, weights };
   const topic = await context.graph.read((view) => topicOf(view, parsed));
-  return { parsed, weights, vector: await embedQuery(context, topic) };
+  const vectors = await embedQuery(context, topic);
+  return { parsed, weights, vectors, vector: vectors.get(context.graph.scope.project) };
 }
 
 async function find(

@@ -30,10 +30,11 @@ export interface PossibleParaphrase {
 export type Paraphrases = Map<number, number>;
 
 export async function findParaphrases(
+  project: string,
   suspects: PossibleParaphrase[],
   { runtime, notice, signal }: Pick<OpContext, "runtime" | "notice" | "signal">,
 ): Promise<Paraphrases> {
-  const found = (await runtime.use(searchService).paraphrases?.(suspects, signal)) ?? [];
+  const found = (await runtime.use(searchService).paraphrases?.(project, suspects, signal)) ?? [];
   if (typeof found === "string") notice(`Rejected facts were compared by words only, not meaning. ${found}`);
   const closest = typeof found === "string" ? [] : found;
   return new Map(suspects.flatMap(({ index, ids }, n) => distinct([ids[closest[n] ?? -1]]).map((id) => [index, id])));

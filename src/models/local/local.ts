@@ -6,10 +6,11 @@ import { isAbsolute, join } from "node:path";
 import { CairnError, messageOf } from "../../base/errors.ts";
 import type { Log } from "../../base/log.ts";
 import { modelError } from "../errors.ts";
+import { DOWNLOADS } from "../known.ts";
 import type { Purpose } from "../models.ts";
 import { Backoff, stopped } from "../waiting.ts";
 import type { Hub } from "./hub.ts";
-import { folderOf, identify } from "./source.ts";
+import { folderOf, identify, isOffline } from "./source.ts";
 import { TaskFailure, Thread } from "./thread.ts";
 
 const PRIORITY = { query: 3, load: 2, rerank: 1, document: 0 };
@@ -111,7 +112,9 @@ export class LocalModels {
   /** On a thread of its own, whose memory is freed afterwards. */
   async #install(source: string, folder: string): Promise<void> {
     if (this.#closed) throw stopped();
-    if (!isAbsolute(source) && !this.#hub.offline) this.#log.info({}, `Downloading ${source} into ${this.#cache}.`);
+    const why = DOWNLOADS[source] ? `: ${DOWNLOADS[source]}` : "";
+    if (!isAbsolute(source) && !this.#hub.offline)
+      this.#log.info({}, `Downloading ${source} into ${this.#cache}${why}.`);
     const staging = join(this.#cache, `.partial-${randomUUID()}`);
     const thread = new Thread();
     this.#installers.add(thread);
@@ -142,7 +145,7 @@ export function hubOf(env: NodeJS.ProcessEnv): Hub {
   return {
     endpoint: env.HF_ENDPOINT || "https://huggingface.co",
     token: env.HF_TOKEN?.trim(),
-    offline: /^(1|on|yes|true)$/i.test(env.HF_HUB_OFFLINE ?? ""),
+    offline: isOffline(env),
   };
 }
 

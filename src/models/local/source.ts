@@ -18,6 +18,10 @@ export const SAFETENSORS_FILE = "model.safetensors";
 const SAMPLES = 8;
 const SAMPLE_BYTES = 512;
 
+export function isOffline(env: NodeJS.ProcessEnv): boolean {
+  return /^(1|on|yes|true)$/i.test(env.HF_HUB_OFFLINE ?? "");
+}
+
 export function onnxIn(folder: string): string | undefined {
   return ONNX_FILES.find((file) => existsSync(join(folder, file)));
 }

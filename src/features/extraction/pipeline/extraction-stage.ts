@@ -127,7 +127,7 @@ async function answerKeeper(context: StageContext<ChunkCheckpoint>, earlier: Cou
     });
     // A model is never awaited under the lock, so that step stopped short of writing.
     if (suspects) {
-      const found = await findParaphrases(suspects, {
+      const found = await findParaphrases(await context.read(async ({ project }) => project.name), suspects, {
         runtime,
         signal: context.signal,
         notice: (text) => runtime.log.warn({}, text),

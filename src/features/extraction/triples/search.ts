@@ -47,7 +47,7 @@ export async function searchTriples(context: OpContext, search: TripleSearch): P
   const { query, limit, searchTypes = SEARCH_TYPES, weights } = search;
   const words = new QueryWords(query);
   const needsVector = searchTypes.includes("semantic") || searchTypes.includes("concept");
-  const vector = needsVector ? await embedQuery(context, query) : undefined;
+  const vector = needsVector ? (await embedQuery(context, query)).get(context.graph.scope.project) : undefined;
   return context.graph.read(async (view) => {
     const listers: Record<SearchType, () => Promise<number[]>> = {
       entity: () => byEntity(view, words, limit),

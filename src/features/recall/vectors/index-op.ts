@@ -1,14 +1,21 @@
 import { z } from "zod";
+import { distinct } from "../../../base/lists.ts";
 import { count, quoted } from "../../../base/text.ts";
 import { letOthersWrite } from "../../../db/pacing.ts";
 import { until } from "../../../models/waiting.ts";
 import { defineOp, type OpContext } from "../../../ops/define.ts";
 import type { Indexer } from "./indexer.ts";
-import { indexerService } from "./indexer.ts";
+import { indexerService } from "./indexers.ts";
 import { extendGraph } from "./neighbours.ts";
 import { holding, reading, survey } from "./projects.ts";
 import { type Backlog, backlogOf } from "./queue.ts";
 import { dropSet, findSet, setsOf } from "./store.ts";
+
+/** A project, with its indexer unless embeddings are off. */
+interface Chosen {
+  name: string;
+  indexer?: Indexer;
+}
 
 export const index = defineOp({
   name: "index",
@@ -21,7 +28,7 @@ export const index = defineOp({
   cli: { examples: ["", "--embeddings openai:text-embedding-3-small --prune"] },
   input: z.object({ prune: z.boolean().optional().describe("Then delete the vectors of every other model") }),
   output: z.object({
-    model: z.string().optional().describe("Absent if embeddings are off"),
+    model: z.string().optional().describe("The one or two that the projects use. Absent if embeddings are off"),
     embedded: z.int(),
     refused: z.int().describe("Texts that the model would not take. They are found by words only"),
     pruned: z.int().optional(),
@@ -29,11 +36,17 @@ export const index = defineOp({
 
   async run({ prune }, context) {
     const { db, use } = context.runtime;
-    const indexer = use(indexerService);
-    const model = indexer?.embedder.id;
-    const projects = (await survey(db, model ?? "")).map(({ name }) => name);
-    const result = indexer ? await embedAll(indexer, projects, context) : { embedded: 0, refused: 0 };
-    return { model, ...result, pruned: prune ? await pruneOthers(model, projects, context) : undefined };
+    const indexers = use(indexerService);
+    const projects: Chosen[] = [];
+    for (const { name } of await survey(db, "")) projects.push({ name, indexer: await indexers?.named(name) });
+    const models = distinct(projects.map(({ indexer }) => indexer?.embedder.id));
+    // The usual model goes first, so that a larger download which fails holds up nothing else.
+    projects.sort((a, b) => Number(a.indexer !== indexers?.usual) - Number(b.indexer !== indexers?.usual));
+    return {
+      model: models.sort().join(" and ") || indexers?.usual.embedder.id,
+      ...(await embedAll(projects, context)),
+      pruned: prune ? await pruneOthers(projects, context) : undefined,
+    };
   },
 
   text: ({ model, embedded, refused, pruned }) =>
@@ -47,21 +60,22 @@ export const index = defineOp({
 });
 
 async function embedAll(
-  indexer: Indexer,
-  projects: string[],
+  chosen: Chosen[],
   { runtime: { db }, progress, signal }: OpContext,
 ): Promise<{ embedded: number; refused: number }> {
-  const model = indexer.embedder.id;
+  const projects = chosen.flatMap(({ name, indexer }) =>
+    indexer ? { name, indexer, model: indexer.embedder.id } : [],
+  );
   async function sum(part: (backlog: Backlog) => number): Promise<number> {
     let total = 0;
-    for (const name of projects)
+    for (const { name, model } of projects)
       total += (await reading(db, name, async (view) => part(await backlogOf(view, await findSet(view, model))))) ?? 0;
     return total;
   }
   const total = await sum(({ waiting, refused }) => waiting + refused);
   const terms = { patienceMs: 0, refusedBefore: Date.now() };
   let embedded = 0;
-  for (const name of projects) {
+  for (const { name, indexer, model } of projects) {
     const report = (verb: string): void =>
       progress({ message: `${verb} ${quoted(name)}`, done: embedded, total: Math.max(total, embedded) });
     // A cancelled call leaves its batch to the indexer, which finishes it or gives it up at `close`.
@@ -76,12 +90,12 @@ async function embedAll(
   return { embedded, refused: await sum(({ refused }) => refused) };
 }
 
-async function pruneOthers(model: string | undefined, projects: string[], { runtime }: OpContext): Promise<number> {
+async function pruneOthers(projects: Chosen[], { runtime }: OpContext): Promise<number> {
   let pruned = 0;
-  for (const name of projects) {
+  for (const { name, indexer } of projects) {
     await holding(runtime.db, name, async (view) => {
       for (const set of await setsOf(view)) {
-        if (set.model === model) continue;
+        if (set.model === indexer?.embedder.id) continue;
         await dropSet(view, set);
         pruned += set.vectors;
       }

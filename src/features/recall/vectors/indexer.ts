@@ -1,16 +1,14 @@
+import { asCairnError } from "../../../base/errors.ts";
 import type { Database } from "../../../db/database.ts";
 import { letOthersWrite } from "../../../db/pacing.ts";
 import type { View } from "../../../graph/view.ts";
 import type { EmbeddingProgress } from "../../../knowledge/search.ts";
 import type { Embedder } from "../../../models/models.ts";
 import type { Usage } from "../../../models/usage.ts";
-import type { BackgroundTask } from "../../../ops/background.ts";
-import { defineService } from "../../../ops/services.ts";
 import { addUsage, Reservation } from "../../spending/index.ts";
 import { BlockCache } from "./blocks.ts";
 import { embedClaims } from "./embed.ts";
-import { extendGraph } from "./neighbours.ts";
-import { holding, reading, survey } from "./projects.ts";
+import { holding, reading } from "./projects.ts";
 import { backlogOf, claim, hasWork, release, settle, type Terms } from "./queue.ts";
 import { findSet } from "./store.ts";
 
@@ -40,6 +38,7 @@ export class Indexer {
   readonly #tasks = new Set<Promise<unknown>>();
   /** The batches under way, by project. */
   readonly #batches = new Map<string, Promise<Pass>>();
+  #fetching: Promise<void> | undefined;
   #size = BATCH.least * 2;
 
   constructor(db: Database, embedder: Embedder, spendingCap?: number) {
@@ -66,7 +65,9 @@ export class Indexer {
   async progress(view: View): Promise<EmbeddingProgress> {
     const model = this.embedder.id;
     const backlog = await backlogOf(view, await findSet(view, model));
-    return { model, ...backlog, problem: backlog.waiting > 0 ? this.problem : undefined };
+    if (backlog.waiting === 0) return { model, ...backlog };
+    const download = this.embedder.whereabouts() === "hub" ? this.embedder.download : undefined;
+    return { model, ...backlog, download, problem: this.problem };
   }
 
   /** The batch that this process is embedding for a project, if any. */
@@ -130,34 +131,18 @@ export class Indexer {
     return { claimed: claims.length, stored: stored ?? 0 };
   }
 
-  /** From now on the process embeds what waits, and extends the database's own index. */
-  inBackground(): BackgroundTask {
-    this.started = true;
-    const model = this.embedder.id;
-    /** The sequence at which each project's graph was last found complete. */
-    const graphed = new Map<string, number>();
-    let found = new Map<string, { behind: boolean; sequence: number }>();
-    return {
-      due: async () => {
-        found = new Map((await survey(this.#db, model)).map((state) => [state.name, state]));
-        return [...found].flatMap(([name, { behind, sequence }]) =>
-          behind || graphed.get(name) !== sequence ? name : [],
-        );
-      },
-      step: async (name) => {
-        const { behind = false, sequence = 0 } = found.get(name) ?? {};
-        const embedded = behind && (await this.pass(name)).claimed > 0;
-        if (graphed.get(name) === sequence) return embedded;
-        if (await extendGraph(this.#db, name, model)) return true;
-        graphed.set(name, sequence);
-        return embedded;
-      },
-      paused: (error) => {
-        this.problem = error.message;
-      },
-    };
+  /** Whether the model is here. If it is not, its download is started. */
+  fetch(): boolean {
+    if (this.embedder.whereabouts() !== "hub") return true;
+    this.#fetching ??= this.track((closing) => this.embedder.embed(["."], "query", closing))
+      .then(
+        () => undefined,
+        (cause: unknown) => asCairnError(cause).message,
+      )
+      .then((problem) => {
+        this.problem = problem;
+        this.#fetching = undefined;
+      });
+    return false;
   }
 }
-
-/** Undefined if embeddings are off. */
-export const indexerService = defineService<Indexer | undefined>("indexer");

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { asCairnError } from "../../../base/errors.ts";
-import { distinct } from "../../../base/lists.ts";
+import { distinct, groupBy } from "../../../base/lists.ts";
 import { count } from "../../../base/text.ts";
 import type { OpContext } from "../../../ops/define.ts";
 import type { Indexer } from "./indexer.ts";
-import { indexerService } from "./indexer.ts";
+import { indexerService } from "./indexers.ts";
 import type { QueryVector } from "./nearest.ts";
 import { holding, reading } from "./projects.ts";
 import { type Backlog, backlogOf, dropIfResized } from "./queue.ts";
@@ -29,28 +29,40 @@ async function within<T>(ms: number, work: Promise<T>, signal: AbortSignal): Pro
 }
 
 /**
- * Call outside any transaction. Undefined if embeddings are off or there is nothing to search; also, with a notice, if
- * the model cannot answer in time. Documents written a moment ago are embedded first.
+ * The text's vector for the project and for its fallback, by their names. Call outside any transaction. A project has none
+ * if embeddings are off or there is nothing to search; also, with a notice, if its model cannot answer in time. Documents
+ * written a moment ago are embedded first.
  */
-export async function embedQuery(context: OpContext, text: string): Promise<QueryVector | undefined> {
-  const { db, use } = context.runtime;
-  const indexer = use(indexerService);
-  if (!indexer) return undefined;
-  const { id: model, scale } = indexer.embedder;
-  const projects: (IndexState & { name: string })[] = [];
+export async function embedQuery(context: OpContext, text: string): Promise<Map<string, QueryVector>> {
+  const vectors = new Map<string, QueryVector>();
+  const states: IndexState[] = [];
   for (const name of distinct([context.graph.scope.project, context.fallbackProject])) {
-    const state = await stateOf(context, name, model);
-    if (state && state.embedded + state.waiting > 0) projects.push({ name, ...state });
+    const state = await stateOf(context, name);
+    if (state && state.embedded + state.waiting > 0) states.push(state);
   }
-  if (projects.length === 0) return undefined;
+  for (const [indexer, projects] of groupBy(states, (state) => state.indexer)) {
+    const vector = await embedWith(indexer, projects, context, text);
+    if (vector) for (const { name } of projects) vectors.set(name, vector);
+  }
+  return vectors;
+}
 
+async function embedWith(
+  indexer: Indexer,
+  projects: IndexState[],
+  context: OpContext,
+  text: string,
+): Promise<QueryVector | undefined> {
+  const { db } = context.runtime;
+  const { id: model, scale } = indexer.embedder;
   const answer = await askModel(indexer, [text], context.signal);
   if (typeof answer === "string") {
     context.notice(`Recall used words only, not meaning. ${answer}`);
     return undefined;
   }
   const vector = answer[0] as Float32Array;
-  for (const { name, ...before } of projects) {
+  for (const before of projects) {
+    const { name } = before;
     const resized = before.embedded > 0 && before.dimensions !== vector.length;
     if (before.waiting === 0 && !resized) continue;
     const work = indexer.track(async () => {
@@ -59,23 +71,28 @@ export async function embedQuery(context: OpContext, text: string): Promise<Quer
     });
     // Whatever stopped it, the notice below says what is missing.
     await within(CATCH_UP.ms, work, context.signal).catch(() => {});
-    const { waiting = 0 } = (await stateOf(context, name, model)) ?? {};
+    const { waiting = 0 } = (await stateOf(context, name)) ?? {};
     if (waiting > 0) context.notice(stillWaiting(waiting, indexer));
   }
   return { model, vector, scale, cache: indexer.cache };
 }
 
 interface IndexState extends Backlog {
+  name: string;
+  indexer: Indexer;
   dimensions: number;
   /** Written to since anyone last looked for documents to embed. */
   fresh: boolean;
 }
 
-function stateOf({ runtime }: OpContext, project: string, model: string): Promise<IndexState | undefined> {
-  return reading(runtime.db, project, async (view) => {
-    const set = await findSet(view, model);
+async function stateOf({ runtime }: OpContext, name: string): Promise<IndexState | undefined> {
+  const indexers = runtime.use(indexerService);
+  if (!indexers) return undefined;
+  return reading(runtime.db, name, async (view) => {
+    const indexer = await indexers.of(view);
+    const set = await findSet(view, indexer.embedder.id);
     const fresh = (set?.seen ?? 0) < view.project.counter;
-    return { ...(await backlogOf(view, set)), dimensions: set?.dimensions ?? 0, fresh };
+    return { ...(await backlogOf(view, set)), name, indexer, dimensions: set?.dimensions ?? 0, fresh };
   });
 }
 
@@ -108,7 +125,8 @@ export async function askModel(
   if (answer !== LATE) return answer;
   if (whereabouts === "hub") {
     const remedy = indexer.started ? "Try again shortly." : "To fetch it, run: cairn index";
-    return `The embedding model ${embedder.id} has not been downloaded yet. ${remedy}`;
+    const why = embedder.download ? `: ${embedder.download}` : "";
+    return `The embedding model ${embedder.id} has not been downloaded yet${why}. ${remedy}`;
   }
   indexer.late = true;
   return `The embedding model ${embedder.id} did not answer in time. Try again shortly.`;

@@ -1,3 +1,6 @@
+import { foldAccents } from "../../../base/text.ts";
+import type { Language } from "./languages.ts";
+
 /** Words that say how a thing is asked, not what about. They still count inside names. */
 export const STOP_WORDS: ReadonlySet<string> = new Set(
   `a about after again all also am an and any are aren't as at be because been before being both but by can can't could
@@ -10,3 +13,14 @@ export const STOP_WORDS: ReadonlySet<string> = new Set(
   would wouldn't you you'd you'll you're you've your yours yourself yourselves
   的 了 是 在 和 我 你 他 她 它 吗 呢 吧 有 这 那 什么`.split(/\s+/),
 );
+
+const folded = new Map<Language, ReadonlySet<string>>();
+
+export function stopWordsOf(language: Language): ReadonlySet<string> {
+  const { stopWords, asking = "" } = language;
+  const words =
+    folded.get(language) ??
+    new Set(foldAccents(`${stopWords.join("\n")}\n${asking.replaceAll(" ", "\n")}`).split(/\n\s*/));
+  folded.set(language, words);
+  return words;
+}

@@ -88,7 +88,7 @@ export class RequestWork {
 
   /** What a server's indexer would do in the background. Whatever is left, the next search or stage takes up. */
   async #embed(project: string, stop: AbortSignal): Promise<void> {
-    const indexer = this.#app.runtime.use(indexerService);
+    const indexer = await this.#app.runtime.use(indexerService)?.named(project);
     const stopped = once(stop, "abort").then(() => undefined);
     while (indexer && !stop.aborted) {
       const pass = await Promise.race([indexer.pass(project).catch(() => undefined), stopped]);

@@ -1,0 +1,66 @@
+import { LRUCache } from "lru-cache";
+import { groupBy } from "../../../base/lists.ts";
+import { cacheKeyOf } from "../../../graph/rebuild.ts";
+import type { View } from "../../../graph/view.ts";
+import { languageOf } from "../words/detect.ts";
+import type { Language } from "../words/languages.ts";
+import { KINDS } from "./tables.ts";
+
+/** A project's texts are sampled at up to this many evenly spaced places. */
+const SAMPLE = { places: 8, texts: 96 };
+/** A text this long is more than a borrowed phrase, and counts as two. */
+const LONG_TEXT = 200;
+
+export interface ProjectLanguages {
+  /** The share of its texts that are plainly not English. 0 while there is only one short one. */
+  foreign: number;
+  /** The languages of those texts, the commonest first. */
+  languages: Language[];
+}
+
+const known = new LRUCache<string, ProjectLanguages>({ max: 1000 });
+
+/** What a project is written in. Every process takes the same sample, and takes it again as the project grows. */
+export async function languagesOf(view: View): Promise<ProjectLanguages> {
+  const { counter } = view.project;
+  const step = 2 ** Math.max(0, Math.floor(Math.log2(counter + 1)) - 5);
+  const last = Math.ceil(counter / step) * step;
+  const key = `${cacheKeyOf(view.project)} ${last}`;
+  const found = known.get(key) ?? tally(await sample(view, last));
+  known.set(key, found);
+  return found;
+}
+
+async function sample(view: View, last: number): Promise<string[]> {
+  const stride = 2 ** Math.ceil(Math.log2(Math.max(SAMPLE.texts, last / SAMPLE.places)));
+  const places = Math.ceil(last / stride);
+  const ids: number[] = [];
+  for (let place = 0; place < places; place++) {
+    const rows = await view.session.sql
+      .selectFrom("documents")
+      .select("id")
+      .where("project_id", "=", view.project.id)
+      .where("id", ">", place * stride)
+      .where("kind", "!=", KINDS.indexOf("entity"))
+      .orderBy("id")
+      .limit(Math.floor(SAMPLE.texts / places))
+      .execute();
+    ids.push(...rows.map(({ id }) => id));
+  }
+  const facts = await view.find("facts", "id", [...new Set(ids)]);
+  const passages = await view.find("passages", "id", [...new Set(ids)]);
+  return [...facts, ...passages].flatMap(({ text }) => text ?? []);
+}
+
+function tally(texts: string[]): ProjectLanguages {
+  const votes = texts.flatMap((text) => {
+    const language = languageOf(text);
+    return text.length < LONG_TEXT ? [language] : [language, language];
+  });
+  const foreign = votes.filter((language) => language !== undefined);
+  const groups = [...groupBy(foreign, (language) => language)].sort(([, a], [, b]) => b.length - a.length);
+  return {
+    foreign: foreign.length > 1 ? foreign.length / votes.length : 0,
+    languages: groups.map(([language]) => language),
+  };
+}
