@@ -24,6 +24,8 @@ export type ImportVerdict<R> =
 
 /** How one table's rows meet those that a project has. Their declared references are already this project's ids. */
 export interface ImportRule<R> {
+  /** Called with the rows of a batch that the project had already, each with the project's own. */
+  recordKnown?(known: { own: R; row: R }[], importing: Importing): Promise<void>;
   /** Moves what else depends on ids. */
   adapt?(row: R, importing: Importing): R;
   /** Loads what is needed to judge a batch. Judging a row may edit the one that it is known as. */

@@ -1,6 +1,6 @@
 import { byId, distinct, groupBy, idsOf } from "../base/lists.ts";
 import { changesById } from "./journal.ts";
-import { type Fact, KEPT, type Restatement, UNREVIEWED } from "./schema.ts";
+import { type Change, type Fact, KEPT, type Restatement, UNREVIEWED } from "./schema.ts";
 import type { Writer } from "./writer.ts";
 import { writerKey } from "./writers.ts";
 
@@ -41,4 +41,19 @@ export async function restatementsOf(tx: Writer, facts: readonly Fact[]): Promis
     rows.sort((a, b) => a.id - b.id),
     (row) => row.fact_id,
   );
+}
+
+/** The repeat that a fact rests on once its writer's word is gone: the oldest of those with the most standing. */
+export const heirAmong = (repeats: readonly Restatement[] = []): Restatement | undefined =>
+  repeats.toSorted((a, b) => b.standing - a.standing)[0];
+
+/** What makes a fact its heir's. */
+export function handedTo(fact: Fact, { learned_in, source, standing }: Restatement): Partial<Fact> {
+  return { learned_in, source, standing: Math.min(fact.standing, standing), unverified_quote: 0 };
+}
+
+/** Whether the owner kept or pinned a fact apart from the change that it is credited to. `past` has its versions. */
+export function isRaised(fact: Fact, change: Change, past: Fact[], repeats: readonly Restatement[] = []): boolean {
+  const given = past.find(({ origin }) => origin === change.id) ?? repeats.find((row) => row.learned_in === change.id);
+  return fact.standing > (given?.standing ?? (change.by_owner ? KEPT : UNREVIEWED));
 }

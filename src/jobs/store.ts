@@ -42,11 +42,17 @@ export async function collectQueued<T>(
   return { result: await work(session).finally(() => collecting.delete(session)), queued };
 }
 
+const asList = (repository: string): string => JSON.stringify([repository]);
+
+export const repositoryOf = ({ repository }: Pick<Job, "repository">): string | undefined =>
+  repository === null ? undefined : (JSON.parse(repository) as string[])[0];
+
 /** Queues a job in the caller's transaction, so that it exists exactly if that commits. */
 export async function addJob(session: Session, given: NewJob): Promise<JobKey> {
   const now = await clock(session);
   const job: Job = {
     ...given,
+    repository: given.repository && asList(given.repository),
     id: `j${randomBytes(8).toString("hex")}`,
     state: "queued",
     checkpoint: null,
@@ -76,7 +82,7 @@ export type Ending = { state: "done"; result: string } | { state: "failed"; erro
 
 /** Every way of ending passes here, and drops whatever content the job held. */
 export async function endJob(session: Session, job: JobKey, ending: Ending): Promise<void> {
-  const cleared = { input: null, checkpoint: null, error: null, due_at: null };
+  const cleared = { input: null, checkpoint: null, repository: null, error: null, due_at: null };
   await updateJob(session, job, { ...cleared, ...ending, finished_at: await clock(session) });
   await dropMemos(session, job);
   await session.sql
@@ -88,7 +94,24 @@ export async function endJob(session: Session, job: JobKey, ending: Ending): Pro
 
 /** Jobs stay bound by a repository's project under its new name. */
 export async function moveJobsFrom({ sql }: Session, repository: string, to: string): Promise<void> {
-  await sql.updateTable("jobs").set({ repository: to }).where("repository", "=", repository).execute();
+  await sql
+    .updateTable("jobs")
+    .set({ repository: asList(to) })
+    .where("repository", "=", asList(repository))
+    .execute();
+}
+
+/** For a project that is deleted. Cancels the jobs that its policy held back elsewhere, and returns their ids. */
+export async function releaseJobsFrom(
+  session: Session,
+  { name, policy }: { name: string; policy: string },
+): Promise<string[]> {
+  const { sql } = session;
+  const bound = sql.selectFrom("jobs").selectAll().where("repository", "=", asList(name)).where("by_owner", "=", 0);
+  const held = policy === "open" ? [] : await session.locked(bound).execute();
+  for (const job of held) await endJob(session, job, { state: "cancelled" });
+  await sql.updateTable("jobs").set({ repository: null }).where("repository", "=", asList(name)).execute();
+  return held.map(({ id }) => id);
 }
 
 /** Cancels the project's unfinished jobs that `chosen` picks, and returns their ids. Call under the project's lock. */

@@ -1,4 +1,14 @@
-import { bytes, content, defineTable, integer, name, opaque, type RowOf, type RowsOf } from "../db/table.ts";
+import {
+  bytes,
+  content,
+  defineTable,
+  integer,
+  name,
+  nameOfProject,
+  opaque,
+  type RowOf,
+  type RowsOf,
+} from "../db/table.ts";
 export const UNFINISHED = ["uploading", "queued", "running"] as const;
 export const JOB_STATES = [...UNFINISHED, "done", "failed", "cancelled"] as const;
 export type JobState = (typeof JOB_STATES)[number];
@@ -17,8 +27,8 @@ const jobs = defineTable({
     client: name(),
     connection: opaque(),
     by_owner: integer().default(0),
-    /** The project of the repository that they worked in, if that is another. Its policy binds the job too. */
-    repository: opaque().nullable(),
+    /** Until it ends, a list of one: the project of the repository that they worked in, if that is another. Its policy binds the job too. */
+    repository: nameOfProject().json().nullable(),
     /** Both are cleared when the job ends. */
     input: content().json().nullable(),
     checkpoint: content().json().nullable(),

@@ -5,7 +5,7 @@ import { guardPolicy } from "../graph/guard.ts";
 import type { Writer } from "../graph/writer.ts";
 import { addChunk, CHUNK_BYTES, markUploading, readContent, upload } from "../jobs/content.ts";
 import { Interrupted, type Lease } from "../jobs/lease.ts";
-import { addJob, cancelJobs } from "../jobs/store.ts";
+import { addJob, cancelJobs, jobsIn, repositoryOf } from "../jobs/store.ts";
 import type { Job, JobKey } from "../jobs/tables.ts";
 import type { OpContext, Progress } from "./define.ts";
 import type { Runtime } from "./invoke.ts";
@@ -102,7 +102,7 @@ export async function performJob(
     client: job.client,
     connection: job.connection,
     role,
-    repository: job.repository ?? undefined,
+    repository: repositoryOf(job),
   };
   // With no default project, a job never brings back one that was renamed or deleted under it.
   const graph = new Graph({ db, followers, project: project.name, defaultProject: "", author, operation: job.kind });
@@ -118,6 +118,11 @@ export async function performJob(
       signal.throwIfAborted();
       const stored = await graph.write(async (tx, entry) => {
         if (tx.project.id !== job.project_id) throw new Interrupted();
+        // Once its repository's project is renamed, only a new claim finds that project's policy.
+        if (job.repository !== null) {
+          const stored = await jobsIn(tx.session, job.project_id).where("id", "=", job.id).executeTakeFirst();
+          if (stored?.repository !== job.repository) throw new Interrupted();
+        }
         const { change_id } = await lease.hold(tx.session);
         entry.parent = change_id ?? undefined;
         const checkpoint = await work(tx);

@@ -1,7 +1,8 @@
-import { copyFileSync, existsSync, readdirSync, renameSync, statSync } from "node:fs";
+import { copyFileSync, existsSync, readdirSync, renameSync, statSync, symlinkSync } from "node:fs";
 import { dirname } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, test, vi } from "vitest";
+import { searchFiles } from "../../src/db/sqlite/search.ts";
 import { createSqliteFile } from "../support/databases.ts";
 import { actAs } from "../support/owner.ts";
 import { cairn, cairnJson, launch } from "../support/process.ts";
@@ -75,4 +76,18 @@ test("a log that another program has in use stays, whatever that wrote to the he
   expect((await owner.call("open", { names: ["Mira"] })).entities).toHaveLength(1);
   expect(existsSync(`${db}-wal`)).toBe(true);
   other.close();
+});
+
+test("the log of a store behind a link is looked for beside the real file", async () => {
+  const [real, db, backup] = [createSqliteFile(), createSqliteFile(), createSqliteFile()];
+  symlinkSync(real, db);
+  await cairnJson(["remember", "Mira", "Prefers tea"], { db });
+  await cairnJson(["backup", backup], { db });
+  await (await serverAfterWrite(db, "Owns a yacht")).kill();
+  expect(await searchFiles(db, (text) => text.includes("yacht"), 10)).toBe(true);
+  renameSync(backup, real);
+  expect((await cairn(["doctor"], { db })).stdout).toContain("was left by another file");
+  expect(await textsIn(db)).toEqual(["Prefers tea"]);
+  const erased = await (await actAs("owner", db)).call("erase", { words: ["yacht"] });
+  expect(erased).toMatchObject({ clean: false, copies: [expect.stringContaining(".stale-")] });
 });

@@ -1,7 +1,7 @@
 import { accessSync, constants, mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { type CairnError, messageOf, unreadable } from "../../base/errors.ts";
+import { CairnError, messageOf, unreadable } from "../../base/errors.ts";
 import { beforeSignalEnds } from "../../base/signals.ts";
 import type { Database, Schema } from "../database.ts";
 import { currentFormat, EMPTY } from "../format.ts";
@@ -14,6 +14,15 @@ function noBackup(path: string, reason: string): CairnError {
   return unreadable(`the backup ${path}`, reason, "Give the path of a file that `cairn backup` made.");
 }
 
+function damagedBackup(path: string, cause: CairnError): CairnError {
+  return new CairnError("database_damaged", {
+    kind: "storage",
+    message: `Nothing was copied: ${cause.message}`,
+    fix: `If ${path} was cut short on its way here, copy it again. Otherwise use an earlier backup. For a JSONL file, use \`cairn import\`.`,
+    cause,
+  });
+}
+
 /** Checks a file and opens it for reading, never creating or changing it. An older one is upgraded in a passing copy. */
 export async function openSqliteBackup(path: string, schema: Schema): Promise<Database> {
   try {
@@ -23,7 +32,9 @@ export async function openSqliteBackup(path: string, schema: Schema): Promise<Da
   }
   if (!statSync(path).isFile()) throw noBackup(path, "it is not a file");
   refuseStaleLog(path);
-  const found = await inspectFile(path, schema);
+  const found = await inspectFile(path, schema).catch((error: unknown) => {
+    throw error instanceof CairnError && error.code === "database_damaged" ? damagedBackup(path, error) : error;
+  });
   if (found === EMPTY) throw noBackup(path, "it holds no store");
   if (found === currentFormat(schema)) return new SqliteDatabase(new Connection(path, { readOnly: true }), schema);
 

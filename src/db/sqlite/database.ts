@@ -2,6 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { Mutex } from "async-mutex";
+import { targetOf } from "../../base/links.ts";
 import type { Log } from "../../base/log.ts";
 import type { Database, Schema, Session } from "../database.ts";
 import { currentFormat, noteUpgrade, requireFormat } from "../format.ts";
@@ -170,10 +171,11 @@ function createPrivately(path: string): void {
 
 /** A file that is not `shared` keeps no write-ahead log, so it stands alone after each commit. */
 export async function openSqlite(
-  path: string,
+  store: string,
   schema: Schema,
   { shared = true, log }: { shared?: boolean; log?: Log } = {},
 ): Promise<Database> {
+  const path = targetOf(store);
   try {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   } catch (error) {

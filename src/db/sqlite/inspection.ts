@@ -1,5 +1,6 @@
 import { accessSync, constants, existsSync } from "node:fs";
 import { dirname } from "node:path";
+import { targetOf } from "../../base/links.ts";
 import type { Schema } from "../database.ts";
 import type { Inspection } from "../inspection.ts";
 import { Connection } from "./connection.ts";
@@ -8,7 +9,8 @@ import { formatOf } from "./schema.ts";
 import { refuseStaleLog } from "./stale-log.ts";
 
 /** The first of a database's files and its folder that this user may not write to. Where there is none yet, what would hold it. */
-export function unwritablePath(path: string): string | undefined {
+export function unwritablePath(store: string): string | undefined {
+  const path = targetOf(store);
   let folder = dirname(path);
   while (!existsSync(folder) && folder !== dirname(folder)) folder = dirname(folder);
   return [path, `${path}-wal`, `${path}-shm`, folder].filter(existsSync).find((one) => {

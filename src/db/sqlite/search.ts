@@ -1,5 +1,6 @@
 import { closeSync, existsSync, fstatSync, openSync, read, statSync } from "node:fs";
 import { promisify } from "node:util";
+import { targetOf } from "../../base/links.ts";
 
 const CHUNK = 2 ** 20;
 const readAt = promisify(read);
@@ -22,7 +23,7 @@ function descriptorOf(path: string): number {
 /** Whether `finds` accepts any stretch of a database's file or its log. No run of up to `reach` bytes is split. */
 export async function searchFiles(path: string, finds: (text: string) => boolean, reach: number): Promise<boolean> {
   const buffer = Buffer.alloc(CHUNK + reach);
-  for (const file of [path, `${path}-wal`].filter((name) => existsSync(name))) {
+  for (const file of [path, `${targetOf(path)}-wal`].filter((name) => existsSync(name))) {
     for (let at = 0, more = true; more; at += CHUNK) {
       const { bytesRead } = await readAt(descriptorOf(file), buffer, 0, buffer.length, at);
       if (finds(buffer.toString("utf8", 0, bytesRead))) return true;

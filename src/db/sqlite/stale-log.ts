@@ -1,10 +1,12 @@
 // SQLite replays whatever log has a file's name, even one that a killed process left for the file that had the name
 // before. So a file's header holds a stamp, which starts at random and grows by one with each write. Each write thereby
 // puts the header in the log, and the log is the file's own only if its stamps carry on from the file's.
+
 import { randomBytes, randomInt } from "node:crypto";
 import { closeSync, linkSync, openSync, readSync, renameSync, rmSync, statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CairnError } from "../../base/errors.ts";
+import { targetOf } from "../../base/links.ts";
 import { Connection } from "./connection.ts";
 import { isBusy } from "./failures.ts";
 
@@ -138,6 +140,7 @@ export async function setStaleLogAside(path: string): Promise<string | undefined
 }
 
 /** For whoever only reads, and so moves nothing. */
-export function refuseStaleLog(path: string): void {
+export function refuseStaleLog(store: string): void {
+  const path = targetOf(store);
   if (hasStaleLog(path)) throw staleLog(path);
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { CairnError, invalid } from "../../base/errors.ts";
 import { distinct } from "../../base/lists.ts";
-import { quoted } from "../../base/text.ts";
+import { quoted, some } from "../../base/text.ts";
 import type { Session } from "../../db/database.ts";
 import { cleanFiles, requestScrub } from "../../db/scrub.ts";
 import type { Graph } from "../../graph/graph.ts";
@@ -14,7 +14,7 @@ import {
   unknownProject,
 } from "../../graph/projects.ts";
 import type { Project } from "../../graph/schema.ts";
-import { moveJobsFrom } from "../../jobs/store.ts";
+import { moveJobsFrom, releaseJobsFrom } from "../../jobs/store.ts";
 import { defineOp, limited } from "../../ops/define.ts";
 import { moveReceipts } from "../../ops/idempotency.ts";
 import { projectsOf } from "./tables.ts";
@@ -136,6 +136,9 @@ export const projectDelete = defineOp({
         );
       }
       await deleteProject(session, project);
+      const cancelled = await releaseJobsFrom(session, project);
+      if (cancelled.length > 0)
+        notice(`Cancelled unfinished work that its policy bound in other projects: job ${some(cancelled)}.`);
       await moveGrants(session, name, undefined);
       await moveReceipts(session, name, undefined);
       await requestScrub(session);

@@ -3,9 +3,11 @@ import { invalid } from "../../base/errors.ts";
 import { byId, distinct, groupBy, idsOf } from "../../base/lists.ts";
 import { count, quoted, shellWord, some } from "../../base/text.ts";
 import { Names } from "../../graph/entities.ts";
+import { changesById } from "../../graph/journal.ts";
 import { removeEntities, removeFacts } from "../../graph/removal.ts";
-import { restatementsOf } from "../../graph/restatements.ts";
-import type { Entity, Passage } from "../../graph/schema.ts";
+import { handedTo, heirAmong, isRaised, restatementsOf } from "../../graph/restatements.ts";
+import type { Entity, Fact, Passage } from "../../graph/schema.ts";
+import { versionsOf } from "../../graph/undo/effects.ts";
 import type { IdKind } from "../../graph/view.ts";
 import type { Writer } from "../../graph/writer.ts";
 import { removeUnusedEnds } from "../../knowledge/entities/unused.ts";
@@ -117,7 +119,8 @@ async function removeSource(tx: Writer, name: string): Promise<Forgotten["forgot
   const passages = await passagesOf(tx, name);
   await removePassages(tx, passages);
   tx.remove("sources", await tx.find("sources", "name", [name]));
-  tx.remove("restatements", await tx.find("restatements", "source", [name]));
+  const repeats = await tx.find("restatements", "source", [name]);
+  tx.remove("restatements", repeats);
   await tx.flush();
 
   const facts = await tx.find("facts", "source", [name]);
@@ -129,11 +132,17 @@ async function removeSource(tx: Writer, name: string): Promise<Forgotten["forgot
   );
   const support = groupBy(evidence, (row) => row.fact_id);
   const unsupported = facts.filter((fact) => !support.has(fact.id) && !restated.has(fact.id));
+  const taken = groupBy(repeats, (row) => row.fact_id);
+  const past = groupBy((await versionsOf(tx, "facts", [...restated.keys()])) as Fact[], (row) => row.id);
+  const learned = byId(await changesById(tx, distinct(facts.map((fact) => fact.learned_in))));
   for (const fact of facts) {
     const passage = quotedPassages.get(support.get(fact.id)?.[0]?.passage_id ?? 0);
-    const [heir] = restated.get(fact.id) ?? [];
-    if (passage) tx.edit("facts", fact, { source: sources.get(passage.source_id)?.name ?? null });
-    else if (heir) tx.edit("facts", fact, { source: heir.source, unverified_quote: 0 });
+    const [heir, change] = [heirAmong(restated.get(fact.id)), learned.get(fact.learned_in)];
+    if (!heir && !passage) continue;
+    const patch = heir ? handedTo(fact, heir) : {};
+    if (passage) patch.source = sources.get(passage.source_id)?.name ?? null;
+    if (change && isRaised(fact, change, past.get(fact.id) ?? [], taken.get(fact.id))) patch.standing = fact.standing;
+    tx.edit("facts", fact, patch);
   }
   await removeFacts(tx, unsupported);
   return { entities: await removeUnusedEnds(tx, unsupported), facts: unsupported.length, passages: passages.length };

@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { CairnError, invalid } from "../../base/errors.ts";
-import { byId, distinct } from "../../base/lists.ts";
+import { byId, distinct, groupBy, idsOf } from "../../base/lists.ts";
 import { count, quoted, some } from "../../base/text.ts";
 import { parseSince } from "../../base/time.ts";
 import { guardPolicy } from "../../graph/guard.ts";
 import { changesById, changesSince, rootOf } from "../../graph/journal.ts";
-import { type Change, KEPT } from "../../graph/schema.ts";
+import { type Change, KEPT, type Version } from "../../graph/schema.ts";
+import { versionsOf } from "../../graph/undo/effects.ts";
 import { undoChanges } from "../../graph/undo/undo.ts";
 import type { View } from "../../graph/view.ts";
 import type { Tally, Writer } from "../../graph/writer.ts";
@@ -54,6 +55,7 @@ export const undo = defineOp({
     writers: z.array(z.string()).optional().describe("In a dry run, whose changes those are"),
     restored: amounts.describe("Brought back, or put back as they were"),
     removed: amounts,
+    stayed: z.array(z.string()).optional().describe("Facts that stay because another writer or source stated them too"),
     preview: z.array(difference).optional().describe("In a dry run, the first things that would change"),
   }),
 
@@ -93,10 +95,13 @@ export const undo = defineOp({
         const undone = tally ? distinct(reversed.map(rootOf)).sort((a, b) => b - a) : [];
         if (undone.length > MOST_LISTED)
           notice(`Of ${count(undone.length, "change")}, the newest ${MOST_LISTED} are listed.`);
+        const { stayed, handed } = await restatedSince(tx, tally ? entry.reversal.targets : []);
+        const restored = amountsOf(tally, ["added", "edited"]);
         return {
           undone: undone.slice(0, MOST_LISTED).map((id) => tx.publicId("change", id)),
           writers: dryRun ? writersOf(tally ? reversed : []) : undefined,
-          restored: amountsOf(tally, ["added", "edited"]),
+          restored: { ...restored, facts: restored.facts - handed },
+          stayed: stayed.length > 0 ? stayed.slice(0, MOST_LISTED).map((id) => tx.publicId("fact", id)) : undefined,
           removed: amountsOf(tally, ["removed"]),
           preview: dryRun ? await previewOf(tx, notice) : undefined,
         };
@@ -106,16 +111,31 @@ export const undo = defineOp({
     return { ...result, dryRun: dryRun || undefined };
   },
 
-  text({ change, dryRun, undone, writers = [], restored, removed, preview = [] }) {
+  text({ change, dryRun, undone, writers = [], restored, removed, stayed = [], preview = [] }) {
     if (undone.length === 0) return changeLine(change);
     const effect = `${dryRun ? "restoring" : "restored"} ${listed(restored)}; ${dryRun ? "removing" : "removed"} ${listed(removed)}`;
     // A review or a setting is none of the things counted, and "restored nothing" would read as a failure.
     const counted = [restored, removed].flatMap(Object.values).some(Boolean);
     const summary = `${dryRun ? "Would undo" : "Undid"} ${undone.join(", ")}${counted ? `: ${effect}` : ""}. ${changeLine(change)}`;
     const whose = writers.length > 0 ? [`Written by ${some(writers, 30)}.`] : [];
-    return [summary, ...whose, ...preview.flatMap(differenceLines)].join("\n");
+    const staying = stayed.length > 0 ? [`Staying, as another writer or source said so too: ${some(stayed)}.`] : [];
+    return [summary, ...staying, ...whose, ...preview.flatMap(differenceLines)].join("\n");
   },
 });
+
+/** The facts that these changes added and that a repeat holds up, and how many of them this undo handed over. */
+async function restatedSince(tx: Writer, undone: number[]): Promise<{ stayed: number[]; handed: number }> {
+  if (undone.length === 0) return { stayed: [], handed: 0 };
+  const added = await tx.versions("facts").clearSelect().select("id").where("added_in", "in", undone).execute();
+  const repeats = await tx.find("restatements", "fact_id", distinct(idsOf(added)));
+  const versions = await versionsOf(tx, "facts", distinct(repeats.map((row) => row.fact_id)));
+  const targets = new Set(undone);
+  const own = [...groupBy(versions, (row) => row.id)].filter(
+    ([, past]) => targets.has(past[0]?.added_in ?? 0) && past.at(-1)?.removed_in === null,
+  );
+  const isHanded = (past: Version[]): boolean => past.some(({ removed_in }) => removed_in === tx.changeId);
+  return { stayed: own.map(([id]) => id), handed: own.filter(([, past]) => isHanded(past)).length };
+}
 
 const writersOf = (reversed: Change[]): string[] =>
   distinct(

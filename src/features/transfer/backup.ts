@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { using } from "../../base/closing.ts";
 import { invalid } from "../../base/errors.ts";
+import { targetOf } from "../../base/links.ts";
 import { writeNewFile } from "../../base/new-file.ts";
 import { databaseLocation, isPostgresUrl } from "../../base/paths.ts";
 import type { Schema } from "../../db/database.ts";
@@ -98,7 +99,8 @@ export const restoreOp = defineOp({
   async run({ file, replace, keep }, context) {
     const { db, schema } = context.runtime;
     const path = backupPath(file);
-    if (path === db.location) throw invalid(`${path} cannot be restored onto itself.`, "Name a new file with --db.");
+    if (targetOf(path) === targetOf(db.location))
+      throw invalid(`${path} cannot be restored onto itself.`, "Name a new file with --db.");
     if (keep && !replace) throw invalid("keep is only for a restore that replaces.", "Add replace, or leave keep out.");
     if (replace && context.caller.role !== "owner")
       throw forbidden(

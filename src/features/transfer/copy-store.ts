@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { z } from "zod";
 import { CairnError } from "../../base/errors.ts";
 import { byText, sum } from "../../base/lists.ts";
-import { count } from "../../base/text.ts";
+import { count, some } from "../../base/text.ts";
 import type { Database, Session } from "../../db/database.ts";
 import { countRows, firstRow, pagesOf, type Row } from "../../db/pages.ts";
 import type { TableDefinition } from "../../db/table.ts";
@@ -56,11 +56,12 @@ export async function copyStore(
   keep?: (held: Source) => Promise<unknown>,
 ): Promise<StoreSummary> {
   const { runtime, progress, notice } = context;
+  let revoked: string[] = [];
   const contents = await target.write(async (into) => {
     if (keep) await into.lockStore();
     // No project can begin in the target meanwhile, and of two copies the later finds it full.
     await lockProjectList(into);
-    let carryOver: (() => Promise<void>) | undefined;
+    let carryOver: (() => Promise<string[]>) | undefined;
     if (keep && (await usedTable(into))) {
       await keep({ location: target.location, read: (work) => work(into) });
       carryOver = await emptyStore(
@@ -107,9 +108,13 @@ export async function copyStore(
         (await countRows(into, table.name)) === expected && (await digestOf(into, table, advance)) === digest;
       if (!same) throw mismatch(table.name, target.location);
     }
-    await carryOver?.();
+    revoked = (await carryOver?.()) ?? [];
     return contents;
   });
+  if (revoked.length > 0)
+    notice(
+      `Revoked ${count(revoked.length, "token")} that the backup lacks: ${some(revoked)}. Servers still need a token; make new ones with \`cairn token create\`.`,
+    );
   // The copy is committed by now, and must not be reported as failed.
   await target.optimize().catch(() => notice("The copy is whole, but its indexes could not be tidied."));
   await rebuildOutdated(target, runtime.derived).catch(() =>

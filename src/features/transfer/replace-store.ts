@@ -5,17 +5,14 @@ import { withGeneration } from "../../graph/rebuild.ts";
 
 /**
  * Empties a store that a backup is to fill. Gives what to run once it has, in the same transaction, so that nothing that
- * a running process or an agent still holds from before is taken for the backup's.
+ * a running process or an agent still holds from before is taken for the backup's. That gives the ids of the
+ * tokens that it revoked.
  */
-export async function emptyStore(session: Session, tables: readonly string[]): Promise<() => Promise<void>> {
+export async function emptyStore(session: Session, tables: readonly string[]): Promise<() => Promise<string[]>> {
   const { sql } = session;
   const projects = await listProjects(session);
   const deleted = await sql.selectFrom("deleted_projects").selectAll().execute();
-  const revoked = await sql
-    .selectFrom("tokens")
-    .select(["id", "revoked_at"])
-    .where("revoked_at", "is not", null)
-    .execute();
+  const tokens = await sql.selectFrom("tokens").selectAll().execute();
   const running = await sql
     .selectFrom("jobs")
     .select(["project_id", "id", "attempts"])
@@ -42,7 +39,15 @@ export async function emptyStore(session: Session, tables: readonly string[]): P
       gone.map(({ id, tag }) => ({ id, tag })),
       ["id"],
     );
-    for (const { id, revoked_at } of revoked)
+    // A store with no tokens admits anyone on loopback, so those that the backup lacks stay, revoked.
+    const backedUp = new Set((await sql.selectFrom("tokens").select("id").execute()).map(({ id }) => id));
+    const lacking = tokens.filter(({ id }) => !backedUp.has(id));
+    const now = Date.now();
+    await session.insert(
+      "tokens",
+      lacking.map((token) => ({ ...token, revoked_at: token.revoked_at ?? now })),
+    );
+    for (const { id, revoked_at } of tokens.filter((token) => token.revoked_at !== null))
       await sql.updateTable("tokens").set({ revoked_at }).where("id", "=", id).execute();
     // Voids the leases of workers that are further on than the backup.
     for (const { project_id, id, attempts } of running)
@@ -52,5 +57,6 @@ export async function emptyStore(session: Session, tables: readonly string[]): P
         .where("project_id", "=", project_id)
         .where("id", "=", id)
         .execute();
+    return lacking.filter(({ revoked_at }) => revoked_at === null).map(({ id }) => id);
   };
 }

@@ -1,7 +1,7 @@
 import { byId, distinct, groupBy, idsOf } from "../../base/lists.ts";
 import { SHARED, sparingShared } from "../attached/undo.ts";
 import { absorbing } from "../entities.ts";
-import { factKey, overlap, sameClaim } from "../facts.ts";
+import { endOf, factKey, overlap, sameClaim } from "../facts.ts";
 import { changesById } from "../journal.ts";
 import type { Change, Entity, Fact, Table, Version, Versioned } from "../schema.ts";
 import { cell, cells, rowsWith } from "../table.ts";
@@ -23,7 +23,30 @@ export async function workAround(tx: Writer, change: Change, given: Effect[]): P
   for (const table of SHARED) await plan.revive(table);
   await joinNamesakes(tx, plan);
   await joinTwins(tx, plan);
-  return sparingShared(tx, [...plan.effects.values()], SHARED);
+  const effects = await sparingShared(tx, [...plan.effects.values()], SHARED);
+  const own = given.find(({ table }) => table === "facts");
+  const facts = effects.find(({ table }) => table === "facts");
+  if (own && facts) await spareHandovers(tx, own, facts);
+  return effects;
+}
+
+/** A fact that the change ended stays ended while the successor that it gave stays. */
+async function spareHandovers(tx: Writer, own: Effect, planned: Effect): Promise<void> {
+  const before = byId(own.closed as Fact[]);
+  const ended = (own.added as Fact[]).filter((fact) => endOf(fact) < endOf(before.get(fact.id) ?? fact));
+  const successors = groupBy(goingIn(own) as Fact[], (fact) => `${fact.subject_id} ${fact.valid_from}`);
+  const heirsOf = (fact: Fact): Fact[] => {
+    const all = successors.get(`${fact.subject_id} ${fact.valid_until}`) ?? [];
+    // Which of one call's facts replaced it is not recorded. One of the same relation is taken to have, or else any.
+    const inLine = all.filter(({ predicate }) => predicate === fact.predicate);
+    return inLine.length > 0 ? inLine : all;
+  };
+  const going = byId(goingIn(planned));
+  const now = byId(await tx.find("facts", "id", distinct(idsOf(ended.flatMap(heirsOf)))));
+  const stays = ({ id, key }: Fact): boolean => !going.has(id) && now.get(id)?.key === key;
+  const spared = byId(ended.filter((fact) => heirsOf(fact).some(stays)));
+  planned.added = planned.added.filter(({ id }) => !spared.has(id));
+  planned.closed = planned.closed.filter(({ id }) => !spared.has(id));
 }
 
 /** A returning entity whose name another has taken joins that one, with all that returns with it. */

@@ -1,8 +1,8 @@
 import { byId, distinct, groupBy, idsOf } from "../../base/lists.ts";
 import { heldAmong } from "../attached/undo.ts";
 import { changesById } from "../journal.ts";
-import { restatementsOf } from "../restatements.ts";
-import { type Change, type Fact, KEPT, type Table, UNREVIEWED, type Version, type Versioned } from "../schema.ts";
+import { handedTo, heirAmong, isRaised, restatementsOf } from "../restatements.ts";
+import type { Change, Fact, Restatement, Table, Version, Versioned } from "../schema.ts";
 import { cells } from "../table.ts";
 import type { Writer } from "../writer.ts";
 import { type Effect, versionsOf } from "./effects.ts";
@@ -28,20 +28,26 @@ export async function releaseLeftovers(tx: Writer, effects: Effect[], journal: J
     repeats.map(({ row }) => row),
   );
 
-  const facts = await leftovers(tx, "facts", around(tx, effects, "facts"), journal);
-  const learned = byId(await changesById(tx, distinct(facts.map(({ row }) => row.learned_in))));
-  const disowned = facts.flatMap(({ row, past }) => {
-    const change = learned.get(row.learned_in);
-    if (!change || journal.inEffect(change)) return [];
-    const given = past.find(({ origin }) => origin === change.id)?.standing ?? (change.by_owner ? KEPT : UNREVIEWED);
-    return row.standing > given ? [] : row;
+  // A fact that was handed to a repeat, as its source was forgotten, is left over by the undo of that repeat.
+  const taken = groupBy(
+    effects.flatMap(({ table, added }) => (table === "restatements" ? (added as Restatement[]) : [])),
+    (row) => row.fact_id,
+  );
+  const handed = (await tx.find("facts", "id", [...taken.keys()])).filter((fact) =>
+    taken.get(fact.id)?.some(({ learned_in }) => learned_in === fact.learned_in),
+  );
+  const orphans = await leftovers(tx, "facts", around(tx, effects, "facts"), journal);
+  const facts = [...byId([...handed, ...orphans.map(({ row }) => row)]).values()];
+  const past = groupBy((await versionsOf(tx, "facts", idsOf(facts))) as Fact[], (row) => row.id);
+  const learned = byId(await changesById(tx, cells(facts, "learned_in")));
+  const disowned = facts.filter((fact) => {
+    const change = learned.get(fact.learned_in);
+    return change && !journal.inEffect(change) && !isRaised(fact, change, past.get(fact.id) ?? [], taken.get(fact.id));
   });
   const restated = await restatementsOf(tx, disowned);
   for (const fact of disowned) {
-    const [heir] = restated.get(fact.id) ?? [];
-    if (!heir) continue;
-    const { learned_in, source, standing } = heir;
-    tx.edit("facts", fact, { learned_in, source, standing: Math.min(fact.standing, standing), unverified_quote: 0 });
+    const heir = heirAmong(restated.get(fact.id));
+    if (heir) tx.edit("facts", fact, handedTo(fact, heir));
   }
   const gone = await removeUnheld(tx, "facts", disowned);
 

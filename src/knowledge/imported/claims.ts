@@ -2,7 +2,9 @@ import { distinct, groupBy } from "../../base/lists.ts";
 import { withProperties } from "../../graph/entities.ts";
 import { factKey, overlap, sameClaim, singleValuedIn } from "../../graph/facts.ts";
 import { existing, type Importing, type ImportRule } from "../../graph/import-rule.ts";
+import { changes } from "../../graph/journal.ts";
 import { rejectionsOf, statementsOf } from "../../graph/rejections.ts";
+import { recordRepeats } from "../../graph/restatements.ts";
 import { type Content, type Fact, PINNED, type Proposal, type Rejection, type Statement } from "../../graph/schema.ts";
 import { Slots } from "../../graph/slots.ts";
 import type { View } from "../../graph/view.ts";
@@ -46,6 +48,16 @@ export const importedFacts: ImportRule<Fact> = {
       const pin = slots.rivalsOf(row).find(({ id, standing }) => standing === PINNED && !importing.isImported(id));
       return pin ? { skip: `a fact that would end ${tx.publicId("fact", pin.id)}, which is pinned` } : { add: row };
     };
+  },
+
+  async recordKnown(known, { tx }) {
+    if (known.length === 0) return;
+    // What came with a restored history is an import's word already.
+    const restored = await changes(tx).where("restores", "=", 1).orderBy("id", "desc").limit(1).executeTakeFirst();
+    const repeats = known
+      .filter(({ own }) => own.learned_in > (restored?.id ?? 0))
+      .map(({ own, row }) => ({ fact: own, source: row.source }));
+    await recordRepeats(tx, repeats, { imported: true });
   },
 
   /** Two values of a single-valued relation take turns, as if the imported one had been remembered. */

@@ -116,4 +116,17 @@ describe.each(databases)("in a repository on $name", ({ createDatabase }) => {
     mkdirSync(join(unused, ".git"));
     expect((await cairnJson(["status"], { db, cwd: unused })).project).toBe(project);
   });
+
+  test("erase sees its name in a queued job, which is cancelled if the project that binds it is deleted", async () => {
+    const { db, owner, agent, own } = await start();
+    const { job } = await agent.call("import", { project, text: memoryLines(1), background: true });
+    await owner.call("policy", { name: "gated" });
+    const outside = await actAs("owner", db);
+    const { left } = await outside.call("erase", { words: [own] });
+    expect(left).toContainEqual(expect.objectContaining({ table: "jobs", columns: ["repository"] }));
+    await outside.call("projectDelete", { name: own, confirm: true });
+    await outside.runJobs();
+    expect((await outside.call("status", { job })).job.state).toBe("cancelled");
+    expect((await outside.call("erase", { words: [own] })).clean).not.toBe(false);
+  });
 });

@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { connect } from "../../support/connect.ts";
 import { databases } from "../../support/databases.ts";
 import { actAs } from "../../support/owner.ts";
-import { cairnJson } from "../../support/process.ts";
+import { cairn, cairnJson } from "../../support/process.ts";
 import { scratchFolder } from "../../support/scratch.ts";
 
 const say = (writer, text: string, more = {}, source?: string) =>
@@ -202,5 +202,64 @@ describe.each(databases)("undo among several writers on $name", ({ createDatabas
     expect(await lines(a)).toEqual(["Cycles", "Keeps bees"]);
     expect((await a.call("open", { names: ["Oskar", "Ines"] })).missing).toEqual(["Oskar"]);
     expect((await carry(b, a)).change).toBeUndefined();
+  });
+
+  test.each(["an agent", "the owner"])("a replaced fact stays ended while %s repeats its successor", async (who) => {
+    const { owner, chat, editor } = await team();
+    const [van] = (await say(chat, "Drives a van")).facts;
+    const { change } = await say(chat, "Has no car", { replaces: van.id });
+    const repeat = await say(who === "an agent" ? editor : owner, "Has no car");
+    await owner.call("undo", { changes: [change] });
+    expect(await lines(owner)).toEqual(["Has no car"]);
+    await owner.call("undo", { changes: [repeat.change] });
+    expect(await lines(owner)).toEqual(["Drives a van"]);
+  });
+
+  test("a forgotten source hands its fact to the writer who repeated it", async () => {
+    const { owner, chat, editor, undo } = await team();
+    await say(owner, "Cycles");
+    await say(chat, "Keeps bees", {}, "s1");
+    await say(editor, "Keeps bees", {}, "s2");
+    const { change } = await owner.call("forget", { source: "s1" });
+    await undo(editor);
+    expect(await lines(owner)).toEqual(["Cycles"]);
+    await owner.call("undo", { changes: [change] });
+    expect(await lines(owner)).toEqual(["Cycles", "Keeps bees"]);
+  });
+
+  test("standing goes with a forgotten source, unless the owner gave it apart", async () => {
+    const { owner, chat, editor } = await team();
+    await say(owner, "Keeps bees", {}, "s1");
+    const [kept] = (await say(chat, "Cycles", {}, "s1")).facts;
+    await owner.call("keep", { ids: [kept.id] });
+    for (const text of ["Keeps bees", "Cycles"]) await say(editor, text, {}, "s2");
+    await owner.call("forget", { source: "s1" });
+    const { facts } = await mira(owner);
+    expect(facts.filter(({ standing }) => standing === "kept").map(({ text }) => text)).toEqual(["Cycles"]);
+    expect(facts).toHaveLength(2);
+  });
+
+  test.each(["cairn", "markdown"])("a fact that a %s import knew outlives its first writer", async (format) => {
+    const { db, owner, chat, undo } = await team();
+    const [other, path] = [await createDatabase(), join(scratchFolder(), "out")];
+    await cairnJson(["remember", "Mira", "Keeps bees"], { db: other });
+    expect((await cairn(["export", path, "--format", format], { db: other })).code).toBe(0);
+    await say(chat, "Keeps bees");
+    const { change } = await cairnJson(["import", path], { db });
+    expect((await cairnJson(["import", path], { db })).change).toBeUndefined();
+    await undo(chat);
+    expect(await lines(owner)).toEqual(["Keeps bees"]);
+    await owner.call("undo", { changes: [change] });
+    expect((await lines(owner)) ?? []).toEqual([]);
+  });
+
+  test("an undo says which facts stay for another writer, and does not count them as restored", async () => {
+    const { db, chat, editor, undo } = await team();
+    const { change, facts } = await say(chat, "Keeps bees");
+    await say(editor, "Keeps bees");
+    expect(await undo(chat, { dryRun: true })).toMatchObject({ stayed: [facts[0].id], restored: { facts: 0 } });
+    const { stdout } = await cairn(["undo", change], { db });
+    expect(stdout).toContain(`Staying, as another writer or source said so too: ${facts[0].id}.`);
+    expect(stdout).not.toContain("restored");
   });
 });

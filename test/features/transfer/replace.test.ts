@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, truncateSync, writeFileSync } from "node:fs";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { describe, expect, test } from "vitest";
 import { connect } from "../../support/connect.ts";
@@ -84,5 +84,25 @@ describe.each(databases)("restore --replace on $name", ({ createDatabase }) => {
     expect(await owner.failure("restore", { file, replace: true, keep: `${keep}2` })).toBe("foreign_table");
     expect(existsSync(`${keep}2`)).toBe(true);
     expect(await textsOf(agent)).toEqual(["Owns a yacht", "Prefers tea"]);
+  });
+
+  test("a token that the backup lacks is kept, revoked, so that servers still need one", async () => {
+    const { db, file } = await storeWithBackup();
+    const { id } = await cairnJson(["token", "create", "--role", "reader", "--as-owner"], { db });
+    const { stdout, stderr } = await cairn(["restore", file, "--replace", "--as-owner"], { db });
+    expect(stdout + stderr).toContain(`Revoked 1 token that the backup lacks: ${id}`);
+    const { tokens } = await cairnJson(["token", "list", "--as-owner"], { db });
+    expect(tokens).toHaveLength(1);
+    expect(JSON.stringify(tokens[0])).toMatch(/revoked/);
+  });
+
+  test("a backup that was cut short is to be copied again", async () => {
+    const { owner, agent, file } = await storeWithBackup();
+    truncateSync(file, 20_000);
+    await expect(owner.call("restore", { file, replace: true })).rejects.toMatchObject({
+      code: "database_damaged",
+      fix: expect.stringContaining("copy it again"),
+    });
+    expect(await textsOf(agent)).toEqual(["Prefers tea"]);
   });
 });

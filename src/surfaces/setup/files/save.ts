@@ -4,19 +4,17 @@ import {
   chownSync,
   constants,
   existsSync,
-  lstatSync,
   mkdirSync,
   readdirSync,
   readFileSync,
-  readlinkSync,
-  realpathSync,
   renameSync,
   rmSync,
   statSync,
   writeFileSync,
 } from "node:fs";
-import { basename, dirname, resolve } from "node:path";
+import { basename, dirname } from "node:path";
 import { CairnError, messageOf } from "../../../base/errors.ts";
+import { targetOf } from "../../../base/links.ts";
 import { writeNewFile } from "../../../base/new-file.ts";
 import type { Draft } from "./draft.ts";
 
@@ -42,12 +40,6 @@ async function backUp(stem: string, content: Buffer): Promise<string> {
   const path = numbered(stem, newest + 1);
   await writeNewFile(path, async (draft) => writeFileSync(draft, content));
   return path;
-}
-
-/** The file behind any links, even one that does not exist yet. */
-function targetOf(file: string): string {
-  if (!lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink()) return file;
-  return targetOf(resolve(realpathSync(dirname(file)), readlinkSync(file)));
 }
 
 function replace(target: string, content: string): void {

@@ -1,3 +1,4 @@
+import { byId, idsOf } from "../../../../base/lists.ts";
 import { count } from "../../../../base/text.ts";
 import type { Row } from "../../../../db/pages.ts";
 import { columnsWith } from "../../../../db/table.ts";
@@ -71,6 +72,7 @@ export class Merger {
     const removerOf = await rule.forgotten?.(rows, importing);
 
     const fresh: Stored[] = [];
+    const matches: { id: number; row: Stored }[] = [];
     for (const [index, { line, from, row }] of items.entries()) {
       const verdict: ImportVerdict<Version> = present.has(row.id) ? { known: row.id } : judge(row, index);
       const kind = kindOf(tx.tables, table, row);
@@ -90,6 +92,7 @@ export class Merger {
       } else if (needed.length > 0 && !rule.forgotten) this.#dropped.add(from);
       else if ("known" in verdict) {
         if (verdict.known !== row.id) this.#matched.set(from, verdict.known);
+        if (!importing.isImported(verdict.known)) matches.push({ id: verdict.known, row });
         if (kind) (verdict.revealed ? this.added : this.known)[kind]++;
         if (!this.#byOwner && verdict.outranked) this.#withheld.standing++;
       } else if (table === "rejections" && !this.#byOwner) this.#withheld.rejections++;
@@ -100,6 +103,13 @@ export class Merger {
       }
     }
     await rule.finish?.(fresh, importing);
+    if (rule.recordKnown) {
+      const own = byId<Version>(await tx.find(table, "id", idsOf(matches)));
+      await rule.recordKnown(
+        matches.map(({ id, row }) => ({ own: own.get(id) as Version, row })).filter((match) => match.own),
+        importing,
+      );
+    }
     await this.#markControl(tx, table, rows);
     if (run.dryRun && table === "entities")
       for (const row of fresh) this.#unstored.set(row.id, row as unknown as Entity);

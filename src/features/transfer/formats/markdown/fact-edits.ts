@@ -15,6 +15,7 @@ import {
   startOf,
 } from "../../../../graph/facts.ts";
 import { isCorrected, rejectionsOfFacts } from "../../../../graph/rejections.ts";
+import { type Repeat, recordRepeats } from "../../../../graph/restatements.ts";
 import { type Entity, type Fact, UNREVIEWED } from "../../../../graph/schema.ts";
 import { type Correction, restate, settleCorrections } from "../../../../knowledge/facts/correct.ts";
 import { type BaseLine, storedPrint, writtenPrint } from "./base.ts";
@@ -67,6 +68,7 @@ export class FactEdits {
   /** The facts that some line of the note stands for. */
   readonly #listed = new Set<number>();
   readonly #corrections: Correction[] = [];
+  readonly #repeats: Repeat[] = [];
 
   /** `facts` are the subject's, as they stand. */
   constructor(editing: NoteEditing, subject: Entity, facts: readonly Fact[]) {
@@ -110,6 +112,7 @@ export class FactEdits {
       if (was && fact && fact.id !== was[1]) dropped.add(was);
     }
     await settleCorrections(tx, this.#corrections);
+    await recordRepeats(tx, this.#repeats, { imported: true });
     const unwanted = [...dropped].flatMap((was) => this.#remove(was) ?? []);
     return { facts: [...this.#facts.values()], unwanted };
   }
@@ -162,7 +165,7 @@ export class FactEdits {
       line.mark !== "" && this.#listed.has(fact.id) && !base.lines.some(([mark]) => mark === line.mark);
     const twin = this.#twins(draft).find((fact) => !separate(fact));
     report[twin ? "known" : "added"][kindOf(draft)]++;
-    return twin ?? this.#track(addFact(tx, draft, { ...draft, standing: UNREVIEWED }));
+    return twin ? this.#repeat(twin) : this.#track(addFact(tx, draft, { ...draft, standing: UNREVIEWED }));
   }
 
   #correct(line: Line, [, id, , stored]: BaseLine, draft: DraftFact): Fact | undefined {
@@ -176,7 +179,7 @@ export class FactEdits {
     else if (isLocked(tx, fact)) report.skip(path, at, PINNED_REASON);
     else {
       const twin = this.#twins(draft).find((other) => other.id !== id);
-      if (twin) return twin;
+      if (twin) return this.#repeat(twin);
       if (this.#listed.has(id)) return this.#add(line, draft);
       report.count("edited", { ...fact, ...draft });
       const corrected = restate(tx, fact, draft);
@@ -204,6 +207,11 @@ export class FactEdits {
   #changed({ id, text, valid_until }: Fact): string {
     const now = `${text === null ? "" : ` to ${quoted(text)}`}${valid_until === null ? "" : `, ending ${valid_until}`}`;
     return `${this.#editing.tx.publicId("fact", id)} was changed in Cairn${now}`;
+  }
+
+  #repeat(fact: Fact): Fact {
+    this.#repeats.push({ fact });
+    return fact;
   }
 
   #track(fact: Fact): Fact {
