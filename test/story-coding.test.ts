@@ -42,9 +42,8 @@ test("an agent remembers in two repositories, and the owner clears up after a ba
   });
   const [pnpm, fly] = facts;
   const there = `Project "personal" gave out ${taste.id}`;
-  expect(await agent.refusal("revise", { edits: [{ action: "end", id: taste.id }] })).toContain(there);
-  expect(textOf(await agent.result("forget", { ids: [taste.id] }))).toContain(there);
-  expect(textOf(await agent.result("open", { names: ["User"] }))).toContain('Project "personal" knows of "User"');
+  expect((await agent.call("forget", { ids: [taste.id], dryRun: true })).forgotten.facts).toBe(1);
+  expect(textOf(await agent.result("open", { names: ["User"] }))).toContain(taste.id);
   expect(await briefing(web)).toMatchObject([{ id: taste.id, project: "personal" }]);
 
   // A bad session fills the briefing, but neither passes on a key nor crowds out what is personal.

@@ -1,5 +1,5 @@
 import { CairnError } from "../base/errors.ts";
-import { byId, byText, distinct, groupBy } from "../base/lists.ts";
+import { append, byId, byText, distinct, groupBy } from "../base/lists.ts";
 import { evenSpaces, foldAccents, foldCase, head, quoted, some, squeeze } from "../base/text.ts";
 import type { Alias, Entity } from "./schema.ts";
 import type { View } from "./view.ts";
@@ -73,6 +73,7 @@ export class Names {
   readonly #entities: Map<number, Entity>;
   readonly #byKey: Map<string, { id: number }[]>;
   readonly #aliases: Map<string, Alias[]>;
+  readonly #led = new Map<string, number>();
 
   private constructor(entities: Entity[], aliases: Alias[]) {
     this.#entities = byId(entities);
@@ -116,8 +117,29 @@ export class Names {
     return rival === undefined ? this.#entities.get(id ?? 0) : undefined;
   }
 
+  /** Every entity whose name or alias is this one in any case and with any accents, oldest first. */
+  alike(name: string): Entity[] {
+    const key = nameKey(name);
+    const aliased = (this.#aliases.get(key) ?? []).map((alias) => this.#entities.get(alias.entity_id));
+    return distinct([...this.#sharingKey(key), ...aliased])
+      .filter((entity) => !entity.hidden)
+      .sort((a, b) => a.id - b.id);
+  }
+
+  /** Makes a name mean one of the loaded entities, whatever else has it. Nothing is stored. */
+  lead(name: string, entity: Entity): void {
+    this.#led.set(name, entity.id);
+  }
+
+  addAlias(tx: Writer, entity: Entity, name: string): void {
+    const alias = tx.add("aliases", { entity_id: entity.id, name, name_key: nameKey(name) });
+    append(this.#aliases, alias.name_key, alias);
+  }
+
   /** By exact name, then alias, then ignoring case and Unicode form; with `accents`, at last ignoring those too. */
   candidates(name: string, { accents = false } = {}): Entity[] {
+    const led = this.#entities.get(this.#led.get(name) ?? 0);
+    if (led) return [led];
     const keys = distinct(keysFor(name));
     const entities = keys.flatMap((key) => this.#sharingKey(key)).filter((entity) => !entity.hidden);
     const aliases = keys.flatMap((key) => this.#aliases.get(key) ?? []);

@@ -114,6 +114,7 @@ export class Graph {
       await this.#bound(session, project),
       this.scope.author.role === "owner",
       (await presentOf(session, project)).now,
+      this.scope.author.user,
     );
   }
 

@@ -15,12 +15,15 @@ export class View {
   readonly byOwner: boolean;
   /** The present. For a caller it is not always what the clock says: see `presentOf`. */
   readonly now: number;
+  /** Who is calling, as the journal names them. */
+  readonly user?: string;
 
-  constructor(session: Session, project: Project, byOwner = false, now: number = Date.now()) {
+  constructor(session: Session, project: Project, byOwner = false, now: number = Date.now(), user?: string) {
     this.session = session;
     this.project = project;
     this.byOwner = byOwner;
     this.now = now;
+    this.user = user;
   }
 
   /** Every version of every row. Kysely cannot type a query over a generic table, hence the casts in this class. */

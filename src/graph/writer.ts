@@ -53,10 +53,10 @@ export class Writer extends View {
     session: Session,
     project: Project,
     followers: readonly Follower[],
-    { role, connection }: Author,
+    { role, connection, user }: Author,
     now: number,
   ) {
-    super(session, { ...project }, role === "owner", now);
+    super(session, { ...project }, role === "owner", now, user);
     this.#followers = followers;
     this.connection = connection;
     this.changeId = this.nextId();

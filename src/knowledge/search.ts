@@ -27,6 +27,8 @@ export interface Search {
     asked: readonly { text: string; others: string[] }[],
     signal: AbortSignal,
   ): Promise<number[] | string>;
+  /** By id, the names that contain any of the words, which are in lower case. */
+  namesContaining(view: View, words: readonly string[]): Promise<Map<number, string>>;
   /** The stems of the words that carry a text's meaning. */
   termsOf(text: string): string[];
   /** Undefined if embeddings are off. */

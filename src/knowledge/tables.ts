@@ -1,4 +1,5 @@
 // How the graph's own tables take part in undo, history and imports. Their columns are in `graph/schema.ts`.
+
 import { distinct, groupBy } from "../base/lists.ts";
 import { nameKey, tagsOf } from "../graph/entities.ts";
 import { overlap, sameClaim } from "../graph/facts.ts";
@@ -23,6 +24,7 @@ import { givenTogether, Slots } from "../graph/slots.ts";
 import { type Surroundings, versionedTable } from "../graph/table.ts";
 import type { View } from "../graph/view.ts";
 import { masked, nothing, unlessRejected } from "./changes/disclosure.ts";
+import { dropGivenNames } from "./entities/given-names.ts";
 import { sentence } from "./facts/present.ts";
 import { reopenEndedBy } from "./facts/reopen.ts";
 import { importedFacts, importedProposals, importedRejections } from "./imported/claims.ts";
@@ -96,6 +98,7 @@ export const graphTables = [
   versionedTable({
     name: "aliases",
     columns: aliasColumns,
+    onForget: dropGivenNames,
     onErase: rekeyed,
     indexed: ["name_key"],
     history: {

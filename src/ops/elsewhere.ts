@@ -6,14 +6,16 @@ import type { Project } from "../graph/schema.ts";
 
 const UNKNOWN_ID = new Set(["unknown_fact", "unknown_id", "unknown_change"]);
 
+/** An id ends in its project's tag. */
+export const tagOf = (id: string): string | undefined => /^[a-z]\d+([a-z]{2})$/.exec(id)?.[1];
+
 /** The saved projects that this caller may hear of, apart from the one that it asked about. */
 export async function otherProjects({ scope: { db, project, visible } }: Graph): Promise<Project[]> {
   return (await db.read(listProjects)).filter(({ name }) => name !== project && (visible?.includes(name) ?? true));
 }
 
-/** Says which other project gave out one of these ids, if any did. An id ends in its project's tag. */
+/** Says which other project gave out one of these ids, if any did. */
 export async function whereIdsBelong(graph: Graph, ids: readonly string[]): Promise<string | undefined> {
-  const tagOf = (id: string): string | undefined => /^[a-z]\d+([a-z]{2})$/.exec(id)?.[1];
   const tags = new Set(ids.map(tagOf));
   const home = (await otherProjects(graph)).find(({ tag }) => tags.has(tag));
   if (!home) return undefined;
@@ -21,7 +23,7 @@ export async function whereIdsBelong(graph: Graph, ids: readonly string[]): Prom
   return `Project ${quoted(home.name)} gave out ${some(own)}: try again with that as the project.`;
 }
 
-/** Recall gives ids from two projects, and a person copies them from any, so an unknown id is often just misdirected. */
+/** A person copies ids from any project, so an unknown id is often just misdirected. */
 export async function redirected(error: unknown, graph: Graph): Promise<unknown> {
   if (!(error instanceof CairnError && UNKNOWN_ID.has(error.code))) return error;
   const { code, kind, message, details } = error;

@@ -37,7 +37,7 @@ describe.each(databases)("paging on $name", ({ createDatabase }) => {
     }
 
     const opened = await server.pages("open", { names: ["Depot"] });
-    expect(opened.flatMap(({ entities }) => entities[0].facts.map(({ text }) => text))).toEqual(texts);
+    expect(opened.flatMap(({ entities }) => entities[0].facts.map(({ text }) => text))).toEqual(texts.toReversed());
     expect(opened.at(-1).notices).toBeUndefined();
     for (const [tool, input] of reads.slice(1)) {
       const pages = await server.pages(tool, input);
@@ -98,6 +98,6 @@ describe.each(databases)("paging on $name", ({ createDatabase }) => {
     const recalled = await server.pages("recall", { query: "entry" });
     for (const page of [...opened, ...recalled]) expect(tokens(JSON.stringify(page))).toBeLessThan(25_000);
     expect(opened[0].notices).toBeDefined();
-    expect(opened.flatMap(({ entities }) => entities[0].facts.map(({ id }) => id))).toEqual(ids);
+    expect(opened.flatMap(({ entities }) => entities[0].facts.map(({ id }) => id))).toEqual(ids.toReversed());
   });
 });

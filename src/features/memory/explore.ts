@@ -2,10 +2,10 @@ import { z } from "zod";
 import { byId, chunks, distinct } from "../../base/lists.ts";
 import { count, indent, quoted } from "../../base/text.ts";
 import { optionalTime } from "../../base/time.ts";
-import { Names } from "../../graph/entities.ts";
 import { endsOf } from "../../graph/facts.ts";
 import type { Entity } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
+import { callersNames } from "../../knowledge/entities/me.ts";
 import { flowchart } from "../../knowledge/mermaid.ts";
 import { defineOp, type OpContext } from "../../ops/define.ts";
 import { asOfField } from "../../ops/fields.ts";
@@ -50,7 +50,7 @@ export const explore = defineOp({
     const page = new Page(input, context);
     const drawn = format === "mermaid";
     const found = await context.graph.read(async (view) => {
-      const names = await Names.load(view, distinct([from, to]));
+      const names = await callersNames(view, distinct([from, to]));
       const start = names.require(from, { accents: true });
       const rules = { at: asOf?.ms ?? view.now, direction, relations };
       if (to === undefined) return around(view, start, { ...rules, depth: depth ?? DEFAULT_DEPTH.around }, page, drawn);

@@ -2,7 +2,6 @@ import { z } from "zod";
 import { invalid } from "../../base/errors.ts";
 import { byId, distinct, groupBy, idsOf } from "../../base/lists.ts";
 import { count, quoted, shellWord, some } from "../../base/text.ts";
-import { Names } from "../../graph/entities.ts";
 import { changesById } from "../../graph/journal.ts";
 import { removeEntities, removeFacts } from "../../graph/removal.ts";
 import { handedTo, heirAmong, isRaised, restatementsOf } from "../../graph/restatements.ts";
@@ -10,6 +9,7 @@ import type { Entity, Fact, Passage } from "../../graph/schema.ts";
 import { versionsOf } from "../../graph/undo/effects.ts";
 import type { IdKind } from "../../graph/view.ts";
 import type { Writer } from "../../graph/writer.ts";
+import { callersNames } from "../../knowledge/entities/me.ts";
 import { removeUnusedEnds } from "../../knowledge/entities/unused.ts";
 import { passagesOf } from "../../knowledge/sources/quotes.ts";
 import { changeField, changeLine, defineOp } from "../../ops/define.ts";
@@ -68,7 +68,7 @@ async function forgetAll(tx: Writer, ids: string[], names: string[], source: str
   const facts = await tx.find("facts", "id", numbers("fact"));
   const passages = await tx.find("passages", "id", numbers("passage"));
   const identified = (await tx.find("entities", "id", numbers("entity"))).filter((entity) => !entity.hidden);
-  const known = await Names.load(tx, [...names, ...ids]);
+  const known = await callersNames(tx, [...names, ...ids]);
   const entities: Entity[] = [...byId([...identified, ...names.flatMap((name) => known.resolve(name) ?? [])]).values()];
   const found = new Set([
     ...facts.map(({ id }) => tx.publicId("fact", id)),

@@ -3,12 +3,13 @@ import { z } from "zod";
 import { distinct } from "../../base/lists.ts";
 import { indent } from "../../base/text.ts";
 import type { Tables } from "../../db/database.ts";
-import { Names, nameKey } from "../../graph/entities.ts";
+import { nameKey } from "../../graph/entities.ts";
 import { changes, changesById, changesSince, rootOf } from "../../graph/journal.ts";
 import type { Version } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import { changeEntry, showChange } from "../../knowledge/changes/present.ts";
 import { partsOfWriter } from "../../knowledge/changes/writers.ts";
+import { callersNames } from "../../knowledge/entities/me.ts";
 import { defineOp } from "../../ops/define.ts";
 import { sinceField } from "../../ops/fields.ts";
 import { cursorField, Page, pagingInput } from "../../ops/paging.ts";
@@ -71,13 +72,20 @@ export const history = defineOp({
       .join("\n") || "No changes.",
 });
 
+/** Those of the names and ids that this project has changes about. */
+export async function withHistory(view: View, subjects: string[]): Promise<string[]> {
+  const known: string[] = [];
+  for (const about of subjects) if ((await changesAbout(view, about)).length > 0) known.push(about);
+  return known;
+}
+
 /** The changes that touched an entity or its facts, a source, or one fact. */
 async function changesAbout(view: View, about: string): Promise<number[]> {
   // Closed versions are indexed only by the change that closed them, so these look through all of a project's.
   const closedEntities = view.versions("entities").where("removed_in", ">", 0);
   const closedFacts = view.versions("facts").where("removed_in", ">", 0);
   const namesakes = await closedEntities.where("name_key", "=", nameKey(about)).execute();
-  const living = (await Names.load(view, [about])).candidates(about, { accents: true });
+  const living = (await callersNames(view, [about])).candidates(about, { accents: true });
   const former = namesakes.filter((entity) => living.length === 0 || entity.name === about);
   const ids = distinct([...living, ...former].map((entity) => entity.id));
   const versions: Version[][] = [

@@ -3,12 +3,13 @@ import { searchService } from "../../knowledge/search.ts";
 import type { Feature } from "../../ops/feature.ts";
 import { explore } from "./explore.ts";
 import { forget } from "./forget.ts";
-import { history } from "./history.ts";
+import { history, withHistory } from "./history.ts";
 import { ingest } from "./ingest.ts";
 import { open } from "./open.ts";
 import { predicates } from "./predicates.ts";
 import { remember } from "./remember.ts";
 import { revise } from "./revise.ts";
+import { reachingShared } from "./shared-project.ts";
 import { status } from "./status.ts";
 import { undo } from "./undo.ts";
 
@@ -16,7 +17,17 @@ export { ingest } from "./ingest.ts";
 export { open } from "./open.ts";
 
 export const memory: Feature = {
-  tools: [remember, ingest, open, explore, revise, forget, history, undo, status],
+  tools: [
+    reachingShared(remember, { lists: ["facts"], fields: ["replaces"] }),
+    ingest,
+    open,
+    reachingShared(explore, { fields: ["from", "to"] }),
+    reachingShared(revise, { lists: ["edits"], fields: ["id", "name", "into"] }),
+    reachingShared(forget, { lists: ["ids", "names"], stays: "source" }),
+    reachingShared(history, { fields: ["about"], known: withHistory }),
+    reachingShared(undo, { lists: ["changes"] }),
+    status,
+  ],
   commands: [predicates],
   needs: [searchService, extractionService],
 };

@@ -1,17 +1,26 @@
 import { z } from "zod";
-import { byPosition, distinct } from "../../base/lists.ts";
+import { byPosition, byText, distinct } from "../../base/lists.ts";
 import { indent, quoted, some } from "../../base/text.ts";
 import { optionalTime } from "../../base/time.ts";
-import { Names, tagsOf } from "../../graph/entities.ts";
+import { tagsOf } from "../../graph/entities.ts";
 import { holdingAt } from "../../graph/facts.ts";
+import type { Graph } from "../../graph/graph.ts";
 import type { Entity, Fact } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
+import { callersNames } from "../../knowledge/entities/me.ts";
 import { factLine, factSchema, type ShownFact, showFacts } from "../../knowledge/facts/present.ts";
+import { searchService } from "../../knowledge/search.ts";
 import { defineOp, type OpContext } from "../../ops/define.ts";
 import { asOfField } from "../../ops/fields.ts";
 import { cursorField, Page, pagingInput } from "../../ops/paging.ts";
+import { sharedGraph } from "./shared-project.ts";
 
 const BATCH = 200;
+/** Up to this many facts, if one page has them all, are given in the order in which they were stored. */
+const FEW = 20;
+/** In the place of a position: no fact has been given yet. */
+const NEWEST = 0;
+const MOST_SUGGESTED = 5;
 
 const opened = z.object({ name: z.string(), type: z.string(), tags: z.array(z.string()), facts: z.array(factSchema) });
 const unclear = z.object({ name: z.string(), candidates: z.array(z.string()) });
@@ -32,20 +41,37 @@ export const open = defineOp({
   async run(input, context) {
     const asOf = optionalTime(input.asOf, "asOf");
     const page = new Page(input, context);
-    if (page.from.length === 0) await noteShared(input.names, context);
-    return context.graph.read(async (view) => {
-      const names = await Names.load(view, input.names);
-      const matches = distinct(input.names).map((name) => ({ name, found: names.candidates(name, { accents: true }) }));
-      const unresolved = page.from.length === 0 ? matches.filter(({ found }) => found.length !== 1) : [];
-      const missing = unresolved.map(({ name }) => name);
-      const ambiguous = unresolved
-        .filter(({ found }) => found.length > 1)
-        .map(({ name, found }) => ({ name, candidates: found.map((entity) => entity.name) }));
-      page.spend([missing, ambiguous]);
-      const entities = distinct(matches.map(({ found }) => (found.length === 1 ? found[0] : undefined)));
-      const read = await readEntities(view, entities, asOf?.ms ?? view.now, page);
-      return { ...read, missing, ambiguous: ambiguous.length > 0 ? ambiguous : undefined };
-    });
+    const wanted = distinct(input.names);
+    const graphs = distinct([context.graph, sharedGraph(context)]);
+    const matches: Entity[][][] = [];
+    for (const graph of graphs) {
+      const names = await graph.read((view) => callersNames(view, wanted));
+      matches.push(wanted.map((name) => names.candidates(name, { accents: true })));
+    }
+    const unresolved = (page.from.length === 0 ? wanted : [])
+      .map((name, index) => ({ name, found: matches.map((inProject) => inProject[index] ?? []) }))
+      .filter(({ found }) => found.every(({ length }) => length !== 1))
+      .map(({ name, found }) => ({ name, candidates: distinct(found.flat().map((entity) => entity.name)) }));
+    const missing = unresolved.map(({ name }) => name);
+    const ambiguous = unresolved.filter(({ candidates }) => candidates.length > 0);
+    page.spend([missing, ambiguous]);
+    for (const { name } of unresolved.filter((one) => !ambiguous.includes(one)).slice(0, MOST_SUGGESTED))
+      await suggest(name, graphs, page, context);
+
+    const reading: Reading = { page, entities: [], passed: 0 };
+    for (const [index, graph] of graphs.entries()) {
+      const found = distinct((matches[index] ?? []).map((some) => (some.length === 1 ? some[0] : undefined)));
+      if (found.length === 0 || reading.cursor) continue;
+      const before = reading.entities.length;
+      await graph.read((view) => readEntities(view, found, asOf?.ms ?? view.now, reading));
+      const shared = index === 0 ? [] : reading.entities.slice(before).map(({ name }) => quoted(name));
+      if (shared.length > 0)
+        context.notice(
+          `From project ${quoted(graph.scope.project)}${before > 0 ? ", at the end" : ""}: ${some(shared)}.`,
+        );
+    }
+    const { entities, cursor } = reading;
+    return { entities, cursor, missing, ambiguous: ambiguous.length > 0 ? ambiguous : undefined };
   },
 
   text: ({ entities, missing, ambiguous = [] }) =>
@@ -59,55 +85,79 @@ export const open = defineOp({
     ].join("\n") || "No names were given.",
 });
 
-/** Recall also searches the fallback project, so a name that it gave may be known only there. */
-async function noteShared(wanted: string[], { graph, fallbackProject, notice }: OpContext): Promise<void> {
-  if (fallbackProject === undefined || fallbackProject === graph.scope.project) return;
-  const names = await graph.in(fallbackProject).read((view) => Names.load(view, wanted));
-  const shared = distinct(wanted).filter((name) => names.candidates(name, { accents: true }).length > 0);
-  if (shared.length > 0)
-    notice(
-      `Project ${quoted(fallbackProject)} knows of ${some(shared.map(quoted))}: call open again with that project.`,
-    );
+/** Offers the names that have all the words of one that was not found, shortest first. */
+async function suggest(name: string, graphs: Graph[], page: Page, { runtime, notice }: OpContext): Promise<void> {
+  const words: string[] = name.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
+  const [longest = ""] = words.toSorted((a, b) => b.length - a.length);
+  if (longest.length < 2) return;
+  const found: string[] = [];
+  for (const graph of graphs) {
+    const entities = await graph.read(async (view) => {
+      const names = await runtime.use(searchService).namesContaining(view, [longest]);
+      const fitting = [...names].filter(([, other]) => words.every((word) => other.toLowerCase().includes(word)));
+      return view.find(
+        "entities",
+        "id",
+        fitting.map(([id]) => id),
+      );
+    });
+    for (const entity of entities) if (!entity.hidden) found.push(entity.name);
+  }
+  if (found.length === 0) return;
+  const closest = distinct(found).sort((a, b) => a.length - b.length || byText(a, b));
+  const text = `For ${quoted(name)}, did you mean ${some(closest.map(quoted), MOST_SUGGESTED)}?`;
+  page.spend(text);
+  notice(text);
 }
 
-async function readEntities(
-  view: View,
-  wanted: Entity[],
-  at: number,
-  page: Page,
-): Promise<{ entities: z.output<typeof opened>[]; cursor?: string }> {
-  const [first = 0, resumeAfter = 0] = page.from;
-  const entities: z.output<typeof opened>[] = [];
-  for (const [index, entity] of wanted.entries()) {
+/** A page as it fills, from one project and then the next. */
+interface Reading {
+  page: Page;
+  entities: z.output<typeof opened>[];
+  /** How many of the call's entities have been come to, on this page or before. */
+  passed: number;
+  cursor?: string;
+}
+
+async function readEntities(view: View, wanted: Entity[], at: number, reading: Reading): Promise<void> {
+  const { page, entities } = reading;
+  const [first = 0, resumeBefore = NEWEST] = page.from;
+  for (const entity of wanted) {
+    const index = reading.passed++;
     if (index < first) continue;
     const shown = { name: entity.name, type: entity.type, tags: tagsOf(entity), facts: [] as ShownFact[] };
-    let after = index === first ? resumeAfter : 0;
-    const stop = (): string => page.more(`facts, from ${quoted(entity.name)} on,`, [index, after]);
+    const start = index === first ? resumeBefore : NEWEST;
+    let before = start;
+    const stop = (): void => {
+      if (shown.facts.length > 0) entities.push(shown);
+      reading.cursor = page.more(`facts, from ${quoted(entity.name)} on,`, [index, before]);
+    };
     if (entities.length === 0) page.spend(shown);
-    else if (!page.take(shown)) return { entities, cursor: stop() };
+    else if (!page.take(shown)) return stop();
 
-    for await (const [position, fact] of factsOf(view, entity, at, after)) {
+    for await (const [position, fact] of factsOf(view, entity, at, start)) {
       const taken = page.take(fact);
-      if (!taken) return { entities: shown.facts.length > 0 ? [...entities, shown] : entities, cursor: stop() };
+      if (!taken) return stop();
       shown.facts.push(taken);
-      after = position;
+      before = position;
     }
+    if (start === NEWEST && shown.facts.length <= FEW) shown.facts.reverse();
     entities.push(shown);
     if (entities.length === 1 && shown.facts.length === 0) page.take({});
   }
-  return { entities };
 }
 
-/** An entity's facts in order, with their positions, read a batch at a time. */
+/** An entity's facts, newest first, with their positions, read a batch at a time. */
 async function* factsOf(view: View, entity: Entity, at: number, start: number): AsyncGenerator<[number, ShownFact]> {
-  for (let after = start; ; ) {
-    const next = view.open("facts").where("position", ">", after).where(holdingAt(at)).orderBy("position").limit(BATCH);
+  for (let before = start; ; ) {
+    const current = view.open("facts").where(holdingAt(at)).orderBy("position", "desc").limit(BATCH);
+    const next = before === NEWEST ? current : current.where("position", "<", before);
     const outgoing = await next.where("subject_id", "=", entity.id).execute();
     const incoming = await next.where("object_id", "=", entity.id).where("subject_id", "!=", entity.id).execute();
-    const facts: Fact[] = [...outgoing, ...incoming].sort(byPosition).slice(0, BATCH);
+    const facts: Fact[] = [...outgoing, ...incoming].sort((a, b) => byPosition(b, a)).slice(0, BATCH);
     for (const [index, shown] of (await showFacts(view, facts, [entity])).entries()) {
-      after = facts[index]?.position ?? after;
-      yield [after, shown];
+      before = facts[index]?.position ?? before;
+      yield [before, shown];
     }
     if (facts.length < BATCH) return;
   }

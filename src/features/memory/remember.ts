@@ -1,17 +1,18 @@
+import { z } from "zod";
 import { invalid } from "../../base/errors.ts";
 import { redactedNotice } from "../../base/secrets.ts";
 import { optionalTime } from "../../base/time.ts";
 import { endingAt, startingAt } from "../../graph/facts.ts";
-import { type Writer } from "../../graph/writer.ts";
+import type { Writer } from "../../graph/writer.ts";
+import { withOwnName } from "../../knowledge/entities/me.ts";
 import { notesOnEarlierHomes } from "../../knowledge/facts/earlier-homes.ts";
-import { placeItems, type Item, type ItemOutcome } from "../../knowledge/facts/place.ts";
+import { type Item, type ItemOutcome, placeItems } from "../../knowledge/facts/place.ts";
 import { checkPeriod } from "../../knowledge/facts/timeline.ts";
-import { Screen, findParaphrases, type Paraphrases, type PossibleParaphrase } from "../../knowledge/review/screen.ts";
+import { findParaphrases, type Paraphrases, type PossibleParaphrase, Screen } from "../../knowledge/review/screen.ts";
 import { searchService } from "../../knowledge/search.ts";
 import { cite } from "../../knowledge/sources/quotes.ts";
-import { changeField, changeLine, defineOp, filled, limited, redacted, type OpContext } from "../../ops/define.ts";
+import { changeField, changeLine, defineOp, filled, limited, type OpContext, redacted } from "../../ops/define.ts";
 import { redactedApart, redactedValue } from "./redacted-facts.ts";
-import { z } from "zod";
 
 const label = filled(redacted(limited("name")));
 
@@ -112,7 +113,7 @@ async function store(
   paraphrases?: Paraphrases,
 ): Promise<{ created: string[]; facts: ItemOutcome[]; suspects?: PossibleParaphrase[] }> {
   const search = runtime.use(searchService);
-  const given = await redactedApart(tx, unredacted);
+  const given = await withOwnName(tx, await redactedApart(tx, unredacted));
   const screen = await Screen.load(tx, given);
   const suspects = screen && search.paraphrases && !paraphrases ? await screen.suspects() : [];
   if (suspects.length > 0) return { created: [], facts: [], suspects };

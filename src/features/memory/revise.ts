@@ -3,10 +3,11 @@ import { checkSize } from "../../base/limits.ts";
 import { distinct, idsOf } from "../../base/lists.ts";
 import { some } from "../../base/text.ts";
 import { moment, optionalTime } from "../../base/time.ts";
-import { Names, tagsOf } from "../../graph/entities.ts";
+import { tagsOf } from "../../graph/entities.ts";
 import { endingAt, endOf } from "../../graph/facts.ts";
 import { KEPT, UNREVIEWED } from "../../graph/schema.ts";
 import type { Writer } from "../../graph/writer.ts";
+import { callersNames } from "../../knowledge/entities/me.ts";
 import { mergeEntities } from "../../knowledge/entities/merge.ts";
 import { renameEntity } from "../../knowledge/entities/rename.ts";
 import { correct } from "../../knowledge/facts/correct.ts";
@@ -48,14 +49,14 @@ const ACTIONS: Record<Edit["action"], Action> = {
   retype: {
     needs: ["name", "type"],
     async apply(tx, { name = "", type }) {
-      tx.edit("entities", (await Names.load(tx, [name])).require(name), { type });
+      tx.edit("entities", (await callersNames(tx, [name])).require(name), { type });
     },
   },
   tag: {
     needs: ["name"],
     oneOf: ["addTags", "removeTags"],
     async apply(tx, { name = "", addTags = [], removeTags = [] }) {
-      const entity = (await Names.load(tx, [name])).require(name);
+      const entity = (await callersNames(tx, [name])).require(name);
       const tags = distinct([...tagsOf(entity), ...addTags]).filter((tag) => !removeTags.includes(tag));
       tx.edit("entities", entity, { tags: JSON.stringify(tags) });
     },
@@ -63,7 +64,7 @@ const ACTIONS: Record<Edit["action"], Action> = {
   merge: {
     needs: ["name", "into"],
     async apply(tx, { name = "", into = "" }) {
-      const names = await Names.load(tx, [name, into]);
+      const names = await callersNames(tx, [name, into]);
       const [entity, survivor] = [names.require(name), names.require(into)];
       if (entity.id !== survivor.id) await mergeEntities(tx, entity, survivor);
     },
@@ -128,5 +129,5 @@ async function end(tx: Writer, { id = "", validUntil }: Edit, path: string): Pro
 
 async function rename(tx: Writer, { name = "", newName = "" }: Edit, path: string): Promise<void> {
   checkSize("name", newName, `${path}.newName`);
-  await renameEntity(tx, (await Names.load(tx, [name])).require(name), newName);
+  await renameEntity(tx, (await callersNames(tx, [name])).require(name), newName);
 }

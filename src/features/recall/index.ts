@@ -3,7 +3,7 @@ import type { BackgroundWork } from "../../ops/background.ts";
 import type { Feature } from "../../ops/feature.ts";
 import { offer } from "../../ops/services.ts";
 import { textIndexes } from "./indexes/audit.ts";
-import { followSubstrings, rebuildSubstrings } from "./indexes/substrings.ts";
+import { followSubstrings, namesContaining, rebuildSubstrings } from "./indexes/substrings.ts";
 import { indexTables } from "./indexes/tables.ts";
 import { followTags } from "./indexes/tags.ts";
 import { followWords } from "./indexes/word-index.ts";
@@ -32,6 +32,7 @@ const search = offer(searchService, ({ use }) => {
   const indexers = use(indexerService);
   return {
     similar: similarFacts,
+    namesContaining,
     termsOf,
     paraphrases:
       indexers && (async (project, asked, signal) => paraphrases(await indexers.named(project), asked, signal)),

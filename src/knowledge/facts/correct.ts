@@ -1,12 +1,13 @@
 import { CairnError, invalid } from "../../base/errors.ts";
 import { distinct } from "../../base/lists.ts";
 import { parseTime } from "../../base/time.ts";
-import { Names } from "../../graph/entities.ts";
 import { type Claim, endOf, factKey, overlap, startingAt, startOf } from "../../graph/facts.ts";
 import { updateControl } from "../../graph/projects.ts";
 import { addRejection, liftRejections, type Said, statementsOf, wordingOf } from "../../graph/rejections.ts";
 import { type Content, type Fact, KEPT, type Statement, UNREVIEWED } from "../../graph/schema.ts";
 import type { Writer } from "../../graph/writer.ts";
+import { correctGivenName } from "../entities/given-names.ts";
+import { callersNames } from "../entities/me.ts";
 import { requireFact } from "./lookup.ts";
 import { reopenEndedBy } from "./reopen.ts";
 import { checkPeriod, Timelines } from "./timeline.ts";
@@ -24,7 +25,7 @@ export async function correct(
 ): Promise<void> {
   const fact = await requireFact(tx, id);
   const relating = relation !== undefined || to !== undefined;
-  const object = to === undefined ? undefined : (await Names.load(tx, [to])).require(to);
+  const object = to === undefined ? undefined : (await callersNames(tx, [to])).require(to);
   const said = {
     text: text ?? (relating ? null : fact.text),
     predicate: relation ?? (text === undefined ? fact.predicate : null),
@@ -48,6 +49,7 @@ export async function correct(
   const corrected = restate(tx, fact, patch);
   if (corrected === fact) return;
   await settleCorrections(tx, [[fact, corrected]]);
+  await correctGivenName(tx, fact, corrected);
   if (corrected.key !== fact.key) await reopenEndedBy(tx, [fact]);
   await resettle(tx, fact, corrected);
 }

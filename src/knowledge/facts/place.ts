@@ -10,8 +10,12 @@ import { type Entity, type Fact, KEPT, type Span } from "../../graph/schema.ts";
 import { isHome, startTogether } from "../../graph/slots.ts";
 import type { Writer } from "../../graph/writer.ts";
 import type { OpContext } from "../../ops/define.ts";
+import { takeName } from "../entities/given-names.ts";
+import { isSelfName } from "../entities/me.ts";
+import { nameGivenBy } from "../entities/self-words.ts";
 import { addEvidence } from "../sources/quotes.ts";
 import { requireFact } from "./lookup.ts";
+import { tripleTypeOf } from "./present.ts";
 import { type Placed, Timelines } from "./timeline.ts";
 
 /** A fact as a writer states it, by names. */
@@ -101,7 +105,13 @@ async function claimsOf(
   items: Item[],
   notice: OpContext["notice"],
 ): Promise<{ claims: [Item, Claim][]; created: string[]; entities: Map<number, Entity> }> {
-  const names = await Names.load(tx, distinct(items.flatMap(({ about, to }) => [about, to])));
+  // What an extractor found is a text's word, and not the user's.
+  const naming = items.flatMap((item) => {
+    const name = tripleTypeOf(item.details) || item.until ? undefined : nameGivenBy(item);
+    return name === undefined ? [] : { item, name };
+  });
+  const wanted = [...items.flatMap(({ about, to }) => [about, to]), ...naming.map(({ name }) => name)];
+  const names = await Names.load(tx, distinct(wanted));
   const created: string[] = [];
 
   function ensure(name: string, path: string, { type, tags = [], properties }: Partial<NewEntity>): Entity {
@@ -128,12 +138,21 @@ async function claimsOf(
     });
   }
 
+  // First, so that the name leads to its bearer in all of the call. As a relation's end it is only a placeholder.
+  const givenNames = new Map<Item, Entity>();
+  for (const { item, name } of naming) {
+    if (!isSelfName(item.about) && !names.resolve(item.about)) continue;
+    checkSize("name", name, `${item.path}.to`);
+    const taken = await takeName(tx, names, ensure(item.about, `${item.path}.about`, item), name, notice);
+    if (taken && item.to !== undefined) givenNames.set(item, names.endpoint(tx, name));
+  }
+
   const entities = new Map<number, Entity>();
   const claims = items.map((fact): [Item, Claim] => {
     const subject = ensure(fact.about, `${fact.path}.about`, fact);
     entities.set(subject.id, subject);
     if (fact.to === undefined) return [fact, observation(subject, fact.text ?? "")];
-    const object = ensure(fact.to, `${fact.path}.to`, { type: fact.toType });
+    const object = givenNames.get(fact) ?? ensure(fact.to, `${fact.path}.to`, { type: fact.toType });
     entities.set(object.id, object);
     return [fact, relation(subject, fact.relation ?? "", object)];
   });

@@ -65,6 +65,7 @@ export class Trial {
     const names = this.#withOwnNames(NAMES);
     const { entities, missing } = await this.#native.call("open", { names, asOf, maxTokens: 20_000 });
     const expected = open(this.#state.graph, names, asOf ? Date.parse(asOf) : Date.now());
+    for (const { facts } of expected.entities) if (facts.length > 20) facts.reverse();
     for (const [index, entity] of entities.entries()) {
       entity.facts = entity.facts.map(({ id, writer, learnedAt, standing, ...said }, place) => ({
         ...said,
