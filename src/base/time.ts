@@ -38,12 +38,12 @@ export function optionalTime(text: string | undefined, field: string): Moment | 
 }
 
 /** A time, or a span back from now such as `30m`, `2h` or `7d`. */
-export function parseSince(text: string, now: number): number {
+export function parseSince(text: string, now: number, field = "since"): number {
   const [, amount, unit = ""] = AGO.exec(text) ?? [];
   const ms = amount ? now - Number(amount) * (UNIT_MS[unit] ?? 0) : tryParseTime(text);
   if (ms !== undefined) return ms;
   throw invalid(
-    `since: ${quoted(text)} is neither a span nor a valid ISO 8601 date or time.`,
+    `${field}: ${quoted(text)} is neither a span nor a valid ISO 8601 date or time.`,
     "Write it like 30m, 2h, 7d, 2024-03-10 or 2024-03-10T14:30:00Z.",
   );
 }
@@ -53,3 +53,14 @@ export function moment(ms: number): Moment {
 }
 
 export const iso = (ms: number): string => new Date(ms).toISOString();
+
+/** An instant as this process's clock and calendar show it, counted as if that were UTC. */
+export const onClock = (ms: number): number => ms - new Date(ms).getTimezoneOffset() * 60e3;
+
+export const hasOffset = (text: string): boolean => /:\d\d.*[Z+-]/i.test(text);
+
+/** A written time on that clock. With no offset it stands as written, so that a date alone is that day everywhere. */
+export const writtenOnClock = ({ text, ms }: Moment): number => (hasOffset(text) ? onClock(ms) : ms);
+
+/** The day here of an ISO instant, as `2026-03-10`. */
+export const localDay = (instant: string): string => iso(onClock(Date.parse(instant))).slice(0, 10);

@@ -98,6 +98,18 @@ export function holdingAt(ms: number): (eb: ExpressionBuilder<Tables, "facts">) 
     ]);
 }
 
+/** It holds now, or is still to begin. */
+export function unendedAt(ms: number): (eb: ExpressionBuilder<Tables, "facts">) => Expression<SqlBool> {
+  return (eb) =>
+    eb.or([
+      eb("valid_until_ms", "is", null),
+      eb.and([
+        eb("valid_until_ms", ">", ms),
+        eb.or([eb("valid_from_ms", "is", null), eb("valid_from_ms", "<", eb.ref("valid_until_ms"))]),
+      ]),
+    ]);
+}
+
 /** A proposal that is kept brings its `id`. */
 export type FactDetails = Partial<Content<"facts">> & { id?: number };
 

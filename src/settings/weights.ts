@@ -19,10 +19,12 @@ export const weightsSchema = z.strictObject({
 export type GivenWeights = z.output<typeof weightsSchema>;
 export type Weights = Required<GivenWeights>;
 
-/** An object or, in a flag or variable, text such as `meaning=2,links=0`. */
+/** An object or, in a flag or variable, its JSON or text such as `meaning=2,links=0`. */
 export const weightsSetting = z.preprocess((given) => {
   if (typeof given !== "string") return given;
-  const pairs = given.split(",").map((pair) => pair.split("=").map((part) => part.trim()));
+  // A shell may have eaten the quotes, and the values are only numbers, so both forms are read as pairs.
+  const listed = given.replace(/^\s*\{(.*)\}\s*$/s, "$1").replaceAll('"', "");
+  const pairs = listed.trim() ? listed.split(",").map((pair) => pair.split(/[=:]/).map((part) => part.trim())) : [];
   return Object.fromEntries(pairs.map(([name, value]) => [name, value ? Number(value) : Number.NaN]));
 }, weightsSchema);
 

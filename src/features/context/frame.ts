@@ -1,4 +1,5 @@
 import { clip } from "../../base/text.ts";
+import { localDay } from "../../base/time.ts";
 import type { ShownFact } from "../../knowledge/facts/present.ts";
 
 /** `project` is set if it comes from another than the one asked. */
@@ -29,8 +30,9 @@ export function factRecord(fact: FramedFact, longest = Number.POSITIVE_INFINITY)
     to,
     validFrom,
     validUntil,
+    upcoming: fact.upcoming,
     by: writer,
-    on: learnedAt.slice(0, 10),
+    on: localDay(learnedAt),
     standing,
     project,
   });

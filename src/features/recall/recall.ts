@@ -1,18 +1,21 @@
 import { z } from "zod";
 import { distinct } from "../../base/lists.ts";
-import { optionalTime } from "../../base/time.ts";
+import { onClock, optionalTime } from "../../base/time.ts";
 import type { View } from "../../graph/view.ts";
 import { defineOp, limited, type OpContext } from "../../ops/define.ts";
-import { asOfField } from "../../ops/fields.ts";
+import { asOfField, sinceField } from "../../ops/fields.ts";
 import { cursorField, Page, pagingInput } from "../../ops/paging.ts";
 import { allWeights, type Weights, weightsSchema } from "../../settings/weights.ts";
 import { KINDS } from "./indexes/tables.ts";
 import { type Result, resultLine, resultSchema, showResults } from "./presentation/results.ts";
 import { briefing } from "./ranking/briefing.ts";
+import { chronicle, onlyTime } from "./ranking/chronicle.ts";
+import { stretchOf } from "./ranking/dated.ts";
 import { type FilterRequest, type Hit, makeFilter } from "./ranking/filter.ts";
 import { parse, topicOf } from "./ranking/question.ts";
 import { RERANKED, rerank } from "./ranking/rerank.ts";
 import { type SearchRequest, search } from "./ranking/search.ts";
+import { reachesBack } from "./ranking/timely.ts";
 import { embedQuery } from "./vectors/index.ts";
 import { indexerService } from "./vectors/indexers.ts";
 import type { QueryVector } from "./vectors/nearest.ts";
@@ -29,29 +32,38 @@ export const recall = defineOp({
   name: "recall",
   summary: "Search memory for facts, passages and entities, best first.",
   guidance:
-    "Ask in plain words; it matches words, meaning, links and dates. With no query it gives a briefing: pinned, kept, then recent facts.",
+    "Ask in plain words, about now or the past. With no query it gives a briefing: pinned, kept, then recent facts.",
   access: "reader",
   cli: { args: ["query?"], examples: ['"who leads billing"', "tea --types person --as-of 2024-01-01", ""] },
   input: z.object({
     query: limited("query").optional().describe("A question or a few words"),
     limit: z.int().min(1).optional().describe(`Results a page. Default ${DEFAULT_LIMIT}`),
     asOf: asOfField,
-    kinds: z.array(z.enum(KINDS)).optional().describe("Only these kinds of result"),
-    types: z.array(z.string()).optional().describe("Only entities of any of these types, and their facts"),
-    tags: z.array(z.string()).optional().describe("Only entities with any of these tags, and their facts"),
-    weights: weightsSchema.optional().describe("Rarely needed: how much each signal counts. Default 1"),
+    since: sinceField.describe("Only what was said, learned or begun since: ISO date, or a span such as 7d"),
+    until: z.string().optional().describe("Likewise, up to"),
+    source: z.string().optional().describe("Only from this source"),
+    kinds: z.array(z.enum(KINDS)).optional().describe("Only these"),
+    types: z.array(z.string()).optional().describe("Only entities of these types, and their facts"),
+    tags: z.array(z.string()).optional().describe("Likewise, with any of these tags"),
+    weights: weightsSchema.optional().describe("Rarely needed: what each signal counts. Default 1"),
     ...pagingInput,
   }),
   output: z.object({ results: z.array(resultSchema), cursor: cursorField }),
 
-  async run({ query = "", limit = DEFAULT_LIMIT, asOf, kinds, types, tags, weights, ...paging }, context) {
-    const wanted: FilterRequest = { asOf: optionalTime(asOf, "asOf")?.ms, kinds, types, tags };
+  async run(
+    { query = "", limit = DEFAULT_LIMIT, asOf, since, until, source, kinds, types, tags, weights, ...paging },
+    context,
+  ) {
+    const during = stretchOf(since, until, Date.now());
+    const narrowed = { asOf: optionalTime(asOf, "asOf")?.ms, during, source, kinds, types, tags };
     const page = new Page(paging, context);
     const size = Math.min(limit, MOST_A_PAGE);
     const asked = query.trim()
       ? await prepare(query, allWeights(context.runtime.settings.weights, weights), context)
       : undefined;
-    const reranker = asked?.weights.reranker ? context.runtime.models.reranker : undefined;
+    const isOver = during !== undefined && during.until <= onClock(Date.now());
+    const wanted: FilterRequest = { ...narrowed, ended: asked ? isOver || reachesBack(asked.parsed) : !!during };
+    const reranker = asked?.weights.reranker && !onlyTime(asked) ? context.runtime.models.reranker : undefined;
     const lists: Ranked[][] = [];
     for (const [index, project] of distinct([context.graph.scope.project, context.fallbackProject]).entries()) {
       const [stage = 0, place = 0] = page.from.slice(index * 2);
@@ -112,7 +124,13 @@ async function find(
 ): Promise<Ranked[]> {
   const filter = await makeFilter(view, wanted);
   const found: Hit[] = [];
-  for await (const item of asked ? search(view, asked, filter, from[1]) : briefing(view, wanted, filter, from)) {
+  const period = asked && onlyTime(asked);
+  const hits = !asked
+    ? briefing(view, wanted, filter, from)
+    : period
+      ? chronicle(view, asked, period, filter, from[1])
+      : search(view, asked, filter, from[1]);
+  for await (const item of hits) {
     if (found.push(item) === most) break;
   }
   const results = await showResults(view, found);

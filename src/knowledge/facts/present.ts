@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { byId, distinct, groupBy, idsOf } from "../../base/lists.ts";
 import { excerpt, indent, quoted } from "../../base/text.ts";
-import { moment } from "../../base/time.ts";
-import { endsOf } from "../../graph/facts.ts";
+import { localDay, moment } from "../../base/time.ts";
+import { endOf, endsOf, startOf } from "../../graph/facts.ts";
 import { changesById } from "../../graph/journal.ts";
 import { type Entity, type Fact, STANDINGS } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
@@ -16,6 +16,8 @@ export const factSchema = z.object({
   to: z.string().optional(),
   validFrom: z.string().optional(),
   validUntil: z.string().optional(),
+  upcoming: z.boolean().optional().describe("It has not begun yet"),
+  ended: z.boolean().optional().describe("It no longer holds"),
   source: z.string().optional(),
   ref: z.string().optional(),
   quote: z.string().optional(),
@@ -55,6 +57,8 @@ export async function showFacts(
       to: fact.object_id === null ? undefined : entities.get(fact.object_id)?.name,
       validFrom: fact.valid_from ?? undefined,
       validUntil: fact.valid_until ?? undefined,
+      upcoming: startOf(fact) > view.now || undefined,
+      ended: endOf(fact) <= view.now || undefined,
       source: fact.source ?? undefined,
       ...citation,
       unverifiedQuote: fact.unverified_quote === 1 || undefined,
@@ -93,14 +97,23 @@ export function sentence(fact: Pick<ShownFact, "about" | "text" | "relation" | "
   return fact.text === undefined ? `${fact.about} -${fact.relation}-> ${fact.to}` : `${fact.about}: ${fact.text}`;
 }
 
-export function factLine(fact: ShownFact): string {
-  const details = [
+/** When a fact holds, for the details of its line. */
+export function periodDetails(fact: Pick<ShownFact, "validFrom" | "validUntil" | "upcoming" | "ended">): string[] {
+  return [
+    fact.upcoming && "upcoming",
+    fact.ended && "ended",
     fact.validFrom && `from ${fact.validFrom}`,
     fact.validUntil && `until ${fact.validUntil}`,
+  ].flatMap((detail) => detail || []);
+}
+
+export function factLine(fact: ShownFact): string {
+  const details = [
+    ...periodDetails(fact),
     fact.source && `source ${fact.source}${fact.ref ? ` ${fact.ref}` : ""}`,
     fact.quote && `quoting ${quoted(fact.quote)}`,
     fact.unverifiedQuote && "quote not found in source",
-    `by ${fact.writer} ${fact.learnedAt.slice(0, 10)}`,
+    `by ${fact.writer} ${localDay(fact.learnedAt)}`,
     fact.standing !== "unreviewed" && fact.standing,
   ];
   return indent(`[${fact.id}] ${fact.text ?? sentence(fact)} (${details.filter(Boolean).join("; ")})`);

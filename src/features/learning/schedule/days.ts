@@ -1,6 +1,6 @@
 import { invalid } from "../../../base/errors.ts";
 import { quoted } from "../../../base/text.ts";
-import { parseTime } from "../../../base/time.ts";
+import { hasOffset, parseTime } from "../../../base/time.ts";
 import { DAY, instantOf, offsetAt } from "../../../base/zones.ts";
 
 export { DAY };
@@ -23,7 +23,7 @@ export function localDate(ms: number, timeZone: string): string {
 export function studyTime(text: string | undefined, timeZone: string, now: number, field = "at"): number {
   if (text === undefined) return now;
   const { ms } = parseTime(text, field);
-  return /:\d\d.*[Z+-]/i.test(text) ? ms : instantOf(ms, timeZone);
+  return hasOffset(text) ? ms : instantOf(ms, timeZone);
 }
 
 export function checkTimeZone(timeZone: string): void {

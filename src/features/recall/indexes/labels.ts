@@ -1,4 +1,5 @@
 import { foldAccents, head } from "../../../base/text.ts";
+import type { Moment } from "../../../base/time.ts";
 import { tagsOf } from "../../../graph/entities.ts";
 import { STOP_WORDS } from "../words/stop-words.ts";
 import { withoutPossessive, wordsOf } from "../words/terms.ts";
@@ -53,9 +54,14 @@ export function namesOf(document: Document): Map<string, number> {
   return names;
 }
 
-export function dateOf(document: Document): number | null {
-  if (document.kind === "entity") return null;
-  return document.kind === "fact" ? document.fact.valid_from_ms : document.passage.date_ms;
+/** When a fact began to hold, or a passage was written. */
+export function dateOf(document: Document): Moment | undefined {
+  if (document.kind === "entity") return undefined;
+  const [text, ms] =
+    document.kind === "fact"
+      ? [document.fact.valid_from, document.fact.valid_from_ms]
+      : [document.passage.date, document.passage.date_ms];
+  return ms === null ? undefined : { text: text ?? "", ms };
 }
 
 export function labelsOf(document: Document): Map<string, number> {
@@ -67,8 +73,8 @@ export function labelsOf(document: Document): Map<string, number> {
   }
   if (document.kind === "passage") for (const word of wordsOf(document.names)) add(labelTerm("speaker", word));
   const date = dateOf(document);
-  if (date !== null) {
-    const day = new Date(date).toISOString().slice(0, 10);
+  if (date) {
+    const day = new Date(date.ms).toISOString().slice(0, 10);
     for (const part of [day, day.slice(0, 7), day.slice(0, 4), day.slice(4), day.slice(4, 7)])
       add(labelTerm("date", part));
   }

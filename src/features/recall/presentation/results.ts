@@ -1,8 +1,12 @@
 import { z } from "zod";
+import { byId, distinct } from "../../../base/lists.ts";
 import { indent } from "../../../base/text.ts";
+import { iso, localDay } from "../../../base/time.ts";
 import { tagsOf } from "../../../graph/entities.ts";
+import { changesById } from "../../../graph/journal.ts";
+import type { Version } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
-import { showFacts } from "../../../knowledge/facts/present.ts";
+import { factSchema, periodDetails, showFacts } from "../../../knowledge/facts/present.ts";
 import { KINDS } from "../indexes/tables.ts";
 import type { Hit } from "../ranking/filter.ts";
 import { longBodies, startOfBody } from "./bodies.ts";
@@ -19,6 +23,7 @@ export const resultSchema = z.object({
   source: z.string().optional(),
   ref: z.string().optional(),
   date: z.string().optional().describe("When a passage was written, or a fact began to hold"),
+  ...factSchema.pick({ validUntil: true, upcoming: true, ended: true, learnedAt: true }).shape,
   project: z.string().optional().describe("Set if it comes from another project; pass it when using the id"),
   why: z.string(),
 });
@@ -38,10 +43,12 @@ export async function showResults(view: View, found: readonly Hit[]): Promise<Re
     ).map((fact) => [fact.id, fact]),
   );
   const bodies = await longBodies(view, facts);
+  const firstStored = await whenFirstStored(view, found);
 
   return found.map(({ document, why }): Result => {
     const { kind } = document;
     const id = view.publicId(kind, document.id);
+    const learnedAt = shownFacts.get(id)?.learnedAt ?? iso(firstStored.get(document.id) ?? 0);
     if (kind === "passage") {
       const { passage, shown, source, title } = document;
       const { speaker, ref, date } = passage;
@@ -54,15 +61,16 @@ export async function showResults(view: View, found: readonly Hit[]): Promise<Re
         source,
         ref: ref ?? undefined,
         date: date ?? undefined,
+        learnedAt,
         why,
       };
     }
     const { name, type } = document.entity;
     if (kind === "entity") {
       const text = [`${name} (${type})`, ...tagsOf(document.entity).map((tag) => `#${tag}`)].join(" ");
-      return { id, kind, text, about: name, why };
+      return { id, kind, text, about: name, learnedAt, why };
     }
-    const { text, relation, to, source, ref, validFrom } = shownFacts.get(id) ?? {};
+    const { text, relation, to, source, ref, validFrom, validUntil, upcoming, ended } = shownFacts.get(id) ?? {};
     return {
       id,
       kind,
@@ -73,9 +81,34 @@ export async function showResults(view: View, found: readonly Hit[]): Promise<Re
       source,
       ref,
       date: validFrom,
+      validUntil,
+      upcoming,
+      ended,
+      learnedAt,
       why,
     };
   });
+}
+
+/** For the entities and passages, by id. */
+async function whenFirstStored(view: View, found: readonly Hit[]): Promise<Map<number, number>> {
+  const versions: Version[] = [];
+  for (const [kind, table] of [
+    ["entity", "entities"],
+    ["passage", "passages"],
+  ] as const) {
+    const ids = found.flatMap(({ document }) => (document.kind === kind ? document.id : []));
+    if (ids.length > 0)
+      versions.push(
+        ...(await view
+          .versions(table as "entities")
+          .where("id", "in", ids)
+          .execute()),
+      );
+  }
+  const changes = byId(await changesById(view, distinct(versions.map(({ added_in }) => added_in))));
+  const latestFirst = versions.sort((a, b) => b.added_in - a.added_in);
+  return new Map(latestFirst.map(({ id, added_in }) => [id, changes.get(added_in)?.at ?? 0]));
 }
 
 export function resultLine({
@@ -89,14 +122,17 @@ export function resultLine({
   source,
   ref,
   date,
+  learnedAt,
   project,
   why,
+  ...period
 }: Result): string {
   const lead = kind === "fact" && relation === undefined ? about : speaker;
   const details = [
     project && `project ${project}`,
     source && [`source ${source}`, ref, title && JSON.stringify(title)].filter(Boolean).join(" "),
-    date && (kind === "fact" ? `from ${date}` : date),
+    ...(kind === "fact" ? periodDetails({ ...period, validFrom: date }) : [date]),
+    (kind === "fact" || !date) && `learned ${localDay(learnedAt)}`,
     why,
   ];
   return indent(`[${id}] ${lead ? `${lead}: ` : ""}${text} (${details.filter(Boolean).join("; ")})`);

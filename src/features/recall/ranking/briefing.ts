@@ -1,22 +1,23 @@
 import { sql } from "kysely";
-import { holdingAt } from "../../../graph/facts.ts";
+import { holdingAt, unendedAt } from "../../../graph/facts.ts";
 import type { Rows, View } from "../../../graph/view.ts";
 import { loadDocuments } from "../indexes/documents.ts";
 import type { Kind } from "../indexes/tables.ts";
 import { longBodies } from "../presentation/bodies.ts";
-import type { Filter, FilterRequest, Hit } from "./filter.ts";
+import { type Filter, type FilterRequest, type Hit, NARROW } from "./filter.ts";
 
 const BATCH = 100;
 
 interface BriefingPart {
   kind: Kind;
   why: string;
-  rows: Rows<"facts"> | Rows<"entities"> | Rows<"passages">;
+  /** Absent if the request does not call for this part. */
+  rows?: Rows<"facts"> | Rows<"entities"> | Rows<"passages">;
 }
 
-/** Unless kinds say otherwise, an entity that has facts is known through them, and passages and concepts are left to searches. */
-function stagesOf(view: View, { asOf = view.now, kinds = [] }: FilterRequest): BriefingPart[] {
-  const facts = view.open("facts").where(holdingAt(asOf));
+/** Unless the request says otherwise, an entity that has facts is known through them, and passages and concepts are left to searches. */
+function stagesOf(view: View, { asOf, kinds = [], during, source, ended }: FilterRequest): BriefingPart[] {
+  const facts = view.open("facts").where(asOf === undefined ? unendedAt(view.now) : holdingAt(asOf));
   const reviewed = facts.where("standing", ">", sql.lit(0));
   const factsAt = (end: "subject_id" | "object_id"): Rows<"facts"> =>
     facts.where(end, "=", sql.ref<number>("entities.id"));
@@ -30,7 +31,16 @@ function stagesOf(view: View, { asOf = view.now, kinds = [] }: FilterRequest): B
     { kind: "fact", why: "kept", rows: reviewed.where("standing", "=", 1) },
     { kind: "fact", why: "recent", rows: facts.where("standing", "=", 0) },
     { kind: "entity", why: "recent", rows: kinds.length > 0 ? entities : bare },
-    ...(kinds.length > 0 ? [{ kind: "passage" as const, why: "recent", rows: view.open("passages") }] : []),
+    {
+      kind: "passage",
+      why: "recent",
+      rows: kinds.length > 0 || during || source !== undefined ? view.open("passages") : undefined,
+    },
+    {
+      kind: "fact",
+      why: "no longer holds",
+      rows: ended && asOf === undefined ? view.open("facts").where("valid_until_ms", "<=", view.now) : undefined,
+    },
   ];
 }
 
@@ -42,15 +52,15 @@ export async function* briefing(
   [first, newest]: [number, number],
 ): AsyncGenerator<Hit> {
   for (const [index, { kind, why, rows }] of stagesOf(view, wanted).entries()) {
-    if (index < first || !filter.kinds.includes(kind)) continue;
+    if (index < first || !rows || !filter.kinds.includes(kind)) continue;
     let query = (rows as Rows<"facts">).clearSelect().select("id").orderBy("id", "desc").limit(BATCH);
-    if (filter.ids) query = query.where("id", "in", [...filter.ids]);
+    if (filter.ids && filter.ids.size <= NARROW) query = query.where("id", "in", [...filter.ids]);
 
     for (let below = index === first && newest > 0 ? newest + 1 : view.project.counter + 1; ; ) {
       const batch = await query.where("id", "<", below).execute();
       const documents = await loadDocuments(
         view,
-        batch.map(({ id }) => ({ id, kind })),
+        batch.flatMap(({ id }) => (filter.ids?.has(id) === false ? [] : { id, kind })),
       );
       // Its description speaks for a script, unless the owner has pinned the body.
       const bodies = await longBodies(view, why === "pinned" ? [] : documents.values());

@@ -1,20 +1,29 @@
+import { idsOf } from "../../../base/lists.ts";
 import { tagsOf } from "../../../graph/entities.ts";
-import { holdsAt } from "../../../graph/facts.ts";
+import { endOf, holdsAt, startOf } from "../../../graph/facts.ts";
+import type { Fact } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
 import type { Document } from "../indexes/documents.ts";
 import { labelTerm } from "../indexes/labels.ts";
 import { idsIn, readPostings } from "../indexes/postings.ts";
 import { KINDS, type Kind } from "../indexes/tables.ts";
 import type { DocumentScope } from "./bm25.ts";
+import { datedIn, fromSource, learnedIn } from "./dated.ts";
+import type { Stretch } from "./dates.ts";
 
 /** Up to this many entities, their facts are listed beforehand. A wider filter passes enough to be applied afterwards. */
-const NARROW = 3000;
+export const NARROW = 3000;
 
 export interface FilterRequest {
   asOf?: number;
   kinds?: Kind[];
   types?: string[];
   tags?: string[];
+  /** Only what was said, learned or begun then. */
+  during?: Stretch;
+  source?: string;
+  /** Facts that have ended pass too. With `asOf`, only those that held then do. */
+  ended?: boolean;
 }
 
 /** A document found for a caller, with where the search would resume to find it again. */
@@ -34,19 +43,27 @@ export interface Filter extends DocumentScope {
 /** An entity passes with any of the types and any of the tags; a fact, if its subject does. */
 export async function makeFilter(
   view: View,
-  { asOf, kinds = [], types = [], tags = [] }: FilterRequest,
+  { asOf, kinds = [], types = [], tags = [], during, source, ended = false }: FilterRequest,
 ): Promise<Filter> {
   const labels = [types.map((type) => labelTerm("type", type)), tags.map((tag) => labelTerm("tag", tag))].filter(
     (terms) => terms.length > 0,
   );
   const admitted = (kinds.length > 0 ? kinds : KINDS).filter((kind) => kind !== "passage" || labels.length === 0);
+  const limits = [
+    labels.length > 0 ? await labelled(view, labels) : undefined,
+    during && new Set(idsOf([...(await datedIn(view, during)), ...(await learnedIn(view, during, admitted))])),
+    source === undefined ? undefined : new Set(await fromSource(view, source)),
+  ].filter((limit) => limit !== undefined);
+  const ids = limits[0] && limits.reduce((a, b) => new Set([...a].filter((id) => b.has(id))));
+  const isInTime = (fact: Fact): boolean =>
+    asOf === undefined ? startOf(fact) < endOf(fact) && (ended || endOf(fact) > view.now) : holdsAt(fact, asOf);
   return {
     kinds: admitted,
-    ids: labels.length > 0 ? await labelled(view, labels) : undefined,
+    ids,
     passes(document) {
-      if (!admitted.includes(document.kind)) return false;
+      if (!admitted.includes(document.kind) || ids?.has(document.id) === false) return false;
       if (document.kind === "passage") return asOf === undefined || (document.passage.date_ms ?? asOf) <= asOf;
-      if (document.kind === "fact" && !holdsAt(document.fact, asOf ?? view.now)) return false;
+      if (document.kind === "fact" && !isInTime(document.fact)) return false;
       const { entity } = document;
       const own = (): string[] => [
         labelTerm("type", entity.type),

@@ -7,9 +7,9 @@ import { type PostingBlock, readPostings } from "../indexes/postings.ts";
 import { respell } from "../indexes/spelling.ts";
 import { withoutPossessive, wordsOf } from "../words/terms.ts";
 import { Bm25, type WeighedTerm } from "./bm25.ts";
-import { type NamedPeriod, periodsIn } from "./dates.ts";
+import type { NamedPeriod } from "./dates.ts";
 import { parseQuery, type QueryWord } from "./query.ts";
-import { asksFormer } from "./tense.ts";
+import { type Timing, timingOf } from "./tense.ts";
 
 const CONCEPTS = labelTerm("type", CONCEPT_TYPE);
 const RESPELLED = 0.7;
@@ -40,16 +40,13 @@ export interface Question {
 }
 
 /** What can be worked out before a transaction begins. */
-export interface ParsedQuestion {
+export interface ParsedQuestion extends Timing {
   text: string;
   words: QueryWord[];
-  periods: NamedPeriod[];
-  /** It clearly asks about what no longer holds. */
-  past: boolean;
 }
 
 export async function parse(text: string, now: number): Promise<ParsedQuestion> {
-  return { text, words: parseQuery(text), periods: await periodsIn(text, now), past: asksFormer(text.slice(0, 1000)) };
+  return { text, words: parseQuery(text), ...(await timingOf(text, now)) };
 }
 
 /**

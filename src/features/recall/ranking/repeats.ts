@@ -14,7 +14,7 @@ export function repeatKey(document: Document): string {
   // The same words on another day, or between symbols such as < and >, are other news.
   const context =
     document.kind === "fact"
-      ? [document.fact.subject_id, document.fact.object_id]
+      ? [document.fact.subject_id, document.fact.object_id, document.fact.valid_from_ms, document.fact.valid_until_ms]
       : [document.names, document.passage.date_ms];
   const symbols = document.text.match(/[\p{Sm}\p{Sc}%]|-(?=\d)/gu);
   return JSON.stringify([document.kind, context, symbols, said.length > 0 ? said.map(stemOf) : document.id]);

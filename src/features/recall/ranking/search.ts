@@ -15,6 +15,7 @@ import { followLinks } from "./links.ts";
 import { Pool } from "./pool.ts";
 import { lookUp, type ParsedQuestion, type Question } from "./question.ts";
 import { repeatKey } from "./repeats.ts";
+import { Timely } from "./timely.ts";
 
 /** How many of the best by words, and by meaning, are weighed in full. */
 const SEEDS = { words: 50, meaning: 30 };
@@ -61,9 +62,13 @@ export async function* search(
       ...(vector ? await nearest(view, vector, passages, SEEDS.meaning) : []),
     ]);
   }
+  const timely = new Timely(view, pool, parsed, weights.time);
+  await timely.addLearned(question, filter);
   if (weights.links > 0) await addUnderConcepts(view, pool, question);
   await pool.addThreadsOf(fuse(pool, judge).map(({ candidate }) => candidate.document.id));
-  const rated = await foldExtracted(view, pool, await followLinks(view, pool, fuse(pool, judge), judge));
+  const rated = await timely.reorder(
+    await foldExtracted(view, pool, await followLinks(view, pool, fuse(pool, judge), judge)),
+  );
 
   const first = named.filter((entity) => !isImplied(entity)).flatMap(({ id }) => pool.candidates.get(id) ?? []);
   const least = LEAST_WITHOUT_WORDS * (rated[0]?.score ?? 0);

@@ -1,5 +1,6 @@
 import { sum } from "../../../base/lists.ts";
 import { foldAccents, head } from "../../../base/text.ts";
+import { writtenOnClock } from "../../../base/time.ts";
 import type { Document } from "../indexes/documents.ts";
 import { dateOf } from "../indexes/labels.ts";
 import { STOP_WORDS } from "../words/stop-words.ts";
@@ -52,7 +53,7 @@ export function traitsOf(document: Document, question: Question): DocumentTraits
     ),
     phrase: phrase !== undefined && folded.includes(phrase),
     subject: subjectShare(document.kind === "passage" ? (document.title ?? "") : document.entity.name, question),
-    dated: date === null ? 0 : Math.max(0, ...question.periods.map((period) => nearness(period, date))),
+    dated: !date ? 0 : Math.max(0, ...question.periods.map((period) => nearness(period, writtenOnClock(date)))),
     turn: spoken ? turnTraits(text, wordsOf(document.names), question) : undefined,
   };
 }

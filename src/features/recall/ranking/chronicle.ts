@@ -1,0 +1,49 @@
+import { byId } from "../../../base/lists.ts";
+import { foldAccents } from "../../../base/text.ts";
+import { onClock } from "../../../base/time.ts";
+import type { View } from "../../../graph/view.ts";
+import { loadDocuments } from "../indexes/documents.ts";
+import { datedIn, learnedIn } from "./dated.ts";
+import type { NamedPeriod } from "./dates.ts";
+import type { Filter, Hit } from "./filter.ts";
+import { NAMED, type SearchRequest, search } from "./search.ts";
+
+const BATCH = 100;
+
+export const onlyTime = ({ parsed, weights }: SearchRequest): NamedPeriod | undefined =>
+  weights.time > 0 ? parsed.periods.find(({ alone }) => alone) : undefined;
+
+/**
+ * For a query that is only a time, such as "today" or "what is coming up": all that there is of it, nearest to now first.
+ * After that comes what names the time in its own words.
+ */
+export async function* chronicle(
+  view: View,
+  request: SearchRequest,
+  period: NamedPeriod,
+  filter: Filter,
+  from: number,
+): AsyncGenerator<Hit> {
+  const now = onClock(view.now);
+  const learned = await learnedIn(view, period, ["fact", "passage"]);
+  const own = byId(await datedIn(view, period));
+  const listed = [...own.values(), ...learned.filter(({ id }) => !own.has(id))]
+    .filter(({ id, kind }) => filter.kinds.includes(kind) && filter.ids?.has(id) !== false)
+    .map((item) => ({ ...item, score: NAMED / 2 + 1 / (1 + Math.abs(item.at - now) / 3600e3) }))
+    .sort((a, b) => Math.abs(a.at - now) - Math.abs(b.at - now) || b.id - a.id);
+  for (let start = from; start < listed.length; start += BATCH) {
+    const batch = listed.slice(start, start + BATCH);
+    const documents = await loadDocuments(view, batch);
+    for (const [index, { id, score }] of batch.entries()) {
+      const document = documents.get(id);
+      const why = own.has(id) ? "date" : "learned then";
+      if (document && filter.passes(document)) yield { document, score, why, at: [0, start + index] };
+    }
+  }
+  const given = byId(listed);
+  for await (const hit of search(view, request, filter, Math.max(0, from - listed.length))) {
+    // A plan often has its time only in its words, and in other words than the question's.
+    const bears = period.from >= now - 60e3 || foldAccents(hit.document.text).includes(foldAccents(period.text));
+    if (bears && !given.has(hit.document.id)) yield { ...hit, at: [0, listed.length + hit.at[1]] };
+  }
+}

@@ -1,0 +1,137 @@
+// Which of the facts that match a question held at the time that it asks about.
+import { endOf, predicateKey, startOf } from "../../../graph/facts.ts";
+import type { Fact } from "../../../graph/schema.ts";
+import type { View } from "../../../graph/view.ts";
+import { wordsOf } from "../words/terms.ts";
+import { learnedIn } from "./dated.ts";
+import type { Filter } from "./filter.ts";
+import { bestFirst, type ScoredCandidate } from "./fusion.ts";
+import type { Candidate, Pool } from "./pool.ts";
+import type { ParsedQuestion, Question } from "./question.ts";
+import { asksBefore } from "./tense.ts";
+
+/** What a score is multiplied by. No set has enough facts with periods to fit these. */
+const FITS = 1.25;
+const LESS_LIKELY = 0.8;
+const MISFITS = 0.6;
+/** For this many of the best facts, what held before them is looked up. */
+const ANCHORS = 3;
+const SEEDS = 30;
+/** The share of the best score for what has nothing but the day on which it was learned. */
+const ONLY_LEARNED = 0.3;
+
+/** Whether ended facts may answer it. */
+export function reachesBack({ past, tense, asked }: ParsedQuestion): boolean {
+  return past || tense === "past" || asked !== undefined;
+}
+
+function fitOf(fact: Fact, { past, tense, periods, asked }: ParsedQuestion, now: number): number {
+  const ended = endOf(fact) <= now;
+  if (asked && (endOf(fact) <= asked.from || startOf(fact) >= asked.until)) return MISFITS;
+  if (startOf(fact) > now) {
+    const ahead = tense === "future" || periods.some(({ until }) => until > startOf(fact));
+    return ahead ? FITS : LESS_LIKELY;
+  }
+  if (!ended) return 1;
+  // "Where did she work" is about an earlier relation; "what did we decide" is about the decision that stands.
+  return asked || past || fact.predicate !== null ? FITS : LESS_LIKELY;
+}
+
+const factOf = ({ candidate: { document } }: ScoredCandidate): Fact | undefined =>
+  document.kind === "fact" ? document.fact : undefined;
+
+/** The ended fact that this one took over from: the same relation's last value, or what it replaced. */
+async function predecessorOf(view: View, fact: Fact): Promise<Fact | undefined> {
+  const ended = view.open("facts").where("valid_until_ms", "<=", Math.min(view.now, fact.valid_from_ms ?? endOf(fact)));
+  const around = [
+    ...(await ended.where("subject_id", "=", fact.subject_id).execute()),
+    ...(fact.object_id === null ? [] : await ended.where("object_id", "=", fact.object_id).execute()),
+  ].filter(({ id }) => id !== fact.id);
+  const relationOf = ({ predicate }: Fact): string => predicateKey(predicate ?? "");
+  const inLine = around.filter((other) => fact.predicate !== null && relationOf(other) === relationOf(fact));
+  const replaced = around.filter(
+    (other) =>
+      other.subject_id === fact.subject_id && endOf(other) === startOf(fact) && other.added_in === fact.learned_in,
+  );
+  const own = inLine.filter((other) => other.subject_id === fact.subject_id);
+  const [line = []] = [own, replaced, inLine].filter((facts) => facts.length > 0);
+  return line.sort((a, b) => endOf(b) - endOf(a) || b.id - a.id)[0];
+}
+
+/** The part of one search that depends on when facts held, and on when Cairn was told. */
+export class Timely {
+  readonly #view: View;
+  readonly #pool: Pool;
+  readonly #parsed: ParsedQuestion;
+  readonly #weight: number;
+  readonly #learned = new Set<number>();
+  /** Nothing has any of the question's other words, so to have been learned then is reason enough. */
+  #learnedSuffices = false;
+
+  constructor(view: View, pool: Pool, parsed: ParsedQuestion, weight: number) {
+    this.#view = view;
+    this.#pool = pool;
+    this.#parsed = parsed;
+    this.#weight = weight;
+  }
+
+  /** Brings in the best of what was learned in the periods that the question names. */
+  async addLearned({ bm25, words, periods }: Question, { kinds, ids }: Filter): Promise<void> {
+    for (const period of this.#weight > 0 ? periods : []) {
+      for (const { id } of await learnedIn(this.#view, period, ["fact", "passage"]))
+        if (ids?.has(id) !== false) this.#learned.add(id);
+    }
+    if (this.#learned.size === 0) return;
+    const dateWords = periods.flatMap(({ text }) => wordsOf(text));
+    const topic = words.filter(({ word }) => !dateWords.some((said) => said.includes(word)));
+    this.#learnedSuffices = topic.every(({ weighed }) => weighed.some(({ blocks }) => blocks.length === 0));
+    const terms = topic.flatMap(({ weighed }) => weighed);
+    const newest = [...this.#learned].slice(0, SEEDS);
+    await this.#pool.add(
+      this.#learnedSuffices
+        ? newest.flatMap((id) => (["fact", "passage"] as const).map((kind) => ({ id, kind })))
+        : bm25.best(terms, { kinds, ids: this.#learned }, SEEDS, 0),
+    );
+  }
+
+  /** Favours what fits the time that is asked about. */
+  async reorder(rated: ScoredCandidate[]): Promise<ScoredCandidate[]> {
+    const timed = rated.map((item) => {
+      const fact = factOf(item);
+      const fit = fact ? fitOf(fact, this.#parsed, this.#view.now) : 1;
+      const told = this.#learned.has(item.candidate.document.id) ? FITS : 1;
+      return { ...item, score: item.score * (fit * told) ** this.#weight };
+    });
+    timed.sort(bestFirst);
+    if (this.#learnedSuffices) {
+      const score = ONLY_LEARNED * (timed[0]?.score ?? 1);
+      for (const id of this.#learned) {
+        const candidate = this.#pool.candidates.get(id);
+        if (candidate) lift(timed, candidate, score, "learned then");
+      }
+    }
+    if (this.#parsed.past && !this.#parsed.asked && this.#weight > 0) await this.#liftPredecessors(timed);
+    return timed.sort(bestFirst);
+  }
+
+  /** "Before Dublin" names the successor, so its place goes to what it followed. */
+  async #liftPredecessors(timed: ScoredCandidate[]): Promise<void> {
+    const anchors = timed.filter(factOf).slice(0, ANCHORS);
+    for (const anchor of anchors.map((item) => ({ ...item }))) {
+      const fact = factOf(anchor) as Fact;
+      const earlier = await predecessorOf(this.#view, fact);
+      if (earlier) await this.#pool.add([{ id: earlier.id, kind: "fact" }]);
+      const candidate = earlier && this.#pool.candidates.get(earlier.id);
+      if (!candidate) continue;
+      const isNamed = anchor.candidate.words.some((score, word) => score > 0 && !candidate.words[word]);
+      if (endOf(fact) <= this.#view.now && !(isNamed && asksBefore(this.#parsed.text))) continue;
+      lift(timed, candidate, 1.01 * anchor.score, "what held before a match");
+    }
+  }
+}
+
+function lift(rated: ScoredCandidate[], candidate: Candidate, least: number, owedTo: string): void {
+  const known = rated.find((item) => item.candidate === candidate);
+  if (known) known.score = Math.max(known.score, least);
+  else rated.push({ candidate, score: least, owedTo });
+}
