@@ -1,10 +1,12 @@
 // How people name times, in the languages that most of them write.
 
+/** Of the scripts that put spaces between words. Unicode's own classes take far longer to compile, at every start. */
+const LETTER = "[a-zß-ɏḀ-ỿа-џ\\u05d0-\\u06ff]";
+const EDGE = `(?:(?<!${LETTER}|\\d)|(?!${LETTER}|\\d))`;
+
 /** Any of these, as whole words. Scripts without spaces have no edges to look for. */
 export function anyOf(...lists: string[]): RegExp {
-  const letter = "[\\p{sc=Latin}\\p{sc=Cyrillic}\\p{sc=Arabic}\\p{sc=Hebrew}\\p{N}]";
-  const edge = `(?:(?<!${letter})|(?!${letter}))`;
-  return new RegExp(`${edge}(?:${lists.join("|")})${edge}`, "iu");
+  return new RegExp(`${EDGE}(?:${lists.join("|").replaceAll("\\p{L}", LETTER)})${EDGE}`, "i");
 }
 
 export type Unit = "hour" | "day" | "week" | "month" | "year";
@@ -123,7 +125,7 @@ export const RELATIVE: RelativeWords[] = [
   ...words("rolling", 1, "month", true)("soon|bald|pronto|bientôt|presto|скоро"),
 ];
 
-export const isAll = (pattern: string, text: string): boolean => new RegExp(`^(?:${pattern})$`, "iu").test(text);
+export const isAll = (pattern: string, text: string): boolean => anyOf(`^(?:${pattern})$`).test(text);
 
 export const unitOf = (word: string): Unit | undefined =>
   (Object.keys(UNITS) as Unit[]).find((unit) => isAll(UNITS[unit], word));
@@ -156,7 +158,7 @@ export const FOREIGN_DATE = anyOf(
 export const ANYTHING = anyOf(
   "sav(?:e|ed)|stor(?:e|ed)|learn(?:ed|t)?|remember(?:ed)?|not(?:e|es|ed)|record(?:ed)?|add(?:ed)?|told|tell|said|say|wr[io]te|happen(?:s|ed|ing)?",
   "talk(?:ed)?|discuss(?:ed)?|new|news|(?:any|every|some)thing|things?|memor(?:y|ies)|facts?|events?|plan(?:s|ned)?|going|done|got|up|show|list|give|over|within|since|far|please|what['’]s",
-  "was|ha(?:be|t|st|ben)|ich|wir|du|mir|dir|ist|sind|gibt|es|gab|den|der|die|in|an|steht|gespeichert|gelernt|gemerkt|notiert|gesagt|gemacht|passiert|neu(?:es)?",
+  "was|ha(?:be|t|st|ben)|ich|wir|du|mir|dir|ist|sind|gibt|es|gab|im|am|den|der|die|in|an|steht|gespeichert|gelernt|gemerkt|notiert|gesagt|gemacht|passiert|neu(?:es)?",
   "qu[eé]|he|hay|has|l[oa]s?|el|en|guard(?:é|ado|ei)|aprend\\p{L}+|pasó|hice|tengo|o|eu|n[oa]s?|salvei|aconteceu|fiz",
   "qu|quoi|est|ce|ces|j|ai|je|s|il|y|les?|enregistré|appris|noté|passé|fait|cosa|che|ho|è|ne(?:gl|ll?)?[ie]|salvato|imparato|successo|fatto",
   "wat|heb|ik|er|de|opgeslagen|geleerd|gebeurd|gedaan|что|я|мы|за|на|в|было|(?:сохранил|узнал|записал|делал)[аи]?|произошло|нового",

@@ -74,7 +74,7 @@ function rolling(unit: Unit, steps: number, now: number): Stretch {
 }
 
 const hasNoSubject = (rest: string): boolean =>
-  wordsOf(rest.replace(new RegExp(ANYTHING, "giu"), " ")).every((word) => STOP_WORDS.has(word));
+  wordsOf(rest.replace(new RegExp(ANYTHING, "gi"), " ")).every((word) => STOP_WORDS.has(word));
 
 export async function periodsIn(query: string, now: number): Promise<NamedPeriod[]> {
   const found: NamedPeriod[] = [];

@@ -54,7 +54,7 @@ export async function makeFilter(
     during && new Set(idsOf([...(await datedIn(view, during)), ...(await learnedIn(view, during, admitted))])),
     source === undefined ? undefined : new Set(await fromSource(view, source)),
   ].filter((limit) => limit !== undefined);
-  const ids = limits[0] && limits.reduce((a, b) => new Set([...a].filter((id) => b.has(id))));
+  const ids = limits[0] && new Set([...limits[0]].filter((id) => limits.every((limit) => limit.has(id))));
   const isInTime = (fact: Fact): boolean =>
     asOf === undefined ? startOf(fact) < endOf(fact) && (ended || endOf(fact) > view.now) : holdsAt(fact, asOf);
   return {

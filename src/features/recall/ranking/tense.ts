@@ -37,7 +37,7 @@ const PAST_TENSE = [
     "(?:hat|habe|haben|hast|bin|ist|sind|heb|heeft|hebben) .*ge\\p{L}{3,}(?:t|d|en)|woonden?|werkten?",
     "eran?|eram|fue|fueron|foi|foram|estuvo|tuvo|tinham?|\\p{L}{3,}(?:aban?|avam?|avo|evo|eva)|(?:viv|ten|hac)ían?|vivia|\\p{L}{4,}(?<!ci|si)ó",
     "étai(?:s|t|ent)|(?!wait|await|fait|sait|trait|portrait|bait|gait|kuwait|strait|lait|plait)\\p{L}{2,}(?:ait|aient)|(?:habit|travaill|viv|av|utilis)ais|ero|erano",
-    "был[аио]?|був|бул[аио]|\\p{sc=Cyrillic}+[аиея]л(?:а|и|ся|ась|ись)?|był[aoy]?|hade",
+    "был[аио]?|був|бул[аио]|[а-яё]+[аиея]л(?:а|и|ся|ась|ись)?|był[aoy]?|hade",
   ),
   /[住做用去待干幹]过|[住做用去待干幹]過|でした|ました|だった|ていた|でいた|[았었였했]/u,
 ];
@@ -60,7 +60,7 @@ const NOW = anyOf(
 const OPENS_IN_PRESENT =
   /^(?:(?!\b(?:was|were|did|had)\b).)*\b(?:is|are|am|do|does|(?:what|who|where)['’]s)\b(?<!\bto do)/i;
 /** German for "what", where English would go on with a subject. */
-const GERMAN_WAS = /^\W*was (?!(?:i|he|she|it|the|there|my|our|his|her|that|this)\b)(?=\p{Ll})/iu;
+const GERMAN_WAS = /^\W*was (?!(?:i|he|she|it|the|there|my|our|his|her|that|this)\b)/i;
 
 const FUTURE = anyOf(
   "will|going to|next|plan(?:s|ned|ning)?|wird|werde|nächste\\p{L}?|próxim[oa]|prochaine?|prossim[oa]|будет|буду|将|將|打算|予定|예정",
