@@ -1,9 +1,8 @@
 import { z } from "zod";
 import { byPosition, byText, distinct } from "../../base/lists.ts";
-import { indent, quoted, some } from "../../base/text.ts";
+import { count, indent, quoted, some } from "../../base/text.ts";
 import { optionalTime } from "../../base/time.ts";
 import { tagsOf } from "../../graph/entities.ts";
-import { holdingAt } from "../../graph/facts.ts";
 import type { Graph } from "../../graph/graph.ts";
 import type { Entity, Fact } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
@@ -14,6 +13,7 @@ import { defineOp, type OpContext } from "../../ops/define.ts";
 import { asOfField } from "../../ops/fields.ts";
 import { cursorField, Page, pagingInput } from "../../ops/paging.ts";
 import { sharedGraph } from "./shared-project.ts";
+import { countEnded, factsWhen, type When } from "./facts-in-time.ts";
 
 const BATCH = 200;
 /** Up to this many facts, if one page has them all, are given in the order in which they were stored. */
@@ -22,7 +22,7 @@ const FEW = 20;
 const NEWEST = 0;
 const MOST_SUGGESTED = 5;
 
-const opened = z.object({ name: z.string(), type: z.string(), tags: z.array(z.string()), facts: z.array(factSchema) });
+const opened = z.object({ name: z.string(), type: z.string(), tags: z.array(z.string()), facts: z.array(factSchema), endedFacts: z.int().optional().describe("How many were left out because they no longer hold") });
 const unclear = z.object({ name: z.string(), candidates: z.array(z.string()) });
 
 export const open = defineOp({
@@ -30,7 +30,7 @@ export const open = defineOp({
   summary: "Read everything known about named entities, incoming relations included.",
   access: "reader",
   cli: { args: ["names"], examples: ["Mira Oskar", "Mira --as-of 2023-06-01"] },
-  input: z.object({ names: z.array(z.string()).describe("Entity names"), asOf: asOfField, ...pagingInput }),
+  input: z.object({ names: z.array(z.string()).describe("Entity names"), asOf: asOfField, ended: z.boolean().optional().describe("Ended facts too"), ...pagingInput }),
   output: z.object({
     entities: z.array(opened),
     missing: z.array(z.string()),
@@ -63,7 +63,7 @@ export const open = defineOp({
       const found = distinct((matches[index] ?? []).map((some) => (some.length === 1 ? some[0] : undefined)));
       if (found.length === 0 || reading.cursor) continue;
       const before = reading.entities.length;
-      await graph.read((view) => readEntities(view, found, asOf?.ms ?? view.now, reading));
+      await graph.read((view) => readEntities(view, found, { asOf: asOf?.ms, ended: input.ended }, reading));
       const shared = index === 0 ? [] : reading.entities.slice(before).map(({ name }) => quoted(name));
       if (shared.length > 0)
         context.notice(
@@ -76,9 +76,10 @@ export const open = defineOp({
 
   text: ({ entities, missing, ambiguous = [] }) =>
     [
-      ...entities.flatMap(({ name, type, tags, facts }) => [
+      ...entities.flatMap(({ name, type, tags, facts, endedFacts }) => [
         indent([`${name} (${type})`, ...tags.map((tag) => `#${tag}`)].join(" ")),
         ...facts.map((fact) => `  ${factLine(fact)}`),
+        ...(endedFacts ? [`  Left out: ${count(endedFacts, "ended fact")}. For those too, call open with ended: true.`] : []),
       ]),
       ...(missing.length > 0 ? [`Not found: ${missing.map((name) => JSON.stringify(name)).join(", ")}`] : []),
       ...ambiguous.map(({ name, candidates }) => `${quoted(name)} could mean ${some(candidates.map(quoted))}.`),
@@ -119,13 +120,13 @@ interface Reading {
   cursor?: string;
 }
 
-async function readEntities(view: View, wanted: Entity[], at: number, reading: Reading): Promise<void> {
+async function readEntities(view: View, wanted: Entity[], at: When, reading: Reading): Promise<void> {
   const { page, entities } = reading;
   const [first = 0, resumeBefore = NEWEST] = page.from;
   for (const entity of wanted) {
     const index = reading.passed++;
     if (index < first) continue;
-    const shown = { name: entity.name, type: entity.type, tags: tagsOf(entity), facts: [] as ShownFact[] };
+    const shown = { name: entity.name, type: entity.type, tags: tagsOf(entity), facts: [] as ShownFact[], endedFacts: await countEnded(view, entity, at) };
     const start = index === first ? resumeBefore : NEWEST;
     let before = start;
     const stop = (): void => {
@@ -148,9 +149,9 @@ async function readEntities(view: View, wanted: Entity[], at: number, reading: R
 }
 
 /** An entity's facts, newest first, with their positions, read a batch at a time. */
-async function* factsOf(view: View, entity: Entity, at: number, start: number): AsyncGenerator<[number, ShownFact]> {
+async function* factsOf(view: View, entity: Entity, at: When, start: number): AsyncGenerator<[number, ShownFact]> {
   for (let before = start; ; ) {
-    const current = view.open("facts").where(holdingAt(at)).orderBy("position", "desc").limit(BATCH);
+    const current = factsWhen(view, at).orderBy("position", "desc").limit(BATCH);
     const next = before === NEWEST ? current : current.where("position", "<", before);
     const outgoing = await next.where("subject_id", "=", entity.id).execute();
     const incoming = await next.where("object_id", "=", entity.id).where("subject_id", "!=", entity.id).execute();

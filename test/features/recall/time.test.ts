@@ -145,7 +145,11 @@ describe.each(databases)("time in recall on $name", ({ createDatabase }) => {
       "who was Sam married to": "Alex",
     };
     for (const [query, to] of Object.entries(answers))
-      expect((await recall(query, { kinds: ["fact"] }))[0], query).toMatchObject({ to, ended: true, validUntil: expect.any(String) });
+      expect((await recall(query, { kinds: ["fact"] }))[0], query).toMatchObject({
+        to,
+        ended: true,
+        validUntil: expect.any(String),
+      });
     expect(resultLine((await recall("who was Sam married to"))[0])).toContain("ended; from 2012; until 2019");
     for (const query of [
       "where does Sam work",
@@ -190,7 +194,9 @@ describe.each(databases)("time in recall on $name", ({ createDatabase }) => {
     expect(await texts("the last 5 days")).toEqual(["Has a new lock", "Needs pruning", "Repaired the gate"]);
     expect(await texts("which chores came up today")).toEqual(["Has a new lock"]);
     expect((await texts("what about pruning did I hear yesterday"))[0]).toBe("Needs pruning");
-    expect(await texts("which roses flower today", { kinds: ["fact"] })).toEqual(["Need pruning within 5 days of flowering"]);
+    expect(await texts("which roses flower today", { kinds: ["fact"] })).toEqual([
+      "Need pruning within 5 days of flowering",
+    ]);
 
     const { cursor } = await call("recall", { query: "the last 5 days", limit: 2 });
     expect(await texts("the last 5 days", { limit: 2, cursor })).toEqual(["Repaired the gate"]);
@@ -198,7 +204,10 @@ describe.each(databases)("time in recall on $name", ({ createDatabase }) => {
 
   test("since, until and source narrow before the cut, with or without a query", async () => {
     const { call, failure, texts, remember } = await start("2025-01-05T10:00:00Z");
-    await call("remember", { source: "log", facts: [{ about: "Pump", text: "Was serviced after a long and noisy winter" }] });
+    await call("remember", {
+      source: "log",
+      facts: [{ about: "Pump", text: "Was serviced after a long and noisy winter" }],
+    });
     await remember({ about: "Pump", text: "Was on loan", validFrom: "2020-03", validUntil: "2021" });
     vi.setSystemTime(NOW);
     await remember(...Array.from({ length: 80 }, (_, n) => ({ about: "Pump", text: `Serviced ${n}` })));

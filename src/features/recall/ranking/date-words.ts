@@ -63,8 +63,14 @@ const words =
 /** Romance languages may put the word after the unit. */
 const around = (before: string, after: string): string[] => [`(?:${before}) ?${UNIT}(?! of)`, `${UNIT} (?:${after})`];
 
+const HAS_UNIT = new RegExp(UNIT, "i");
+
+/** The patterns that a text could match. Most of the time goes to compiling those with a unit. */
+export const relativeWordsFor = (text: string): RelativeWords[] =>
+  HAS_UNIT.test(text) ? RELATIVE : RELATIVE.filter(({ pattern }) => !pattern.source.includes("<unit>"));
+
 /** Times that are counted from now. The first pattern to claim some words has them. */
-export const RELATIVE: RelativeWords[] = [
+const RELATIVE: RelativeWords[] = [
   ...words(
     "calendar",
     -2,

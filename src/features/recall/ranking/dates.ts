@@ -4,7 +4,7 @@ import { DAY } from "../../../base/zones.ts";
 import { labelTerm } from "../indexes/labels.ts";
 import { STOP_WORDS } from "../words/stop-words.ts";
 import { wordsOf } from "../words/terms.ts";
-import { ANYTHING, countOf, FOREIGN_DATE, isAll, MONTHS, RELATIVE, type Unit, unitOf } from "./date-words.ts";
+import { ANYTHING, countOf, FOREIGN_DATE, isAll, MONTHS, relativeWordsFor, type Unit, unitOf } from "./date-words.ts";
 
 const ENGLISH_MONTHS =
   "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?";
@@ -66,11 +66,16 @@ function period(text: string, stretch: Stretch, yearly = false): NamedPeriod {
   return { text, ...stretch, yearly, terms: termsOf(indexed, yearly) };
 }
 
+/** What is ahead begins this long after now, so that what was told a moment ago is not of it. */
+const MOMENT = 60e3;
+
 /** Whole days from today, back or on. Hours are counted from now. */
 function rolling(unit: Unit, steps: number, now: number): Stretch {
   const far = now + startOfUnit(unit, now, steps) - startOfUnit(unit, now);
   const edge = unit === "hour" ? { from: far, until: far } : wholeUnit("day", far);
-  return steps < 0 ? { from: edge.from, until: startOfUnit("hour", now, 1) } : { from: now, until: edge.until };
+  return steps < 0
+    ? { from: edge.from, until: startOfUnit("hour", now, 1) }
+    : { from: now + MOMENT, until: edge.until };
 }
 
 const hasNoSubject = (rest: string): boolean =>
@@ -79,7 +84,7 @@ const hasNoSubject = (rest: string): boolean =>
 export async function periodsIn(query: string, now: number): Promise<NamedPeriod[]> {
   const found: NamedPeriod[] = [];
   let rest = query;
-  for (const { pattern, kind, steps, unit: usual, vague } of RELATIVE) {
+  for (const { pattern, kind, steps, unit: usual, vague } of relativeWordsFor(query)) {
     const match = pattern.exec(rest);
     if (!match) continue;
     const without = rest.replace(pattern, " ");

@@ -27,7 +27,9 @@ export function reachesBack({ past, tense, asked }: ParsedQuestion): boolean {
 
 function fitOf(fact: Fact, { past, tense, periods, asked }: ParsedQuestion, now: number): number {
   const ended = endOf(fact) <= now;
-  if (asked && (endOf(fact) <= asked.from || startOf(fact) >= asked.until)) return MISFITS;
+  // "Revenue in 2024 was flat" is about that year, whenever it became true.
+  if (asked && (endOf(fact) <= asked.from || startOf(fact) >= asked.until))
+    return !ended && periods.some(({ text }) => fact.text?.includes(text)) ? 1 : MISFITS;
   if (startOf(fact) > now) {
     const ahead = tense === "future" || periods.some(({ until }) => until > startOf(fact));
     return ahead ? FITS : LESS_LIKELY;
