@@ -12,8 +12,8 @@ import { searchService } from "../../knowledge/search.ts";
 import { defineOp, type OpContext } from "../../ops/define.ts";
 import { asOfField } from "../../ops/fields.ts";
 import { cursorField, Page, pagingInput } from "../../ops/paging.ts";
-import { sharedGraph } from "./shared-project.ts";
 import { countEnded, factsWhen, type When } from "./facts-in-time.ts";
+import { sharedGraph } from "./shared-project.ts";
 
 const BATCH = 200;
 /** Up to this many facts, if one page has them all, are given in the order in which they were stored. */
@@ -22,7 +22,13 @@ const FEW = 20;
 const NEWEST = 0;
 const MOST_SUGGESTED = 5;
 
-const opened = z.object({ name: z.string(), type: z.string(), tags: z.array(z.string()), facts: z.array(factSchema), endedFacts: z.int().optional().describe("How many were left out because they no longer hold") });
+const opened = z.object({
+  name: z.string(),
+  type: z.string(),
+  tags: z.array(z.string()),
+  facts: z.array(factSchema),
+  endedFacts: z.int().optional().describe("How many were left out because they no longer hold"),
+});
 const unclear = z.object({ name: z.string(), candidates: z.array(z.string()) });
 
 export const open = defineOp({
@@ -30,7 +36,12 @@ export const open = defineOp({
   summary: "Read everything known about named entities, incoming relations included.",
   access: "reader",
   cli: { args: ["names"], examples: ["Mira Oskar", "Mira --as-of 2023-06-01"] },
-  input: z.object({ names: z.array(z.string()).describe("Entity names"), asOf: asOfField, ended: z.boolean().optional().describe("Ended facts too"), ...pagingInput }),
+  input: z.object({
+    names: z.array(z.string()).describe("Entity names"),
+    asOf: asOfField,
+    ended: z.boolean().optional().describe("Ended facts too"),
+    ...pagingInput,
+  }),
   output: z.object({
     entities: z.array(opened),
     missing: z.array(z.string()),
@@ -79,7 +90,9 @@ export const open = defineOp({
       ...entities.flatMap(({ name, type, tags, facts, endedFacts }) => [
         indent([`${name} (${type})`, ...tags.map((tag) => `#${tag}`)].join(" ")),
         ...facts.map((fact) => `  ${factLine(fact)}`),
-        ...(endedFacts ? [`  Left out: ${count(endedFacts, "ended fact")}. For those too, call open with ended: true.`] : []),
+        ...(endedFacts
+          ? [`  Left out: ${count(endedFacts, "ended fact")}. For those too, call open with ended: true.`]
+          : []),
       ]),
       ...(missing.length > 0 ? [`Not found: ${missing.map((name) => JSON.stringify(name)).join(", ")}`] : []),
       ...ambiguous.map(({ name, candidates }) => `${quoted(name)} could mean ${some(candidates.map(quoted))}.`),
@@ -126,7 +139,13 @@ async function readEntities(view: View, wanted: Entity[], at: When, reading: Rea
   for (const entity of wanted) {
     const index = reading.passed++;
     if (index < first) continue;
-    const shown = { name: entity.name, type: entity.type, tags: tagsOf(entity), facts: [] as ShownFact[], endedFacts: await countEnded(view, entity, at) };
+    const shown = {
+      name: entity.name,
+      type: entity.type,
+      tags: tagsOf(entity),
+      facts: [] as ShownFact[],
+      endedFacts: await countEnded(view, entity, at),
+    };
     const start = index === first ? resumeBefore : NEWEST;
     let before = start;
     const stop = (): void => {
