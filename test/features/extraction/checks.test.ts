@@ -26,7 +26,7 @@ describe.each(databases)("what extraction stores on $name", ({ createDatabase })
     ];
     const { outcome } = await ingest({ messages });
     expect(outcome.result.extraction).toMatchObject({ added: 1, dropped: 6 });
-    expect(await said("user")).toEqual(["user follows_diet vegetarian"]);
+    expect(await said("user")).toEqual(["User follows_diet vegetarian"]);
     expect((await agent.call("status")).counts.facts).toBe(1);
     expect(JSON.stringify(llm.requests)).not.toMatch(/plum-7731|tidy assistant/);
     expect(JSON.stringify(await rowsOf(db, "select text from passages"))).not.toContain("plum-7731");

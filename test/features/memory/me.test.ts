@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { nameGivenBy } from "../../../src/knowledge/entities/self-words.ts";
 import { databases } from "../../support/databases.ts";
+import { extracting } from "../../support/extracting.ts";
 import { problemsIn } from "../../support/fixture.ts";
 import { actAs } from "../../support/owner.ts";
 import { scratchFolder } from "../../support/scratch.ts";
@@ -119,6 +120,15 @@ describe.each(databases)("on $name", ({ createDatabase }) => {
     expect(await said(ana, "User")).toEqual(["Graz"]);
     expect(await said(bo, "me")).toEqual(["Cork", "Name is Bo Ek"]);
     expect(await opened(ana, "Bo Ek")).toMatchObject([{ name: "User (bo)" }]);
+  });
+
+  test("what is extracted about the user joins what was remembered", async () => {
+    const db = await createDatabase();
+    const { learn } = await extracting(db);
+    const ana = await actAs("agent", db);
+    await say(ana, { about: "用户", text: "Hums" });
+    await learn("chat", ["User works_at Brightloom"]);
+    expect(await said(ana, "me")).toEqual(["Hums", "Brightloom"]);
   });
 
   test("a named user keeps the plain User that they made", async () => {

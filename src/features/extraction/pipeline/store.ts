@@ -4,6 +4,7 @@ import { factKey, holdsAt, singleValuedIn, startOf } from "../../../graph/facts.
 import { isGated } from "../../../graph/guard.ts";
 import { ERASED, type Fact, PINNED } from "../../../graph/schema.ts";
 import type { Writer } from "../../../graph/writer.ts";
+import { withOwnName } from "../../../knowledge/entities/me.ts";
 import { type Item, type ItemOutcome, placeItems } from "../../../knowledge/facts/place.ts";
 import { type Paraphrases, type PossibleParaphrase, Screen } from "../../../knowledge/review/screen.ts";
 import type { Search } from "../../../knowledge/search.ts";
@@ -31,7 +32,9 @@ export async function storeFindings(
   search: Search,
   paraphrases?: Paraphrases,
 ): Promise<{ statuses: ItemOutcome["status"][]; suspects?: PossibleParaphrase[] }> {
-  const resolved = await resolve(tx, await stillSaid(tx, findings, search));
+  const said = await stillSaid(tx, findings, search);
+  // Only a profile's runs have a source type, and a profile keeps names exact.
+  const resolved = await resolve(tx, run.sourceType === null ? await aboutAsker(tx, said) : said);
   const starts = await startsOf(tx, resolved);
   const items = resolved.map((one, index) => itemOf(run, one, starts[index]));
   const screen = await Screen.load(tx, items);
@@ -46,6 +49,15 @@ export async function storeFindings(
   if (!isGated(tx)) await raiseConfidence(tx, ids, given);
   await noteFacts(tx, run.id, ids);
   return { statuses: [...outcomes, ...distinct(held)].map(({ status }) => status) };
+}
+
+/** "User" is whoever asked for the run. */
+async function aboutAsker(tx: Writer, findings: CheckedTriple[]): Promise<CheckedTriple[]> {
+  const ends = findings.map((finding) => {
+    const { subject: about, subjectType: type, object: to, objectType: toType } = finding;
+    return { finding, about, type, to, toType };
+  });
+  return (await withOwnName(tx, ends)).map(({ finding, about, to }) => ({ ...finding, subject: about, object: to }));
 }
 
 /** Words may have been forgotten, rejected or erased while the extractor read them. */
