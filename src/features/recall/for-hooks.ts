@@ -1,14 +1,17 @@
+import { distinct } from "../../base/lists.ts";
 import { tagsOf } from "../../graph/entities.ts";
 import { PINNED } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import { type ShownFact, showFacts } from "../../knowledge/facts/present.ts";
 import type { Weights } from "../../settings/weights.ts";
 import type { Document } from "./indexes/documents.ts";
-import { termsOfDocument } from "./indexes/word-index.ts";
+import { inflect } from "./indexes/inflections.ts";
+import { wordsIn } from "./indexes/word-index.ts";
 import { briefing } from "./ranking/briefing.ts";
 import { type FilterRequest, type Hit, makeFilter } from "./ranking/filter.ts";
-import { parseQuery, type QueryWord } from "./ranking/query.ts";
+import { isStopWordIn, parseQuery, type QueryWord } from "./ranking/query.ts";
 import { search } from "./ranking/search.ts";
+import { languageOf } from "./words/detect.ts";
 import { STOP_WORDS } from "./words/stop-words.ts";
 
 const FACTS: FilterRequest = { kinds: ["fact"] };
@@ -30,7 +33,10 @@ interface ScoredFact {
 
 /** The words that say what a prompt is about. "Yes, go ahead" has none. */
 export function subjectWords(prompt: string): QueryWord[] {
-  return parseQuery(prompt).filter(({ word }) => !STOP_WORDS.has(word) && !STEERING.has(word));
+  const own = distinct([languageOf(prompt)]);
+  return parseQuery(prompt).filter(
+    (one) => !STOP_WORDS.has(one.word) && !STEERING.has(one.word) && !isStopWordIn(own, one),
+  );
 }
 
 export async function briefingFacts(view: View, most: number): Promise<ScoredFact[]> {
@@ -49,7 +55,7 @@ function isFinished(document: Document): boolean {
 
 /** Recall gives whatever shares one word with a query. Nobody asked for these, so they must share more. */
 export async function factsBearingOn(view: View, prompt: string, weights: Weights): Promise<ScoredFact[]> {
-  const words = subjectWords(prompt);
+  const words = await inflect(view, prompt, subjectWords(prompt));
   if (words.length === 0) return [];
   const parsed = { text: prompt, words, periods: [], past: false };
   const found = await first(CONSIDERED, search(view, { parsed, weights }, await makeFilter(view, FACTS), 0));
@@ -61,8 +67,7 @@ export async function factsBearingOn(view: View, prompt: string, weights: Weight
 
 function bearsOn(document: Document, words: QueryWord[]): boolean {
   if (document.kind !== "fact") return false;
-  const own = new Set(termsOfDocument(document));
-  const shared = words.filter(({ terms }) => terms.every((term) => own.has(term))).length;
+  const shared = wordsIn(document, words).length;
   if (shared >= Math.min(Math.ceil(words.length / 2), words.length > LONG_PROMPT ? 3 : 2)) return true;
   const asked = new Set(words.flatMap(({ terms }) => terms));
   return [document.entity, document.object].some((entity) => {

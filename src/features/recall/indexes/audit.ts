@@ -107,7 +107,7 @@ async function auditTags(audit: Audit, range: IdRange): Promise<void> {
 }
 
 export const textIndexes: Derived[] = [
-  { name: "words", version: 1, steps: (view) => [...byIds(view, BLOCK, auditBlock), auditTotals] },
+  { name: "words", version: 2, steps: (view) => [...byIds(view, BLOCK, auditBlock), auditTotals] },
   { name: "spellings", version: 1, steps: (view) => tallySteps(view, "name_words", ["half", "word"], nameWords) },
   { name: "substrings", version: 1, steps: (view) => byIds(view, IDS_A_STEP, auditSubstrings) },
   { name: "tags", version: 1, steps: (view) => byIds(view, BLOCK, auditTags) },

@@ -14,7 +14,7 @@ const LONG_TEXT = 200;
 export interface ProjectLanguages {
   /** The share of its texts that are plainly not English. 0 while there is only one short one. */
   foreign: number;
-  /** The languages of those texts, the commonest first. */
+  /** The languages of those texts, the commonest first. Rare ones are left out, as likely mistaken. */
   languages: Language[];
 }
 
@@ -61,6 +61,6 @@ function tally(texts: string[]): ProjectLanguages {
   const groups = [...groupBy(foreign, (language) => language)].sort(([, a], [, b]) => b.length - a.length);
   return {
     foreign: foreign.length > 1 ? foreign.length / votes.length : 0,
-    languages: groups.map(([language]) => language),
+    languages: groups.flatMap(([language, some]) => (some.length >= foreign.length / 8 ? language : [])),
   };
 }

@@ -73,11 +73,27 @@ function select(
     .execute();
 }
 
+const allBlocks = (view: View): number[] =>
+  Array.from({ length: blockOf(view.project.counter) + 1 }, (_, block) => block);
+
+/** In order. */
+export async function termsBeginning(view: View, start: string): Promise<string[]> {
+  const rows = await view.session.sql
+    .selectFrom("postings")
+    .select("term")
+    .distinct()
+    .where("project_id", "=", view.project.id)
+    .where("block", "in", allBlocks(view))
+    .where("term", ">=", start)
+    .where("term", "<", `${start}\uffff`)
+    .execute();
+  return rows.map(({ term }) => term).sort();
+}
+
 export async function readPostings(view: View, terms: readonly string[]): Promise<Postings> {
   const postings: Postings = new Map();
   if (terms.length === 0) return postings;
-  const blocks = Array.from({ length: blockOf(view.project.counter) + 1 }, (_, block) => block);
-  for (const { block, term, entries } of await select(view, blocks, distinct(terms))) {
+  for (const { block, term, entries } of await select(view, allBlocks(view), distinct(terms))) {
     append(postings, term, { base: block * BLOCK, entries: entriesOf(entries) });
   }
   return postings;

@@ -4,7 +4,9 @@ import { factsTouching } from "../../../graph/facts.ts";
 import type { Entity, Version } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
 import type { Delta, RowChange } from "../../../graph/writer.ts";
+import type { QueryWord } from "../ranking/query.ts";
 import { followVectors } from "../vectors/index.ts";
+import { formsOf } from "../words/forms.ts";
 import { termsOf } from "../words/terms.ts";
 import { type Document, type DocumentRows, toDocuments } from "./documents.ts";
 import { labelsOf } from "./labels.ts";
@@ -14,14 +16,25 @@ import { KINDS } from "./tables.ts";
 
 const MOST_POSTINGS = 70_000;
 
-export function termsOfDocument({ names, text }: Document): string[] {
+function termsOfDocument({ names, text }: Document): string[] {
   return termsOf(names, { stopWords: true }).concat(termsOf(text));
+}
+
+const formsIn = ({ names, text }: Document): string[] => formsOf(names).concat(formsOf(text));
+
+/** Those of a query's words that a document has, in any form. */
+export function wordsIn<Word extends QueryWord>(document: Document, words: readonly Word[]): Word[] {
+  const own = new Set([...termsOfDocument(document), ...formsIn(document)]);
+  return words.filter(
+    ({ terms, forms }) => terms.every((term) => own.has(term)) || forms?.some((form) => own.has(form)),
+  );
 }
 
 export function toIndexed(document: Document): Indexed {
   const words = termsOfDocument(document);
   const terms = new Map<string, number>();
   for (const term of words) terms.set(term, (terms.get(term) ?? 0) + 1);
+  for (const form of formsIn(document)) if (!terms.has(form)) terms.set(form, 1);
   for (const [label, weight] of labelsOf(document)) terms.set(label, weight);
   const standing = document.kind === "fact" ? document.fact.standing : 0;
   return { id: document.id, kind: KINDS.indexOf(document.kind), length: words.length, standing, terms };

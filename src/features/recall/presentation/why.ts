@@ -2,16 +2,13 @@ import { distinct } from "../../../base/lists.ts";
 import { count, some } from "../../../base/text.ts";
 import { STANDINGS } from "../../../graph/schema.ts";
 import type { Document } from "../indexes/documents.ts";
-import { termsOfDocument } from "../indexes/word-index.ts";
+import { wordsIn } from "../indexes/word-index.ts";
 import { meansIt, type ScoredCandidate, type ScoringContext } from "../ranking/fusion.ts";
 import type { Question } from "../ranking/question.ts";
 
 /** The words that a document really has. In an unspaced script the index knows only of pairs of letters. */
 export function matchedWords(document: Document, { words }: Question): string | undefined {
-  const terms = new Set(termsOfDocument(document));
-  const matched = words
-    .filter((word) => word.terms.every((term) => terms.has(term)))
-    .map(({ word, typed }) => (typed ? `${word} (for ${typed})` : word));
+  const matched = wordsIn(document, words).map(({ word, typed }) => (typed ? `${word} (for ${typed})` : word));
   return matched.length > 0 ? `words: ${some(distinct(matched), 6)}` : undefined;
 }
 

@@ -2,6 +2,7 @@ import { sum } from "../../../base/lists.ts";
 import { foldAccents, squeeze } from "../../../base/text.ts";
 import type { View } from "../../../graph/view.ts";
 import { CONCEPT_TYPE } from "../../concepts/index.ts";
+import { inflect, joinForms } from "../indexes/inflections.ts";
 import { labelTerm } from "../indexes/labels.ts";
 import { type PostingBlock, readPostings } from "../indexes/postings.ts";
 import { respell } from "../indexes/spelling.ts";
@@ -64,16 +65,21 @@ export async function topicOf(view: View, { text, words }: ParsedQuestion): Prom
   return text.replace(/[\p{L}\p{M}'’]+ ?/gu, (typed) => (isSpeaker(typed) ? "" : typed));
 }
 
-export async function lookUp(view: View, { text, words: typed, periods }: ParsedQuestion): Promise<Question> {
+export async function lookUp(view: View, { text, words: parsed, periods }: ParsedQuestion): Promise<Question> {
   const bm25 = await Bm25.of(view);
+  const typed = await inflect(view, text, parsed);
   const speakerTerms = (words: QueryWord[]): string[] =>
     bm25.hasPassages ? words.map((word) => labelTerm("speaker", withoutPossessive(word.word))) : [];
-  const termsFor = (words: QueryWord[]): string[] => [...words.flatMap((word) => word.terms), ...speakerTerms(words)];
+  const termsFor = (words: QueryWord[]): string[] => [
+    ...words.flatMap(({ terms, forms = [] }) => [...terms, ...forms]),
+    ...speakerTerms(words),
+  ];
   const postings = await readPostings(view, [
     ...termsFor(typed),
     CONCEPTS,
     ...periods.flatMap((period) => period.terms),
   ]);
+  joinForms(postings, typed);
   const respelled = await respell(
     view,
     typed.filter(({ terms }) => !terms.some((term) => postings.has(term))),

@@ -6,7 +6,7 @@ import { isUnspaced } from "./terms.ts";
 /** So much of a text shows its language. */
 const OPENING = 400;
 /** Other languages' stop words that English has too, as words, names or jargon. It takes two to count as one. */
-const ALSO_ENGLISH: ReadonlySet<string> = new Set(
+export const ALSO_ENGLISH: ReadonlySet<string> = new Set(
   `ad ada ai ale allen alt ami ar ate atp au aura aux av az ban bar bare ben bi bile bin bo ca care cat cc cd ce chi ci
   cite co col com come comment con cu dale dan dat data del dell den des di die dig din dir dog doi dom door dos dove
   ea ed eden eg ella ellen em end era es est et eu eve ex face far fi fire fra gore ha ham han hat hay hem hit ho id
@@ -21,12 +21,15 @@ const ALSO_ENGLISH: ReadonlySet<string> = new Set(
 /** Addresses, paths, identifiers and code are in no language. */
 const CODE = /`[^`]*`|[!-~]*(?:[/\\@=\d]|\w\.\w)[!-~]*/g;
 
+/** The small words of a name, as in Ana de la Cruz. */
+const IN_NAME = /(?<= [A-Z][^\s,.]{1,30})(?: (?:de[lrn]?|d[aiou]s?|l[aeo]s?|v[ao]n|al|el)){1,2}(?= [A-Z])/g;
+
 /**
  * The language of a text, unless it is English or too short to tell. Its script tells, or else its stop words and accents
  * do, by outnumbering the English stop words.
  */
 export function languageOf(text: string): Language | undefined {
-  const prose = head(text, OPENING).normalize("NFC").replace(CODE, " ");
+  const prose = head(text, OPENING).normalize("NFC").replace(CODE, " ").replace(IN_NAME, "");
   const latin = prose.match(/[A-Za-zÀ-ÖØ-öø-ɏḀ-ỿ]+/g) ?? [];
   // Capitals mark names and abbreviations, which any language borrows.
   const plain = latin.filter((word, at) => word === word.toLowerCase() || (at === 0 && /^.[^A-Z]*$/.test(word)));
@@ -47,6 +50,11 @@ export function languageOf(text: string): Language | undefined {
   }
   const against = english.filter((word) => !stopWordsOf(best).has(word)).length;
   return most + accents >= 1 + against ? best : undefined;
+}
+
+/** Whether a text has a stop word that English alone has. */
+export function isEnglish(text: string): boolean {
+  return /\b(?:the|what|which|who|when|where|why|how|does|did|and|with|from|that|this|you)\b/i.test(text);
 }
 
 function voteOf(word: string): number {

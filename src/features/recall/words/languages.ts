@@ -19,6 +19,10 @@ export interface Language {
   stopWords: readonly string[];
   /** Words of asking that the library's list lacks. */
   asking?: string;
+  /** An ending that the stemmer leaves on. */
+  ending?: RegExp;
+  /** What the stemmer takes from the front of a word. */
+  prefixes?: string[];
   stemmer?: () => Promise<{ stemmer(word: string): string }>;
 }
 
@@ -37,6 +41,7 @@ export const LANGUAGES: readonly Language[] = [
     stopWords: german,
     asking: "wer wem wen wessen wann warum wieso weshalb woher wohin womit wofür beim gibt soll hast",
     stemmer: () => import("@orama/stemmers/german"),
+    ending: /(?<=.{4})(?:t?et|t)$/,
   },
   {
     stopWords: french,
@@ -68,7 +73,12 @@ export const LANGUAGES: readonly Language[] = [
   { script: /[іїєґ]/i, stopWords: ukr, stemmer: () => import("@orama/stemmers/ukrainian") },
   { script: /[а-я]/i, stopWords: russian, stemmer: () => import("@orama/stemmers/russian") },
   { script: /[α-ω]/i, stopWords: ell },
-  { script: /[\u0621-\u064a]/, stopWords: ara, stemmer: () => import("@orama/stemmers/arabic") },
+  {
+    script: /[\u0621-\u064a]/,
+    stopWords: ara,
+    prefixes: ["ال", "وال", "بال", "لل", "و", "ب", "ل"],
+    stemmer: () => import("@orama/stemmers/arabic"),
+  },
   { script: /[\u3041-\u30fa]/, stopWords: japanese },
   { script: /[\u4e00-\u9fff]/, stopWords: mandarin },
   // Any other script.
