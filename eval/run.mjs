@@ -1,11 +1,12 @@
 // Scores the real `ingest` and `recall` on the public sets in ../shared/data, beside plain BM25.
 //
-//   npm run eval                           both sets, with no model and with the default embeddings
-//   npm run eval -- locomo                 one set
+//   npm run eval                           LoCoMo, BEAM, MuSiQue and the everyday scenarios, with no model and with the default embeddings
+//   npm run eval -- locomo                 one set: locomo, beam, musique or everyday
 //   npm run eval -- --modes none,reranker  of none, embeddings and reranker
 //   npm run eval -- --without all          also each mode without each signal, or those named with commas
 //   npm run eval -- --extract              with the facts and concepts of the built-in extractor beside the text
 //   npm run eval -- --db URL               on this database. Projects that it holds already are used as they are
+//   npm run eval -- everyday --misses      with each question that went wrong
 //   npm run eval -- extraction             the configured extractor on WebNLG and CaRB; --texts 20 takes a sample of each
 //   npm run eval -- study                  a simulated year of study under each scheduler; --seed 2 gives another
 //   npm run eval -- cypher [filter]        the openCypher TCK, with each failure that the filter matches
@@ -18,6 +19,7 @@ import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { openCairn } from "../dist/library.js";
 import { plainBm25 } from "./baseline.mjs";
+import { EVERYDAY_HEAD, scoreEveryday, showMiss } from "./everyday.mjs";
 import { scoreExtraction } from "./extraction.mjs";
 import { sets } from "./sets.mjs";
 
@@ -41,6 +43,7 @@ const { values, positionals } = parseArgs({
     db: { type: "string" },
     texts: { type: "string" },
     seed: { type: "string", default: "1" },
+    misses: { type: "boolean", default: false },
     record: { type: "boolean", default: false },
   },
 });
@@ -50,9 +53,10 @@ if (positionals[0] === "cypher") {
   process.exit();
 }
 const modes = values.modes.split(",");
-const chosen = positionals.length > 0 ? positionals : Object.keys(sets);
+const chosen = positionals.length > 0 ? positionals : [...Object.keys(sets), "everyday"];
 const unknown =
-  modes.find((mode) => !MODES[mode]) ?? chosen.find((name) => !sets[name] && !["extraction", "study"].includes(name));
+  modes.find((mode) => !MODES[mode]) ??
+  chosen.find((name) => !sets[name] && !["everyday", "extraction", "study"].includes(name));
 if (unknown) {
   console.error(`There is no set or mode "${unknown}". See the top of eval/run.mjs.`);
   process.exit(2);
@@ -64,7 +68,7 @@ process.on("exit", () => rmSync(home, { recursive: true, force: true }));
 const modelCache = process.env.CAIRN_MODEL_CACHE ?? fileURLToPath(new URL("../.cache/models", import.meta.url));
 const db = values.db ?? join(home, "cairn.db");
 const env = { ...process.env, CAIRN_LLM: "none" };
-const open = (mode) => openCairn({ home, modelCache, db, env, ...MODES[mode].settings });
+const open = (mode, more) => openCairn({ home, modelCache, db, env, ...MODES[mode].settings, ...more });
 
 /** One table row. `ask` gives the ids of the first k results. */
 async function scoreRow(title, set, categories, ask) {
@@ -73,16 +77,19 @@ async function scoreRow(title, set, categories, ask) {
   for (const project of set.projects) {
     for (const item of project.questions) {
       const found = await ask(project, item.question);
-      scored.push({ ...item, recall: item.gold.filter((id) => found.includes(id)).length / item.gold.length });
+      const ranksOf = (ids) =>
+        [ids]
+          .flat()
+          .map((id) => found.indexOf(id))
+          .filter((rank) => rank >= 0);
+      const newerFirst = item.stale && Math.min(...ranksOf(item.gold)) < Math.min(...ranksOf(item.stale));
+      scored.push({ ...item, recall: ranksOf(item.gold).length / item.gold.length, newerFirst });
     }
   }
-  const groups = [
-    scored,
-    scored.filter((item) => item.heldOut),
-    ...categories.map((name) => scored.filter((item) => item.category === name)),
-  ];
+  const groups = [scored, ...categories.map((name) => scored.filter((item) => item.category === name))];
   const percent = (items) => ((100 * items.reduce((sum, item) => sum + item.recall, 0)) / items.length).toFixed(1);
-  return `| ${[title, ...groups.map(percent)].join(" | ")} |`;
+  const updates = scored.filter(({ stale }) => stale).map(({ newerFirst }) => ({ recall: Number(newerFirst) }));
+  return `| ${[title, ...[...groups, ...(updates.length > 0 ? [updates] : [])].map(percent)].join(" | ")} |`;
 }
 
 async function ingest(set) {
@@ -101,6 +108,14 @@ async function ingest(set) {
 }
 
 for (const name of chosen) {
+  if (name === "everyday") {
+    console.log(EVERYDAY_HEAD);
+    for (const mode of modes) {
+      const fresh = (id) => open(mode, { db: join(home, `${mode}-${id}.db`) });
+      console.log((await scoreEveryday(MODES[mode].title, fresh, values.misses ? showMiss : undefined)).join("\n"));
+    }
+    continue;
+  }
   if (name === "extraction") {
     await scoreExtraction(home, Number(values.texts) || undefined);
     continue;
@@ -122,7 +137,7 @@ for (const name of chosen) {
   const categories = [
     ...new Set(set.projects.flatMap(({ questions }) => questions.map(({ category }) => category))),
   ].sort();
-  const columns = [set.title, "all", "held out", ...categories];
+  const columns = [set.title, "all", ...categories, ...(name === "beam" ? ["newer first"] : [])];
   const baselines = new Map(set.projects.map((project) => [project, plainBm25(project.texts)]));
   console.log(`\n| ${columns.join(" | ")} |\n|${"---|".repeat(columns.length)}`);
   console.log(

@@ -7,30 +7,38 @@ export const readLines = (path) => read(path).trim().split("\n").map(JSON.parse)
 
 const LOCOMO_CATEGORIES = { 1: "several turns", 2: "time", 3: "inference", 4: "one fact" };
 
-/** `heldOut` marks the questions that no weight was fitted on: every second conversation, and every third chain. */
+const readAll = (name) =>
+  readdirSync(new URL(`${name}/`, folder))
+    .filter((file) => file.endsWith(".json"))
+    .sort()
+    .map((file) => JSON.parse(read(`${name}/${file}`)));
+
+const chats = (name, title, categoryOf) => ({
+  title,
+  k: 10,
+  idOf: (result) => result.ref,
+  projects: readAll(name).map(({ id, turns, questions, unanswerable = [] }) => ({
+    name: id,
+    ingests: [
+      { source: id, messages: turns.map(({ id: ref, speaker, text, date }) => ({ ref, speaker, text, date })) },
+    ],
+    texts: turns.map((turn) => ({ id: turn.id, text: `${turn.speaker}: ${turn.text}` })),
+    questions: questions.map(({ question, evidence, category, stale }) => ({
+      question,
+      gold: [...new Set(evidence)],
+      stale,
+      category: categoryOf(category),
+    })),
+    unanswerable,
+  })),
+});
+
+/** Short facts that change. They are sent one at a time, so `eval/everyday.mjs` scores them. */
+export const scenarios = () => readAll("everyday");
+
 export const sets = {
-  locomo: () => ({
-    title: "LoCoMo, recall@10",
-    k: 10,
-    idOf: (result) => result.ref,
-    projects: readdirSync(new URL("locomo/", folder))
-      .sort()
-      .map((file, index) => {
-        const { id, turns, questions } = JSON.parse(read(`locomo/${file}`));
-        const messages = turns.map(({ id: ref, speaker, text, date }) => ({ ref, speaker, text, date }));
-        return {
-          name: id,
-          ingests: [{ source: id, messages }],
-          texts: turns.map((turn) => ({ id: turn.id, text: `${turn.speaker}: ${turn.text}` })),
-          questions: questions.map(({ question, evidence, category }) => ({
-            question,
-            gold: [...new Set(evidence)],
-            category: `${category}: ${LOCOMO_CATEGORIES[category]}`,
-            heldOut: index % 2 === 1,
-          })),
-        };
-      }),
-  }),
+  locomo: () => chats("locomo", "LoCoMo, recall@10", (category) => `${category}: ${LOCOMO_CATEGORIES[category]}`),
+  beam: () => chats("beam", "BEAM, recall@10", (category) => category.replaceAll("_", " ")),
 
   musique() {
     const passages = readLines("multihop/musique-passages.jsonl");
@@ -38,11 +46,10 @@ export const sets = {
       name: "musique",
       ingests: passages.map(({ id, title, text }) => ({ source: id, title, text })),
       texts: passages.map(({ id, title, text }) => ({ id, text: `${title} ${text}` })),
-      questions: readLines("multihop/musique-questions.jsonl").map(({ question, gold, hops }, index) => ({
+      questions: readLines("multihop/musique-questions.jsonl").map(({ question, gold, hops }) => ({
         question,
         gold,
         category: `${hops} hops`,
-        heldOut: index % 3 === 2,
       })),
     };
     return { title: "MuSiQue, recall@5", k: 5, idOf: (result) => result.source, projects: [project] };

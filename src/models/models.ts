@@ -10,6 +10,18 @@ export interface Scale {
   paraphrase: number;
 }
 
+/** Each word of a text, as the model read it there: the signs of its vector, a bit a dimension in whole 32-bit words. */
+export interface WordSigns {
+  words: string[];
+  signs: Uint32Array;
+}
+
+/** A text's vector, of unit length. */
+export interface Embedding extends Float32Array {
+  /** Only a local model shows these. */
+  byWord?: WordSigns;
+}
+
 export interface Embedder {
   /** Differs whenever vectors would not be comparable. */
   readonly id: string;
@@ -21,10 +33,10 @@ export interface Embedder {
   /** Of a server's model: the most that embedding these documents can take. */
   mostFor?(texts: readonly string[]): Usage;
   /**
-   * One vector of unit length for each text. Queries go ahead of waiting documents. A server's model tells `spent` of
+   * One for each text. Queries go ahead of waiting documents. A server's model tells `spent` of
    * each request. Throws `CairnError`.
    */
-  embed(texts: readonly string[], purpose: Purpose, signal?: AbortSignal, spent?: Spent): Promise<Float32Array[]>;
+  embed(texts: readonly string[], purpose: Purpose, signal?: AbortSignal, spent?: Spent): Promise<Embedding[]>;
 }
 
 export interface Reranker {

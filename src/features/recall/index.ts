@@ -51,6 +51,7 @@ export const recall: Feature = {
   tools: [recallOp],
   commands: [index],
   tables: [...indexTables, ...vectorTables],
+  migrations: [{ version: 2, ddl: "ALTER TABLE vectors ADD COLUMN words BLOB;" }],
   followers: [followWords, followSubstrings, followTags],
   derived: [...textIndexes, vectorIndex],
   offers: [indexer, search],

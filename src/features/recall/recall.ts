@@ -26,6 +26,8 @@ const MOST_A_PAGE = 5000;
 /** A cursor holds a stage and a place for each project searched. This stage means that one has no more. */
 const EXHAUSTED = 99;
 
+const WEAK = "Nothing stored is likely to answer this. These come closest:";
+
 type Ranked = Hit & { result: Result };
 
 export const recall = defineOp({
@@ -48,7 +50,11 @@ export const recall = defineOp({
     weights: weightsSchema.optional().describe("Rarely needed: what each signal counts. Default 1"),
     ...pagingInput,
   }),
-  output: z.object({ results: z.array(resultSchema), cursor: cursorField }),
+  output: z.object({
+    results: z.array(resultSchema),
+    weak: z.boolean().optional().describe("Nothing stored is likely to answer"),
+    cursor: cursorField,
+  }),
 
   async run(
     { query = "", limit = DEFAULT_LIMIT, asOf, since, until, source, kinds, types, tags, weights, ...paging },
@@ -86,32 +92,34 @@ export const recall = defineOp({
       lists.push(index === 0 ? list : list.map((item) => ({ ...item, result: { ...item.result, project } })));
     }
 
+    const weak = (asked && page.from.length === 0 && lists.every(([best]) => best?.weak ?? true)) || undefined;
     const results: Result[] = [];
     for (;;) {
       const best = lists.reduce((a, b) => (b[0] && (!a[0] || b[0].score > a[0].score) ? b : a));
-      if (!best[0]) return { results };
+      if (!best[0]) return { results, weak };
       const taken = results.length < size && page.take(best[0].result);
       if (!taken) {
         const next = lists.flatMap(([item]) => item?.at ?? [EXHAUSTED, 0]);
-        return { results, cursor: page.more("results", next) };
+        return { results, weak, cursor: page.more("results", next) };
       }
       results.push(taken);
       best.shift();
     }
   },
 
-  text: ({ results }) => results.map(resultLine).join("\n") || "Nothing found.",
+  text: ({ results, weak }) =>
+    results.length === 0 ? "Nothing found." : [...(weak ? [WEAK] : []), ...results.map(resultLine)].join("\n"),
 });
 
 /** With the vector for each project, since two may use different models. */
 type Prepared = SearchRequest & { vectors?: Map<string, QueryVector> };
 
 /** All that waits for a model or a parser, which a transaction must not. */
-async function prepare(query: string, weights: Weights, context: OpContext): Promise<Prepared> {
+export async function prepare(query: string, weights: Weights, context: OpContext): Promise<Prepared> {
   const parsed = await parse(query, Date.now());
   if (!context.runtime.use(indexerService) || weights.meaning === 0) return { parsed, weights };
   const topic = await context.graph.read((view) => topicOf(view, parsed));
-  const vectors = await embedQuery(context, topic);
+  const vectors = await embedQuery(context, topic, query);
   return { parsed, weights, vectors, vector: vectors.get(context.graph.scope.project) };
 }
 

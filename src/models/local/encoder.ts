@@ -3,11 +3,12 @@ import { join } from "node:path";
 import { Tokenizer } from "@huggingface/tokenizers";
 import type { InferenceSession, Tensor } from "onnxruntime-web";
 import { traitsOf } from "../known.ts";
-import type { Purpose } from "../models.ts";
+import type { Purpose, WordSigns } from "../models.ts";
 import { normalised } from "../vectors.ts";
 import { CHECKSUMS_FILE, checksum } from "./install.ts";
 import type { OnnxRuntime } from "./runtime.ts";
 import { onnxIn } from "./source.ts";
+import { wordSigns } from "./word-signs.ts";
 
 /** Attention's time and memory grow with the square of the length. */
 const MOST_TOKENS = 512;
@@ -16,6 +17,12 @@ const CHARACTERS_A_TOKEN = 16;
 
 /** A file differs from what was installed. */
 export class Damage extends Error {}
+
+interface Tokenised {
+  tokens: string[];
+  ids: number[];
+  types: number[];
+}
 
 interface Habits {
   pooling: "mean" | "cls";
@@ -51,9 +58,11 @@ export class Encoder {
     return new Encoder(runtime, session, tokenizer, habits);
   }
 
-  async embed(text: string, purpose: Purpose): Promise<Float32Array> {
+  async embed(text: string, purpose: Purpose): Promise<{ vector: Float32Array; byWord?: WordSigns }> {
     const { pooling, prefixes } = this.#habits;
-    const outputs = await this.#run((prefixes[purpose] ?? "") + text);
+    const prefix = prefixes[purpose] ?? "";
+    const input = this.#tokenise(prefix + text);
+    const outputs = await this.#run(input);
     const output = outputs.sentence_embedding ?? outputs.last_hidden_state ?? outputs.token_embeddings;
     if (!output) throw new Error("it is not an embedding model");
     const states = output.data as Float32Array;
@@ -66,11 +75,19 @@ export class Encoder {
     }
     const unit = normalised(vector);
     if (!unit) throw new Error("its output is not a vector");
-    return unit;
+    const perToken = outputs.last_hidden_state ?? outputs.token_embeddings;
+    const skipped = prefix ? this.#tokenizer.tokenize(prefix.trim()).length + 1 : 0;
+    const own = input.tokens.map((token, at) =>
+      at < skipped || /^(\[[A-Z]+\]|<\/?\w+>)$/.test(token) ? undefined : token,
+    );
+    return {
+      vector: unit,
+      byWord: perToken?.dims.at(-1) === width ? wordSigns(own, perToken.data as Float32Array, width) : undefined,
+    };
   }
 
   async score(query: string, text: string): Promise<number> {
-    const { logits } = await this.#run(query, text);
+    const { logits } = await this.#run(this.#tokenise(query, text));
     if (!logits || logits.size > 2) throw new Error("it is not a reranking model");
     const [first = Number.NaN, second] = logits.data as Float32Array;
     const logit = second === undefined ? first : second - first;
@@ -78,8 +95,7 @@ export class Encoder {
     return logit;
   }
 
-  #run(first: string, second?: string): Promise<InferenceSession.ReturnType> {
-    const { ids, types } = this.#tokenise(first, second);
+  #run({ ids, types }: Tokenised): Promise<InferenceSession.ReturnType> {
     const inputs: Record<string, number[]> = {
       input_ids: ids,
       token_type_ids: types,
@@ -95,7 +111,7 @@ export class Encoder {
   }
 
   /** The tokenizer cannot truncate, so texts are cut before their special tokens are added. */
-  #tokenise(first: string, second?: string): { ids: number[]; types: number[] } {
+  #tokenise(first: string, second?: string): Tokenised {
     const tokenizer = this.#tokenizer;
     const { maxTokens } = this.#habits;
     const split = (text: string): string[] => tokenizer.tokenize(text.slice(0, maxTokens * CHARACTERS_A_TOKEN));
@@ -106,7 +122,7 @@ export class Encoder {
     const a = split(first).slice(0, Math.max(room - (b?.length ?? 0), Math.floor(room / 2)));
     const { tokens, token_type_ids } = frame(a, b?.slice(0, room - a.length) ?? null);
     const ids = tokens.map((token) => tokenizer.token_to_id(token) ?? tokenizer.model?.unk_token_id ?? 0);
-    return { ids, types: token_type_ids ?? ids.map(() => 0) };
+    return { tokens, ids, types: token_type_ids ?? ids.map(() => 0) };
   }
 }
 

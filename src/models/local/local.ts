@@ -7,7 +7,7 @@ import { CairnError, messageOf } from "../../base/errors.ts";
 import type { Log } from "../../base/log.ts";
 import { modelError } from "../errors.ts";
 import { DOWNLOADS } from "../known.ts";
-import type { Purpose } from "../models.ts";
+import type { Embedding, Purpose } from "../models.ts";
 import { Backoff, stopped } from "../waiting.ts";
 import type { Hub } from "./hub.ts";
 import { folderOf, identify, isOffline } from "./source.ts";
@@ -37,10 +37,11 @@ export class LocalModels {
     this.#hub = hubOf(env);
   }
 
-  embed(source: string, texts: readonly string[], purpose: Purpose, signal: AbortSignal): Promise<Float32Array[]> {
-    return this.#each(source, texts, ({ thread, folder }, text) =>
-      thread.run("embed", { folder, text, purpose }, PRIORITY[purpose], signal),
-    );
+  embed(source: string, texts: readonly string[], purpose: Purpose, signal: AbortSignal): Promise<Embedding[]> {
+    return this.#each(source, texts, async ({ thread, folder }, text) => {
+      const { vector, byWord } = await thread.run("embed", { folder, text, purpose }, PRIORITY[purpose], signal);
+      return Object.assign(vector, { byWord });
+    });
   }
 
   score(source: string, query: string, texts: readonly string[], signal: AbortSignal): Promise<number[]> {

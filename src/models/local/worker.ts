@@ -22,8 +22,15 @@ const tasks = {
     if (!encoders.has(folder)) encoders.set(folder, await Encoder.load(runtime, folder, name));
     return runtime.name;
   },
-  embed: ({ folder, text, purpose }: { folder: string; text: string; purpose: Purpose }): Promise<Float32Array> =>
-    encoderOf(folder).embed(text, purpose),
+  embed: ({
+    folder,
+    text,
+    purpose,
+  }: {
+    folder: string;
+    text: string;
+    purpose: Purpose;
+  }): ReturnType<Encoder["embed"]> => encoderOf(folder).embed(text, purpose),
   score: ({ folder, query, text }: { folder: string; query: string; text: string }): Promise<number> =>
     encoderOf(folder).score(query, text),
 };

@@ -131,9 +131,9 @@ describe.each(databases)("ranking on $name", ({ createDatabase }) => {
       });
       await remember(
         server,
+        { about: "Note", text: "The harbour office opens at seven each morning, before the first ferry leaves" },
         ...range(20).map((n) => ({ about: "Note", text: `Open harbour office ticket ${n}` })),
         ...range(20).map((n) => ({ about: "Note", text: `Office chair ${n}` })),
-        { about: "Note", text: "The harbour office opens at seven each morning, before the first ferry leaves" },
       );
       const query = "what time does the harbour office open";
       const found = (await server.pages("recall", { query, limit: 12, weights: { reranker: 3 } })).flatMap((page) =>

@@ -3,7 +3,7 @@ import { count, some } from "../../../base/text.ts";
 import { STANDINGS } from "../../../graph/schema.ts";
 import type { Document } from "../indexes/documents.ts";
 import { wordsIn } from "../indexes/word-index.ts";
-import { meansIt, type ScoredCandidate, type ScoringContext } from "../ranking/fusion.ts";
+import type { Model, ScoredCandidate } from "../ranking/model.ts";
 import type { Question } from "../ranking/question.ts";
 
 /** The words that a document really has. In an unspaced script the index knows only of pairs of letters. */
@@ -13,14 +13,14 @@ export function matchedWords(document: Document, { words }: Question): string | 
 }
 
 /** Why a result is there, in a few words. Empty if nothing justifies it. */
-export function explain({ candidate, owedTo, via }: ScoredCandidate, repeats: number, judge: ScoringContext): string {
-  const { document, traits } = candidate;
+export function explain({ candidate, owedTo }: ScoredCandidate, repeats: number, model: Model): string {
+  const { document, traits, link } = candidate;
   const reasons = [
-    matchedWords(document, judge.question),
+    matchedWords(document, model.question),
     candidate.concept && `under the concept ${candidate.concept}`,
-    meansIt(candidate, judge) && "meaning",
+    model.means(candidate) && "meaning",
     traits.dated === 1 && "date",
-    via && `linked through ${via.name}`,
+    link && !link.inQuery && `linked through ${link.name}`,
     owedTo,
   ].filter(Boolean);
   if (reasons.length === 0) return "";

@@ -2,7 +2,7 @@ import { groupBy } from "../../../base/lists.ts";
 import type { View } from "../../../graph/view.ts";
 import { isImplied } from "../../concepts/index.ts";
 import type { Document } from "../indexes/documents.ts";
-import { bestFirst, type ScoredCandidate } from "./fusion.ts";
+import { bestFirst, type ScoredCandidate } from "./model.ts";
 import type { Candidate, Pool } from "./pool.ts";
 
 /** What is left of a score when a better result has said the same already. */

@@ -34,6 +34,8 @@ export interface Hit {
   at: [number, number];
   /** What it is best read after: the result that links to it, or the question that it answers. */
   leadIn?: string;
+  /** The same on all of a search's hits: none is likely to answer. */
+  weak?: boolean;
 }
 
 export interface Filter extends DocumentScope {

@@ -2,6 +2,7 @@ import { append, distinct } from "../../../base/lists.ts";
 import type { View } from "../../../graph/view.ts";
 import { type Document, loadDocuments, toDocuments } from "../indexes/documents.ts";
 import type { Kind } from "../indexes/tables.ts";
+import { closenessOf, type QueryVector } from "../vectors/index.ts";
 import type { Filter } from "./filter.ts";
 import type { Question } from "./question.ts";
 import { type DocumentTraits, traitsOf } from "./traits.ts";
@@ -13,14 +14,35 @@ export interface Candidate {
   document: Document;
   /** Its score for each word of the question. */
   words: number[];
+  /** The same, but a speaker's name is a preference for their turns, and no word to find in them. */
+  topicWords: number[];
   traits: DocumentTraits;
-  /** Its cosine similarity to the question, if both have vectors. */
-  similarity?: number;
+  /** How close it is to the question in meaning, from 0 to 1. See `RELATED`. */
+  meaning: number;
+  /** Likewise for each word of the question, times that word's share. */
+  closeWords: number[];
   /** A concept that the question names, and that this fact comes under. */
   concept?: string;
+  link?: Link;
 }
 
-type Similarities = (ids: readonly number[]) => Promise<Map<number, number>>;
+/** That a candidate shares a name with a better one. */
+export interface Link {
+  name: string;
+  origin: Candidate;
+  /** By the name's rarity and the origin's score. */
+  strength: number;
+  inQuery: boolean;
+  /** Whether the candidate, and the origin, are about the name, and do not just mention it. */
+  toSubject: boolean;
+  fromSubject: boolean;
+  /** How much it has of what the origin left unmatched. */
+  newWords: number;
+  newByWord: number;
+}
+
+/** Models differ in the range that their cosines use. Meaning is scaled so that unrelated texts rarely pass this. */
+export const RELATED = 0.25;
 
 /** The documents that are weighed in full for one question. Only those that pass the filter get in. */
 export class Pool {
@@ -30,13 +52,13 @@ export class Pool {
   readonly #view: View;
   readonly #question: Question;
   readonly #filter: Filter;
-  readonly #similarities: Similarities | undefined;
+  readonly #vector: QueryVector | undefined;
 
-  constructor(view: View, question: Question, filter: Filter, similarities?: Similarities) {
+  constructor(view: View, question: Question, filter: Filter, vector?: QueryVector) {
     this.#view = view;
     this.#question = question;
     this.#filter = filter;
-    this.#similarities = similarities;
+    this.#vector = vector;
   }
 
   async add(wanted: readonly { id: number; kind: Kind }[]): Promise<void> {
@@ -76,14 +98,29 @@ export class Pool {
       ids,
       words.map((word) => word.weighed),
     );
-    const similarities = await this.#similarities?.(ids);
+    const vector = this.#vector;
+    const closeness =
+      vector &&
+      (await closenessOf(
+        this.#view,
+        vector,
+        words.map(({ word }) => word),
+        ids,
+      ));
+    const unrelated = vector?.scale.unrelated ?? 0;
+    const scaled = (cosine = -1): number =>
+      Math.max(0, RELATED + ((1 - RELATED) * (cosine - unrelated)) / (1 - unrelated));
     for (const document of documents) {
-      const { id } = document;
-      this.candidates.set(id, {
+      const [own = [], close] = [scores.get(document.id), closeness?.get(document.id)];
+      const traits = traitsOf(document, this.#question);
+      const counts = (word: number): number => Number(!(traits.turn && words[word]?.speaker));
+      this.candidates.set(document.id, {
         document,
-        words: scores.get(id) ?? [],
-        traits: traitsOf(document, this.#question),
-        similarity: similarities?.get(id),
+        words: own,
+        topicWords: this.#question.hasSpeaker && traits.turn ? own.map((score, word) => score * counts(word)) : own,
+        traits,
+        meaning: scaled(close?.whole),
+        closeWords: words.map(({ share }, word) => share * counts(word) * scaled(close?.byWord?.[word])),
       });
     }
   }

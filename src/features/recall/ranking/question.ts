@@ -11,8 +11,10 @@ import { Bm25, type WeighedTerm } from "./bm25.ts";
 import type { NamedPeriod } from "./dates.ts";
 import { parseQuery, type QueryWord } from "./query.ts";
 import { type Timing, timingOf } from "./tense.ts";
+import { ASKS_ASSISTANT, isRole, USERS } from "./voices.ts";
 
 const CONCEPTS = labelTerm("type", CONCEPT_TYPE);
+const USER_TERMS = USERS.map((name) => labelTerm("speaker", name));
 const RESPELLED = 0.7;
 const ASKS_WHEN = /^\W*(?:when|since when|how long|(?:in |on )?(?:what|which) (?:year|month|day|date|time))\b/i;
 
@@ -35,9 +37,17 @@ export interface Question {
   dated: WeighedTerm[];
   /** The project's entities of type concept, as the index lists them. */
   concepts: PostingBlock[];
+  /** It asks about what no longer holds. */
+  past: boolean;
   asksWhen: boolean;
   /** It asks who, where or which, so the answer is likely a name. */
   asksName: boolean;
+  asksAmount: boolean;
+  /** It asks what an assistant said, and not the user. */
+  asksAssistant: boolean;
+  hasSpeaker: boolean;
+  /** The project has chats between a user and an assistant. */
+  hasUser: boolean;
 }
 
 /** What can be worked out before a transaction begins. */
@@ -50,33 +60,36 @@ export async function parse(text: string, now: number): Promise<ParsedQuestion> 
   return { text, words: parseQuery(text), ...(await timingOf(text, now)) };
 }
 
+/** "User" and "model" are ordinary words too, so only names count. */
+function speakerTerms(words: readonly QueryWord[]): string[] {
+  return words
+    .map(({ word }) => withoutPossessive(word))
+    .flatMap((name) => (isRole(name) ? [] : labelTerm("speaker", name)));
+}
+
 /**
  * The query without the names of speakers. Every turn of theirs carries the name, so to a model it would make them all
  * look alike.
  */
 export async function topicOf(view: View, { text, words }: ParsedQuestion): Promise<string> {
-  const speakers = await readPostings(
-    view,
-    words.map((word) => labelTerm("speaker", withoutPossessive(word.word))),
-  );
+  const speakers = await readPostings(view, speakerTerms(words));
   const isSpeaker = (typed: string): boolean =>
     wordsOf(typed).some((word) => speakers.has(labelTerm("speaker", withoutPossessive(word))));
   if (speakers.size === 0 || speakers.size === words.length) return text;
   return text.replace(/[\p{L}\p{M}'’]+ ?/gu, (typed) => (isSpeaker(typed) ? "" : typed));
 }
 
-export async function lookUp(view: View, { text, words: parsed, periods }: ParsedQuestion): Promise<Question> {
+export async function lookUp(view: View, { text, words: parsed, periods, past }: ParsedQuestion): Promise<Question> {
   const bm25 = await Bm25.of(view);
   const typed = await inflect(view, text, parsed);
-  const speakerTerms = (words: QueryWord[]): string[] =>
-    bm25.hasPassages ? words.map((word) => labelTerm("speaker", withoutPossessive(word.word))) : [];
   const termsFor = (words: QueryWord[]): string[] => [
     ...words.flatMap(({ terms, forms = [] }) => [...terms, ...forms]),
-    ...speakerTerms(words),
+    ...(bm25.hasPassages ? speakerTerms(words) : []),
   ];
   const postings = await readPostings(view, [
     ...termsFor(typed),
     CONCEPTS,
+    ...(bm25.hasPassages ? USER_TERMS : []),
     ...periods.flatMap((period) => period.terms),
   ]);
   joinForms(postings, typed);
@@ -124,6 +137,11 @@ export async function lookUp(view: View, { text, words: parsed, periods }: Parse
     periods,
     dated,
     concepts: postings.get(CONCEPTS) ?? [],
+    asksAmount: /\bhow (?:many|much|long|old|often)\b/i.test(text),
+    asksAssistant: ASKS_ASSISTANT.test(text),
+    hasSpeaker: words.some(({ speaker }) => speaker),
+    hasUser: USER_TERMS.some((term) => postings.has(term)),
+    past,
     asksWhen: ASKS_WHEN.test(text),
     asksName: /\b(?:who|where|which)\b/i.test(text),
   };

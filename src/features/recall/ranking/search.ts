@@ -1,21 +1,24 @@
 import { groupBy } from "../../../base/lists.ts";
 import { Names } from "../../../graph/entities.ts";
+import type { Entity } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
 import type { Weights } from "../../../settings/weights.ts";
 import { isImplied } from "../../concepts/index.ts";
 import { loadDocuments, sentenceOf } from "../indexes/documents.ts";
 import { explain, matchedWords } from "../presentation/why.ts";
-import { nearest, type QueryVector, similarities } from "../vectors/index.ts";
+import { nearest, type QueryVector } from "../vectors/index.ts";
 import type { Scored } from "./bm25.ts";
 import { addUnderConcepts } from "./concepts.ts";
+import { isWeak } from "./doubt.ts";
 import { foldExtracted, isExtracted } from "./extracted.ts";
 import type { Filter, Hit } from "./filter.ts";
-import { fuse, type ScoredCandidate, type ScoringContext, STANDING_LIFT } from "./fusion.ts";
 import { followLinks } from "./links.ts";
+import { Model, type ScoredCandidate, STANDING_LIFT } from "./model.ts";
 import { Pool } from "./pool.ts";
 import { lookUp, type ParsedQuestion, type Question } from "./question.ts";
 import { repeatKey } from "./repeats.ts";
 import { Timely } from "./timely.ts";
+import { laterFirst, onePerMessage } from "./turns.ts";
 
 /** How many of the best by words, and by meaning, are weighed in full. */
 const SEEDS = { words: 50, meaning: 30 };
@@ -31,15 +34,24 @@ export interface SearchRequest {
   weights: Weights;
 }
 
-/** What matches a query, best first, from rank `from` on: the few hundred that are weighed in full, then the rest by words. */
-export async function* search(
-  view: View,
-  { parsed, vector, weights }: SearchRequest,
-  filter: Filter,
-  from: number,
-): AsyncGenerator<Hit> {
+interface Weighed {
+  pool: Pool;
+  model: Model;
+  /** Best first. */
+  rated: ScoredCandidate[];
+  /** The entities whose name is the whole query. */
+  named: Entity[];
+  byWords(most: number): Scored[];
+  /** There may be more by words than the pool took. */
+  more: boolean;
+  /** The question asks only what was learned in a period. */
+  datedAlone: boolean;
+}
+
+/** Gathers the few hundred documents that are weighed in full, and scores them. */
+export async function weigh(view: View, { parsed, vector, weights }: SearchRequest, filter: Filter): Promise<Weighed> {
   const question = await lookUp(view, parsed);
-  const judge: ScoringContext = { question, weights, unrelated: vector?.scale.unrelated ?? 0.5 };
+  const model = new Model(question, weights, vector);
   const terms = [
     ...(weights.words > 0 ? question.words.flatMap((word) => word.weighed) : []),
     ...(weights.time > 0 ? question.dated : []),
@@ -47,7 +59,7 @@ export async function* search(
   const byWords = (most: number): Scored[] => question.bm25.best(terms, filter, most, STANDING_LIFT * weights.standing);
 
   const named = (await Names.load(view, [parsed.text])).candidates(parsed.text, { accents: true });
-  const pool = new Pool(view, question, filter, vector && ((ids) => similarities(view, vector, ids)));
+  const pool = new Pool(view, question, filter, vector);
   const seeds = byWords(SEEDS.words);
   await pool.add([
     ...named.map(({ id }) => ({ id, kind: "entity" as const })),
@@ -65,33 +77,40 @@ export async function* search(
   const timely = new Timely(view, pool, parsed, weights.time);
   await timely.addLearned(question, filter);
   if (weights.links > 0) await addUnderConcepts(view, pool, question);
-  await pool.addThreadsOf(fuse(pool, judge).map(({ candidate }) => candidate.document.id));
-  const rated = await timely.reorder(
-    await foldExtracted(view, pool, await followLinks(view, pool, fuse(pool, judge), judge)),
-  );
+  await pool.addThreadsOf(model.rank(pool).map(({ candidate }) => candidate.document.id));
+  const rated = await timely.reorder(await foldExtracted(view, pool, await followLinks(view, pool, model)));
+  return { pool, model, rated, named, byWords, more: seeds.length === SEEDS.words, datedAlone: timely.learnedSuffices };
+}
 
+/** What matches a query, best first, from rank `from` on: those that are weighed in full, then the rest by words. */
+export async function* search(view: View, request: SearchRequest, filter: Filter, from: number): AsyncGenerator<Hit> {
+  const { pool, model, rated, named, byWords, more, datedAlone } = await weigh(view, request, filter);
   const first = named.filter((entity) => !isImplied(entity)).flatMap(({ id }) => pool.candidates.get(id) ?? []);
+  const weak = first.length === 0 && !datedAlone && isWeak(rated, model);
   const least = LEAST_WITHOUT_WORDS * (rated[0]?.score ?? 0);
+  const worthy = onePerMessage(rated).filter(
+    ({ candidate, score }) => !first.includes(candidate) && (score >= least || candidate.words.some(Boolean)),
+  );
   const ranked: ScoredCandidate[] = [
     ...first.map((candidate) => ({ candidate, score: NAMED })),
-    ...rated.filter(
-      ({ candidate, score }) => !first.includes(candidate) && (score >= least || candidate.words.some(Boolean)),
-    ),
+    ...(model.weights.time > 0 && !model.question.asksWhen && model.question.periods.length === 0
+      ? laterFirst(worthy)
+      : worthy),
   ];
   const alike = groupBy(ranked.slice(0, COMPARED), ({ candidate }) => repeatKey(candidate.document));
   const groups = [...alike.values(), ...ranked.slice(COMPARED).map((item) => [item])];
   for (const [rank, [best, ...repeats]] of groups.entries()) {
     if (rank < from || !best) continue;
-    const { document } = best.candidate;
-    const why = best.score === NAMED ? "its name" : explain(best, repeats.length, judge);
-    const leadIn = best.via ? sentenceOf(best.via.origin.document) : pool.before(document)?.traits.turn?.asks;
-    if (why) yield { document, score: best.score, why, at: [0, rank], leadIn };
+    const { document, link } = best.candidate;
+    const why = best.score === NAMED ? "its name" : explain(best, repeats.length, model);
+    const leadIn = link && !link.inQuery ? sentenceOf(link.origin.document) : pool.before(document)?.traits.turn?.asks;
+    if (why) yield { document, score: best.score, why, at: [0, rank], leadIn, weak };
   }
-  if (seeds.length < SEEDS.words) return;
-  for await (const found of rest(view, question, byWords, Math.max(SEEDS.words, from - groups.length))) {
+  if (!more) return;
+  for await (const found of rest(view, model.question, byWords, Math.max(SEEDS.words, from - groups.length))) {
     const [, place] = found.at;
     if (!pool.candidates.has(found.document.id) && filter.passes(found.document))
-      yield { ...found, at: [0, groups.length + place] };
+      yield { ...found, at: [0, groups.length + place], weak };
   }
 }
 

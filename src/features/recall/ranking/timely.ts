@@ -5,7 +5,7 @@ import type { View } from "../../../graph/view.ts";
 import { wordsOf } from "../words/terms.ts";
 import { learnedIn } from "./dated.ts";
 import type { Filter } from "./filter.ts";
-import { bestFirst, type ScoredCandidate } from "./fusion.ts";
+import { bestFirst, type ScoredCandidate } from "./model.ts";
 import type { Candidate, Pool } from "./pool.ts";
 import type { ParsedQuestion, Question } from "./question.ts";
 import { asksBefore } from "./tense.ts";
@@ -68,7 +68,7 @@ export class Timely {
   readonly #weight: number;
   readonly #learned = new Set<number>();
   /** Nothing has any of the question's other words, so to have been learned then is reason enough. */
-  #learnedSuffices = false;
+  learnedSuffices = false;
 
   constructor(view: View, pool: Pool, parsed: ParsedQuestion, weight: number) {
     this.#view = view;
@@ -86,11 +86,11 @@ export class Timely {
     if (this.#learned.size === 0) return;
     const dateWords = periods.flatMap(({ text }) => wordsOf(text));
     const topic = words.filter(({ word }) => !dateWords.some((said) => said.includes(word)));
-    this.#learnedSuffices = topic.every(({ weighed }) => weighed.some(({ blocks }) => blocks.length === 0));
+    this.learnedSuffices = topic.every(({ weighed }) => weighed.some(({ blocks }) => blocks.length === 0));
     const terms = topic.flatMap(({ weighed }) => weighed);
     const newest = [...this.#learned].slice(0, SEEDS);
     await this.#pool.add(
-      this.#learnedSuffices
+      this.learnedSuffices
         ? newest.flatMap((id) => (["fact", "passage"] as const).map((kind) => ({ id, kind })))
         : bm25.best(terms, { kinds, ids: this.#learned }, SEEDS, 0),
     );
@@ -105,7 +105,7 @@ export class Timely {
       return { ...item, score: item.score * (fit * told) ** this.#weight };
     });
     timed.sort(bestFirst);
-    if (this.#learnedSuffices) {
+    if (this.learnedSuffices) {
       const score = ONLY_LEARNED * (timed[0]?.score ?? 1);
       for (const id of this.#learned) {
         const candidate = this.#pool.candidates.get(id);

@@ -96,6 +96,8 @@ async function auditSet(audit: Audit, set: VectorSet, range: IdRange, wanted: Wa
     const { kind, digest } = wanted.get(row.id) ?? {};
     if (row.id > set.seen || row.kind !== kind || row.digest !== digest || row.bytes.length !== set.dimensions)
       return [];
+    // A local model costs nothing to ask again, for the words that an older Cairn did not keep.
+    if (row.words === null && !set.model.startsWith("openai:")) return [];
     const entry = entryFor(row.id, row.kind, centred(toUnit(row.bytes)));
     // If a vector and its signs disagree, either may be the damaged one.
     const signs = signsOf(row.id);
@@ -180,6 +182,6 @@ async function auditSigns(
 
 export const vectorIndex: Derived = {
   name: "vectors",
-  version: 1,
+  version: 2,
   steps: (view) => [auditSets, ...byIds(view, IDS_A_STEP, auditRange), auditCounts],
 };

@@ -2,7 +2,7 @@ export { vectorIndex } from "./audit.ts";
 export { index } from "./index-op.ts";
 export { Indexer } from "./indexer.ts";
 export { Indexers, indexerService } from "./indexers.ts";
-export { nearest, type QueryVector, similarities } from "./nearest.ts";
+export { type Closeness, closenessOf, nearest, type QueryVector } from "./nearest.ts";
 export { paraphrases } from "./paraphrases.ts";
 export { embedQuery } from "./query.ts";
 export { followVectors } from "./queue.ts";

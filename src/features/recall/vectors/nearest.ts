@@ -1,9 +1,11 @@
 import type { View } from "../../../graph/view.ts";
+import type { WordSigns } from "../../../models/models.ts";
 import { loadDocuments } from "../indexes/documents.ts";
 import { KINDS, type Kind } from "../indexes/tables.ts";
 import type { DocumentScope } from "../ranking/bm25.ts";
 import type { Filter } from "../ranking/filter.ts";
 import { type BlockCache, blocksSince } from "./blocks.ts";
+import { closestWords, signsOfWords } from "./by-word.ts";
 import { cosine } from "./quantize.ts";
 import { withKind } from "./queue.ts";
 import { scanSigns } from "./scan.ts";
@@ -21,6 +23,7 @@ const WIDE = 2000;
 export interface QueryVector {
   model: string;
   vector: Float32Array;
+  byWord?: WordSigns;
   /** The cosines that this model gives to unrelated texts and to paraphrases. */
   scale: { unrelated: number; paraphrase: number };
   cache: BlockCache;
@@ -59,14 +62,33 @@ export async function nearest(view: View, query: QueryVector, filter: Filter, mo
   }
 }
 
-/** The cosine of each of these documents that has a vector. */
-export async function similarities(
+export interface Closeness {
+  /** The cosine of the whole texts. */
+  whole: number;
+  /** For each word of the query, that of the document's closest. */
+  byWord?: number[];
+}
+
+/** How close each of these documents that has a vector is to the query, whose words are given. */
+export async function closenessOf(
   view: View,
   query: QueryVector,
+  words: readonly string[],
   ids: readonly number[],
-): Promise<Map<number, number>> {
+): Promise<Map<number, Closeness>> {
   const set = await comparableSet(view, query);
-  return new Map((set ? await score(view, set, query, ids) : []).map(({ id, similarity }) => [id, similarity]));
+  if (!set) return new Map();
+  const asked = query.byWord && signsOfWords(query.byWord, words);
+  const rows = await readVectors(view, set, ids, { words: Boolean(asked) });
+  return new Map(
+    rows.map(({ id, bytes, words }) => [
+      id,
+      {
+        whole: cosine(query.vector, bytes),
+        byWord: asked && words ? closestWords(asked, words, set.dimensions) : undefined,
+      },
+    ]),
+  );
 }
 
 async function comparableSet(view: View, { model, vector }: QueryVector): Promise<VectorSet | undefined> {

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { asCairnError } from "../../../base/errors.ts";
 import { distinct, groupBy } from "../../../base/lists.ts";
 import { count } from "../../../base/text.ts";
+import type { Embedding } from "../../../models/models.ts";
 import type { OpContext } from "../../../ops/define.ts";
 import type { Indexer } from "./indexer.ts";
 import { indexerService } from "./indexers.ts";
@@ -31,9 +32,9 @@ async function within<T>(ms: number, work: Promise<T>, signal: AbortSignal): Pro
 /**
  * The text's vector for the project and for its fallback, by their names. Call outside any transaction. A project has none
  * if embeddings are off or there is nothing to search; also, with a notice, if its model cannot answer in time. Documents
- * written a moment ago are embedded first.
+ * written a moment ago are embedded first. Words are read in the `whole` query.
  */
-export async function embedQuery(context: OpContext, text: string): Promise<Map<string, QueryVector>> {
+export async function embedQuery(context: OpContext, text: string, whole = text): Promise<Map<string, QueryVector>> {
   const vectors = new Map<string, QueryVector>();
   const states: IndexState[] = [];
   for (const name of distinct([context.graph.scope.project, context.fallbackProject])) {
@@ -41,7 +42,7 @@ export async function embedQuery(context: OpContext, text: string): Promise<Map<
     if (state && state.embedded + state.waiting > 0) states.push(state);
   }
   for (const [indexer, projects] of groupBy(states, (state) => state.indexer)) {
-    const vector = await embedWith(indexer, projects, context, text);
+    const vector = await embedWith(indexer, projects, context, text, whole);
     if (vector) for (const { name } of projects) vectors.set(name, vector);
   }
   return vectors;
@@ -52,10 +53,12 @@ async function embedWith(
   projects: IndexState[],
   context: OpContext,
   text: string,
+  whole: string,
 ): Promise<QueryVector | undefined> {
   const { db } = context.runtime;
   const { id: model, scale } = indexer.embedder;
-  const answer = await askModel(indexer, [text], context.signal);
+  const texts = indexer.embedder.whereabouts() === "server" ? [text] : distinct([text, whole]);
+  const answer = await askModel(indexer, texts, context.signal);
   if (typeof answer === "string") {
     context.notice(`Recall used words only, not meaning. ${answer}`);
     return undefined;
@@ -74,7 +77,7 @@ async function embedWith(
     const { waiting = 0 } = (await stateOf(context, name)) ?? {};
     if (waiting > 0) context.notice(stillWaiting(waiting, indexer));
   }
-  return { model, vector, scale, cache: indexer.cache };
+  return { model, vector, byWord: answer.at(-1)?.byWord, scale, cache: indexer.cache };
 }
 
 interface IndexState extends Backlog {
@@ -97,11 +100,7 @@ async function stateOf({ runtime }: OpContext, name: string): Promise<IndexState
 }
 
 /** The texts' vectors as queries, or why there are none. */
-export async function askModel(
-  indexer: Indexer,
-  texts: string[],
-  signal: AbortSignal,
-): Promise<Float32Array[] | string> {
+export async function askModel(indexer: Indexer, texts: string[], signal: AbortSignal): Promise<Embedding[] | string> {
   const { embedder, late } = indexer;
   const asked = indexer.track(async (closing) => {
     const limit = new AbortController();

@@ -2,8 +2,10 @@ import type { SelectQueryBuilder } from "kysely";
 import { byId, idsOf } from "../../../base/lists.ts";
 import type { Tables } from "../../../db/database.ts";
 import type { View } from "../../../graph/view.ts";
+import type { Embedding } from "../../../models/models.ts";
 import { type Document, loadDocuments, meaningOf } from "../indexes/documents.ts";
 import { KINDS, type Kind } from "../indexes/tables.ts";
+import { storedSigns } from "./by-word.ts";
 import { toBytes } from "./quantize.ts";
 import { addVectors, createSet, digestOf, dropSet, findSet, removeVectors, saveSet, setsOf } from "./store.ts";
 import type { QueueRow, VectorSet } from "./tables.ts";
@@ -90,7 +92,7 @@ async function claimable(view: View, set: VectorSet, terms: Terms): Promise<Queu
 
 export interface EmbeddedText extends ClaimedText {
   /** Absent if the model refused the text. */
-  vector?: Float32Array;
+  vector?: Embedding;
 }
 
 /** Stores the vectors whose text has not changed since it was claimed, and says how many. */
@@ -104,7 +106,17 @@ export async function settle(view: View, model: string, outcomes: readonly Embed
   const valid = outcomes.filter(({ id, text }) => digestIn(documents, id) === digestOf(text));
   const { project_id, id: set_id } = set;
   const rows = valid.flatMap(({ id, kind, text, vector }) =>
-    vector ? { project_id, set_id, id, kind: KINDS.indexOf(kind), digest: digestOf(text), bytes: toBytes(vector) } : [],
+    vector
+      ? {
+          project_id,
+          set_id,
+          id,
+          kind: KINDS.indexOf(kind),
+          digest: digestOf(text),
+          bytes: toBytes(vector),
+          words: storedSigns(vector.byWord),
+        }
+      : [],
   );
   await addVectors(view, set, rows);
   await dequeue(view, set, idsOf(rows));

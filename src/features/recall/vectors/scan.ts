@@ -158,3 +158,7 @@ function weigh(words: Int32Array, at: number, stride: number, weights: Float32Ar
   }
   return sum;
 }
+
+export function bitsSet(bits: number): number {
+  return total(byByte(byNibble(bits)));
+}

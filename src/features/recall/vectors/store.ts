@@ -10,6 +10,8 @@ import type { VectorRow, VectorSet } from "./tables.ts";
 /** A set's centre is the mean of its first vectors, this many or a few more. A smaller set is searched in full. */
 export const SMALL_SET = 500;
 
+type StoredVector = Pick<VectorRow, "id" | "kind" | "digest" | "bytes"> & Partial<Pick<VectorRow, "words">>;
+
 export function digestOf(text: string): number {
   return createHash("sha256").update(text).digest().readUIntBE(0, 6);
 }
@@ -43,11 +45,17 @@ export async function dropSet(
   await session.neighbours?.drop(project_id, id);
 }
 
-/** With no ids, all of them. */
-export function readVectors({ session }: View, set: VectorSet, ids?: readonly number[]): Promise<VectorRow[]> {
+/** With no ids, all of them. Their words take far more room, and are read only if asked for. */
+export function readVectors(
+  { session }: View,
+  set: VectorSet,
+  ids?: readonly number[],
+  { words = false } = {},
+): Promise<StoredVector[]> {
   const all = session.sql
     .selectFrom("vectors")
-    .selectAll()
+    .select(["id", "kind", "digest", "bytes"])
+    .$if(words, (query) => query.select("words"))
     .where("project_id", "=", set.project_id)
     .where("set_id", "=", set.id);
   return (ids ? all.where("id", "in", ids) : all).execute();
@@ -88,7 +96,7 @@ export async function removeVectors(view: View, set: VectorSet, ids: readonly nu
   );
 }
 
-function meanOf(rows: readonly VectorRow[], dimensions: number): number[] {
+function meanOf(rows: readonly StoredVector[], dimensions: number): number[] {
   const units = rows.map(({ bytes }) => toUnit(bytes));
   return Array.from({ length: dimensions }, (_, at) =>
     Number((units.reduce((sum, unit) => sum + (unit[at] as number), 0) / units.length).toFixed(4)),

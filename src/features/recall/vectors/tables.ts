@@ -34,6 +34,8 @@ const vectors = defineTable({
     kind: integer(),
     digest: integer(),
     bytes: bytes(),
+    /** See by-word.ts. Null if an older Cairn stored the vector. */
+    words: bytes().nullable(),
   },
   key: ["project_id", "id", "set_id"],
 });

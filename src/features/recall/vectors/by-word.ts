@@ -1,0 +1,55 @@
+// Matching word by word: each word of a query against the word of a document that is closest to it in meaning.
+import { foldAccents } from "../../../base/text.ts";
+import type { WordSigns } from "../../../models/models.ts";
+import { STOP_WORDS } from "../words/stop-words.ts";
+import { bitsSet } from "./scan.ts";
+
+function signsAt({ words, signs }: WordSigns, at: number): Uint32Array {
+  const stride = signs.length / words.length;
+  return signs.subarray(at * stride, (at + 1) * stride);
+}
+
+/** What is stored of a document: the first use of each word that carries meaning. */
+export function storedSigns(byWord: WordSigns = { words: [], signs: new Uint32Array() }): Uint8Array {
+  const words = byWord.words.map(foldAccents);
+  const kept = words.flatMap((word, at) =>
+    STOP_WORDS.has(word) || words.indexOf(word) < at ? [] : [...signsAt(byWord, at)],
+  );
+  return new Uint8Array(Uint32Array.from(kept).buffer);
+}
+
+/** The signs of those of the model's words that spell each of the query's. The two may cut a text differently. */
+export function signsOfWords(byWord: WordSigns, wanted: readonly string[]): Uint32Array[][] {
+  const words = byWord.words.map(foldAccents);
+  const spelt = words.join("");
+  const owners = words.flatMap((word, at) => Array<number>(word.length).fill(at));
+  return wanted.map((given) => {
+    const word = given.replace(/'s$|[^\p{L}\p{N}\p{M}]/gu, "");
+    const start = spelt.indexOf(word);
+    const places = words.includes(word)
+      ? [words.indexOf(word)]
+      : start < 0
+        ? []
+        : owners.slice(start, start + word.length);
+    return [...new Set(places)].map((at) => signsAt(byWord, at));
+  });
+}
+
+/** For each word of a query, the cosine of its closest word in a document, as far as signs can tell. */
+export function closestWords(query: readonly Uint32Array[][], stored: Uint8Array, dimensions: number): number[] {
+  const signs = new Uint32Array(new Uint8Array(stored).buffer);
+  return query.map((parts) => {
+    let sum = 0;
+    for (const part of parts) {
+      let fewest = dimensions / 2;
+      for (let from = 0; from < signs.length; from += part.length) {
+        let differing = 0;
+        for (let at = 0; at < part.length; at++)
+          differing += bitsSet((part[at] as number) ^ (signs[from + at] as number));
+        if (differing < fewest) fewest = differing;
+      }
+      sum += Math.cos((Math.PI * fewest) / dimensions);
+    }
+    return sum / (parts.length || 1);
+  });
+}
