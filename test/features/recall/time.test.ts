@@ -132,6 +132,7 @@ describe.each(databases)("time in recall on $name", ({ createDatabase }) => {
     await sam("works_at", "Acme", "2015", "2021");
     await sam("works_at", "Birch", "2021", "2024");
     await sam("works_at", "Cobalt", "2024");
+    await sam("joined", "Choir", "2023");
     await sam("married_to", "Alex", "2012", "2019");
 
     const answers = {
@@ -164,7 +165,7 @@ describe.each(databases)("time in recall on $name", ({ createDatabase }) => {
       ).toEqual([]);
 
     const opened = async (more = {}) => (await call("open", { names: ["Sam"], ...more })).entities[0];
-    expect(await opened()).toMatchObject({ facts: { length: 2 }, endedFacts: 5 });
+    expect(await opened()).toMatchObject({ facts: { length: 3 }, endedFacts: 5 });
     expect((await opened({ ended: true })).facts.filter(({ ended }) => ended)).toHaveLength(5);
   });
 

@@ -44,6 +44,7 @@ export async function* chronicle(
   for await (const hit of search(view, request, filter, Math.max(0, from - listed.length))) {
     // A plan often has its time only in its words, and in other words than the question's.
     const bears = period.from > now || foldAccents(hit.document.text).includes(foldAccents(period.text));
-    if (bears && !given.has(hit.document.id)) yield { ...hit, at: [0, listed.length + hit.at[1]] };
+    if (bears && hit.document.kind !== "entity" && !given.has(hit.document.id))
+      yield { ...hit, at: [0, listed.length + hit.at[1]] };
   }
 }

@@ -142,5 +142,5 @@ export const isWithin = ({ from, until }: Stretch, ms: number): boolean => from 
 export function nearness({ from, until, yearly }: NamedPeriod, ms: number): number {
   const at = yearly ? new Date(ms).setUTCFullYear(new Date(from).getUTCFullYear()) : ms;
   if (at < from) return Math.exp((at - from) / (2 * DAY));
-  return at < until ? 1 : Math.exp((until - at) / (7 * DAY));
+  return at < until ? 1 : Math.exp((until - 1 - at) / (7 * DAY));
 }

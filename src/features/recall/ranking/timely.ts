@@ -2,6 +2,7 @@
 import { endOf, predicateKey, startOf } from "../../../graph/facts.ts";
 import type { Fact } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
+import { tripleTypeOf } from "../../../knowledge/facts/present.ts";
 import { wordsOf } from "../words/terms.ts";
 import { learnedIn } from "./dated.ts";
 import type { Filter } from "./filter.ts";
@@ -12,6 +13,8 @@ import { asksBefore } from "./tense.ts";
 
 /** What a score is multiplied by. No set has enough facts with periods to fit these. */
 const FITS = 1.25;
+/** About what the ranking gives to a fact that began in the period. */
+const HELD_THEN = 1.5;
 const LESS_LIKELY = 0.8;
 const MISFITS = 0.6;
 /** For this many of the best facts, what held before them is looked up. */
@@ -34,9 +37,12 @@ function fitOf(fact: Fact, { past, tense, periods, asked }: ParsedQuestion, now:
     const ahead = tense === "future" || periods.some(({ until }) => until > startOf(fact));
     return ahead ? FITS : LESS_LIKELY;
   }
+  // Other facts with a start and no end are as a rule events, which are only of the time at which they began.
+  const isState = ended || (fact.predicate !== null && fact.valid_from !== null && !tripleTypeOf(fact));
+  if (asked && isState) return (ended ? FITS : 1) * (startOf(fact) < asked.from ? HELD_THEN : 1);
   if (!ended) return 1;
   // "Where did she work" is about an earlier relation; "what did we decide" is about the decision that stands.
-  return asked || past || fact.predicate !== null ? FITS : LESS_LIKELY;
+  return past || fact.predicate !== null ? FITS : LESS_LIKELY;
 }
 
 const factOf = ({ candidate: { document } }: ScoredCandidate): Fact | undefined =>
