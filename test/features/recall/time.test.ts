@@ -66,10 +66,11 @@ describe("what a question says of time", () => {
   });
 
   test("only a clear question about what no longer holds is one about the past", async () => {
-    const past = `where did Sam work in 2023|where did she live before Dublin|what car did I use to drive|my previous address
+    const past = `where did Sam work in 2023|where did she live before Dublin|what car did I use to drive|my previous address|Sam's home before Dublin
       |wo habe ich früher gewohnt|dónde vivía antes|où habitait-elle avant|где я жил раньше|我以前住在哪里|以前はどこに住んでいた|예전에 어디 살았어`;
     const others = `when did I qualify|what must I run before a release|what is the tool used to deploy|what did I say yesterday
-      |is the 2023 contract still running|was muss ich vor dem Release tun|发布之前要做什么|what happened in the past week|vor 3 Tagen`;
+      |is the 2023 contract still running|was muss ich vor dem Release tun|发布之前要做什么|what happened in the past week|vor 3 Tagen
+      |checks before release|was steht vor dem Haus|how do I open the previous page`;
     for (const query of past.split("|")) expect((await timing(query)).past, query).toBe(true);
     for (const query of others.split("|")) expect((await timing(query)).past, query).toBe(false);
   });
@@ -146,7 +147,7 @@ describe.each(databases)("time in recall on $name", ({ createDatabase }) => {
       "who was Sam married to": "Alex",
     };
     for (const [query, to] of Object.entries(answers))
-      expect((await recall(query, { kinds: ["fact"] }))[0], query).toMatchObject({
+      expect((await recall(query))[0], query).toMatchObject({
         to,
         ended: true,
         validUntil: expect.any(String),
@@ -156,6 +157,8 @@ describe.each(databases)("time in recall on $name", ({ createDatabase }) => {
       "where does Sam work",
       "who is Sam married to",
       "Sam Birch",
+      "who works at the firm that was sold",
+      "Sam works Geneva",
       "does Sam still have the 2023 job",
       "",
     ])
@@ -191,6 +194,7 @@ describe.each(databases)("time in recall on $name", ({ createDatabase }) => {
 
     expect(await texts("what did I save today")).toEqual(["Has a new lock"]);
     expect(resultLine((await recall("today"))[0])).toContain("learned 2025-06-18");
+    expect((await call("recall", { query: "today" })).weak).toBeUndefined();
     expect(await texts("gestern")).toEqual(["Needs pruning"]);
     expect(await texts("the last 5 days")).toEqual(["Has a new lock", "Needs pruning", "Repaired the gate"]);
     expect(await texts("which chores came up today")).toEqual(["Has a new lock"]);

@@ -22,7 +22,7 @@ const FORMER = [
   /以前|从前|從前|原来|原來|原先|原本|曾经|曾經|过去(?![\d一两三四五六七八九十几])|前任|かつて|昔|元々|もともと|前は|예전|이전에|이전의|과거에|원래/u,
 ];
 
-/** These ask for it too, unless the question is in the present: "what must I run before a release". */
+/** These ask for it too, but only in a past tense: not in "what must I run before a release". */
 const BEFORE = [
   anyOf(
     "(?<!day )before|prior to|earlier|vor(?:her)?(?! (?:\\S+ )?(?:tag|woche|monat|jahr|stunde|ort))|bevor|zuvor|antes|avant(?!-)|prima d\\p{L}+|voordat|до|przed|innan|önce",
@@ -30,24 +30,26 @@ const BEFORE = [
   /之前|の前|る前|前に|전에/u,
 ];
 
+const ROMANCE_PAST = [
+  "eran?|eram|ero|erano|fue|fueron|foi|foram|estuvo|tuvo|tinham?|vivia|(?:viv|ten|hac)ían?|\\p{L}{4,}(?<!ci|si)ó",
+  "\\p{L}{3,}(?:aban?|avam?|avo|evo|eva)|étai(?:s|t|ent)|\\p{L}{2,}(?:ait|aient)|(?:habit|travaill|viv|av|utilis)ais",
+].join("|");
+
 const PAST_TENSE = [
   anyOf(
-    "(?:was|were|did|had)(?:n['’]t)?|ever|history|(?:who|what|which \\S+) (?!need|speed|feed)\\p{L}{2,}ed|lived|worked",
+    "(?:was|were|did|had)(?:n['’]t)?|ever|history of|(?:who|what|which \\S+) (?!need|speed|feed)\\p{L}{2,}ed|lived|worked",
     "(?<!the )war|waren|warst|hatte[n]?|wurde[n]?|gewesen|(?:wohn|arbeite|leb|nutz|benutz|mach|koste)ten?|hieß(?:en)?|fuhr(?:en)?|gab",
     "(?:hat|habe|haben|hast|bin|ist|sind|heb|heeft|hebben) .*ge\\p{L}{3,}(?:t|d|en)|woonden?|werkten?",
-    "eran?|eram|fue|fueron|foi|foram|estuvo|tuvo|tinham?|\\p{L}{3,}(?:aban?|avam?|avo|evo|eva)|(?:viv|ten|hac)ían?|vivia|\\p{L}{4,}(?<!ci|si)ó",
-    "étai(?:s|t|ent)|(?!wait|await|fait|sait|trait|portrait|bait|gait|kuwait|strait|lait|plait)\\p{L}{2,}(?:ait|aient)|(?:habit|travaill|viv|av|utilis)ais|ero|erano",
+    // Names end like these too, so they count only after a question word of their language.
+    `(?<=(?:^|[ ¿])(?:d[óo]nde|qui[ée]n|qu[ée]|cu[áa]l|c[óo]mo|cu[áa]nto|onde|quem|qual|dove|chi|cosa|che|où|qui|quel(?:le)?) .*)(?:${ROMANCE_PAST})`,
     "был[аио]?|був|бул[аио]|[а-яё]+[аиея]л(?:а|и|ся|ась|ись)?|był[aoy]?|hade",
   ),
   /[住做用去待干幹]过|[住做用去待干幹]過|でした|ました|だった|ていた|でいた|[았었였했]/u,
 ];
 
 /** Auxiliaries that put a question in the present or the future. */
-const PRESENT_TENSE = anyOf(
-  "is|are|am|do|does|should|must|can|will|shall|need|needs|to do|what['’]s",
-  "ist|sind|muss|müssen|soll|sollte|sollen|kann|darf|debo|debe|hay|tengo|devo|deve|dois|doit|faut|moet|нужно|надо",
-);
-const OBLIGATION = /要|应该|應該|必须|必須|べき|必要|해야/u;
+const PRESENT_TENSE = anyOf("is|are|am|do|does|should|must|can|will|shall|need|needs|to do|what['’]s");
+const OBLIGATION = /要|应该|應該|必须|必須/u;
 
 const has = (patterns: RegExp[], text: string): boolean => patterns.some((pattern) => pattern.test(text));
 
@@ -59,6 +61,10 @@ const NOW = anyOf(
 /** The first auxiliary gives the tense: "who is running the shop that was sold". */
 const OPENS_IN_PRESENT =
   /^(?:(?!\b(?:was|were|did|had)\b).)*\b(?:is|are|am|do|does|(?:what|who|where)['’]s)\b(?<!\bto do)/i;
+const OPENS_WITH_VERB = /^\W*(?:who|what) (?!was\b|\w+ (?:\w+ )?(?:was|were|did|had)\b)\w+s\b/i;
+const ASKS_HOW_TO = /^\W*how (?:do|can|should|to)\b/i;
+/** With no verb to go by: "her home before Dublin", but not "checks before release". Chinese marks no tense. */
+const BEFORE_A_NAME = /\b(?:[Bb]efore|prior to|antes de|avant|prima di) (?:the )?[A-Z\d]|\bbefore\W*$|之前/;
 /** German for "what", where English would go on with a subject. */
 const GERMAN_WAS = /^\W*was (?!(?:i|he|she|it|the|there|my|our|his|her|that|this)\b)/i;
 
@@ -73,8 +79,10 @@ export type Tense = "former" | "past" | "present" | "future";
 
 function tenseOf(question: string): Tense {
   const text = question.replace(GERMAN_WAS, "");
-  const past = has(PAST_TENSE, text) && !OPENS_IN_PRESENT.test(text);
-  const former = has(FORMER, text) || (asksBefore(text) && (past || !has([PRESENT_TENSE, OBLIGATION], text)));
+  if (ASKS_HOW_TO.test(text)) return "present";
+  const past = has(PAST_TENSE, text) && !OPENS_IN_PRESENT.test(text) && !OPENS_WITH_VERB.test(text);
+  const timeless = BEFORE_A_NAME.test(text) && !has([PRESENT_TENSE, OBLIGATION, OPENS_WITH_VERB], text);
+  const former = has(FORMER, text) || (asksBefore(text) && (past || timeless));
   if (former) return NOW.test(text) ? "past" : "former";
   if (past && !NOW.test(text)) return "past";
   return FUTURE.test(text) ? "future" : "present";
@@ -93,6 +101,9 @@ function timeAsked(text: string, periods: NamedPeriod[], now: number): Stretch |
   return ONWARDS.test(text) || until > now ? undefined : { from, until };
 }
 
+const FIRST = anyOf("first|original\\p{L}*|initial\\p{L}*|ursprünglich\\p{L}*|zuerst|oorspronkelijk|сначала|最初|처음");
+
+export const asksFirst = (text: string): boolean => FIRST.test(text);
 export const asksBefore = (text: string): boolean => has(BEFORE, text);
 
 /** What a question says of time. */

@@ -9,7 +9,7 @@ import type { Filter } from "./filter.ts";
 import { bestFirst, type ScoredCandidate } from "./model.ts";
 import type { Candidate, Pool } from "./pool.ts";
 import type { ParsedQuestion, Question } from "./question.ts";
-import { asksBefore } from "./tense.ts";
+import { asksBefore, asksFirst } from "./tense.ts";
 
 /** What a score is multiplied by. No set has enough facts with periods to fit these. */
 const FITS = 1.25;
@@ -48,6 +48,11 @@ function fitOf(fact: Fact, { past, tense, periods, asked }: ParsedQuestion, now:
 const factOf = ({ candidate: { document } }: ScoredCandidate): Fact | undefined =>
   document.kind === "fact" ? document.fact : undefined;
 
+const relationOf = ({ predicate }: Fact): string => predicateKey(predicate ?? "");
+
+const areInLine = (fact: Fact, other: Fact | undefined): boolean =>
+  fact.predicate !== null && other?.subject_id === fact.subject_id && relationOf(other) === relationOf(fact);
+
 /** The ended fact that this one took over from: the same relation's last value, or what it replaced. */
 async function predecessorOf(view: View, fact: Fact): Promise<Fact | undefined> {
   const ended = view.open("facts").where("valid_until_ms", "<=", Math.min(view.now, fact.valid_from_ms ?? endOf(fact)));
@@ -55,13 +60,12 @@ async function predecessorOf(view: View, fact: Fact): Promise<Fact | undefined> 
     ...(await ended.where("subject_id", "=", fact.subject_id).execute()),
     ...(fact.object_id === null ? [] : await ended.where("object_id", "=", fact.object_id).execute()),
   ].filter(({ id }) => id !== fact.id);
-  const relationOf = ({ predicate }: Fact): string => predicateKey(predicate ?? "");
   const inLine = around.filter((other) => fact.predicate !== null && relationOf(other) === relationOf(fact));
   const replaced = around.filter(
     (other) =>
       other.subject_id === fact.subject_id && endOf(other) === startOf(fact) && other.added_in === fact.learned_in,
   );
-  const own = inLine.filter((other) => other.subject_id === fact.subject_id);
+  const own = around.filter((other) => areInLine(fact, other));
   const [line = []] = [own, replaced, inLine].filter((facts) => facts.length > 0);
   return line.sort((a, b) => endOf(b) - endOf(a) || b.id - a.id)[0];
 }
@@ -133,7 +137,13 @@ export class Timely {
       if (!candidate) continue;
       const isNamed = anchor.candidate.words.some((score, word) => score > 0 && !candidate.words[word]);
       if (endOf(fact) <= this.#view.now && !(isNamed && asksBefore(this.#parsed.text))) continue;
-      lift(timed, candidate, 1.01 * anchor.score, "what held before a match");
+      // "Her previous employer" is the last of several.
+      const rivals =
+        asksBefore(this.#parsed.text) || asksFirst(this.#parsed.text)
+          ? []
+          : timed.filter((item) => areInLine(fact, factOf(item)));
+      const best = Math.max(anchor.score, ...rivals.map(({ score }) => score));
+      lift(timed, candidate, 1.01 * best, "what held before a match");
     }
   }
 }
