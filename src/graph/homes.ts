@@ -82,6 +82,8 @@ function knownPlaces(): Map<string, Kind> {
 /** Types that tools give to whatever they store. */
 const VAGUE = new Set(["", DEFAULT_TYPE, "entity", "note", "node", "item", "other", "unknown"]);
 const isUntyped = ({ type }: Named): boolean => VAGUE.has(type.toLowerCase());
+export const isTypeOfPerson = (type: string): boolean => endsIn(type, PEOPLE);
+
 /** The last word says what something is: a "team member" is a person, and a "user service" is not. */
 const endsIn = (text: string, words: Set<string>): boolean => words.has(wordsIn(text).at(-1) ?? "");
 

@@ -10,8 +10,10 @@ import { isSelfWord, mayBePerson, nounFor, SELF_WORDS } from "./self-words.ts";
 const UNNAMED = /^(?:owner|t[\da-f]{10})$/;
 const MEMBER = /^(?:User|The user) \(.+\)$/s;
 
-const memberOf = ({ user }: View): string | undefined => (user === undefined || UNNAMED.test(user) ? undefined : user);
-export const isSelfName = (name: string): boolean => isSelfWord(name) || MEMBER.test(name);
+export const memberOf = ({ user }: View): string | undefined =>
+  user === undefined || UNNAMED.test(user) ? undefined : user;
+export const isMemberName = (name: string): boolean => MEMBER.test(name);
+export const isSelfName = (name: string): boolean => isSelfWord(name) || isMemberName(name);
 const isPerson = (entity: Entity): boolean => mayBePerson(entity.type);
 
 /** The names that the caller's entity can be made under. The second is for when a class has the first. */

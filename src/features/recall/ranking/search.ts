@@ -7,6 +7,7 @@ import { isImplied } from "../../concepts/index.ts";
 import { loadDocuments, sentenceOf } from "../indexes/documents.ts";
 import { explain, matchedWords } from "../presentation/why.ts";
 import { nearest, type QueryVector } from "../vectors/index.ts";
+import { askerFirst, askerOf, namingLast, ownFacts, withStoredNames } from "./asker.ts";
 import type { Scored } from "./bm25.ts";
 import { addUnderConcepts } from "./concepts.ts";
 import { isWeak } from "./doubt.ts";
@@ -20,8 +21,8 @@ import { repeatKey } from "./repeats.ts";
 import { Timely } from "./timely.ts";
 import { laterFirst, onePerMessage } from "./turns.ts";
 
-/** How many of the best by words, and by meaning, are weighed in full. */
-const SEEDS = { words: 50, meaning: 30 };
+/** How many of the best by words, by meaning, and by words among the asker's own facts, are weighed in full. */
+const SEEDS = { words: 50, meaning: 30, own: 10 };
 /** A result with none of the query's words needs this share of the best score. */
 const LEAST_WITHOUT_WORDS = 0.25;
 /** Repeats are looked for among this many of the best. */
@@ -50,7 +51,9 @@ interface Weighed {
 
 /** Gathers the few hundred documents that are weighed in full, and scores them. */
 export async function weigh(view: View, { parsed, vector, weights }: SearchRequest, filter: Filter): Promise<Weighed> {
-  const question = await lookUp(view, parsed);
+  const widened = await withStoredNames(view, parsed);
+  const question = await lookUp(view, widened);
+  const asker = await askerOf(view, parsed.text);
   const model = new Model(question, weights, vector);
   const terms = [
     ...(weights.words > 0 ? question.words.flatMap((word) => word.weighed) : []),
@@ -66,6 +69,8 @@ export async function weigh(view: View, { parsed, vector, weights }: SearchReque
     ...seeds,
     ...(vector ? await nearest(view, vector, filter, SEEDS.meaning) : []),
   ]);
+  if (asker?.own && seeds.length === SEEDS.words)
+    await pool.add(question.bm25.best(terms, await ownFacts(view, asker.own, filter), SEEDS.own, 0));
   // Many short facts drawn from passages must not take the places of the passages themselves.
   if (filter.kinds.includes("passage") && [...pool.candidates.values()].some(({ document }) => isExtracted(document))) {
     const passages = { ...filter, kinds: ["passage" as const] };
@@ -78,7 +83,10 @@ export async function weigh(view: View, { parsed, vector, weights }: SearchReque
   await timely.addLearned(question, filter);
   if (weights.links > 0) await addUnderConcepts(view, pool, question);
   await pool.addThreadsOf(model.rank(pool).map(({ candidate }) => candidate.document.id));
-  const rated = await timely.reorder(await foldExtracted(view, pool, await followLinks(view, pool, model)));
+  const found = await followLinks(view, pool, model);
+  const linked = widened === parsed ? found : namingLast(found);
+  const scored = asker ? await askerFirst(view, asker, question, linked) : linked;
+  const rated = await timely.reorder(await foldExtracted(view, pool, scored));
   return { pool, model, rated, named, byWords, more: seeds.length === SEEDS.words, datedAlone: timely.learnedSuffices };
 }
 
