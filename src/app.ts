@@ -110,6 +110,7 @@ export class App {
       followers: features.flatMap(({ followers = [] }) => followers),
       derived: features.flatMap(({ derived = [] }) => derived),
       rebuilders: features.flatMap(({ rebuilders = [] }) => rebuilders),
+      background: features.flatMap(({ background = [] }) => background),
       recalls: !profile || Boolean(profile.recalls),
       defaultProject,
       projectFor: (name: string): string => name,
@@ -172,7 +173,7 @@ export class App {
   /** Does the features' background work, until `close`. */
   workInBackground(): void {
     this.waitForIndexes(REBUILD_WAIT_MS);
-    for (const work of this.#features.flatMap(({ background = [] }) => background))
+    for (const work of this.runtime.background)
       this.#following.push(this.#background.run(this.runtime, work, this.#closing.signal).catch(() => {}));
   }
 

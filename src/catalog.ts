@@ -11,6 +11,7 @@ import { extraction } from "./features/extraction/index.ts";
 import { health } from "./features/health/index.ts";
 import { learning } from "./features/learning/index.ts";
 import { memory } from "./features/memory/index.ts";
+import { pairs } from "./features/pairs/index.ts";
 import { recall } from "./features/recall/index.ts";
 import { skills } from "./features/skills/index.ts";
 import { spending } from "./features/spending/index.ts";
@@ -49,6 +50,7 @@ export const formats = formatsWith(Object.values(profiles));
 export const features: readonly Feature[] = [
   recall,
   memory,
+  pairs,
   concepts,
   spending,
   extraction,

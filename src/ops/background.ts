@@ -15,14 +15,16 @@ export interface BackgroundWork {
   name: string;
   /** Undefined if this process leaves it to others. */
   start(runtime: Runtime): BackgroundTask | undefined;
+  /** Does all that waits in a project, for `cairn index`. */
+  finish?(runtime: Runtime, project: string, signal: AbortSignal): Promise<void>;
 }
 
 /** It must keep its place in the store: other processes do the same work, and any may be killed. */
 export interface BackgroundTask {
   /** The projects that need a step. By default, those written to since their last step found nothing to do. */
   due?(): Promise<string[]>;
-  /** One short step. False if there was nothing to do. */
-  step(project: string, closing: AbortSignal): Promise<boolean>;
+  /** One short step. False if there was nothing to do, and "later" if it waits for something other than a write. */
+  step(project: string, closing: AbortSignal): Promise<boolean | "later">;
   /** Told of a failure, after which it is tried again, ever more slowly. */
   paused?(error: CairnError): void;
 }
@@ -76,8 +78,9 @@ function roundsOf({ db }: Runtime, task: BackgroundTask, closing: AbortSignal): 
     for (const { name, state } of (await task.due?.())?.map((name) => ({ name, state: undefined })) ??
       (await written())) {
       closing.throwIfAborted();
-      if (await task.step(name, closing)) worked = true;
-      else if (state) settled.set(name, state);
+      const outcome = await task.step(name, closing);
+      if (outcome === true) worked = true;
+      else if (state && !outcome) settled.set(name, state);
     }
     return worked;
   };

@@ -1,21 +1,22 @@
-import { CairnError, asCairnError, framesOf } from "../base/errors.ts";
-import { type Log } from "../base/log.ts";
+import { asCairnError, CairnError, framesOf } from "../base/errors.ts";
+import type { Log } from "../base/log.ts";
 import { nearest, quoted } from "../base/text.ts";
-import { type Database, type Rebuilder, type Schema } from "../db/database.ts";
-import { type Derived } from "../graph/derived.ts";
+import type { Database, Rebuilder, Schema } from "../db/database.ts";
+import type { Derived } from "../graph/derived.ts";
 import { Graph } from "../graph/graph.ts";
-import { type Follower } from "../graph/writer.ts";
-import { type Dispatch } from "../jobs/dispatch.ts";
-import { type Models } from "../models/models.ts";
-import { type Settings } from "../settings/settings.ts";
-import { authorize, authorizeProject, defaultProjectOf, mayUse, placed, type Place } from "./access.ts";
+import type { Follower } from "../graph/writer.ts";
+import type { Dispatch } from "../jobs/dispatch.ts";
+import type { Models } from "../models/models.ts";
+import type { Settings } from "../settings/settings.ts";
+import { authorize, authorizeProject, defaultProjectOf, mayUse, type Place, placed } from "./access.ts";
 import { readArguments } from "./arguments.ts";
+import type { BackgroundWork } from "./background.ts";
 import { Cancellation } from "./cancellation.ts";
-import { type Caller, type Op, type OpContext, type Progress } from "./define.ts";
+import type { Caller, Op, OpContext, Progress } from "./define.ts";
 import { redirected } from "./elsewhere.ts";
 import { atMostOnce, onceOnly } from "./idempotency.ts";
 import { withoutSecrets } from "./masking.ts";
-import { type Service } from "./services.ts";
+import type { Service } from "./services.ts";
 
 /** What operations run against. */
 export interface Runtime {
@@ -26,6 +27,7 @@ export interface Runtime {
   followers: readonly Follower[];
   derived: readonly Derived[];
   rebuilders: readonly Rebuilder[];
+  background: readonly BackgroundWork[];
   settings: Settings;
   /** A feature uses only those that it offers, or lists in `needs`. */
   use<Value>(service: Service<Value>): Value;

@@ -15,6 +15,7 @@ type Finding = Scan["findings"][number];
 const TITLES: Record<Finding["kind"], string> = {
   secret: "Keys and passwords",
   contradiction: "Contradictions",
+  outdated: "Possibly outdated",
   duplicate: "Likely duplicates",
   repeat: "Repeated facts",
   unverified: "Unverified quotes",
@@ -22,8 +23,10 @@ const TITLES: Record<Finding["kind"], string> = {
   orphan: "Orphans",
 };
 
-function Row({ finding, onFix }: { finding: Finding; onFix(): void }): VNode {
-  const { reason, entities, facts, fix } = finding;
+type Answer = "fix" | "alternative";
+
+function Row({ finding, onFix }: { finding: Finding; onFix(answer: Answer): void }): VNode {
+  const { reason, entities, facts, fix, alternative } = finding;
   return (
     <li class="finding">
       <div>
@@ -44,7 +47,12 @@ function Row({ finding, onFix }: { finding: Finding; onFix(): void }): VNode {
           </div>
         ))}
       </div>
-      {canWrite.value && fix && <Button onClick={onFix}>{fix.label}</Button>}
+      {canWrite.value && fix && (
+        <div class="row">
+          <Button onClick={() => onFix("fix")}>{fix.label}</Button>
+          {alternative && <Button onClick={() => onFix("alternative")}>{alternative.label}</Button>}
+        </div>
+      )}
     </li>
   );
 }
@@ -84,16 +92,15 @@ export function UpkeepPage(): VNode {
   const findings = [...new Map(all.map((one) => [one.id, one])).values()].filter(({ id }) => !settled.includes(id));
   const { cursor, examined = 0 } = pages.at(-1) ?? first.data ?? {};
 
-  async function apply({ id, fix }: Finding): Promise<void> {
+  async function apply(finding: Finding, answer: Answer): Promise<void> {
+    const { id, [answer]: fix } = finding;
     const restore = (): void => setSettled((ids) => ids.filter((other) => other !== id));
     setSettled((ids) => [...ids, id]);
     try {
-      const [now] = (await call("tidy", { id })).findings;
-      if (!fix || now?.fix?.label !== fix.label)
+      const now = (await call("tidy", { id })).findings[0]?.[answer];
+      if (!fix || now?.label !== fix.label)
         toast.value = { message: "Nothing was changed: that finding no longer holds" };
-      else if (
-        !(await act(`Done: ${fix.label}`, post<object>(now.fix.operation, now.fix.input), { afterUndo: restore }))
-      )
+      else if (!(await act(`Done: ${fix.label}`, post<object>(now.operation, now.input), { afterUndo: restore })))
         restore();
     } catch (error) {
       report(error);
@@ -118,7 +125,7 @@ export function UpkeepPage(): VNode {
                     <h2 class="eyebrow">{title}</h2>
                     <ul class="card list">
                       {own.map((finding) => (
-                        <Row key={finding.id} finding={finding} onFix={() => apply(finding)} />
+                        <Row key={finding.id} finding={finding} onFix={(answer) => apply(finding, answer)} />
                       ))}
                     </ul>
                   </section>

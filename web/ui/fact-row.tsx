@@ -3,6 +3,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { act } from "../lib/acts.ts";
 import { call } from "../lib/api.ts";
+import { href } from "../lib/route.ts";
 import { canWrite, isOwner } from "../lib/session.ts";
 import { When } from "./bits.tsx";
 import { Button } from "./button.tsx";
@@ -48,6 +49,11 @@ export function FactRow({ fact, own, editing, onEdit }: Props): VNode {
           {pinned && <span class="badge good">Pinned</span>}
           {standing === "unreviewed" && <span class="badge warn">Unreviewed</span>}
           {hasEnded(fact) && <span class="badge">Ended</span>}
+          {fact.outdatedBy && (
+            <a class="badge warn" href={href("inbox")}>
+              May be outdated
+            </a>
+          )}
           <Marks fact={fact} />
           <span>
             {fact.writer}, <When at={fact.learnedAt} />

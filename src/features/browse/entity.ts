@@ -4,6 +4,7 @@ import { count, indent } from "../../base/text.ts";
 import type { Entity, Fact } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import { factLine } from "../../knowledge/facts/present.ts";
+import { newerFirst } from "../../knowledge/pairs/unsettled.ts";
 import { defineOp } from "../../ops/define.ts";
 import { cursorField, Page } from "../../ops/paging.ts";
 import { conceptFields, conceptsOf } from "./concepts.ts";
@@ -44,7 +45,7 @@ export const entity = defineOp({
         aliases: namesOf(aliases).sort(),
         ...(await conceptsOf(view, found)),
         counts: await exactCounts(view, found),
-        facts: await traceFacts(view, items, [found]),
+        facts: newerFirst(await traceFacts(view, items, [found])),
         cursor: next && page.more("facts", [next.position]),
       };
     });

@@ -13,6 +13,7 @@ import { cursorField, Page } from "../../ops/paging.ts";
 import { listProposals, proposalSchema } from "../control/index.ts";
 import { excerptsOf, originOf, tracedFact, traceFacts } from "./facts.ts";
 import { amount, amountText, countUpTo, cut, DEFAULT_LIMIT, pageInput, WINDOW } from "./pages.ts";
+import { pairLines, waitingPair, waitingPairs } from "./pairs.ts";
 
 const END = Number.MAX_SAFE_INTEGER;
 const MOST_OTHER_PROJECTS = 50;
@@ -41,6 +42,10 @@ export const inbox = defineOp({
   }),
   output: z.object({
     items: z.array(item),
+    pairs: z
+      .array(waitingPair)
+      .optional()
+      .describe("On the first page, the newest pairs of facts of which one may outdate the other. tidy lists all"),
     totals: z.object({ unreviewed: amount, proposals: amount }).describe("In the whole project"),
     elsewhere: z.array(z.string()).optional().describe("If nothing waits here, other projects where something does"),
     cursor: cursorField,
@@ -66,16 +71,20 @@ export const inbox = defineOp({
       const written = (await traceFacts(view, facts)).map((fact): InboxItem => ({ ...fact, standing: "unreviewed" }));
       return { items: [...proposed.items, ...written], totals, cursor: next && page.more("items", next) };
     });
+    const isWhole = [cursor, connection, change].every((one) => one === undefined);
+    const pairs = isWhole ? await context.graph.read(waitingPairs) : [];
+    if (pairs.length > 0) return { ...found, pairs };
     const { totals } = found;
     const elsewhere =
       totals.unreviewed.count + totals.proposals.count === 0 ? await waitingElsewhere(context.graph) : [];
     return elsewhere.length > 0 ? { ...found, elsewhere } : found;
   },
 
-  text: ({ items, totals, elsewhere }) =>
+  text: ({ items, pairs = [], totals, elsewhere }) =>
     [
       `Proposals: ${amountText(totals.proposals)}. Unreviewed facts: ${amountText(totals.unreviewed)}.`,
       ...(elsewhere ? [elsewhereLine(elsewhere)] : []),
+      ...pairs.flatMap(pairLines),
       ...items.map((one) => {
         const line = factLine({ ...one, text: sentence(one), standing: "unreviewed" });
         return one.standing === "pending" ? `${line} ${indent(`Proposed. ${one.reason ?? ""}`.trim())}` : line;

@@ -31,6 +31,7 @@ export function factRecord(fact: FramedFact, longest = Number.POSITIVE_INFINITY)
     validFrom,
     validUntil,
     upcoming: fact.upcoming,
+    outdatedBy: fact.outdatedBy,
     by: writer,
     on: localDay(learnedAt),
     standing,

@@ -6,7 +6,9 @@ import { endsOf } from "../../graph/facts.ts";
 import type { Entity } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import { callersNames } from "../../knowledge/entities/me.ts";
+import { outdatedByField, outdatedByOf, outdatedNote } from "../../knowledge/facts/present.ts";
 import { flowchart } from "../../knowledge/mermaid.ts";
+import { newerFirst, pairRows } from "../../knowledge/pairs/unsettled.ts";
 import { defineOp, type OpContext } from "../../ops/define.ts";
 import { asOfField } from "../../ops/fields.ts";
 import { cursorField, Page, pagingInput } from "../../ops/paging.ts";
@@ -16,7 +18,9 @@ const DEFAULT_DEPTH = { around: 1, between: 6 };
 
 const output = z.object({
   entities: z.array(z.object({ name: z.string(), type: z.string(), distance: z.int() })),
-  relations: z.array(z.object({ id: z.string(), from: z.string(), relation: z.string(), to: z.string() })),
+  relations: z.array(
+    z.object({ id: z.string(), from: z.string(), relation: z.string(), to: z.string(), outdatedBy: outdatedByField }),
+  ),
   paths: z.array(z.array(z.string())).optional(),
   mermaid: z.string().optional(),
   cursor: cursorField,
@@ -53,9 +57,13 @@ export const explore = defineOp({
       const names = await callersNames(view, distinct([from, to]));
       const start = names.require(from, { accents: true });
       const rules = { at: asOf?.ms ?? view.now, direction, relations };
-      if (to === undefined) return around(view, start, { ...rules, depth: depth ?? DEFAULT_DEPTH.around }, page, drawn);
+      if (to === undefined)
+        return marked(view, await around(view, start, { ...rules, depth: depth ?? DEFAULT_DEPTH.around }, page, drawn));
       const goal = names.require(to, { accents: true });
-      return between(view, start, goal, { ...rules, depth: depth ?? DEFAULT_DEPTH.between }, context);
+      return marked(
+        view,
+        await between(view, start, goal, { ...rules, depth: depth ?? DEFAULT_DEPTH.between }, context),
+      );
     });
     return {
       ...found,
@@ -75,11 +83,28 @@ export const explore = defineOp({
       ...entities.map(
         ({ name, type, distance }) => `${name} (${type || "not an entity yet"}, ${count(distance, "hop")})`,
       ),
-      ...relations.map(({ id, from, relation, to }) => `[${id}] ${from} -${relation}-> ${to}`),
+      ...relations.map(
+        ({ id, from, relation, to, outdatedBy }) =>
+          `[${id}] ${from} -${relation}-> ${to}${outdatedBy ? ` (${outdatedNote(outdatedBy)})` : ""}`,
+      ),
     ]
       .map(indent)
       .join("\n"),
 });
+
+/** Marks the relations that may be outdated, and puts the newer first. */
+async function marked(view: View, found: Explored): Promise<Explored> {
+  const idOf = ({ id }: { id: string }): number => view.parseId("fact", id) ?? 0;
+  const paired = await pairRows(view, "older_id", found.relations.map(idOf));
+  const outdatedBy = await outdatedByOf(
+    view,
+    await view.find("facts", "id", distinct(paired.map((row) => row.older_id))),
+  );
+  return {
+    ...found,
+    relations: newerFirst(found.relations.map((one) => ({ ...one, outdatedBy: outdatedBy.get(idOf(one)) }))),
+  };
+}
 
 function showEntity(entity: Entity | undefined, distance: number): Explored["entities"][number] {
   return { name: entity?.name ?? "", type: entity?.type ?? "", distance };

@@ -7,13 +7,14 @@ import type { Graph } from "../../graph/graph.ts";
 import type { Entity, Fact } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import { callersNames } from "../../knowledge/entities/me.ts";
-import { factLine, factSchema, type ShownFact, showFacts } from "../../knowledge/facts/present.ts";
+import { factLine, factSchema, type ShownFact, sentence, showFacts } from "../../knowledge/facts/present.ts";
 import { searchService } from "../../knowledge/search.ts";
 import { defineOp, type OpContext } from "../../ops/define.ts";
 import { asOfField } from "../../ops/fields.ts";
 import { cursorField, Page, pagingInput } from "../../ops/paging.ts";
 import { countEnded, factsWhen, type When } from "./facts-in-time.ts";
 import { sharedGraph } from "./shared-project.ts";
+import { withNewer } from "./with-newer.ts";
 
 const BATCH = 200;
 /** Up to this many facts, if one page has them all, are given in the order in which they were stored. */
@@ -74,7 +75,12 @@ export const open = defineOp({
       const found = distinct((matches[index] ?? []).map((some) => (some.length === 1 ? some[0] : undefined)));
       if (found.length === 0 || reading.cursor) continue;
       const before = reading.entities.length;
-      await graph.read((view) => readEntities(view, found, { asOf: asOf?.ms, ended: input.ended }, reading));
+      await graph.read(async (view) => {
+        await readEntities(view, found, { asOf: asOf?.ms, ended: input.ended }, reading);
+        if (!asOf)
+          for (const one of reading.entities.slice(before))
+            one.facts = await withNewer(view, one.name, one.facts, page);
+      });
       const shared = index === 0 ? [] : reading.entities.slice(before).map(({ name }) => quoted(name));
       if (shared.length > 0)
         context.notice(
@@ -89,7 +95,7 @@ export const open = defineOp({
     [
       ...entities.flatMap(({ name, type, tags, facts, endedFacts }) => [
         indent([`${name} (${type})`, ...tags.map((tag) => `#${tag}`)].join(" ")),
-        ...facts.map((fact) => `  ${factLine(fact)}`),
+        ...facts.map((fact) => `  ${factLine(fact.about === name ? fact : { ...fact, text: sentence(fact) })}`),
         ...(endedFacts
           ? [`  Left out: ${count(endedFacts, "ended fact")}. For those too, call open with ended: true.`]
           : []),

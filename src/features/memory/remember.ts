@@ -12,6 +12,7 @@ import { findParaphrases, type Paraphrases, type PossibleParaphrase, Screen } fr
 import { searchService } from "../../knowledge/search.ts";
 import { cite } from "../../knowledge/sources/quotes.ts";
 import { changeField, changeLine, defineOp, filled, limited, type OpContext, redacted } from "../../ops/define.ts";
+import { conflictSchema, conflictsOf } from "../pairs/index.ts";
 import { redactedApart, redactedValue } from "./redacted-facts.ts";
 
 const label = filled(redacted(limited("name")));
@@ -40,6 +41,10 @@ const outcome = z.object({
     .array(z.object({ id: z.string(), text: z.string() }))
     .optional()
     .describe("Current facts about the same entity in nearly the same words. They were left as they are"),
+  conflicts: z
+    .array(conflictSchema)
+    .optional()
+    .describe("Current facts that this one may outdate, likeliest first. Settle each with revise: end or coexist"),
   reason: z.string().optional(),
 });
 
@@ -69,16 +74,30 @@ export const remember = defineOp({
     const { suspects, ...stored } = await context.graph.write((tx) => store(tx, items, source, context));
     // A model is never awaited under the lock, so an attempt that found suspects stopped short of writing.
     const paraphrases = suspects && (await findParaphrases(context.graph.scope.project, suspects, context));
-    return suspects ? context.graph.write((tx) => store(tx, items, source, context, paraphrases)) : stored;
+    const written = suspects
+      ? await context.graph.write((tx) => store(tx, items, source, context, paraphrases))
+      : stored;
+    const added = written.facts.flatMap(({ id, status }) => (status === "added" ? id : []));
+    const conflicts = await conflictsOf(added, context);
+    const outcomes = written.facts.map((one) =>
+      one.status === "added" ? { ...one, conflicts: conflicts.get(one.id) } : one,
+    );
+    return { ...written, facts: outcomes };
   },
 
   text: ({ change, created, facts }) =>
     [
-      ...facts.map(({ id, status, ended, similar = [], reason }) =>
+      ...facts.map(({ id, status, ended, similar = [], conflicts = [], reason }) =>
         [
           `[${id}] ${status}`,
           ended && `ended ${ended.join(", ")}`,
-          ...similar.map((other) => `similar to [${other.id}] ${JSON.stringify(other.text)}`),
+          ...conflicts.map(
+            ({ id, about, text, learnedAt }) =>
+              `may outdate [${id}] ${JSON.stringify(about ? `${about}: ${text}` : text)} of ${learnedAt.slice(0, 10)}`,
+          ),
+          ...similar
+            .filter((other) => !conflicts.some(({ id }) => id === other.id))
+            .map((other) => `similar to [${other.id}] ${JSON.stringify(other.text)}`),
           reason,
         ]
           .filter(Boolean)
@@ -86,8 +105,24 @@ export const remember = defineOp({
       ),
       ...(created.length > 0 ? [`New entities: ${created.map((name) => JSON.stringify(name)).join(", ")}`] : []),
       changeLine(change),
+      ...howToSettle(facts),
     ].join("\n"),
 });
+
+function howToSettle(facts: z.output<typeof outcome>[]): string[] {
+  const pairs = facts.flatMap(({ id, conflicts = [] }) =>
+    conflicts.map((older) => {
+      const [end, coexist] = [
+        { action: "end", id: older.id },
+        { action: "coexist", id: older.id, with: id },
+      ];
+      return `  ${JSON.stringify(end)} if it no longer holds, or ${JSON.stringify(coexist)} if both are true`;
+    }),
+  );
+  return pairs.length > 0
+    ? ["Nothing was ended on a guess. To settle it, call revise once, with one edit from each line:", ...pairs]
+    : [];
+}
 
 function checkItem(fact: z.output<typeof item>, index: number): Item {
   const path = `facts[${index}]`;

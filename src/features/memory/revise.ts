@@ -13,14 +13,16 @@ import { renameEntity } from "../../knowledge/entities/rename.ts";
 import { correct } from "../../knowledge/facts/correct.ts";
 import { requireFact } from "../../knowledge/facts/lookup.ts";
 import { checkPeriod, Timelines } from "../../knowledge/facts/timeline.ts";
+import { coexist } from "../../knowledge/pairs/settle.ts";
 import { changeField, changeLine, defineOp, filled, limited, type OpContext, redacted } from "../../ops/define.ts";
 import { type ActionFields, checkActionFields } from "../../ops/fields.ts";
 
 const label = filled(redacted(limited("name")));
 
 const edit = z.object({
-  action: z.enum(["correct", "end", "rename", "retype", "tag", "merge"]),
+  action: z.enum(["correct", "end", "coexist", "rename", "retype", "tag", "merge"]),
   id: z.string().optional().describe("A fact's id"),
+  with: z.string().optional().describe("Another fact's id"),
   text: filled(redacted(limited("fact")))
     .optional()
     .describe("The right text"),
@@ -45,6 +47,7 @@ interface Action extends ActionFields<Edit> {
 const ACTIONS: Record<Edit["action"], Action> = {
   correct: { needs: ["id"], oneOf: ["text", "relation", "to", "validFrom"], apply: correct },
   end: { needs: ["id"], may: ["validUntil"], apply: end },
+  coexist: { needs: ["id", "with"], apply: coexist },
   rename: { needs: ["name", "newName"], apply: rename },
   retype: {
     needs: ["name", "type"],
@@ -75,8 +78,8 @@ export const revise = defineOp({
   name: "revise",
   summary: "Fix or update facts and entities.",
   guidance:
-    "Each edit has an action and its fields. correct {id, text | relation, to, validFrom}: the fact was wrong. " +
-    "end {id, validUntil?}: it was true and no longer is. rename {name, newName}. retype {name, type}. " +
+    "Actions: correct {id, text | relation, to, validFrom}: the fact was wrong. " +
+    "end {id, validUntil?}: it no longer holds. coexist {id, with}: both are true. rename {name, newName}. retype {name, type}. " +
     "tag {name, addTags, removeTags}. merge {name, into}: two entities are one thing. All edits apply, or none.",
   access: "agent",
   destructive: true,
@@ -86,6 +89,7 @@ export const revise = defineOp({
     examples: [
       'correct --id f12ab --text "Prefers green tea"',
       "end --id f12ab --valid-until 2024-03",
+      "coexist --id f12ab --with f31ab",
       'merge --name "M. Voss" --into Mira',
     ],
   },

@@ -9,6 +9,7 @@ import { inflect } from "./indexes/inflections.ts";
 import { wordsIn } from "./indexes/word-index.ts";
 import { briefing } from "./ranking/briefing.ts";
 import { type FilterRequest, type Hit, makeFilter } from "./ranking/filter.ts";
+import { keepingPairs } from "./ranking/outdated.ts";
 import { isStopWordIn, parseQuery, type QueryWord } from "./ranking/query.ts";
 import { search } from "./ranking/search.ts";
 import { languageOf } from "./words/detect.ts";
@@ -61,7 +62,10 @@ export async function factsBearingOn(view: View, prompt: string, weights: Weight
   const found = await first(CONSIDERED, search(view, { parsed, weights }, await makeFilter(view, FACTS), 0));
   return show(
     view,
-    found.filter(({ document }) => bearsOn(document, words)),
+    keepingPairs(
+      found.filter(({ document }) => bearsOn(document, words)),
+      found,
+    ),
   );
 }
 

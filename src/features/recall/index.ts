@@ -17,8 +17,11 @@ export { findEntities } from "./indexes/find.ts";
 export { entitiesContaining, namesContaining } from "./indexes/substrings.ts";
 export { nextTagged } from "./indexes/tags.ts";
 export { type Filter, makeFilter } from "./ranking/filter.ts";
+export { type FactDocument, type Related, relatedTo } from "./related.ts";
 export { embedQuery, nearest, type QueryVector } from "./vectors/index.ts";
-export { indexerService };
+export { holding, reading } from "./vectors/projects.ts";
+export { embedBriefly } from "./vectors/query.ts";
+export { type Indexer, indexerService, termsOf };
 
 const indexer = offer(
   indexerService,

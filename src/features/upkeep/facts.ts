@@ -6,6 +6,7 @@ import { changesById } from "../../graph/journal.ts";
 import { type Entity, type Fact, UNREVIEWED } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import { type Finding, forgetting, revising } from "./finding.ts";
+import { withOutdated } from "./outdated.ts";
 import { examinePairs } from "./pairs.ts";
 
 /** Words that tie a statement to the time when it was written, and the days after which it has likely lapsed. */
@@ -20,7 +21,7 @@ export async function examineFacts(view: View, facts: readonly Fact[]): Promise<
   // Keeping a fact answers any doubt about it alone.
   const open = facts.filter((fact) => fact.standing === UNREVIEWED);
   return [
-    ...(await examinePairs(view, facts, ends)),
+    ...(await withOutdated(view, facts, await examinePairs(view, facts, ends))),
     ...open.flatMap((fact) => [...unverified(view, fact), ...dangling(view, fact, ends)]),
     ...(await stale(view, open)),
   ];

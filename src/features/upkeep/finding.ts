@@ -3,7 +3,16 @@ import type { Entity, Fact, Passage } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import { factSchema } from "../../knowledge/facts/present.ts";
 
-export const KINDS = ["duplicate", "repeat", "contradiction", "unverified", "orphan", "stale", "secret"] as const;
+export const KINDS = [
+  "duplicate",
+  "repeat",
+  "contradiction",
+  "outdated",
+  "unverified",
+  "orphan",
+  "stale",
+  "secret",
+] as const;
 
 const fix = z.object({
   label: z.string(),
@@ -19,6 +28,9 @@ export const shownFinding = z.object({
   entities: z.array(z.object({ name: z.string(), type: z.string() })),
   facts: z.array(factSchema).describe("The fix changes the first"),
   fix: fix.optional().describe("Absent for a secret that only the owner can take out"),
+  alternative: fix
+    .optional()
+    .describe("For two facts that may both be true: says so, and the finding is not made again"),
 });
 
 export interface Finding {
@@ -31,6 +43,7 @@ export interface Finding {
   facts?: Fact[];
   passages?: Passage[];
   fix?: Fix;
+  alternative?: Fix;
 }
 
 /** Names the rows, so that a finding can be checked again without having been stored. */

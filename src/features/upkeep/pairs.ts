@@ -4,6 +4,7 @@ import { endOf, overlap, predicateKey, startOf } from "../../graph/facts.ts";
 import { type Entity, type Fact, PINNED } from "../../graph/schema.ts";
 import { givenTogether, Slots } from "../../graph/slots.ts";
 import type { View } from "../../graph/view.ts";
+import { answersTo } from "../../knowledge/pairs/settle.ts";
 import { type Finding, forgetting, revising } from "./finding.ts";
 import { type PlainWording, plainWordingOf } from "./plain-wording.ts";
 
@@ -105,7 +106,6 @@ function contradiction(view: View, older: Fact, newer: Fact, why: string): Findi
     const fix = forgetting("Forget the one that goes against what was approved", view.publicId("fact", later.id));
     return [{ ...base, facts: [later, earlier], fix }];
   }
-  const handover = later.valid_from !== null && startOf(later) > startOf(earlier) && { validUntil: later.valid_from };
-  const fix = revising("End the earlier one", { action: "end", id: view.publicId("fact", earlier.id), ...handover });
+  const fix = revising("End the earlier one", answersTo(view, { older: earlier, newer: later }).replaced);
   return [{ ...base, facts: [earlier, later], fix }];
 }

@@ -18,7 +18,8 @@ const WINDOW = 1000;
 
 export const tidy = defineOp({
   name: "tidy",
-  summary: "Find likely duplicates, repeats, contradictions, unverified quotes, orphans, stale facts and secrets.",
+  summary:
+    "Find likely duplicates, repeats, contradictions, unverified quotes, orphans, outdated or stale facts and secrets.",
   guidance: "It changes nothing. A finding's fix can be undone.",
   access: "reader",
   cli: { examples: ["", "--kinds duplicate,repeat", "--fix repeat-f31ab-f12ab"] },
@@ -57,11 +58,16 @@ export const tidy = defineOp({
 
   text: ({ project, findings, cursor }) =>
     findings
-      .map(({ id, kind, reason, facts, fix }) =>
+      .map(({ id, kind, reason, facts, fix, alternative }) =>
         [
           indent(`${kind}: ${reason}`),
           ...facts.map((fact) => `  ${factLine({ ...fact, text: sentence(fact) })}`),
           ...(fix ? [`  ${fix.label}: cairn tidy --fix ${id} --project ${shellWord(project)}`] : []),
+          ...(alternative
+            ? [
+                `  ${alternative.label}: cairn revise coexist --id ${facts[0]?.id} --with ${facts[1]?.id} --project ${shellWord(project)}`,
+              ]
+            : []),
         ].join("\n"),
       )
       .join("\n\n") || (cursor ? "Nothing to tidy so far." : "Nothing to tidy."),
@@ -124,5 +130,6 @@ async function show(view: View, findings: Finding[]): Promise<z.output<typeof sh
     entities: (finding.entities ?? []).map(({ name, type }) => ({ name, type })),
     facts: (finding.facts ?? []).flatMap(({ id }) => shown.get(view.publicId("fact", id)) ?? []),
     fix: finding.fix,
+    alternative: finding.alternative,
   }));
 }

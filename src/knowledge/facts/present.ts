@@ -7,6 +7,16 @@ import { changesById } from "../../graph/journal.ts";
 import { type Entity, type Fact, STANDINGS } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import { writerOf } from "../changes/writers.ts";
+import { newerOf } from "../pairs/unsettled.ts";
+
+export const outdatedByField = z.string().optional().describe("A newer fact that may have replaced this one: a guess");
+
+export const outdatedNote = (id: string | undefined): string | undefined => id && `may be outdated by ${id}`;
+
+/** By id, the public id of the fact that may outdate each. */
+export async function outdatedByOf(view: View, facts: readonly Fact[]): Promise<Map<number, string>> {
+  return new Map([...(await newerOf(view, facts))].map(([id, newer]) => [id, view.publicId("fact", newer.id)]));
+}
 
 export const factSchema = z.object({
   id: z.string(),
@@ -25,6 +35,7 @@ export const factSchema = z.object({
   writer: z.string(),
   learnedAt: z.string(),
   standing: z.enum(STANDINGS),
+  outdatedBy: outdatedByField,
 });
 
 export type ShownFact = z.output<typeof factSchema>;
@@ -44,6 +55,7 @@ export async function showFacts(
   const entities = await endsOf(view, facts, known);
   const changes = byId(await changesById(view, distinct(facts.map((fact) => fact.learned_in))));
   const citations = await citationsOf(view, facts);
+  const outdatedBy = await outdatedByOf(view, facts);
   return facts.map((fact) => {
     const change = changes.get(fact.learned_in);
     const cited = citations.get(fact.id) ?? [];
@@ -65,6 +77,7 @@ export async function showFacts(
       writer: change ? writerOf(change) : "",
       learnedAt: moment(change?.at ?? 0).text,
       standing: STANDINGS[fact.standing] ?? "unreviewed",
+      outdatedBy: outdatedBy.get(fact.id),
     };
   });
 }
@@ -109,6 +122,7 @@ export function periodDetails(fact: Pick<ShownFact, "validFrom" | "validUntil" |
 
 export function factLine(fact: ShownFact): string {
   const details = [
+    outdatedNote(fact.outdatedBy),
     ...periodDetails(fact),
     fact.source && `source ${fact.source}${fact.ref ? ` ${fact.ref}` : ""}`,
     fact.quote && `quoting ${quoted(fact.quote)}`,

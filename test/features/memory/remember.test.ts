@@ -95,7 +95,7 @@ describe.each(databases)("remember and open on $name", ({ createDatabase }) => {
     const texts = ["backups are encrypted", "backups are not encrypted", "invoice due 3 May", "invoice due 8 May"];
     for (const text of texts) await remember(server, { about: "Ops", text });
 
-    expect(await linesOf(server, "Ops")).toEqual(texts);
+    expect((await linesOf(server, "Ops")).sort()).toEqual(texts);
   });
 
   test("tags given later join the entity's own", async () => {

@@ -15,16 +15,18 @@ import { inSource, sentence } from "../../ui/fact.tsx";
 import { Behind, Empty, Loaded, More, PageHead } from "../../ui/states.tsx";
 import { Underway } from "../sources/extraction.tsx";
 import { Group } from "./group.tsx";
+import { Pairs } from "./pairs.tsx";
 import { grouped, type Item, type Review, useReview } from "./review.ts";
 
 const HINTS = { "↑ ↓": "Move", K: "Keep", A: "Keep group", E: "Edit", R: "Reject", P: "Pin", X: "Select" };
 
-function summary({ unreviewed, proposals }: Result<"inbox">["totals"]): string {
+function summary({ totals: { unreviewed, proposals }, pairs }: Result<"inbox">): string {
   const parts = [
     unreviewed.count > 0 && `${amount(unreviewed, "new fact")}`,
     proposals.count > 0 && `${amount(proposals, "proposal")}`,
   ];
   const waiting = parts.filter(Boolean).join(" and ");
+  if (!waiting && pairs) return "Some facts may be outdated.";
   return waiting ? `${waiting} to check.` : "Nothing waits for review.";
 }
 
@@ -84,6 +86,7 @@ export function InboxPage(): VNode {
   const pages = usePages("inbox", {}, { hold });
   review.load(pages.data);
   const { items } = review;
+  const pairs = pages.data?.[0].pairs ?? [];
   const askReason = (): void => setRejecting(review.targets);
   const onCurrent = (run: (item: Item) => unknown) => () => review.current && run(review.current);
 
@@ -108,10 +111,11 @@ export function InboxPage(): VNode {
 
   return (
     <>
-      <PageHead title="Inbox" lead={pages.data ? summary(pages.data[0].totals) : "\u00a0"}>
+      <PageHead title="Inbox" lead={pages.data ? summary(pages.data[0]) : "\u00a0"}>
         <Underway />
       </PageHead>
       <Behind query={pages} />
+      <Pairs pairs={pairs} />
       <Loaded query={pages}>
         {() => {
           if (items.length > 0) {
@@ -119,7 +123,7 @@ export function InboxPage(): VNode {
               <Group key={key} items={group} review={review} partial={!!pages.more} />
             ));
           }
-          if (!pulse.value || pages.more) return null;
+          if (!pulse.value || pages.more || pairs.length > 0) return null;
           const elsewhere = pages.data?.[0].elsewhere;
           if (elsewhere) return <Elsewhere projects={elsewhere} />;
           if (pulse.value.empty) return <Welcome />;

@@ -6,7 +6,7 @@ import { tagsOf } from "../../../graph/entities.ts";
 import { changesById } from "../../../graph/journal.ts";
 import type { Version } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
-import { factSchema, periodDetails, showFacts } from "../../../knowledge/facts/present.ts";
+import { factSchema, outdatedNote, periodDetails, showFacts } from "../../../knowledge/facts/present.ts";
 import { KINDS } from "../indexes/tables.ts";
 import type { Hit } from "../ranking/filter.ts";
 import { longBodies, startOfBody } from "./bodies.ts";
@@ -23,7 +23,7 @@ export const resultSchema = z.object({
   source: z.string().optional(),
   ref: z.string().optional(),
   date: z.string().optional().describe("When a passage was written, or a fact began to hold"),
-  ...factSchema.pick({ validUntil: true, upcoming: true, ended: true, learnedAt: true }).shape,
+  ...factSchema.pick({ validUntil: true, upcoming: true, ended: true, learnedAt: true, outdatedBy: true }).shape,
   project: z.string().optional().describe("Set if it comes from another project; pass it when using the id"),
   why: z.string(),
 });
@@ -70,7 +70,8 @@ export async function showResults(view: View, found: readonly Hit[]): Promise<Re
       const text = [`${name} (${type})`, ...tagsOf(document.entity).map((tag) => `#${tag}`)].join(" ");
       return { id, kind, text, about: name, learnedAt, why };
     }
-    const { text, relation, to, source, ref, validFrom, validUntil, upcoming, ended } = shownFacts.get(id) ?? {};
+    const { text, relation, to, source, ref, validFrom, validUntil, upcoming, ended, outdatedBy } =
+      shownFacts.get(id) ?? {};
     return {
       id,
       kind,
@@ -85,6 +86,7 @@ export async function showResults(view: View, found: readonly Hit[]): Promise<Re
       upcoming,
       ended,
       learnedAt,
+      outdatedBy,
       why,
     };
   });
@@ -123,12 +125,14 @@ export function resultLine({
   ref,
   date,
   learnedAt,
+  outdatedBy,
   project,
   why,
   ...period
 }: Result): string {
   const lead = kind === "fact" && relation === undefined ? about : speaker;
   const details = [
+    outdatedNote(outdatedBy),
     project && `project ${project}`,
     source && [`source ${source}`, ref, title && JSON.stringify(title)].filter(Boolean).join(" "),
     ...(kind === "fact" ? periodDetails({ ...period, validFrom: date }) : [date]),

@@ -1,22 +1,30 @@
 import { sql } from "kysely";
 import { holdingAt, unendedAt } from "../../../graph/facts.ts";
+import { KEPT, PINNED, STANDINGS } from "../../../graph/schema.ts";
 import type { Rows, View } from "../../../graph/view.ts";
 import { loadDocuments } from "../indexes/documents.ts";
 import type { Kind } from "../indexes/tables.ts";
 import { longBodies } from "../presentation/bodies.ts";
 import { type Filter, type FilterRequest, type Hit, NARROW } from "./filter.ts";
+import { challengers } from "./outdated.ts";
 
 const BATCH = 100;
 
 interface BriefingPart {
   kind: Kind;
   why: string;
+  /** Its facts are left out of their own parts. */
+  lifts?: boolean;
   /** Absent if the request does not call for this part. */
   rows?: Rows<"facts"> | Rows<"entities"> | Rows<"passages">;
 }
 
 /** Unless the request says otherwise, an entity that has facts is known through them, and passages and concepts are left to searches. */
-function stagesOf(view: View, { asOf, kinds = [], during, source, ended }: FilterRequest): BriefingPart[] {
+function stagesOf(
+  view: View,
+  lifted: Map<number, number>,
+  { asOf, kinds = [], during, source, ended }: FilterRequest,
+): BriefingPart[] {
   const facts = view.open("facts").where(asOf === undefined ? unendedAt(view.now) : holdingAt(asOf));
   const reviewed = facts.where("standing", ">", sql.lit(0));
   const factsAt = (end: "subject_id" | "object_id"): Rows<"facts"> =>
@@ -26,8 +34,16 @@ function stagesOf(view: View, { asOf, kinds = [], during, source, ended }: Filte
   const bare = entities.where(({ not, exists, and }) =>
     and([not(exists(factsAt("subject_id"))), not(exists(factsAt("object_id"))), not(exists(records))]),
   );
+  const ahead = (standing: number): BriefingPart => ({
+    kind: "fact",
+    why: `may outdate a ${STANDINGS[standing]} fact`,
+    rows: facts.where("id", "in", [0, ...[...lifted.keys()].filter((id) => lifted.get(id) === standing)]),
+    lifts: true,
+  });
   return [
+    ahead(PINNED),
     { kind: "fact", why: "pinned", rows: reviewed.where("standing", "=", 2) },
+    ahead(KEPT),
     { kind: "fact", why: "kept", rows: reviewed.where("standing", "=", 1) },
     { kind: "fact", why: "recent", rows: facts.where("standing", "=", 0) },
     { kind: "entity", why: "recent", rows: kinds.length > 0 ? entities : bare },
@@ -51,7 +67,8 @@ export async function* briefing(
   filter: Filter,
   [first, newest]: [number, number],
 ): AsyncGenerator<Hit> {
-  for (const [index, { kind, why, rows }] of stagesOf(view, wanted).entries()) {
+  const lifted = await challengers(view);
+  for (const [index, { kind, why, rows, lifts }] of stagesOf(view, lifted, wanted).entries()) {
     if (index < first || !rows || !filter.kinds.includes(kind)) continue;
     let query = (rows as Rows<"facts">).clearSelect().select("id").orderBy("id", "desc").limit(BATCH);
     if (filter.ids && filter.ids.size <= NARROW) query = query.where("id", "in", [...filter.ids]);
@@ -66,7 +83,7 @@ export async function* briefing(
       const bodies = await longBodies(view, why === "pinned" ? [] : documents.values());
       for (const { id } of batch) {
         const document = documents.get(id);
-        if (document && !bodies.has(id) && filter.passes(document))
+        if (document && !bodies.has(id) && (lifts || !lifted.has(id)) && filter.passes(document))
           yield { document, score: -index, why, at: [index, id] };
         below = id;
       }

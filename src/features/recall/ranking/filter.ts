@@ -36,6 +36,8 @@ export interface Hit {
   leadIn?: string;
   /** The same on all of a search's hits: none is likely to answer. */
   weak?: boolean;
+  /** The facts that it pairs with, and must stay above. */
+  above?: number[];
 }
 
 export interface Filter extends DocumentScope {

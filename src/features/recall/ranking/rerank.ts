@@ -6,6 +6,7 @@ import { until } from "../../../models/waiting.ts";
 import type { OpContext } from "../../../ops/define.ts";
 import { sentenceOf } from "../indexes/documents.ts";
 import type { Hit } from "./filter.ts";
+import { keepingPairs } from "./outdated.ts";
 import { NAMED } from "./search.ts";
 
 /** Ranks below this are reordered. */
@@ -57,5 +58,8 @@ export async function rerank<T extends Hit>(
         : { ...item, score: item.score * Math.exp(weight * PER_LOGIT * ((logits[index] ?? best) - best)) },
     )
     .sort((a, b) => b.score - a.score);
-  return [...moved.map((item, index) => ({ ...item, at: top[index]?.at ?? item.at })), ...list.slice(top.length)];
+  return [
+    ...keepingPairs(moved, top).map((item, index) => ({ ...item, at: top[index]?.at ?? item.at })),
+    ...list.slice(top.length),
+  ];
 }

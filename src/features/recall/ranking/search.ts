@@ -15,6 +15,7 @@ import { foldExtracted, isExtracted } from "./extracted.ts";
 import type { Filter, Hit } from "./filter.ts";
 import { followLinks } from "./links.ts";
 import { Model, type ScoredCandidate, STANDING_LIFT } from "./model.ts";
+import { withPairs } from "./outdated.ts";
 import { Pool } from "./pool.ts";
 import { lookUp, type ParsedQuestion, type Question } from "./question.ts";
 import { repeatKey } from "./repeats.ts";
@@ -107,18 +108,22 @@ export async function* search(view: View, request: SearchRequest, filter: Filter
   ];
   const alike = groupBy(ranked.slice(0, COMPARED), ({ candidate }) => repeatKey(candidate.document));
   const groups = [...alike.values(), ...ranked.slice(COMPARED).map((item) => [item])];
-  for (const [rank, [best, ...repeats]] of groups.entries()) {
-    if (rank < from || !best) continue;
+  const hits: Hit[] = [];
+  for (const [best, ...repeats] of groups) {
+    if (!best) continue;
     const { document, link } = best.candidate;
     const why = best.score === NAMED ? "its name" : explain(best, repeats.length, model);
     const leadIn = link && !link.inQuery ? sentenceOf(link.origin.document) : pool.before(document)?.traits.turn?.asks;
-    if (why) yield { document, score: best.score, why, at: [0, rank], leadIn, weak };
+    if (why) hits.push({ document, score: best.score, why, at: [0, 0], leadIn, weak });
   }
+  const paired = await withPairs(view, hits, filter, request.parsed.past);
+  for (const [rank, hit] of paired.entries()) if (rank >= from) yield { ...hit, at: [0, rank] };
+  const given = new Set(paired.map(({ document }) => document.id));
   if (!more) return;
-  for await (const found of rest(view, model.question, byWords, Math.max(SEEDS.words, from - groups.length))) {
+  for await (const found of rest(view, model.question, byWords, Math.max(SEEDS.words, from - paired.length))) {
     const [, place] = found.at;
-    if (!pool.candidates.has(found.document.id) && filter.passes(found.document))
-      yield { ...found, at: [0, groups.length + place], weak };
+    if (!pool.candidates.has(found.document.id) && !given.has(found.document.id) && filter.passes(found.document))
+      yield { ...found, at: [0, paired.length + place], weak };
   }
 }
 

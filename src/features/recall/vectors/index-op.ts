@@ -19,7 +19,7 @@ interface Chosen {
 
 export const index = defineOp({
   name: "index",
-  summary: "Embed whatever is waiting, in every project.",
+  summary: "Embed whatever is waiting, and look for outdated facts, in every project.",
   guidance: "A running server does this by itself. With embeddings off, nothing is embedded.",
   access: "agent",
   local: true,
@@ -42,9 +42,12 @@ export const index = defineOp({
     const models = distinct(projects.map(({ indexer }) => indexer?.embedder.id));
     // The usual model goes first, so that a larger download which fails holds up nothing else.
     projects.sort((a, b) => Number(a.indexer !== indexers?.usual) - Number(b.indexer !== indexers?.usual));
+    const embedded = await embedAll(projects, context);
+    for (const work of context.runtime.background)
+      for (const { name } of projects) await work.finish?.(context.runtime, name, context.signal);
     return {
       model: models.sort().join(" and ") || indexers?.usual.embedder.id,
-      ...(await embedAll(projects, context)),
+      ...embedded,
       pruned: prune ? await pruneOthers(projects, context) : undefined,
     };
   },

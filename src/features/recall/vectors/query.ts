@@ -12,7 +12,7 @@ import { type Backlog, backlogOf, dropIfResized } from "./queue.ts";
 import { findSet } from "./store.ts";
 
 /** How long a recall waits for the model. One on disk may have to load; for a download, only long enough to see it fail. */
-const WAIT_MS = { disk: 8000, server: 3000, hub: 500, afterLate: 250 };
+const WAIT_MS = { disk: 8000, server: 3000, hub: 500, afterLate: 250, write: 3000 };
 /** A late answer still shows that the model is back, so it is listened for this long. */
 const LISTEN_MS = 30_000;
 /** A recall spends up to this long on documents that wait, if they are few. Of many, it takes the newest batch. */
@@ -78,6 +78,14 @@ async function embedWith(
     if (waiting > 0) context.notice(stillWaiting(waiting, indexer));
   }
   return { model, vector, byWord: answer.at(-1)?.byWord, scale, cache: indexer.cache };
+}
+
+/** Gives what was just written its vectors, if the model is on disk and quick about it. Call it outside any transaction. */
+export async function embedBriefly(context: OpContext): Promise<void> {
+  const before = await stateOf(context, context.graph.scope.project);
+  if (!before || before.waiting === 0 || before.indexer.embedder.whereabouts() !== "disk") return;
+  const work = before.indexer.track(() => catchUp(before.indexer, before.name, before));
+  await within(WAIT_MS.write, work, context.signal).catch(() => {});
 }
 
 interface IndexState extends Backlog {

@@ -70,7 +70,7 @@ describe.each(databases)("embeddings on $name", ({ createDatabase }) => {
     const outcomes = [];
     for (const text of lines) outcomes.push(...(await remember(server, { about: "Ops", text })).facts);
     await caughtUp(server);
-    expect(await linesOf(server, "Ops")).toEqual(lines);
+    expect((await linesOf(server, "Ops")).sort()).toEqual(lines);
     const named = (index) => [{ id: outcomes[index].id, text: lines[index] }];
     expect(outcomes.map(({ similar }) => similar)).toEqual([undefined, named(0), undefined, named(2)]);
   });

@@ -1,0 +1,114 @@
+import { sum } from "../../base/lists.ts";
+import { endOf, singleValuedIn, startOf } from "../../graph/facts.ts";
+import { changesById } from "../../graph/journal.ts";
+import type { Fact } from "../../graph/schema.ts";
+import type { View } from "../../graph/view.ts";
+import type { PairRow } from "../../knowledge/pairs/tables.ts";
+import { type Indexer, relatedTo } from "../recall/index.ts";
+import { hasOneHolder, saysChange } from "./cues.ts";
+import {
+  type Comparison,
+  comparisonsOf,
+  FEATURES,
+  featuresOf,
+  sameObject,
+  samePredicate,
+  sameSubject,
+} from "./features.ts";
+import fitted from "./fitted.json" with { type: "json" };
+
+/** A fact outdates at most this many. */
+const MOST = 2;
+/** A longer text is a document, of which a later one seldom outdates the whole. */
+const LONGEST_TEXT = 1000;
+/** This many facts of one pattern, written at once, are a list. */
+const LIST = 4;
+const ONE_PATTERN = 0.5;
+
+export type Method = keyof typeof fitted;
+
+const isStatement = (fact: Fact): boolean => (fact.text?.length ?? 0) <= LONGEST_TEXT;
+
+/** The earlier facts that are worth weighing against this one. */
+export async function candidatesFor(
+  view: View,
+  fact: Fact,
+  indexer?: Indexer,
+): Promise<{ method: Method; candidates: Comparison[] }> {
+  const isCompared = isStatement(fact) && endOf(fact) > view.now;
+  const related = isCompared ? await relatedTo(view, fact, indexer) : undefined;
+  if (!related) return { method: "words", candidates: [] };
+  const all = comparisonsOf(related);
+  const alike = all.filter((one) => (one.fresh.predicate ? samePredicate(one) : one.overlap >= ONE_PATTERN));
+  const isListed = (change: number): boolean =>
+    alike.filter(({ known }) => known.document.fact.learned_in === change).length +
+      Number(change === fact.learned_in) >=
+    LIST;
+  const candidates = all.filter((one) => {
+    const other = one.known.document.fact;
+    if (other.id > fact.id || !isStatement(other) || other.key === fact.key) return false;
+    // The timeline has already ended whatever such a value replaces.
+    if (samePredicate(one) && singleValuedIn(view.project)(fact)) return false;
+    if (samePredicate(one) && !sameSubject(one) && !(sameObject(one) && hasOneHolder(one.fresh.predicate ?? "")))
+      return false;
+    return !(
+      alike.includes(one) &&
+      isListed(other.learned_in) &&
+      (other.learned_in === fact.learned_in || !sameSubject(one))
+    );
+  });
+  return { method: related.byMeaning ? "meaning" : "words", candidates };
+}
+
+/** The pairs that a fact makes with earlier ones, likeliest first. */
+export async function compare(view: View, fact: Fact, indexer?: Indexer): Promise<PairRow[]> {
+  const { method, candidates } = await candidatesFor(view, fact, indexer);
+  const { bias, least } = fitted[method];
+  const weights = Object.keys(FEATURES).map((name) => (fitted[method].weights as Record<string, number>)[name] ?? 0);
+  const likely = candidates
+    .map((one) => {
+      const odds = bias + sum(featuresOf(one).map((value, at) => value * (weights[at] ?? 0)));
+      return { other: one.known.document.fact, likelihood: 1 / (1 + Math.exp(-odds)) };
+    })
+    .filter(({ likelihood }) => likelihood >= least)
+    .sort((a, b) => b.likelihood - a.likelihood || b.other.id - a.other.id);
+
+  const pairs: PairRow[] = [];
+  for (const { other, likelihood } of likely) {
+    if (pairs.length === MOST) break;
+    if ((await saidTogether(view, fact, other)) || (await isCourseOrSkill(view, fact, other))) continue;
+    const isLateNews = fact.valid_from !== null && startOf(fact) < startOf(other) && startOf(fact) <= view.now;
+    pairs.push({
+      project_id: view.project.id,
+      older_id: isLateNews ? fact.id : other.id,
+      newer_id: isLateNews ? other.id : fact.id,
+      likelihood: Math.round(likelihood * 1000),
+      found_at: view.project.counter,
+    });
+  }
+  return pairs;
+}
+
+/** Whoever states two facts in one breath means both, unless their dates or words say otherwise. An import is no breath. */
+async function saidTogether(view: View, fact: Fact, other: Fact): Promise<boolean> {
+  if (fact.learned_in !== other.learned_in || startOf(fact) > startOf(other) || saysChange(fact.text ?? ""))
+    return false;
+  const [change] = await changesById(view, [fact.learned_in]);
+  return change?.operation === "remember";
+}
+
+/** A topic's or a skill's description, body and links are kept by their own tools, and do not lapse. */
+async function isCourseOrSkill(view: View, ...facts: Fact[]): Promise<boolean> {
+  const subjects = facts.map((fact) => fact.subject_id);
+  const owners = [
+    ...(await view.find("topics", "entity_id", subjects)),
+    ...(await view.find("skill_nodes", "entity_id", subjects)),
+  ];
+  return facts.some((fact) =>
+    owners.some(
+      (row) =>
+        row.entity_id === fact.subject_id &&
+        (fact.text === null || row.description_id === fact.id || ("body_id" in row && row.body_id === fact.id)),
+    ),
+  );
+}

@@ -1,0 +1,68 @@
+import { idsOf } from "../../../base/lists.ts";
+import type { Fact } from "../../../graph/schema.ts";
+import type { View } from "../../../graph/view.ts";
+import { chainsOf, newerOf, olderOf } from "../../../knowledge/pairs/unsettled.ts";
+import { toDocuments } from "../indexes/documents.ts";
+import type { Filter, Hit } from "./filter.ts";
+
+const MOST_CHALLENGED = 200;
+
+/**
+ * Puts just above each fact those that may outdate it, whether or not they were found, and with its score. For a
+ * question about the `past`, those that it may outdate. Whatever stood higher already stays where it was.
+ */
+export async function withPairs(view: View, hits: Hit[], filter: Filter, past = false): Promise<Hit[]> {
+  const facts = hits.flatMap(({ document }): Fact | [] => (document.kind === "fact" ? document.fact : []));
+  const chains = await chainsOf(view, facts, past ? olderOf : newerOf);
+  if (chains.size === 0) return hits;
+  const found = new Map(hits.map((hit) => [hit.document.id, hit]));
+  const absent = [...chains.values()].flat().filter(({ id }) => !found.has(id));
+  const brought = await toDocuments(view, { entities: [], facts: absent, passages: [] });
+  const documents = new Map(brought.filter(filter.passes).map((document) => [document.id, document]));
+  const placed = new Map<number, Hit>();
+  for (const hit of hits) {
+    const chain = idsOf(chains.get(hit.document.id) ?? []);
+    const why = `${past ? "came before" : "newer than"} ${view.publicId("fact", hit.document.id)}`;
+    // What held just before is the likeliest answer about the past, and the last word about the present.
+    for (const id of past ? chain : chain.reverse()) {
+      const document = found.get(id)?.document ?? documents.get(id);
+      if (document && !placed.has(id))
+        placed.set(id, { ...hit, document, leadIn: undefined, why: found.get(id)?.why ?? why });
+      const own = placed.get(id);
+      if (own) placed.set(id, { ...own, above: [...(own.above ?? []), hit.document.id] });
+    }
+    if (!placed.has(hit.document.id)) placed.set(hit.document.id, hit);
+  }
+  return [...placed.values()];
+}
+
+/** For hits that were sorted anew or sifted: puts back above each those of `all` that `withPairs` had put there. */
+export function keepingPairs<T extends Hit>(chosen: readonly T[], all: readonly T[]): T[] {
+  const placed = new Map<number, T>();
+  for (const hit of chosen) {
+    for (const one of [...all.filter(({ above }) => above?.includes(hit.document.id)), hit])
+      if (!placed.has(one.document.id)) placed.set(one.document.id, { ...one, score: hit.score });
+  }
+  return [...placed.values()];
+}
+
+/** The facts that may outdate one of higher standing, by the highest such standing. A briefing gives them ahead of it. */
+export async function challengers(view: View): Promise<Map<number, number>> {
+  const rows = await view.session.sql
+    .selectFrom("fact_pairs as p")
+    .innerJoin("facts as o", (join) => join.onRef("o.project_id", "=", "p.project_id").onRef("o.id", "=", "p.older_id"))
+    .innerJoin("facts as n", (join) => join.onRef("n.project_id", "=", "p.project_id").onRef("n.id", "=", "p.newer_id"))
+    .selectAll("o")
+    .where("p.project_id", "=", view.project.id)
+    .where("o.removed_in", "is", null)
+    .where("n.removed_in", "is", null)
+    .whereRef("n.standing", "<", "o.standing")
+    .orderBy("p.newer_id", "desc")
+    .limit(MOST_CHALLENGED)
+    .execute();
+  const chains = await chainsOf(view, rows);
+  const standings = new Map<number, number>();
+  for (const { id, standing } of rows.sort((a, b) => a.standing - b.standing))
+    for (const newer of chains.get(id) ?? []) if (newer.standing < standing) standings.set(newer.id, standing);
+  return standings;
+}
