@@ -1,7 +1,7 @@
 // Fits the weights that tell when a new fact outdates an earlier one, and writes src/features/pairs/fitted.json.
-// It prints how each everyday scenario fares under weights and a threshold that were fitted to the others alone.
+// It prints how each scenario fares under weights and a threshold that were fitted to the others alone.
 //
-//   node eval/fit-pairs.mjs [--misses]
+//   npm run fit:pairs [-- --misses]
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";

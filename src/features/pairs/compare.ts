@@ -3,9 +3,9 @@ import { endOf, singleValuedIn, startOf } from "../../graph/facts.ts";
 import { changesById } from "../../graph/journal.ts";
 import type { Fact } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
+import { hasOneHolder, saysChange } from "../../knowledge/pairs/cues.ts";
 import type { PairRow } from "../../knowledge/pairs/tables.ts";
 import { type Indexer, relatedTo } from "../recall/index.ts";
-import { hasOneHolder, saysChange } from "./cues.ts";
 import {
   type Comparison,
   comparisonsOf,

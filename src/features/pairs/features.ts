@@ -1,8 +1,8 @@
 // What is known of two facts, as the named numbers from which `fitted.json` makes a likelihood.
 import { sum } from "../../base/lists.ts";
 import { predicateKey } from "../../graph/facts.ts";
+import { saysAlso, saysChange, saysDone, saysPlan, takesMany, takesOne } from "../../knowledge/pairs/cues.ts";
 import { type FactDocument, type Related, termsOf } from "../recall/index.ts";
-import { saysAlso, saysChange, saysDone, saysPlan, takesMany, takesOne } from "./cues.ts";
 
 const SAME_MATTER = 0.7;
 

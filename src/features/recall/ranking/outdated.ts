@@ -1,18 +1,23 @@
 import { idsOf } from "../../../base/lists.ts";
+import { head } from "../../../base/text.ts";
+import { holdsAt, startOf } from "../../../graph/facts.ts";
 import type { Fact } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
+import { saysChange, saysDone } from "../../../knowledge/pairs/cues.ts";
 import { chainsOf, newerOf, olderOf } from "../../../knowledge/pairs/unsettled.ts";
 import { toDocuments } from "../indexes/documents.ts";
 import type { Filter, Hit } from "./filter.ts";
 
 const MOST_CHALLENGED = 200;
+/** News goes first among this many of the best, if it has this share of the other's score. */
+const NEWS = { among: 5, score: 0.7 };
 
 /**
  * Puts just above each fact those that may outdate it, whether or not they were found, and with its score. For a
  * question about the `past`, those that it may outdate. Whatever stood higher already stays where it was.
  */
 export async function withPairs(view: View, hits: Hit[], filter: Filter, past = false): Promise<Hit[]> {
-  const facts = hits.flatMap(({ document }): Fact | [] => (document.kind === "fact" ? document.fact : []));
+  const facts = hits.flatMap((hit) => factOf(hit) ?? []);
   const chains = await chainsOf(view, facts, past ? olderOf : newerOf);
   if (chains.size === 0) return hits;
   const found = new Map(hits.map((hit) => [hit.document.id, hit]));
@@ -66,3 +71,32 @@ export async function challengers(view: View): Promise<Map<number, number>> {
     for (const newer of chains.get(id) ?? []) if (newer.standing < standing) standings.set(newer.id, standing);
   return standings;
 }
+
+/**
+ * Two facts that answer one question about equally well are about one matter, even if they were not taken for a pair.
+ * So among the best few, one that tells of a change goes above those learned before it. Nothing is marked.
+ */
+export function newsFirst(hits: Hit[], now: number): Hit[] {
+  const best: Hit[] = [];
+  for (const hit of hits.slice(0, NEWS.among)) {
+    const fact = factOf(hit);
+    const place =
+      fact && holdsAt(fact, now) && isNews(fact)
+        ? best.findIndex((other) => hit.score >= NEWS.score * other.score && mayFollow(fact, factOf(other)))
+        : -1;
+    best.splice(place < 0 ? best.length : place, 0, { ...hit, score: best[place]?.score ?? hit.score });
+  }
+  return [...best, ...hits.slice(best.length)];
+}
+
+function isNews({ text, valid_from }: Fact): boolean {
+  const said = head(text ?? "", 1000);
+  return valid_from !== null || saysChange(said) || saysDone(said);
+}
+
+function mayFollow(fact: Fact, other: Fact | undefined): boolean {
+  if (!other || other.learned_in >= fact.learned_in || other.standing > fact.standing) return false;
+  return fact.valid_from === null || startOf(fact) >= startOf(other);
+}
+
+const factOf = ({ document }: Hit): Fact | undefined => (document.kind === "fact" ? document.fact : undefined);

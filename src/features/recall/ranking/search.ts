@@ -15,7 +15,7 @@ import { foldExtracted, isExtracted } from "./extracted.ts";
 import type { Filter, Hit } from "./filter.ts";
 import { followLinks } from "./links.ts";
 import { Model, type ScoredCandidate, STANDING_LIFT } from "./model.ts";
-import { withPairs } from "./outdated.ts";
+import { newsFirst, withPairs } from "./outdated.ts";
 import { Pool } from "./pool.ts";
 import { lookUp, type ParsedQuestion, type Question } from "./question.ts";
 import { repeatKey } from "./repeats.ts";
@@ -100,11 +100,10 @@ export async function* search(view: View, request: SearchRequest, filter: Filter
   const worthy = onePerMessage(rated).filter(
     ({ candidate, score }) => !first.includes(candidate) && (score >= least || candidate.words.some(Boolean)),
   );
+  const wantsLatest = model.weights.time > 0 && !model.question.asksWhen && model.question.periods.length === 0;
   const ranked: ScoredCandidate[] = [
     ...first.map((candidate) => ({ candidate, score: NAMED })),
-    ...(model.weights.time > 0 && !model.question.asksWhen && model.question.periods.length === 0
-      ? laterFirst(worthy)
-      : worthy),
+    ...(wantsLatest ? laterFirst(worthy) : worthy),
   ];
   const alike = groupBy(ranked.slice(0, COMPARED), ({ candidate }) => repeatKey(candidate.document));
   const groups = [...alike.values(), ...ranked.slice(COMPARED).map((item) => [item])];
@@ -116,7 +115,8 @@ export async function* search(view: View, request: SearchRequest, filter: Filter
     const leadIn = link && !link.inQuery ? sentenceOf(link.origin.document) : pool.before(document)?.traits.turn?.asks;
     if (why) hits.push({ document, score: best.score, why, at: [0, 0], leadIn, weak });
   }
-  const paired = await withPairs(view, hits, filter, request.parsed.past);
+  const { past } = request.parsed;
+  const paired = await withPairs(view, wantsLatest && !past ? newsFirst(hits, view.now) : hits, filter, past);
   for (const [rank, hit] of paired.entries()) if (rank >= from) yield { ...hit, at: [0, rank] };
   const given = new Set(paired.map(({ document }) => document.id));
   if (!more) return;
