@@ -52,8 +52,10 @@ test("everyday calls on a new SQLite file seek their rows, and never read throug
 
   const file = new DatabaseSync(app.settings.db);
   onTestFinished(() => file.close());
+  // This one reads a batch, from where the last left off.
+  const nextToCompare = /order by "added_in", "id" limit/;
   const steps = [...new Map(statements.mock.calls)]
-    .filter(([sql]) => /^(select|update|delete)/.test(sql))
+    .filter(([sql]) => /^(select|update|delete)/.test(sql) && !nextToCompare.test(sql))
     .flatMap(([sql, parameters = []]) =>
       file
         .prepare(`explain query plan ${sql}`)

@@ -28,6 +28,23 @@ async function standings(agent, name: string) {
 }
 
 describe.each(databases)("the console on $name", { timeout: SLOW }, ({ createDatabase }) => {
+  browserTest("a fact that may be outdated is marked, and settled in the inbox either way", async () => {
+    const { page, agent, see, press, toast, visit, problems, findings } = await openConsole(await createDatabase());
+    const claude = agent();
+    for (const port of [3000, 4000])
+      await claude.call("remember", { facts: [{ about: "api", text: `Listens on port ${port}` }] });
+    await visit("entity?name=api");
+    await page.getByRole("link", { name: "May be outdated" }).click();
+    await see("Has this changed?");
+    expect(await findings()).toEqual([]);
+    await press("Both are true");
+    await page.getByText("Has this changed?").waitFor({ state: "detached" });
+    await toast.getByRole("button", { name: /Undo/ }).click();
+    await press("Replaced");
+    await expect.poll(async () => Object.keys(await standings(claude, "api"))).toEqual(["Listens on port 4000"]);
+    expect(problems()).toEqual([]);
+  });
+
   browserTest("the inbox fills live, is cleared by keyboard, and leaves a selection or an edit alone", async () => {
     const { server, page, agent, see, press, toast, dialog, problems, visit } = await openConsole(
       await createDatabase(),

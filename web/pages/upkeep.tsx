@@ -48,7 +48,7 @@ function Row({ finding, onFix }: { finding: Finding; onFix(answer: Answer): void
         ))}
       </div>
       {canWrite.value && fix && (
-        <div class="row">
+        <div class="answers">
           <Button onClick={() => onFix("fix")}>{fix.label}</Button>
           {alternative && <Button onClick={() => onFix("alternative")}>{alternative.label}</Button>}
         </div>

@@ -1,6 +1,7 @@
 import { pairTables } from "../../knowledge/pairs/tables.ts";
 import type { Feature } from "../../ops/feature.ts";
 import { indexerService } from "../recall/index.ts";
+import { pairsFound } from "./audit.ts";
 import { comparing } from "./find.ts";
 
 export { type Conflict, conflictSchema, conflictsOf } from "./conflicts.ts";
@@ -23,6 +24,7 @@ const ddl = `
 export const pairs: Feature = {
   tables: pairTables,
   migrations: [{ version: 2, ddl }],
+  derived: [pairsFound],
   background: [comparing],
   needs: [indexerService],
 };

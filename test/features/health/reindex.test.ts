@@ -21,7 +21,12 @@ const SPOILT = {
   vectors: ["update vectors set digest = 1 where kind = 1", "update vectors set bytes = substr(bytes, 2)"],
   vector_blocks: ["update vector_blocks set entries = substr(entries, 6)"],
   vector_queue: ["update vector_queue set id = id + 100000"],
+  fact_pairs: ["insert into fact_pairs select id, 1, 100000, 500, 1 from projects where name = 'personal'"],
+  pair_progress: ["update pair_progress set added_in = 100000"],
 };
+
+/** Guesses, of which nothing shows that one is missing. */
+const GUESSED = ["fact_pairs", "pair_progress"];
 
 const SUBSTRINGS = {
   sqlite: [
@@ -55,7 +60,7 @@ describe.each(fixtureStores)("reindex on $name", ({ kind, copy, createDatabase }
       await catchUp();
       const before = table === "vector_queue" ? undefined : await answers();
 
-      for (const damage of [...spoilers, `delete from ${table}`]) {
+      for (const damage of [...spoilers, ...(GUESSED.includes(table) ? [] : [`delete from ${table}`])]) {
         await runOn(db, damage);
         expect((await problemsIn(db)).join(), damage).toMatch(new RegExp(`^index: .* of ${table} in "personal"`));
         expect((await mender.call("reindex")).mended).toContainEqual(expect.objectContaining({ table }));
@@ -110,7 +115,7 @@ describe.each(fixtureStores)("reindex on $name", ({ kind, copy, createDatabase }
     const running = await actAs("agent", db, { embeddings: undefined, env });
     const texts = ["Has a kitten", ...range(2050).map((n) => `Note n${n}`)];
     await running.call("remember", { facts: texts.map((text) => ({ about: "Log", text })) });
-    await running.call("index");
+    await (await actAs("agent", db, { embeddings: undefined, env })).call("index");
     const found = async () => (await running.call("recall", { query: "feline" })).results[0]?.text;
     const reindex = async () => (await running.call("reindex")).mended.map(({ table }) => table);
     expect(await reindex()).toEqual([]);

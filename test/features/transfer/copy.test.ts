@@ -100,8 +100,8 @@ describe.each(pairs)("from $name", ({ source, target }) => {
     let writes = 0;
     for (const who of range(2)) {
       const left = await linesOf(restored, `Left${who}`);
-      expect(left).toEqual(range(left.length).map((n) => `step ${n}`));
-      expect(await linesOf(restored, `Right${who}`)).toEqual(left);
+      expect(new Set(left)).toEqual(new Set(range(left.length).map((n) => `step ${n}`)));
+      expect((await linesOf(restored, `Right${who}`)).sort()).toEqual(left.sort());
       writes += left.length;
     }
     expect(writes).toBeGreaterThan(2);

@@ -14,7 +14,7 @@ const settle = (done: string, edit: object) => () => act(done, post<object>("rev
 export function Pairs({ pairs }: { pairs: Pair[] }): VNode | null {
   if (pairs.length === 0) return null;
   return (
-    <section aria-label="Possible changes">
+    <section class="pairs" aria-label="Possible changes">
       <h2 class="eyebrow">Has this changed?</h2>
       <ul class="card list">
         {pairs.map(({ older, newer, replaced, bothTrue }) => (
@@ -31,7 +31,7 @@ export function Pairs({ pairs }: { pairs: Pair[] }): VNode | null {
               ))}
             </div>
             {canWrite.value && (
-              <div class="row">
+              <div class="answers">
                 <Button onClick={settle("Ended the older fact", replaced)}>Replaced</Button>
                 <Button onClick={settle("Both are true", bothTrue)}>Both are true</Button>
               </div>
