@@ -1,9 +1,11 @@
 import { describe, expect, test } from "vitest";
 import { connect } from "../../support/connect.ts";
-import { databases } from "../../support/databases.ts";
+import { createSqliteFile, databases } from "../../support/databases.ts";
 import { range, recall, remember } from "../../support/graph.ts";
 import { localModelEnv, modelTest } from "../../support/models.ts";
+import { actAs } from "../../support/owner.ts";
 import { cairn } from "../../support/process.ts";
+import { runOn } from "../../support/stores.ts";
 
 const turn = (ref, speaker, text, date = "2024-03-04") => ({ ref, speaker, text, date });
 const refs = (results) => results.map((result) => result.ref);
@@ -162,4 +164,60 @@ test("weights are a setting too, and a wrong one is named", async () => {
     code: 2,
     stderr: expect.stringContaining("linx"),
   });
+});
+
+describe.each(databases)("a chat with an assistant on $name", ({ createDatabase }) => {
+  async function having(messages) {
+    const agent = await actAs("agent", await createDatabase());
+    await agent.call("ingest", { source: "chat", messages });
+    return async (query) => refs((await agent.call("recall", { query })).results);
+  }
+
+  test("gives the user's words first, unless it is asked what the assistant said", async () => {
+    const ask = await having([
+      turn("mine", "User", "I want a tent for the Alps, under two kilos."),
+      turn("advice", "Assistant", "For the Alps, take the Hubba tent: it is light."),
+    ]);
+    expect((await ask("my tent for the Alps"))[0]).toBe("mine");
+    expect((await ask("which tent did you recommend for the Alps"))[0]).toBe("advice");
+  });
+
+  test("gives a long message one place", async () => {
+    const long = "The kiln must cool slowly, or the glaze will craze. ".repeat(150);
+    const ask = await having([turn("long", "Assistant", long), turn("short", "User", "My kiln is new.", "2024-05-01")]);
+    expect((await ask("kiln glaze")).sort()).toEqual(["long", "short"]);
+  });
+
+  test("gives a later statement of a matter before the earlier, unless the question is about the past", async () => {
+    const ask = await having([
+      turn("old", "User", "My monthly pottery budget is 40 euros.", "2024-03-04"),
+      turn("new", "User", "I raised the pottery budget to 65 euros.", "2024-06-10"),
+    ]);
+    expect(await ask("what is my monthly pottery budget")).toEqual(["new", "old"]);
+    expect(await ask("what was my monthly pottery budget originally")).toEqual(["old", "new"]);
+  });
+});
+
+modelTest("says when nothing stored is likely to answer", async () => {
+  const agent = await actAs("agent", createSqliteFile(), { embeddings: "local", env: localModelEnv });
+  const texts = ["Has a sister, Ida, who is a vet", "Plays the oboe", "Cycles to work", "Is allergic to walnuts"];
+  await agent.call("remember", { facts: texts.map((text) => ({ about: "User", text })) });
+  const weak = async (query) => (await agent.call("recall", { query })).weak;
+  for (const query of ["what is my mother's name", "which bank do I use"]) expect(await weak(query), query).toBe(true);
+  for (const query of ["what is my sister's name", "what am I allergic to"])
+    expect(await weak(query), query).toBeUndefined();
+});
+
+modelTest("embeds again what an older Cairn embedded without its words", async () => {
+  const [db, options] = [createSqliteFile(), { embeddings: "local", env: localModelEnv }];
+  const before = await actAs("agent", db, options);
+  await before.call("remember", { facts: [{ about: "Mira", text: "Plays the oboe" }] });
+  await before.call("index");
+  await before.close();
+  await runOn(db, "update vectors set words = null");
+  await runOn(db, `update projects set derived = replace(derived, '"vectors":2', '"vectors":1')`);
+
+  const { results } = await (await actAs("agent", db, options)).call("recall", { query: "which instrument" });
+  expect(results[0].text).toBe("Plays the oboe");
+  expect(await runOn(db, "select id from vectors where words is null")).toEqual([]);
 });

@@ -9,6 +9,8 @@ export interface Place {
   question: Question;
   /** The best of the pool. */
   most: { words: number; meaning: number; byWord: number };
+  /** The best result by itself, once links have been followed from it. */
+  first?: Candidate;
   /** From 0 for the pool's oldest to 1 for its newest. */
   newness: number;
   /** Its thread, or itself alone. */
@@ -98,6 +100,11 @@ const closeness = ({ own, question }: Place): number[] =>
     share > 0 && !speaker ? (own.closeWords[word] ?? 0) / share : [],
   );
 const mean = (values: number[]): number => total(values) / (values.length || 1);
+/** What it has that the best result lacks. */
+const beyondFirst =
+  (scores: Scores): Feature =>
+  ({ own, first }) =>
+    first ? total(scores(own).map((score, word) => Math.max(0, score - (scores(first)[word] ?? 0)))) : 0;
 /** How far it falls short of the best by itself. */
 const shortfall = ({ own, most }: Place): number =>
   1 - (total(own.topicWords) / (most.words || 1) + own.meaning / (most.meaning || 1)) / 2;
@@ -163,14 +170,12 @@ const BY_SIGNAL = {
     byWordNear: lent(byWord, -4, 3),
     byWordRepeated: lent(byWord, -4, 3, Math.min),
     byWordAround: lent(byWord, -24, 24),
-    meaningNear: lent(meaning, -4, 3, theirs),
     meaningAround: lent(meaning, -24, 24),
   },
   speaker: {
     firstNamed: ofTurn(({ named }) => named === 0),
     laterNamed: ofTurn(({ named }) => named > 0),
     unnamed: ofTurn(({ named }, { question }) => named < 0 && question.words.some(({ speaker }) => speaker)),
-    namedByWord: ofTurn(({ named }, { own }) => (named === 0 ? total(own.closeWords) : 0)),
     otherVoice: ofTurn(({ voice }, { question }) => voice === (question.asksAssistant ? "user" : "assistant")),
   },
   time: {
@@ -193,6 +198,12 @@ const BY_SIGNAL = {
     linkLift: (place) => linked(({ inQuery }) => !inQuery)(place) * shortfall(place),
     link: linked(({ inQuery }) => !inQuery),
     linkFromSubject: linked(({ fromSubject }) => fromSubject),
+    linkFromFirst: (place) => linked(({ origin, inQuery }) => origin === place.first && !inQuery)(place),
+    first: ({ own, first }) => Number(own === first),
+    wordsBeyondFirst: beyondFirst(words),
+    byWordBeyondFirst: beyondFirst(byWord),
+    wordsBeyondFirstOfProse: ofProse(beyondFirst(words)),
+    byWordBeyondFirstOfProse: ofProse(beyondFirst(byWord)),
     linkInQuery: linked(({ inQuery }) => inQuery),
     linkToSubject: linked(({ toSubject, inQuery }) => toSubject && !inQuery),
     linkNewWords: linked(({ newWords }) => newWords),

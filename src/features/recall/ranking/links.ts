@@ -44,6 +44,7 @@ export async function followLinks(view: View, pool: Pool, model: Model): Promise
     const { candidate: origin, score = 0 } = ranked.find((one) => leads(one) && !origins.has(one.candidate)) ?? {};
     if (!origin) break;
     origins.add(origin);
+    pool.first ??= origin;
     const path = [origin];
     for (let step = origin.link?.origin; step && !path.includes(step); step = step.link?.origin) path.push(step);
     const wanted = question.words.map(({ speaker, share }, word) =>

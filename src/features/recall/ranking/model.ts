@@ -80,7 +80,7 @@ export class Model {
     return scored.filter(({ loose, score }) => !loose || score >= least);
   }
 
-  places({ candidates, threads }: Pool): Place[] {
+  places({ candidates, threads, first }: Pool): Place[] {
     const all = [...candidates.values()].sort((a, b) => a.document.id - b.document.id);
     const highest = (of: (candidate: Candidate) => number): number =>
       all.reduce((most, one) => Math.max(most, of(one)), 0);
@@ -96,6 +96,7 @@ export class Model {
         own,
         question: this.question,
         most,
+        first,
         newness: (index + 0.5) / all.length,
         thread,
         at: thread.indexOf(own),

@@ -49,6 +49,8 @@ export class Pool {
   readonly candidates = new Map<number, Candidate>();
   /** Whole threads, each in order. */
   readonly threads = new Map<number, Candidate[]>();
+  /** The first that links were followed from. */
+  first: Candidate | undefined;
   readonly #view: View;
   readonly #question: Question;
   readonly #filter: Filter;

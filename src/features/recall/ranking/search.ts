@@ -19,7 +19,7 @@ import { newsFirst, withPairs } from "./outdated.ts";
 import { Pool } from "./pool.ts";
 import { lookUp, type ParsedQuestion, type Question } from "./question.ts";
 import { repeatKey } from "./repeats.ts";
-import { Timely } from "./timely.ts";
+import { reachesBack, Timely } from "./timely.ts";
 import { laterFirst, onePerMessage } from "./turns.ts";
 
 /** How many of the best by words, by meaning, and by words among the asker's own facts, are weighed in full. */
@@ -103,7 +103,7 @@ export async function* search(view: View, request: SearchRequest, filter: Filter
   const wantsLatest = model.weights.time > 0 && !model.question.asksWhen && model.question.periods.length === 0;
   const ranked: ScoredCandidate[] = [
     ...first.map((candidate) => ({ candidate, score: NAMED })),
-    ...(wantsLatest ? laterFirst(worthy) : worthy),
+    ...(model.weights.time > 0 && !reachesBack(request.parsed) ? laterFirst(worthy) : worthy),
   ];
   const alike = groupBy(ranked.slice(0, COMPARED), ({ candidate }) => repeatKey(candidate.document));
   const groups = [...alike.values(), ...ranked.slice(COMPARED).map((item) => [item])];

@@ -5,7 +5,7 @@ import type { Candidate } from "./pool.ts";
 /** Only so many of the best are looked at, so that nothing leaves the first page. */
 const COMPARED = 10;
 /** A later turn is on the same matter if it has this share of the other's matched words, and of its score. */
-const SAME = { words: 0.7, score: 0.75 };
+const SAME = { words: 0.55, score: 0.65 };
 
 /** A long message is several passages. The best stands for it. */
 export function onePerMessage(ranked: ScoredCandidate[]): ScoredCandidate[] {
