@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { byId, distinct, idsOf } from "../../base/lists.ts";
 import { letOthersWrite } from "../../db/pacing.ts";
 import { cacheKeyOf } from "../../graph/rebuild.ts";
@@ -38,6 +38,8 @@ export async function findPairs(
   if (!start || start.facts.length === 0) return undefined;
   const pairs: PairRow[] = [];
   for (const id of distinct([...idsOf(start.facts), ...start.again])) {
+    // SQLite never waits, so a batch would otherwise hold up every call that arrives meanwhile.
+    await nextTurn();
     await reading(db, project, async (view) => {
       for (const fact of await view.find("facts", "id", [id])) pairs.push(...(await compare(view, fact, indexer)));
     });

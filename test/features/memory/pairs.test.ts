@@ -7,6 +7,7 @@ import { exportOf } from "../../support/exports.ts";
 import { entity, factsOf, memoryJsonl, range, recall, remember } from "../../support/graph.ts";
 import { localModelEnv, modelTest } from "../../support/models.ts";
 import { ownerAndAgent } from "../../support/owner.ts";
+import { cairn } from "../../support/process.ts";
 import { scratchFolder } from "../../support/scratch.ts";
 
 const port = (number: number) => ({ about: "Ledger", text: `The metrics exporter listens on port ${number}` });
@@ -95,6 +96,18 @@ describe.each(databases)("facts that may be outdated, on $name", ({ createDataba
       [old.id, fresh.id],
     ]);
     expect(all).toHaveLength(BACKGROUND.length + 2);
+  });
+
+  test("the prompt hook brings the newer, though only the older has the prompt's words", async () => {
+    const { db, agent } = await start();
+    const [old, fresh] = await tell(agent, port(9100), port(9200));
+    const stdin = JSON.stringify({ session_id: "chat", hook_event_name: "UserPromptSubmit", prompt: "9100?" });
+    const { stdout } = await cairn(["hook", "prompt", "--client", "claude-code"], { db, stdin });
+    const lines = JSON.parse(stdout).hookSpecificOutput.additionalContext.split("\n");
+    expect(marks(lines.slice(2, -1).map((line) => JSON.parse(line)))).toEqual([
+      [fresh.id, undefined],
+      [old.id, fresh.id],
+    ]);
   });
 
   test("explore marks a relation, and late news of the past is the older", async () => {
