@@ -6,6 +6,8 @@ import type { Candidate } from "./pool.ts";
 import type { Question } from "./question.ts";
 
 const LOOKED_AT = 5;
+/** How close two words for one thing are, such as "mum" and "mother". */
+const SYNONYM = 0.55;
 
 /** What the best results have of the question, on scales that do not depend on what else is stored. */
 export function signsOfAnswer(ranked: readonly ScoredCandidate[], { words }: Question): Record<string, number> {
@@ -29,10 +31,22 @@ export function signsOfAnswer(ranked: readonly ScoredCandidate[], { words }: Que
   };
 }
 
+/** "My mother's name" is not answered by a sister's, however alike the two are. */
+function asksOfStranger(best: readonly ScoredCandidate[], { words }: Question): boolean {
+  return words.some(
+    ({ word, share, weighed }, at) =>
+      word.endsWith("'s") &&
+      weighed.every(({ blocks }) => blocks.length === 0) &&
+      !words.some(({ typed }) => typed === word) &&
+      best.every(({ candidate }) => (candidate.closeWords[at] ?? 0) < SYNONYM * share),
+  );
+}
+
 export function isWeak(ranked: readonly ScoredCandidate[], { question, senses }: Model): boolean {
   // These answer "what happened in March" by their date alone.
   if (ranked.slice(0, LOOKED_AT).some(({ candidate }) => candidate.traits.dated === 1 || candidate.traits.phrase))
     return false;
+  if (asksOfStranger(ranked.slice(0, LOOKED_AT), question)) return true;
   const weights: Record<string, number> = fitted.answered[senses];
   return (
     total(Object.entries(signsOfAnswer(ranked, question)).map(([name, value]) => value * (weights[name] ?? 0))) < 0

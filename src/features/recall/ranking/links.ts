@@ -67,6 +67,8 @@ export async function followLinks(view: View, pool: Pool, model: Model): Promise
         newWords: gain(candidate.words),
         newByWord: gain(candidate.closeWords),
       };
+      // Two facts about one subject are no chain.
+      if (origin.document.kind === "fact" && lead.kind === "fact" && lead.fromSubject && lead.toSubject) continue;
       const onward = lead.toSubject && !lead.fromSubject && !lead.inQuery;
       if (link.newWords === 0 && !onward && !matching.has(candidate) && !model.means(candidate)) continue;
       if (!candidate.link || promise(link, link.newWords) > promise(candidate.link, candidate.link.newWords))

@@ -15,7 +15,7 @@ const SCALE = 6;
  * "Hobbies" is far from "sings in a choir". So where nothing stands out, what is even this close in meaning is given too,
  * if it has this share of the best score.
  */
-const LOOSE = { meaning: 0.05, score: 0.45 };
+const LOOSE = { meaning: 0.05, score: 0.35 };
 
 /** What the embedder gives. Each has its own column of `fitted.json`, which `npm run fit` writes. */
 export type Senses = keyof typeof fitted.ranking;

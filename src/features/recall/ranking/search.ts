@@ -97,7 +97,7 @@ export async function* search(view: View, request: SearchRequest, filter: Filter
   const first = named.filter((entity) => !isImplied(entity)).flatMap(({ id }) => pool.candidates.get(id) ?? []);
   const weak = first.length === 0 && !datedAlone && isWeak(rated, model);
   const least = LEAST_WITHOUT_WORDS * (rated[0]?.score ?? 0);
-  const worthy = onePerMessage(rated).filter(
+  const worthy = entitiesLast(onePerMessage(rated)).filter(
     ({ candidate, score }) => !first.includes(candidate) && (score >= least || candidate.words.some(Boolean)),
   );
   const wantsLatest = model.weights.time > 0 && !model.question.asksWhen && model.question.periods.length === 0;
@@ -125,6 +125,13 @@ export async function* search(view: View, request: SearchRequest, filter: Filter
     if (!pool.candidates.has(found.document.id) && !given.has(found.document.id) && filter.passes(found.document))
       yield { ...found, at: [0, paired.length + place], weak };
   }
+}
+
+/** An entity says nothing by itself, so it follows what does, unless it has every word of the query. */
+function entitiesLast(rated: ScoredCandidate[]): ScoredCandidate[] {
+  const isBare = ({ candidate }: ScoredCandidate): boolean =>
+    candidate.document.kind === "entity" && !candidate.words.every(Boolean);
+  return [...rated.filter((item) => !isBare(item)), ...rated.filter(isBare)];
 }
 
 async function* rest(
