@@ -7,7 +7,7 @@ import type { Candidate } from "./pool.ts";
 /** Only so many of the best are looked at, so that nothing leaves the first page. */
 const COMPARED = 10;
 /** A later turn is on the same matter if it has this share of the other's matched words, and of its score. One that tells of a change needs less. */
-const SAME = { words: 0.55, score: 0.65, scoreOfChange: 0.4 };
+const SAME = { words: 0.55, score: 0.65, scoreOfChange: 0.3 };
 
 /** A long message is several passages. The best stands for it. */
 export function onePerMessage(ranked: ScoredCandidate[]): ScoredCandidate[] {
