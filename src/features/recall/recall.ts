@@ -12,6 +12,7 @@ import { briefing } from "./ranking/briefing.ts";
 import { chronicle, onlyTime } from "./ranking/chronicle.ts";
 import { stretchOf } from "./ranking/dated.ts";
 import { type FilterRequest, type Hit, makeFilter } from "./ranking/filter.ts";
+import { SCALE } from "./ranking/model.ts";
 import { parse, topicOf } from "./ranking/question.ts";
 import { RERANKED, rerank } from "./ranking/rerank.ts";
 import { type SearchRequest, search } from "./ranking/search.ts";
@@ -70,7 +71,7 @@ export const recall = defineOp({
     const isOver = during !== undefined && during.until <= onClock(Date.now());
     const wanted: FilterRequest = { ...narrowed, ended: asked ? isOver || reachesBack(asked.parsed) : !!during };
     const reranker = asked?.weights.reranker && !onlyTime(asked) ? context.runtime.models.reranker : undefined;
-    const lists: Ranked[][] = [];
+    let lists: Ranked[][] = [];
     for (const [index, project] of distinct([context.graph.scope.project, context.fallbackProject]).entries()) {
       const [stage = 0, place = 0] = page.from.slice(index * 2);
       const graph = index === 0 ? context.graph : context.graph.in(project);
@@ -92,10 +93,12 @@ export const recall = defineOp({
       lists.push(index === 0 ? list : list.map((item) => ({ ...item, result: { ...item.result, project } })));
     }
 
-    const weak = (asked && page.from.length === 0 && lists.every(([best]) => best?.weak ?? true)) || undefined;
+    const isSure = lists.some(([best]) => best && (best.confidence ?? 0) >= 0);
+    const weak = (asked && page.from.length === 0 && !isSure) || undefined;
+    if (isSure) lists = lists.map((list) => list.filter(({ loose, confidence = 0 }) => !loose || confidence >= 0));
     const results: Result[] = [];
     for (;;) {
-      const best = lists.reduce((a, b) => (b[0] && (!a[0] || b[0].score > a[0].score) ? b : a));
+      const best = lists.reduce((a, b) => (b[0] && (!a[0] || worth(b[0]) > worth(a[0])) ? b : a));
       if (!best[0]) return { results, weak };
       const taken = results.length < size && page.take(best[0].result);
       if (!taken) {
@@ -110,6 +113,9 @@ export const recall = defineOp({
   text: ({ results, weak }) =>
     results.length === 0 ? "Nothing found." : [...(weak ? [WEAK] : []), ...results.map(resultLine)].join("\n"),
 });
+
+/** A score is partly relative to its project's best, so projects are compared by how likely each is to have an answer too. */
+const worth = ({ score, confidence = 0 }: Hit): number => score * Math.exp(confidence / SCALE);
 
 /** With the vector for each project, since two may use different models. */
 type Prepared = SearchRequest & { vectors?: Map<string, QueryVector> };

@@ -221,3 +221,15 @@ modelTest("embeds again what an older Cairn embedded without its words", async (
   expect(results[0].text).toBe("Plays the oboe");
   expect(await runOn(db, "select id from vectors where words is null")).toEqual([]);
 });
+
+modelTest("a stated fact goes before talk that has its words, and a text with every word is not doubted", async () => {
+  const agent = await actAs("agent", createSqliteFile(), { embeddings: "local", env: localModelEnv });
+  await agent.call("remember", { facts: [{ about: "User", relation: "lives_in", to: "Bristol" }] });
+  const messages = [
+    turn("musing", "User", "I might move to Leith some day. But I will not add Redis."),
+    turn("reply", "Assistant", "Leith is lovely, and a good place to live."),
+  ];
+  await agent.call("ingest", { source: "chat", messages });
+  expect((await agent.call("recall", { query: "Where do I live?" })).results[0].to).toBe("Bristol");
+  expect(await agent.call("recall", { query: "What did I say about Redis?" })).not.toHaveProperty("weak", true);
+});

@@ -111,3 +111,7 @@ export function sentenceOf(document: Document): string {
 export function meaningOf(document: Document): string {
   return document.kind === "fact" && !document.object ? document.text : sentenceOf(document);
 }
+
+export function isExtracted(document: Document): boolean {
+  return document.kind === "fact" && (document.fact.properties?.includes('"tripleType":') ?? false);
+}

@@ -37,7 +37,7 @@ export async function* chronicle(
     for (const [index, { id, score }] of batch.entries()) {
       const document = documents.get(id);
       const why = own.has(id) ? "date" : "learned then";
-      if (document && filter.passes(document)) yield { document, score, why, at: [0, start + index], weak: false };
+      if (document && filter.passes(document)) yield { document, score, why, at: [0, start + index] };
     }
   }
   const given = byId(listed);

@@ -42,13 +42,16 @@ function asksOfStranger(best: readonly ScoredCandidate[], { words }: Question): 
   );
 }
 
-export function isWeak(ranked: readonly ScoredCandidate[], { question, senses }: Model): boolean {
-  // These answer "what happened in March" by their date alone.
-  if (ranked.slice(0, LOOKED_AT).some(({ candidate }) => candidate.traits.dated === 1 || candidate.traits.phrase))
-    return false;
-  if (asksOfStranger(ranked.slice(0, LOOKED_AT), question)) return true;
+/** The log odds that an answer is there, counted from where a search is called weak. */
+export function confidenceIn(ranked: readonly ScoredCandidate[], { question, senses }: Model): number {
+  const best = ranked.slice(0, LOOKED_AT);
   const weights: Record<string, number> = fitted.answered[senses];
-  return (
-    total(Object.entries(signsOfAnswer(ranked, question)).map(([name, value]) => value * (weights[name] ?? 0))) < 0
+  const odds = total(
+    Object.entries(signsOfAnswer(ranked, question)).map(([name, value]) => value * (weights[name] ?? 0)),
   );
+  // A date alone answers "what happened in March", and no model is needed to see that a text has every word.
+  const isPlain = ({ candidate: { traits, words } }: ScoredCandidate): boolean =>
+    traits.dated === 1 || traits.phrase || words.every(Boolean);
+  if (best.some(isPlain)) return Math.max(odds, 0);
+  return asksOfStranger(best, question) ? Math.min(odds, -1) : odds;
 }

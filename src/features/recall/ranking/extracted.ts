@@ -2,15 +2,12 @@ import { groupBy } from "../../../base/lists.ts";
 import type { View } from "../../../graph/view.ts";
 import { isImplied } from "../../concepts/index.ts";
 import type { Document } from "../indexes/documents.ts";
+import { isExtracted } from "../indexes/documents.ts";
 import { bestFirst, type ScoredCandidate } from "./model.ts";
 import type { Candidate, Pool } from "./pool.ts";
 
 /** What is left of a score when a better result has said the same already. */
 const REDUNDANT_SHARE = 0.26;
-
-export function isExtracted(document: Document): boolean {
-  return document.kind === "fact" && (document.fact.properties?.includes('"tripleType":') ?? false);
-}
 
 const isConcept = (document: Document): boolean => document.kind === "entity" && isImplied(document.entity);
 

@@ -34,8 +34,10 @@ export interface Hit {
   at: [number, number];
   /** What it is best read after: the result that links to it, or the question that it answers. */
   leadIn?: string;
-  /** The same on all of a search's hits: none is likely to answer. */
-  weak?: boolean;
+  /** The same on all of a search's hits. Below 0, none is likely to answer. */
+  confidence?: number;
+  /** It is given only because nothing in its project stands out. */
+  loose?: boolean;
   /** The facts that it pairs with, and must stay above. */
   above?: number[];
 }

@@ -1,12 +1,12 @@
 import { distinct, groupBy, sum } from "../../../base/lists.ts";
 import type { View } from "../../../graph/view.ts";
+import { isExtracted } from "../indexes/documents.ts";
 import { ABOUT, namesOf } from "../indexes/labels.ts";
 import { frequencyOf, kindOf, offsetOf, readPostings } from "../indexes/postings.ts";
 import { KINDS, type Kind } from "../indexes/tables.ts";
 import { STOP_WORDS } from "../words/stop-words.ts";
 import { withoutPossessive } from "../words/terms.ts";
 import { sizeOf } from "./bm25.ts";
-import { isExtracted } from "./extracted.ts";
 import type { Model, ScoredCandidate } from "./model.ts";
 import type { Candidate, Link, Pool } from "./pool.ts";
 import type { Question } from "./question.ts";

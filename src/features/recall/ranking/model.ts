@@ -1,4 +1,5 @@
 import type { Weights } from "../../../settings/weights.ts";
+import { isExtracted } from "../indexes/documents.ts";
 import type { QueryVector } from "../vectors/index.ts";
 import { FEATURES, type Place, total } from "./features.ts";
 import fitted from "./fitted.json" with { type: "json" };
@@ -8,8 +9,10 @@ import type { Question } from "./question.ts";
 /** No set has standings, or a text that holds the whole query, so these two are not fitted. One is for each step. */
 export const STANDING_LIFT = 0.15;
 const PHRASE_LIFT = 0.3;
+/** Nor has any both facts and passages. Someone chose to state a fact, so it goes before talk that matches as well. */
+const STATED_LIFT = 1.3;
 /** A score grows e-fold with this much of the model's log odds. */
-const SCALE = 6;
+export const SCALE = 6;
 
 /**
  * "Hobbies" is far from "sings in a choir". So where nothing stands out, what is even this close in meaning is given too,
@@ -26,6 +29,7 @@ export interface ScoredCandidate {
   score: number;
   /** What it owes its place to, if it matches the question in none of words, meaning and date. */
   owedTo?: string;
+  loose?: boolean;
 }
 
 /** A linear model of the log odds that a candidate answers one question. */
@@ -64,7 +68,7 @@ export class Model {
   /** Scores what matches or stands near a match, best first. */
   rank(pool: Pool): ScoredCandidate[] {
     const hasContext = this.weights.context + this.weights.conversation > 0;
-    const scored = this.places(pool).flatMap((place): (ScoredCandidate & { loose?: boolean })[] => {
+    const scored = this.places(pool).flatMap((place): ScoredCandidate[] => {
       const { own, thread, at } = place;
       const scoring = (owedTo?: string): ScoredCandidate => ({ candidate: own, score: this.#score(place), owedTo });
       if (own.link || this.#matches(own)) return [scoring()];
@@ -111,6 +115,7 @@ export class Model {
     const standing = document.kind === "fact" ? document.fact.standing : 0;
     return (
       Math.exp(odds / SCALE) *
+      (document.kind === "fact" && !isExtracted(document) ? STATED_LIFT : 1) *
       (1 + this.weights.standing * STANDING_LIFT * standing) *
       (1 + this.weights.words * PHRASE_LIFT * Number(traits.phrase))
     );

@@ -7,7 +7,8 @@ import { isIdeograph, isUnspaced, pairsOf, stemOf, wordsOf } from "../words/term
 
 const MOST_WORDS = 64;
 /** Ways of asking, whose words mean something in other places. */
-const FRAMING = /\b(?:(?:kinds?|types?|sorts?) of|how (?:many|much|long|often)|tell me|remind me)\b/gi;
+const FRAMING =
+  /\b(?:(?:kinds?|types?|sorts?) of|how (?:many|much|long|often)|tell me|remind me|(?:say|said|tell|told|know|talk(?:ed)?) about)\b/gi;
 
 export interface QueryWord {
   /** Folded. */

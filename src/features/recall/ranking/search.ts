@@ -4,14 +4,14 @@ import type { Entity } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
 import type { Weights } from "../../../settings/weights.ts";
 import { isImplied } from "../../concepts/index.ts";
-import { loadDocuments, sentenceOf } from "../indexes/documents.ts";
+import { isExtracted, loadDocuments, sentenceOf } from "../indexes/documents.ts";
 import { explain, matchedWords } from "../presentation/why.ts";
 import { nearest, type QueryVector } from "../vectors/index.ts";
 import { askerFirst, askerOf, namingLast, ownFacts, withStoredNames } from "./asker.ts";
 import type { Scored } from "./bm25.ts";
 import { addUnderConcepts } from "./concepts.ts";
-import { isWeak } from "./doubt.ts";
-import { foldExtracted, isExtracted } from "./extracted.ts";
+import { confidenceIn } from "./doubt.ts";
+import { foldExtracted } from "./extracted.ts";
 import type { Filter, Hit } from "./filter.ts";
 import { followLinks } from "./links.ts";
 import { Model, type ScoredCandidate, STANDING_LIFT } from "./model.ts";
@@ -95,7 +95,7 @@ export async function weigh(view: View, { parsed, vector, weights }: SearchReque
 export async function* search(view: View, request: SearchRequest, filter: Filter, from: number): AsyncGenerator<Hit> {
   const { pool, model, rated, named, byWords, more, datedAlone } = await weigh(view, request, filter);
   const first = named.filter((entity) => !isImplied(entity)).flatMap(({ id }) => pool.candidates.get(id) ?? []);
-  const weak = first.length === 0 && !datedAlone && isWeak(rated, model);
+  const confidence = first.length > 0 || datedAlone ? 0 : confidenceIn(rated, model);
   const least = LEAST_WITHOUT_WORDS * (rated[0]?.score ?? 0);
   const worthy = entitiesLast(onePerMessage(rated)).filter(
     ({ candidate, score }) => !first.includes(candidate) && (score >= least || candidate.words.some(Boolean)),
@@ -113,7 +113,7 @@ export async function* search(view: View, request: SearchRequest, filter: Filter
     const { document, link } = best.candidate;
     const why = best.score === NAMED ? "its name" : explain(best, repeats.length, model);
     const leadIn = link && !link.inQuery ? sentenceOf(link.origin.document) : pool.before(document)?.traits.turn?.asks;
-    if (why) hits.push({ document, score: best.score, why, at: [0, 0], leadIn, weak });
+    if (why) hits.push({ document, score: best.score, why, at: [0, 0], leadIn, confidence, loose: best.loose });
   }
   const { past } = request.parsed;
   const paired = await withPairs(view, wantsLatest && !past ? newsFirst(hits, view.now) : hits, filter, past);
@@ -123,7 +123,7 @@ export async function* search(view: View, request: SearchRequest, filter: Filter
   for await (const found of rest(view, model.question, byWords, Math.max(SEEDS.words, from - paired.length))) {
     const [, place] = found.at;
     if (!pool.candidates.has(found.document.id) && !given.has(found.document.id) && filter.passes(found.document))
-      yield { ...found, at: [0, paired.length + place], weak };
+      yield { ...found, at: [0, paired.length + place], confidence };
   }
 }
 
