@@ -73,7 +73,7 @@ export function unknownProject(name: string, known: string[]): CairnError {
   return new CairnError("unknown_project", {
     kind: "not_found",
     message: `There is no project ${quoted(name)}. Known projects: ${some(known.map(quoted), 50) || "none"}.`,
-    fix: "Name one of those, or leave project out. To begin a new one, run `cairn project create`.",
+    fix: "Name one of those, or leave project out. Naming a project does not make it: the owner does, with `cairn project create`.",
     details: { known },
   });
 }
