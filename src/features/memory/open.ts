@@ -2,7 +2,7 @@ import { z } from "zod";
 import { byPosition, byText, distinct } from "../../base/lists.ts";
 import { count, indent, quoted, some } from "../../base/text.ts";
 import { optionalTime } from "../../base/time.ts";
-import { tagsOf } from "../../graph/entities.ts";
+import { nameKey, tagsOf } from "../../graph/entities.ts";
 import type { Graph } from "../../graph/graph.ts";
 import type { Entity, Fact } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
@@ -105,16 +105,17 @@ export const open = defineOp({
     ].join("\n") || "No names were given.",
 });
 
-/** Offers the names that have all the words of one that was not found, shortest first. */
+/** Offers the names and aliases that have all the words of one that was not found, shortest first. */
 async function suggest(name: string, graphs: Graph[], page: Page, { runtime, notice }: OpContext): Promise<void> {
   const words: string[] = name.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
   const [longest = ""] = words.toSorted((a, b) => b.length - a.length);
   if (longest.length < 2) return;
+  const fits = (other: string): boolean => words.every((word) => other.toLowerCase().includes(word));
   const found: string[] = [];
   for (const graph of graphs) {
     const entities = await graph.read(async (view) => {
       const names = await runtime.use(searchService).namesContaining(view, [longest]);
-      const fitting = [...names].filter(([, other]) => words.every((word) => other.toLowerCase().includes(word)));
+      const fitting = [...names].filter(([, other]) => fits(other));
       return view.find(
         "entities",
         "id",
@@ -122,6 +123,14 @@ async function suggest(name: string, graphs: Graph[], page: Page, { runtime, not
       );
     });
     for (const entity of entities) if (!entity.hidden) found.push(entity.name);
+    // No index has the words of aliases, which are few.
+    const aliases = await graph.read((view) =>
+      view
+        .open("aliases")
+        .where("name_key", "like", `%${nameKey(longest)}%`)
+        .execute(),
+    );
+    for (const alias of aliases) if (fits(alias.name)) found.push(alias.name);
   }
   if (found.length === 0) return;
   const closest = distinct(found).sort((a, b) => a.length - b.length || byText(a, b));
