@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Limit } from "../base/limits.ts";
+import type { Database } from "../db/database.ts";
 import type { Author, Graph } from "../graph/graph.ts";
 import type { AtMostOnce } from "./idempotency.ts";
 import type { Runtime } from "./invoke.ts";
@@ -39,6 +40,8 @@ export interface OpContext {
   atMostOnce: AtMostOnce;
   /** Sends data that is too large to be a result. */
   output(chunk: string): Promise<void>;
+  /** The store, for a write that is rolled back and must take no receipt. None for a retry, as its first try passed. */
+  forRehearsal(): Promise<Database | undefined>;
 }
 
 /** How an operation reads on the command line. Every input field also has a flag. */

@@ -107,6 +107,11 @@ export function onceOnly(db: Database, call: KeyedCall, notices: Set<string>): D
   });
 }
 
+/** Whether an earlier try of the call has written. */
+export async function isRetry(db: Database, call: KeyedCall): Promise<boolean> {
+  return (await db.write((session) => new Receipt(call, 0).earlier(session))) !== undefined;
+}
+
 export interface Outside {
   /** For recording what happened: neither the key nor a cancellation stops a write to it. */
   db: Database;

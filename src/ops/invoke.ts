@@ -14,7 +14,7 @@ import type { BackgroundWork } from "./background.ts";
 import { Cancellation } from "./cancellation.ts";
 import type { Caller, Op, OpContext, Progress } from "./define.ts";
 import { redirected } from "./elsewhere.ts";
-import { atMostOnce, onceOnly } from "./idempotency.ts";
+import { atMostOnce, isRetry, onceOnly } from "./idempotency.ts";
 import { withoutSecrets } from "./masking.ts";
 import type { Service } from "./services.ts";
 
@@ -124,6 +124,7 @@ export async function invoke(
       caller,
       fallbackProject: project === undefined && fallback && mayUse(caller, fallback) ? fallback : undefined,
       notice: (text) => notices.add(text),
+      forRehearsal: async () => (once && (await isRetry(runtime.db, once)) ? undefined : runtime.db),
       progress(step) {
         progress?.(step);
         signal?.throwIfAborted();

@@ -9,7 +9,7 @@ import { open } from "./open.ts";
 import { predicates } from "./predicates.ts";
 import { remember } from "./remember.ts";
 import { revise } from "./revise.ts";
-import { reachingShared } from "./shared-project.ts";
+import { everKnown, reachingShared } from "./shared-project.ts";
 import { status } from "./status.ts";
 import { undo } from "./undo.ts";
 
@@ -22,8 +22,8 @@ export const memory: Feature = {
     ingest,
     open,
     reachingShared(explore, { fields: ["from", "to"] }),
-    reachingShared(revise, { lists: ["edits"], fields: ["id", "name", "into"] }),
-    reachingShared(forget, { lists: ["ids", "names"], stays: "source" }),
+    reachingShared(revise, { lists: ["edits"], fields: ["id", "name", "into"], known: everKnown }),
+    reachingShared(forget, { lists: ["ids", "names"], stays: "source", known: everKnown }),
     reachingShared(history, { fields: ["about"], known: withHistory }),
     reachingShared(undo, { lists: ["changes"] }),
     status,

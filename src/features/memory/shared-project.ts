@@ -2,9 +2,11 @@
 import { distinct, groupBy } from "../../base/lists.ts";
 import { quoted } from "../../base/text.ts";
 import { withWrite } from "../../db/database.ts";
+import { nameKey } from "../../graph/entities.ts";
 import { Graph } from "../../graph/graph.ts";
 import type { View } from "../../graph/view.ts";
-import { callersNames } from "../../knowledge/entities/me.ts";
+import { callersNames, ownNames } from "../../knowledge/entities/me.ts";
+import { isSelfWord, mayBePerson, SELF_WORDS } from "../../knowledge/entities/self-words.ts";
 import type { Op, OpContext } from "../../ops/define.ts";
 import { tagOf } from "../../ops/elsewhere.ts";
 
@@ -33,6 +35,21 @@ async function idsAndEntities(view: View, references: string[]): Promise<string[
   return references.filter(
     (one) => tagOf(one) === view.project.tag || names.candidates(one, { accents: true }).length > 0,
   );
+}
+
+/** With the names that it once had, so that a call which removes a name goes to the same project when it is repeated. */
+export async function everKnown(view: View, references: string[]): Promise<string[]> {
+  const living = new Set(await idsAndEntities(view, references));
+  const gone = references.filter((one) => !living.has(one));
+  if (gone.length === 0) return references;
+  const selves = [...SELF_WORDS, ...ownNames(view)].map(nameKey);
+  const keys = [...gone.map(nameKey), ...selves];
+  const entities = await view.versions("entities").where("removed_in", ">", 0).where("name_key", "in", keys).execute();
+  const aliases = await view.versions("aliases").where("removed_in", ">", 0).where("name_key", "in", keys).execute();
+  const had = new Set([...entities.filter(({ hidden }) => !hidden), ...aliases].map((row) => row.name_key));
+  const people = entities.filter(({ hidden, type }) => !hidden && mayBePerson(type));
+  const hadSelf = [...people, ...aliases].some((row) => selves.includes(row.name_key));
+  return references.filter((one) => living.has(one) || had.has(nameKey(one)) || (hadSelf && isSelfWord(one)));
 }
 
 /** The operation, done in the fallback project for whatever only that one knows. */
@@ -86,8 +103,10 @@ const REHEARSED = Symbol("rehearsed");
 /** Fails as the call would, and keeps nothing. Each project has its own change, and neither is to be made alone. */
 async function rehearse(op: Op, input: Fields, context: OpContext): Promise<void> {
   const { scope } = context.graph;
-  const db = withWrite(scope.db, (work) =>
-    scope.db.write((session) => work(session).then(() => Promise.reject(REHEARSED))),
+  const unkeyed = await context.forRehearsal();
+  if (!unkeyed) return;
+  const db = withWrite(unkeyed, (work) =>
+    unkeyed.write((session) => work(session).then(() => Promise.reject(REHEARSED))),
   );
   await op.run(input, { ...context, graph: new Graph({ ...scope, db }), notice() {} }).catch((error: unknown) => {
     if (error !== REHEARSED) throw error;

@@ -17,7 +17,7 @@ export const isSelfName = (name: string): boolean => isSelfWord(name) || isMembe
 const isPerson = (entity: Entity): boolean => mayBePerson(entity.type);
 
 /** The names that the caller's entity can be made under. The second is for when a class has the first. */
-function ownNames(view: View, word = ""): string[] {
+export function ownNames(view: View, word = ""): string[] {
   const member = memberOf(view);
   return member === undefined ? [nounFor(word), "The user"] : [`User (${member})`, `The user (${member})`];
 }

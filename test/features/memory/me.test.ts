@@ -152,6 +152,21 @@ describe.each(databases)("on $name", ({ createDatabase }) => {
     expect(pages.flatMap(({ entities }) => entities[0].facts.map(({ text }) => text))).toEqual(texts.toReversed());
   });
 
+  test("a project that does not exist is the owner's to make", async () => {
+    const agent = await actAs("agent", await createDatabase());
+    const call = agent.call("remember", { project: "fr", facts: [{ about: "me", text: "Rows" }] });
+    await expect(call).rejects.toMatchObject({ fix: expect.stringMatching(/leave project out.*the owner does/) });
+  });
+
+  test("open suggests aliases too", async () => {
+    const agent = await actAs("agent", await createDatabase());
+    await say(agent, { about: "me", text: "My name is Nadia Okafor" });
+    for (const name of ["Nadia", "okafor"])
+      expect((await agent.call("open", { names: [name] })).notices).toEqual([
+        `For "${name}", did you mean "Nadia Okafor"?`,
+      ]);
+  });
+
   describe("in a repository", () => {
     const project = "personal";
     async function start() {
@@ -188,6 +203,27 @@ describe.each(databases)("on $name", ({ createDatabase }) => {
       const gone = await agent.call("forget", { ids: [reviews, facts[0].id], names: ["Ana", "Nobody"] });
       expect(gone).toMatchObject({ forgotten: { entities: ["Ana"], facts: 3 }, missing: ["Nobody"] });
       expect((await agent.call("history", { about: "Ana" })).changes).toHaveLength(4);
+    });
+
+    test.each([undefined, "key"])("a repeated call leaves personal's namesake alone (%s)", async (key) => {
+      const { agent } = await start();
+      const facts = ["Mira", "Oskar", "me"].map((about) => ({ about, text: "Rows" }));
+      await agent.call("remember", { facts });
+      await agent.call("remember", { project, facts: [...facts, { about: "Bo", text: "Hums" }] });
+      const twice = async (name: string, input: object) => {
+        const send = () =>
+          agent.call(name, input, { idempotencyKey: key && JSON.stringify(input) }).catch(({ code }) => code);
+        const [first, second] = [await send(), await send()];
+        expect(first.change).toBeDefined();
+        if (key) expect(second).toEqual(first);
+      };
+      await twice("forget", { names: ["mira"] });
+      await twice("forget", { names: ["me"] });
+      const rename = (name: string) => ({ action: "rename", name, newName: `${name} Berg` });
+      await twice("revise", { edits: [rename("Oskar"), rename("Bo")] });
+      await twice("forget", { names: ["Oskar", "Oskar Berg", "Bo Berg"] });
+      const { entities } = await agent.call("open", { project, names: ["Mira", "Oskar", "me", "Bo Berg"] });
+      expect(entities.map(({ name }) => name)).toEqual(["Mira", "Oskar", "User"]);
     });
 
     test("a call that fails in one project changes neither, and the stricter policy holds", async () => {
