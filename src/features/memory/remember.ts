@@ -12,7 +12,7 @@ import { findParaphrases, type Paraphrases, type PossibleParaphrase, Screen } fr
 import { searchService } from "../../knowledge/search.ts";
 import { cite } from "../../knowledge/sources/quotes.ts";
 import { changeField, changeLine, defineOp, filled, limited, type OpContext, redacted } from "../../ops/define.ts";
-import { conflictSchema, conflictsOf } from "../pairs/index.ts";
+import { type Conflict, conflictSchema, conflictsOf } from "../pairs/index.ts";
 import { redactedApart, redactedValue } from "./redacted-facts.ts";
 
 const label = filled(redacted(limited("name")));
@@ -91,10 +91,7 @@ export const remember = defineOp({
         [
           `[${id}] ${status}`,
           ended && `ended ${ended.join(", ")}`,
-          ...conflicts.map(
-            ({ id, about, text, learnedAt }) =>
-              `may outdate [${id}] ${JSON.stringify(about ? `${about}: ${text}` : text)} of ${learnedAt.slice(0, 10)}`,
-          ),
+          ...conflicts.map(conflictNote),
           ...similar
             .filter((other) => !conflicts.some(({ id }) => id === other.id))
             .map((other) => `similar to [${other.id}] ${JSON.stringify(other.text)}`),
@@ -109,11 +106,17 @@ export const remember = defineOp({
     ].join("\n"),
 });
 
+function conflictNote({ id, about, text, learnedAt, validFrom }: Conflict): string {
+  // A relation's text begins with its subject already.
+  const said = about && !text.startsWith(`${about} -`) ? `${about}: ${text}` : text;
+  return `may outdate [${id}] ${JSON.stringify(said)} ${validFrom ? `from ${validFrom}` : `saved ${learnedAt.slice(0, 10)}`}`;
+}
+
 function howToSettle(facts: z.output<typeof outcome>[]): string[] {
   const pairs = facts.flatMap(({ id, conflicts = [] }) =>
     conflicts.map((older) => {
       const [end, coexist] = [
-        { action: "end", id: older.id },
+        { action: "end", id: older.id, validUntil: older.endAt },
         { action: "coexist", id: older.id, with: id },
       ];
       return `  ${JSON.stringify(end)} if it no longer holds, or ${JSON.stringify(coexist)} if both are true`;

@@ -9,7 +9,11 @@ export const pairsFound: Derived = {
       const { session, project } = audit.view;
       const pairs = session.sql.selectFrom("fact_pairs").selectAll().where("project_id", "=", project.id);
       const unborn = pairs.where((eb) =>
-        eb.or((["older_id", "newer_id", "found_at"] as const).map((column) => eb(column, ">", project.counter))),
+        eb.or(
+          (["older_id", "newer_id", "older_learned_in", "newer_learned_in"] as const).map((column) =>
+            eb(column, ">", project.counter),
+          ),
+        ),
       );
       await audit.compare("fact_pairs", ["older_id", "newer_id"], [], await unborn.execute());
       const progress = session.sql.selectFrom("pair_progress").selectAll().where("project_id", "=", project.id);

@@ -3,6 +3,7 @@ import { endOf, singleValuedIn, startOf } from "../../graph/facts.ts";
 import { changesById } from "../../graph/journal.ts";
 import type { Fact } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
+import { selvesAmong } from "../../knowledge/entities/me.ts";
 import { hasOneHolder, saysChange } from "../../knowledge/pairs/cues.ts";
 import type { PairRow } from "../../knowledge/pairs/tables.ts";
 import { type Indexer, relatedTo } from "../recall/index.ts";
@@ -44,9 +45,13 @@ export async function candidatesFor(
     alike.filter(({ known }) => known.document.fact.learned_in === change).length +
       Number(change === fact.learned_in) >=
     LIST;
+  const selves = await selvesAmong(view, [related.document.entity, ...all.map(({ known }) => known.document.entity)]);
   const candidates = all.filter((one) => {
     const other = one.known.document.fact;
     if (other.id > fact.id || !isStatement(other) || other.key === fact.key) return false;
+    // What teammates say of themselves is about two people, though a role can pass from one to the other.
+    const isHandedOn = samePredicate(one) && sameObject(one);
+    if (!sameSubject(one) && selves.has(fact.subject_id) && selves.has(other.subject_id) && !isHandedOn) return false;
     // The timeline has already ended whatever such a value replaces.
     if (samePredicate(one) && singleValuedIn(view.project)(fact)) return false;
     if (samePredicate(one) && !sameSubject(one) && !(sameObject(one) && hasOneHolder(one.fresh.predicate ?? "")))
@@ -77,16 +82,27 @@ export async function compare(view: View, fact: Fact, indexer?: Indexer): Promis
   for (const { other, likelihood } of likely) {
     if (pairs.length === MOST) break;
     if ((await saidTogether(view, fact, other)) || (await isCourseOrSkill(view, fact, other))) continue;
-    const isLateNews = fact.valid_from !== null && startOf(fact) < startOf(other) && startOf(fact) <= view.now;
+    const [older, newer] = (await isLateNews(view, fact, other)) ? [fact, other] : [other, fact];
     pairs.push({
       project_id: view.project.id,
-      older_id: isLateNews ? fact.id : other.id,
-      newer_id: isLateNews ? other.id : fact.id,
+      older_id: older.id,
+      newer_id: newer.id,
+      older_learned_in: older.learned_in,
+      newer_learned_in: newer.learned_in,
       likelihood: Math.round(likelihood * 1000),
-      found_at: view.project.counter,
     });
   }
   return pairs;
+}
+
+/** Whether a fact is older than one stored before it: by its start, or as an import of what the other says has changed. */
+async function isLateNews(view: View, fact: Fact, other: Fact): Promise<boolean> {
+  if (fact.valid_from !== null) return startOf(fact) < startOf(other) && startOf(fact) <= view.now;
+  // Within one file, the order of the facts counts.
+  if (fact.learned_in === other.learned_in || saysChange(fact.text ?? "") || !saysChange(other.text ?? ""))
+    return false;
+  const [change] = await changesById(view, [fact.learned_in]);
+  return change?.operation === "import";
 }
 
 /** Whoever states two facts in one breath means both, unless their dates or words say otherwise. An import is no breath. */

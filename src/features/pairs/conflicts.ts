@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { asCairnError } from "../../base/errors.ts";
-import { append } from "../../base/lists.ts";
+import { append, byId } from "../../base/lists.ts";
 import { excerpt } from "../../base/text.ts";
 import type { Fact } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import { sentence, showFacts } from "../../knowledge/facts/present.ts";
+import { handoverOf } from "../../knowledge/pairs/settle.ts";
 import type { OpContext } from "../../ops/define.ts";
 import { embedBriefly, indexerService } from "../recall/index.ts";
 import { findPairs } from "./find.ts";
@@ -17,6 +18,8 @@ export const conflictSchema = z.object({
   id: z.string(),
   text: z.string(),
   learnedAt: z.string(),
+  validFrom: z.string().optional(),
+  endAt: z.string().optional().describe("If it was replaced, the validUntil to end it with"),
   about: z.string().optional().describe("Set if it is about another entity"),
 });
 export type Conflict = z.output<typeof conflictSchema>;
@@ -45,12 +48,16 @@ export async function conflictsOf(ids: string[], context: OpContext): Promise<Ma
         pairs.flatMap((pair) => [pair.older_id, pair.newer_id]),
       );
       const shown = new Map((await showFacts(view, facts)).map((fact) => [view.parseId("fact", fact.id), fact]));
+      const stored = byId(facts);
       for (const pair of pairs) {
         const [older, newer] = [shown.get(pair.older_id), shown.get(pair.newer_id)];
-        if (!older || !newer) continue;
-        const { id, learnedAt, about } = older;
+        const [was, is] = [stored.get(pair.older_id), stored.get(pair.newer_id)];
+        if (!older || !newer || !was || !is) continue;
+        const { id, learnedAt, validFrom } = older;
+        const endAt = handoverOf(view, { older: was, newer: is });
+        const about = older.about === newer.about ? undefined : older.about;
         const text = excerpt(older.text ?? sentence(older), SHOWN_LENGTH);
-        append(conflicts, newer.id, { id, text, learnedAt, about: about === newer.about ? undefined : about });
+        append(conflicts, newer.id, { id, text, learnedAt, validFrom, endAt, about });
       }
     });
   } catch (cause) {

@@ -32,7 +32,7 @@ export async function findPairs(
     // What was said of a fact before it was corrected is asked again.
     const rows = await pairRows(view, "older_id", idsOf(facts));
     const learned = byId(facts);
-    const stale = rows.filter((row) => (learned.get(row.older_id)?.learned_in ?? 0) > row.found_at);
+    const stale = rows.filter((row) => learned.get(row.older_id)?.learned_in !== row.older_learned_in);
     return { facts, method, key: cacheKeyOf(view.project), again: stale.map((row) => row.newer_id) };
   });
   if (!start || start.facts.length === 0) return undefined;

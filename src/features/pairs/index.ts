@@ -8,7 +8,8 @@ export { type Conflict, conflictSchema, conflictsOf } from "./conflicts.ts";
 
 const ddl = `
   CREATE TABLE fact_pairs (project_id INTEGER NOT NULL, older_id INTEGER NOT NULL, newer_id INTEGER NOT NULL,
-    likelihood INTEGER NOT NULL, found_at INTEGER NOT NULL, PRIMARY KEY (project_id, older_id, newer_id)) WITHOUT ROWID;
+    older_learned_in INTEGER NOT NULL, newer_learned_in INTEGER NOT NULL, likelihood INTEGER NOT NULL,
+    PRIMARY KEY (project_id, older_id, newer_id, older_learned_in, newer_learned_in)) WITHOUT ROWID;
   CREATE INDEX fact_pairs_by_newer ON fact_pairs (project_id, newer_id);
   CREATE TABLE pair_progress (project_id INTEGER NOT NULL, method TEXT NOT NULL, added_in INTEGER NOT NULL,
     fact_id INTEGER NOT NULL, PRIMARY KEY (project_id, method));

@@ -38,7 +38,13 @@ export async function noteCompared(view: View, method: Method, facts: readonly F
   await view.session.insert("pair_progress", [row], ["project_id", "method"]);
 }
 
-/** A pair stays once it is raised, since someone may have been told of it. Found again, it is up to date again. */
+/** A pair stays once it is raised, since someone may have been told of it. */
 export function savePairs({ session }: View, pairs: PairRow[]): Promise<void> {
-  return session.insert("fact_pairs", pairs, ["project_id", "older_id", "newer_id"]);
+  return session.insert("fact_pairs", pairs, [
+    "project_id",
+    "older_id",
+    "newer_id",
+    "older_learned_in",
+    "newer_learned_in",
+  ]);
 }

@@ -5,14 +5,17 @@ import type { Writer } from "../../graph/writer.ts";
 import { requireFact } from "../facts/lookup.ts";
 import { coexisting, type Pair } from "./unsettled.ts";
 
-/** The two edits of `revise` that settle a pair. The older ends where the newer begins, if that is known. */
+/** Where the older ends if it was replaced: where the newer begins, if that is known and comes after its own start. */
+export function handoverOf({ now }: View, { older, newer }: Pair): string | undefined {
+  return startOf(older) <= now && startOf(newer) > startOf(older) ? (newer.valid_from ?? undefined) : undefined;
+}
+
+/** The two edits of `revise` that settle a pair. */
 export function answersTo(view: View, { older, newer }: Pair): Record<"replaced" | "bothTrue", Record<string, string>> {
   const id = view.publicId("fact", older.id);
-  const handover = newer.valid_from !== null &&
-    startOf(older) <= view.now &&
-    startOf(newer) > startOf(older) && { validUntil: newer.valid_from };
+  const validUntil = handoverOf(view, { older, newer });
   return {
-    replaced: { action: "end", id, ...handover },
+    replaced: { action: "end", id, ...(validUntil && { validUntil }) },
     bothTrue: { action: "coexist", id, with: view.publicId("fact", newer.id) },
   };
 }

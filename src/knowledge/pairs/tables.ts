@@ -9,12 +9,13 @@ const pairs = defineTable({
     project_id: integer(),
     older_id: integer(),
     newer_id: integer(),
+    /** The changes that gave the two the wording that was compared. The guess says nothing of any other. */
+    older_learned_in: integer(),
+    newer_learned_in: integer(),
     /** In thousandths. */
     likelihood: integer(),
-    /** The project's counter when the two were read. It says nothing of a fact that was corrected after that. */
-    found_at: integer(),
   },
-  key: ["project_id", "older_id", "newer_id"],
+  key: ["project_id", "older_id", "newer_id", "older_learned_in", "newer_learned_in"],
   withoutRowid: true,
   indexes: { fact_pairs_by_newer: "(project_id, newer_id)" },
 });

@@ -44,9 +44,9 @@ async function standing(view: View, rows: PairRow[]): Promise<Pair[]> {
   const coexist = await coexisting(view, distinct(rows.map((row) => row.older_id)));
   return rows
     .sort((a, b) => b.likelihood - a.likelihood || b.newer_id - a.newer_id || b.older_id - a.older_id)
-    .flatMap(({ older_id, newer_id, found_at }) => {
+    .flatMap(({ older_id, newer_id, older_learned_in, newer_learned_in }) => {
       const [older, newer] = [facts.get(older_id), facts.get(newer_id)];
-      if (!older || !newer || Math.max(older.learned_in, newer.learned_in) > found_at) return [];
+      if (older?.learned_in !== older_learned_in || newer?.learned_in !== newer_learned_in) return [];
       return coexist(older_id, newer_id) ? [] : { older, newer };
     });
 }
@@ -101,9 +101,9 @@ export async function chainsOf(view: View, facts: readonly Fact[], next = newerO
 }
 
 /** The same items, but what outdates one is moved up to just above it, unless it came earlier anyway. */
-export function newerFirst<T extends { id: string; outdatedBy?: string }>(items: readonly T[]): T[] {
+export function newerFirst<T extends { id: string | number; outdatedBy?: string | number }>(items: readonly T[]): T[] {
   const waiting = new Map(items.map((item) => [item.id, item]));
-  const withNewer = (id = ""): T[] => {
+  const withNewer = (id: string | number = ""): T[] => {
     const item = waiting.get(id);
     waiting.delete(id);
     return item ? [...withNewer(item.outdatedBy), item] : [];

@@ -183,6 +183,74 @@ describe.each(databases)("facts that may be outdated, on $name", ({ createDataba
     expect((await owner.call("inbox")).pairs).toMatchObject([{ older: { text: lease[0] }, newer: { text: lease[1] } }]);
   });
 
+  const home = (city: string, validFrom?: string) => ({ about: "Mira", text: `Lives in ${city}`, validFrom });
+
+  test("the suggested end is the day the newer began, and the older is given with its start", async () => {
+    const server = await connect({ db: await createDatabase() });
+    const boss = (about: string, validFrom: string) => ({ about, relation: "manages", to: "Mira", validFrom });
+    const [old] = await tell(server, boss("Priya", "2019"));
+    const reply = textOf(await server.result("remember", { facts: [boss("Oskar", "2025-03")] }));
+    expect(reply).toContain(`may outdate [${old.id}] "Priya -manages-> Mira" from 2019`);
+    expect(JSON.parse(reply.match(/\{.*?\}/)[0])).toEqual({ action: "end", id: old.id, validUntil: "2025-03" });
+  });
+
+  test("one teammate's own fact does not outdate another's", async () => {
+    const { agent } = await start();
+    const moved = (about: string) => ({ about, text: "Moved from Dublin to Berlin" });
+    const [old, other, own] = await tell(
+      agent,
+      { about: "User (alice)", text: "Lives in Dublin" },
+      moved("User (bob)"),
+      moved("User (alice)"),
+    );
+    expect(other.conflicts).toBeUndefined();
+    expect(own.conflicts).toMatchObject([{ id: old.id }]);
+  });
+
+  test("a pair goes when the correction that made it is undone", async () => {
+    const { agent } = await start();
+    const [old, tea] = await tell(agent, home("Dublin"), { about: "Mira", text: "Likes oolong" });
+    const mark = async () => (await factsOf(agent, "Mira")).find(({ id }) => id === old.id).outdatedBy;
+    const { change } = await agent.call("revise", {
+      edits: [{ action: "correct", id: tea.id, text: "Now lives in Berlin" }],
+    });
+    await agent.call("index");
+    expect(await mark()).toBe(tea.id);
+    await agent.call("undo", { changes: [change] });
+    expect(await mark()).toBeUndefined();
+  });
+
+  test("an import of how things were does not outdate the news of a change", async () => {
+    const { owner } = await start();
+    const [current] = await tell(owner, { about: "Ledger", text: "Now runs on port 9090" });
+    await owner.call("import", { file: fileOf(memoryJsonl([entity("Ledger", ["Runs on port 8080"])])) });
+    await owner.call("index");
+    const ports = (await factsOf(owner, "Ledger")).filter(({ text }) => text.includes("port"));
+    expect(ports.map(({ outdatedBy }) => outdatedBy)).toEqual([undefined, current.id]);
+  });
+
+  test.each(["", "today"])("late news of the past comes after the present, for the query '%s'", async (query) => {
+    const { agent } = await start();
+    const [now, then] = await tell(agent, home("Berlin", "2025"), home("Dublin", "2019"));
+    const all = (await agent.pages("recall", { query, limit: 1 })).flatMap(({ results }) => results);
+    expect(marks(all.filter(({ id }) => [now.id, then.id].includes(id)))).toEqual([
+      [now.id, undefined],
+      [then.id, now.id],
+    ]);
+    expect(all).toHaveLength(BACKGROUND.length + 2);
+  });
+
+  test("far down a search, the newer is still brought along, once", async () => {
+    const { agent } = await start();
+    await remember(agent, ...range(70).map((at) => ({ about: `Crate ${at}`, text: "Marked 9100" })));
+    const [old, fresh] = await tell(agent, port(9100), port(9200));
+    const all = (await agent.pages("recall", { query: "9100", limit: 71 })).flatMap(({ results }) => results);
+    expect(marks(all.slice(70))).toEqual([
+      [fresh.id, undefined],
+      [old.id, fresh.id],
+    ]);
+  });
+
   test("a server finds the pairs in what a profile wrote", async () => {
     const { db, agent } = await start();
     const profile = await connect({ db, args: ["--profile", "memory", "--project", "personal"] });

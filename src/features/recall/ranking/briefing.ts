@@ -6,15 +6,17 @@ import { loadDocuments } from "../indexes/documents.ts";
 import type { Kind } from "../indexes/tables.ts";
 import { longBodies } from "../presentation/bodies.ts";
 import { type Filter, type FilterRequest, type Hit, NARROW } from "./filter.ts";
-import { challengers } from "./outdated.ts";
+import { type Moved, movedInBriefing } from "./outdated.ts";
 
 const BATCH = 100;
+/** The lengths that `chainsOf` gives. */
+const DEPTHS = [1, 2, 3];
 
 interface BriefingPart {
   kind: Kind;
   why: string;
-  /** Its facts are left out of their own parts. */
-  lifts?: boolean;
+  /** The moved facts that it takes. They are left out of every other part. */
+  takes?: number[];
   /** Absent if the request does not call for this part. */
   rows?: Rows<"facts"> | Rows<"entities"> | Rows<"passages">;
 }
@@ -22,7 +24,7 @@ interface BriefingPart {
 /** Unless the request says otherwise, an entity that has facts is known through them, and passages and concepts are left to searches. */
 function stagesOf(
   view: View,
-  lifted: Map<number, number>,
+  { lifted, lowered }: Moved,
   { asOf, kinds = [], during, source, ended }: FilterRequest,
 ): BriefingPart[] {
   const facts = view.open("facts").where(asOf === undefined ? unendedAt(view.now) : holdingAt(asOf));
@@ -34,18 +36,34 @@ function stagesOf(
   const bare = entities.where(({ not, exists, and }) =>
     and([not(exists(factsAt("subject_id"))), not(exists(factsAt("object_id"))), not(exists(records))]),
   );
-  const ahead = (standing: number): BriefingPart => ({
+  const taking = (why: string, rows: Rows<"facts">, takes: number[]): BriefingPart => ({
     kind: "fact",
-    why: `may outdate a ${STANDINGS[standing]} fact`,
-    rows: facts.where("id", "in", [0, ...[...lifted.keys()].filter((id) => lifted.get(id) === standing)]),
-    lifts: true,
+    why,
+    rows: takes.length > 0 ? rows.where("id", "in", takes) : undefined,
+    takes,
   });
+  const ahead = (standing: number): BriefingPart =>
+    taking(
+      `may outdate a ${STANDINGS[standing]} fact`,
+      facts,
+      [...lifted.keys()].filter((id) => lifted.get(id) === standing),
+    );
+  const inOrder = (why: string, rows: Rows<"facts">): BriefingPart[] => [
+    { kind: "fact", why, rows },
+    ...DEPTHS.map((depth) =>
+      taking(
+        why,
+        rows,
+        [...lowered.keys()].filter((id) => lowered.get(id) === depth && !lifted.has(id)),
+      ),
+    ),
+  ];
   return [
     ahead(PINNED),
-    { kind: "fact", why: "pinned", rows: reviewed.where("standing", "=", 2) },
+    ...inOrder("pinned", reviewed.where("standing", "=", 2)),
     ahead(KEPT),
-    { kind: "fact", why: "kept", rows: reviewed.where("standing", "=", 1) },
-    { kind: "fact", why: "recent", rows: facts.where("standing", "=", 0) },
+    ...inOrder("kept", reviewed.where("standing", "=", 1)),
+    ...inOrder("recent", facts.where("standing", "=", 0)),
     { kind: "entity", why: "recent", rows: kinds.length > 0 ? entities : bare },
     {
       kind: "passage",
@@ -67,8 +85,9 @@ export async function* briefing(
   filter: Filter,
   [first, newest]: [number, number],
 ): AsyncGenerator<Hit> {
-  const lifted = await challengers(view);
-  for (const [index, { kind, why, rows, lifts }] of stagesOf(view, lifted, wanted).entries()) {
+  const moved = await movedInBriefing(view);
+  const isMoved = (id: number): boolean => moved.lifted.has(id) || moved.lowered.has(id);
+  for (const [index, { kind, why, rows, takes }] of stagesOf(view, moved, wanted).entries()) {
     if (index < first || !rows || !filter.kinds.includes(kind)) continue;
     let query = (rows as Rows<"facts">).clearSelect().select("id").orderBy("id", "desc").limit(BATCH);
     if (filter.ids && filter.ids.size <= NARROW) query = query.where("id", "in", [...filter.ids]);
@@ -83,7 +102,7 @@ export async function* briefing(
       const bodies = await longBodies(view, why === "pinned" ? [] : documents.values());
       for (const { id } of batch) {
         const document = documents.get(id);
-        if (document && !bodies.has(id) && (lifts || !lifted.has(id)) && filter.passes(document))
+        if (document && !bodies.has(id) && (takes || !isMoved(id)) && filter.passes(document))
           yield { document, score: -index, why, at: [index, id] };
         below = id;
       }

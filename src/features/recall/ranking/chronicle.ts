@@ -6,6 +6,7 @@ import { loadDocuments } from "../indexes/documents.ts";
 import { datedIn, learnedIn } from "./dated.ts";
 import type { NamedPeriod } from "./dates.ts";
 import type { Filter, Hit } from "./filter.ts";
+import { inPairOrder } from "./outdated.ts";
 import { NAMED, type SearchRequest, search } from "./search.ts";
 
 const BATCH = 100;
@@ -27,10 +28,11 @@ export async function* chronicle(
   const now = onClock(view.now);
   const learned = await learnedIn(view, period, ["fact", "passage"]);
   const own = byId(await datedIn(view, period));
-  const listed = [...own.values(), ...learned.filter(({ id }) => !own.has(id))]
+  const nearest = [...own.values(), ...learned.filter(({ id }) => !own.has(id))]
     .filter(({ id, kind }) => filter.kinds.includes(kind) && filter.ids?.has(id) !== false)
     .map((item) => ({ ...item, score: NAMED / 2 + 1 / (1 + Math.abs(item.at - now) / 3600e3) }))
     .sort((a, b) => Math.abs(a.at - now) - Math.abs(b.at - now) || b.id - a.id);
+  const listed = await inPairOrder(view, nearest);
   for (let start = from; start < listed.length; start += BATCH) {
     const batch = listed.slice(start, start + BATCH);
     const documents = await loadDocuments(view, batch);

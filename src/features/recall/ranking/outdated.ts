@@ -1,14 +1,15 @@
-import { idsOf } from "../../../base/lists.ts";
+import { distinct, idsOf } from "../../../base/lists.ts";
 import { head } from "../../../base/text.ts";
 import { holdsAt, startOf } from "../../../graph/facts.ts";
 import type { Fact } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
 import { saysChange, saysDone } from "../../../knowledge/pairs/cues.ts";
-import { chainsOf, newerOf, olderOf } from "../../../knowledge/pairs/unsettled.ts";
+import { chainsOf, newerFirst, newerOf, olderOf, pairRows } from "../../../knowledge/pairs/unsettled.ts";
 import { toDocuments } from "../indexes/documents.ts";
 import type { Filter, Hit } from "./filter.ts";
 
 const MOST_CHALLENGED = 200;
+const MOST_ORDERED = 5000;
 /** News goes first among this many of the best, if it has this share of the other's score. */
 const NEWS = { among: 5, score: 0.7 };
 
@@ -51,8 +52,15 @@ export function keepingPairs<T extends Hit>(chosen: readonly T[], all: readonly 
   return [...placed.values()];
 }
 
-/** The facts that may outdate one of higher standing, by the highest such standing. A briefing gives them ahead of it. */
-export async function challengers(view: View): Promise<Map<number, number>> {
+/** The facts that a briefing, which goes by standing and then by id, must move to give the newer of a pair first. */
+export interface Moved {
+  /** Those that may outdate one of higher standing, by the highest such standing. They go ahead of it. */
+  lifted: Map<number, number>;
+  /** Those stored after what may outdate them, and their own forerunners, by how many lie ahead of each. */
+  lowered: Map<number, number>;
+}
+
+export async function movedInBriefing(view: View): Promise<Moved> {
   const rows = await view.session.sql
     .selectFrom("fact_pairs as p")
     .innerJoin("facts as o", (join) => join.onRef("o.project_id", "=", "p.project_id").onRef("o.id", "=", "p.older_id"))
@@ -61,7 +69,7 @@ export async function challengers(view: View): Promise<Map<number, number>> {
     .where("p.project_id", "=", view.project.id)
     .where("o.removed_in", "is", null)
     .where("n.removed_in", "is", null)
-    .whereRef("n.standing", "<", "o.standing")
+    .where((eb) => eb.or([eb("n.standing", "<", eb.ref("o.standing")), eb("n.id", "<", eb.ref("o.id"))]))
     .orderBy("p.newer_id", "desc")
     .limit(MOST_CHALLENGED)
     .execute();
@@ -69,7 +77,11 @@ export async function challengers(view: View): Promise<Map<number, number>> {
   const standings = new Map<number, number>();
   for (const { id, standing } of rows.sort((a, b) => a.standing - b.standing))
     for (const newer of chains.get(id) ?? []) if (newer.standing < standing) standings.set(newer.id, standing);
-  return standings;
+  const late = rows.filter(({ id, standing }) =>
+    chains.get(id)?.some((newer) => newer.id < id && newer.standing === standing),
+  );
+  const behind = await chainsOf(view, [...late, ...[...(await chainsOf(view, late, olderOf)).values()].flat()]);
+  return { lifted: standings, lowered: new Map([...behind].map(([id, chain]) => [id, chain.length])) };
 }
 
 /**
@@ -97,6 +109,15 @@ function isNews({ text, valid_from }: Fact): boolean {
 function mayFollow(fact: Fact, other: Fact | undefined): boolean {
   if (!other || other.learned_in >= fact.learned_in || other.standing > fact.standing) return false;
   return fact.valid_from === null || startOf(fact) >= startOf(other);
+}
+
+/** The same items, but a fact is below what may outdate it, if that is among them. The scores keep their order. */
+export async function inPairOrder<T extends { id: number; score: number }>(view: View, items: T[]): Promise<T[]> {
+  const rows = await pairRows(view, "older_id", idsOf(items.slice(0, MOST_ORDERED)));
+  const newer = await newerOf(view, await view.find("facts", "id", distinct(rows.map((row) => row.older_id))));
+  if (newer.size === 0) return items;
+  const ordered = newerFirst(items.map((item) => ({ ...item, outdatedBy: newer.get(item.id)?.id })));
+  return ordered.map((item, at) => ({ ...item, score: items[at]?.score ?? 0 }));
 }
 
 const factOf = ({ document }: Hit): Fact | undefined => (document.kind === "fact" ? document.fact : undefined);

@@ -120,10 +120,15 @@ export async function* search(view: View, request: SearchRequest, filter: Filter
   for (const [rank, hit] of paired.entries()) if (rank >= from) yield { ...hit, at: [0, rank] };
   const given = new Set(paired.map(({ document }) => document.id));
   if (!more) return;
-  for await (const found of rest(view, model.question, byWords, Math.max(SEEDS.words, from - paired.length))) {
-    const [, place] = found.at;
-    if (!pool.candidates.has(found.document.id) && !given.has(found.document.id) && filter.passes(found.document))
-      yield { ...found, at: [0, paired.length + place], confidence };
+  // Every page walks the rest from its start, as a fact that was brought along on an earlier one must not come again.
+  for await (const batch of rest(view, model.question, byWords)) {
+    const found = batch.filter(({ document }) => !pool.candidates.has(document.id) && filter.passes(document));
+    for (const hit of await withPairs(view, found, filter, past)) {
+      if (given.has(hit.document.id)) continue;
+      const rank = given.size;
+      given.add(hit.document.id);
+      if (rank >= from) yield { ...hit, at: [0, rank], confidence };
+    }
   }
 }
 
@@ -134,25 +139,20 @@ function entitiesLast(rated: ScoredCandidate[]): ScoredCandidate[] {
   return [...rated.filter((item) => !isBare(item)), ...rated.filter(isBare)];
 }
 
-async function* rest(
-  view: View,
-  question: Question,
-  byWords: (most: number) => Scored[],
-  from: number,
-): AsyncGenerator<Hit> {
+async function* rest(view: View, question: Question, byWords: (most: number) => Scored[]): AsyncGenerator<Hit[]> {
   let ranked: Scored[] = [];
-  for (let start = from, size = 50, asked = 0; ; start += size, size = Math.min(size * 2, 1000)) {
+  for (let start = SEEDS.words, size = 50, asked = 0; ; start += size, size = Math.min(size * 2, 1000)) {
     if (start + size > asked) {
       asked = (start + size) * 4;
       ranked = byWords(asked);
     }
     const batch = ranked.slice(start, start + size);
     const documents = await loadDocuments(view, batch);
-    for (const [index, { id }] of batch.entries()) {
+    yield batch.flatMap(({ id }): Hit | [] => {
       const document = documents.get(id);
       const why = document && matchedWords(document, question);
-      if (why) yield { document, score: 0, why, at: [0, start + index] };
-    }
+      return why ? { document, score: 0, why, at: [0, 0] } : [];
+    });
     if (batch.length < size) return;
   }
 }
