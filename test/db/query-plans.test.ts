@@ -65,8 +65,14 @@ test("everyday calls on a new SQLite file seek their rows, and never read throug
   expect(steps.length).toBeGreaterThan(50);
   const sweeping = /^SCAN (?!substrings|CONSTANT ROW)|\(project_id=\?\)|block=\?\)|\(project_id=\? AND \w+[<>]\?/;
   // This one reads a single row, at the end of the key.
-  const latestChange = /^select "at" from "changes" where "project_id" = \? order by "id" desc limit/;
-  expect(
-    steps.filter(({ detail, sql }) => !latestChange.test(sql) && sweeping.test(detail) && !SMALL.test(detail)),
-  ).toEqual([]);
+  const latestChange = /^select "id", "at" from "changes" where "project_id" = \? order by "id" desc limit/;
+  // This one reads at most 96 texts from a place in the key, to tell the project's languages.
+  const sample =
+    /^select "id" from "documents" where "project_id" = \? and "id" > \? and "kind" != \? order by "id" limit/;
+  // This one reads the aliases that begin with one word.
+  const firstName = /^SEARCH aliases USING INDEX aliases_by_name_key \(project_id=\? AND name_key>\? AND name_key<\?\)/;
+  const unbounded = steps.filter(
+    ({ detail, sql }) => !latestChange.test(sql) && !sample.test(sql) && !firstName.test(detail),
+  );
+  expect(unbounded.filter(({ detail }) => sweeping.test(detail) && !SMALL.test(detail))).toEqual([]);
 });

@@ -75,11 +75,13 @@ async function byFirstName(view: View, { words }: ParsedQuestion): Promise<Alias
   const names = words.filter(({ namelike }) => namelike).map(({ word }) => withoutPossessive(word));
   const taken = new Set((await view.find("entities", "name_key", names)).map((entity) => entity.name_key));
   const free = names.filter((name) => !taken.has(name) && /^\p{L}+$/u.test(name));
-  if (free.length === 0) return [];
-  return view
-    .open("aliases")
-    .where((eb) => eb.or(free.map((name) => eb("name_key", "like", `${name} %`))))
-    .execute();
+  const aliases: Alias[] = [];
+  // "!" is the character after the space.
+  for (const name of free)
+    aliases.push(
+      ...(await view.open("aliases").where("name_key", ">", `${name} `).where("name_key", "<", `${name}!`).execute()),
+    );
+  return aliases;
 }
 
 /** The entity, and the fact that gives its name, have all of that name, but are seldom what a query with it is after. */
