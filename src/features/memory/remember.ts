@@ -25,7 +25,7 @@ const item = z.object({
   relation: label.optional().describe("Such as works_at. A new lives_in may end the old"),
   to: filled().optional().describe("Name at the other end of the relation"),
   toType: label.optional().describe("Type of that other end"),
-  validFrom: z.string().optional().describe("ISO date when it became true"),
+  validFrom: z.string().optional().describe("ISO date it became true, or is planned for"),
   validUntil: z.string().optional().describe("ISO date when it stopped being true"),
   replaces: z.string().optional().describe("Id of a fact that this one ends"),
   quote: filled(redacted(limited("quote")))

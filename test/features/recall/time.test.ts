@@ -123,6 +123,24 @@ describe.each(databases)("time in recall on $name", ({ createDatabase }) => {
     expect(await texts("flies", { asOf: "2025-06-01" })).toEqual([]);
   });
 
+  test("what lies ahead is found by the times in texts, and not by the words of the question", async () => {
+    const { texts, remember } = await start("2025-01-08T10:00:00Z");
+    const tell = (...said: string[]) => remember(...said.map((text) => ({ about: "Mira", text })));
+    await tell("Sees the vet next week");
+    vi.setSystemTime(NOW);
+    const [dentist, exam, move] = [
+      "Has a dentist appointment on 24 June 2025",
+      "Exam on 2025-09-02",
+      "Moves next week",
+    ];
+    await tell("Gave up coffee", "Flew to Lisbon for a week", "Lives next to the park", "Ran a race on 3 May 2025");
+    await tell(exam, dentist, move);
+
+    expect(await texts("What is coming up?")).toEqual([dentist, exam]);
+    expect(await texts("What do I have next week?")).toEqual([dentist, move]);
+    expect(await texts("Is an exam coming up?")).toEqual([exam]);
+  });
+
   test("a question about the past reaches the fact of that time, and one about the present does not", async () => {
     const { call, recall, remember } = await start();
     const sam = (relation: string, to: string, validFrom: string, validUntil?: string) =>

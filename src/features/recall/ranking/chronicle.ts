@@ -7,6 +7,7 @@ import { datedIn, learnedIn } from "./dated.ts";
 import type { NamedPeriod } from "./dates.ts";
 import type { Filter, Hit } from "./filter.ts";
 import { inPairOrder } from "./outdated.ts";
+import { datedByText, looksAhead, MOST_PARSED } from "./plans.ts";
 import { NAMED, type SearchRequest, search } from "./search.ts";
 
 const BATCH = 100;
@@ -27,7 +28,7 @@ export async function* chronicle(
 ): AsyncGenerator<Hit> {
   const now = onClock(view.now);
   const learned = await learnedIn(view, period, ["fact", "passage"]);
-  const own = byId(await datedIn(view, period));
+  const own = byId([...(await datedIn(view, period)), ...(await datedByText(view, period))]);
   const nearest = [...own.values(), ...learned.filter(({ id }) => !own.has(id))]
     .filter(({ id, kind }) => filter.kinds.includes(kind) && filter.ids?.has(id) !== false)
     .map((item) => ({ ...item, score: NAMED / 2 + 1 / (1 + Math.abs(item.at - now) / 3600e3) }))
@@ -45,7 +46,11 @@ export async function* chronicle(
   const given = byId(listed);
   for await (const hit of search(view, request, filter, Math.max(0, from - listed.length))) {
     // A plan often has its time only in its words, and in other words than the question's.
-    const bears = period.from > now || foldAccents(hit.document.text).includes(foldAccents(period.text));
+    if (period.from > now && hit.at[1] >= MOST_PARSED) return;
+    const bears =
+      period.from > now
+        ? await looksAhead(view, hit.document, period)
+        : foldAccents(hit.document.text).includes(foldAccents(period.text));
     if (bears && hit.document.kind !== "entity" && !given.has(hit.document.id))
       yield { ...hit, at: [0, listed.length + hit.at[1]] };
   }

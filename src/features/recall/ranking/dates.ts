@@ -29,6 +29,8 @@ export interface NamedPeriod extends Stretch {
   yearly: boolean;
   /** The query asks for whatever there is of this time, and has no other subject. */
   alone?: boolean;
+  /** It is counted from now, as "next week" is. */
+  relative?: boolean;
   /** The index terms of documents dated in it. */
   terms: string[];
 }
@@ -91,7 +93,8 @@ export async function periodsIn(query: string, now: number): Promise<NamedPeriod
     if (vague && !hasNoSubject(without)) continue;
     const unit = unitOf(match.groups?.unit ?? "") ?? usual;
     const count = steps * countOf(match.groups?.count);
-    found.push(period(match[0], kind === "rolling" ? rolling(unit, count, now) : wholeUnit(unit, now, count)));
+    const stretch = kind === "rolling" ? rolling(unit, count, now) : wholeUnit(unit, now, count);
+    found.push({ ...period(match[0], stretch), relative: true });
     rest = without;
   }
   const relative = found.length > 0;

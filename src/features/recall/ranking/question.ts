@@ -1,5 +1,6 @@
 import { sum } from "../../../base/lists.ts";
 import { foldAccents, squeeze } from "../../../base/text.ts";
+import { onClock } from "../../../base/time.ts";
 import type { View } from "../../../graph/view.ts";
 import { CONCEPT_TYPE } from "../../concepts/index.ts";
 import { inflect, joinForms } from "../indexes/inflections.ts";
@@ -57,7 +58,14 @@ export interface ParsedQuestion extends Timing {
 }
 
 export async function parse(text: string, now: number): Promise<ParsedQuestion> {
-  return { text, words: parseQuery(text), ...(await timingOf(text, now)) };
+  const [all, timing] = [parseQuery(text), await timingOf(text, now)];
+  // Beside a topic, the "up" of "coming up" is no word to look for. A time that stands alone is left to `chronicle`.
+  const timeWords = timing.periods
+    .filter(({ relative, alone, from }) => relative && !alone && from > onClock(now))
+    .map((period) => wordsOf(period.text))
+    .flatMap((phrase) => (phrase.length > 1 ? phrase : []));
+  const topic = all.filter(({ word }) => !timeWords.includes(word));
+  return { text, words: topic.length > 0 ? topic : all, ...timing };
 }
 
 /** "User" and "model" are ordinary words too, so only names count. */
