@@ -85,6 +85,10 @@ test("everyday calls on PostgreSQL seek their rows, with or without statistics, 
 
   const scans = scansIn(readFileSync(server.log, "utf8"));
   expect(scans.map(({ through }) => through)).toEqual(expect.arrayContaining(["substrings_by_gram", "postings_pkey"]));
-  const sweeping = scans.filter(({ rows }) => rows > 100).map(({ through, sql }) => `${through}: ${sql}`);
+  // This one reads a batch, from where the last left off.
+  const nextToCompare = /order by "added_in", "id" limit/;
+  const sweeping = scans
+    .filter(({ rows, sql }) => rows > 100 && !nextToCompare.test(sql))
+    .map(({ through, sql }) => `${through}: ${sql}`);
   expect([...new Set(sweeping)]).toEqual([]);
 });

@@ -4,7 +4,6 @@ import { cacheKeyOf } from "../../../graph/rebuild.ts";
 import type { View } from "../../../graph/view.ts";
 import { languageOf } from "../words/detect.ts";
 import type { Language } from "../words/languages.ts";
-import { KINDS } from "./tables.ts";
 
 /** A project's texts are sampled at up to this many evenly spaced places. */
 const SAMPLE = { places: 8, texts: 96 };
@@ -34,22 +33,21 @@ export async function languagesOf(view: View): Promise<ProjectLanguages> {
 async function sample(view: View, last: number): Promise<string[]> {
   const stride = 2 ** Math.ceil(Math.log2(Math.max(SAMPLE.texts, last / SAMPLE.places)));
   const places = Math.ceil(last / stride);
-  const ids: number[] = [];
+  const each = Math.floor(SAMPLE.texts / places);
+  const texts = new Map<number, string | null>();
   for (let place = 0; place < places; place++) {
-    const rows = await view.session.sql
-      .selectFrom("documents")
-      .select("id")
-      .where("project_id", "=", view.project.id)
-      .where("id", ">", place * stride)
-      .where("kind", "!=", KINDS.indexOf("entity"))
-      .orderBy("id")
-      .limit(Math.floor(SAMPLE.texts / places))
-      .execute();
-    ids.push(...rows.map(({ id }) => id));
+    const rows: { id: number; text: string | null }[] = [];
+    for (const table of ["facts", "passages"]) {
+      const next = view
+        .open(table as "facts")
+        .clearSelect()
+        .select(["id", "text"])
+        .where("id", ">", place * stride);
+      rows.push(...(await next.orderBy("id").limit(each).execute()));
+    }
+    for (const { id, text } of rows.sort((a, b) => a.id - b.id).slice(0, each)) texts.set(id, text);
   }
-  const facts = await view.find("facts", "id", [...new Set(ids)]);
-  const passages = await view.find("passages", "id", [...new Set(ids)]);
-  return [...facts, ...passages].flatMap(({ text }) => text ?? []);
+  return [...texts.values()].flatMap((text) => text ?? []);
 }
 
 function tally(texts: string[]): ProjectLanguages {

@@ -1,12 +1,16 @@
 // What a project has of some stretch of time, or from some source.
 import { sql } from "kysely";
 import { invalid } from "../../../base/errors.ts";
-import { hasOffset, onClock, parseSince, tryParseTime, writtenOnClock } from "../../../base/time.ts";
+import { hasOffset, iso, onClock, parseSince, tryParseTime, writtenOnClock } from "../../../base/time.ts";
 import { DAY } from "../../../base/zones.ts";
 import { changes } from "../../../graph/journal.ts";
 import type { Rows, View } from "../../../graph/view.ts";
+import { labelTerm } from "../indexes/labels.ts";
+import { idsIn, readPostings, termsBeginning } from "../indexes/postings.ts";
 import type { Kind } from "../indexes/tables.ts";
 import { isWithin, type Stretch, startOfUnit } from "./dates.ts";
+
+const [EARLIEST, LATEST] = [Date.parse("0000-01-01"), Date.parse("9999-12-31")];
 
 export interface Dated {
   id: number;
@@ -38,14 +42,25 @@ const widened = ({ from, until }: Stretch): [number, number] => [
   Math.min(until + DAY, Number.MAX_SAFE_INTEGER),
 ];
 
+/** What the word index dates on the UTC days from one time to another. */
+async function indexedBetween(view: View, times: [number, number]): Promise<number[]> {
+  const [first = "", last = ""] = times.map((ms) =>
+    labelTerm("date", iso(Math.min(Math.max(ms, EARLIEST), LATEST)).slice(0, 10)),
+  );
+  const differs = [...first].findIndex((letter, at) => letter !== last[at]);
+  const terms = await termsBeginning(view, differs < 0 ? first : first.slice(0, differs));
+  const days = terms.filter((term) => term.length === first.length && first <= term && term <= last);
+  return [...(await readPostings(view, days)).values()].flatMap((blocks) => idsIn(blocks));
+}
+
 /** The facts that began in a stretch, and the passages that are dated in it. */
 export async function datedIn(view: View, stretch: Stretch): Promise<Dated[]> {
-  const [from, until] = widened(stretch);
+  const ids = await indexedBetween(view, widened(stretch));
   const facts = view.open("facts").clearSelect().select(["id", "valid_from as text", "valid_from_ms as ms"]);
   const passages = view.open("passages").clearSelect().select(["id", "date as text", "date_ms as ms"]);
   const rows = {
-    fact: await facts.where("valid_from_ms", ">=", from).where("valid_from_ms", "<", until).execute(),
-    passage: await passages.where("date_ms", ">=", from).where("date_ms", "<", until).execute(),
+    fact: await facts.where("id", "in", ids).execute(),
+    passage: await passages.where("id", "in", ids).execute(),
   };
   return (["fact", "passage"] as const)
     .flatMap((kind) =>
@@ -68,8 +83,10 @@ export async function learnedIn(view: View, stretch: Stretch, kinds: readonly Ki
   // A row's id is drawn after that of the change that made it, and before those of all that edit it.
   const first = (rows: Rows<"passages"> | Rows<"entities">): Rows<"facts"> =>
     (rows as Rows<"passages">).whereRef("id", ">", "added_in") as unknown as Rows<"facts">;
+  // No version of a fact is older than the change that told it, and `added_in` has an index.
+  const earliest = [...times.keys()].reduce((a, b) => Math.min(a, b));
   const rows = {
-    fact: [view.open("facts"), "learned_in"],
+    fact: [view.open("facts").where("added_in", ">=", earliest), "learned_in"],
     passage: [first(view.versions("passages").where("date_ms", "is", null)), "added_in"],
     entity: [first(view.versions("entities")), "added_in"],
   } as const;
