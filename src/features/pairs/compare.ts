@@ -15,6 +15,7 @@ import {
   sameObject,
   samePredicate,
   sameSubject,
+  shareOnlyCues,
 } from "./features.ts";
 import fitted from "./fitted.json" with { type: "json" };
 
@@ -52,6 +53,7 @@ export async function candidatesFor(
     // What teammates say of themselves is about two people, though a role can pass from one to the other.
     const isHandedOn = samePredicate(one) && sameObject(one);
     if (!sameSubject(one) && selves.has(fact.subject_id) && selves.has(other.subject_id) && !isHandedOn) return false;
+    if (related.byMeaning && shareOnlyCues(one)) return false;
     // The timeline has already ended whatever such a value replaces.
     if (samePredicate(one) && singleValuedIn(view.project)(fact)) return false;
     if (samePredicate(one) && !sameSubject(one) && !(sameObject(one) && hasOneHolder(one.fresh.predicate ?? "")))

@@ -5,6 +5,8 @@ import { saysAlso, saysChange, saysDone, saysPlan, takesMany, takesOne } from ".
 import { type FactDocument, type Related, termsOf } from "../recall/index.ts";
 
 const SAME_MATTER = 0.7;
+/** Texts that are less close in meaning than this are as far apart as any two. */
+const UNRELATED = 0.1;
 
 interface Statement {
   document: FactDocument;
@@ -109,6 +111,15 @@ const isDated = ({ document }: Statement): boolean => document.fact.valid_from !
 const hasYear = ({ numbers }: Statement): boolean => numbers.some((term) => /^(?:19|20)\d\d$/.test(term));
 const wording = ({ predicate, document }: Statement): string => predicate ?? document.text;
 const tellsChange = ({ fresh }: Comparison): boolean => saysChange(wording(fresh));
+
+/** Two pieces of news that are far apart in meaning, and alike only in their words of change. */
+export function shareOnlyCues({ fresh, known, closeness }: Comparison): boolean {
+  if (closeness >= UNRELATED || known.isPlan || !saysChange(wording(fresh)) || !saysChange(wording(known)))
+    return false;
+  const cues = termsOf(wording(fresh).split(/\s+/).filter(saysChange).join(" "));
+  return [...fresh.terms].every((term) => !known.terms.has(term) || cues.includes(term));
+}
+
 /** From 0 to 1: how far two texts are one sentence with other values. */
 const template = ({ overlap, fresh }: Comparison): number =>
   fresh.predicate ? 0 : Math.min(1, Math.max(0, overlap - 0.25) * 2.5);

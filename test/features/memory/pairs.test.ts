@@ -261,6 +261,17 @@ describe.each(databases)("facts that may be outdated, on $name", ({ createDataba
       .toMatchObject([{ older: port(9100), newer: port(9200) }]);
   });
 
+  modelTest("with a model, two changes of unrelated things make no pair", async () => {
+    const server = await connect({ db: await createDatabase(), env: localModelEnv });
+    const mine = (text: string) => ({ about: "me", text });
+    await tell(server, mine("Has a cat called Miso"), mine("Prefers green tea"));
+    const [bike] = await tell(server, mine("Sold the Honda and now gets around by e-bike"));
+    await recall(server, "bike");
+    const [editor, car] = await tell(server, mine("Switched to Zed"), mine("Now drives a Tesla"));
+    expect((editor.conflicts ?? []).map(({ id }) => id)).not.toContain(bike.id);
+    expect(car.conflicts[0].id).toBe(bike.id);
+  });
+
   modelTest("with a model, a change in other words and under another entity is noticed", async () => {
     const server = await connect({ db: await createDatabase(), env: localModelEnv });
     await remember(server, ...BACKGROUND, { about: "Mira", text: "Drives an old diesel car to work" });
