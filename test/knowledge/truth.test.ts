@@ -121,6 +121,13 @@ describe.each(databases)("on $name", ({ createDatabase }) => {
     expect(moved).toEqual({ id: moved.id, status: "added", ended: [austin.id] });
   });
 
+  test("the note on a home that still holds gives the date at which to end it", async () => {
+    const { agent } = await start();
+    await say(agent, livesIn("Austin", { validFrom: "2019" }));
+    const [texas] = (await say(agent, livesIn("Texas", { validFrom: "2024-05" }))).facts;
+    expect(texas.reason).toContain("with validUntil 2024-05.");
+  });
+
   test.each(["keep", "pin"])("after %s, an agent's new value waits, and a country needs not", async (approve) => {
     const { owner, agent } = await start();
     await owner.call(approve, { ids: [(await say(agent, livesIn("Graz"))).facts[0].id] });
