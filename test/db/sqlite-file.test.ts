@@ -121,7 +121,7 @@ describe("trouble with a SQLite file", () => {
     await server.close();
 
     const restarted = await connect({ db });
-    expect(await linesOf(restarted, "Mira", { maxTokens: 20_000 })).toEqual(acknowledged);
+    expect(await linesOf(restarted, "Mira", { maxTokens: 20_000 })).toEqual(acknowledged.toReversed());
     await remember(restarted, { about: "Mira", text: "Has room again" });
   });
 

@@ -119,9 +119,10 @@ describe("a model in a folder", () => {
 
   test("is used with its own pooling and prefixes", async () => {
     const cls = tinyBert({ "1_Pooling/config.json": { pooling_mode_cls_token: true } }).embedder;
-    expect(await cls.embed(["tea"], "query")).toEqual(await cls.embed(["van"], "query"));
+    const numbers = async (model, text, kind) => [...(await model.embed([text], kind))[0]];
+    expect(await numbers(cls, "tea", "query")).toEqual(await numbers(cls, "van", "query"));
     const { embedder } = tinyBert({ "config_sentence_transformers.json": { prompts: { query: "ask " } } });
-    expect(await embedder.embed(["tea"], "query")).toEqual(await embedder.embed(["ask tea"], "document"));
+    expect(await numbers(embedder, "tea", "query")).toEqual(await numbers(embedder, "ask tea", "document"));
     expect(embedder.id).not.toBe(cls.id);
     expect(tinyBert().embedder.id).toBe(tinyBert().embedder.id);
   });

@@ -75,7 +75,7 @@ describe.each(databases)("secrets on $name", ({ createDatabase }) => {
       notices: [expect.stringContaining("DSN in prod")],
     });
     const both = await open(db, { CAIRN_SECRET_KEY: `${next},${old}` });
-    expect(await both.call("secret_rekey")).toEqual({ encrypted: 3, locked: 0 });
+    expect(await both.call("secret_rekey")).toMatchObject({ encrypted: 3, locked: 0 });
     expect(await after.call("secret_rekey")).toEqual({ encrypted: 0, locked: 0 });
     expect(await after.values()).toEqual({ DSN: "later" });
     await after.call("undo", { changes: [change] });

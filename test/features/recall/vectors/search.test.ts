@@ -23,7 +23,7 @@ const probe = defineOp({
   input: z.object({ query: z.string(), most: z.int(), wanted: z.string() }),
   output: z.object({}),
   async run({ query, most, wanted }, context) {
-    const vector = await embedQuery(context, query);
+    const [vector] = (await embedQuery(context, query)).values();
     return context.graph.read(async (view) => {
       const found = await nearest(view, vector, await makeFilter(view, JSON.parse(wanted)), most);
       const again = await similarities(view, vector, [0, ...found.map(({ id }) => id)]);
