@@ -89,6 +89,7 @@ describe.each(formats)("a store of %s", (format) => {
       const [db, recorded] = [await createDatabase(), recordedIn(format, "sqlite")];
       const owner = await actAs("owner", db, { env: keyEnv });
       await owner.call("import", { file: fixtureFile(format, "export.jsonl") });
+      await owner.call("index");
       await expectAnswers(owner, recorded);
       await expectUndoAndWrite(owner, recorded);
       expect(await problemsIn(db)).toEqual([]);

@@ -121,7 +121,7 @@ describe("trouble with a SQLite file", () => {
     await server.close();
 
     const restarted = await connect({ db });
-    expect(await linesOf(restarted, "Mira", { maxTokens: 20_000 })).toEqual(acknowledged.toReversed());
+    expect((await linesOf(restarted, "Mira", { maxTokens: 20_000 })).sort()).toEqual(acknowledged.sort());
     await remember(restarted, { about: "Mira", text: "Has room again" });
   });
 

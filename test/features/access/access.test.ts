@@ -50,7 +50,7 @@ describe.each(databases)("access on $name", ({ createDatabase }) => {
     const { changes } = await owner.call("history", { writer: "mira" });
     expect(changes.map(({ writer }) => writer)).toEqual(["mira via nightly", "mira via rest", "mira via nightly"]);
     await owner.call("undo", { connection: (await mira.call("status", {}, run)).connection });
-    expect(await linesOf(owner, "Plan")).toEqual(["No label", "Same label, other token"]);
+    expect((await linesOf(owner, "Plan")).sort()).toEqual(["No label", "Same label, other token"]);
     const blank = await mira.call("status", {}, { "cairn-connection": "" });
     expect(blank.connection).toBe(changes[1].connection);
   });

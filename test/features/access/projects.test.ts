@@ -80,9 +80,9 @@ describe.each(databases)("projects on $name", ({ createDatabase }) => {
 
     const results = await recall(server, "indent");
     expect(Object.fromEntries(results.map(({ about, project }) => [about, project]))).toStrictEqual({
-      Me: "personal",
+      User: "personal",
       Style: undefined,
     });
-    expect((await server.call("open", { names: ["Me"] })).missing).toEqual(["Me"]);
+    expect((await server.call("open", { names: ["Me"] })).entities).toMatchObject([{ name: "User", facts: [{ text: "Indents with tabs" }] }]);
   });
 });

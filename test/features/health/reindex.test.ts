@@ -57,6 +57,7 @@ describe.each(fixtureStores)("reindex on $name", ({ kind, copy, createDatabase }
       const answers = () => Promise.all(asked.map(([operation, input]) => running.call(operation, input)));
       // Only a store that has not caught up has a queue to damage.
       const catchUp = () => table === "vector_queue" || running.call("index");
+      await mender.call("reindex");
       await catchUp();
       const before = table === "vector_queue" ? undefined : await answers();
 

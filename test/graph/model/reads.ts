@@ -20,7 +20,9 @@ export function readGraph(graph, now) {
 }
 
 /** A fact's `id` is the model's key for it. */
-export function open(graph, names, time) {
+/** With no time: what holds now, and what is to come. */
+export function open(graph, names, asOf?: number) {
+  const time = asOf ?? Date.now();
   const show = ({ key, subject, text, relation, object, from, until }) => ({
     id: key,
     about: graph.get(subject).name,
@@ -29,12 +31,16 @@ export function open(graph, names, time) {
     to: graph.get(object)?.name,
     validFrom: iso(from),
     validUntil: iso(until),
+    ended: until <= Date.now() || undefined,
+    upcoming: (from > Date.now() && until > Date.now()) || undefined,
   });
   const missing = names.filter((name) => graph.candidates(name).length !== 1);
   const found = new Set(names.filter((name) => !missing.includes(name)).map((name) => graph.resolve(name)));
   const entities = [...found].map((entity) => {
-    const facts = graph.touching("fact", entity).filter((fact) => holdsAt(fact, time));
-    return { name: entity.name, type: entity.type, tags: entity.tags, facts: facts.map(show) };
+    const all = graph.touching("fact", entity);
+    const facts = all.filter((fact) => holdsAt(fact, time) || (asOf === undefined && fact.until > time));
+    const endedFacts = all.filter((fact) => fact.until <= time).length || undefined;
+    return { name: entity.name, type: entity.type, tags: entity.tags, facts: facts.map(show), endedFacts };
   });
   return { entities, missing };
 }

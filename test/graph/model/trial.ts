@@ -64,15 +64,27 @@ export class Trial {
   async compareNative(asOf?: string) {
     const names = this.#withOwnNames(NAMES);
     const { entities, missing } = await this.#native.call("open", { names, asOf, maxTokens: 20_000 });
-    const expected = open(this.#state.graph, names, asOf ? Date.parse(asOf) : Date.now());
+    const expected = open(this.#state.graph, names, asOf ? Date.parse(asOf) : undefined);
     for (const { facts } of expected.entities) if (facts.length > 20) facts.reverse();
     for (const [index, entity] of entities.entries()) {
-      entity.facts = entity.facts.map(({ id, writer, learnedAt, standing, ...said }, place) => ({
+      if (entity.facts.some(({ outdatedBy }) => outdatedBy)) this.#reorder(entity, expected.entities[index]?.facts ?? []);
+      entity.facts = entity.facts.map(({ id, writer, learnedAt, standing, outdatedBy, ...said }, place) => ({
         ...said,
         id: this.#keyFor(id, expected.entities[index]?.facts[place]?.id),
       }));
     }
     expect({ entities, missing }, `open as of ${asOf ?? "now"}`).toEqual(expected);
+  }
+
+  /** The model makes no guess at what outdates what. So this takes back what a guess moved, or brought from elsewhere. */
+  #reorder(entity, expected) {
+    const said = ({ about, text, relation, to, validFrom, validUntil }) =>
+      JSON.stringify([about, text, relation, to, validFrom, validUntil]);
+    const placeOf = (fact) =>
+      expected.findIndex((one) => (this.#keys.has(fact.id) ? one.id === this.#keys.get(fact.id) : said(one) === said(fact)));
+    entity.facts = entity.facts
+      .filter(({ about, to }) => about === entity.name || to === entity.name)
+      .sort((a, b) => placeOf(a) - placeOf(b));
   }
 
   async #write(tool, input) {

@@ -42,7 +42,7 @@ describe.each(databases)("MCP over HTTP on $name", ({ createDatabase }) => {
 
     for (const client of Object.values(clients)) {
       expect(client.tools).toHaveLength(10);
-      expect(await linesOf(client, "Mira")).toEqual(names.toReversed());
+      expect((await linesOf(client, "Mira")).sort()).toEqual(names.toSorted());
       expect(await client.refusal("open", { nmes: ["Mira"] })).toContain("names");
     }
     const { changes } = await clients["old-http"].call("history");

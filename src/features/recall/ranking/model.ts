@@ -11,6 +11,7 @@ export const STANDING_LIFT = 0.15;
 const PHRASE_LIFT = 0.3;
 /** Nor has any both facts and passages. Someone chose to state a fact, so it goes before talk that matches as well. */
 const STATED_LIFT = 1.3;
+const JUST_BEHIND = 0.99;
 /** A score grows e-fold with this much of the model's log odds. */
 export const SCALE = 6;
 
@@ -80,8 +81,17 @@ export class Model {
       const loose = this.weights.meaning > 0 && own.meaning >= LOOSE.meaning && own.document.kind !== "entity";
       return loose ? [{ ...scoring("loosely, by meaning"), loose }] : [];
     });
+    this.#keepBehindStated(scored);
     const least = LOOSE.score * (scored.sort(bestFirst)[0]?.score ?? 0);
     return scored.filter(({ loose, score }) => !loose || score >= least);
+  }
+
+  /** What only stands near a match stays behind a stated fact that has every word of the question. */
+  #keepBehindStated(scored: ScoredCandidate[]): void {
+    const hasEveryWord = ({ words }: Candidate): boolean =>
+      this.question.words.every(({ share, speaker }, word) => speaker || share === 0 || words[word]);
+    const [best] = scored.filter(({ candidate }) => isStated(candidate) && hasEveryWord(candidate)).sort(bestFirst);
+    if (best) for (const one of scored) if (one.owedTo) one.score = Math.min(one.score, best.score * JUST_BEHIND);
   }
 
   places({ candidates, threads, first }: Pool): Place[] {
@@ -115,11 +125,15 @@ export class Model {
     const standing = document.kind === "fact" ? document.fact.standing : 0;
     return (
       Math.exp(odds / SCALE) *
-      (document.kind === "fact" && !isExtracted(document) ? STATED_LIFT : 1) *
+      (isStated(place.own) ? STATED_LIFT : 1) *
       (1 + this.weights.standing * STANDING_LIFT * standing) *
       (1 + this.weights.words * PHRASE_LIFT * Number(traits.phrase))
     );
   }
+}
+
+function isStated({ document }: Candidate): boolean {
+  return document.kind === "fact" && !isExtracted(document);
 }
 
 export function bestFirst(a: ScoredCandidate, b: ScoredCandidate): number {

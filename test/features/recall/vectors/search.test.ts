@@ -5,7 +5,7 @@ import { App } from "../../../../src/app.ts";
 import { plainLog } from "../../../../src/base/log.ts";
 import { operations } from "../../../../src/catalog.ts";
 import { makeFilter } from "../../../../src/features/recall/ranking/filter.ts";
-import { embedQuery, nearest, similarities } from "../../../../src/features/recall/vectors/index.ts";
+import { closenessOf, embedQuery, nearest } from "../../../../src/features/recall/vectors/index.ts";
 import { defineOp } from "../../../../src/ops/define.ts";
 import { findOp } from "../../../../src/ops/invoke.ts";
 import { loadSettings } from "../../../../src/settings/settings.ts";
@@ -26,8 +26,8 @@ const probe = defineOp({
     const [vector] = (await embedQuery(context, query)).values();
     return context.graph.read(async (view) => {
       const found = await nearest(view, vector, await makeFilter(view, JSON.parse(wanted)), most);
-      const again = await similarities(view, vector, [0, ...found.map(({ id }) => id)]);
-      expect(again).toEqual(new Map(found.map(({ id, similarity }) => [id, similarity])));
+      const again = await closenessOf(view, vector, [], [0, ...found.map(({ id }) => id)]);
+      expect(again).toEqual(new Map(found.map(({ id, similarity }) => [id, { whole: similarity }])));
       return { found: found.map(({ id, kind, similarity }) => ({ id: view.publicId(kind, id), similarity })) };
     });
   },
