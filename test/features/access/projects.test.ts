@@ -83,6 +83,8 @@ describe.each(databases)("projects on $name", ({ createDatabase }) => {
       User: "personal",
       Style: undefined,
     });
-    expect((await server.call("open", { names: ["Me"] })).entities).toMatchObject([{ name: "User", facts: [{ text: "Indents with tabs" }] }]);
+    expect((await server.call("open", { names: ["Me"] })).entities).toMatchObject([
+      { name: "User", facts: [{ text: "Indents with tabs" }] },
+    ]);
   });
 });

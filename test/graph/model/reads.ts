@@ -32,13 +32,15 @@ export function open(graph, names, asOf?: number) {
     validFrom: iso(from),
     validUntil: iso(until),
     ended: until <= Date.now() || undefined,
-    upcoming: (from > Date.now() && until > Date.now()) || undefined,
+    upcoming: from > Date.now() || undefined,
   });
   const missing = names.filter((name) => graph.candidates(name).length !== 1);
   const found = new Set(names.filter((name) => !missing.includes(name)).map((name) => graph.resolve(name)));
   const entities = [...found].map((entity) => {
     const all = graph.touching("fact", entity);
-    const facts = all.filter((fact) => holdsAt(fact, time) || (asOf === undefined && fact.until > time));
+    const facts = all.filter(
+      (fact) => holdsAt(fact, time) || (asOf === undefined && fact.until > Math.max(time, fact.from)),
+    );
     const endedFacts = all.filter((fact) => fact.until <= time).length || undefined;
     return { name: entity.name, type: entity.type, tags: entity.tags, facts: facts.map(show), endedFacts };
   });

@@ -67,7 +67,8 @@ export class Trial {
     const expected = open(this.#state.graph, names, asOf ? Date.parse(asOf) : undefined);
     for (const { facts } of expected.entities) if (facts.length > 20) facts.reverse();
     for (const [index, entity] of entities.entries()) {
-      if (entity.facts.some(({ outdatedBy }) => outdatedBy)) this.#reorder(entity, expected.entities[index]?.facts ?? []);
+      if (entity.facts.some(({ outdatedBy }) => outdatedBy))
+        this.#reorder(entity, expected.entities[index]?.facts ?? []);
       entity.facts = entity.facts.map(({ id, writer, learnedAt, standing, outdatedBy, ...said }, place) => ({
         ...said,
         id: this.#keyFor(id, expected.entities[index]?.facts[place]?.id),
@@ -81,7 +82,9 @@ export class Trial {
     const said = ({ about, text, relation, to, validFrom, validUntil }) =>
       JSON.stringify([about, text, relation, to, validFrom, validUntil]);
     const placeOf = (fact) =>
-      expected.findIndex((one) => (this.#keys.has(fact.id) ? one.id === this.#keys.get(fact.id) : said(one) === said(fact)));
+      expected.findIndex((one) =>
+        this.#keys.has(fact.id) ? one.id === this.#keys.get(fact.id) : said(one) === said(fact),
+      );
     entity.facts = entity.facts
       .filter(({ about, to }) => about === entity.name || to === entity.name)
       .sort((a, b) => placeOf(a) - placeOf(b));

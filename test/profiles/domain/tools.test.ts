@@ -96,7 +96,13 @@ describe.each(databases)("the domain profile on $name", ({ createDatabase }) => 
       "Patron takes_out Loan",
       "Patron visits Hill",
     ]);
-    expect(await linesOf(native, "Patron")).toEqual(["Has a card", "Patron takes_out Loan", "Patron chairs Board", "Joined", "Retires"]);
+    expect(await linesOf(native, "Patron")).toEqual([
+      "Has a card",
+      "Patron takes_out Loan",
+      "Patron chairs Board",
+      "Joined",
+      "Retires",
+    ]);
 
     await server.call("delete_relations", { relations: [past, future] });
     await server.call("delete_observations", {
