@@ -21,7 +21,7 @@ const SPOILT = {
   vectors: ["update vectors set digest = 1 where kind = 1", "update vectors set bytes = substr(bytes, 2)"],
   vector_blocks: ["update vector_blocks set entries = substr(entries, 6)"],
   vector_queue: ["update vector_queue set id = id + 100000"],
-  fact_pairs: ["insert into fact_pairs select id, 1, 100000, 500, 1 from projects where name = 'personal'"],
+  fact_pairs: ["insert into fact_pairs select id, 1, 100000, 1, 1, 500 from projects where name = 'personal'"],
   pair_progress: ["update pair_progress set added_in = 100000"],
 };
 
