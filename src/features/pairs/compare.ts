@@ -97,22 +97,25 @@ export async function compare(view: View, fact: Fact, indexer?: Indexer): Promis
   return pairs;
 }
 
+async function cameBy(view: View, fact: Fact, operation: string): Promise<boolean> {
+  const [change] = await changesById(view, [fact.learned_in]);
+  return change?.operation === operation;
+}
+
 /** Whether a fact is older than one stored before it: by its start, or as an import of what the other says has changed. */
 async function isLateNews(view: View, fact: Fact, other: Fact): Promise<boolean> {
   if (fact.valid_from !== null) return startOf(fact) < startOf(other) && startOf(fact) <= view.now;
   // Within one file, the order of the facts counts.
   if (fact.learned_in === other.learned_in || saysChange(fact.text ?? "") || !saysChange(other.text ?? ""))
     return false;
-  const [change] = await changesById(view, [fact.learned_in]);
-  return change?.operation === "import";
+  return cameBy(view, fact, "import");
 }
 
 /** Whoever states two facts in one breath means both, unless their dates or words say otherwise. An import is no breath. */
 async function saidTogether(view: View, fact: Fact, other: Fact): Promise<boolean> {
   if (fact.learned_in !== other.learned_in || startOf(fact) > startOf(other) || saysChange(fact.text ?? ""))
     return false;
-  const [change] = await changesById(view, [fact.learned_in]);
-  return change?.operation === "remember";
+  return cameBy(view, fact, "remember");
 }
 
 /** A topic's or a skill's description, body and links are kept by their own tools, and do not lapse. */
