@@ -36,4 +36,10 @@ export const migrations: Migration[] = [
       CREATE INDEX restatements_by_learned_in ON restatements (project_id, learned_in) WHERE removed_in IS NULL AND learned_in IS NOT NULL;
       CREATE INDEX restatements_by_fact_id ON restatements (project_id, fact_id) WHERE removed_in IS NULL AND fact_id IS NOT NULL;`,
   },
+  {
+    version: 2,
+    ddl: `ALTER TABLE facts ADD COLUMN rule INTEGER NOT NULL DEFAULT 0;
+      ALTER TABLE proposals ADD COLUMN rule INTEGER NOT NULL DEFAULT 0;
+      CREATE INDEX facts_rules ON facts (project_id, rule, id) WHERE removed_in IS NULL AND rule > 0;`,
+  },
 ];

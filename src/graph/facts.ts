@@ -40,6 +40,9 @@ export function factsWithPredicate(view: View, head: string): Rows<"facts"> {
   return view.open("facts").where("predicate", ">", sql.lit("")).where(HEAD, "=", head);
 }
 
+/** The open rules, ended ones included. The condition repeats that of the index `facts_rules`. */
+export const openRules = (view: View): Rows<"facts"> => view.open("facts").where("rule", ">", sql.lit(0));
+
 export function singleValued(project: Project): string[] {
   return distinct([HOME, ...(JSON.parse(project.single_valued) as string[])]);
 }
@@ -132,6 +135,7 @@ export function addFact(tx: Writer, claim: Claim, { id: given, ...rest }: FactDe
     standing: tx.byOwner ? KEPT : UNREVIEWED,
     learned_in: tx.changeId,
     properties: null,
+    rule: 0,
     ...rest,
   };
   return tx.add("facts", content, id);

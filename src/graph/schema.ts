@@ -116,6 +116,8 @@ export const factColumns = {
   /** The change whose writer said this. */
   learned_in: changeId(),
   properties: content().json().nullable(),
+  /** 1 for a standing instruction or constraint, which every briefing gives. */
+  rule: integer().default(0),
 };
 export type Fact = VersionOf<typeof factColumns>;
 
@@ -195,6 +197,7 @@ export const proposalColumns = {
   /** The pinned or kept fact or the rejection that held it up. */
   cause_id: pointsAt("facts").nullable(),
   learned_in: changeId(),
+  rule: integer().default(0),
 };
 export type Proposal = VersionOf<typeof proposalColumns>;
 

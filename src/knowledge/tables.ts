@@ -114,6 +114,7 @@ export const graphTables = [
       facts_reviewed: "(project_id, standing, id) WHERE removed_in IS NULL AND standing > 0",
       facts_by_predicate:
         "(project_id, substr(predicate, 1, 100), subject_id, id) WHERE removed_in IS NULL AND predicate > ''",
+      facts_rules: "(project_id, rule, id) WHERE removed_in IS NULL AND rule > 0",
       facts_unreviewed: "(project_id, learned_in, id) WHERE removed_in IS NULL AND standing = 0",
     },
     rivals: rivalFacts,

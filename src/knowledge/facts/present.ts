@@ -11,6 +11,8 @@ import { newerOf } from "../pairs/unsettled.ts";
 
 export const outdatedByField = z.string().optional().describe("A newer fact that may have replaced this one: a guess");
 
+export const ruleField = z.literal(true).optional().describe("A standing instruction or constraint");
+
 export const outdatedNote = (id: string | undefined): string | undefined => id && `may be outdated by ${id}`;
 
 /** By id, the public id of the fact that may outdate each. */
@@ -35,6 +37,7 @@ export const factSchema = z.object({
   writer: z.string(),
   learnedAt: z.string(),
   standing: z.enum(STANDINGS),
+  rule: ruleField,
   outdatedBy: outdatedByField,
 });
 
@@ -77,6 +80,7 @@ export async function showFacts(
       writer: change ? writerOf(change) : "",
       learnedAt: moment(change?.at ?? 0).text,
       standing: STANDINGS[fact.standing] ?? "unreviewed",
+      rule: fact.rule === 1 || undefined,
       outdatedBy: outdatedBy.get(fact.id),
     };
   });
@@ -122,6 +126,7 @@ export function periodDetails(fact: Pick<ShownFact, "validFrom" | "validUntil" |
 
 export function factLine(fact: ShownFact): string {
   const details = [
+    fact.rule && "rule",
     outdatedNote(fact.outdatedBy),
     ...periodDetails(fact),
     fact.source && `source ${fact.source}${fact.ref ? ` ${fact.ref}` : ""}`,

@@ -47,6 +47,7 @@ export async function propose(tx: Writer, held: readonly NewProposal[]): Promise
       cause,
       cause_id,
       learned_in: tx.changeId,
+      rule: item.details?.rule ?? 0,
     };
     const proposal = waiting.get(identity(content))?.[0] ?? tx.add("proposals", content);
     waiting.set(identity(content), [proposal]);
@@ -136,6 +137,7 @@ export async function itemsOf(view: View, proposals: readonly Proposal[]): Promi
       properties: row.fact_properties,
       unverified_quote: row.unverified_quote,
       learned_in: row.learned_in,
+      rule: row.rule,
     },
   }));
 }
