@@ -15,7 +15,7 @@ export interface JsonSchema {
   redacted?: boolean;
 }
 
-const project = z.string().optional().describe("Only to use a project other than the default");
+const project = z.string().optional().describe("Only if not the default project");
 const notices = z.array(z.string()).optional();
 
 function cached<T>(make: (op: Op) => T): (op: Op) => T {

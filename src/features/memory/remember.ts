@@ -21,7 +21,7 @@ const item = z.object({
   about: redacted(filled()).describe("Name of the person, project or thing"),
   type: label.optional().describe("Its type, such as person"),
   tags: z.array(label).optional().describe("Its tags"),
-  text: filled(limited("fact")).optional().describe("One self-contained statement. Give this, or relation and to"),
+  text: filled(limited("fact")).optional().describe("One self-contained fact. Give this, or relation and to"),
   relation: label.optional().describe("Such as works_at. A new lives_in may end the old"),
   to: filled().optional().describe("Name at the other end of the relation"),
   toType: label.optional().describe("Type of that other end"),
@@ -52,7 +52,8 @@ export const remember = defineOp({
   name: "remember",
   summary: "Store lasting facts about people, projects and things.",
   guidance:
-    "One fact an item: text, or relation and to. Missing entities are created and repeats add nothing. " +
+    "Call it unasked whenever you are told something that will matter in a later chat: a preference, decision, " +
+    'correction or who someone is. The user is "User". Missing entities are created and repeats add nothing. ' +
     "When something has changed, pass the old fact's id as replaces.",
   access: "agent",
   idempotent: true,

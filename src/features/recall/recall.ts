@@ -35,7 +35,8 @@ export const recall = defineOp({
   name: "recall",
   summary: "Search memory for facts, passages and entities, best first.",
   guidance:
-    "Ask in plain words, about now or the past. With no query it gives a briefing: pinned, kept, then recent facts.",
+    "Call it at the start of every chat with no query, for a briefing. Call it again, in plain words, before you answer " +
+    "or ask anything that may depend on the user, their people, projects or past.",
   access: "reader",
   cli: { args: ["query?"], examples: ['"who leads billing"', "tea --types person --as-of 2024-01-01", ""] },
   input: z.object({
