@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Limit } from "../base/limits.ts";
 import type { Database } from "../db/database.ts";
 import type { Author, Graph } from "../graph/graph.ts";
+import { hint } from "./hints.ts";
 import type { AtMostOnce } from "./idempotency.ts";
 import type { Runtime } from "./invoke.ts";
 
@@ -95,7 +96,7 @@ export interface Op<Input extends z.ZodObject = z.ZodObject, Output extends z.Zo
   /** Rewrites the arguments before they are checked, for other spellings that the schema does not advertise. */
   adapt?(args: Record<string, unknown>): Record<string, unknown>;
   run(input: z.output<Input>, context: OpContext): Promise<z.output<Output>>;
-  /** The whole result as compact text, for a model or a person. */
+  /** The whole result as compact text, for a model or a person. What it says beyond the result is a `hint`. */
   text(result: z.output<Output>): string;
 }
 
@@ -127,5 +128,5 @@ export function clearable(text: z.ZodString = z.string()): z.ZodNullable<z.ZodSt
 export const changeField = z.string().optional().describe("What undo takes. Absent if nothing changed");
 
 export function changeLine(change: string | undefined): string {
-  return change ? `Change ${change} (undo takes it back).` : "Nothing changed.";
+  return hint(change ? `Change ${change} (undo takes it back).` : "Nothing changed.");
 }

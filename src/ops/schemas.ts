@@ -17,6 +17,7 @@ export interface JsonSchema {
 
 const project = z.string().optional().describe("Only if not the default project");
 const notices = z.array(z.string()).optional();
+const hints = z.array(z.string()).optional().describe("What the result means, or what to do next");
 
 function cached<T>(make: (op: Op) => T): (op: Op) => T {
   const made = new WeakMap<Op, T>();
@@ -35,7 +36,11 @@ export const inputSchema = cached((op) => portable(inputShape(op), false));
 
 export const fullOutput = cached((op) => (op.foreign ? op.output : op.output.extend({ notices })));
 
-export const outputSchema = cached((op) => portable(z.toJSONSchema(fullOutput(op)) as JsonSchema, Boolean(op.foreign)));
+/** Of a tool's `structuredContent`. */
+export const outputSchema = cached((op) => {
+  const output = op.foreign ? op.output : fullOutput(op).extend({ hints });
+  return portable(z.toJSONSchema(output) as JsonSchema, Boolean(op.foreign));
+});
 
 /** Keeps only the keywords that every model provider accepts. Ranges and unknown fields are checked by `invoke`. */
 function portable(

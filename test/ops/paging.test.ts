@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { connect, textOf } from "../support/connect.ts";
 import { databases } from "../support/databases.ts";
 import { range, remember } from "../support/graph.ts";
+import { actAs } from "../support/owner.ts";
 
 // Ids and punctuation make JSON denser in tokens than prose, which has about four characters to one.
 const tokens = (text: string) => text.length / 3;
@@ -51,6 +52,19 @@ describe.each(databases)("paging on $name", ({ createDatabase }) => {
     const { entities } = await profile.call("search_nodes", { query: "parcel" });
     expect(entities, "the memory profile has no budget").toHaveLength(3000);
     expect(entities[0].observations).toEqual(texts);
+  });
+
+  test("status pages through the projects, all of which the list of projects still gives at once", async () => {
+    const db = await createDatabase();
+    const owner = await actAs("owner", db);
+    for (const n of range(150)) await owner.call("project_create", { name: `${"long/".repeat(45)}${n}` });
+    const pages = await (await connect({ db })).pages("status");
+    expect(pages).toHaveLength(2);
+    for (const page of pages) expect(tokens(JSON.stringify(page))).toBeLessThanOrEqual(10_000);
+    expect(pages[0]).toMatchObject({ counts: { facts: 0 }, notices: [expect.stringContaining(pages[0].cursor)] });
+    const { projects } = await owner.call("project_list");
+    expect(projects).toHaveLength(151);
+    expect(pages.flatMap((page) => page.projects)).toEqual(projects);
   });
 
   test("every read pages under a small maxTokens", async () => {

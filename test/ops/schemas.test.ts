@@ -54,9 +54,9 @@ describe.each([
 
 test("the native tools are the ten, fit 12,000 characters, and share their common fields", async () => {
   const { tools } = await connect();
-  const reads = ["recall", "open", "explore", "history"];
+  const reads = ["recall", "open", "explore", "history", "status"];
   const writes = ["remember", "ingest", "revise", "forget", "undo"];
-  expect(tools.map(({ name }) => name).sort()).toEqual([...reads, ...writes, "status"].sort());
+  expect(tools.map(({ name }) => name).sort()).toEqual([...reads, ...writes].sort());
 
   const shown = tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
   expect(JSON.stringify(shown).length).toBeLessThanOrEqual(12_000);

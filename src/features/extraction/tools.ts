@@ -3,6 +3,7 @@ import { idsOf } from "../../base/lists.ts";
 import { optionalTime } from "../../base/time.ts";
 import { passagesOf } from "../../knowledge/sources/quotes.ts";
 import { changeField, defineOp, filled, limited } from "../../ops/define.ts";
+import { hint } from "../../ops/hints.ts";
 import { callWorker } from "../../ops/jobs.ts";
 import { dollars, spentThisMonth } from "../spending/index.ts";
 import { describeRun, shownRun, shownSpending, showRun, showSpending, spendingLine } from "./pipeline/present.ts";
@@ -47,9 +48,11 @@ export const extract = defineOp({
   },
 
   text: ({ change, job }) =>
-    job
-      ? `Queued as job ${job}.${change ? ` Change ${change} (undo takes back the text and its facts).` : ""}`
-      : `${ALL_READ} To read it once more, pass again: true.`,
+    hint(
+      job
+        ? `Queued as job ${job}.${change ? ` Change ${change} (undo takes back the text and its facts).` : ""}`
+        : `${ALL_READ} To read it once more, pass again: true.`,
+    ),
 });
 
 export const extractions = defineOp({
@@ -86,8 +89,8 @@ export const extractions = defineOp({
 
   text: ({ runs, cursor, month, cap }) =>
     [
-      ...(runs.length > 0 ? runs.map(describeRun) : ["No extractions."]),
-      ...(cursor ? [`More: pass cursor ${cursor}.`] : []),
+      ...(runs.length > 0 ? runs.map(describeRun) : [hint("No extractions.")]),
+      ...(cursor ? [hint(`More: pass cursor ${cursor}.`)] : []),
       `This month: ${spendingLine(month)}${cap === undefined ? "" : `, of a cap of ${dollars(cap)}`}.`,
     ].join("\n"),
 });

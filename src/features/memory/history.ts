@@ -12,6 +12,7 @@ import { partsOfWriter } from "../../knowledge/changes/writers.ts";
 import { callersNames } from "../../knowledge/entities/me.ts";
 import { defineOp } from "../../ops/define.ts";
 import { sinceField } from "../../ops/fields.ts";
+import { hint } from "../../ops/hints.ts";
 import { cursorField, Page, pagingInput } from "../../ops/paging.ts";
 
 const DEFAULT_LIMIT = 50;
@@ -69,7 +70,7 @@ export const history = defineOp({
           `[${id}] ${at} ${writer}${continuedBy ? ` and ${continuedBy}` : ""} (connection ${connection}): ${summary}${undoneBy ? ` (undone by ${undoneBy})` : ""}`,
         ),
       )
-      .join("\n") || "No changes.",
+      .join("\n") || hint("No changes."),
 });
 
 /** Those of the names and ids that this project has changes about. */

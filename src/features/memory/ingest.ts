@@ -5,6 +5,7 @@ import { extractionService } from "../../knowledge/extraction.ts";
 import { searchService } from "../../knowledge/search.ts";
 import { prepareSource, storeSource } from "../../knowledge/sources/store.ts";
 import { changeField, changeLine, defineOp, filled, limited, redacted } from "../../ops/define.ts";
+import { hint } from "../../ops/hints.ts";
 import { callWorker } from "../../ops/jobs.ts";
 
 const input = z.object({
@@ -66,5 +67,5 @@ export const ingest = defineOp({
   },
 
   text: ({ change, passages, job }) =>
-    `Stored ${count(passages, "passage")}. ${changeLine(change)}${job ? ` Drawing facts from it as job ${job}.` : ""}`,
+    `Stored ${count(passages, "passage")}. ${changeLine(change)}${job ? ` ${hint(`Drawing facts from it as job ${job}.`)}` : ""}`,
 });

@@ -11,6 +11,7 @@ import { factLine, factSchema, type ShownFact, sentence, showFacts } from "../..
 import { searchService } from "../../knowledge/search.ts";
 import { defineOp, type OpContext } from "../../ops/define.ts";
 import { asOfField } from "../../ops/fields.ts";
+import { hint } from "../../ops/hints.ts";
 import { cursorField, Page, pagingInput } from "../../ops/paging.ts";
 import { countEnded, factsWhen, type When } from "./facts-in-time.ts";
 import { sharedGraph } from "./shared-project.ts";
@@ -97,12 +98,12 @@ export const open = defineOp({
         indent([`${name} (${type})`, ...tags.map((tag) => `#${tag}`)].join(" ")),
         ...facts.map((fact) => `  ${factLine(fact.about === name ? fact : { ...fact, text: sentence(fact) })}`),
         ...(endedFacts
-          ? [`  Left out: ${count(endedFacts, "ended fact")}. For those too, call open with ended: true.`]
+          ? [`  ${hint(`Left out: ${count(endedFacts, "ended fact")}. For those too, call open with ended: true.`)}`]
           : []),
       ]),
       ...(missing.length > 0 ? [`Not found: ${missing.map((name) => JSON.stringify(name)).join(", ")}`] : []),
       ...ambiguous.map(({ name, candidates }) => `${quoted(name)} could mean ${some(candidates.map(quoted))}.`),
-    ].join("\n") || "No names were given.",
+    ].join("\n") || hint("No names were given."),
 });
 
 /** Offers the names and aliases that have all the words of one that was not found, shortest first. */

@@ -12,6 +12,7 @@ import { findParaphrases, type Paraphrases, type PossibleParaphrase, Screen } fr
 import { searchService } from "../../knowledge/search.ts";
 import { cite } from "../../knowledge/sources/quotes.ts";
 import { changeField, changeLine, defineOp, filled, limited, type OpContext, redacted } from "../../ops/define.ts";
+import { hint } from "../../ops/hints.ts";
 import { type Conflict, conflictSchema, conflictsOf } from "../pairs/index.ts";
 import { redactedApart, redactedValue } from "./redacted-facts.ts";
 
@@ -123,9 +124,8 @@ function howToSettle(facts: z.output<typeof outcome>[]): string[] {
       return `  ${JSON.stringify(end)} if it no longer holds, or ${JSON.stringify(coexist)} if both are true`;
     }),
   );
-  return pairs.length > 0
-    ? ["Nothing was ended on a guess. To settle it, call revise once, with one edit from each line:", ...pairs]
-    : [];
+  const how = "Nothing was ended on a guess. To settle it, call revise once, with one edit from each line:";
+  return pairs.length > 0 ? [hint([how, ...pairs].join("\n"))] : [];
 }
 
 function checkItem(fact: z.output<typeof item>, index: number): Item {

@@ -6,6 +6,7 @@ import { extractionService } from "../../knowledge/extraction.ts";
 import { describeJob, notableJobs, oneJob, shownJob } from "../../knowledge/job-status.ts";
 import { describeProgress, embeddingProgress, searchService } from "../../knowledge/search.ts";
 import { defineOp } from "../../ops/define.ts";
+import { cursorField, Page, pagingInput } from "../../ops/paging.ts";
 import { countedEntities } from "../concepts/index.ts";
 
 async function total(rows: Rows<"entities"> | Rows<"facts"> | Rows<"passages"> | Rows<"proposals">): Promise<number> {
@@ -18,7 +19,7 @@ export const status = defineOp({
   summary: "Show the projects, how much is stored, what waits for review, and jobs.",
   access: "reader",
   cli: { args: ["job?"], examples: [""] },
-  input: z.object({ job: z.string().optional().describe("A job's id, for its progress") }),
+  input: z.object({ job: z.string().optional().describe("A job's id, for its progress"), ...pagingInput }),
   output: z.object({
     project: z.string(),
     connection: z.string().describe("This session, as history and undo name it"),
@@ -37,22 +38,23 @@ export const status = defineOp({
     embeddings: embeddingProgress.optional().describe("Absent if they are off"),
     jobs: z.array(shownJob).optional().describe("Those that are unfinished, or failed in the last day"),
     job: shownJob.optional().describe("The job asked for, in place of projects, counts and jobs"),
+    cursor: cursorField,
   }),
 
-  async run({ job }, { graph, caller, notice, runtime }) {
+  async run({ job, ...paging }, context) {
+    const { graph, caller, notice, runtime } = context;
+    const page = new Page(paging, context);
     return graph.read(async (view) => {
       const here = { project: view.project.name, connection: caller.connection };
       if (job !== undefined)
         return { ...here, job: (await runtime.use(extractionService).job(view, job)) ?? (await oneJob(view, job)) };
-      const names = await graph.projectNames(view.session);
       const sources = view
         .open("sources")
         .clearSelect()
         .select((eb) => eb.fn.count<number>("name").distinct().as("n"));
-      return {
+      const state = {
         ...here,
         policy: view.project.policy,
-        projects: names.map((name) => ({ name })),
         counts: {
           entities: await total(countedEntities(view)),
           facts: await total(view.open("facts")),
@@ -64,6 +66,15 @@ export const status = defineOp({
         embeddings: await runtime.use(searchService).progress(view),
         jobs: await notableJobs(view, notice),
       };
+      page.spend(state);
+      const [from = 0] = page.from;
+      const projects: { name: string }[] = [];
+      for (const name of (await graph.projectNames(view.session)).slice(from)) {
+        if (!page.take({ name }))
+          return { ...state, projects, cursor: page.more("projects", [from + projects.length]) };
+        projects.push({ name });
+      }
+      return { ...state, projects };
     });
   },
 

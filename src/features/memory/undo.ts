@@ -23,6 +23,7 @@ import type { Search } from "../../knowledge/search.ts";
 import { searchService } from "../../knowledge/search.ts";
 import { changeField, changeLine, defineOp, type OpContext } from "../../ops/define.ts";
 import { dryRunField, sinceField } from "../../ops/fields.ts";
+import { hint } from "../../ops/hints.ts";
 
 const MOST_LISTED = 1000;
 const MOST_PREVIEWED = 25;
@@ -118,7 +119,8 @@ export const undo = defineOp({
     const counted = [restored, removed].flatMap(Object.values).some(Boolean);
     const summary = `${dryRun ? "Would undo" : "Undid"} ${undone.join(", ")}${counted ? `: ${effect}` : ""}. ${changeLine(change)}`;
     const whose = writers.length > 0 ? [`Written by ${some(writers, 30)}.`] : [];
-    const staying = stayed.length > 0 ? [`Staying, as another writer or source said so too: ${some(stayed)}.`] : [];
+    const staying =
+      stayed.length > 0 ? [hint(`Staying, as another writer or source said so too: ${some(stayed)}.`)] : [];
     return [summary, ...staying, ...whose, ...preview.flatMap(differenceLines)].join("\n");
   },
 });

@@ -4,6 +4,7 @@ import { onClock, optionalTime } from "../../base/time.ts";
 import type { View } from "../../graph/view.ts";
 import { defineOp, limited, type OpContext } from "../../ops/define.ts";
 import { asOfField, sinceField } from "../../ops/fields.ts";
+import { hint } from "../../ops/hints.ts";
 import { cursorField, Page, pagingInput } from "../../ops/paging.ts";
 import { allWeights, type Weights, weightsSchema } from "../../settings/weights.ts";
 import { KINDS } from "./indexes/tables.ts";
@@ -112,7 +113,9 @@ export const recall = defineOp({
   },
 
   text: ({ results, weak }) =>
-    results.length === 0 ? "Nothing found." : [...(weak ? [WEAK] : []), ...results.map(resultLine)].join("\n"),
+    results.length === 0
+      ? hint("Nothing found.")
+      : [...(weak ? [hint(WEAK)] : []), ...results.map(resultLine)].join("\n"),
 });
 
 /** A score is partly relative to its project's best, so projects are compared by how likely each is to have an answer too. */

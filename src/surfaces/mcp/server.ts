@@ -13,7 +13,8 @@ import { asCairnError } from "../../base/errors.ts";
 import { clientName, mayCall } from "../../ops/access.ts";
 import type { Caller, Op } from "../../ops/define.ts";
 import type { McpInterface } from "../../ops/feature.ts";
-import { findOp } from "../../ops/invoke.ts";
+import { withHints } from "../../ops/hints.ts";
+import { type CallResult, findOp } from "../../ops/invoke.ts";
 import { inputSchema, outputSchema } from "../../ops/schemas.ts";
 import { servePrompts, serveResources, serveSubscriptions } from "./serve-context.ts";
 import type { Watch } from "./watch.ts";
@@ -47,6 +48,13 @@ function describeTool(op: Op): Tool {
       openWorldHint: op.openWorld ?? false,
     },
   };
+}
+
+/** Claude Code and Codex show the model only `structuredContent`, so it has the text's hints too. A profile's stays exact. */
+function replyOf({ foreign }: Op, { result, text: write }: CallResult): CallToolResult {
+  const { text, hints } = withHints(write);
+  const structuredContent = foreign || hints.length === 0 ? result : { ...result, hints };
+  return { content: [{ type: "text", text }], ...(!foreign?.bare && { structuredContent }) };
 }
 
 function capabilitiesOf({ resources, templates, prompts }: McpInterface, { era, watch }: Channel): ServerCapabilities {
@@ -88,9 +96,9 @@ export function createMcpServer(app: App, identity: Identity, channel: Channel):
       const op = findOp(tools, params.name);
       const { id, signal: own } = context.mcpReq;
       const signal = AbortSignal.any([own, channel.cancelledBy?.(id) ?? own]);
-      const { result, text } = await app.call(op, params.arguments, { caller: callerOf(context), signal });
+      const outcome = await app.call(op, params.arguments, { caller: callerOf(context), signal });
       if (op.access !== "reader") wrote?.();
-      return { content: [{ type: "text", text: text() }], ...(!op.foreign?.bare && { structuredContent: result }) };
+      return replyOf(op, outcome);
     } catch (error) {
       return { content: [{ type: "text", text: errorPrefix + asCairnError(error).text }], isError: true };
     }

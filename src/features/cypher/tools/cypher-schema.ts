@@ -2,6 +2,7 @@ import { groupBy } from "../../../base/lists.ts";
 import { count } from "../../../base/text.ts";
 import { optionalTime } from "../../../base/time.ts";
 import { defineOp } from "../../../ops/define.ts";
+import { hint } from "../../../ops/hints.ts";
 import { spelt } from "./notation.ts";
 import { schemaInput, schemaOutput } from "./shapes.ts";
 
@@ -41,7 +42,7 @@ export const cypherSchema = defineOp({
   },
 
   text({ labels, relationshipTypes, propertyKeys, shapes }) {
-    if (labels.length === 0) return "This project is empty.";
+    if (labels.length === 0) return hint("This project is empty.");
     const stored = (type?: string): string => (type === undefined ? "" : ` (type ${JSON.stringify(type)})`);
     return [
       `Labels: ${labels.map(({ label, type, count }) => counted(label, count) + stored(type)).join(", ")}`,

@@ -1,4 +1,5 @@
 import { count, indent, quoted, some } from "../../../base/text.ts";
+import { hint } from "../../../ops/hints.ts";
 import { chanceOfRecall } from "../schedule/chance.ts";
 import { localDate } from "../schedule/days.ts";
 import { roundHundredths } from "../schedule/round.ts";
@@ -74,5 +75,5 @@ export function progressText({ topics, missing = [], path, mermaid, totals }: Pr
     ...topics.map(topicLines),
     missing.length > 0 && `No such topic: ${some(missing.map(quoted))}`,
   ]);
-  return lines.map(indent).join("\n") || "No topics.";
+  return lines.map(indent).join("\n") || hint("No topics.");
 }

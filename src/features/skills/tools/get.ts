@@ -5,6 +5,7 @@ import { clip, count, excerpt, indent, quoted } from "../../../base/text.ts";
 import { moment } from "../../../base/time.ts";
 import type { View } from "../../../graph/view.ts";
 import { defineOp, type OpContext } from "../../../ops/define.ts";
+import { hint } from "../../../ops/hints.ts";
 import { cursorField, Page, pagingInput } from "../../../ops/paging.ts";
 import { listNodes, requireNode } from "../find-nodes.ts";
 import { pinnedAmong } from "../guard.ts";
@@ -75,7 +76,7 @@ export const skillGet = defineOp({
 
   text({ node, nodes = [] }) {
     if (node) return linesOf(node).join("\n");
-    return nodes.map((one) => indent(heading(one))).join("\n") || "None has been saved. skill_save adds one.";
+    return nodes.map((one) => indent(heading(one))).join("\n") || hint("None has been saved. skill_save adds one.");
   },
 });
 
