@@ -1,8 +1,9 @@
 import { foldCase } from "../../base/text.ts";
+import { localDay } from "../../base/time.ts";
+import { frame, framedFact, itemText } from "../../knowledge/frame.ts";
 import type { CallAsClient, Completer, Resource, ResourceTemplate } from "../../ops/feature.ts";
 import { open } from "../memory/index.ts";
 import { brief } from "./brief.ts";
-import { factRecord, frame, record } from "./frame.ts";
 import { entityNames, projectMarks } from "./lookups.ts";
 
 /** Clients read the whole list as they start. The template reaches the rest. */
@@ -22,8 +23,14 @@ async function readEntity(read: CallAsClient, { name, project }: Record<string, 
   const { entities, cursor } = await read(open, { names: [name], project });
   const [entity] = entities;
   if (!entity) return undefined;
-  const { facts, ...heading } = entity;
-  const text = frame([record(heading), ...facts.map((fact) => factRecord(fact))]);
+  const { type, tags, facts } = entity;
+  const about = [type, ...tags.map((tag) => `#${tag}`)];
+  const text = frame([
+    { text: itemText("entity", about, entity.name) },
+    ...facts.map((fact) =>
+      framedFact(fact, { notes: [`by ${fact.writer} ${localDay(fact.learnedAt)}`], longest: Number.POSITIVE_INFINITY }),
+    ),
+  ]);
   return cursor ? `${text}\nMore facts remain. To get them, call open with this name and cursor "${cursor}".` : text;
 }
 

@@ -1,13 +1,11 @@
 import { distinct } from "../../base/lists.ts";
 import { tagsOf } from "../../graph/entities.ts";
-import { PINNED } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import { type ShownFact, showFacts } from "../../knowledge/facts/present.ts";
 import type { Weights } from "../../settings/weights.ts";
 import type { Document } from "./indexes/documents.ts";
 import { inflect } from "./indexes/inflections.ts";
 import { wordsIn } from "./indexes/word-index.ts";
-import { briefing } from "./ranking/briefing.ts";
 import { type FilterRequest, type Hit, makeFilter } from "./ranking/filter.ts";
 import { keepingPairs } from "./ranking/outdated.ts";
 import { isStopWordIn, parseQuery, type QueryWord } from "./ranking/query.ts";
@@ -40,18 +38,8 @@ export function subjectWords(prompt: string): QueryWord[] {
   );
 }
 
-export async function briefingFacts(view: View, most: number): Promise<ScoredFact[]> {
-  const all = briefing(view, FACTS, await makeFilter(view, FACTS), [0, 0]);
-  return show(view, await first(most, all, ({ document }) => !isFinished(document)));
-}
-
 function taskTags(document: Document): string[] | undefined {
   return document.kind === "fact" && document.entity?.type === "task" ? tagsOf(document.entity) : undefined;
-}
-
-/** Finished tasks pile up, and would crowd out what still holds. */
-function isFinished(document: Document): boolean {
-  return document.kind === "fact" && document.fact.standing !== PINNED && !!taskTags(document)?.includes("done");
 }
 
 /** Recall gives whatever shares one word with a query. Nobody asked for these, so they must share more. */
@@ -80,9 +68,9 @@ function bearsOn(document: Document, words: QueryWord[]): boolean {
   });
 }
 
-async function first(most: number, items: AsyncIterable<Hit>, wanted = (_: Hit): boolean => true): Promise<Hit[]> {
+async function first(most: number, items: AsyncIterable<Hit>): Promise<Hit[]> {
   const found: Hit[] = [];
-  for await (const item of items) if (wanted(item) && found.push(item) === most) break;
+  for await (const item of items) if (found.push(item) === most) break;
   return found;
 }
 

@@ -5,9 +5,10 @@ import { LIMITS } from "../../base/limits.ts";
 import { plainLog } from "../../base/log.ts";
 import { isPostgresUrl } from "../../base/paths.ts";
 import { digest, head, toStorable } from "../../base/text.ts";
-import { brief, frame } from "../../features/context/index.ts";
+import { brief, forPrompt } from "../../features/context/index.ts";
 import { ingest } from "../../features/memory/index.ts";
 import { subjectWords } from "../../features/recall/index.ts";
+import { frame, type Line } from "../../knowledge/frame.ts";
 import type { Caller } from "../../ops/define.ts";
 import type { Settings } from "../../settings/settings.ts";
 import { HOOK_CLIENTS, type Hook, type HookClientName } from "./clients.ts";
@@ -34,9 +35,10 @@ export async function answerHook(call: HookCall): Promise<object | undefined> {
   const { hook, client, payload } = call;
   if (isForAnotherClient(client, payload)) return undefined;
   if (hook === "end") return void (await storeChat(call));
-  const records = notYetGiven(call, await recordsFor(call));
-  if (records.length === 0) return undefined;
-  const context = frame(records);
+  const { lines, ending } = await linesFor(call);
+  const fresh = notYetGiven(call, lines);
+  if (fresh.length === 0) return undefined;
+  const context = frame(fresh, ending);
   if (client === "cursor") return { ...(hook === "prompt" && { continue: true }), additional_context: context };
   return { hookSpecificOutput: { hookEventName: HOOK_CLIENTS[client].events[hook], additionalContext: context } };
 }
@@ -62,19 +64,22 @@ async function withApp({ settings, payload: { folder } }: HookCall, work: (app: 
   });
 }
 
-async function recordsFor(call: HookCall): Promise<string[]> {
+type Framed = { lines: Line[]; ending?: string };
+
+async function linesFor(call: HookCall): Promise<Framed> {
   const { hook, client, payload, settings } = call;
   const prompt = hook === "prompt" ? queryOf(client, payload) : undefined;
-  if (prompt !== undefined && subjectWords(prompt).length === 0) return [];
+  if (prompt !== undefined && subjectWords(prompt).length === 0) return { lines: [] };
   if (!settings.profile && !isPostgresUrl(settings.db) && !existsSync(settings.db)) {
     const fix = "It is made when something is first remembered. If it should be there, check --db.";
     throw new CairnError("no_database", { kind: "not_found", message: `There is no ${settings.db} yet.`, fix });
   }
-  let records: string[] = [];
+  let framed: Framed = { lines: [] };
   await withApp(call, async (app) => {
-    records = (await app.call(brief, { prompt }, { caller: callerOf(call) })).result.records as string[];
+    const [op, input] = prompt === undefined ? [brief, {}] : [forPrompt, { prompt }];
+    framed = (await app.call(op, input, { caller: callerOf(call) })).result as Framed;
   });
-  return records;
+  return framed;
 }
 
 function queryOf(client: HookClientName, { prompt }: Payload): string {
@@ -83,19 +88,20 @@ function queryOf(client: HookClientName, { prompt }: Payload): string {
   return toStorable(text.length > 2 * PROMPT_ENDS ? `${head(text, PROMPT_ENDS)}\n${text.slice(-PROMPT_ENDS)}` : text);
 }
 
-function notYetGiven(call: HookCall, records: string[]): string[] {
+function notYetGiven(call: HookCall, lines: Line[]): Line[] {
   const { hook, client, payload, settings } = call;
-  if (!payload.chat) return records;
+  if (!payload.chat) return lines;
   const ledger = new Ledger(settings.home, "given", callerOf(call).connection);
   // Gemini CLI leaves what hooks added out of a resumed chat.
   const emptied = ["compact", "clear", ...(client === "gemini" ? ["resume"] : [])];
   try {
     if (hook === "start") ledger.sweep(Date.now() - GIVEN_KEPT_MS);
     if (hook === "start" && emptied.includes(payload.source ?? "")) ledger.clear();
-    return ledger.claim(records);
+    const fresh = new Set(ledger.claim(lines.map(({ key }) => key)));
+    return lines.filter(({ key }) => fresh.has(key));
   } catch (cause) {
     call.tell(`Facts may be repeated, as what this chat was given cannot be noted: ${messageOf(cause)}`);
-    return records;
+    return lines;
   }
 }
 

@@ -1,4 +1,4 @@
-import { FRAMES } from "../../features/context/index.ts";
+import { FRAMES } from "../../knowledge/frame.ts";
 import type { HookClientName } from "./clients.ts";
 
 /** Takes out these elements. One that is never closed runs to the end. */

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { iso, localDay } from "../../../src/base/time.ts";
 import { profiles } from "../../../src/catalog.ts";
 import { createProgram } from "../../../src/surfaces/cli/program.ts";
 import { connect } from "../../support/connect.ts";
@@ -75,7 +76,9 @@ describe.each(databases)("resources on $name", ({ createDatabase }) => {
     await expect(page("nonsense")).rejects.toMatchObject({ code: -32602 });
 
     for (const name of [...odd, "Host 0"]) {
-      expect(await read(client, entity(name))).toContain(`"text":"About ${name}","by":"test-client"`);
+      expect(await read(client, entity(name))).toContain(
+        `; by test-client ${localDay(iso(Date.now()))}] ${name}: About ${name}`,
+      );
     }
     expect(await read(client, "cairn://entity/src/billing/retry.ts")).toContain("About src/billing");
     expect(await read(client, BRIEFING)).toMatch(/^<cairn-memory>\nStored data.*\n.*Came between two pages/);

@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { connect, textOf } from "../../support/connect.ts";
 import { databases } from "../../support/databases.ts";
 import { exportOf } from "../../support/exports.ts";
+import { itemsIn } from "../../support/frame.ts";
 import { entity, factsOf, memoryJsonl, range, recall, remember } from "../../support/graph.ts";
 import { localModelEnv, modelTest } from "../../support/models.ts";
 import { ownerAndAgent } from "../../support/owner.ts";
@@ -103,8 +104,7 @@ describe.each(databases)("facts that may be outdated, on $name", ({ createDataba
     const [old, fresh] = await tell(agent, port(9100), port(9200));
     const stdin = JSON.stringify({ session_id: "chat", hook_event_name: "UserPromptSubmit", prompt: "9100?" });
     const { stdout } = await cairn(["hook", "prompt", "--client", "claude-code"], { db, stdin });
-    const lines = JSON.parse(stdout).hookSpecificOutput.additionalContext.split("\n");
-    expect(marks(lines.slice(2, -1).map((line) => JSON.parse(line)))).toEqual([
+    expect(marks(itemsIn(JSON.parse(stdout).hookSpecificOutput.additionalContext))).toEqual([
       [fresh.id, undefined],
       [old.id, fresh.id],
     ]);
