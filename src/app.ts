@@ -11,6 +11,7 @@ import { rebuildOutdated } from "./graph/rebuild.ts";
 import { Dispatch } from "./jobs/dispatch.ts";
 import type { JobKey } from "./jobs/tables.ts";
 import { type Attempt, Worker } from "./jobs/worker.ts";
+import type { Sharing } from "./models/models.ts";
 import { openModels } from "./models/open.ts";
 import { Background } from "./ops/background.ts";
 import type { Op } from "./ops/define.ts";
@@ -48,6 +49,7 @@ export function withProfileDatabase(given: Settings, env: NodeJS.ProcessEnv): Se
 interface Opening {
   /** It opens even if its database is down. Each call then tries again, and says why it cannot be served. */
   waits?: boolean;
+  sharing?: Sharing;
 }
 
 /** An open Cairn: what every surface serves. */
@@ -83,7 +85,7 @@ export class App {
     env = given.env(),
     log: Log = plainLog(given.log),
     features = builtIn,
-    { waits = false }: Opening = {},
+    { waits = false, sharing }: Opening = {},
   ): Promise<App> {
     const schema = schemaOf(features);
     const services = new Services(features, () => runtime);
@@ -98,10 +100,13 @@ export class App {
     const defaultProject = named ?? PERSONAL;
     const placeOf = (project: string): Runtime["place"] =>
       auto ? { repository: named, projects: agentProjects(project, settings) } : {};
+    const recalls = !profile || Boolean(profile.recalls);
+    // A profile that never recalls stays small, whatever other processes need.
+    const staysSmall = sharing === "host" && !recalls && !settings.chosen.includes("embeddings");
     const runtime: Runtime = {
       use: (service) => services.use(service),
       dispatch,
-      models: openModels(settings, env, log),
+      models: openModels(settings, env, log, staysSmall ? "borrower" : sharing),
       db,
       log,
       schema,
@@ -111,7 +116,7 @@ export class App {
       derived: features.flatMap(({ derived = [] }) => derived),
       rebuilders: features.flatMap(({ rebuilders = [] }) => rebuilders),
       background: features.flatMap(({ background = [] }) => background),
-      recalls: !profile || Boolean(profile.recalls),
+      recalls,
       defaultProject,
       projectFor: (name: string): string => name,
       fallbackProject: auto ? PERSONAL : undefined,
@@ -136,6 +141,7 @@ export class App {
     await app.#start().catch(async (cause: unknown) => {
       const { code, message } = asCairnError(cause);
       if (waits && code === "database_unavailable") return log.warn({ code }, `Waiting for the database. ${message}`);
+      await runtime.models.close();
       await db.close();
       throw cause;
     });

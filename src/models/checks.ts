@@ -5,9 +5,9 @@ import { messageOf } from "../base/errors.ts";
 import type { Settings } from "../settings/settings.ts";
 import { DEFAULT_EMBEDDER, DEFAULT_RERANKER, DOWNLOADS, MULTILINGUAL_EMBEDDER } from "./known.ts";
 import { obstacleTo, type Service, serviceOf } from "./language/service.ts";
-import { findNativeRuntime, hubOf } from "./local/local.ts";
+import { hubOf } from "./local/local.ts";
 import { folderOf, identify, REQUIRED_FILES, SAFETENSORS_FILE } from "./local/source.ts";
-import { Thread } from "./local/thread.ts";
+import { findNativeRuntime, Thread } from "./local/thread.ts";
 import { split } from "./open.ts";
 import { until } from "./waiting.ts";
 
@@ -22,11 +22,11 @@ async function checkLocal(role: Role, source: string, settings: Settings, env: N
 }
 
 async function runOnce(role: Role, source: string, folder: string): Promise<Verdict> {
-  const thread = new Thread();
+  const thread = new Thread(findNativeRuntime());
+  const model = { ...identify(source), folder };
   try {
-    await thread.run("load", { folder, name: identify(source).name, nativePath: findNativeRuntime() });
-    if (role === "reranker") await thread.run("score", { folder, query: "tea", text: "tea" });
-    else await thread.run("embed", { folder, text: "tea", purpose: "query" });
+    if (role === "reranker") await thread.run("score", { model, query: "tea", text: "tea" });
+    else await thread.run("embed", { model, text: "tea", purpose: "query" });
     return ok(`${source} loads and answers.`);
   } catch (error) {
     const fix =

@@ -28,6 +28,8 @@ export interface Embedder {
   readonly scale: Scale;
   /** For a model that nobody chose and that is large: what to tell the user before it is fetched. */
   readonly download?: string;
+  /** It is a guest's, and so is given no documents. */
+  readonly queriesOnly?: boolean;
   /** Where the model is now. One that is still on the hub is downloaded by the first call. */
   whereabouts(): "disk" | "hub" | "server";
   /** Of a server's model: the most that embedding these documents can take. */
@@ -66,6 +68,15 @@ export interface LanguageModel {
   /** Tells `spent` of every reply, even one that cannot be read. Throws `CairnError`. */
   ask<Item>(question: Question<Item>, spent: Spent, signal?: AbortSignal, reserve?: Reserve): Promise<Item[]>;
 }
+
+/**
+ * A process's part in running local models once for the machine.
+ * - `host` runs them for the others, unless an older host does.
+ * - `borrower` uses a host's, and loads its own if there is none.
+ * - `guest` uses a host's embedder, briefly and for queries only. It never loads a model, or calls a provider.
+ * - `alone` has its own.
+ */
+export type Sharing = "host" | "borrower" | "guest" | "alone";
 
 /** Nothing is loaded until the first call. An aborted call returns at once, while a download or load carries on. */
 export interface Models {

@@ -3,36 +3,59 @@ import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import type { Log } from "../base/log.ts";
 import { masked } from "../base/secrets.ts";
-import type { Settings } from "../settings/settings.ts";
+import { PROMPT_HOOK_SECONDS, type Settings } from "../settings/settings.ts";
 import { DEFAULT_EMBEDDER, DEFAULT_RERANKER, DOWNLOADS, MULTILINGUAL_EMBEDDER, traitsOf } from "./known.ts";
 import type { LanguageClient } from "./language/client.ts";
 import { obstacleTo, serviceOf } from "./language/service.ts";
 import type { LocalModels } from "./local/local.ts";
 import { folderOf, identify, isOffline } from "./local/source.ts";
-import type { Embedder, LanguageModel, Models, Reranker } from "./models.ts";
+import type { Embedder, LanguageModel, Models, Reranker, Sharing } from "./models.ts";
 import type { OpenAiEmbeddings } from "./openai.ts";
 import { costOf, listPrice } from "./prices.ts";
+import type { Runner } from "./shared/runner.ts";
 import { until } from "./waiting.ts";
 
 /** One try at a batch of documents ends within this. */
 const EMBEDDING_MS = 120_000;
+/** The share of a hook's time for which it waits for a host, which may have to load the model, and goes on doing so. */
+const GUEST_SHARE = 0.6;
 
-export function openModels(settings: Settings, env: NodeJS.ProcessEnv, log: Log): Models {
+export function openModels(settings: Settings, env: NodeJS.ProcessEnv, log: Log, sharing: Sharing = "alone"): Models {
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
+  let running: Promise<Runner> | undefined;
+  const runner = (): Promise<Runner> =>
+    (running ??= import("./shared/runner.ts").then(({ Runner }) => new Runner(sharing, settings.home, log)));
   let started: Promise<LocalModels> | undefined;
   const local = (): Promise<LocalModels> =>
-    (started ??= import("./local/local.ts").then(({ LocalModels }) => new LocalModels(settings.modelCache, env, log)));
+    (started ??= Promise.all([import("./local/local.ts"), runner()]).then(
+      ([{ LocalModels }, own]) => new LocalModels(own, settings.modelCache, env, log),
+    ));
+
+  let deadline: AbortSignal | undefined;
+  const guestDeadline = (): AbortSignal =>
+    (deadline ??= AbortSignal.timeout(Math.ceil((settings.hookTimeout ?? PROMPT_HOOK_SECONDS) * 1000 * GUEST_SHARE)));
 
   function localEmbedder(source: string): Embedder {
     const { id, name } = identify(source);
-    return {
+    const embedder: Embedder = {
       id,
       scale: traitsOf(name).scale,
       download: DOWNLOADS[source],
       whereabouts: () => (isAbsolute(source) || existsSync(folderOf(source, settings.modelCache)) ? "disk" : "hub"),
       embed: (texts, purpose, signal) =>
         until([signal, closing.signal], async (wanted) => (await local()).embed(source, texts, purpose, wanted)),
+    };
+    if (sharing !== "guest") return embedder;
+    const model = { id, name, folder: folderOf(source, settings.modelCache) };
+    return {
+      ...embedder,
+      queriesOnly: true,
+      embed: (texts, purpose, signal) =>
+        until([signal, closing.signal, guestDeadline()], async (wanted) => {
+          const own = await runner();
+          return Promise.all(texts.map((text) => own.embed(model, text, purpose, wanted)));
+        }),
     };
   }
 
@@ -88,19 +111,24 @@ export function openModels(settings: Settings, env: NodeJS.ProcessEnv, log: Log)
   const [provider, model] = split(settings.embeddings);
   const [rerankerProvider, rerankerModel] = split(settings.reranker);
   const multilingual = settings.embeddings === "local" ? localEmbedder(MULTILINGUAL_EMBEDDER) : undefined;
+  // A host listens from its start, so that a hook finds it before any call has.
+  if (sharing === "host" && [provider, rerankerProvider].includes("local")) runner().catch(() => {});
   return {
     multilingual: isOffline(env) && multilingual?.whereabouts() === "hub" ? undefined : multilingual,
     embedder:
       provider === "local"
         ? localEmbedder(model || DEFAULT_EMBEDDER)
-        : provider === "openai"
+        : provider === "openai" && sharing !== "guest"
           ? remoteEmbedder(model)
           : undefined,
-    reranker: rerankerProvider === "local" ? localReranker(rerankerModel || DEFAULT_RERANKER) : undefined,
+    reranker:
+      rerankerProvider === "local" && sharing !== "guest"
+        ? localReranker(rerankerModel || DEFAULT_RERANKER)
+        : undefined,
     language: llmProvider === "openai" || llmProvider === "anthropic" ? languageModel(llmProvider, llm) : undefined,
     async close() {
       closing.abort();
-      await (await started)?.close();
+      await (await (started ?? running))?.close();
     },
   };
 }

@@ -193,6 +193,9 @@ export const LIST_SETTINGS: readonly string[] = [
 export const kebab = (key: string): string => key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
 export const variableOf = (key: string): string => `CAIRN_${kebab(key).replaceAll("-", "_").toUpperCase()}`;
 
+/** How long the prompt hook may take, unless `hookTimeout` is set. */
+export const PROMPT_HOOK_SECONDS = 3;
+
 export type Flags = Partial<Record<Key | "home", unknown>>;
 
 /** What a profile makes of another server's variables. A value that no variable spelled out is only `implied`. */

@@ -1,66 +1,55 @@
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
-import { createRequire } from "node:module";
 import { isAbsolute, join } from "node:path";
 import { CairnError, messageOf } from "../../base/errors.ts";
 import type { Log } from "../../base/log.ts";
 import { modelError } from "../errors.ts";
 import { DOWNLOADS } from "../known.ts";
 import type { Embedding, Purpose } from "../models.ts";
+import type { Runner } from "../shared/runner.ts";
 import { Backoff, stopped } from "../waiting.ts";
 import type { Hub } from "./hub.ts";
 import { folderOf, identify, isOffline } from "./source.ts";
 import { TaskFailure, Thread } from "./thread.ts";
+import type { ModelOnDisk } from "./worker.ts";
 
-const PRIORITY = { query: 3, load: 2, rerank: 1, document: 0 };
-
-interface Loaded {
-  thread: Thread;
-  folder: string;
-}
-
-/** The local models of one process. They share a thread, and so one copy of the runtime. */
+/** Fetches the local models that a process uses, and has its runner run them, a text at a time. */
 export class LocalModels {
+  readonly #runner: Runner;
   readonly #cache: string;
   readonly #hub: Hub;
   readonly #log: Log;
-  readonly #nativePath = findNativeRuntime();
-  readonly #models = new Map<string, { backoff: Backoff; loading?: Promise<Loaded> }>();
+  readonly #models = new Map<string, { backoff: Backoff; loading?: Promise<ModelOnDisk> }>();
   readonly #installers = new Set<Thread>();
-  #thread: Thread | undefined;
   #closed = false;
 
-  constructor(cache: string, env: NodeJS.ProcessEnv, log: Log) {
+  constructor(runner: Runner, cache: string, env: NodeJS.ProcessEnv, log: Log) {
+    this.#runner = runner;
     this.#cache = cache;
     this.#log = log;
     this.#hub = hubOf(env);
   }
 
   embed(source: string, texts: readonly string[], purpose: Purpose, signal: AbortSignal): Promise<Embedding[]> {
-    return this.#each(source, texts, async ({ thread, folder }, text) => {
-      const { vector, byWord } = await thread.run("embed", { folder, text, purpose }, PRIORITY[purpose], signal);
-      return Object.assign(vector, { byWord });
-    });
+    return this.#each(source, texts, (model, text) => this.#runner.embed(model, text, purpose, signal));
   }
 
   score(source: string, query: string, texts: readonly string[], signal: AbortSignal): Promise<number[]> {
-    return this.#each(source, texts, ({ thread, folder }, text) =>
-      thread.run("score", { folder, query, text }, PRIORITY.rerank, signal),
-    );
+    return this.#each(source, texts, (model, text) => this.#runner.score(model, query, text, signal));
   }
 
   async close(): Promise<void> {
     this.#closed = true;
     const installers = [...this.#installers].map((thread) => thread.close());
-    await Promise.all([...installers, this.#thread?.close(this.#nativePath !== undefined)]);
+    await Promise.all([...installers, this.#runner.close()]);
     await Promise.allSettled([...this.#models.values()].map(({ loading }) => loading));
   }
 
   async #each<T>(
     source: string,
     texts: readonly string[],
-    run: (model: Loaded, text: string) => Promise<T>,
+    run: (model: ModelOnDisk, text: string) => Promise<T>,
   ): Promise<T[]> {
     if (texts.length === 0) return [];
     const model = this.#models.get(source) ?? { backoff: new Backoff() };
@@ -80,25 +69,23 @@ export class LocalModels {
       return results;
     } catch (cause) {
       const error = explain(source, cause);
-      if (!loaded.thread.alive) {
-        model.loading = undefined;
-        model.backoff.failed(error);
-      }
+      if (!(cause instanceof TaskFailure)) throw error;
+      // A process that has taken over may have found the files damaged, or gone.
+      model.loading = undefined;
+      if (cause.failure.fatal) model.backoff.failed(error);
       throw error;
     }
   }
 
-  async #load(source: string): Promise<Loaded> {
+  async #load(source: string): Promise<ModelOnDisk> {
     const folder = folderOf(source, this.#cache);
     if (!existsSync(folder)) await this.#install(source, folder);
     if (this.#closed) throw stopped();
-    if (!this.#thread?.alive) this.#thread = new Thread();
-    const thread = this.#thread;
+    const model = { ...identify(source), folder };
     try {
-      const input = { folder, name: identify(source).name, nativePath: this.#nativePath };
-      const runtime = await thread.run("load", input, PRIORITY.load);
+      const runtime = await this.#runner.load(model);
       this.#log.debug({ model: source, runtime }, "Loaded a model.");
-      return { thread, folder };
+      return model;
     } catch (error) {
       if (!(error instanceof TaskFailure && error.failure.damaged) || folder === source) throw error;
       await rm(folder, { recursive: true, force: true });
@@ -148,15 +135,4 @@ export function hubOf(env: NodeJS.ProcessEnv): Hub {
     token: env.HF_TOKEN?.trim(),
     offline: isOffline(env),
   };
-}
-
-export function findNativeRuntime(): string | undefined {
-  try {
-    const path = createRequire(import.meta.url).resolve("onnxruntime-node");
-    // Native code reads the process's environment, of which a worker has only a copy.
-    process.env.ORT_DISABLE_TELEMETRY = "1";
-    return path;
-  } catch {
-    return undefined;
-  }
 }

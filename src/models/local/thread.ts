@@ -19,16 +19,17 @@ export class Thread {
   #answer: (reply: Reply) => void = () => {};
   #end: Failure | undefined;
 
-  constructor() {
+  constructor(nativePath?: string) {
     // The thread's output is dropped, since stdout may be an MCP stream.
     this.#worker = new Worker(createRequire(import.meta.url).resolve("#model-worker"), {
+      workerData: { nativePath },
       execArgv: [],
       stdout: true,
       stderr: true,
       resourceLimits: { maxYoungGenerationSizeMb: 4 },
     });
     const fail = (message: string): void => {
-      this.#end ??= { message };
+      this.#end ??= { message, fatal: true };
       this.#answer({ failure: this.#end });
     };
     this.#worker.on("message", (reply: Reply) => this.#answer(reply));
@@ -61,9 +62,20 @@ export class Thread {
 
   /** `gently` lets the running task finish: stopping a thread inside native code can abort the process. */
   async close(gently = false): Promise<void> {
-    this.#end ??= { message: "its thread stopped" };
+    this.#end ??= { message: "its thread stopped", fatal: true };
     this.#worker.ref();
     if (gently) await this.#turn.waitForUnlock();
     await this.#worker.terminate();
+  }
+}
+
+export function findNativeRuntime(): string | undefined {
+  try {
+    const path = createRequire(import.meta.url).resolve("onnxruntime-node");
+    // Native code reads the process's environment, of which a worker has only a copy.
+    process.env.ORT_DISABLE_TELEMETRY = "1";
+    return path;
+  } catch {
+    return undefined;
   }
 }

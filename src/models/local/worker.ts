@@ -1,5 +1,5 @@
 // The entry point of the thread that installs and runs local models.
-import { parentPort } from "node:worker_threads";
+import { parentPort, workerData } from "node:worker_threads";
 import { CairnError, messageOf } from "../../base/errors.ts";
 import type { Purpose } from "../models.ts";
 import { Damage, Encoder } from "./encoder.ts";
@@ -9,39 +9,44 @@ import { loadRuntime, type OnnxRuntime } from "./runtime.ts";
 let runtime: OnnxRuntime | undefined;
 const encoders = new Map<string, Encoder>();
 
-function encoderOf(folder: string): Encoder {
-  const encoder = encoders.get(folder);
-  if (!encoder) throw new Error("it is not loaded");
+/** A model on disk. Every task names its own, since the thread that loaded it last may have gone with its process. */
+export interface ModelOnDisk {
+  id: string;
+  name: string;
+  folder: string;
+}
+
+async function encoderOf({ id, name, folder }: ModelOnDisk): Promise<Encoder> {
+  runtime ??= await loadRuntime(workerData?.nativePath);
+  // A folder's files may have been replaced, which changes the id.
+  const key = `${id} ${folder}`;
+  const encoder = encoders.get(key) ?? (await Encoder.load(runtime, folder, name));
+  encoders.set(key, encoder);
   return encoder;
 }
 
 const tasks = {
   install,
-  async load({ folder, name, nativePath }: { folder: string; name: string; nativePath?: string }): Promise<string> {
-    runtime ??= await loadRuntime(nativePath);
-    if (!encoders.has(folder)) encoders.set(folder, await Encoder.load(runtime, folder, name));
-    return runtime.name;
+  async load({ model }: { model: ModelOnDisk }): Promise<string | undefined> {
+    await encoderOf(model);
+    return runtime?.name;
   },
-  embed: ({
-    folder,
-    text,
-    purpose,
-  }: {
-    folder: string;
-    text: string;
-    purpose: Purpose;
-  }): ReturnType<Encoder["embed"]> => encoderOf(folder).embed(text, purpose),
-  score: ({ folder, query, text }: { folder: string; query: string; text: string }): Promise<number> =>
-    encoderOf(folder).score(query, text),
+  embed: async (input: { model: ModelOnDisk; text: string; purpose: Purpose }): ReturnType<Encoder["embed"]> =>
+    (await encoderOf(input.model)).embed(input.text, input.purpose),
+  score: async (input: { model: ModelOnDisk; query: string; text: string }): Promise<number> =>
+    (await encoderOf(input.model)).score(input.query, input.text),
 };
 
 export type Tasks = typeof tasks;
+export type ModelTask = Exclude<keyof Tasks, "install">;
 
 export interface Failure {
   message: string;
   /** Present if the failure was a `CairnError`. */
   known?: { code: string; fix: string };
   damaged?: boolean;
+  /** The thread has ended. */
+  fatal?: boolean;
 }
 
 export type Reply = { value: unknown } | { failure: Failure };

@@ -70,17 +70,22 @@ export async function runCommand(
   }
   const early = await unopened?.(settings);
   if (early) return print(early);
-  await App.using(settings, log, async (app) => {
-    // The command is the worker, and needs no waking.
-    if (runsJobs) app.runtime.wakeWorker = (): void => {};
-    const { report, clear } = progressMeter();
-    let hint = await enterRepository(app);
-    const ask: Ask = (op, input) => {
-      if (hint && !op.storeWide && !("project" in input)) process.stderr.write(`cairn: ${printable(hint)}\n`);
-      hint = undefined;
-      return app.call(op, input, { caller, progress: report, output: writeOut }).finally(clear);
-    };
-    const outcome = await work({ app, caller, command, ask, report }).finally(clear);
-    if (outcome) await print(outcome);
-  });
+  await App.using(
+    settings,
+    log,
+    async (app) => {
+      // The command is the worker, and needs no waking.
+      if (runsJobs) app.runtime.wakeWorker = (): void => {};
+      const { report, clear } = progressMeter();
+      let hint = await enterRepository(app);
+      const ask: Ask = (op, input) => {
+        if (hint && !op.storeWide && !("project" in input)) process.stderr.write(`cairn: ${printable(hint)}\n`);
+        hint = undefined;
+        return app.call(op, input, { caller, progress: report, output: writeOut }).finally(clear);
+      };
+      const outcome = await work({ app, caller, command, ask, report }).finally(clear);
+      if (outcome) await print(outcome);
+    },
+    { sharing: "borrower" },
+  );
 }

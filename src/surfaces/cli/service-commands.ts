@@ -29,7 +29,7 @@ export async function serveMcp(settings: Settings): Promise<void> {
       if ((db.dialect === "sqlite" || replaced?.runsJobs) && settings.jobs === "on") void app.runJobs();
       return runStdio(app, stop);
     },
-    { waits: true },
+    { waits: true, sharing: "host" },
   );
 }
 

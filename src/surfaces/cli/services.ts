@@ -67,7 +67,7 @@ export function serve(settings: Settings, { stdio, stdioOptional }: Serving): Pr
         await until(stop);
       });
     },
-    { waits: stdio },
+    { waits: stdio, sharing: "host" },
   );
 }
 
@@ -81,27 +81,32 @@ async function welcomeLink(app: App, { localUrl }: HttpServer): Promise<string |
 export function openConsole(settings: Settings, { open, signOut }: { open: boolean; signOut: boolean }): Promise<void> {
   const { chosen } = settings;
   const log = structuredLog(chosen.includes("log") ? settings : { ...settings, log: "warn" });
-  return App.using(settings, log, async (app) => {
-    if (signOut) return writeOut(`Ended ${count(await endAllSessions(app.runtime.db), "session")}.\n`);
-    const named = (await enterRepository(app)) !== undefined || chosen.includes("project");
-    async function show(url: string): Promise<void> {
-      const link = await signInLink(app, url, named ? app.runtime.defaultProject : undefined);
-      await writeOut(`${link}\n`);
-      if (open) openBrowser(link);
-    }
-    const running = await runningServer(app);
-    if (running) return show(running);
-    const stop = shutdownSignal();
-    const server = await startHttp(app).catch((error: unknown) => {
-      if (chosen.includes("port") || asCairnError(error).code !== "cannot_listen") throw error;
-      return startHttp(app, 0);
-    });
-    await serveUntil(app, server, stop, async () => {
-      process.stderr.write(`Cairn is listening on ${server.url}. To stop it, press Ctrl-C.\n`);
-      await show(server.localUrl);
-      await until(stop);
-    });
-  });
+  return App.using(
+    settings,
+    log,
+    async (app) => {
+      if (signOut) return writeOut(`Ended ${count(await endAllSessions(app.runtime.db), "session")}.\n`);
+      const named = (await enterRepository(app)) !== undefined || chosen.includes("project");
+      async function show(url: string): Promise<void> {
+        const link = await signInLink(app, url, named ? app.runtime.defaultProject : undefined);
+        await writeOut(`${link}\n`);
+        if (open) openBrowser(link);
+      }
+      const running = await runningServer(app);
+      if (running) return show(running);
+      const stop = shutdownSignal();
+      const server = await startHttp(app).catch((error: unknown) => {
+        if (chosen.includes("port") || asCairnError(error).code !== "cannot_listen") throw error;
+        return startHttp(app, 0);
+      });
+      await serveUntil(app, server, stop, async () => {
+        process.stderr.write(`Cairn is listening on ${server.url}. To stop it, press Ctrl-C.\n`);
+        await show(server.localUrl);
+        await until(stop);
+      });
+    },
+    { sharing: "host" },
+  );
 }
 
 /** Runs jobs until told to stop or, with `once`, until there are none. */
@@ -109,9 +114,14 @@ export function work(settings: Settings, options: { once: boolean }): Promise<vo
   allowBulkWork();
   const stop = shutdownSignal();
   const log = structuredLog(settings);
-  return App.using(settings, log, (app) => {
-    log.info({ database: app.runtime.db.location }, "working");
-    if (!options.once) app.workInBackground();
-    return app.runJobs({ stop, ...options });
-  });
+  return App.using(
+    settings,
+    log,
+    (app) => {
+      log.info({ database: app.runtime.db.location }, "working");
+      if (!options.once) app.workInBackground();
+      return app.runJobs({ stop, ...options });
+    },
+    { sharing: options.once ? "borrower" : "host" },
+  );
 }

@@ -49,7 +49,7 @@ function callerOf({ client, payload: { chat } }: HookCall): Caller {
   return { client, connection: connection ?? newConnection(), role: "agent" };
 }
 
-/** Loading a model would take several times as long as all the rest, so hooks use none. */
+/** Loading a model would take several times as long as all the rest, so a hook asks a running Cairn or does without. */
 async function withApp({ settings, payload: { folder } }: HookCall, work: (app: App) => Promise<void>): Promise<void> {
   if (settings.project === "auto" && folder) {
     try {
@@ -58,10 +58,15 @@ async function withApp({ settings, payload: { folder } }: HookCall, work: (app: 
       throw unreadable(folder, cause, "With --project auto, the chat's folder must exist on this machine.");
     }
   }
-  await App.using({ ...settings, embeddings: "none", reranker: "none" }, plainLog(settings.log), (app) => {
-    app.waitForIndexes(0);
-    return work(app);
-  });
+  await App.using(
+    settings,
+    plainLog(settings.log),
+    (app) => {
+      app.waitForIndexes(0);
+      return work(app);
+    },
+    { sharing: "guest" },
+  );
 }
 
 type Framed = { lines: Line[]; ending?: string };

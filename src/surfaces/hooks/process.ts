@@ -1,13 +1,13 @@
 import { settingsFor } from "../../app.ts";
 import { asCairnError, CairnError, invalid } from "../../base/errors.ts";
 import { quoted } from "../../base/text.ts";
-import type { Flags } from "../../settings/settings.ts";
+import { type Flags, PROMPT_HOOK_SECONDS } from "../../settings/settings.ts";
 import { printable } from "../cli/terminal.ts";
 import { answerHook } from "./answer.ts";
 import { HOOK_CLIENT_NAMES, HOOKS, type Hook } from "./clients.ts";
 import { readPayload } from "./payload.ts";
 
-const SECONDS: Record<Hook, number> = { start: 5, prompt: 3, end: 25 };
+const SECONDS: Record<Hook, number> = { start: 5, prompt: PROMPT_HOOK_SECONDS, end: 25 };
 
 function oneOf<T extends string>(known: readonly T[], what: string, given: unknown): T {
   const found = known.find((name) => name === given);

@@ -39,7 +39,7 @@ export async function embedQuery(context: OpContext, text: string, whole = text)
   const states: IndexState[] = [];
   for (const name of distinct([context.graph.scope.project, context.fallbackProject])) {
     const state = await stateOf(context, name);
-    if (state && state.embedded + state.waiting > 0) states.push(state);
+    if (state && state.embedded + (state.indexer.embedder.queriesOnly ? 0 : state.waiting) > 0) states.push(state);
   }
   for (const [indexer, projects] of groupBy(states, (state) => state.indexer)) {
     const vector = await embedWith(indexer, projects, context, text, whole);
@@ -67,7 +67,7 @@ async function embedWith(
   for (const before of projects) {
     const { name } = before;
     const resized = before.embedded > 0 && before.dimensions !== vector.length;
-    if (before.waiting === 0 && !resized) continue;
+    if ((before.waiting === 0 && !resized) || indexer.embedder.queriesOnly) continue;
     const work = indexer.track(async () => {
       if (resized) await holding(db, name, (view) => dropIfResized(view, model, vector.length));
       await catchUp(indexer, name, resized ? { ...before, waiting: before.embedded, fresh: true } : before);
@@ -83,7 +83,9 @@ async function embedWith(
 /** Gives what was just written its vectors, if the model is on disk and quick about it. Call it outside any transaction. */
 export async function embedBriefly(context: OpContext): Promise<void> {
   const before = await stateOf(context, context.graph.scope.project);
-  if (!before || before.waiting === 0 || before.indexer.embedder.whereabouts() !== "disk") return;
+  if (!before || before.waiting === 0) return;
+  const { embedder } = before.indexer;
+  if (embedder.queriesOnly || embedder.whereabouts() !== "disk") return;
   const work = before.indexer.track(() => catchUp(before.indexer, before.name, before));
   await within(WAIT_MS.write, work, context.signal).catch(() => {});
 }
