@@ -5,6 +5,9 @@ import type { HookClientName } from "./clients.ts";
 
 const text = z.string().optional().catch(undefined);
 
+/** Where Claude Code says a prompt came from, if not from a person or their script. */
+const UNTYPED_SOURCES = ["system", "loop_wakeup", "schedule_wakeup", "poll_event"];
+
 /** The fields that Cairn reads, from any client. One of another type counts as absent. */
 const payloadSchema = z
   .object({
@@ -16,6 +19,7 @@ const payloadSchema = z
     transcript_path: text,
     prompt: text,
     source: text,
+    agent_id: text,
     cursor_version: text,
     timestamp: z.unknown().optional(),
   })
@@ -24,7 +28,8 @@ const payloadSchema = z
     // Cursor writes a Windows folder as /c:/work.
     folder: given.cwd || given.workspace_roots?.[0]?.replace(/^\/(?=[a-z]:)/i, ""),
     transcript: given.transcript_path,
-    prompt: given.prompt,
+    /** Empty if the client says that no person typed it. A sub-agent's prompt is its parent's. */
+    prompt: given.agent_id || UNTYPED_SOURCES.includes(given.source ?? "") ? "" : given.prompt,
     /** Why a chat starts: such as `startup`, `resume` or `compact`. */
     source: given.source,
     fromCursor: given.cursor_version !== undefined,
