@@ -5,22 +5,47 @@ import { distinct } from "../base/lists.ts";
 import { absolutePath } from "../base/paths.ts";
 import { PERSONAL, type Settings } from "./settings.ts";
 
-/** The main working tree of the git repository around a folder, so that its subfolders and worktrees all agree. */
+const isGitFolder = (folder: string): boolean => existsSync(join(folder, "HEAD"));
+
+function isBare(folder: string): boolean {
+  const config = join(folder, "config");
+  const isFile = isGitFolder(folder) && statSync(config, { throwIfNoEntry: false })?.isFile();
+  return !!isFile && /^\s*bare\s*=\s*true\b/im.test(readFileSync(config, "utf8"));
+}
+
+/** The git folder that this one is part of. A worktree's names it in commondir, and a submodule's is in its modules. */
+function outerGitFolder(gitFolder: string): string | undefined {
+  const pointer = join(gitFolder, "commondir");
+  if (existsSync(pointer)) return realpathSync(resolve(gitFolder, readFileSync(pointer, "utf8").trim()));
+  for (let above = dirname(gitFolder); above !== dirname(above); above = dirname(above))
+    if (basename(above) === "modules" && isGitFolder(dirname(above))) return realpathSync(dirname(above));
+  return undefined;
+}
+
+function rootOf(gitFolder: string): string {
+  const outer = outerGitFolder(gitFolder);
+  if (outer && outer !== gitFolder) return rootOf(outer);
+  return basename(gitFolder) === ".git" ? dirname(gitFolder) : realpathSync(gitFolder);
+}
+
+/**
+ * The main working tree of the git repository around a folder, or the repository itself if it is bare, so that its
+ * subfolders, worktrees and submodules all agree.
+ */
 function repositoryRoot(folder: string): string | undefined {
   const marker = join(folder, ".git");
-  if (!existsSync(marker)) return dirname(folder) === folder ? undefined : repositoryRoot(dirname(folder));
+  if (!existsSync(marker)) {
+    if (isBare(folder)) return rootOf(folder);
+    return dirname(folder) === folder ? undefined : repositoryRoot(dirname(folder));
+  }
   if (statSync(marker).isDirectory()) return folder;
-  // A worktree's .git file names a folder whose commondir leads to the main repository. A submodule's has none.
-  const gitDir = resolve(
+  const gitFolder = resolve(
     folder,
     readFileSync(marker, "utf8")
       .replace(/^gitdir:/, "")
       .trim(),
   );
-  const pointer = join(gitDir, "commondir");
-  if (!existsSync(pointer)) return folder;
-  const common = realpathSync(resolve(gitDir, readFileSync(pointer, "utf8").trim()));
-  return basename(common) === ".git" ? dirname(common) : common;
+  return outerGitFolder(gitFolder) || isBare(gitFolder) ? rootOf(gitFolder) : folder;
 }
 
 /** A project name for the enclosing repository: its whole path, since two are often both called `api`. */

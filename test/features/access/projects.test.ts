@@ -5,8 +5,9 @@ import { describe, expect, test } from "vitest";
 import { connect } from "../../support/connect.ts";
 import { databases } from "../../support/databases.ts";
 import { linesOf, range, recall, remember } from "../../support/graph.ts";
+import { actAs } from "../../support/owner.ts";
 import { cairnJson } from "../../support/process.ts";
-import { scratchFolder } from "../../support/scratch.ts";
+import { scratchFile, scratchFolder } from "../../support/scratch.ts";
 
 function git(cwd: string, ...args: string[]) {
   const identity = ["-c", "user.name=Test", "-c", "user.email=test@example.org"];
@@ -70,6 +71,38 @@ describe.each(databases)("projects on $name", ({ createDatabase }) => {
     const folders = [join(work, "src/deep"), join(root, "hotfix"), hobby];
     const opened = await Promise.all(folders.map((cwd) => cairnJson(["open", "Config"], { db, project: "auto", cwd })));
     expect(opened.map(({ missing }) => missing)).toEqual([[], [], ["Config"]]);
+  });
+
+  test("auto gives a submodule its repository's project, and a bare repository its worktrees'", async () => {
+    const db = await createDatabase();
+    const root = scratchFolder();
+    const [app, lib] = ["app", "lib"].map((name) => createRepository(join(root, name)));
+    const local = ["-c", "protocol.file.allow=always", "submodule"];
+    git(app, ...local, "add", lib, "vendor/lib");
+    git(join(app, "vendor/lib"), ...local, "add", lib, "inner");
+    git(join(app, "vendor/lib"), "worktree", "add", join(root, "lib-fix"));
+    git(app, "worktree", "add", join(root, "app-fix"));
+    git(join(root, "app-fix"), ...local, "add", lib, "extra");
+    git(root, "clone", "--bare", lib, "shop/.bare");
+    scratchFile("shop/.git", "gitdir: ./.bare\n", root);
+    git(join(root, "shop"), "worktree", "add", "one");
+    git(root, "clone", "--bare", lib, "tool.git");
+    git(join(root, "tool.git"), "worktree", "add", "main");
+    git(root, "clone", "--separate-git-dir", join(root, "apart.git"), lib, "apart");
+
+    const expected = {
+      app: ["app/vendor/lib", "app/vendor/lib/inner", "lib-fix", "app-fix/extra"],
+      "shop/.bare": ["shop", "shop/one", "shop/.bare"],
+      "tool.git": ["tool.git", "tool.git/main"],
+      lib: ["lib"],
+      apart: ["apart"],
+    };
+    for (const [project, folders] of Object.entries(expected)) {
+      for (const folder of folders) {
+        const { call } = await actAs("agent", db, { project: "auto", env: { CAIRN_WORKSPACE: join(root, folder) } });
+        expect((await call("status")).project.endsWith(`/${project}`), folder).toBe(true);
+      }
+    }
   });
 
   test("under auto, recall also searches personal and labels those results", async () => {
