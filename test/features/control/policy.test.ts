@@ -63,7 +63,11 @@ describe.each(databases)("policies on $name", ({ createDatabase }) => {
     const first = await agent.call("remember", { facts, source: "chat" });
     const ids = first.facts.map(({ id }) => id);
     expect(first).toMatchObject({ created: [], facts: [{ status: "pending" }, { status: "pending" }] });
-    expect(await agent.call("remember", { facts, source: "chat" })).toEqual({ created: [], facts: first.facts });
+    expect(await agent.call("remember", { facts, source: "chat" })).toEqual({
+      created: [],
+      facts: first.facts,
+      hints: ["Nothing changed."],
+    });
 
     expect((await agent.call("open", { names: ["Mira", "Porto"] })).missing).toEqual(["Mira", "Porto"]);
     const reads = [await recall(agent, "tea Porto"), await agent.call("recall"), await agent.call("history")];

@@ -234,7 +234,9 @@ describe("asking for extraction", () => {
     expect(await followJob(client, job)).toMatchObject({ state: "done", result: { spending: { calls: 0 } } });
     const [{ facts }] = (await client.call("open", { names: ["Brightloom"] })).entities;
     expect(facts).toMatchObject([{ about: "Mira Okafor", writer: "built-in extractor", quote: text }]);
-    expect(await client.call("extract", { source: "notes" })).toEqual({});
+    expect(await client.call("extract", { source: "notes" })).toEqual({
+      hints: [expect.stringContaining("again: true")],
+    });
     expect(await client.refusal("extract", { source: "nots" })).toContain('No text is stored under the source "nots"');
 
     const second = await client.call("extract", { source: "more", text: "Oskar Lind founded Tessel." });

@@ -63,6 +63,7 @@ describe.each(databases)("history and undo on $name", ({ createDatabase }) => {
       undone: [change],
       restored: { entities: 1, facts: 2, passages: 0 },
       removed: { entities: 0, facts: 0, passages: 0 },
+      hints: [expect.stringContaining("undo takes it back")],
     });
     expect(await chat.call("open", { names })).toEqual(before);
     expect(await recall(chat, "tea")).toMatchObject([{ about: "Mira" }]);

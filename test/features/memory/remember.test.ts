@@ -83,6 +83,7 @@ describe.each(databases)("remember and open on $name", ({ createDatabase }) => {
     expect(await server.call("remember", { facts: [tea] })).toEqual({
       created: [],
       facts: [{ id: first.ids[0], status: "known" }],
+      hints: ["Nothing changed."],
     });
 
     await remember(server, { about: "Mira", text: "Cycles to work" });
