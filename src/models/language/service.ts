@@ -14,14 +14,18 @@ export interface Service {
   variables: { key: string; baseUrl: string };
 }
 
+export function variablesOf(provider: string): Service["variables"] {
+  const prefix = provider.toUpperCase();
+  return { key: `${prefix}_API_KEY`, baseUrl: `${prefix}_BASE_URL` };
+}
+
 export function serviceOf(
   provider: Service["provider"],
   model: string,
   settings: Settings,
   env: NodeJS.ProcessEnv,
 ): Service {
-  const prefix = provider.toUpperCase();
-  const variables = { key: `${prefix}_API_KEY`, baseUrl: `${prefix}_BASE_URL` };
+  const variables = variablesOf(provider);
   return {
     provider,
     model,

@@ -7,6 +7,12 @@ export type Hook = (typeof HOOKS)[number];
 export const HOOK_CLIENT_NAMES = ["claude-code", "cursor", "vscode", "codex", "gemini"] as const;
 export type HookClientName = (typeof HOOK_CLIENT_NAMES)[number];
 
+/** A line for a shell or, with `args`, a program that is started without one. */
+export interface HookCommand {
+  command: string;
+  args?: string[];
+}
+
 /** Every client's file is JSON, with a list of entries at `hooks.<event>`. */
 interface HookClient {
   userFile(home: string, env: NodeJS.ProcessEnv): string;
@@ -15,7 +21,7 @@ interface HookClient {
   /** Keys that the file needs at its top level. */
   required?: Record<string, unknown>;
   events: Record<Hook, string>;
-  entry(command: string, hook: Hook): object;
+  entry(run: HookCommand, hook: Hook): object;
   /** What the user must still do before the hooks run. */
   afterwards?: string;
 }
@@ -32,28 +38,28 @@ export const HOOK_CLIENTS: Record<HookClientName, HookClient> = {
     // The command holds this machine's paths, so it goes in the file that is not committed.
     projectFile: ".claude/settings.local.json",
     events: USUAL_EVENTS,
-    entry: (command, hook) => ({ hooks: [{ type: "command", command, timeout: SECONDS[hook] }] }),
+    entry: (run, hook) => ({ hooks: [{ type: "command", ...run, timeout: SECONDS[hook] }] }),
   },
   cursor: {
     userFile: (home) => join(home, ".cursor", "hooks.json"),
     projectFile: ".cursor/hooks.json",
     required: { version: 1 },
     events: { start: "sessionStart", prompt: "beforeSubmitPrompt", end: "sessionEnd" },
-    entry: (command, hook) => ({ command, timeout: SECONDS[hook] }),
+    entry: (run, hook) => ({ ...run, timeout: SECONDS[hook] }),
   },
   vscode: {
     userFile: (home) => join(home, ".copilot", "hooks", "cairn.json"),
     projectFile: ".github/hooks/cairn.json",
     // It has no event for the end of a chat. Stop comes after each answer.
     events: { ...USUAL_EVENTS, end: "Stop" },
-    entry: (command, hook) => ({ type: "command", command, timeout: SECONDS[hook] }),
+    entry: (run, hook) => ({ type: "command", ...run, timeout: SECONDS[hook] }),
   },
   codex: {
     userFile: (home, env) => join(env.CODEX_HOME || join(home, ".codex"), "hooks.json"),
     projectFile: ".codex/hooks.json",
     events: USUAL_EVENTS,
-    entry: (command, hook) => ({
-      hooks: [{ type: "command", command, timeout: hook === "end" ? CODEX_LONGEST_END : SECONDS[hook] }],
+    entry: (run, hook) => ({
+      hooks: [{ type: "command", ...run, timeout: hook === "end" ? CODEX_LONGEST_END : SECONDS[hook] }],
     }),
     afterwards: "Codex runs a new or changed hook only once you trust it: start codex, and review them in /hooks.",
   },
@@ -61,24 +67,8 @@ export const HOOK_CLIENTS: Record<HookClientName, HookClient> = {
     userFile: (home, env) => join(env.GEMINI_CLI_HOME || home, ".gemini", "settings.json"),
     projectFile: ".gemini/settings.json",
     events: { ...USUAL_EVENTS, prompt: "BeforeAgent" },
-    entry: (command, hook) => ({
-      hooks: [{ name: `cairn-${hook}`, type: "command", command, timeout: SECONDS[hook] * 1000 }],
+    entry: (run, hook) => ({
+      hooks: [{ name: `cairn-${hook}`, type: "command", ...run, timeout: SECONDS[hook] * 1000 }],
     }),
   },
 };
-
-/**
- * The entries to append, each to the list at its `path`. `cairn` is the shell command that starts Cairn, already
- * quoted, with any settings such as `--project auto`.
- */
-export function hookEntries(
-  client: HookClientName,
-  cairn: string,
-  hooks: readonly Hook[],
-): { path: ["hooks", string]; entry: object }[] {
-  const { events, entry } = HOOK_CLIENTS[client];
-  return hooks.map((hook) => ({
-    path: ["hooks", events[hook]],
-    entry: entry(`${cairn} hook ${hook} --client ${client}`, hook),
-  }));
-}

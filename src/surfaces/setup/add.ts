@@ -2,8 +2,9 @@ import { CairnError, invalid } from "../../base/errors.ts";
 import { HOOK_CLIENTS, type Hook } from "../hooks/clients.ts";
 import { REFUSAL_FIX, refusalOf } from "./dialect.ts";
 import { entriesIn, missingPart, OWN_NAME, profileOf, type ServerEntry, startsCairn } from "./entries.ts";
-import { commandLine, installHooks, removeHooks } from "./hook-entries.ts";
+import { installHooks, removeHooks } from "./hook-entries.ts";
 import { asFlags, entryFields, holdsPassword, repointed, settingsIn } from "./installation.ts";
+import { passKeys } from "./keys.ts";
 import type { ClientPlan } from "./plan.ts";
 
 const PLACEHOLDER = /\$\{|^\$\w/;
@@ -22,10 +23,12 @@ function ownEntry(entries: ServerEntry[]): ServerEntry | undefined {
   );
 }
 
+const plannedEntry = ({ client, servers, run }: ClientPlan): ServerEntry | undefined =>
+  ownEntry(entriesIn(servers, client, run.scope, run.place));
+
 /** The settings in Cairn's entry as planned, which the user may have edited. Hooks and swaps must use the same store. */
-export function ownSettings({ client, servers, run }: ClientPlan): Record<string, string> {
-  const own = ownEntry(entriesIn(servers, client, run.scope, run.place));
-  const { toolsets: _, ...settings } = settingsIn(own ?? { words: [], env: {} });
+export function ownSettings(plan: ClientPlan): Record<string, string> {
+  const { toolsets: _, ...settings } = settingsIn(plannedEntry(plan) ?? { words: [], env: {} });
   return settings;
 }
 
@@ -74,7 +77,7 @@ function addHooks(plan: ClientPlan, ingest: boolean | undefined): void {
   const wanted: Hook[] = ingest ? ["start", "prompt", "end"] : ["start", "prompt"];
   const earlier = file.draft.edits.length;
   if (ingest === false) removeHooks(file.draft, file.name, ["end"]);
-  installHooks(file.draft, file.name, commandLine(words, file.name, run.place.platform), wanted);
+  installHooks(file.draft, file.name, run.place.platform, words, wanted);
   const { afterwards } = HOOK_CLIENTS[file.name];
   if (afterwards && file.draft.edits.length > earlier) plan.afterwards.push(afterwards);
   if (holdsPassword(settings.db))
@@ -95,6 +98,8 @@ export function planAdding(plan: ClientPlan, { hooks, ingest }: HookChoices): vo
   const refusal = refusalOf(plan.client, plan.servers);
   if (refusal) plan.notes.push(`${refusal} ${REFUSAL_FIX}`);
   addServer(plan);
+  const own = plannedEntry(plan);
+  if (own) passKeys(plan, own);
   repointOthers(plan);
   if (hooks) addHooks(plan, ingest);
   if (scope === "project" && plan.client.trust) plan.afterwards.push(plan.client.trust);

@@ -14,7 +14,7 @@ import {
 import { REFUSAL_FIX, refusalOf } from "./dialect.ts";
 import { entriesIn, missingPart, startsCairn } from "./entries.ts";
 import { Draft } from "./files/draft.ts";
-import { hooksIn, wordsOf } from "./hook-entries.ts";
+import { hooksIn } from "./hook-entries.ts";
 import { recognise } from "./swap/replaced.ts";
 
 function checkScope(client: Client, scope: SetupScope, place: Machine): Verdict[] {
@@ -42,7 +42,7 @@ function checkScope(client: Client, scope: SetupScope, place: Machine): Verdict[
     const withHooks = hooks.length > 0 ? `, with ${count(hooks.length, "hook")}` : "";
     return [missing ? gone(what, missing) : ok(`Cairn is ${what}${withHooks}.`)];
   });
-  const missing = hooks.map(({ command }) => missingPart(wordsOf(command))).find(Boolean);
+  const missing = hooks.map(({ words }) => missingPart(words)).find(Boolean);
   return missing ? [...findings, gone(`A hook in ${hookFile}`, missing)] : findings;
 }
 

@@ -27,8 +27,8 @@ export interface Client {
   program?: string;
   /** It works in a repository, and so gets `--project auto`. */
   coding: boolean;
-  /** Its servers get the variables of the shell that started it. */
-  passesVariables: boolean;
+  /** Which of its own variables its servers get. `listed` ones are those in an entry's `env_vars`. */
+  variables: "all" | "all but keys" | "listed" | "none";
   /** What an entry of Cairn's has besides its command. */
   fields?: Record<string, unknown>;
   env?: Record<string, string>;
@@ -69,7 +69,7 @@ export const CLIENTS: Client[] = [
     refuses: ["a comment", "a trailing comma"],
     program: "claude",
     coding: true,
-    passesVariables: true,
+    variables: "all",
     fields: { type: "stdio" },
     trust: "Claude Code asks you to approve a project's server when it next starts.",
   },
@@ -80,7 +80,7 @@ export const CLIENTS: Client[] = [
     key: "mcpServers",
     refuses: ["a comment", "a trailing comma"],
     coding: false,
-    passesVariables: false,
+    variables: "none",
   },
   {
     name: "cursor",
@@ -90,7 +90,7 @@ export const CLIENTS: Client[] = [
     key: "mcpServers",
     program: "cursor",
     coding: true,
-    passesVariables: true,
+    variables: "all",
     fields: { type: "stdio" },
     // It does not promise to start a server in the workspace, and its entries have no cwd.
     env: { CAIRN_WORKSPACE: `\${workspaceFolder}` },
@@ -103,7 +103,7 @@ export const CLIENTS: Client[] = [
     key: "servers",
     program: "code",
     coding: true,
-    passesVariables: true,
+    variables: "all",
     fields: { type: "stdio" },
   },
   {
@@ -114,7 +114,7 @@ export const CLIENTS: Client[] = [
     key: "mcp_servers",
     program: "codex",
     coding: true,
-    passesVariables: false,
+    variables: "listed",
     trust: "Codex reads a project's settings only once you trust the project.",
   },
   {
@@ -126,7 +126,7 @@ export const CLIENTS: Client[] = [
     refuses: ["a trailing comma", "a byte order mark"],
     program: "gemini",
     coding: true,
-    passesVariables: true,
+    variables: "all but keys",
     trust: "Gemini CLI reads a project's settings only once you trust the folder.",
   },
 ];

@@ -1,5 +1,5 @@
 import { shellWord } from "../../base/text.ts";
-import { HOOK_CLIENTS, HOOKS, type Hook, type HookClientName, hookEntries } from "../hooks/clients.ts";
+import { HOOK_CLIENTS, HOOKS, type Hook, type HookClientName, type HookCommand } from "../hooks/clients.ts";
 import { cairnIndex } from "./entries.ts";
 import type { Draft } from "./files/draft.ts";
 import type { KeyPath } from "./files/syntax.ts";
@@ -9,16 +9,24 @@ interface InstalledHook {
   hook: Hook;
   /** Of the object that holds the command. */
   path: KeyPath;
-  command: string;
+  words: string[];
+  /** Its command, if that is a line for a shell. */
+  line?: string;
 }
 
-/** The words of a hook's command, less PowerShell's call operator. */
-export const wordsOf = (command: string): string[] => splitWords(command.replace(/^& /, ""));
+/** What a shell would not pass on as it stands. */
+const SHELL_SYNTAX = /[|&;<>$`~#]/;
+
+function commandAt(draft: Draft, path: KeyPath): Pick<InstalledHook, "words" | "line"> {
+  const [command, args] = [String(draft.at([...path, "command"])), draft.at([...path, "args"])];
+  if (Array.isArray(args)) return { words: [command, ...args.map(String)] };
+  // A line for PowerShell begins with its call operator.
+  return { words: splitWords(command.replace(/^& /, "")), line: command };
+}
 
 /** Whether it runs this hook of Cairn's, wherever that was installed. With anything else before it, it is the user's. */
-function runsCairn(command: unknown, hook: Hook): boolean {
-  if (typeof command !== "string" || !command.includes(` hook ${hook} --client `)) return false;
-  const words = wordsOf(command);
+function runsCairn({ hook, words, line = words.join(" ") }: InstalledHook): boolean {
+  if (!line.includes(` hook ${hook} --client `)) return false;
   const at = cairnIndex(words);
   return at === 0 || (at === 1 && programName(words[0] ?? "").includes("node"));
 }
@@ -33,27 +41,58 @@ export function hooksIn(draft: Draft, client: HookClientName): InstalledHook[] {
     });
   return HOOKS.flatMap((hook) =>
     handlers(["hooks", HOOK_CLIENTS[client].events[hook]])
-      .filter((path) => runsCairn(draft.at([...path, "command"]), hook))
-      .map((path) => ({ hook, path, command: String(draft.at([...path, "command"])) })),
+      .map((path) => ({ hook, path, ...commandAt(draft, path) }))
+      .filter(runsCairn),
   );
 }
 
-/** On Windows, Claude Code runs a hook in Git Bash, and the others in PowerShell. */
-export function commandLine(words: string[], client: HookClientName, platform: NodeJS.Platform): string {
+/**
+ * On Windows, Claude Code gives a line to Git Bash if that is installed, and otherwise to PowerShell, which quotes
+ * differently. So there it gets a program and arguments. Elsewhere it gets a line, as older versions ignore `args`.
+ */
+function needsArguments(client: HookClientName, platform: NodeJS.Platform): boolean {
+  return client === "claude-code" && platform === "win32";
+}
+
+const withArguments = ([command = "", ...args]: string[]): HookCommand => ({ command, args });
+
+/** On Windows, the clients other than Claude Code run a line in PowerShell. */
+function commandLine(words: string[], client: HookClientName, platform: NodeJS.Platform): string {
   if (platform !== "win32" || client === "claude-code") return words.map(shellWord).join(" ");
   return `& ${words.map((word) => (/^[\w-]+$/.test(word) ? word : `'${word.replace(/['‘’]/g, "$&$&")}'`)).join(" ")}`;
 }
 
-/** Adds the wanted hooks that are missing. One that is there gets the new `cairn`, and keeps all else. */
-export function installHooks(draft: Draft, client: HookClientName, cairn: string, wanted: readonly Hook[]): void {
+/**
+ * Adds the wanted hooks that are missing. One that is there gets the new `cairn`, which is the words that start Cairn with
+ * its settings, and keeps all else.
+ */
+export function installHooks(
+  draft: Draft,
+  client: HookClientName,
+  platform: NodeJS.Platform,
+  cairn: string[],
+  wanted: readonly Hook[],
+): void {
+  const { events, entry, required = {} } = HOOK_CLIENTS[client];
+  const started = (rest: string): HookCommand =>
+    needsArguments(client, platform) && !SHELL_SYNTAX.test(rest)
+      ? withArguments([...cairn, ...splitWords(rest)])
+      : { command: commandLine(cairn, client, platform) + rest };
   const present = hooksIn(draft, client);
-  for (const { hook, path, command } of present)
-    draft.set([...path, "command"], cairn + command.slice(command.lastIndexOf(` hook ${hook} `)));
-  for (const [key, value] of Object.entries(HOOK_CLIENTS[client].required ?? {}))
-    draft.set([key], draft.at([key]) ?? value);
-  const missing = wanted.filter((hook) => !present.some((installed) => installed.hook === hook));
-  for (const { path, entry } of hookEntries(client, cairn, missing))
-    draft.set([...path, draft.listAt(path).length], entry);
+  for (const { hook, path, words, line } of present) {
+    const run = line
+      ? started(line.slice(line.lastIndexOf(` hook ${hook} `)))
+      : withArguments([
+          ...cairn,
+          ...words.slice(words.findLastIndex((word, at) => word === "hook" && words[at + 1] === hook)),
+        ]);
+    draft.set(path, { ...draft.objectAt(path), ...run });
+  }
+  for (const [key, value] of Object.entries(required)) draft.set([key], draft.at([key]) ?? value);
+  for (const hook of wanted.filter((one) => !present.some((installed) => installed.hook === one))) {
+    const list = ["hooks", events[hook]];
+    draft.set([...list, draft.listAt(list).length], entry(started(` hook ${hook} --client ${client}`), hook));
+  }
 }
 
 /** Returns the lists that it took from. */

@@ -11,6 +11,8 @@ export interface CairnInstallation {
   home: string;
   /** By setting, such as `db`. */
   carried: Record<string, string>;
+  /** As they are set here, in any way. */
+  models: { llm: string; embeddings: string };
 }
 
 const KEYS = ["home", ...Object.keys(SETTING_GROUPS.general), ...Object.keys(SETTING_GROUPS.tuning)];
@@ -31,6 +33,7 @@ export function thisInstallation(flags: Flags, env: NodeJS.ProcessEnv, script: s
     script: realpathSync(script),
     home,
     carried: Object.fromEntries(carried),
+    models: { llm: settings.llm, embeddings },
   };
 }
 

@@ -1,4 +1,4 @@
-import { execSync } from "node:child_process";
+import { execFileSync, execSync } from "node:child_process";
 import { chmodSync, existsSync, lstatSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -114,6 +114,82 @@ test("a second run mends the paths, and keeps what the user added and the first 
   expect(read(".gemini/settings.json").hooks.SessionEnd ?? []).toEqual([]);
   await setup(["gemini"], { remove: true });
   expect(read(".gemini/settings.json").hooks.SessionStart).toEqual([{ hooks: [mine] }]);
+});
+
+test("on Windows, Claude Code's hooks need no shell, and those that were lines are converted", async () => {
+  const line = (rest: string) => `'C:\\Program Files\\node.exe' 'C:\\npm\\cairn.js' --project auto hook ${rest}`;
+  const group = (command: string) => [{ hooks: [{ type: "command", command, timeout: 7 }] }];
+  const hooks = {
+    SessionStart: group(line("start --client claude-code --log debug")),
+    SessionEnd: group(line("end --client claude-code 2>>~/cairn.log")),
+  };
+  const { setup, read, env, work, files, write } = machine({ ".claude/settings.json": { hooks } });
+  const windows = { platform: "win32", variables: { USERPROFILE: env.HOME }, flags: { embeddings: "none" } };
+  await setup(["claude-code"], windows);
+  const handler = (event: string) => read(".claude/settings.json").hooks[event].flatMap((one) => one.hooks);
+  const [start] = handler("SessionStart");
+  expect(handler("SessionStart")).toMatchObject([{ timeout: 7 }]);
+  expect([start.args[0], ...start.args.slice(-6)]).toEqual([
+    SCRIPT,
+    ..."hook start --client claude-code --log debug".split(" "),
+  ]);
+  expect(handler("SessionEnd")).toEqual([
+    { type: "command", timeout: 7, command: expect.stringMatching(/ hook end --client claude-code 2>>~\/cairn.log$/) },
+  ]);
+
+  const [{ command, args }] = handler("UserPromptSubmit");
+  const options = { env, cwd: work, encoding: "utf8" };
+  execFileSync(command, [...args.slice(0, -4), "remember", "Mira", "Leads the billing team"], options);
+  const input = JSON.stringify({ cwd: work, prompt: "Is Mira in the billing team?" });
+  expect(execFileSync(command, args, { ...options, input })).toContain("Leads the billing team");
+
+  expect(await setup(["claude-code"], windows)).toMatchObject([{ status: "unchanged" }]);
+  expect(await checkClients(env, work)).toMatchObject([{ status: "ok", detail: expect.stringContaining("3 hooks") }]);
+  await setup(["claude-code"], { ...windows, remove: true });
+  expect(files()[".claude/settings.json"] ?? "").not.toContain("cairn");
+  write(".claude/settings.json", { hooks });
+  await setup(["claude-code"], { ...windows, remove: true });
+  expect(files()[".claude/settings.json"] ?? "").not.toContain("cairn");
+});
+
+test.each(["user", "project"])("keys are passed on by name for a %s, and never written", async (scope) => {
+  const { setup, read, files } = machine({ "data/settings.json": { embeddings: "openai:text-embedding-3-small" } });
+  const before = files();
+  const variables = { ANTHROPIC_API_KEY: "hunter4", CAIRN_SECRET_KEY: "hunter4" };
+  const choices = { scope, variables, flags: { llm: "anthropic:claude-haiku-4-5" } };
+  const clients = ["codex", "gemini", "claude-code"];
+  const reports = await setup(clients, choices);
+  expect(JSON.stringify([reports, files()])).not.toContain("hunter4");
+  for (const { notes } of reports)
+    expect(notes.filter((note) => note.includes("_KEY"))).toEqual([expect.stringContaining("needs OPENAI_API_KEY")]);
+  const folder = scope === "user" ? "" : "work/";
+  expect(read(`${folder}.codex/config.toml`).mcp_servers.cairn.env_vars).toEqual([
+    "ANTHROPIC_API_KEY",
+    "ANTHROPIC_BASE_URL",
+    "OPENAI_API_KEY",
+    "OPENAI_BASE_URL",
+    "CAIRN_SECRET_KEY",
+  ]);
+  expect(read(`${folder}.gemini/settings.json`).mcpServers.cairn.env).toEqual(
+    Object.fromEntries(["ANTHROPIC_API_KEY", "OPENAI_API_KEY", "CAIRN_SECRET_KEY"].map((key) => [key, `\${${key}}`])),
+  );
+  expect((await setup(clients, { scope })).map(({ status }) => status)).toEqual(clients.map(() => "unchanged"));
+  await setup(clients, { scope, remove: true });
+  expect(files()).toEqual(before);
+});
+
+test("an existing entry gets the keys that it lacks, and a client that passes none is named", async () => {
+  const args = [SCRIPT, "--llm", "openai:gpt-4o-mini"];
+  const { setup, read } = machine({
+    ".codex/config.toml": `[mcp_servers.cairn]\ncommand = "node"\nargs = ${JSON.stringify(args)}\nenv_vars = ["MINE"]\n`,
+    ".gemini/settings.json": { mcpServers: { cairn: { command: "node", args, env: { OPENAI_API_KEY: "$WORK_KEY" } } } },
+    ".config/Claude/claude_desktop_config.json": { mcpServers: { cairn: { command: "node", args } } },
+  });
+  const [desktop, , , cursor] = await setup(["claude-desktop", "codex", "gemini", "cursor"]);
+  expect(desktop.notes).toEqual([expect.stringContaining("will not pass on OPENAI_API_KEY")]);
+  expect(read(".codex/config.toml").mcp_servers.cairn.env_vars).toEqual(["MINE", "OPENAI_API_KEY", "OPENAI_BASE_URL"]);
+  expect(read(".gemini/settings.json").mcpServers.cairn.env).toEqual({ OPENAI_API_KEY: "$WORK_KEY" });
+  expect(cursor.notes).toEqual([]);
 });
 
 test("a linked file stays a link and keeps its mode", async () => {

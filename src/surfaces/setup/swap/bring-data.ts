@@ -34,7 +34,7 @@ function variablesFor({ old, client, fields }: Swap, place: Machine): NodeJS.Pro
     SYSTEM_VARIABLE.test(name) ||
     forwarded.includes(name) ||
     name === "CAIRN_SECRET_KEY" ||
-    (client.passesVariables && namesStore(name) && name !== "DATABASE_URL");
+    (client.variables.startsWith("all") && namesStore(name) && name !== "DATABASE_URL");
   const envFile = fields.envFile === undefined ? undefined : fill(fields.envFile);
   const own = Object.entries(isRecord(fields.env) ? fields.env : {}).filter(([, value]) => value !== null);
   return {
