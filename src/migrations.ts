@@ -40,6 +40,7 @@ export const migrations: Migration[] = [
     version: 2,
     ddl: `ALTER TABLE facts ADD COLUMN rule INTEGER NOT NULL DEFAULT 0;
       ALTER TABLE proposals ADD COLUMN rule INTEGER NOT NULL DEFAULT 0;
+      ALTER TABLE restatements ADD COLUMN rule INTEGER NOT NULL DEFAULT 0;
       CREATE INDEX facts_rules ON facts (project_id, rule, id) WHERE removed_in IS NULL AND rule > 0;`,
   },
 ];

@@ -4,6 +4,7 @@ import { quoted } from "../base/text.ts";
 import { factsTouching, type Period } from "./facts.ts";
 import { rootOf } from "./journal.ts";
 import { rejectedError, rejectionsOf, rejectionsOfFacts, statementsOf } from "./rejections.ts";
+import { guardRules } from "./rules.ts";
 import { type Change, type Fact, PINNED, type Project } from "./schema.ts";
 import { Slots, type Value } from "./slots.ts";
 import type { View } from "./view.ts";
@@ -18,13 +19,12 @@ export async function guard(tx: Writer, delta: Delta): Promise<void> {
   if (!(onlyProposes && isGated(tx))) guardPolicy(tx);
   for (const table of tx.tables) await table.guard?.(tx, delta);
   const { has_pins, has_rejections } = tx.project;
-  if (!has_pins && !has_rejections) return;
-
   const renamed = delta.entities.flatMap(({ before, after }) =>
     before && before.name !== after?.name ? before.id : [],
   );
-  const reworded = await factsTouching(tx, renamed);
+  const reworded = has_pins || has_rejections ? await factsTouching(tx, renamed) : [];
   if (has_pins) await guardPins(tx, delta, reworded);
+  await guardRules(tx, delta, renamed);
   await guardPinnedValues(
     tx,
     delta.facts.flatMap(({ before, after }) => (before || !after ? [] : after)),

@@ -9,6 +9,8 @@ const IMPORT = "import";
 export interface Repeat {
   fact: Fact;
   source?: string | null;
+  /** 1 if it was said as a rule. */
+  rule?: number;
 }
 
 /** Records that the writer also says these stored facts, unless it has said so before and names no new source. */
@@ -26,10 +28,11 @@ export async function recordRepeats(tx: Writer, given: readonly Repeat[], { impo
     return !isSame || (source && fact.source && source !== fact.source);
   });
   const earlier = await restatementsOf(tx, distinct(news.map(({ fact }) => fact)));
-  for (const { fact, source = null } of news) {
+  for (const { fact, source = null, rule = 0 } of news) {
     const said = earlier.get(fact.id) ?? [];
-    if (said.some((row) => row.writer === writer && (source === null || row.source === source))) continue;
-    const row = tx.add("restatements", { fact_id: fact.id, writer, source, standing, learned_in: tx.changeId });
+    if (said.some((row) => row.writer === writer && row.rule >= rule && (source === null || row.source === source)))
+      continue;
+    const row = tx.add("restatements", { fact_id: fact.id, writer, source, standing, rule, learned_in: tx.changeId });
     earlier.set(fact.id, [...said, row]);
   }
 }
@@ -43,13 +46,14 @@ export async function restatementsOf(tx: Writer, facts: readonly Fact[]): Promis
   );
 }
 
-/** The repeat that a fact rests on once its writer's word is gone: the oldest of those with the most standing. */
+/** The repeat that a fact rests on once its writer's word is gone: the oldest of those with the most standing, rules first. */
 export const heirAmong = (repeats: readonly Restatement[] = []): Restatement | undefined =>
-  repeats.toSorted((a, b) => b.standing - a.standing)[0];
+  repeats.toSorted((a, b) => b.standing - a.standing || b.rule - a.rule)[0];
 
 /** What makes a fact its heir's. */
-export function handedTo(fact: Fact, { learned_in, source, standing }: Restatement): Partial<Fact> {
-  return { learned_in, source, standing: Math.min(fact.standing, standing), unverified_quote: 0 };
+export function handedTo(fact: Fact, { learned_in, source, standing, rule }: Restatement): Partial<Fact> {
+  const rank = { standing: Math.min(fact.standing, standing), rule: Math.min(fact.rule, rule) };
+  return { learned_in, source, ...rank, unverified_quote: 0 };
 }
 
 /** Whether the owner kept or pinned a fact apart from the change that it is credited to. `past` has its versions. */

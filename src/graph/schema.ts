@@ -130,6 +130,8 @@ export const restatementColumns = {
   /** What the fact would have had from this writer alone. */
   standing: integer(),
   learned_in: changeId(),
+  /** 1 if this writer said it as a rule. */
+  rule: integer().default(0),
 };
 export type Restatement = VersionOf<typeof restatementColumns>;
 
@@ -193,8 +195,8 @@ export const proposalColumns = {
   /** The `Span`s that it quotes. */
   spans: opaque().json(),
   unverified_quote: integer(),
-  cause: opaque<"gated" | "pinned" | "kept" | "paraphrase">(),
-  /** The pinned or kept fact or the rejection that held it up. */
+  cause: opaque<"gated" | "pinned" | "kept" | "paraphrase" | "rule">(),
+  /** The pinned or kept fact or the rejection that held it up, or the fact that it would make a rule. */
   cause_id: pointsAt("facts").nullable(),
   learned_in: changeId(),
   rule: integer().default(0),

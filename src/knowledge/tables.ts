@@ -44,6 +44,7 @@ export function statedThen(fact: Fact, then: Surroundings): string {
 }
 
 const particulars = (row: Fact | Proposal): (string | null)[] => [
+  row.rule ? "rule" : null,
   row.valid_from && `from ${row.valid_from}`,
   row.valid_until && `until ${row.valid_until}`,
   row.source && `source ${row.source}`,
@@ -69,7 +70,7 @@ const restatements = versionedTable({
   name: "restatements",
   columns: restatementColumns,
   indexed: ["source", "learned_in"],
-  identity: ["fact_id", "writer", "source"],
+  identity: ["fact_id", "writer", "source", "rule"],
   history: {
     kind: "restatement",
     describe: (row) => ["Said a known fact again", row.source && `source ${row.source}`],

@@ -87,6 +87,8 @@ const INPUTS = {
   },
   pin: ({ fact }) => ({ ids: [fact] }),
   unpin: ({ fact }) => ({ ids: [fact] }),
+  rule: ({ fact }) => ({ ids: [fact] }),
+  unrule: ({ fact }) => ({ ids: [fact] }),
   erase: ({ fact }) => ({ ids: [fact] }),
   policy: () => ({ name: "open" }),
   project_list: () => ({}),

@@ -45,6 +45,29 @@ describe.each(databases)("the console on $name", { timeout: SLOW }, ({ createDat
     expect(problems()).toEqual([]);
   });
 
+  browserTest("rules lead the inbox in a group of their own, and are made and unmade", async () => {
+    const { page, agent, see, visit, problems, findings } = await openConsole(await createDatabase());
+    const claude = agent();
+    const about = "api";
+    await claude.call("remember", { facts: [{ about, text: "Be brief today", rule: true }] });
+    await claude.call("remember", { facts: [{ about, text: "Use pnpm" }] });
+    const rules = async () =>
+      (await claude.call("open", { names: [about] })).entities[0].facts.map(({ rule, standing }) => [rule, standing]);
+    await see("Use pnpm");
+    expect(await page.locator(".group h2").allTextContents()).toEqual(["Rules from claude-code", "claude-code"]);
+    expect(await findings()).toEqual([]);
+    await page.keyboard.type("mm");
+    await expect.poll(rules).toEqual([
+      [undefined, "kept"],
+      [true, "kept"],
+    ]);
+    await visit("entity?name=api");
+    await page.locator(".fact", { hasText: "Use pnpm" }).getByRole("button", { name: "More for this fact" }).click();
+    await page.getByText("Not a rule").click();
+    await expect.poll(async () => (await rules())[1]).toEqual([undefined, "kept"]);
+    expect(problems()).toEqual([]);
+  });
+
   browserTest("the inbox fills live, is cleared by keyboard, and leaves a selection or an edit alone", async () => {
     const { server, page, agent, see, press, toast, dialog, problems, visit } = await openConsole(
       await createDatabase(),

@@ -11,6 +11,7 @@ const KEYS = {
     "⇧ R": "Reject with a reason",
     E: "Edit, then keep",
     P: "Pin",
+    M: "Keep as a rule, or a rule as an ordinary fact",
     X: "Select",
     "⇧ X": "Select all that are shown",
     O: "Open its entity",

@@ -1,4 +1,4 @@
-import { Ban, CalendarX, Check, Eraser, Pencil, Pin, PinOff, Trash2 } from "lucide-preact";
+import { Ban, CalendarX, Check, Eraser, Pencil, Pin, PinOff, Scale, Trash2 } from "lucide-preact";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { act } from "../lib/acts.ts";
@@ -83,6 +83,15 @@ export function FactRow({ fact, own, editing, onEdit }: Props): VNode {
                 text: "No longer true",
                 icon: CalendarX,
                 run: () => act("Ended today", call("revise", { edits: [{ action: "end", id }] })),
+              },
+              owner && {
+                text: fact.rule ? "Not a rule" : "Make it a rule",
+                icon: Scale,
+                run: () =>
+                  act(
+                    fact.rule ? "Kept as an ordinary fact" : "Kept as a rule",
+                    call(fact.rule ? "unrule" : "rule", { ids }),
+                  ),
               },
               owner && { text: "Reject", icon: Ban, run: () => act("Rejected", call("reject", { ids })) },
               { text: "Forget", icon: Trash2, run: () => act("Forgotten", call("forget", { ids })) },

@@ -31,12 +31,13 @@ export function Statement({ fact, own, project }: { fact: Claim; own?: string; p
   );
 }
 
-type Marked = Pick<Fact, "validFrom" | "validUntil" | "unverifiedQuote" | "confidence">;
+type Marked = Pick<Fact, "validFrom" | "validUntil" | "unverifiedQuote" | "confidence" | "rule">;
 
 export function Marks({ fact }: { fact: Marked }): VNode {
   const period = span(fact);
   return (
     <>
+      {fact.rule && <span class="badge info">Rule</span>}
       {period && <span>{period}</span>}
       {fact.confidence !== undefined && <span>{Math.round(fact.confidence * 100)}% confident</span>}
       {fact.unverifiedQuote && (

@@ -2,9 +2,10 @@ import { sql } from "kysely";
 import { z } from "zod";
 import { byId, distinct, idsOf } from "../../base/lists.ts";
 import { indent, quoted, some } from "../../base/text.ts";
+import { openRules } from "../../graph/facts.ts";
 import type { Graph } from "../../graph/graph.ts";
 import { changes, changesById } from "../../graph/journal.ts";
-import type { Fact, Span } from "../../graph/schema.ts";
+import { type Fact, KEPT, type Span } from "../../graph/schema.ts";
 import type { Rows, View } from "../../graph/view.ts";
 import { factLine, sentence, showFacts } from "../../knowledge/facts/present.ts";
 import { defineOp } from "../../ops/define.ts";
@@ -25,13 +26,13 @@ const item = tracedFact.extend({
   clash: z
     .string()
     .optional()
-    .describe("In words, the pinned fact that it would end or the rejection that it is close to"),
+    .describe("In words, the fact that it would end or make a rule, or the rejection that it is close to"),
 });
 export type InboxItem = z.output<typeof item>;
 
 export const inbox = defineOp({
   name: "inbox",
-  summary: "List what waits for review: proposals, then unreviewed facts, each newest first.",
+  summary: "List what waits for review: rules, proposals, then unreviewed facts, each newest first.",
   guidance: "Only the owner is shown proposals.",
   access: "reader",
   cli: { unlisted: true, examples: ["", "--connection 3f9a61c07e"] },
@@ -54,9 +55,7 @@ export const inbox = defineOp({
   async run({ connection, change, limit = DEFAULT_LIMIT, cursor }, context) {
     const page = new Page({ cursor }, context);
     const owner = context.caller.role === "owner";
-    // A cursor of one number is among the proposals, and one of two among the facts.
-    const [first = END, second] = page.from;
-    const place: InboxPosition = second === undefined ? [END, END] : [first, second];
+    const [start = 0, ...place] = page.from;
     const found = await context.graph.read(async (view) => {
       const totals = {
         unreviewed: await countUpTo(view, unreviewed(view)),
@@ -64,12 +63,14 @@ export const inbox = defineOp({
       };
       const root = change === undefined ? undefined : (view.parseId("change", change) ?? 0);
       const only = connection === undefined && root === undefined ? undefined : { connection, root };
-      const proposed = owner && second === undefined ? await proposalsFrom(view, only, first, limit) : { items: [] };
-      if (proposed.next) return { items: proposed.items, totals, cursor: page.more("items", [proposed.next]) };
-      const room = limit - proposed.items.length;
-      const { facts, next } = await (only ? newestOf(view, only, place, room) : newest(view, place, room));
-      const written = (await traceFacts(view, facts)).map((fact): InboxItem => ({ ...fact, standing: "unreviewed" }));
-      return { items: [...proposed.items, ...written], totals, cursor: next && page.more("items", next) };
+      const items: InboxItem[] = [];
+      for (const [index, { read, ownerOnly }] of SECTIONS.entries()) {
+        if (index < start || (ownerOnly && !owner)) continue;
+        const { items: listed, next } = await read(view, only, index === start ? place : [], limit - items.length);
+        items.push(...listed);
+        if (next) return { items, totals, cursor: page.more("items", [index, ...next]) };
+      }
+      return { items, totals };
     });
     const isWhole = [cursor, connection, change].every((one) => one === undefined);
     const pairs = isWhole ? await context.graph.read(waitingPairs) : [];
@@ -115,23 +116,57 @@ interface InboxFilter {
   root?: number;
 }
 
-async function proposalsFrom(
-  view: View,
-  only: InboxFilter | undefined,
-  from: number,
-  limit: number,
-): Promise<{ items: InboxItem[]; next?: number }> {
+/** Where a section is read from: nothing for its start. */
+type Reading = [view: View, only: InboxFilter | undefined, place: number[], limit: number];
+
+interface Listed {
+  items: InboxItem[];
+  next?: number[];
+}
+
+/** In the order shown. A cursor is a section's index and a place in it. */
+const SECTIONS: { read(...reading: Reading): Promise<Listed>; ownerOnly?: boolean }[] = [
+  { read: (...reading) => proposalsFrom(1, ...reading), ownerOnly: true },
+  { read: rulesFrom },
+  { read: (...reading) => proposalsFrom(0, ...reading), ownerOnly: true },
+  { read: factsFrom },
+];
+
+const wantedBy =
+  (view: View, only: InboxFilter | undefined) =>
+  ({ connection, change }: Pick<InboxItem, "connection" | "change">): boolean =>
+    connection === (only?.connection ?? connection) &&
+    (only?.root === undefined || only.root === view.parseId("change", change));
+
+const asUnreviewed = async (view: View, facts: Fact[]): Promise<InboxItem[]> =>
+  (await traceFacts(view, facts)).map((fact) => ({ ...fact, standing: "unreviewed" }));
+
+const placeOf = (view: View, next: { id: string } | undefined): number[] | undefined =>
+  next && [view.parseId("fact", next.id) ?? 0];
+
+async function rulesFrom(...[view, only, [from = END], limit]: Reading): Promise<Listed> {
   const asked = only ? WINDOW : limit + 1;
-  const listed = await listProposals(view, { before: Math.min(from + 1, END), limit: asked });
+  const rules = openRules(view).where("standing", "<", KEPT).where("id", "<=", from).orderBy("id", "desc");
+  const listed = await asUnreviewed(view, await rules.limit(asked).execute());
+  const { items, next } = cut(listed, { asked, limit }, wantedBy(view, only));
+  return { items, next: placeOf(view, next) };
+}
+
+async function factsFrom(...[view, only, [change = END, id = END], limit]: Reading): Promise<Listed> {
+  const { facts, next } = await (only ? newestOf(view, only, [change, id], limit) : newest(view, [change, id], limit));
+  return { items: await asUnreviewed(view, facts), next };
+}
+
+async function proposalsFrom(rule: number, ...[view, only, [from = END], limit]: Reading): Promise<Listed> {
+  const asked = only ? WINDOW : limit + 1;
+  const listed = await listProposals(view, { rule, before: Math.min(from + 1, END), limit: asked });
   const batchOf = (change: string): number => view.parseId("change", change) ?? 0;
   const batches = byId(await changesById(view, distinct(listed.map(({ change }) => batchOf(change)))));
   const traced = listed.map((one) => {
     const batch = batchOf(one.change);
     return { ...one, ...originOf(view, batch, batches.get(batch)) };
   });
-  const isWanted = ({ connection, change }: InboxFilter & { change: string }): boolean =>
-    connection === (only?.connection ?? connection) && batchOf(change) === (only?.root ?? batchOf(change));
-  const { items, next } = cut(traced, { asked, limit }, isWanted);
+  const { items, next } = cut(traced, { asked, limit }, wantedBy(view, only));
   const spans = items.map(
     ({ span }) =>
       span && { passage_id: view.parseId("passage", span.passage) ?? 0, span_start: span.start, span_end: span.end },
@@ -146,7 +181,7 @@ async function proposalsFrom(
       clash: clashes.get(proposal.causeId ?? ""),
       passage: excerpts.get(spans[index] as Span),
     })),
-    next: next && view.parseId("fact", next.id),
+    next: placeOf(view, next),
   };
 }
 
@@ -189,7 +224,9 @@ function pageOf(rows: Fact[], limit: number): InboxPage {
 }
 
 async function newest(view: View, place: InboxPosition, limit: number): Promise<InboxPage> {
-  const rows = from(view, place).limit(limit + 1);
+  const rows = from(view, place)
+    .where("rule", "=", 0)
+    .limit(limit + 1);
   return pageOf(await rows.execute(), limit);
 }
 
@@ -217,7 +254,7 @@ async function newestOf(
   const { items, next } = cut(written, { asked: WINDOW, limit: limit + 1 }, ({ waiting }) => waiting !== null);
   const facts: Fact[] = [];
   for (const one of idsOf(items)) {
-    const own = unreviewed(view).where("learned_in", "=", one).orderBy("id", "desc");
+    const own = unreviewed(view).where("learned_in", "=", one).where("rule", "=", 0).orderBy("id", "desc");
     const unread = own.where("id", "<=", one === change ? id : END).limit(limit + 1 - facts.length);
     facts.push(...(await unread.execute()));
     if (facts.length > limit) return pageOf(facts, limit);

@@ -88,6 +88,67 @@ export const unpin = defineOp({
   text: ({ change, unpinned }) => `Unpinned ${count(unpinned, "fact")}. ${changeLine(change)}`,
 });
 
+export const rule = defineOp({
+  name: "rule",
+  summary: "Keep facts as rules: standing instructions or constraints, which every briefing gives.",
+  guidance: "Only the owner can then change them. A proposal is let in first.",
+  access: "owner",
+  idempotent: true,
+  cli: { args: ["ids"], examples: ["f12ab f15ab"] },
+  input: z.object({ ids: idsField }),
+  output: z.object({ change: changeField, made: z.int().describe("How many were not kept rules already") }),
+
+  run: ({ ids }, context) =>
+    admitting(context, async (tx) => {
+      const { admitted, changed } = await keepAs(tx, ids, 1, context.notice);
+      return { admitted, made: changed };
+    }),
+
+  text: ({ change, made }) => `Kept ${count(made, "rule")}. ${changeLine(change)}`,
+});
+
+export const unrule = defineOp({
+  name: "unrule",
+  summary: "Keep rules as ordinary facts.",
+  guidance: "A pinned one stays pinned. A proposal is let in first.",
+  access: "owner",
+  idempotent: true,
+  cli: { args: ["ids"], examples: ["f12ab"] },
+  input: z.object({ ids: idsField }),
+  output: z.object({
+    change: changeField,
+    unmade: z.int().describe("How many were not kept as ordinary facts already"),
+  }),
+
+  run: ({ ids }, context) =>
+    admitting(context, async (tx) => {
+      const { admitted, changed } = await keepAs(tx, ids, 0, context.notice);
+      return { admitted, unmade: changed };
+    }),
+
+  text: ({ change, unmade }) => `Kept ${count(unmade, "ordinary fact")}. ${changeLine(change)}`,
+});
+
+/** Keeps facts and proposals as rules, or as none. */
+async function keepAs(
+  tx: Writer,
+  ids: readonly string[],
+  rule: number,
+  notice: OpContext["notice"],
+): Promise<{ admitted: string[]; changed: number }> {
+  const { facts, proposals } = await requireTargets(tx, ids);
+  const changed = facts.filter(
+    (fact) => tx.edit("facts", fact, { rule, standing: Math.max(fact.standing, KEPT) }) !== fact,
+  );
+  await tx.flush();
+  const admitted = await admit(
+    tx,
+    proposals.map((proposal) => ({ ...proposal, rule })),
+    notice,
+  );
+  return { admitted, changed: changed.length + proposals.length };
+}
+
 /** A write that lets proposals in. Those that were extracted then get their concepts, as part of the same change. */
 async function admitting<T extends { admitted: string[] }>(
   context: OpContext,
@@ -140,6 +201,7 @@ async function corrected(tx: Writer, proposal: Proposal, item: Item, edits: Edit
   const edited = { ...item, text, relation, to, toType, details: { ...item.details, learned_in: tx.changeId } };
   const wording = wordingOf({ text: text ?? null, predicate: relation ?? null });
   if (wording === proposal.wording && foldName(to ?? "") === foldName(item.to ?? "")) return edited;
-  await rejectOldWording(tx, proposal, proposal.id);
+  // Its words are those of a fact that stands.
+  if (proposal.cause !== "rule") await rejectOldWording(tx, proposal, proposal.id);
   return { ...edited, spans: [], details: { ...edited.details, unverified_quote: 0 } };
 }

@@ -16,19 +16,22 @@ export const proposalSchema = factSchema.extend({
     .object({ passage: z.string(), start: z.int(), end: z.int() })
     .optional()
     .describe("Where the quote is, in UTF-16 units of the passage's text"),
-  cause: z.enum(["gated", "pinned", "kept", "paraphrase"]),
-  causeId: z.string().optional().describe("The pinned fact that it would end, or the rejection that it is close to"),
+  cause: z.enum(["gated", "pinned", "kept", "paraphrase", "rule"]),
+  causeId: z
+    .string()
+    .optional()
+    .describe("The fact that it would end or make a rule, or the rejection that it is close to"),
   why: z.string(),
 });
 
 export type ShownProposal = z.output<typeof proposalSchema>;
 
-/** What waits for the owner, newest first. `before` is the number in the last id of the previous page. */
+/** The rules, or the other proposals, that wait for the owner, newest first. `before` is the number in the last id of the previous page. */
 export async function listProposals(
   view: View,
-  { before, limit }: { before?: number; limit: number },
+  { rule, before, limit }: { rule: number; before?: number; limit: number },
 ): Promise<ShownProposal[]> {
-  const newest = view.open("proposals").orderBy("id", "desc").limit(limit);
+  const newest = view.open("proposals").where("rule", "=", rule).orderBy("id", "desc").limit(limit);
   const proposals = await (before === undefined ? newest : newest.where("id", "<", before)).execute();
   const items = await itemsOf(view, proposals);
   const changes = byId(await changesById(view, distinct(proposals.map((row) => row.learned_in))));
@@ -62,6 +65,7 @@ export async function listProposals(
       change: view.publicId("change", row.learned_in),
       learnedAt: moment(change?.at ?? 0).text,
       standing: "unreviewed",
+      rule: row.rule === 1 || undefined,
       cause: row.cause,
       causeId: row.cause_id === null ? undefined : view.publicId("fact", row.cause_id),
       why: whyWaiting(view, row),

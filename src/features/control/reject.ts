@@ -35,11 +35,13 @@ export const reject = defineOp({
 
   run: ({ ids, reason = null }, { graph, runtime }) =>
     graph.write(async (tx) => {
-      const { facts, proposals } = await requireTargets(tx, ids);
+      const { facts, proposals: waiting } = await requireTargets(tx, ids);
+      // To refuse to make a fact a rule is not to call it wrong.
+      const proposals = waiting.filter(({ cause }) => cause !== "rule");
       await updateControl(tx, { has_rejections: 1 });
       const evidence = await tx.find("evidence", "fact_id", idsOf(facts));
       const recorded = await record(tx, facts, evidence, proposals, reason);
-      tx.remove("proposals", proposals);
+      tx.remove("proposals", waiting);
       tx.remove("evidence", evidence);
       await tx.flush();
       await removeFacts(tx, facts);
@@ -51,7 +53,7 @@ export const reject = defineOp({
         runtime.use(searchService),
         factNumbers(tx, ids),
       );
-      return { rejected: facts.length + proposals.length };
+      return { rejected: facts.length + waiting.length };
     }),
 
   text: ({ change, rejected }) => `Rejected ${count(rejected, "fact")}. ${changeLine(change)}`,

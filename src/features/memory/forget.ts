@@ -141,7 +141,8 @@ async function removeSource(tx: Writer, name: string): Promise<Forgotten["forgot
     if (!heir && !passage) continue;
     const patch = heir ? handedTo(fact, heir) : {};
     if (passage) patch.source = sources.get(passage.source_id)?.name ?? null;
-    if (change && isRaised(fact, change, past.get(fact.id) ?? [], taken.get(fact.id))) patch.standing = fact.standing;
+    if (change && isRaised(fact, change, past.get(fact.id) ?? [], taken.get(fact.id)))
+      Object.assign(patch, { standing: fact.standing, rule: fact.rule });
     tx.edit("facts", fact, patch);
   }
   await removeFacts(tx, unsupported);

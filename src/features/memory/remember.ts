@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { invalid } from "../../base/errors.ts";
+import { distinct } from "../../base/lists.ts";
 import { redactedNotice } from "../../base/secrets.ts";
 import { optionalTime } from "../../base/time.ts";
 import { endingAt, startingAt } from "../../graph/facts.ts";
@@ -29,6 +30,12 @@ const item = z.object({
   validFrom: z.string().optional().describe("ISO date it became true, or is planned for"),
   validUntil: z.string().optional().describe("ISO date when it stopped being true"),
   replaces: z.string().optional().describe("Id of a fact that this one ends"),
+  rule: z
+    .boolean()
+    .optional()
+    .describe(
+      "Only for a standing instruction or constraint from the user that every chat needs: a convention, an allergy",
+    ),
   quote: filled(redacted(limited("quote")))
     .optional()
     .describe("Exact words of the ingested source that support it"),
@@ -61,7 +68,11 @@ export const remember = defineOp({
   cli: {
     item: "facts",
     args: ["about", "text?"],
-    examples: ['Mira "Prefers tea" --type person', "Mira --relation lives_in --to Graz --valid-from 2024-03"],
+    examples: [
+      'api "Use pnpm, never npm" --rule',
+      'Mira "Prefers tea" --type person',
+      "Mira --relation lives_in --to Graz --valid-from 2024-03",
+    ],
   },
   input: z.object({
     facts: z.array(item),
@@ -144,6 +155,18 @@ function checkItem(fact: z.output<typeof item>, index: number): Item {
   return { ...fact, path, from, until };
 }
 
+/** What replaces a rule is one too, unless its item says otherwise. */
+async function inheritingRules(tx: Writer, items: Item[], notice: OpContext["notice"]): Promise<Item[]> {
+  const replacedBy = ({ replaces }: Item): number | undefined => tx.parseId("fact", replaces ?? "");
+  const replaced = await tx.find("facts", "id", distinct(items.map(replacedBy)));
+  const rules = new Set<number | undefined>(replaced.filter(({ rule }) => rule).map(({ id }) => id));
+  return items.map((one) => {
+    if (one.rule !== undefined || !rules.has(replacedBy(one))) return one;
+    notice(`${one.path} replaces a rule, so it is one too.`);
+    return { ...one, rule: true };
+  });
+}
+
 async function store(
   tx: Writer,
   unredacted: Item[],
@@ -152,7 +175,7 @@ async function store(
   paraphrases?: Paraphrases,
 ): Promise<{ created: string[]; facts: ItemOutcome[]; suspects?: PossibleParaphrase[] }> {
   const search = runtime.use(searchService);
-  const given = await withOwnName(tx, await redactedApart(tx, unredacted));
+  const given = await withOwnName(tx, await redactedApart(tx, await inheritingRules(tx, unredacted, notice)));
   const screen = await Screen.load(tx, given);
   const suspects = screen && search.paraphrases && !paraphrases ? await screen.suspects() : [];
   if (suspects.length > 0) return { created: [], facts: [], suspects };

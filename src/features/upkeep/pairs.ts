@@ -80,12 +80,13 @@ async function siblingsOf(view: View, subjects: number[]): Promise<Fact[]> {
   return facts;
 }
 
-/** The one to forget stands no higher than the other, and has no date that would be lost. */
+/** The one to forget stands no higher than the other, and has no date or rule that would be lost. */
 function repeat(view: View, older: Fact, newer: Fact, cited: Set<number>): Finding[] {
   const rank = (fact: Fact): number => 2 * fact.standing + Number(cited.has(fact.id));
   const spare = (goes: Fact, stays: Fact): boolean =>
     goes.standing < PINNED &&
     goes.standing <= stays.standing &&
+    goes.rule <= stays.rule &&
     (goes.valid_from === null || startOf(goes) === startOf(stays)) &&
     endOf(goes) === endOf(stays);
   const [first, second] = rank(newer) <= rank(older) ? [newer, older] : [older, newer];

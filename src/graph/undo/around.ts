@@ -3,6 +3,7 @@ import { SHARED, sparingShared } from "../attached/undo.ts";
 import { absorbing } from "../entities.ts";
 import { endOf, factKey, overlap, sameClaim } from "../facts.ts";
 import { changesById } from "../journal.ts";
+import { jointRank } from "../rules.ts";
 import type { Change, Entity, Fact, Table, Version, Versioned } from "../schema.ts";
 import { cell, cells, rowsWith } from "../table.ts";
 import type { Writer } from "../writer.ts";
@@ -75,10 +76,10 @@ async function joinTwins(tx: Writer, plan: Plan): Promise<void> {
     const twin = alike.get(fact.key)?.find((other) => sameClaim(other, fact) && overlap(other, fact));
     if (!twin) continue;
     heirs.set(fact.id, twin.id);
-    const { source, standing, learned_in } = fact;
-    plan.edit("facts", twin, { standing: Math.max(twin.standing, standing) });
+    const { source, standing, rule, learned_in } = fact;
+    plan.edit("facts", twin, jointRank(twin, fact));
     const writer = writerKey(learned.get(learned_in)?.connection ?? "");
-    const content = { fact_id: twin.id, writer, source, standing, learned_in };
+    const content = { fact_id: twin.id, writer, source, standing, rule, learned_in };
     plan.of("restatements").closed.push({ ...content, id: tx.nextId(), origin: learned_in } as unknown as Version);
   }
   plan.redirect("facts", heirs);

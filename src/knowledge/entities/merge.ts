@@ -2,6 +2,7 @@ import { byPosition, distinct, groupBy } from "../../base/lists.ts";
 import { moveAttached } from "../../graph/attached/move.ts";
 import { DEFAULT_TYPE, nameKey, tagsOf, withProperties } from "../../graph/entities.ts";
 import { endOf, factKey, factsTouching, overlap, startOf } from "../../graph/facts.ts";
+import { jointRank } from "../../graph/rules.ts";
 import { type Entity, type Fact, UNREVIEWED } from "../../graph/schema.ts";
 import type { Writer } from "../../graph/writer.ts";
 import { Timelines } from "../facts/timeline.ts";
@@ -74,5 +75,5 @@ export async function absorb(tx: Writer, entity: Entity, into: Entity): Promise<
 function widened(twin: Fact, other: Fact): Partial<Fact> {
   const { valid_from, valid_from_ms } = startOf(other) < startOf(twin) && other.valid_from ? other : twin;
   const { valid_until, valid_until_ms } = endOf(other) > endOf(twin) ? other : twin;
-  return { valid_from, valid_from_ms, valid_until, valid_until_ms, standing: Math.max(twin.standing, other.standing) };
+  return { valid_from, valid_from_ms, valid_until, valid_until_ms, ...jointRank(twin, other) };
 }

@@ -6,7 +6,8 @@ import { DEFAULT_TYPE, Names, type NewEntity, withProperties, withTags } from ".
 import { type Claim, type FactDetails, factKey, observation, relation, startingAt } from "../../graph/facts.ts";
 import { liftRejections } from "../../graph/rejections.ts";
 import { type Repeat, recordRepeats } from "../../graph/restatements.ts";
-import { type Entity, type Fact, KEPT, type Span } from "../../graph/schema.ts";
+import { jointRank } from "../../graph/rules.ts";
+import { type Entity, type Fact, KEPT, type Span, UNREVIEWED } from "../../graph/schema.ts";
 import { isHome, startTogether } from "../../graph/slots.ts";
 import type { Writer } from "../../graph/writer.ts";
 import type { OpContext } from "../../ops/define.ts";
@@ -34,6 +35,7 @@ export interface Item {
   until?: Moment;
   replaces?: string;
   quote?: string;
+  rule?: boolean;
   /** Where its quote was found, or why it was not. */
   spans?: Span[];
   unverified?: string;
@@ -68,16 +70,19 @@ export async function placeItems(
 
   for (const [item, claim] of claims) {
     const { spans = [], unverified, details } = item;
-    const placed = await place(tx, lines, item, claim, { unverified_quote: Number(Boolean(unverified)), ...details });
+    const rank = { standing: tx.byOwner ? KEPT : UNREVIEWED, rule: Number(Boolean(item.rule)) };
+    const given = { unverified_quote: Number(Boolean(unverified)), rule: rank.rule, ...details };
+    const placed = await place(tx, lines, item, claim, given);
     if (spans.length > 0) cited.push({ fact: lines.edit(placed.fact, { unverified_quote: 0 }), spans });
-    if (tx.byOwner) kept.push(lines.edit(placed.fact, { standing: Math.max(placed.fact.standing, KEPT) }));
-    if (placed.known) repeats.push({ fact: placed.fact, source: details?.source });
+    const ranked = lines.edit(placed.fact, jointRank(placed.fact, rank));
+    if (tx.byOwner) kept.push(ranked);
+    if (placed.known) repeats.push({ fact: placed.fact, source: details?.source, rule: rank.rule });
     else added.set(outcomes.length, placed.fact);
     outcomes.push({
       id: tx.publicId("fact", placed.fact.id),
       status: placed.known ? "known" : "added",
       ended: placed.ended.length > 0 ? distinct(placed.ended.map(({ id }) => tx.publicId("fact", id))) : undefined,
-      reason: unverified,
+      reason: distinct([unverified, ruleNote(item, placed.fact, ranked)]).join(" ") || undefined,
     });
   }
   await addEvidence(tx, cited);
@@ -85,6 +90,13 @@ export async function placeItems(
   await tx.flush();
   await liftRejections(tx, kept);
   return { created, outcomes, added };
+}
+
+/** What saying a known fact again did about its being a rule, where the writer might expect otherwise. */
+function ruleNote(item: Item, was: Fact, is: Fact): string | undefined {
+  if (was.rule !== is.rule)
+    return is.rule ? "It is now a rule." : "It was an unreviewed rule, and is now kept as an ordinary fact.";
+  return is.rule && item.rule === false ? "It stays a rule, which the owner can change with unrule." : undefined;
 }
 
 /** Whether one call gave both homes for the same time. Proposals that are kept at once may come from several calls. */

@@ -1,7 +1,8 @@
 import { distinct, groupBy, idsOf } from "../../base/lists.ts";
 import { optionalTime } from "../../base/time.ts";
 import { endingAt, endOf, type Period, predicateKey } from "../../graph/facts.ts";
-import { type Fact, PINNED } from "../../graph/schema.ts";
+import { isProtected } from "../../graph/rules.ts";
+import type { Fact } from "../../graph/schema.ts";
 import type { Writer } from "../../graph/writer.ts";
 import { Timelines } from "./timeline.ts";
 
@@ -14,7 +15,7 @@ export async function reopenEndedBy(tx: Writer, removed: readonly Fact[]): Promi
   const [gone, staying] = [starting(successors), starting(around)];
   const handover = (fact: Fact): string => `${fact.subject_id} ${fact.valid_until}`;
   const ended = around
-    .filter((fact) => gone.has(handover(fact)) && (tx.byOwner || fact.standing !== PINNED))
+    .filter((fact) => gone.has(handover(fact)) && (tx.byOwner || !isProtected(fact)))
     // The latest first, so that an earlier one finds it in its way.
     .sort((a, b) => b.id - a.id);
   if (ended.length === 0) return;

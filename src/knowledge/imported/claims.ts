@@ -5,7 +5,16 @@ import { existing, type Importing, type ImportRule } from "../../graph/import-ru
 import { changes } from "../../graph/journal.ts";
 import { rejectionsOf, statementsOf } from "../../graph/rejections.ts";
 import { recordRepeats } from "../../graph/restatements.ts";
-import { type Content, type Fact, PINNED, type Proposal, type Rejection, type Statement } from "../../graph/schema.ts";
+import { isProtected, jointRank } from "../../graph/rules.ts";
+import {
+  type Content,
+  type Fact,
+  PINNED,
+  type Proposal,
+  type Rejection,
+  type Statement,
+  UNREVIEWED,
+} from "../../graph/schema.ts";
 import { Slots } from "../../graph/slots.ts";
 import type { View } from "../../graph/view.ts";
 import { Timelines } from "../facts/timeline.ts";
@@ -38,9 +47,9 @@ export const importedFacts: ImportRule<Fact> = {
         same.find((fact) => overlap(fact, row) || fact.valid_from_ms === row.valid_from_ms);
       if (own) {
         const outranked = row.standing > own.standing;
-        const standing = outranked && tx.byOwner ? row.standing : own.standing;
-        if (own.standing !== PINNED)
-          alike[alike.indexOf(own)] = tx.edit("facts", own, { ...lacking(own, row), standing });
+        const rank = jointRank(own, tx.byOwner ? row : { ...row, standing: UNREVIEWED });
+        const gained = isProtected(own) ? {} : lacking(own, row);
+        alike[alike.indexOf(own)] = tx.edit("facts", own, { ...gained, ...rank });
         return { known: own.id, outranked };
       }
       const rejection = refusals[index]?.find(({ id }) => !importing.isImported(id));
@@ -56,7 +65,7 @@ export const importedFacts: ImportRule<Fact> = {
     const restored = await changes(tx).where("restores", "=", 1).orderBy("id", "desc").limit(1).executeTakeFirst();
     const repeats = known
       .filter(({ own }) => own.learned_in > (restored?.id ?? 0))
-      .map(({ own, row }) => ({ fact: own, source: row.source }));
+      .map(({ own, row }) => ({ fact: own, source: row.source, rule: row.rule }));
     await recordRepeats(tx, repeats, { imported: true });
   },
 
@@ -111,7 +120,8 @@ export const importedProposals: ImportRule<Proposal> = {
   },
 
   async prepare(rows, importing) {
-    const identity = (row: Proposal): string => JSON.stringify([wordsOf(row), row.valid_from, row.valid_until]);
+    const identity = (row: Proposal): string =>
+      JSON.stringify([wordsOf(row), row.valid_from, row.valid_until, row.rule]);
     const wordings = rows.map((row) => row.wording);
     const waiting = groupBy(await existing(importing, "proposals", "wording", wordings), identity);
     const refusals = await rejectionsOf(importing.tx, rows);

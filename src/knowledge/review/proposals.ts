@@ -22,6 +22,7 @@ const identity = (row: Content<"proposals">): string =>
     row.valid_from,
     row.valid_until,
     row.replaces,
+    row.rule,
   ]);
 
 /** One proposal for each, in order. What waits already is not proposed twice. */
@@ -47,7 +48,7 @@ export async function propose(tx: Writer, held: readonly NewProposal[]): Promise
       cause,
       cause_id,
       learned_in: tx.changeId,
-      rule: item.details?.rule ?? 0,
+      rule: Number(Boolean(item.rule)),
     };
     const proposal = waiting.get(identity(content))?.[0] ?? tx.add("proposals", content);
     waiting.set(identity(content), [proposal]);
@@ -105,6 +106,7 @@ export function whyWaiting(view: View, { cause, cause_id }: Proposal): string {
     pinned: `It would end ${other}, which is pinned, so it waits for the owner.`,
     kept: `It would end ${other}, which the owner has kept, so it waits for the owner.`,
     paraphrase: `It is close to ${other}, which the owner rejected, so it waits for the owner.`,
+    rule: `It is known as ${other}. Making that a rule waits for the owner.`,
   }[cause];
 }
 
@@ -130,6 +132,7 @@ export async function itemsOf(view: View, proposals: readonly Proposal[]): Promi
     from: optionalTime(row.valid_from ?? undefined, "validFrom"),
     until: optionalTime(row.valid_until ?? undefined, "validUntil"),
     replaces: row.replaces && replaced.has(row.replaces) ? view.publicId("fact", row.replaces) : undefined,
+    rule: row.rule === 1 || undefined,
     spans: spansOf(row).filter((span) => passages.has(span.passage_id)),
     details: {
       id: row.id,
@@ -137,7 +140,6 @@ export async function itemsOf(view: View, proposals: readonly Proposal[]): Promi
       properties: row.fact_properties,
       unverified_quote: row.unverified_quote,
       learned_in: row.learned_in,
-      rule: row.rule,
     },
   }));
 }

@@ -6,7 +6,8 @@ import { isGated } from "../../graph/guard.ts";
 import { Lineage } from "../../graph/lineage.ts";
 import { phraseOf } from "../../graph/readings.ts";
 import { matchRejections, type Repeated, type Said, whyRejected, wordingOf } from "../../graph/rejections.ts";
-import { PINNED } from "../../graph/schema.ts";
+import { isKeptRule } from "../../graph/rules.ts";
+import { KEPT, PINNED } from "../../graph/schema.ts";
 import type { Writer } from "../../graph/writer.ts";
 import type { OpContext } from "../../ops/define.ts";
 import { requireFact } from "../facts/lookup.ts";
@@ -61,7 +62,9 @@ export class Screen {
   static async load(tx: Writer, items: readonly Item[]): Promise<Screen | undefined> {
     const isSingle = singleValuedIn(tx.project);
     const hasValues = items.some(({ relation: predicate = null }) => isSingle({ predicate }));
-    if (tx.byOwner || !(isGated(tx) || tx.project.has_pins || tx.project.has_rejections || hasValues)) return undefined;
+    const mayMeetRule = items.some(({ rule, replaces, until }) => rule || replaces !== undefined || until);
+    const { has_pins, has_rejections } = tx.project;
+    if (tx.byOwner || !(isGated(tx) || has_pins || has_rejections || hasValues || mayMeetRule)) return undefined;
     const names = await Names.load(tx, distinct(items.flatMap(({ about, to }) => [about, to])));
     const said = items.map(({ path, about, text = null, relation: predicate = null, to }): Said => {
       const [subject, object] = [names.resolve(about), to === undefined ? undefined : names.resolve(to)];
@@ -130,14 +133,18 @@ export class Screen {
         ...(values[index] ?? []),
       ];
       const pin = ending.find((fact) => fact.standing === PINNED);
-      const [kept] = values[index] ?? [];
+      const kept = values[index]?.[0] ?? ending.find(isKeptRule);
       const paraphrased = twin ? undefined : (this.#rejections[index]?.likely[0]?.id ?? paraphrases?.get(index));
+      const promoted = item.rule && twin && !twin.rule ? twin : undefined;
 
-      if (twin && ending.length === 0 && (isGated(tx) || twin.standing === PINNED))
-        held[index] = { id: tx.publicId("fact", twin.id), status: "known" };
-      else if (pin) waiting.set(index, { said, item, cause: "pinned", cause_id: pin.id });
+      if (twin && ending.length === 0 && (isGated(tx) || twin.standing === PINNED)) {
+        if (promoted) waiting.set(index, { said, item, cause: "rule", cause_id: twin.id });
+        else held[index] = { id: tx.publicId("fact", twin.id), status: "known" };
+      } else if (pin) waiting.set(index, { said, item, cause: "pinned", cause_id: pin.id });
       else if (isGated(tx)) waiting.set(index, { said, item, cause: "gated", cause_id: null });
       else if (kept) waiting.set(index, { said, item, cause: "kept", cause_id: kept.id });
+      else if (promoted && promoted.standing === KEPT)
+        waiting.set(index, { said, item, cause: "rule", cause_id: promoted.id });
       else if (paraphrased) waiting.set(index, { said, item, cause: "paraphrase", cause_id: paraphrased });
       else passed.push(item);
     }

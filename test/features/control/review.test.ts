@@ -86,6 +86,31 @@ describe.each(databases)("review on $name", ({ createDatabase }) => {
     expect((await cairnJson(["inbox"], { db })).items.map(({ text }) => text)).toEqual(["Note 59", "Stays"]);
   });
 
+  test.skipIf(!hasScript)("shows rules first, makes and unmakes them, and keeps none with a group", async () => {
+    const db = await createDatabase();
+    const agent = await connect({ db });
+    const rules = ["Third", "Second", "First"].map((text) => ({ about: "api", text, rule: true }));
+    await remember(agent, ...rules, { about: "api", text: "Older" }, { about: "api", text: "Newer" });
+
+    const { press, finished } = reviewAtTerminal(db);
+    await press("", "A rule:");
+    await press("n", "Second");
+    await press("a", "Keep 3 facts?");
+    await press("n", "Second");
+    await press("k", "Third");
+    await press("s", "Newer");
+    await press("m", "Older");
+    await press("q", "Kept 3,");
+    await finished;
+    expect((await factsOf(agent, "api")).map(({ text, rule, standing }) => [text, rule, standing])).toEqual([
+      ["Third", true, "unreviewed"],
+      ["Second", true, "kept"],
+      ["First", undefined, "kept"],
+      ["Older", undefined, "unreviewed"],
+      ["Newer", true, "kept"],
+    ]);
+  });
+
   test("without a terminal it needs --as-owner, and lists", async () => {
     const db = await createDatabase();
     await cairnJson(["remember", "Mira", "Rows\x1b[2J"], { db });

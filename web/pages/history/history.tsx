@@ -23,6 +23,8 @@ const VERBS: Record<string, string> = {
   reject: "Rejected",
   pin: "Pinned",
   unpin: "Unpinned",
+  rule: "Made rules of",
+  unrule: "Kept as ordinary",
   forget: "Forgot",
 };
 

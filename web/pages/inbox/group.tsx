@@ -1,4 +1,4 @@
-import { Check, CheckCheck, Pencil, Undo2, X } from "lucide-preact";
+import { Check, CheckCheck, Pencil, Scale, Undo2, X } from "lucide-preact";
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { count, prose } from "../../lib/format.ts";
@@ -85,6 +85,12 @@ function Row({ item, review, current, selected, editing }: RowProps): VNode {
         <div class="actions">
           <Button icon={Check} label="Keep" tone="quiet" onClick={() => review.decide("keep", [item])} />
           <Button icon={Pencil} label="Edit" tone="quiet" onClick={() => review.edit(item)} />
+          <Button
+            icon={Scale}
+            label={item.rule ? "Not a rule" : "Make it a rule"}
+            tone="quiet"
+            onClick={() => review.switchRule([item])}
+          />
           <Button icon={X} label="Reject" tone="quiet" onClick={() => review.decide("reject", [item])} />
         </div>
       )}
@@ -126,7 +132,8 @@ function EntryActions({ change, flagged, review }: { change: string; flagged: bo
 export function Group({ items, review, partial }: { items: Item[]; review: Review; partial: boolean }): VNode | null {
   const [first] = items;
   if (!first) return null;
-  const { writer, connection, learnedAt, extracted, change } = first;
+  const { writer, connection, learnedAt, rule, change } = first;
+  const extracted = first.extracted && !rule;
   const source = extracted ? (first.source ?? first.passage?.source) : undefined;
   const { current, selected } = review;
   const plain = items.filter((item) => !doubtful(item)).length;
@@ -134,7 +141,9 @@ export function Group({ items, review, partial }: { items: Item[]; review: Revie
   return (
     <section
       class="card group"
-      aria-label={source ? `Drawn from ${source} by ${writer}` : `${writer}, connection ${connection}`}
+      aria-label={
+        source ? `Drawn from ${source} by ${writer}` : `${rule ? "Rules from " : ""}${writer}, connection ${connection}`
+      }
     >
       <header>
         {isOwner.value && (
@@ -154,13 +163,13 @@ export function Group({ items, review, partial }: { items: Item[]; review: Revie
                 Drawn from <SourceLink name={source} />
               </>
             ) : (
-              writer
+              `${rule ? "Rules from " : ""}${writer}`
             )}
           </h2>
           <div class="meta">
             {source && <span>{writer}</span>}
             <span>
-              {count(items.length, "fact")}
+              {count(items.length, rule ? "rule" : "fact")}
               {extracted && partial && " shown"}
             </span>
             <When at={learnedAt} />

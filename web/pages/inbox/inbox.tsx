@@ -18,7 +18,16 @@ import { Group } from "./group.tsx";
 import { Pairs } from "./pairs.tsx";
 import { grouped, type Item, type Review, useReview } from "./review.ts";
 
-const HINTS = { "↑ ↓": "Move", K: "Keep", A: "Keep group", E: "Edit", R: "Reject", P: "Pin", X: "Select" };
+const HINTS = {
+  "↑ ↓": "Move",
+  K: "Keep",
+  A: "Keep group",
+  E: "Edit",
+  R: "Reject",
+  P: "Pin",
+  M: "Rule or not",
+  X: "Select",
+};
 
 function summary({ totals: { unreviewed, proposals }, pairs }: Result<"inbox">): string {
   const parts = [
@@ -102,6 +111,7 @@ export function InboxPage(): VNode {
       r: () => review.decide("reject", review.targets),
       R: askReason,
       p: () => review.decide("pin", review.targets),
+      m: () => review.switchRule(review.targets),
       e: onCurrent((item) => review.edit(item)),
       x: onCurrent((item) => review.toggle([item])),
       X: () => review.toggle(review.items),

@@ -5,30 +5,32 @@ import { count } from "../../lib/format.ts";
 import type { Wording } from "../../ui/fact-editor.tsx";
 
 export type Item = Result<"inbox">["items"][number];
-type Verdict = "keep" | "reject" | "pin";
+type Verdict = "keep" | "reject" | "pin" | "rule" | "unrule";
 
-const PAST = { keep: "Kept", reject: "Rejected", pin: "Pinned" };
+const PAST = { keep: "Kept", reject: "Rejected", pin: "Pinned", rule: "Kept", unrule: "Kept" };
+const NOUNS: Partial<Record<Verdict, string>> = { rule: "rule", unrule: "ordinary fact" };
 
 /** One that clashes with a decision of the owner's, or misquotes its source, is not kept along with its group. */
 export const doubtful = (item: Item): boolean => item.clash !== undefined || item.unverifiedQuote === true;
 
-/** One group for each extraction, and for the rest of each writer's connection, in the order of their newest items. */
+/** One group for each connection's rules, each extraction, and the rest of each connection, in the order of their newest items. */
 export function grouped(items: Item[]): Map<string, Item[]> {
   const groups = new Map<string, Item[]>();
   for (const item of items) {
-    const key = item.extracted ? item.change : `${item.writer} ${item.connection}`;
+    const writer = `${item.writer} ${item.connection}`;
+    const key = item.rule ? `rules ${writer}` : item.extracted ? item.change : writer;
     groups.set(key, [...(groups.get(key) ?? []), item]);
   }
   return groups;
 }
 
-/** All that waits from one change, which may be more than the pages that are shown. */
+/** All but the rules that wait from one change, which may be more than the pages that are shown. */
 async function waitingFrom(change: string): Promise<Item[]> {
   const items: Item[] = [];
   let cursor: string | undefined;
   do {
     const page = await call("inbox", { change, cursor, limit: 500 });
-    items.push(...page.items);
+    items.push(...page.items.filter(({ rule }) => !rule));
     cursor = page.cursor;
   } while (cursor);
   return items;
@@ -57,12 +59,13 @@ export class Review {
     const known = [...grouped(this.#loaded).keys()];
     const groups = [...grouped(pages?.flatMap((page) => page.items) ?? [])];
     // An extraction is read in the order of its text.
-    for (const [, items] of groups) if (items[0]?.extracted) items.reverse();
+    for (const [, items] of groups) if (items[0]?.extracted && !items[0].rule) items.reverse();
     const newest = groups.findIndex(([key]) => known.includes(key));
     const rank = (key: string, index: number): number =>
       known.includes(key) ? known.indexOf(key) : index < newest ? -1 : known.length;
     const ranked = groups.map(([key, items], index) => ({ items, rank: rank(key, index) }));
-    this.#loaded = ranked.sort((a, b) => a.rank - b.rank).flatMap(({ items }) => items);
+    const isRules = ({ items }: { items: Item[] }): number => Number(items[0]?.rule ?? false);
+    this.#loaded = ranked.sort((a, b) => isRules(b) - isRules(a) || a.rank - b.rank).flatMap(({ items }) => items);
     const present = new Set(this.#loaded.map(({ id }) => id));
     for (const id of this.#decided) if (!present.has(id)) this.#decided.delete(id);
     this.selected = new Set([...this.selected].filter((id) => present.has(id)));
@@ -141,8 +144,15 @@ export class Review {
     };
     const send = (): Promise<object> =>
       verdict === "reject" ? call("reject", { ids, reason: reason || undefined }) : call(verdict, { ids });
-    const sent = inTurn(() => act(`${PAST[verdict]} ${count(ids.length, "fact")}`, send(), { afterUndo: restore }));
+    const sent = inTurn(() =>
+      act(`${PAST[verdict]} ${count(ids.length, NOUNS[verdict] ?? "fact")}`, send(), { afterUndo: restore }),
+    );
     if (!(await sent)) restore();
+  }
+
+  /** Keeps rules as ordinary facts, and anything else as rules. */
+  switchRule(items: Item[]): Promise<void> {
+    return this.decide(items.every(({ rule }) => rule) ? "unrule" : "rule", items);
   }
 
   keepGroup(items: Item[]): Promise<void> {

@@ -37,7 +37,7 @@ export async function settle(
   // Oldest first, so that a fact that repeats several goes to the first of them.
   for (const pair of repeats.toSorted((a, b) => a[1].id - b[1].id)) {
     const [repeat, first] = present(pair);
-    if (!repeat || !first || repeat.standing !== UNREVIEWED) continue;
+    if (!repeat || !first || repeat.standing !== UNREVIEWED || repeat.rule) continue;
     // Merging must not lose an end that only one of them has.
     if (!overlap(repeat, first) || endOf(repeat) !== endOf(first)) continue;
     current.set(first.id, await absorbRepeat(tx, repeat, first));

@@ -23,7 +23,8 @@ export const resultSchema = z.object({
   source: z.string().optional(),
   ref: z.string().optional(),
   date: z.string().optional().describe("When a passage was written, or a fact began to hold"),
-  ...factSchema.pick({ validUntil: true, upcoming: true, ended: true, learnedAt: true, outdatedBy: true }).shape,
+  ...factSchema.pick({ validUntil: true, upcoming: true, ended: true, learnedAt: true, outdatedBy: true, rule: true })
+    .shape,
   project: z.string().optional().describe("Set if it comes from another project; pass it when using the id"),
   why: z.string(),
 });
@@ -70,7 +71,7 @@ export async function showResults(view: View, found: readonly Hit[]): Promise<Re
       const text = [`${name} (${type})`, ...tagsOf(document.entity).map((tag) => `#${tag}`)].join(" ");
       return { id, kind, text, about: name, learnedAt, why };
     }
-    const { text, relation, to, source, ref, validFrom, validUntil, upcoming, ended, outdatedBy } =
+    const { text, relation, to, source, ref, validFrom, validUntil, upcoming, ended, outdatedBy, rule } =
       shownFacts.get(id) ?? {};
     return {
       id,
@@ -87,6 +88,7 @@ export async function showResults(view: View, found: readonly Hit[]): Promise<Re
       ended,
       learnedAt,
       outdatedBy,
+      rule,
       why,
     };
   });
@@ -126,12 +128,14 @@ export function resultLine({
   date,
   learnedAt,
   outdatedBy,
+  rule,
   project,
   why,
   ...period
 }: Result): string {
   const lead = kind === "fact" && relation === undefined ? about : speaker;
   const details = [
+    rule && "rule",
     outdatedNote(outdatedBy),
     project && `project ${project}`,
     source && [`source ${source}`, ref, title && JSON.stringify(title)].filter(Boolean).join(" "),

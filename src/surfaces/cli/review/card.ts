@@ -52,6 +52,7 @@ export function card(item: InboxItem, place: string): string {
     `\n${dim(`${place} · ${id} · by ${safe(writer)} · ${written}`)}`,
     `  ${statement(item)}${period && ` (${safe(period)})`}`,
     ...quotation(item).map((line) => `    ${line}`),
+    ...(item.rule ? [`    ${yellow("A rule: once kept, every chat is told to follow it.")}`] : []),
     ...(standing === "pending" ? [`    ${yellow(`Proposal. ${safe(reason)}`)}`] : []),
   ].join("\n");
 }

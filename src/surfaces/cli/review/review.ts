@@ -18,7 +18,18 @@ interface Step {
   change?: string;
 }
 
-const KEYS = { k: "keep", r: "reject", e: "edit", p: "pin", s: "skip", a: "keep group", u: "undo", q: "quit" };
+const KEYS = {
+  k: "keep",
+  r: "reject",
+  e: "edit",
+  p: "pin",
+  m: "make rule",
+  n: "not a rule",
+  s: "skip",
+  a: "keep group",
+  u: "undo",
+  q: "quit",
+};
 const MOST_IN_GROUP = 5000;
 const MOST_PREVIEWED = 20;
 
@@ -86,7 +97,9 @@ class Review {
 
   /** False when the person has finished. */
   async #decide(item: InboxItem | undefined): Promise<boolean> {
-    const offered = Object.entries(KEYS).filter(([key]) => item || "uq".includes(key));
+    const offered = Object.entries(KEYS).filter(([key]) =>
+      item ? key !== (item.rule ? "m" : "n") : "uq".includes(key),
+    );
     process.stdout.write(`  ${offered.map(([key, label]) => `${bold(key)} ${dim(label)}`).join("  ")}`);
     let key = "";
     while (!offered.some(([known]) => known === key)) {
@@ -98,6 +111,8 @@ class Review {
     else if (!item || key === "q") return false;
     else if (key === "k") await this.#settle("kept", [item], "keep");
     else if (key === "p") await this.#settle("pinned", [item], "pin");
+    else if (key === "m") await this.#settle("kept", [item], "rule");
+    else if (key === "n") await this.#settle("kept", [item], "unrule");
     else if (key === "s") await this.#settle("skipped", [item]);
     else if (key === "r") await this.#reject(item);
     else if (key === "e") await this.#edit(item);
@@ -131,14 +146,16 @@ class Review {
     await this.#settle("kept", [item], "keep", edits);
   }
 
-  /** The rest of what this connection wrote. A proposal that met a pin or a rejection is only kept on its own card. */
+  /** The rest of what this connection wrote. A rule, or a proposal that met a pin or a rejection, is only kept on its own card. */
   async #keepGroup(item: InboxItem): Promise<void> {
     const settled = this.#settled().add(item.id);
     const group = [item];
     let cursor: string | undefined;
     do {
       const page = await readInbox(this.#ask, { connection: item.connection, cursor, limit: 500 });
-      group.push(...page.items.filter(({ id, cause = "gated" }) => !settled.has(id) && cause === "gated"));
+      group.push(
+        ...page.items.filter(({ id, rule, cause = "gated" }) => !settled.has(id) && !rule && cause === "gated"),
+      );
       cursor = page.cursor;
     } while (cursor && group.length < MOST_IN_GROUP);
     for (const one of group.slice(0, MOST_PREVIEWED))

@@ -40,7 +40,7 @@ export async function restore(survey: Survey, dryRun: boolean, context: OpContex
   if (!published) return draft.discard();
   if (draft.resumed) notice("This went on from where an earlier run had stopped.");
   if (survey.binding && caller.role !== "owner")
-    notice("The owner's pins, rejections or policy came with it, so undoing the import takes --as-owner.");
+    notice("The owner's pins, rules, rejections or policy came with it, so undoing the import takes --as-owner.");
   return { ...published, ...summary };
 }
 

@@ -1,4 +1,5 @@
-import { PINNED, type Table } from "../../../../graph/schema.ts";
+import { isProtected } from "../../../../graph/rules.ts";
+import type { Fact, Table } from "../../../../graph/schema.ts";
 import { isCounted, isVersioned } from "../../../../graph/table.ts";
 import type { Tally } from "../../../../graph/writer.ts";
 import type { OpContext } from "../../../../ops/define.ts";
@@ -15,7 +16,7 @@ export interface Survey {
   amounts: Amounts;
   /** Its open rows, as the journal counts them. */
   tally: Tally;
-  /** Whether it has a pin, a rejection or a policy: something that binds agents. */
+  /** Whether it has a pin, a kept rule, a rejection or a policy: something that binds agents. */
   binding: boolean;
   /** Reads it again, reporting progress. */
   batches(message: string): AsyncGenerator<Batch>;
@@ -46,7 +47,7 @@ export async function surveyOf(file: ExportFile, progress: OpContext["progress"]
       if (kind) amounts[kind]++;
       tally[table] ??= { added: 0, edited: 0, removed: 0 };
       if (isCounted(versioned, table, row)) tally[table].added++;
-      binding ||= table === "rejections" || (table === "facts" && row.standing === PINNED);
+      binding ||= table === "rejections" || (table === "facts" && isProtected(row as unknown as Fact));
     }
   }
   const { header, sha256 } = file.whole;

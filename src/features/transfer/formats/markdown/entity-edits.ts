@@ -3,7 +3,8 @@ import { quoted } from "../../../../base/text.ts";
 import { DEFAULT_TYPE, Names, nameKey, tagsOf } from "../../../../graph/entities.ts";
 import { factsTouching } from "../../../../graph/facts.ts";
 import { removeEntities } from "../../../../graph/removal.ts";
-import { type Alias, type Entity, type Fact, PINNED } from "../../../../graph/schema.ts";
+import { isProtected } from "../../../../graph/rules.ts";
+import type { Alias, Entity, Fact } from "../../../../graph/schema.ts";
 import type { Writer } from "../../../../graph/writer.ts";
 import { renameEntity } from "../../../../knowledge/entities/rename.ts";
 import { pinOver } from "../../../skills/index.ts";
@@ -12,9 +13,9 @@ import { stemFor, stemOf, suits } from "./file-names.ts";
 import type { Note } from "./note.ts";
 import type { VaultReport } from "./report.ts";
 
-export const PINNED_REASON = "it would alter a fact that the owner has pinned";
+export const PINNED_REASON = "it would alter a fact that the owner has pinned, or kept as a rule";
 
-export const isLocked = (tx: Writer, fact: Fact): boolean => !tx.byOwner && fact.standing === PINNED;
+export const isLocked = (tx: Writer, fact: Fact): boolean => !tx.byOwner && isProtected(fact);
 
 /** A pin on a skill or a script covers its whole note, and those of a script's environments. */
 export async function isLockedNode(tx: Writer, entityId: number): Promise<boolean> {
