@@ -45,6 +45,7 @@ export async function connect({ args, env }) {
 
   return {
     startMs,
+    pid: child.pid,
     /** The time a call took, its `structuredContent` and its text. */
     async call(name, input) {
       const sentAt = performance.now();

@@ -21,6 +21,7 @@ import { skills } from "./sections/skills.mjs";
 import { startup } from "./sections/startup.mjs";
 import { transfer } from "./sections/transfer.mjs";
 import { vectors } from "./sections/vectors.mjs";
+import { windows } from "./sections/windows.mjs";
 import { Workspace } from "./workspace.mjs";
 
 const sections = {
@@ -34,6 +35,7 @@ const sections = {
   postgres,
   knowledgegraph,
   vectors,
+  windows,
   extraction,
   deduplication,
   learning,

@@ -78,6 +78,8 @@ export interface LanguageModel {
  */
 export type Sharing = "host" | "borrower" | "guest" | "alone";
 
+export type Errand = (input: unknown, signal: AbortSignal) => Promise<unknown>;
+
 /** Nothing is loaded until the first call. An aborted call returns at once, while a download or load carries on. */
 export interface Models {
   embedder?: Embedder;
@@ -85,5 +87,7 @@ export interface Models {
   multilingual?: Embedder;
   reranker?: Reranker;
   language?: LanguageModel;
+  /** Set it to have a host do other work that comes over its socket. */
+  errand?: Errand;
   close(): Promise<void>;
 }

@@ -9,7 +9,7 @@ import type { LanguageClient } from "./language/client.ts";
 import { obstacleTo, serviceOf } from "./language/service.ts";
 import type { LocalModels } from "./local/local.ts";
 import { folderOf, identify, isOffline } from "./local/source.ts";
-import type { Embedder, LanguageModel, Models, Reranker, Sharing } from "./models.ts";
+import type { Embedder, Errand, LanguageModel, Models, Reranker, Sharing } from "./models.ts";
 import type { OpenAiEmbeddings } from "./openai.ts";
 import { costOf, listPrice } from "./prices.ts";
 import type { Runner } from "./shared/runner.ts";
@@ -23,9 +23,10 @@ const GUEST_SHARE = 0.6;
 export function openModels(settings: Settings, env: NodeJS.ProcessEnv, log: Log, sharing: Sharing = "alone"): Models {
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
+  const errand: Errand = async (input, signal) => models.errand?.(input, signal);
   let running: Promise<Runner> | undefined;
   const runner = (): Promise<Runner> =>
-    (running ??= import("./shared/runner.ts").then(({ Runner }) => new Runner(sharing, settings.home, log)));
+    (running ??= import("./shared/runner.ts").then(({ Runner }) => new Runner(sharing, settings.home, log, errand)));
   let started: Promise<LocalModels> | undefined;
   const local = (): Promise<LocalModels> =>
     (started ??= Promise.all([import("./local/local.ts"), runner()]).then(
@@ -113,7 +114,7 @@ export function openModels(settings: Settings, env: NodeJS.ProcessEnv, log: Log,
   const multilingual = settings.embeddings === "local" ? localEmbedder(MULTILINGUAL_EMBEDDER) : undefined;
   // A host listens from its start, so that a hook finds it before any call has.
   if (sharing === "host" && [provider, rerankerProvider].includes("local")) runner().catch(() => {});
-  return {
+  const models: Models = {
     multilingual: isOffline(env) && multilingual?.whereabouts() === "hub" ? undefined : multilingual,
     embedder:
       provider === "local"
@@ -131,6 +132,7 @@ export function openModels(settings: Settings, env: NodeJS.ProcessEnv, log: Log,
       await (await (started ?? running))?.close();
     },
   };
+  return models;
 }
 
 export function split(setting: string): [provider: string, model: string] {

@@ -72,6 +72,6 @@ function pathProject(root: string): string {
 }
 
 /** The folder that `auto` starts from. A window with no folder open leaves `CAIRN_WORKSPACE` empty or unfilled. */
-export function workspace({ CAIRN_WORKSPACE: named }: NodeJS.ProcessEnv): string {
-  return named && existsSync(absolutePath(named)) ? absolutePath(named) : process.cwd();
+export function workspace({ CAIRN_WORKSPACE: named }: NodeJS.ProcessEnv, cwd = process.cwd()): string {
+  return named && existsSync(absolutePath(named, cwd)) ? absolutePath(named, cwd) : cwd;
 }

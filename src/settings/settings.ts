@@ -1,11 +1,11 @@
 import { join } from "node:path";
-import envPaths from "env-paths";
 import { z } from "zod";
 import { badSetting } from "../base/errors.ts";
 import { LOG_LEVELS } from "../base/log.ts";
 import { absolutePath, databaseLocation } from "../base/paths.ts";
 import { quoted } from "../base/text.ts";
 import { readSettingsFile } from "./file.ts";
+import { homeOf } from "./home.ts";
 import { anchorModel, embeddingsName, languageModelName, languageModelPrice, rerankerName } from "./model-names.ts";
 import { weightsSetting } from "./weights.ts";
 
@@ -202,8 +202,13 @@ export type Flags = Partial<Record<Key | "home", unknown>>;
 export type ProfileSettings = Partial<Record<Key, { origin: string; value: unknown; implied?: boolean }>>;
 
 /** What is given beats the environment, which beats the settings file, which beats the defaults. */
-export function loadSettings(given: Flags, env: NodeJS.ProcessEnv, fromProfile: ProfileSettings = {}): Settings {
-  const home = absolutePath(String(given.home || env.CAIRN_HOME || envPaths("cairn", { suffix: "" }).data));
+export function loadSettings(
+  given: Flags,
+  env: NodeJS.ProcessEnv,
+  fromProfile: ProfileSettings = {},
+  cwd?: string,
+): Settings {
+  const home = homeOf(given.home, env);
   const path = join(home, "settings.json");
   const file = readSettingsFile(path, KEYS);
   const chosen = KEYS.map((key) => {
@@ -221,7 +226,7 @@ export function loadSettings(given: Flags, env: NodeJS.ProcessEnv, fromProfile: 
       key,
       origin: "",
       value: undefined,
-      folder: undefined,
+      folder: cwd,
       ...offers.find(({ value }) => value !== undefined && value !== null && value !== ""),
     };
   });

@@ -3,11 +3,11 @@ import { messageOf } from "../../base/errors.ts";
 import { TaskFailure } from "../local/thread.ts";
 import type { Reply } from "../local/worker.ts";
 import type { Places } from "./places.ts";
-import { type Request, receive, send, type Work } from "./wire.ts";
+import { type Asked, type Request, receive, send } from "./wire.ts";
 
-type Run = (work: Work, signal: AbortSignal) => Promise<unknown>;
+type Run = (work: Asked, signal: AbortSignal) => Promise<unknown>;
 
-const SERVED = ["load", "embed", "score"];
+const SERVED = ["load", "embed", "score", "errand"];
 
 export interface Listener {
   name: string;
@@ -43,7 +43,7 @@ function attend(socket: Socket, run: Run): void {
   socket.on("close", () => {
     for (const wanted of running.values()) wanted.abort();
   });
-  async function answer(id: number, work: Work): Promise<void> {
+  async function answer(id: number, work: Asked): Promise<void> {
     const wanted = new AbortController();
     running.set(id, wanted);
     const reply = await run(work, wanted.signal).then(

@@ -1,7 +1,9 @@
 import { connect, type Socket } from "node:net";
 import type { Reply } from "../local/worker.ts";
-import { type Response, receive, send, type Work } from "./wire.ts";
+import { type Asked, type Response, receive, send } from "./wire.ts";
 
+/** How long a process may give no sign of life before the next is asked. A guest has less time in all. */
+export const PATIENCE_MS = { usual: 2000, guest: 600 };
 const BEAT_MS = 100;
 
 /** A connection to a process that serves models. */
@@ -29,9 +31,13 @@ export class Peer {
     return this.#socket.destroyed;
   }
 
+  get silent(): boolean {
+    return this.#beats >= this.#mostBeats;
+  }
+
   /** Nothing if the process goes, or is silent for too long. A silent one is passed over until it is heard again. */
-  ask(work: Work, signal?: AbortSignal): Promise<Reply | undefined> {
-    if (this.gone || this.#beats >= this.#mostBeats) return Promise.resolve(undefined);
+  ask(work: Asked, signal?: AbortSignal): Promise<Reply | undefined> {
+    if (this.gone || this.silent) return Promise.resolve(undefined);
     const id = ++this.#lastId;
     return new Promise((resolve) => {
       const withdraw = (): void => settle();
@@ -55,7 +61,8 @@ export class Peer {
 
   #beat(): void {
     send(this.#socket, {});
-    if (++this.#beats >= this.#mostBeats) this.#giveUp();
+    this.#beats++;
+    if (this.silent) this.#giveUp();
   }
 
   #giveUp(): void {

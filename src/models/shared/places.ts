@@ -1,10 +1,9 @@
 // Where the processes that serve models listen. Each has a socket of its own, whose name is never used again, so no two
 // contend for one and a dead one's can be removed without a lock. Names sort by age.
-import { randomBytes } from "node:crypto";
+import { createHash, randomBytes } from "node:crypto";
 import { chmodSync, lstatSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import manifest from "../../../package.json" with { type: "json" };
-import { digest } from "../../base/text.ts";
 
 /** A socket's path has at most 103 bytes on macOS, and a name here has 25. */
 const LONGEST_FOLDER = 77;
@@ -22,7 +21,10 @@ export class Places {
     const fits = WINDOWS || Buffer.byteLength(own) <= LONGEST_FOLDER;
     // Not TMPDIR, which clients pass to hooks and keep from servers.
     this.#folder = fits ? own : `/tmp/cairn-${process.getuid?.()}`;
-    this.#group = Buffer.from(digest(`${manifest.version} ${fits ? "" : home}`), "base64url").toString("hex", 0, 4);
+    this.#group = createHash("sha256")
+      .update(`${manifest.version} ${fits ? "" : home}`)
+      .digest("hex")
+      .slice(0, 8);
   }
 
   /** The group's names, oldest first. */

@@ -4,17 +4,15 @@ import type { Log } from "../../base/log.ts";
 import { modelError } from "../errors.ts";
 import { findNativeRuntime, TaskFailure, Thread } from "../local/thread.ts";
 import type { ModelOnDisk, ModelTask, Tasks } from "../local/worker.ts";
-import type { Embedding, Purpose, Sharing } from "../models.ts";
+import type { Embedding, Errand, Purpose, Sharing } from "../models.ts";
 import { stopped } from "../waiting.ts";
 import { type Listener, listen } from "./listener.ts";
-import { Peer } from "./peer.ts";
+import { PATIENCE_MS, Peer } from "./peer.ts";
 import { Places } from "./places.ts";
 import type { Work } from "./wire.ts";
 
 /** Whichever process asks, so that no query waits for another's documents. */
 const PRIORITY = { query: 3, load: 2, rerank: 1, document: 0 };
-/** How long a process may give no sign of life before the next is asked. A guest has less time in all. */
-const PATIENCE_MS = { usual: 2000, guest: 600 };
 /** A process that only stood in for an older one gives its models' memory back after this long without work. */
 const STAND_IN_MS = 60_000;
 
@@ -31,12 +29,14 @@ export class Runner {
   #running = 0;
   #closed = false;
 
-  constructor(sharing: Sharing, home: string, log: Log) {
+  constructor(sharing: Sharing, home: string, log: Log, errand: Errand) {
     this.#sharing = sharing;
     this.#places = sharing === "alone" ? undefined : new Places(home);
     if (!this.#places || sharing !== "host") return;
     try {
-      this.#listener = listen(this.#places, (work, signal) => this.#runHere(work, signal));
+      this.#listener = listen(this.#places, (work, signal) =>
+        work.task === "errand" ? errand(work.input, signal) : this.#runHere(work, signal),
+      );
     } catch (cause) {
       log.debug({}, `Other processes cannot use this one's models. ${messageOf(cause)}`);
     }

@@ -8,8 +8,10 @@ export interface Work<Task extends ModelTask = ModelTask> {
   priority: number;
 }
 
+export type Asked = Work | { task: "errand"; input: unknown };
+
 /** An empty object asks for a sign of life, and is one. */
-export type Request = { id?: number; work?: Work; cancel?: true };
+export type Request = { id?: number; work?: Asked; cancel?: true };
 export type Response = { id?: number; reply?: Reply };
 
 const ARRAYS = { Float32Array, Uint32Array };
@@ -21,7 +23,9 @@ function pack(_key: string, value: unknown): unknown {
 }
 
 function unpack(_key: string, value: { array?: keyof typeof ARRAYS; base64: string } | null): unknown {
-  return value?.array ? new ARRAYS[value.array](new Uint8Array(Buffer.from(value.base64, "base64")).buffer) : value;
+  return value?.array && Object.hasOwn(ARRAYS, value.array)
+    ? new ARRAYS[value.array](new Uint8Array(Buffer.from(value.base64, "base64")).buffer)
+    : value;
 }
 
 export function send(socket: Socket, message: Request | Response): void {

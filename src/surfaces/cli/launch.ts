@@ -9,4 +9,9 @@ if (process.argv[2] === "hook") {
   });
 }
 
-await (await import("./main.ts")).main();
+const [command, event, ...args] = process.argv.slice(2);
+// By its address, so that it stays a bundle of its own and shares no chunk with the rest.
+const relay = (): Promise<typeof import("../hooks/relay.ts")> => import(new URL("hook-relay.js", import.meta.url).href);
+
+if (!(command === "hook" && event === "prompt" && (await (await relay()).relayPrompt(args))))
+  await (await import("./main.ts")).main();

@@ -3,6 +3,7 @@ import { App, settingsFor } from "../../app.ts";
 import { plainLog } from "../../base/log.ts";
 import { profiles } from "../../catalog.ts";
 import { kebab, LIST_SETTINGS, SETTING_GROUPS, type Settings, variableOf } from "../../settings/settings.ts";
+import { servePromptHooks } from "../hooks/serve.ts";
 import { AS_OWNER } from "./op-command.ts";
 import { roleFor } from "./run.ts";
 import { shutdownSignal } from "./shutdown.ts";
@@ -24,6 +25,7 @@ export async function serveMcp(settings: Settings): Promise<void> {
     (app) => {
       const { db, log, defaultProject } = app.runtime;
       log.info({}, `Using project ${JSON.stringify(defaultProject)} in ${db.location}`);
+      servePromptHooks(app);
       app.workInBackground();
       // A team's jobs are not for every member's editor to run.
       if ((db.dialect === "sqlite" || replaced?.runsJobs) && settings.jobs === "on") void app.runJobs();

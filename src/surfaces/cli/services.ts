@@ -7,6 +7,7 @@ import { count } from "../../base/text.ts";
 import { endAllSessions, tokensExist } from "../../features/access/index.ts";
 import { isLoopback } from "../../http/guards.ts";
 import type { Settings } from "../../settings/settings.ts";
+import { servePromptHooks } from "../hooks/serve.ts";
 import { type HttpServer, startHttp } from "../http/server.ts";
 import { runStdio } from "../mcp/stdio.ts";
 import { allowBulkWork } from "./heap.ts";
@@ -28,6 +29,7 @@ async function until(signal: AbortSignal): Promise<void> {
 async function serveUntil(app: App, server: HttpServer, stop: AbortSignal, main: () => Promise<void>): Promise<void> {
   const { db, log, defaultProject } = app.runtime;
   log.info({ url: server.url, database: db.location, project: defaultProject }, "listening");
+  servePromptHooks(app);
   app.workInBackground();
   if (app.settings.jobs === "on") void app.runJobs({ stop });
   try {

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { App, newConnection } from "../../app.ts";
 import { CairnError, invalid, messageOf, unreadable } from "../../base/errors.ts";
 import { LIMITS } from "../../base/limits.ts";
@@ -26,6 +27,8 @@ interface HookCall {
   client: HookClientName;
   payload: Payload;
   settings: Settings;
+  /** Aborts if the hook's own process has stopped waiting for this one. */
+  signal?: AbortSignal;
   /** Says something to the person, and not to the model. */
   tell(text: string): void;
 }
@@ -36,6 +39,11 @@ export async function answerHook(call: HookCall): Promise<object | undefined> {
   if (isForAnotherClient(client, payload)) return undefined;
   if (hook === "end") return void (await storeChat(call));
   const { lines, ending } = await linesFor(call);
+  if (call.signal) {
+    // Lines that nobody will print must not be noted as given. Two turns of the loop let the news in.
+    await nextTurn().then(() => nextTurn());
+    call.signal.throwIfAborted();
+  }
   const fresh = notYetGiven(call, lines);
   if (fresh.length === 0) return undefined;
   const context = frame(fresh, ending);
