@@ -11,6 +11,15 @@ const LONGEST_FOLDER = 77;
 const SETTLED_MS = 5000;
 const WINDOWS = process.platform === "win32";
 
+/** Any user can take the name of a pipe whose process has died. */
+function isOwnProcess(name: string): boolean {
+  try {
+    return process.kill(Number(name.split("-")[3]), 0);
+  } catch {
+    return false;
+  }
+}
+
 export class Places {
   readonly #folder: string;
   /** Only processes of one version, with one folder, serve each other. */
@@ -29,7 +38,7 @@ export class Places {
 
   /** The group's names, oldest first. */
   names(): string[] {
-    return this.all().filter((name) => name.startsWith(this.#group));
+    return this.all().filter((name) => name.startsWith(this.#group) && (!WINDOWS || isOwnProcess(name)));
   }
 
   /** None if anyone else could have put a socket there. */
@@ -49,7 +58,8 @@ export class Places {
   take(listen: (address: string) => void): string {
     mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
     if (!this.#isPrivate()) throw new Error(`${this.#folder} is not this user's alone.`);
-    const name = `${this.#group}-${Date.now().toString(36).padStart(9, "0")}-${randomBytes(3).toString("hex")}`;
+    const born = Date.now().toString(36).padStart(9, "0");
+    const name = [this.#group, born, randomBytes(3).toString("hex"), ...(WINDOWS ? [process.pid] : [])].join("-");
     listen(this.address(name));
     // A pipe is in no folder, so an empty file stands for it.
     if (WINDOWS) writeFileSync(join(this.#folder, name), "");

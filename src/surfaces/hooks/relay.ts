@@ -25,6 +25,8 @@ export interface Printed {
 
 /** A client writes the input as it starts the hook. */
 const INPUT_MS = 200;
+/** Other variables, such as keys, stay in this process. */
+const NEEDED = /^(CAIRN_.*|HF_HUB_OFFLINE|TZ)$/;
 
 /** What has come on stdin so far, left there to be read again. */
 async function peek(): Promise<string> {
@@ -45,7 +47,7 @@ async function ask(args: string[]): Promise<Printed | undefined> {
   const input: RelayedHook = {
     args,
     input: await peek(),
-    env: process.env,
+    env: Object.fromEntries(Object.entries(process.env).filter(([name]) => NEEDED.test(name))),
     cwd: process.cwd(),
     home,
     userHome: homedir(),
