@@ -57,12 +57,12 @@ describe.each(databases)("paging on $name", ({ createDatabase }) => {
   test("status pages through the projects, all of which the list of projects still gives at once", async () => {
     const db = await createDatabase();
     const owner = await actAs("owner", db);
-    for (const n of range(150)) await owner.call("project_create", { name: `${"long/".repeat(45)}${n}` });
+    for (const n of range(150)) await owner.call("projectCreate", { name: `${"long/".repeat(45)}${n}` });
     const pages = await (await connect({ db })).pages("status");
     expect(pages).toHaveLength(2);
     for (const page of pages) expect(tokens(JSON.stringify(page))).toBeLessThanOrEqual(10_000);
     expect(pages[0]).toMatchObject({ counts: { facts: 0 }, notices: [expect.stringContaining(pages[0].cursor)] });
-    const { projects } = await owner.call("project_list");
+    const { projects } = await owner.call("projectList");
     expect(projects).toHaveLength(151);
     expect(pages.flatMap((page) => page.projects)).toEqual(projects);
   });
