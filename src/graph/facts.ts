@@ -40,8 +40,9 @@ export function factsWithPredicate(view: View, head: string): Rows<"facts"> {
   return view.open("facts").where("predicate", ">", sql.lit("")).where(HEAD, "=", head);
 }
 
-/** The open rules, ended ones included. The condition repeats that of the index `facts_rules`. */
-export const openRules = (view: View): Rows<"facts"> => view.open("facts").where("rule", ">", sql.lit(0));
+/** The open rules, ended ones included. The first condition is that of the index `facts_rules`, and the second seeks in it. */
+export const openRules = (view: View): Rows<"facts"> =>
+  view.open("facts").where("rule", ">", sql.lit(0)).where("rule", "=", 1);
 
 export function singleValued(project: Project): string[] {
   return distinct([HOME, ...(JSON.parse(project.single_valued) as string[])]);
