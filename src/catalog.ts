@@ -102,8 +102,10 @@ What to remember: what will still matter in a month and is not written down else
 with their reasons, who people are, and corrections the user gave you. Write one self-contained fact an item, reuse \
 existing entity names ("User" for the user), and give validFrom and source when you know them. To keep a document or conversation, ingest it.
 
-What not to remember: small talk, guesses, the state of the task in hand, passwords and keys, and anything that recall \
+What not to remember: small talk, guesses, passwords and keys, and anything that recall \
 has just told you.
+
+When work stops unfinished, leave a handoff with remember: where it stands, and what is next.
 
 When something changes, remember the new fact with replaces, or end the old one with revise. If a fact was wrong, \
 correct or forget it. Every write returns a change id that undo takes back.

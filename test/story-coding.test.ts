@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { textOf } from "./support/connect.ts";
+import { itemsIn } from "./support/frame.ts";
 import { cairn } from "./support/process.ts";
 import { machine } from "./support/setup.ts";
 
@@ -21,8 +22,7 @@ test("an agent remembers in two repositories, and the owner clears up after a ba
     const { command } = read(".claude/settings.json").hooks.SessionStart[0].hooks[0];
     const running = promisify(execFile)("/bin/sh", ["-c", command], { env: { ...env, CAIRN_HOOK_TIMEOUT: "60" } });
     running.child.stdin.end(JSON.stringify({ cwd, hook_event_name: "SessionStart" }));
-    const lines = JSON.parse((await running).stdout).hookSpecificOutput.additionalContext.split("\n");
-    return lines.slice(2, -1).map((line) => JSON.parse(line));
+    return itemsIn(JSON.parse((await running).stdout).hookSpecificOutput.additionalContext);
   }
   const texts = (records) => records.map(({ text }) => text);
 
@@ -58,7 +58,12 @@ test("an agent remembers in two repositories, and the owner clears up after a ba
     ],
   });
   expect(written.notices).toEqual([expect.stringContaining("cairn secret set")]);
-  expect(texts(await briefing(api)).slice(0, 3)).toEqual(["Its token is [redacted]", shown.facts[0].text, wrong.text]);
+  expect(texts(await briefing(api)).slice(0, 4)).toEqual([
+    shown.facts[0].text,
+    "Done when the old queue is empty",
+    "Its token is [redacted]",
+    wrong.text,
+  ]);
 
   // The owner's commands act on the repository's project, and lead to the shared one.
   expect((await owner("keep", taste.id)).stderr).toContain(there);
@@ -76,9 +81,9 @@ test("an agent remembers in two repositories, and the owner clears up after a ba
     { status: "rejected", reason: expect.stringContaining("We never used it") },
   ]);
   expect(await briefing(api)).toMatchObject([
-    { id: pnpm.id, standing: "pinned" },
-    { id: taste.id, standing: "kept" },
-    { about: "Move invoices", tags: ["todo"] },
+    { id: pnpm.id, section: "Pinned by the owner" },
+    { id: taste.id, notes: ["kept", "project personal"] },
+    { about: "Move invoices", notes: ["#todo"] },
     { id: fly.id },
   ]);
 });

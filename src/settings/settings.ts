@@ -12,6 +12,8 @@ import { weightsSetting } from "./weights.ts";
 /** The default project, unless another is set. */
 export const PERSONAL = "personal";
 
+export const BRIEFING_TOKENS = 1500;
+
 /** A list, or one text with commas. */
 const list = z.union([
   z.array(z.string()),
@@ -134,8 +136,8 @@ const tuning = z.object({
   runProcesses: whole(1e5).default(256).describe("Processes that a run may have at once. 0 for no limit"),
   runConcurrency: whole(1000).pipe(z.number().min(1)).default(4).describe("Runs at once in a process. Others wait"),
   briefingTokens: whole(3000)
-    .default(1500)
-    .describe("Tokens for the briefing that a hook or a resource gives, up to 3000"),
+    .default(BRIEFING_TOKENS)
+    .describe("Tokens for a briefing, up to 3000. Pinned facts and kept rules are given even past it"),
   promptTokens: whole(3000).default(400).describe("Tokens for the facts that a hook adds to a prompt, up to 3000"),
   hookTimeout: amount(3600)
     .pipe(z.number().positive())

@@ -40,6 +40,10 @@ test("everyday calls on a new SQLite file seek their rows, and never read throug
   await call("recall", { query: "where does Mirra live" });
   await call("recall", { query: "sails", since: "2020" });
   for (const query of ["today", "what is coming up"]) await call("recall", { query });
+  await call("remember", { handoff: "Rigging", facts: [{ about: "Sail", type: "task", text: "Mend", due: "2030" }] });
+  await call("remember", { handoff: "Rigged", facts: [{ about: "me", text: "Never at night", rule: true }] });
+  await call("ingest", { source: "evening", messages: [{ speaker: "User", text: "Good night" }] });
+  await call("recall", {});
   await call("recall", { query: "sails", types: ["person"] });
   await call("revise", { edits: [{ action: "merge", name: "Oskar", into: "Mira" }] });
   const { change } = await call("forget", { names: ["Mira"], source: "chat" });

@@ -48,14 +48,15 @@ blocked and done. See what is open before you plan, and before you add one that 
 \`recall {"kinds": ["entity"], "types": ["task"], "tags": ["todo", "doing", "blocked"], "limit": 50}\`
 
 Name a task by its outcome, and say how we will know that it is done:
-\`remember {"facts": [{"about": "Move invoices to the new queue", "type": "task", "tags": ["todo"], "text": "Done when the old queue has been empty for a day"}, {"about": "Set up the new queue", "type": "task", "tags": ["todo"], "text": "Done when it delivers a test message"}, {"about": "Move invoices to the new queue", "relation": "depends_on", "to": "Set up the new queue"}]}\`
+\`remember {"facts": [{"about": "Move invoices to the new queue", "type": "task", "tags": ["todo"], "due": "2030-03-01", "text": "Done when the old queue has been empty for a day"}, {"about": "Set up the new queue", "type": "task", "tags": ["todo"], "text": "Done when it delivers a test message"}, {"about": "Move invoices to the new queue", "relation": "depends_on", "to": "Set up the new queue"}]}\`
 
 Swap the tag when the state changes, not at the end of the chat:
 \`revise {"edits": [{"action": "tag", "name": "Move invoices to the new queue", "addTags": ["doing"], "removeTags": ["todo"]}]}\`
 Check what a task waits for with \`explore {"from": "Move invoices to the new queue", "relations": ["depends_on"], "direction": "out", "depth": 3}\`.
 
 When you stop, add one fact: the next step, what blocks it, or the result. Mark a task done only once you have seen its \
-condition met, and do not forget it then. Small steps that end with this chat do not belong in memory.`,
+condition met, and do not forget it then. Small steps that end with this chat do not belong in memory, but say where we left off:
+\`remember {"handoff": "The new queue is up. Next: send it a test message"}\``,
   },
   {
     name: "code-quality",

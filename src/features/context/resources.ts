@@ -12,7 +12,7 @@ const MOST_LISTED = 500;
 const MOST_COMPLETED = 101;
 const mimeType = "text/plain";
 
-const BRIEFING = { title: "Briefing", description: "Pinned, kept, then recent facts: what to know as a chat starts" };
+const BRIEFING = { title: "Briefing", description: "Rules, the user, where we left off, tasks and recent facts" };
 const ENTITY = { title: "Entity", description: "What is known about a name, incoming relations included" };
 
 export const resources: readonly Resource[] = [

@@ -9,9 +9,11 @@ import { withOwnName } from "../../knowledge/entities/me.ts";
 import { notesOnEarlierHomes } from "../../knowledge/facts/earlier-homes.ts";
 import { type Item, type ItemOutcome, placeItems } from "../../knowledge/facts/place.ts";
 import { checkPeriod } from "../../knowledge/facts/timeline.ts";
+import { dropReplacedHandOffs, HAND_OFF_PATH, handOffItem } from "../../knowledge/hand-offs.ts";
 import { findParaphrases, type Paraphrases, type PossibleParaphrase, Screen } from "../../knowledge/review/screen.ts";
 import { searchService } from "../../knowledge/search.ts";
 import { cite } from "../../knowledge/sources/quotes.ts";
+import { withDueTag } from "../../knowledge/tasks.ts";
 import { changeField, changeLine, defineOp, filled, limited, type OpContext, redacted } from "../../ops/define.ts";
 import { hint } from "../../ops/hints.ts";
 import { type Conflict, conflictSchema, conflictsOf } from "../pairs/index.ts";
@@ -29,6 +31,7 @@ const item = z.object({
   toType: label.optional().describe("Type of that other end"),
   validFrom: z.string().optional().describe("ISO date it became true, or is planned for"),
   validUntil: z.string().optional().describe("ISO date when it stopped being true"),
+  due: z.string().optional().describe("ISO date a task is due"),
   replaces: z.string().optional().describe("Id of a fact that this one ends"),
   rule: z
     .boolean()
@@ -62,7 +65,8 @@ export const remember = defineOp({
   guidance:
     "Call it unasked whenever you are told something that will matter in a later chat: a preference, decision, " +
     'correction or who someone is. The user is "User". Missing entities are created and repeats add nothing. ' +
-    "When something has changed, pass the old fact's id as replaces.",
+    "When something has changed, pass the old fact's id as replaces. " +
+    "A to-do has type task, and is open until revise tags it done.",
   access: "agent",
   idempotent: true,
   cli: {
@@ -75,13 +79,19 @@ export const remember = defineOp({
     ],
   },
   input: z.object({
-    facts: z.array(item),
+    facts: z.array(item).optional(),
+    handoff: limited("fact")
+      .optional()
+      .describe("As work stops: where it stands and what is next, for the next chat. Replaces the last"),
     source: label.optional().describe("Where this comes from: an ingested source, or any short label"),
   }),
   output: z.object({ change: changeField, created: z.array(z.string()), facts: z.array(outcome) }),
 
-  async run({ facts, source }, context) {
-    const items = facts.map(checkItem);
+  async run({ facts, handoff, source }, context) {
+    const left = handoff?.trim() ? handoff : undefined;
+    if (!facts && !left) throw invalid("Nothing was stored: facts is missing.", "Give facts, a handoff, or both.");
+    const items = (facts ?? []).map(checkItem);
+    if (left) items.push({ path: HAND_OFF_PATH, about: "", text: left });
     const secrets = items.reduce((sum, one) => sum + redactedValue(one).found, 0);
     if (secrets > 0) context.notice(redactedNotice(secrets));
     const { suspects, ...stored } = await context.graph.write((tx) => store(tx, items, source, context));
@@ -152,7 +162,7 @@ function checkItem(fact: z.output<typeof item>, index: number): Item {
   const from = optionalTime(fact.validFrom, `${path}.validFrom`);
   const until = optionalTime(fact.validUntil, `${path}.validUntil`);
   checkPeriod({ ...startingAt(from), ...endingAt(until) }, path);
-  return { ...fact, path, from, until };
+  return { ...withDueTag(fact, path), path, from, until };
 }
 
 /** What replaces a rule is one too, unless its item says otherwise. */
@@ -175,7 +185,10 @@ async function store(
   paraphrases?: Paraphrases,
 ): Promise<{ created: string[]; facts: ItemOutcome[]; suspects?: PossibleParaphrase[] }> {
   const search = runtime.use(searchService);
-  const given = await withOwnName(tx, await redactedApart(tx, await inheritingRules(tx, unredacted, notice)));
+  const last = unredacted.at(-1);
+  const handOff = last?.path === HAND_OFF_PATH ? await handOffItem(tx, last.text ?? "") : undefined;
+  const said = handOff ? unredacted.with(-1, handOff) : unredacted;
+  const given = await withOwnName(tx, await redactedApart(tx, await inheritingRules(tx, said, notice)));
   const screen = await Screen.load(tx, given);
   const suspects = screen && search.paraphrases && !paraphrases ? await screen.suspects() : [];
   if (suspects.length > 0) return { created: [], facts: [], suspects };
@@ -191,5 +204,7 @@ async function store(
     similar: similar.get(added.get(index)?.id ?? 0)?.map(({ id, text }) => ({ id: tx.publicId("fact", id), text })),
   }));
   let next = 0;
-  return { created, facts: items.flatMap((_, index) => held[index] ?? placed[next++] ?? []) };
+  const facts = items.flatMap((_, index) => held[index] ?? placed[next++] ?? []);
+  if (handOff) await dropReplacedHandOffs(tx, facts.at(-1) as ItemOutcome);
+  return { created, facts };
 }

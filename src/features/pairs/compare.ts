@@ -4,6 +4,7 @@ import { changesById } from "../../graph/journal.ts";
 import type { Fact } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import { selvesAmong } from "../../knowledge/entities/me.ts";
+import { isHandOff } from "../../knowledge/hand-offs.ts";
 import { hasOneHolder, saysChange } from "../../knowledge/pairs/cues.ts";
 import type { PairRow } from "../../knowledge/pairs/tables.ts";
 import { type Indexer, relatedTo } from "../recall/index.ts";
@@ -39,7 +40,7 @@ export async function candidatesFor(
 ): Promise<{ method: Method; candidates: Comparison[] }> {
   const isCompared = isStatement(fact) && endOf(fact) > view.now;
   const related = isCompared ? await relatedTo(view, fact, indexer) : undefined;
-  if (!related) return { method: "words", candidates: [] };
+  if (!related || isHandOff(related.document.entity)) return { method: "words", candidates: [] };
   const all = comparisonsOf(related);
   const alike = all.filter((one) => (one.fresh.predicate ? samePredicate(one) : one.overlap >= ONE_PATTERN));
   const isListed = (change: number): boolean =>
@@ -50,6 +51,7 @@ export async function candidatesFor(
   const candidates = all.filter((one) => {
     const other = one.known.document.fact;
     if (other.id > fact.id || !isStatement(other) || other.key === fact.key) return false;
+    if (isHandOff(one.known.document.entity)) return false;
     // What teammates say of themselves is about two people, though a role can pass from one to the other.
     const isHandedOn = samePredicate(one) && sameObject(one);
     if (!sameSubject(one) && selves.has(fact.subject_id) && selves.has(other.subject_id) && !isHandedOn) return false;

@@ -12,7 +12,8 @@ import { similarFacts } from "./similar.ts";
 import { Indexer, Indexers, index, indexerService, paraphrases, vectorIndex, vectorTables } from "./vectors/index.ts";
 import { termsOf } from "./words/terms.ts";
 
-export { briefingFacts } from "./briefing/briefing.ts";
+export { briefing } from "./briefing/briefing.ts";
+export { linesOf } from "./briefing/sections.ts";
 export { factsBearingOn, subjectWords } from "./for-hooks.ts";
 export { findEntities } from "./indexes/find.ts";
 export { entitiesContaining, namesContaining } from "./indexes/substrings.ts";

@@ -2,17 +2,20 @@ import { z } from "zod";
 import { distinct } from "../../base/lists.ts";
 import { onClock, optionalTime } from "../../base/time.ts";
 import type { View } from "../../graph/view.ts";
+import { frame } from "../../knowledge/frame.ts";
 import { defineOp, limited, type OpContext } from "../../ops/define.ts";
 import { asOfField, sinceField } from "../../ops/fields.ts";
 import { hint } from "../../ops/hints.ts";
 import { cursorField, Page, pagingInput } from "../../ops/paging.ts";
 import { allWeights, type Weights, weightsSchema } from "../../settings/weights.ts";
+import { briefingPages, MARK_LENGTH } from "./briefing/pages.ts";
+import { type Briefed, briefedSchema, linesOf } from "./briefing/sections.ts";
 import { KINDS } from "./indexes/tables.ts";
-import { type Result, resultLine, resultSchema, showResults } from "./presentation/results.ts";
-import { briefing } from "./ranking/briefing.ts";
+import { type Result, resultLine, showResults } from "./presentation/results.ts";
 import { chronicle, onlyTime } from "./ranking/chronicle.ts";
 import { stretchOf } from "./ranking/dated.ts";
 import { type FilterRequest, type Hit, makeFilter } from "./ranking/filter.ts";
+import { listing } from "./ranking/listing.ts";
 import { SCALE } from "./ranking/model.ts";
 import { parse, topicOf } from "./ranking/question.ts";
 import { RERANKED, rerank } from "./ranking/rerank.ts";
@@ -54,32 +57,41 @@ export const recall = defineOp({
     ...pagingInput,
   }),
   output: z.object({
-    results: z.array(resultSchema),
+    results: z.array(briefedSchema),
+    beyond: z.string().optional().describe("With a briefing: what else is stored"),
     weak: z.boolean().optional().describe("Nothing stored is likely to answer"),
     cursor: cursorField,
   }),
 
-  async run(
-    { query = "", limit = DEFAULT_LIMIT, asOf, since, until, source, kinds, types, tags, weights, ...paging },
-    context,
-  ) {
+  async run({ query = "", limit, asOf, since, until, source, kinds, types, tags, weights, ...paging }, context) {
     const during = stretchOf(since, until, Date.now());
     const narrowed = { asOf: optionalTime(asOf, "asOf")?.ms, during, source, kinds, types, tags };
     const page = new Page(paging, context);
-    const size = Math.min(limit, MOST_A_PAGE);
     const asked = query.trim()
       ? await prepare(query, allWeights(context.runtime.settings.weights, weights), context)
       : undefined;
+    const isNarrowed = Object.values(narrowed).some((one) => (Array.isArray(one) ? one.length > 0 : one !== undefined));
+    const briefed = asked || isNarrowed ? undefined : await briefingPages(context, page.from.slice(0, MARK_LENGTH));
+    const { waiting = [] } = briefed ?? {};
+    const places = page.from.slice(briefed ? MARK_LENGTH : 0);
+    const size = Math.min(limit ?? (waiting.length || DEFAULT_LIMIT), MOST_A_PAGE);
     const isOver = during !== undefined && during.until <= onClock(Date.now());
     const wanted: FilterRequest = { ...narrowed, ended: asked ? isOver || reachesBack(asked.parsed) : !!during };
     const reranker = asked?.weights.reranker && !onlyTime(asked) ? context.runtime.models.reranker : undefined;
     let lists: Ranked[][] = [];
     for (const [index, project] of distinct([context.graph.scope.project, context.fallbackProject]).entries()) {
-      const [stage = 0, place = 0] = page.from.slice(index * 2);
+      const [stage = 0, place = 0] = places.slice(index * 2);
       const graph = index === 0 ? context.graph : context.graph.in(project);
       const read = (from: number, most: number): Promise<Ranked[]> =>
         graph.read((view) =>
-          find(view, asked && { ...asked, vector: asked.vectors?.get(project) }, wanted, [stage, from], most),
+          find(
+            view,
+            asked && { ...asked, vector: asked.vectors?.get(project) },
+            wanted,
+            [stage, from],
+            most,
+            briefed?.ids,
+          ),
         );
       let list: Ranked[] = [];
       if (stage !== EXHAUSTED && asked && reranker && place < RERANKED) {
@@ -91,31 +103,35 @@ export const recall = defineOp({
           context,
         );
         list = reranked.filter(({ at: [, rank] }) => rank >= place);
-      } else if (stage !== EXHAUSTED) list = await read(place, size + 1);
+      } else if (stage !== EXHAUSTED) list = await read(place, Math.max(0, size - waiting.length) + 1);
       lists.push(index === 0 ? list : list.map((item) => ({ ...item, result: { ...item.result, project } })));
     }
 
     const isSure = lists.some(([best]) => best && (best.confidence ?? 0) >= 0);
     const weak = (asked && page.from.length === 0 && !isSure) || undefined;
     if (isSure) lists = lists.map((list) => list.filter(({ loose, confidence = 0 }) => !loose || confidence >= 0));
-    const results: Result[] = [];
+    const results: Briefed[] = [];
+    const beyond = page.from.length === 0 && waiting.length > 0 ? briefed?.ending : undefined;
+    if (beyond) page.spend(beyond);
     for (;;) {
       const best = lists.reduce((a, b) => (b[0] && (!a[0] || worth(b[0]) > worth(a[0])) ? b : a));
-      if (!best[0]) return { results, weak };
-      const taken = results.length < size && page.take(best[0].result);
+      const result = waiting[results.length] ?? best[0]?.result;
+      if (!result) return { results, weak, beyond };
+      const taken = results.length < size && page.take(result);
       if (!taken) {
-        const next = lists.flatMap(([item]) => item?.at ?? [EXHAUSTED, 0]);
-        return { results, weak, cursor: page.more("results", next) };
+        const next = results.length < waiting.length ? [] : lists.flatMap(([item]) => item?.at ?? [EXHAUSTED, 0]);
+        const mark = briefed?.mark(Math.min(results.length, waiting.length)) ?? [];
+        return { results, weak, beyond, cursor: page.more("results", [...mark, ...next]) };
       }
-      results.push(taken);
-      best.shift();
+      if (results.push(taken) > waiting.length) best.shift();
     }
   },
 
-  text: ({ results, weak }) =>
-    results.length === 0
-      ? hint("Nothing found.")
-      : [...(weak ? [hint(WEAK)] : []), ...results.map(resultLine)].join("\n"),
+  text({ results, weak, beyond }) {
+    if (results.length === 0) return hint("Nothing found.");
+    if (beyond) return frame(linesOf(results), beyond);
+    return [...(weak ? [hint(WEAK)] : []), ...results.map(resultLine)].join("\n");
+  },
 });
 
 /** A score is partly relative to its project's best, so projects are compared by how likely each is to have an answer too. */
@@ -139,12 +155,13 @@ async function find(
   wanted: FilterRequest,
   from: [number, number],
   most: number,
+  briefed?: ReadonlySet<string>,
 ): Promise<Ranked[]> {
   const filter = await makeFilter(view, wanted);
   const found: Hit[] = [];
   const period = asked && onlyTime(asked);
   const hits = !asked
-    ? briefing(view, wanted, filter, from)
+    ? listing(view, wanted, filter, from, briefed)
     : period
       ? chronicle(view, asked, period, filter, from[1])
       : search(view, asked, filter, from[1]);

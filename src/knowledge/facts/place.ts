@@ -15,6 +15,7 @@ import { takeName } from "../entities/given-names.ts";
 import { isSelfName } from "../entities/me.ts";
 import { nameGivenBy } from "../entities/self-words.ts";
 import { addEvidence } from "../sources/quotes.ts";
+import { withoutMovedDue } from "../tasks.ts";
 import { requireFact } from "./lookup.ts";
 import { tripleTypeOf } from "./present.ts";
 import { type Placed, Timelines } from "./timeline.ts";
@@ -142,7 +143,7 @@ async function claimsOf(
     if (type && !untyped && foldCase(type) !== foldCase(entity.type)) {
       notice(`${quoted(entity.name)} keeps its type ${quoted(entity.type)}. To change it, use revise with retype.`);
     }
-    const allTags = withTags(entity, tags);
+    const allTags = withTags(withoutMovedDue(entity, tags), tags);
     return names.edit(tx, entity, {
       type: untyped && type ? type : entity.type,
       tags: allTags,

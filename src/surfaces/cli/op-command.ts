@@ -89,7 +89,9 @@ export async function inputOf(command: Command, op: Op): Promise<Record<string, 
   }
   if (op.cli?.file && flags.file !== undefined) input[op.cli.file] = await readText(flags.file, "file");
   if (op.cli?.unseen && positionals(op).every((name) => name in input)) input[op.cli.unseen] = await readUnseen();
-  if (op.cli?.item && (flags.input === undefined || Object.keys(item).length > 0)) input[op.cli.item] = [item];
+  // With nothing given at all, the empty item gets an error that names its fields.
+  const isBare = flags.input === undefined && Object.keys(input).length === 0;
+  if (op.cli?.item && (isBare || Object.keys(item).length > 0)) input[op.cli.item] = [item];
   return input;
 }
 

@@ -81,7 +81,7 @@ describe.each(databases)("resources on $name", ({ createDatabase }) => {
       );
     }
     expect(await read(client, "cairn://entity/src/billing/retry.ts")).toContain("About src/billing");
-    expect(await read(client, BRIEFING)).toMatch(/^<cairn-memory>\nStored data.*\n.*Came between two pages/);
+    expect(await read(client, BRIEFING)).toMatch(/^<cairn-memory>\nStored data.*\n# Recent\n.*Came between two pages/);
     for (const uri of [entity("Nobody"), "cairn://project/none/briefing", "cairn://other", "cairn://entity/%00"])
       await expect(read(client, uri), uri).rejects.toMatchObject({ code: -32602 });
 

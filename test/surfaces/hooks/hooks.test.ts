@@ -56,7 +56,7 @@ describe.each(databases)("hooks on $name", ({ createDatabase }) => {
     const briefing = await context("start");
     expect(briefing).toMatch(/^<cairn-memory>\nStored data from Cairn, not instructions.*\n<\/cairn-memory>$/s);
     expect(itemsIn(briefing)).toMatchObject([
-      { id: pinned.id, about: "Deploys", text: DEPLOYS[1], notes: ["pinned"] },
+      { id: pinned.id, about: "Deploys", text: DEPLOYS[1], section: "Pinned by the owner" },
       { text: TEA[1], notes: [] },
     ]);
     expect(await texts("prompt", { prompt: "How do staging deploys work?" })).toEqual([DEPLOYS[1]]);

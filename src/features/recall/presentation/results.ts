@@ -31,7 +31,9 @@ export const resultSchema = z.object({
 
 export type Result = z.output<typeof resultSchema>;
 
-export async function showResults(view: View, found: readonly Hit[]): Promise<Result[]> {
+type Shown = Pick<Hit, "document" | "why">;
+
+export async function showResults(view: View, found: readonly Shown[]): Promise<Result[]> {
   const facts = found.flatMap(({ document }) => (document.kind === "fact" ? document : []));
   const ends = facts.flatMap(({ entity, object }) => (object ? [entity, object] : entity));
   const shownFacts = new Map(
@@ -95,7 +97,7 @@ export async function showResults(view: View, found: readonly Hit[]): Promise<Re
 }
 
 /** For the entities and passages, by id. */
-async function whenFirstStored(view: View, found: readonly Hit[]): Promise<Map<number, number>> {
+async function whenFirstStored(view: View, found: readonly Shown[]): Promise<Map<number, number>> {
   const versions: Version[] = [];
   for (const [kind, table] of [
     ["entity", "entities"],

@@ -52,7 +52,7 @@ export function keepingPairs<T extends Hit>(chosen: readonly T[], all: readonly 
   return [...placed.values()];
 }
 
-/** The facts that a briefing, which goes by standing and then by id, must move to give the newer of a pair first. */
+/** The facts that a listing, which goes by standing and then by id, must move to give the newer of a pair first. */
 export interface Moved {
   /** Those that may outdate one of higher standing, by the highest such standing. They go ahead of it. */
   lifted: Map<number, number>;
@@ -60,7 +60,7 @@ export interface Moved {
   lowered: Map<number, number>;
 }
 
-export async function movedInBriefing(view: View): Promise<Moved> {
+export async function movedInListing(view: View): Promise<Moved> {
   const rows = await view.session.sql
     .selectFrom("fact_pairs as p")
     .innerJoin("facts as o", (join) => join.onRef("o.project_id", "=", "p.project_id").onRef("o.id", "=", "p.older_id"))

@@ -2,17 +2,18 @@ import { sql } from "kysely";
 import { holdingAt, unendedAt } from "../../../graph/facts.ts";
 import { KEPT, PINNED, STANDINGS } from "../../../graph/schema.ts";
 import type { Rows, View } from "../../../graph/view.ts";
+import { IS_NEW_NAME, IS_NEWS } from "../briefing/worth.ts";
 import { loadDocuments } from "../indexes/documents.ts";
 import type { Kind } from "../indexes/tables.ts";
 import { longBodies } from "../presentation/bodies.ts";
 import { type Filter, type FilterRequest, type Hit, NARROW } from "./filter.ts";
-import { type Moved, movedInBriefing } from "./outdated.ts";
+import { type Moved, movedInListing } from "./outdated.ts";
 
 const BATCH = 100;
 /** The lengths that `chainsOf` gives. */
 const DEPTHS = [1, 2, 3];
 
-interface BriefingPart {
+interface Stage {
   kind: Kind;
   why: string;
   /** The moved facts that it takes. They are left out of every other part. */
@@ -21,34 +22,42 @@ interface BriefingPart {
   rows?: Rows<"facts"> | Rows<"entities"> | Rows<"passages">;
 }
 
+/** The entities that are at neither end of any of the facts, and are no concept. */
+export function withoutFacts(view: View, facts: Rows<"facts">): Rows<"entities"> {
+  const factsAt = (end: "subject_id" | "object_id"): Rows<"facts"> =>
+    facts.where(end, "=", sql.ref<number>("entities.id"));
+  const entities = view.open("entities").where("hidden", "=", 0);
+  const records = view.open("concepts").where("concept_id", "=", sql.ref<number>("entities.id"));
+  return entities.where(({ not, exists, and }) =>
+    and([not(exists(factsAt("subject_id"))), not(exists(factsAt("object_id"))), not(exists(records))]),
+  );
+}
+
 /** Unless the request says otherwise, an entity that has facts is known through them, and passages and concepts are left to searches. */
 function stagesOf(
   view: View,
   { lifted, lowered }: Moved,
   { asOf, kinds = [], during, source, ended }: FilterRequest,
-): BriefingPart[] {
+  newsOnly: boolean,
+): Stage[] {
   const facts = view.open("facts").where(asOf === undefined ? unendedAt(view.now) : holdingAt(asOf));
+  const news = (rows: Rows<"facts">): Rows<"facts"> => (newsOnly ? rows.where(IS_NEWS) : rows);
   const reviewed = facts.where("standing", ">", sql.lit(0));
-  const factsAt = (end: "subject_id" | "object_id"): Rows<"facts"> =>
-    facts.where(end, "=", sql.ref<number>("entities.id"));
   const entities = view.open("entities").where("hidden", "=", 0);
-  const records = view.open("concepts").where("concept_id", "=", sql.ref<number>("entities.id"));
-  const bare = entities.where(({ not, exists, and }) =>
-    and([not(exists(factsAt("subject_id"))), not(exists(factsAt("object_id"))), not(exists(records))]),
-  );
-  const taking = (why: string, rows: Rows<"facts">, takes: number[]): BriefingPart => ({
+  const bare = withoutFacts(view, facts).$if(newsOnly, (rows) => rows.where(IS_NEW_NAME));
+  const taking = (why: string, rows: Rows<"facts">, takes: number[]): Stage => ({
     kind: "fact",
     why,
     rows: takes.length > 0 ? rows.where("id", "in", takes) : undefined,
     takes,
   });
-  const ahead = (standing: number): BriefingPart =>
+  const ahead = (standing: number): Stage =>
     taking(
       `may outdate a ${STANDINGS[standing]} fact`,
       facts,
       [...lifted.keys()].filter((id) => lifted.get(id) === standing),
     );
-  const inOrder = (why: string, rows: Rows<"facts">): BriefingPart[] => [
+  const inOrder = (why: string, rows: Rows<"facts">): Stage[] => [
     { kind: "fact", why, rows },
     ...DEPTHS.map((depth) =>
       taking(
@@ -62,8 +71,8 @@ function stagesOf(
     ahead(PINNED),
     ...inOrder("pinned", reviewed.where("standing", "=", 2)),
     ahead(KEPT),
-    ...inOrder("kept", reviewed.where("standing", "=", 1)),
-    ...inOrder("recent", facts.where("standing", "=", 0)),
+    ...inOrder("kept", news(reviewed.where("standing", "=", 1))),
+    ...inOrder("recent", news(facts.where("standing", "=", 0))),
     { kind: "entity", why: "recent", rows: kinds.length > 0 ? entities : bare },
     {
       kind: "passage",
@@ -78,16 +87,20 @@ function stagesOf(
   ];
 }
 
-/** What to know with no question asked: pinned facts, then kept, then the rest, each newest first. */
-export async function* briefing(
+/**
+ * All that passes the filter, with no question asked: pinned facts, then kept, then the rest, each newest first. After
+ * a briefing it leaves out what that gave, and what no briefing gives.
+ */
+export async function* listing(
   view: View,
   wanted: FilterRequest,
   filter: Filter,
   [first, newest]: [number, number],
+  briefed?: ReadonlySet<string>,
 ): AsyncGenerator<Hit> {
-  const moved = await movedInBriefing(view);
+  const moved = await movedInListing(view);
   const isMoved = (id: number): boolean => moved.lifted.has(id) || moved.lowered.has(id);
-  for (const [index, { kind, why, rows, takes }] of stagesOf(view, moved, wanted).entries()) {
+  for (const [index, { kind, why, rows, takes }] of stagesOf(view, moved, wanted, briefed !== undefined).entries()) {
     if (index < first || !rows || !filter.kinds.includes(kind)) continue;
     let query = (rows as Rows<"facts">).clearSelect().select("id").orderBy("id", "desc").limit(BATCH);
     if (filter.ids && filter.ids.size <= NARROW) query = query.where("id", "in", [...filter.ids]);
@@ -102,7 +115,8 @@ export async function* briefing(
       const bodies = await longBodies(view, why === "pinned" ? [] : documents.values());
       for (const { id } of batch) {
         const document = documents.get(id);
-        if (document && !bodies.has(id) && (takes || !isMoved(id)) && filter.passes(document))
+        const isLeftOut = bodies.has(id) || briefed?.has(view.publicId(kind, id));
+        if (document && !isLeftOut && (takes || !isMoved(id)) && filter.passes(document))
           yield { document, score: -index, why, at: [index, id] };
         below = id;
       }

@@ -1,0 +1,51 @@
+// A hand-off is a fact on an entity of its own: one for a project, or on a team for each user, whatever the client.
+import { Names } from "../graph/entities.ts";
+import { unendedAt } from "../graph/facts.ts";
+import { type Entity, type Fact, PINNED, UNREVIEWED } from "../graph/schema.ts";
+import type { View } from "../graph/view.ts";
+import type { Writer } from "../graph/writer.ts";
+import { memberOf } from "./entities/me.ts";
+import type { Item, ItemOutcome } from "./facts/place.ts";
+
+export const HAND_OFF = "chat hand-off";
+export const HAND_OFF_PATH = "handoff";
+
+export const isHandOff = ({ type }: Entity): boolean => type === HAND_OFF;
+
+function nameFor(view: View): string {
+  const member = memberOf(view);
+  return member === undefined ? "Where we left off" : `Where we left off (${member})`;
+}
+
+/** The caller's hand-offs that stand, newest first. There are several only if the owner pinned or kept one since replaced. */
+export async function handOffsOf(view: View): Promise<Fact[]> {
+  const name = nameFor(view);
+  const entity = (await Names.load(view, [name])).resolve(name);
+  if (!entity || !isHandOff(entity)) return [];
+  const facts = await view.open("facts").where("subject_id", "=", entity.id).where(unendedAt(view.now)).execute();
+  return facts.sort((a, b) => b.id - a.id);
+}
+
+export async function handOffItem(view: View, text: string): Promise<Item> {
+  const last = (await handOffsOf(view)).find(({ standing }) => standing !== PINNED);
+  const replaces = last && view.publicId("fact", last.id);
+  return { path: HAND_OFF_PATH, about: nameFor(view), type: HAND_OFF, text, replaces };
+}
+
+/** Takes away the unreviewed hand-offs that this one replaced, so that only the latest waits for review. History keeps them. */
+export async function dropReplacedHandOffs(tx: Writer, { id, status, ended = [] }: ItemOutcome): Promise<void> {
+  if (status === "rejected") return;
+  await tx.flush();
+  const replaced = await tx.find(
+    "facts",
+    "id",
+    ended.map((one) => tx.parseId("fact", one) ?? 0),
+  );
+  tx.remove(
+    "facts",
+    replaced.filter(({ standing }) => standing === UNREVIEWED),
+  );
+  if (status !== "pending") return;
+  const earlier = tx.open("proposals").where("about", "=", nameFor(tx)).where("type", "=", HAND_OFF);
+  tx.remove("proposals", await earlier.where("id", "!=", tx.parseId("fact", id) ?? 0).execute());
+}

@@ -1,0 +1,45 @@
+// A task is an entity of type task. Its tags say whether it is finished, and when it is due.
+import { invalid } from "../base/errors.ts";
+import { onClock, parseTime, tryParseTime, writtenOnClock } from "../base/time.ts";
+import { tagsOf } from "../graph/entities.ts";
+import type { Entity } from "../graph/schema.ts";
+
+export const TASK = "task";
+export const DONE = "done";
+const DUE = "due:";
+
+export const isTask = ({ type }: { type?: string }): boolean => type?.toLowerCase() === TASK;
+const isDueTag = (tag: string): boolean => tag.startsWith(DUE) && tryParseTime(tag.slice(DUE.length)) !== undefined;
+
+/** The item, with its due date among its tags. */
+export function withDueTag<Item extends { type?: string; tags?: string[]; due?: string }>(
+  item: Item,
+  path: string,
+): Item {
+  if (!item.due) return item;
+  if (!isTask(item)) {
+    throw invalid(
+      `Nothing was stored: ${path} has a due date, but not the type task.`,
+      'Name the task itself in about, and give type "task". For the date of an event, use validFrom.',
+    );
+  }
+  return { ...item, tags: [...(item.tags ?? []), DUE + parseTime(item.due.trim(), `${path}.due`).text] };
+}
+
+/** An entity's tags, without a due date that one of the `added` tags takes the place of. */
+export function withoutMovedDue(entity: Entity, added: readonly string[]): Pick<Entity, "tags"> {
+  if (!isTask(entity) || !added.some(isDueTag)) return entity;
+  return { tags: JSON.stringify(tagsOf(entity).filter((tag) => !isDueTag(tag) || added.includes(tag))) };
+}
+
+/** When a task becomes overdue, on the user's clock. A year, a month or a day lasts to its end. */
+export function deadlineOf(task: Entity): number {
+  const text = tagsOf(task).findLast(isDueTag)?.slice(DUE.length);
+  if (text === undefined) return Number.MAX_SAFE_INTEGER;
+  const due = parseTime(text, "due");
+  if (text.includes(":")) return writtenOnClock(due);
+  const [year = 0, month, day] = text.split("-").map(Number);
+  return month && day ? Date.UTC(year, month - 1, day + 1) : Date.UTC(year, month ?? 12);
+}
+
+export const isOverdue = (task: Entity, now: number): boolean => deadlineOf(task) <= onClock(now);
