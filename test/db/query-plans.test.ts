@@ -78,8 +78,11 @@ test("everyday calls on a new SQLite file seek their rows, and never read throug
   const firstName = /^SEARCH aliases USING INDEX aliases_by_name_key \(project_id=\? AND name_key>\? AND name_key<\?\)/;
   // A question about a time reads the times of the whole journal, which have no index, and the facts written since.
   const toldThen = /^select "id", "at" from "changes" .* "at" < \?$|^select "id", "learned_in" as .* "added_in" >= /;
+  // A briefing, and the list that follows it, read the newest rows up to a limit, and count facts up to one.
+  const newestFew = /order by ("learned_in" desc, )?"(id|p"\."newer_id)" desc limit \?$|limit \?\) as "found"$/;
   const others = steps.filter(
-    ({ detail, sql }) => ![latestChange, sample, toldThen].some((text) => text.test(sql)) && !firstName.test(detail),
+    ({ detail, sql }) =>
+      ![latestChange, sample, toldThen, newestFew].some((text) => text.test(sql)) && !firstName.test(detail),
   );
   expect(others.filter(({ detail }) => sweeping.test(detail) && !SMALL.test(detail))).toEqual([]);
 });

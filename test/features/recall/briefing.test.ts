@@ -87,7 +87,9 @@ describe.each(databases)("a briefing on $name", ({ createDatabase }) => {
       return seen.filter((id) => ids.includes(id));
     }
     for (const limit of [undefined, 7, 150])
-      expect(await paged(limit, () => agent.tell({ about: "Late", text: `Note ${limit}` }))).toEqual(ids.toReversed());
+      expect(await paged(limit, () => agent.tell({ about: `Late ${limit}`, text: `n${limit}` }))).toEqual(
+        ids.toReversed(),
+      );
     expect(new Set(await paged(undefined, () => agent.call("forget", { ids: ids.slice(-5) })))).toEqual(new Set(ids));
   });
 

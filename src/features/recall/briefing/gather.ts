@@ -52,7 +52,7 @@ interface Reach {
 }
 
 export async function gather(view: View, { newest, most, isShared }: Reach): Promise<Offer> {
-  const facts = view.open("facts").where(unendedAt(view.now)).where("id", "<=", newest);
+  const facts = view.open("facts").where(unendedAt(view.now)).where(sql<boolean>`id + 0 <= ${newest}`);
   const latest = (rows: Rows<"facts">, limit = most): Promise<Fact[]> =>
     rows.orderBy("id", "desc").limit(limit).execute();
   // The literals repeat the conditions of partial indexes.
@@ -70,7 +70,9 @@ export async function gather(view: View, { newest, most, isShared }: Reach): Pro
   const [left] = await changesById(view, distinct([handOffs[0]?.learned_in]));
   const tasks = await openTasks(view, facts.where("rule", "=", 0), newest);
   const unreviewedRules = await ruling(UNREVIEWED);
-  const recent = await latest(facts.where(isPlain).where((eb) => eb(eb("standing", "+", 0), "=", UNREVIEWED)));
+  const recent = await latest(
+    facts.where("standing", "=", sql.lit(UNREVIEWED)).where(isPlain).orderBy("learned_in", "desc"),
+  );
   const kept = await latest(reviewed.where("standing", "=", KEPT).where(isPlain));
   const bare = withoutFacts(view, view.open("facts").where(unendedAt(view.now)))
     .where(IS_NEW_NAME)
