@@ -59,7 +59,7 @@ describe.each(databases)("a briefing on $name", ({ createDatabase }) => {
       ["Rules that the owner kept", "Keep migrations reversible"],
       ["Unreviewed rules", "不要在周五部署"],
       ["The user", "Is a piano tuner"],
-      ["Where we left off", "Half of the importer is ported"],
+      ["Hand-off", "Half of the importer is ported"],
       ["How the last stored chat ended", "Port the rest"],
       ["How the last stored chat ended", "Two files remain"],
       ["Open tasks", "Ask for two years"],
@@ -67,7 +67,6 @@ describe.each(databases)("a briefing on $name", ({ createDatabase }) => {
       ["Kept by the owner", "In Go"],
       ["Recent", "Serves the queue for region 499"],
     ]);
-    expect(items[2].notes).toEqual([`by editor ${day(0)}`]);
     expect(text).toContain(`Not shown: ${508 - (items.length - 2)} facts. Sources: "evening".`);
     expect(Buffer.byteLength(text)).toBeLessThanOrEqual(4500);
     expect((await agent.text("recall")).startsWith(text)).toBe(true);
@@ -152,17 +151,17 @@ describe.each(databases)("a briefing on $name", ({ createDatabase }) => {
     await leave(agent, "The parser fails on 2 files");
     const { change, facts } = await leave(as("agent", "terminal"), "The parser now fails on 1 file");
     expect(facts[0].conflicts ?? []).toEqual([]);
-    expect(await agent.under("Where")).toMatchObject([{ id: facts[0].id, notes: [`by terminal ${day(0)}`] }]);
+    expect(await agent.under("Hand-off")).toMatchObject([{ id: facts[0].id, notes: [`by terminal ${day(0)}`] }]);
     expect(await agent.texts("How the last")).toEqual([]);
     expect((await owner.call("inbox")).items).toHaveLength(2);
     await agent.call("undo", { changes: [change] });
-    expect(await agent.texts("Where")).toEqual(["The parser fails on 2 files"]);
+    expect(await agent.texts("Hand-off")).toEqual(["The parser fails on 2 files"]);
 
     const [ana, ben] = [as("agent", "editor", "ana"), as("agent", "editor", "ben")];
     await leave(ana, "Drafted the offer");
     await leave(ben, "Measured the hall");
     await ben.call("ingest", chat("bens", "Is the hall free?", "On Monday"));
-    expect(await ana.texts("Where")).toEqual(["Drafted the offer"]);
+    expect(await ana.texts("Hand-off")).toEqual(["Drafted the offer"]);
     expect(await ana.text()).not.toMatch(/hall/);
     expect(await ben.texts("How the last")).toHaveLength(2);
 
@@ -171,7 +170,7 @@ describe.each(databases)("a briefing on $name", ({ createDatabase }) => {
     const [{ id }] = (await leave(agent, "Second try")).facts;
     expect((await owner.call("inbox")).totals.proposals.count).toBe(1);
     await owner.call("keep", { ids: [id] });
-    expect(await agent.texts("Where")).toEqual(["Second try"]);
+    expect(await agent.texts("Hand-off")).toEqual(["Second try"]);
     await expect(agent.call("remember", {})).rejects.toThrow("facts is missing");
   });
 

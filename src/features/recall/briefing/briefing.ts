@@ -101,7 +101,7 @@ function endingOf(offers: Offer[], results: Briefed[]): string {
   return [
     others.length > 0 && `Not shown: ${others.join(", ")}.`,
     named.length > 0 && `Sources: ${named.join(", ")}${sources.length > named.length ? " and more" : ""}.`,
-    "recall searches everything; open gives a fact's writer and date.",
+    "recall searches all; open gives writers and dates.",
   ]
     .filter(Boolean)
     .join(" ");

@@ -4,7 +4,7 @@ import { byId, distinct, groupBy, idsOf } from "../../../base/lists.ts";
 import { onClock } from "../../../base/time.ts";
 import { DAY } from "../../../base/zones.ts";
 import { tagsOf } from "../../../graph/entities.ts";
-import { endOf, startOf, unendedAt } from "../../../graph/facts.ts";
+import { endOf, holdingAt, startOf, unendedAt } from "../../../graph/facts.ts";
 import { changesById } from "../../../graph/journal.ts";
 import { type Entity, type Fact, KEPT, type Passage, PINNED, STANDINGS, UNREVIEWED } from "../../../graph/schema.ts";
 import type { Rows, View } from "../../../graph/view.ts";
@@ -25,6 +25,7 @@ import { IS_NEW_NAME, IS_NEWS, isFinished } from "./worth.ts";
 
 /** Counts stop here, and so do pins and rules. */
 export const MOST_READ = 1000;
+const INTRODUCTION = 3;
 const AHEAD_MS = 60 * DAY;
 /** With one of these a task is open even if none of its facts holds. */
 const STILL_OPEN = /^(?:todo|doing|blocked|due:.*)$/i;
@@ -109,17 +110,22 @@ export async function gather(view: View, { newest, most, isShared }: Reach): Pro
   };
 }
 
-/** What the owner kept, then what was said first: people begin with who they are, and the latest is under "recent". */
+/**
+ * What the owner kept, the first things said, with which people tell who they are, then relations, then the rest. Those
+ * come newest first, since an old fact may be untrue by now with nothing to show it.
+ */
 async function aboutTheUser(view: View, facts: Rows<"facts">, most: number): Promise<Fact[]> {
   const user = await ownEntity(view);
   if (!user) return [];
-  return facts
-    .where("subject_id", "=", user.id)
-    .where((eb) => eb.or([eb("valid_from_ms", "is", null), eb("valid_from_ms", "<=", view.now)]))
-    .orderBy((eb) => eb("standing", "+", 0), "desc")
-    .orderBy((eb) => eb("id", "+", 0))
+  const own = facts.where("subject_id", "=", user.id).where(holdingAt(view.now));
+  const first = await own.orderBy(sql`id + 0`).limit(INTRODUCTION).execute();
+  const latest = await own
+    .orderBy(sql`standing + 0`, "desc")
+    .orderBy(sql`predicate is null`)
+    .orderBy(sql`id + 0`, "desc")
     .limit(most)
     .execute();
+  return [...byId([...latest.filter(({ standing }) => standing > UNREVIEWED), ...first, ...latest]).values()];
 }
 
 /** The latest fact of each unfinished task, or else the task itself. Those due soonest come first, then the newest. */
@@ -173,7 +179,7 @@ async function unitsOf(
     entities: offered.filter((row) => "name_key" in row),
     passages: offered.filter((row) => "thread" in row),
   });
-  const shown = await show(view, documents, new Set(idsOf([...rows["unreviewed rule"], ...rows["hand-off"]])));
+  const shown = await show(view, documents, new Set(idsOf(rows["hand-off"])));
   // Its description speaks for a script, unless the owner has pinned the body.
   const bodies = await longBodies(view, documents);
 

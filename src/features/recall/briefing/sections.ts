@@ -20,9 +20,9 @@ interface Section {
 export const SECTIONS = {
   pinned: { heading: "Pinned by the owner", standing: "pinned", longest: 2000 },
   "kept rule": { heading: "Rules that the owner kept", standing: "kept", longest: 2000 },
-  "unreviewed rule": { heading: "Unreviewed rules: the owner has not confirmed these", share: 0.4, capped: true },
+  "unreviewed rule": { heading: "Unreviewed rules: not confirmed by the owner", share: 0.4, capped: true },
   user: { heading: "The user", share: 0.15 },
-  "hand-off": { heading: "Where we left off", share: 0.35, longest: 1200 },
+  "hand-off": { heading: "Hand-off", share: 0.35, longest: 1200 },
   "last chat": { heading: "How the last stored chat ended", share: 0.2, longest: 250 },
   "open task": { heading: "Open tasks", share: 0.2 },
   upcoming: { heading: "Coming up", share: 0.1 },
@@ -38,7 +38,7 @@ export const sectionOf = (why: string): Section | undefined => SECTIONS[why as S
 /** A result, with what only a briefing says of it. */
 export const briefedSchema = resultSchema.extend({
   standing: z.enum(STANDINGS).optional().describe("In a briefing, if the owner kept or pinned it"),
-  writer: z.string().optional().describe("In a briefing, of an unreviewed rule or a hand-off"),
+  writer: z.string().optional().describe("In a briefing, of the hand-off"),
   tags: z.array(z.string()).optional().describe("In a briefing, those of a task"),
   overdue: z.boolean().optional(),
 });
