@@ -97,7 +97,8 @@ describe.each(databases)("a briefing on $name", ({ createDatabase }) => {
     await agent.tell({ about: "api", text: "Listens on a socket" });
     const rules = await agent.tell(...notes(150, { rule: true }));
     const share = await agent.under("Unreviewed rules");
-    expect(share.length).toSatisfy((n) => n > 10 && n < 30);
+    const [section] = /# Unreviewed rules[^#]*/.exec(await agent.text());
+    expect(section.length / 4500).toSatisfy((part) => part > 0.37 && part <= 0.4);
     expect(await agent.texts("Recent")).toEqual(["Listens on a socket"]);
     expect(await agent.text()).toContain(`${150 - share.length} unreviewed rules`);
 
@@ -215,6 +216,13 @@ test("at least 70% of a full briefing is names and what is said of them", async 
   const text = await agent.text();
   expect(text.length).toBeGreaterThan(4300);
   expect(contentShare(text)).toBeGreaterThanOrEqual(0.7);
+});
+
+test("a long hand-off is cut, and not crowded out, in any script", async () => {
+  const { agent } = await start();
+  await agent.call("remember", { handoff: "导入程序已经改了一半。".repeat(200) });
+  await agent.tell(...notes(100), ...notes(100, { rule: true, text: "Must stay in its region" }));
+  expect(await agent.texts("Hand-off")).toEqual([expect.stringMatching(/^导入程序.{300,400}…$/)]);
 });
 
 test("a source's or a speaker's name cannot forge a note, an item or a section", async () => {

@@ -12,17 +12,17 @@ interface Section {
   capped?: boolean;
   /** What its heading or its nature says already. */
   standing?: (typeof STANDINGS)[number];
-  /** The longest text, in characters, if not the usual. */
+  /** The longest text, in bytes, if not the usual. */
   longest?: number;
 }
 
 /** In order, by the `why` of their results. */
 export const SECTIONS = {
-  pinned: { heading: "Pinned by the owner", standing: "pinned", longest: 2000 },
-  "kept rule": { heading: "Rules that the owner kept", standing: "kept", longest: 2000 },
+  pinned: { heading: "Pinned by the owner", standing: "pinned", longest: 3000 },
+  "kept rule": { heading: "Rules that the owner kept", standing: "kept", longest: 3000 },
   "unreviewed rule": { heading: "Unreviewed rules: not confirmed by the owner", share: 0.4, capped: true },
   user: { heading: "The user", share: 0.15 },
-  "hand-off": { heading: "Hand-off", share: 0.35, longest: 1200 },
+  "hand-off": { heading: "Hand-off", share: 1, longest: 1200 },
   "last chat": { heading: "How the last stored chat ended", share: 0.2, longest: 250 },
   "open task": { heading: "Open tasks", share: 0.2 },
   upcoming: { heading: "Coming up", share: 0.1 },
@@ -54,7 +54,7 @@ export function linesOf(results: readonly Briefed[]): Line[] {
 
 function lineOf(result: Briefed, section?: Section): Line {
   const { id, kind, text, about = "", date, standing = "unreviewed", writer, learnedAt, overdue, why } = result;
-  const longest = section?.longest;
+  const longest = section?.longest && Math.ceil((section.longest * text.length) / Buffer.byteLength(text));
   if (kind === "passage") return framedPassage(result, { longest });
   if (kind === "entity") {
     const notes = [overdue && "overdue", result.project && `project ${result.project}`];
