@@ -1,4 +1,5 @@
 // Scores the scenarios of short facts that change, as their README says: one `remember` a fact, and nothing settled.
+import { HOOK_MEASURES, scoreHooks } from "./hooks.mjs";
 import { scenarios } from "./sets.mjs";
 
 const MEASURES = [
@@ -12,6 +13,7 @@ const MEASURES = [
   "list",
   "no answer admitted",
   "answer called weak",
+  ...HOOK_MEASURES,
 ];
 
 /** What one question scores, by measure. `ranks` gives a labelled fact's place among the results. */
@@ -28,9 +30,10 @@ function judge({ type, gold, stale = [] }, rankOf, { results, weak = false }) {
   }[type]();
 }
 
-async function scoreScenario(cairn, { facts, questions }, explain) {
+async function scoreScenario(cairn, scenario, explain) {
+  const { facts, questions } = scenario;
   const [ids, scores] = [new Map(), []];
-  for (const { id, supersedes, alike, rule, ...fact } of facts) {
+  for (const { id, supersedes, alike, ...fact } of facts) {
     const [outcome] = (await cairn.remember({ facts: [fact] })).facts;
     ids.set(id, outcome.id);
     const { ended = [], conflicts = [], similar = [] } = outcome;
@@ -54,10 +57,10 @@ async function scoreScenario(cairn, { facts, questions }, explain) {
     scores.push(judge(question, rankOf, reply));
     explain?.(question, scores.at(-1), rankOf, reply);
   }
-  return scores;
+  return [...scores, ...(await scoreHooks(cairn, scenario, ids, explain))];
 }
 
-/** `open` gives a Cairn on an empty store. Returns the rows of a table, English and the other languages apart. */
+/** `open` gives a Cairn on an empty store, with the `env` that points a command at it. Returns the rows of a table, English and the other languages apart. */
 export async function scoreEveryday(title, open, explain) {
   const groups = { English: [], other: [] };
   for (const scenario of scenarios()) {

@@ -6,12 +6,13 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { inPackage, loadInternals } from "../bench/vectors/internals.mjs";
+import { likelihood, logistic } from "./fit/logistic.mjs";
 import { scenarios } from "./sets.mjs";
 import { shortChanges } from "./short-changes.mjs";
 
 /** The share of other writes that may raise an alarm. */
 const ALARMS = 0.07;
-const [STEPS, RATE, DECAY] = [400, 0.15, 0.15];
+const DECAY = 0.15;
 
 const cairn = await loadInternals({
   "app.ts": "App",
@@ -62,33 +63,14 @@ async function writesOf({ id: scenario, language, facts }, home) {
   return writes;
 }
 
-const likelihood = ({ bias, weights }, values) =>
-  1 / (1 + Math.exp(-values.reduce((sum, value, at) => sum + value * weights[at], bias)));
-
-/** Logistic regression by Adam, with each weight held to its sign. */
+/** Each weight is held to its sign. */
 function fit(writes) {
   const rows = writes.flatMap((write) => write.rows).filter(({ moot }) => !moot);
-  const all = new Float64Array(names.length + 1).fill(-5, -1);
-  const [speed, size] = [all.map(() => 0), all.map(() => 0)];
-  const model = () => ({ weights: all.subarray(0, -1), bias: all.at(-1) });
-  for (let step = 1; step <= STEPS; step++) {
-    const [slopes, now] = [all.map((weight, at) => (at < names.length ? DECAY * weight : 0)), model()];
-    for (const { values, right } of rows) {
-      const error = likelihood(now, values) - right;
-      for (let at = 0; at < values.length; at++) slopes[at] += error * values[at];
-      slopes[names.length] += error;
-    }
-    for (const [at, slope] of slopes.entries()) {
-      speed[at] = 0.9 * speed[at] + 0.1 * slope;
-      size[at] = 0.99 * size[at] + 0.01 * slope ** 2;
-      all[at] -= (RATE * speed[at]) / (Math.sqrt(size[at] / (1 - 0.99 ** step)) + 1e-9);
-      if (all[at] * signs[at] < 0) all[at] = 0;
-    }
-  }
+  const model = logistic(rows, { decay: DECAY, signs });
   const others = writes
     .filter(({ isChange, language }) => !isChange && language !== "short")
-    .map((write) => ranked(model(), write)[0]?.p ?? 0);
-  return { ...model(), least: others.sort((a, b) => b - a)[Math.floor(ALARMS * others.length) - 1] };
+    .map((write) => ranked(model, write)[0]?.p ?? 0);
+  return { ...model, least: others.sort((a, b) => b - a)[Math.floor(ALARMS * others.length) - 1] };
 }
 
 const ranked = (model, { rows }) =>

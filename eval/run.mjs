@@ -111,7 +111,15 @@ for (const name of chosen) {
   if (name === "everyday") {
     console.log(EVERYDAY_HEAD);
     for (const mode of modes) {
-      const fresh = (id) => open(mode, { db: join(home, `${mode}-${id}.db`) });
+      const fresh = async (id) => {
+        const own = join(home, `${mode}-${id}.db`);
+        const { embeddings, reranker } = MODES[mode].settings;
+        const named = { CAIRN_HOME: home, CAIRN_DB: own, CAIRN_MODEL_CACHE: modelCache };
+        return {
+          ...(await open(mode, { db: own })),
+          env: { ...env, ...named, CAIRN_EMBEDDINGS: embeddings, CAIRN_RERANKER: reranker },
+        };
+      };
       console.log((await scoreEveryday(MODES[mode].title, fresh, values.misses ? showMiss : undefined)).join("\n"));
     }
     continue;

@@ -1,18 +1,7 @@
 // Asks every labelled question of a real store, and keeps the features of each candidate.
-import { inPackage, loadInternals } from "../../bench/vectors/internals.mjs";
 import { scenarios, sets } from "../sets.mjs";
+import { cairn, openFilled } from "./store.mjs";
 
-const cairn = await loadInternals({
-  "app.ts": "App",
-  "catalog.ts": "operations",
-  "settings/settings.ts": "loadSettings",
-  "settings/weights.ts": "allWeights",
-  "features/recall/recall.ts": "prepare",
-  "features/recall/ranking/doubt.ts": "signsOfAnswer",
-  "features/recall/ranking/features.ts": "FEATURES",
-  "features/recall/ranking/filter.ts": "makeFilter",
-  "features/recall/ranking/search.ts": "weigh",
-});
 export const names = cairn.FEATURES.map(({ name }) => name);
 
 /** Of each question's wrong candidates, the best by today's model are enough to learn from. */
@@ -37,27 +26,15 @@ function everyday() {
 }
 
 export async function openStore(db, home) {
-  const modelCache = process.env.CAIRN_MODEL_CACHE ?? inPackage(".cache/models");
-  const app = await cairn.App.open(
-    cairn.loadSettings({ db, home, modelCache, embeddings: "local", log: "warn" }, {}),
-    process.env,
-  );
-  const caller = { client: "fit", connection: "fit", role: "agent" };
-  const op = (name) => cairn.operations.find((one) => one.name === name);
-  const call = async (name, input, run = op(name).run) =>
-    (await app.call({ ...op(name), run }, input, { caller })).result;
   const all = {
     ...Object.fromEntries(Object.entries(sets).map(([name, load]) => [name, load()])),
     everyday: everyday(),
   };
-
-  for (const { name: project, ingests = [], facts = [] } of Object.values(all).flatMap(({ projects }) => projects)) {
-    if (!(await call("project_create", { name: project })).created) continue;
-    for (const input of ingests) await call("ingest", { project, ...input });
-    for (const { id, supersedes, alike, rule, ...fact } of facts)
-      await call("remember", { project, source: id, facts: [fact] });
-  }
-  await call("index", {});
+  const { call, close } = await openFilled(
+    db,
+    home,
+    Object.values(all).flatMap(({ projects }) => projects),
+  );
 
   /** In today's order. */
   async function candidatesFor(project, query, weights) {
@@ -133,5 +110,5 @@ export async function openStore(db, home) {
     }
     return { found, answers };
   }
-  return { examples, close: () => app.close() };
+  return { examples, close };
 }

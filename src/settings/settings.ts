@@ -138,7 +138,7 @@ const tuning = z.object({
   briefingTokens: whole(3000)
     .default(BRIEFING_TOKENS)
     .describe("Tokens for a briefing, up to 3000. Pinned facts and kept rules are given even past it"),
-  promptTokens: whole(3000).default(400).describe("Tokens for the facts that a hook adds to a prompt, up to 3000"),
+  promptTokens: whole(3000).default(400).describe("Tokens for what a hook adds to a prompt, up to 3000"),
   hookTimeout: amount(3600)
     .pipe(z.number().positive())
     .optional()

@@ -74,7 +74,9 @@ function commandEntries(): Entry[] {
 function settingEntries(): Entry[] {
   const settings = Object.values(SETTING_GROUPS).flatMap((group) => Object.entries(group));
   // These have no flag, so no schema lists them.
-  const sources = ["src/settings/settings.ts", "src/profiles/extraction/http/settings.ts"].map(read).join();
+  const sources = ["src/settings/settings.ts", "src/settings/home.ts", "src/profiles/extraction/http/settings.ts"]
+    .map(read)
+    .join();
   return [
     ...settings.map(([key, schema]): Entry => {
       const values = z.toJSONSchema(schema, { io: "input" }).enum ?? [];

@@ -14,10 +14,10 @@ import { termsOf } from "./words/terms.ts";
 
 export { briefing } from "./briefing/briefing.ts";
 export { linesOf } from "./briefing/sections.ts";
-export { factsBearingOn, subjectWords } from "./for-hooks.ts";
 export { findEntities } from "./indexes/find.ts";
 export { entitiesContaining, namesContaining } from "./indexes/substrings.ts";
 export { nextTagged } from "./indexes/tags.ts";
+export { bearingOnPrompt, type ScoredLine, subjectWords } from "./prompt.ts";
 export { type Filter, makeFilter } from "./ranking/filter.ts";
 export { type FactDocument, type Related, relatedTo } from "./related.ts";
 export { embedQuery, nearest, type QueryVector } from "./vectors/index.ts";

@@ -99,3 +99,13 @@ export const hasOneHolder = cue(
   kieruje руководит возглавляет владеет отвечает yönet* memimpin`,
   "[负負][责責] 主管 管理 [维維][护護] [领領][导導] 担当 담당 관리",
 );
+
+/** It rules something out, so that a task can go wrong for want of it. */
+export const saysLimit = cue(
+  `allerg* intoleran* c(?:o)?eliac vegan vegetarian diabet* asthma can't cannot never must only avoid* doesn't don't won't not no
+  without forbid* hates afraid frightened scared terrified at_(?:most|least) minimum maximum limit* capped requires
+  nie nicht kein* nur darf muss ohne angst *angst unverträg* vegetari* alérgic* alergi* nunca sólo solo não sin sem miedo medo evita
+  jamais pas sans seulement peur évite non mai senza paura niet geen nooit alleen bang uczul* tylko nigdy
+  аллерги* не нельзя только никогда боится без alerji* asla sadece tidak hanya không chỉ dị_ứng`,
+  "[过過]敏 不[能吃喝可] 不了 [没沒]有 只能 必[须須] 禁止 害?怕 素食 アレルギー ない 禁止 苦手 のみ 알레르기 못_ 금지 แพ้",
+);

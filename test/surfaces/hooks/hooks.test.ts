@@ -124,7 +124,7 @@ test("the budgets hold, frame included", async () => {
   const tokens = async (...args) => Buffer.byteLength(await context(...args)) / 3;
   expect(await tokens("start")).toSatisfy((used) => used > 1000 && used <= 1500);
   expect(await tokens("prompt", prompt, { promptTokens: 600 })).toBeLessThanOrEqual(600);
-  expect(itemsIn(await context("prompt", prompt, { promptTokens: 3000 }))).toHaveLength(5);
+  expect(itemsIn(await context("prompt", prompt, { promptTokens: 3000 })).length).toSatisfy((n) => n > 4 && n <= 8);
   expect(await context("prompt", prompt, { promptTokens: 45 })).toBeUndefined();
   expect(await context("start", {}, { briefingTokens: 0 })).toBeUndefined();
 });

@@ -32,6 +32,17 @@ const POSSESSIVE = anyOf(
 /** Ways of asking, which say nothing of whom the question is about. */
 const ASKING = /\b(?:tell|remind|show|give|help|let) me\b|\b(?:war|part|phase|type) I\b/gi;
 
+const PLURAL = anyOf(
+  "we our us wir uns unser(?:e[mnrs]?)? nous notre nos nuestr[oa]s? noss[oa]s? nostr[oaie] wij onze мы наш[аеи]? 우리",
+  "我[们們]|咱们",
+);
+
+/** Whether a text speaks of its writer, alone or with others. */
+export function speaksOfSelf(text: string): boolean {
+  const said = text.replace(ASKING, " ");
+  return [SUBJECT, POSSESSIVE, PLURAL].some((words) => words.test(said));
+}
+
 /** Who asks a question that is about themselves. */
 export interface Asker {
   own?: Entity;

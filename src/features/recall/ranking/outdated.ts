@@ -101,7 +101,7 @@ export function newsFirst(hits: Hit[], now: number): Hit[] {
   return [...best, ...hits.slice(best.length)];
 }
 
-function isNews({ text, valid_from }: Fact): boolean {
+export function isNews({ text, valid_from }: Fact): boolean {
   const said = head(text ?? "", 1000);
   return valid_from !== null || saysChange(said) || saysDone(said);
 }

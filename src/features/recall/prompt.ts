@@ -1,0 +1,85 @@
+// A prompt as a search: for what the model should know before it answers, if anything.
+import { distinct } from "../../base/lists.ts";
+import { tagsOf } from "../../graph/entities.ts";
+import type { View } from "../../graph/view.ts";
+import { showFacts } from "../../knowledge/facts/present.ts";
+import { framedFact, framedPassage, type Line } from "../../knowledge/frame.ts";
+import { isTask } from "../../knowledge/tasks.ts";
+import type { Weights } from "../../settings/weights.ts";
+import { inflect } from "./indexes/inflections.ts";
+import { bearingOn } from "./ranking/bearing.ts";
+import { type Filter, makeFilter } from "./ranking/filter.ts";
+import { isStopWordIn, parseQuery, type QueryWord } from "./ranking/query.ts";
+import type { SearchRequest } from "./ranking/search.ts";
+import type { QueryVector } from "./vectors/index.ts";
+import { languageOf } from "./words/detect.ts";
+import { STOP_WORDS } from "./words/stop-words.ts";
+import { termsOf } from "./words/terms.ts";
+
+/** Words that steer an agent, and say nothing of the subject. */
+const STEERING = new Set(
+  `ahead carry continue cool done fine go good great hello hey hi keep going lgtm looks next nice nope now ok okay perfect
+  please proceed right sounds stop sure thank thanks try yeah yep yes`.split(/\s+/),
+);
+
+/** In characters. */
+const LONGEST_PASSAGE = 280;
+
+export interface ScoredLine {
+  line: Line;
+  score: number;
+}
+
+export interface Prompt {
+  text: string;
+  vector?: QueryVector;
+  weights: Weights;
+}
+
+/** The words that say what a prompt is about. "Yes, go ahead" has none. */
+export function subjectWords(prompt: string): QueryWord[] {
+  const own = distinct([languageOf(prompt)]);
+  return parseQuery(prompt).filter(
+    (one) => !STOP_WORDS.has(one.word) && !STEERING.has(one.word) && !isStopWordIn(own, one),
+  );
+}
+
+export async function searchFor(view: View, { text, vector, weights }: Prompt): Promise<[SearchRequest, Filter]> {
+  const words = await inflect(view, text, subjectWords(text));
+  const filter = await makeFilter(view, { kinds: ["fact", "passage"] });
+  return [{ parsed: { text, words, periods: [], past: false }, vector, weights }, filter];
+}
+
+/** Likeliest first, by scores that can be compared between projects. */
+export async function bearingOnPrompt(view: View, prompt: Prompt, project?: string): Promise<ScoredLine[]> {
+  const [request, filter] = await searchFor(view, prompt);
+  const { words } = request.parsed;
+  const hits = words.length === 0 ? [] : await bearingOn(view, request, filter);
+  const facts = await showFacts(
+    view,
+    hits.flatMap(({ document }) => (document.kind === "fact" ? document.fact : [])),
+  );
+  return hits.flatMap(({ document, score }): ScoredLine | [] => {
+    if (document.kind === "passage") {
+      const { source, passage, shown } = document;
+      const [speaker, date] = [passage.speaker ?? undefined, passage.date ?? undefined];
+      const text = fromBestSentence(shown, words);
+      const framed = { id: view.publicId("passage", document.id), text, source, speaker, date, project };
+      return { line: framedPassage(framed, { longest: LONGEST_PASSAGE }), score };
+    }
+    const fact = facts.shift();
+    // A task's tags say whether it is still open.
+    const tags = isTask(document.entity) ? tagsOf(document.entity) : undefined;
+    return fact ? { line: framedFact({ ...fact, tags, project }), score } : [];
+  });
+}
+
+/** Only the beginning of a long passage is given, so it begins where most of the prompt's words are. */
+function fromBestSentence(text: string, words: readonly QueryWord[]): string {
+  if (text.length <= LONGEST_PASSAGE) return text;
+  const asked = new Set(words.flatMap(({ terms }) => terms));
+  const sentences = text.split(/(?<=[.!?]\s|[。！？\n])/);
+  const shared = sentences.map((sentence) => distinct(termsOf(sentence)).filter((term) => asked.has(term)).length);
+  const best = shared.indexOf(Math.max(...shared));
+  return best === 0 ? text : `…${sentences.slice(best).join("")}`;
+}
