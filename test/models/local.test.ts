@@ -1,5 +1,14 @@
 import { createHash } from "node:crypto";
-import { cpSync, existsSync, readdirSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmdirSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { loopback } from "../support/embeddings-server.ts";
@@ -171,6 +180,21 @@ describe("a model on a hub", () => {
     const { embedder } = modelsWith(hub.env);
     expect((await failure(embedder)).code).toBe("model_damaged");
     await expect.poll(() => failure(embedder), { timeout: 40_000 }).toHaveLength(1);
+  });
+
+  modelTest("is removed if its checksums are not JSON, but not if they cannot be read", async () => {
+    const hub = await hubServing(embedderFolder);
+    const folder = join(hub.cache, "Xenova--all-MiniLM-L6-v2");
+    const checksums = join(folder, "checksums.json");
+    cpSync(copyOfEmbedder(), folder, { recursive: true });
+    mkdirSync(checksums);
+    expect((await failure(modelsWith(hub.env).embedder)).message).toContain("EISDIR");
+    expect(existsSync(join(folder, "model.onnx"))).toBe(true);
+
+    rmdirSync(checksums);
+    writeFileSync(checksums, '{"model.on');
+    expect((await failure(modelsWith(hub.env).embedder)).code).toBe("model_damaged");
+    expect(existsSync(folder)).toBe(false);
   });
 
   modelTest("is not kept when it arrives damaged, nor asked for again at once", async () => {

@@ -135,8 +135,8 @@ class ModelFiles {
     this.#folder = folder;
     try {
       this.#checksums = this.json(CHECKSUMS_FILE) ?? {};
-    } catch {
-      throw new Damage(`${CHECKSUMS_FILE} is damaged`);
+    } catch (error) {
+      throw error instanceof SyntaxError ? new Damage(`${CHECKSUMS_FILE} is damaged`) : error;
     }
   }
 
@@ -153,7 +153,7 @@ class ModelFiles {
     try {
       return bytes && JSON.parse(bytes.toString());
     } catch {
-      throw new Error(`${file} is not valid JSON`);
+      throw new SyntaxError(`${file} is not valid JSON`);
     }
   }
 }
