@@ -12,16 +12,27 @@ export const HAND_OFF_PATH = "handoff";
 
 export const isHandOff = ({ type }: Entity): boolean => type === HAND_OFF;
 
-function nameFor(view: View): string {
+/** The second is for when an entity of another type has the first. */
+const NAMES = ["Where we left off", "Where the last chat left off"] as const;
+
+function namesFor(view: View): string[] {
   const member = memberOf(view);
-  return member === undefined ? "Where we left off" : `Where we left off (${member})`;
+  return NAMES.map((name) => (member === undefined ? name : `${name} (${member})`));
+}
+
+/** The entity that has the caller's hand-offs, or else the name to make it under. */
+export async function holderOfHandOffs(view: View): Promise<{ name: string; entity?: Entity }> {
+  const own = namesFor(view);
+  const names = await Names.load(view, own);
+  const places = own.map((name) => ({ name, entity: names.resolve(name) }));
+  const holder = places.find(({ entity }) => entity && isHandOff(entity)) ?? places.find(({ entity }) => !entity);
+  return holder ?? { name: own[0] as string };
 }
 
 /** The caller's hand-offs that stand, newest first. There are several only if the owner pinned or kept one since replaced. */
 export async function handOffsOf(view: View): Promise<Fact[]> {
-  const name = nameFor(view);
-  const entity = (await Names.load(view, [name])).resolve(name);
-  if (!entity || !isHandOff(entity)) return [];
+  const { entity } = await holderOfHandOffs(view);
+  if (!entity) return [];
   const facts = await view.open("facts").where("subject_id", "=", entity.id).where(unendedAt(view.now)).execute();
   return facts.sort((a, b) => b.id - a.id);
 }
@@ -29,7 +40,7 @@ export async function handOffsOf(view: View): Promise<Fact[]> {
 export async function handOffItem(view: View, text: string): Promise<Item> {
   const last = (await handOffsOf(view)).find(({ standing }) => standing !== PINNED);
   const replaces = last && view.publicId("fact", last.id);
-  return { path: HAND_OFF_PATH, about: nameFor(view), type: HAND_OFF, text, replaces };
+  return { path: HAND_OFF_PATH, about: (await holderOfHandOffs(view)).name, type: HAND_OFF, text, replaces };
 }
 
 /** Takes away the unreviewed hand-offs that this one replaced, so that only the latest waits for review. History keeps them. */
@@ -46,6 +57,6 @@ export async function dropReplacedHandOffs(tx: Writer, { id, status, ended = [] 
     replaced.filter(({ standing }) => standing === UNREVIEWED),
   );
   if (status !== "pending") return;
-  const earlier = tx.open("proposals").where("about", "=", nameFor(tx)).where("type", "=", HAND_OFF);
+  const earlier = tx.open("proposals").where("about", "in", namesFor(tx)).where("type", "=", HAND_OFF);
   tx.remove("proposals", await earlier.where("id", "!=", tx.parseId("fact", id) ?? 0).execute());
 }

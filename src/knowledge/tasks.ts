@@ -2,7 +2,8 @@
 import { invalid } from "../base/errors.ts";
 import { onClock, parseTime, tryParseTime, writtenOnClock } from "../base/time.ts";
 import { tagsOf } from "../graph/entities.ts";
-import type { Entity } from "../graph/schema.ts";
+import { isKeptRule, isProtected } from "../graph/rules.ts";
+import type { Entity, Fact } from "../graph/schema.ts";
 
 export const TASK = "task";
 export const DONE = "done";
@@ -10,6 +11,18 @@ const DUE = "due:";
 
 export const isTask = ({ type }: { type?: string }): boolean => type?.toLowerCase() === TASK;
 const isDueTag = (tag: string): boolean => tag.startsWith(DUE) && tryParseTime(tag.slice(DUE.length)) !== undefined;
+
+/** With one of these a task is open even if none of its facts holds. */
+export const isOpenTag = (tag: string): boolean => /^(?:todo|doing|blocked)$/i.test(tag) || isDueTag(tag);
+
+/**
+ * A task's tags, to give with it or with one of its facts. Any agent can tag, so a pinned fact has only those that tell
+ * the task's state, and a kept rule none.
+ */
+export function taskTags(entity: Entity, fact?: Fact): string[] | undefined {
+  if (!isTask(entity) || (fact && isKeptRule(fact))) return undefined;
+  return tagsOf(entity).filter((tag) => !fact || !isProtected(fact) || isOpenTag(tag) || tag.toLowerCase() === DONE);
+}
 
 /** The item, with its due date among its tags. */
 export function withDueTag<Item extends { type?: string; tags?: string[]; due?: string }>(

@@ -1,10 +1,9 @@
 // A prompt as a search: for what the model should know before it answers, if anything.
 import { distinct } from "../../base/lists.ts";
-import { tagsOf } from "../../graph/entities.ts";
 import type { View } from "../../graph/view.ts";
 import { showFacts } from "../../knowledge/facts/present.ts";
 import { framedFact, framedPassage, type Line } from "../../knowledge/frame.ts";
-import { isTask } from "../../knowledge/tasks.ts";
+import { taskTags } from "../../knowledge/tasks.ts";
 import type { Weights } from "../../settings/weights.ts";
 import { inflect } from "./indexes/inflections.ts";
 import { bearingOn } from "./ranking/bearing.ts";
@@ -69,7 +68,7 @@ export async function bearingOnPrompt(view: View, prompt: Prompt, project?: stri
     }
     const fact = facts.shift();
     // A task's tags say whether it is still open.
-    const tags = isTask(document.entity) ? tagsOf(document.entity) : undefined;
+    const tags = document.kind === "fact" ? taskTags(document.entity, document.fact) : undefined;
     return fact ? { line: framedFact({ ...fact, tags, project }), score } : [];
   });
 }

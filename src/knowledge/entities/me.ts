@@ -2,7 +2,7 @@
 import { byId, distinct, groupBy, idsOf } from "../../base/lists.ts";
 import { DEFAULT_TYPE, Names, nameKey } from "../../graph/entities.ts";
 import { changesById } from "../../graph/journal.ts";
-import type { Entity } from "../../graph/schema.ts";
+import type { Change, Entity } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import { isSelfWord, mayBePerson, nounFor, SELF_WORDS } from "./self-words.ts";
 
@@ -10,8 +10,9 @@ import { isSelfWord, mayBePerson, nounFor, SELF_WORDS } from "./self-words.ts";
 const UNNAMED = /^(?:owner|t[\da-f]{10})$/;
 const MEMBER = /^(?:User|The user) \(.+\)$/s;
 
-export const memberOf = ({ user }: View): string | undefined =>
+export const memberOf = ({ user }: Pick<View, "user">): string | undefined =>
   user === undefined || UNNAMED.test(user) ? undefined : user;
+export const memberBehind = (change?: Change): string | undefined => memberOf({ user: change?.user_name ?? undefined });
 export const isMemberName = (name: string): boolean => MEMBER.test(name);
 export const isSelfName = (name: string): boolean => isSelfWord(name) || isMemberName(name);
 const isPerson = (entity: Entity): boolean => mayBePerson(entity.type);

@@ -4,7 +4,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { App, settingsFor } from "../../../src/app.ts";
 import { iso, localDay } from "../../../src/base/time.ts";
 import { operations } from "../../../src/catalog.ts";
-import { brief } from "../../../src/features/context/index.ts";
+import { brief, forPrompt } from "../../../src/features/context/index.ts";
 import { findOp } from "../../../src/ops/invoke.ts";
 import { createSqliteFile, databases } from "../../support/databases.ts";
 import { itemsIn } from "../../support/frame.ts";
@@ -18,13 +18,14 @@ async function start(db = createSqliteFile()) {
   onTestFinished(() => app.close());
   function as(role: string, client = "editor", user?: string) {
     const caller = { client, connection: `${client}${role}${user}`, role, user };
-    const run = (name, input = {}) => app.call(name === "brief" ? brief : findOp(operations, name), input, { caller });
+    const run = (name, input = {}) => app.call(findOp([...operations, brief, forPrompt], name), input, { caller });
     const call = async (name, input = {}) => (await run(name, input)).result;
     const text = async (name = "brief") => (await run(name)).text();
     const tell = async (...facts) => (await call("remember", { facts })).facts.map(({ id }) => id);
     const under = async (heading: string) => itemsIn(await text()).filter(({ section }) => section.startsWith(heading));
     const texts = async (heading: string) => (await under(heading)).map((item) => item.text);
-    return { call, text, tell, under, texts };
+    const prompted = async (prompt: string) => (await run("for_prompt", { prompt })).text();
+    return { call, text, tell, under, texts, prompted };
   }
   return { as, agent: as("agent"), owner: as("owner") };
 }
@@ -173,6 +174,44 @@ describe.each(databases)("a briefing on $name", ({ createDatabase }) => {
     await owner.call("keep", { ids: [id] });
     expect(await agent.texts("Hand-off")).toEqual(["Second try"]);
     await expect(agent.call("remember", {})).rejects.toThrow("facts is missing");
+  });
+
+  test("gives a member's hand-off and chats unasked to nobody else", async () => {
+    const { as, agent } = await start(await createDatabase());
+    const [ana, ben] = [as("agent", "editor", "ana"), as("agent", "editor", "ben")];
+    await ana.call("remember", { handoff: "The invoice importer is half ported" });
+    await ana.call("ingest", chat("anas", "My kiln glaze recipe cracked again", "Fire it lower"));
+    await ana.call("ingest", { source: "guide", text: "The loading dock gate opens at six." });
+    const [handOff, turn] = ["is the invoice importer half ported", "why has my kiln glaze recipe cracked again"];
+    expect(await ana.prompted(handOff)).toContain("half ported");
+    expect(await ana.prompted(turn)).toContain("cracked");
+    for (const other of [ben, agent]) {
+      expect(itemsIn(await other.prompted(handOff))).toEqual([]);
+      expect(itemsIn(await other.prompted(turn))).toEqual([]);
+      expect(await other.texts("")).toEqual(["The loading dock gate opens at six."]);
+      expect(await other.prompted("when does the loading dock gate open")).toContain("at six");
+    }
+  });
+
+  test.each(["note", undefined])("leaves alone an entity of type %s that has the hand-off's name", async (type) => {
+    const { agent } = await start(await createDatabase());
+    await agent.tell({ about: "Where we left off", type, text: "Is a novel by a friend" });
+    for (const handoff of ["First", "Second"]) await agent.call("remember", { handoff });
+    expect(await agent.texts("Hand-off")).toEqual(["Second"]);
+    expect(await agent.texts("Recent")).toEqual(["Is a novel by a friend"]);
+  });
+
+  test("puts no words of an agent's beside what the owner kept, through a task's tags", async () => {
+    const { agent, owner } = await start(await createDatabase());
+    await owner.tell({ about: "api", text: "Never push straight to main", rule: true });
+    await owner.call("pin", { ids: await agent.tell({ about: "api", text: "Listens on a socket" }) });
+    const edits = [
+      { action: "retype", name: "api", type: "task" },
+      { action: "tag", name: "api", addTags: ["no longer applies", "done"] },
+    ];
+    await agent.call("revise", { edits });
+    expect((await agent.under("")).map(({ notes }) => notes)).toEqual([["#done"], []]);
+    expect(itemsIn(await agent.prompted("push straight to main"))).toMatchObject([{ notes: ["kept rule"] }]);
   });
 
   test("draws on documents, and on the chat that ended last rather than one imported late", async () => {

@@ -12,7 +12,7 @@ import { writerOf } from "../../../knowledge/changes/writers.ts";
 import { ownEntity } from "../../../knowledge/entities/me.ts";
 import { handOffsOf } from "../../../knowledge/hand-offs.ts";
 import { chainsOf } from "../../../knowledge/pairs/unsettled.ts";
-import { deadlineOf, isOverdue, isTask, TASK } from "../../../knowledge/tasks.ts";
+import { deadlineOf, isOpenTag, isOverdue, TASK, taskTags } from "../../../knowledge/tasks.ts";
 import { type Document, toDocuments } from "../indexes/documents.ts";
 import { longBodies } from "../presentation/bodies.ts";
 import { showResults } from "../presentation/results.ts";
@@ -27,8 +27,6 @@ import { IS_NEW_NAME, IS_NEWS, isFinished } from "./worth.ts";
 export const MOST_READ = 1000;
 const INTRODUCTION = 3;
 const AHEAD_MS = 60 * DAY;
-/** With one of these a task is open even if none of its facts holds. */
-const STILL_OPEN = /^(?:todo|doing|blocked|due:.*)$/i;
 
 type Row = Fact | Entity | Passage;
 
@@ -147,7 +145,7 @@ async function openTasks(view: View, facts: Rows<"facts">, newest: number): Prom
   const ended = (await view.find("facts", "subject_id", silent)).filter((fact) => endOf(fact) <= view.now);
   const lapsed = new Set(ended.map((fact) => fact.subject_id));
   return tasks
-    .filter((task) => !lapsed.has(task.id) || tagsOf(task).some((tag) => STILL_OPEN.test(tag)))
+    .filter((task) => !lapsed.has(task.id) || tagsOf(task).some(isOpenTag))
     .sort((a, b) => deadlineOf(a) - deadlineOf(b))
     .map((task) => own.get(task.id)?.sort((a, b) => Number(!a.text) - Number(!b.text) || b.id - a.id)[0] ?? task);
 }
@@ -206,14 +204,15 @@ async function show(view: View, documents: Document[], signed: Set<number>): Pro
   return new Map(
     documents.map((document, at) => {
       const fact = document.kind === "fact" ? document.fact : undefined;
-      const task = document.kind !== "passage" && isTask(document.entity) ? document.entity : undefined;
+      const entity = document.kind === "passage" ? undefined : document.entity;
+      const tags = entity && taskTags(entity, fact);
       const change = changes.get(told[at] ?? 0);
       const briefed = {
         ...(results[at] as Briefed),
         standing: fact?.standing ? STANDINGS[fact.standing] : undefined,
         writer: change && writerOf(change),
-        tags: task && tagsOf(task),
-        overdue: (task && isOverdue(task, view.now)) || undefined,
+        tags,
+        overdue: (entity && tags && isOverdue(entity, view.now)) || undefined,
       };
       return [document.id, briefed];
     }),

@@ -4,7 +4,7 @@ import { byId, distinct, groupBy } from "../../../base/lists.ts";
 import { changesById } from "../../../graph/journal.ts";
 import type { Passage } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
-import { memberOf } from "../../../knowledge/entities/me.ts";
+import { memberBehind, memberOf } from "../../../knowledge/entities/me.ts";
 
 /** Only the latest deliveries are looked at. */
 const WINDOW = 300;
@@ -49,7 +49,7 @@ export async function endOfLastChat(view: View, deliveries: Delivery[], since = 
   // An import stores old chats late, so a chat's own dates count where it has them.
   const timeOf = ({ date_ms, added_in }: Pick<Delivery, "date_ms" | "added_in">): number =>
     date_ms ?? changes.get(added_in)?.at ?? 0;
-  const own = chats.filter(({ added_in }) => member === undefined || changes.get(added_in)?.user_name === member);
+  const own = chats.filter(({ added_in }) => memberBehind(changes.get(added_in)) === member);
   const begunLast = own.toSorted((a, b) => timeOf(b) - timeOf(a)).slice(0, CHATS_COMPARED);
   let last = { at: since, turns: [] as Passage[] };
   for (const { name } of distinct([...begunLast, own[0]])) {

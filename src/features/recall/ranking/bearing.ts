@@ -15,6 +15,7 @@ import type { Senses } from "./model.ts";
 import { isNews, withPairs } from "./outdated.ts";
 import type { Candidate, Pool } from "./pool.ts";
 import { type SearchRequest, weigh } from "./search.ts";
+import { withoutOthersChats } from "./teammates.ts";
 
 const MOST = { fact: 8, passage: 2 };
 /** What is given may fall this far short of the likeliest, in log odds. */
@@ -54,7 +55,10 @@ export async function signsOfBearing(view: View, request: SearchRequest, filter:
   const asked = model.question.words.flatMap(({ share, weighed }, word) =>
     share > 0 ? { word, share, absent: weighed.every(({ blocks }) => blocks.length === 0) } : [],
   );
-  const candidates = [...pool.candidates.values()].filter(({ document }) => document.kind !== "entity");
+  const candidates = await withoutOthersChats(
+    view,
+    [...pool.candidates.values()].filter(({ document }) => document.kind !== "entity"),
+  );
   const ranks = new Map(rated.map(({ candidate }, rank) => [candidate.document.id, rank]));
   // What the task depends on takes turns with what matches it.
   for (const [place, id] of [...(concerned?.keys() ?? [])].entries())
