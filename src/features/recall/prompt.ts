@@ -3,6 +3,7 @@ import { distinct } from "../../base/lists.ts";
 import type { View } from "../../graph/view.ts";
 import { showFacts } from "../../knowledge/facts/present.ts";
 import { framedFact, framedPassage, type Line } from "../../knowledge/frame.ts";
+import { isHandOff } from "../../knowledge/hand-offs.ts";
 import { taskTags } from "../../knowledge/tasks.ts";
 import type { Weights } from "../../settings/weights.ts";
 import { inflect } from "./indexes/inflections.ts";
@@ -67,6 +68,8 @@ export async function bearingOnPrompt(view: View, prompt: Prompt, project?: stri
       return { line: framedPassage(framed, { longest: LONGEST_PASSAGE }), score };
     }
     const fact = facts.shift();
+    // Another project's hand-off would pass for where this work stands.
+    if (project !== undefined && isHandOff(document.entity)) return [];
     // A task's tags say whether it is still open.
     const tags = document.kind === "fact" ? taskTags(document.entity, document.fact) : undefined;
     return fact ? { line: framedFact({ ...fact, tags, project }), score } : [];

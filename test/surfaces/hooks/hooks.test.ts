@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { appendFileSync, mkdirSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
@@ -60,6 +61,18 @@ describe.each(databases)("hooks on $name", ({ createDatabase }) => {
       { text: TEA[1], notes: [] },
     ]);
     expect(await texts("prompt", { prompt: "How do staging deploys work?" })).toEqual([DEPLOYS[1]]);
+  });
+
+  test("give a repository the personal facts, but not the personal hand-off", async () => {
+    const { agent, remember, texts } = await store(await createDatabase());
+    const handoff = "Staging deploys are half ported";
+    await remember(DEPLOYS, TEA);
+    await agent("remember", { handoff });
+    const cwd = scratchFolder();
+    execFileSync("git", ["init", "-q", cwd]);
+    const prompt = "How do staging deploys work?";
+    expect(await texts("prompt", { prompt })).toContain(handoff);
+    expect(await texts("prompt", { prompt, cwd }, { project: "auto" })).toEqual([DEPLOYS[1]]);
   });
 
   test("store a chat once, without its secrets, as a change that stays undone", async () => {
