@@ -17,6 +17,7 @@ import { withDueTag } from "../../knowledge/tasks.ts";
 import { changeField, changeLine, defineOp, filled, limited, type OpContext, redacted } from "../../ops/define.ts";
 import { hint } from "../../ops/hints.ts";
 import { type Conflict, conflictSchema, conflictsOf } from "../pairs/index.ts";
+import { withoutMisnamedTasks } from "./misnamed-tasks.ts";
 import { redactedApart, redactedValue } from "./redacted-facts.ts";
 
 const label = filled(redacted(limited("name")));
@@ -66,7 +67,7 @@ export const remember = defineOp({
     "Call it unasked whenever you are told something that will matter in a later chat: a preference, decision, " +
     'correction or who someone is. The user is "User". Missing entities are created and repeats add nothing. ' +
     "When something has changed, pass the old fact's id as replaces. " +
-    "A to-do has type task, and is open until revise tags it done.",
+    "A to-do is its own entity of type task, open until revise tags it done.",
   access: "agent",
   idempotent: true,
   cli: {
@@ -156,7 +157,9 @@ function checkItem(fact: z.output<typeof item>, index: number): Item {
   if (!isText && !isRelation) {
     throw invalid(
       `Nothing was stored: ${path} needs either text, or both relation and to.`,
-      "Give a statement and a relation as two items.",
+      (fact.text ?? fact.relation ?? fact.to) === undefined
+        ? "Say in text what is true of it or, for a task, what is to be done."
+        : "Give a statement and a relation as two items.",
     );
   }
   const from = optionalTime(fact.validFrom, `${path}.validFrom`);
@@ -188,7 +191,8 @@ async function store(
   const last = unredacted.at(-1);
   const handOff = last?.path === HAND_OFF_PATH ? await handOffItem(tx, last.text ?? "") : undefined;
   const said = handOff ? unredacted.with(-1, handOff) : unredacted;
-  const given = await withOwnName(tx, await redactedApart(tx, await inheritingRules(tx, said, notice)));
+  const named = await withOwnName(tx, await redactedApart(tx, await inheritingRules(tx, said, notice)));
+  const given = await withoutMisnamedTasks(tx, named, notice);
   const screen = await Screen.load(tx, given);
   const suspects = screen && search.paraphrases && !paraphrases ? await screen.suspects() : [];
   if (suspects.length > 0) return { created: [], facts: [], suspects };

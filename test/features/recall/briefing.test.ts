@@ -145,6 +145,31 @@ describe.each(databases)("a briefing on $name", ({ createDatabase }) => {
     await expect(agent.tell({ about: "Mira", text: "Owes a report", due: day(1) })).rejects.toThrow("type task");
   });
 
+  test("makes no task of the user or the project that a to-do is filed under", async () => {
+    const { agent } = await start(await createDatabase());
+    const toDo = (about, due?) => ({ about, type: "task", text: "Write the changelog", due });
+    await agent.tell({ about: "shop", type: "project", text: "Sells sails" }, { about: "api", text: "In Go" });
+    for (const about of ["User", "me", "shop", "api"])
+      await expect(agent.tell(toDo(about, day(3)))).rejects.toThrow("is not a task");
+    const blog = { about: "blog", type: "project", text: "Is static" };
+    await expect(agent.tell(blog, toDo("blog", day(3)))).rejects.toThrow("is not a task");
+    await expect(agent.tell({ about: "Mend the sail", type: "task" })).rejects.toMatchObject({
+      fix: expect.stringContaining("what is to be done"),
+    });
+    await agent.tell(toDo("User"), toDo("shop"));
+    expect((await agent.call("recall", { types: ["task"] })).results).toEqual([]);
+    expect((await agent.call("recall", { types: ["person"] })).results).toMatchObject([{ about: "User" }]);
+    expect(await agent.text()).not.toMatch(/task|due/);
+  });
+
+  test("does not give a former home as news", async () => {
+    const { agent } = await start(await createDatabase());
+    await agent.tell({ about: "User", relation: "lives_in", to: "Lyon", validFrom: "2020" });
+    await agent.tell({ about: "User", relation: "lives_in", to: "Nantes", validFrom: "2024" });
+    expect(await agent.text()).toContain("Nantes");
+    expect(await agent.text()).not.toContain("Lyon");
+  });
+
   test("has one hand-off for a user, whatever the client, and undo brings back the last", async () => {
     const { as, agent, owner } = await start(await createDatabase());
     const leave = (who, handoff) => who.call("remember", { handoff });

@@ -73,9 +73,8 @@ export async function gather(view: View, { newest, most, isShared }: Reach): Pro
     facts.where("standing", "=", sql.lit(UNREVIEWED)).where(isPlain).orderBy("learned_in", "desc"),
   );
   const kept = await latest(reviewed.where("standing", "=", KEPT).where(isPlain));
-  const bare = withoutFacts(view, view.open("facts").where(unendedAt(view.now)))
-    .where(IS_NEW_NAME)
-    .where("id", "<=", newest);
+  // Ended facts count here, or a former home would come back as news.
+  const bare = withoutFacts(view, view.open("facts")).where(IS_NEW_NAME).where("id", "<=", newest);
   const rows: Record<SectionName, Row[]> = {
     pinned: await latest(reviewed.where("standing", "=", PINNED), MOST_READ),
     "kept rule": await ruling(KEPT),
