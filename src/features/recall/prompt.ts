@@ -1,5 +1,6 @@
 // A prompt as a search: for what the model should know before it answers, if anything.
 import { distinct } from "../../base/lists.ts";
+import { masked } from "../../base/secrets.ts";
 import type { View } from "../../graph/view.ts";
 import { showFacts } from "../../knowledge/facts/present.ts";
 import { framedFact, framedPassage, type Line } from "../../knowledge/frame.ts";
@@ -63,7 +64,8 @@ export async function bearingOnPrompt(view: View, prompt: Prompt, project?: stri
     if (document.kind === "passage") {
       const { source, passage, shown } = document;
       const [speaker, date] = [passage.speaker ?? undefined, passage.date ?? undefined];
-      const text = fromBestSentence(shown, words);
+      // Masked first, since a key without its first line no longer looks like one.
+      const text = fromBestSentence(masked(shown), words);
       const framed = { id: view.publicId("passage", document.id), text, source, speaker, date, project };
       return { line: framedPassage(framed, { longest: LONGEST_PASSAGE }), score };
     }

@@ -9,6 +9,7 @@ import { findOp } from "../../../src/ops/invoke.ts";
 import { createSqliteFile, databases } from "../../support/databases.ts";
 import { itemsIn } from "../../support/frame.ts";
 import { scratchFolder } from "../../support/scratch.ts";
+import { runOn } from "../../support/stores.ts";
 
 async function start(db = createSqliteFile()) {
   const app = await App.open(
@@ -237,6 +238,20 @@ describe.each(databases)("a briefing on $name", ({ createDatabase }) => {
     await agent.call("revise", { edits });
     expect((await agent.under("")).map(({ notes }) => notes)).toEqual([["#done"], []]);
     expect(itemsIn(await agent.prompted("push straight to main"))).toMatchObject([{ notes: ["kept rule"] }]);
+  });
+
+  test("masks a stored key before a prompt's passage is cut to begin inside it", async () => {
+    const db = await createDatabase();
+    const { agent } = await start(db);
+    const lead = "These are the notes of the night shift. ".repeat(8);
+    await agent.call("ingest", { source: "ops", text: `${lead}The staging vault login` });
+    const body = "MIIEowIBAAKCAQEAx7Zk3q9TfL2mN8pR4sV6wY1bD5gH0jK3";
+    const edge = (which: string) => `-----${which} RSA PRIVATE KEY-----`;
+    const key = [edge("BEGIN"), "Proc-Type: 4,ENCRYPTED", "Comment: staging vault login", body + body, edge("END")];
+    await runOn(db, `update passages set text = '${[lead, ...key].join("\n")}'`);
+    const text = await agent.prompted("staging vault login");
+    expect(itemsIn(text)).toHaveLength(1);
+    expect(text).not.toContain(body);
   });
 
   test("draws on documents, and on the chat that ended last rather than one imported late", async () => {
