@@ -40,7 +40,7 @@ function textFields(shape, path = []) {
 
 /** Ids, times and the like, which must refuse a marker or else store none. */
 const NOT_TEXT =
-  /\.(ids\.0|id|with|replaces|changes\.0|connection|since|cursor|rel_id|project_id|at|date|source_date|timeZone|valid(From|Until|To)|occurredAt)$/;
+  /\.(ids\.0|id|with|replaces|changes\.0|connection|since|cursor|rel_id|project_id|at|date|source_date|timeZone|due|valid(From|Until|To)|occurredAt)$/;
 /** They take paths, run code, or concern what is gone. None stores what it is given. */
 const NOT_CALLED =
   /^(copy|backup|restore|export|doctor|reindex|erase|demo|skill_run|skills\.execute|project_delete)\.|^import\.(file|envDir)$/;

@@ -3,8 +3,10 @@
 // whether any is. `npm run fit:prompts` writes their weights.
 
 import { head } from "../../../base/text.ts";
+import { tagsOf } from "../../../graph/entities.ts";
 import type { View } from "../../../graph/view.ts";
 import { saysLimit } from "../../../knowledge/pairs/cues.ts";
+import { DONE, isTask } from "../../../knowledge/tasks.ts";
 import { nearest, type QueryVector } from "../vectors/index.ts";
 import { speaksOfSelf } from "./asker.ts";
 import fitted from "./bearing.json" with { type: "json" };
@@ -20,6 +22,8 @@ import { withoutOthersChats } from "./teammates.ts";
 const MOST = { fact: 8, passage: 2 };
 /** What is given may fall this far short of the likeliest, in log odds. */
 const BEHIND = { byWord: 3.5, meaning: 3.5, words: 2 };
+/** And below this, it is not worth its line, however little else there is. */
+const LEAST = -3.3;
 /** Among few documents, a faint match is seldom chance. Among many, even a good one may be. */
 const STORE = { least: 30, usual: 100 };
 const UNRANKED = 40;
@@ -48,6 +52,12 @@ async function addConcerned(view: View, pool: Pool, query: QueryVector, filter: 
   return new Map(related.map(({ id, similarity }) => [id, Math.sqrt(beyond(similarity) * beyond(concern.closeness))]));
 }
 
+/** A finished task matters only to a prompt that speaks of it. */
+function mayBear({ document, words }: Candidate): boolean {
+  if (document.kind !== "fact") return document.kind === "passage";
+  return words.some(Boolean) || !isTask(document.entity) || !tagsOf(document.entity).includes(DONE);
+}
+
 /** The facts and passages that come nearest to a prompt, each with the signs that it is needed. */
 export async function signsOfBearing(view: View, request: SearchRequest, filter: Filter): Promise<Bearing> {
   const { pool, model, rated } = await weigh(view, request, filter);
@@ -55,10 +65,7 @@ export async function signsOfBearing(view: View, request: SearchRequest, filter:
   const asked = model.question.words.flatMap(({ share, weighed }, word) =>
     share > 0 ? { word, share, absent: weighed.every(({ blocks }) => blocks.length === 0) } : [],
   );
-  const candidates = await withoutOthersChats(
-    view,
-    [...pool.candidates.values()].filter(({ document }) => document.kind !== "entity"),
-  );
+  const candidates = await withoutOthersChats(view, [...pool.candidates.values()].filter(mayBear));
   const ranks = new Map(rated.map(({ candidate }, rank) => [candidate.document.id, rank]));
   // What the task depends on takes turns with what matches it.
   for (const [place, id] of [...(concerned?.keys() ?? [])].entries())
@@ -112,7 +119,7 @@ export function likeliest(
   const rated = found
     .map(({ candidate, signs }) => ({ candidate, odds: oddsOf(weights, signs) }))
     .sort((a, b) => b.odds - a.odds);
-  const least = (rated[0]?.odds ?? 0) - BEHIND[senses];
+  const least = Math.max(LEAST, (rated[0]?.odds ?? 0) - BEHIND[senses]);
   const room: Signs = { ...MOST };
   const together = Math.log(total(rated.slice(0, MOST.fact).map(({ odds }) => Math.exp(odds))));
   return {
