@@ -43,4 +43,13 @@ export const migrations: Migration[] = [
       ALTER TABLE restatements ADD COLUMN rule INTEGER NOT NULL DEFAULT 0;
       CREATE INDEX facts_rules ON facts (project_id, rule, id) WHERE removed_in IS NULL AND rule > 0;`,
   },
+  {
+    version: 2,
+    ddl: `ALTER TABLE sources ADD COLUMN place TEXT;
+      CREATE INDEX sources_by_place ON sources (project_id, place) WHERE removed_in IS NULL AND place IS NOT NULL;
+      ALTER TABLE passages ADD COLUMN headings TEXT;
+      ALTER TABLE passages ADD COLUMN first_line INTEGER;
+      ALTER TABLE passages ADD COLUMN last_line INTEGER;
+      ALTER TABLE passages ADD COLUMN ordinal INTEGER NOT NULL DEFAULT 0;`,
+  },
 ];

@@ -136,7 +136,13 @@ export const restatementColumns = {
 export type Restatement = VersionOf<typeof restatementColumns>;
 
 /** One delivery of text. A source that was added to has several rows of one name, and none depends on another. */
-export const sourceColumns = { name: name(), title: content().nullable(), digest: opaque() };
+export const sourceColumns = {
+  name: name(),
+  title: content().nullable(),
+  digest: opaque(),
+  /** The machine and file that it was read from. */
+  place: name().nullable(),
+};
 export type Source = VersionOf<typeof sourceColumns>;
 
 export const passageColumns = {
@@ -150,6 +156,13 @@ export const passageColumns = {
   date: opaque().nullable(),
   date_ms: integer().nullable(),
   text: content(),
+  /** The headings that it stands under, outermost first. */
+  headings: content().json().nullable(),
+  /** Counted from 1, in the text as it was delivered. */
+  first_line: integer().nullable(),
+  last_line: integer().nullable(),
+  /** Its place in its delivery. Passages are read by `source_id`, then by this, then by `id`. */
+  ordinal: integer().default(0),
 };
 export type Passage = VersionOf<typeof passageColumns>;
 

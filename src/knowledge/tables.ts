@@ -137,7 +137,7 @@ export const graphTables = [
   versionedTable({
     name: "sources",
     columns: sourceColumns,
-    indexed: ["name", "digest"],
+    indexed: ["name", "digest", "place"],
     identity: ["digest", "name", "title"],
     onImport: importedSources,
     history: { kind: "source", describe: (row) => [row.name, row.title] },

@@ -6,10 +6,14 @@ import type { View } from "../../graph/view.ts";
 import type { Writer } from "../../graph/writer.ts";
 import type { Item } from "../facts/place.ts";
 
+/** Compares passages of one source by where they stand in it. */
+export const inOrder = (a: Passage, b: Passage): number =>
+  a.source_id - b.source_id || a.ordinal - b.ordinal || a.id - b.id;
+
 export async function passagesOf(view: View, source: string): Promise<Passage[]> {
   const deliveries = await view.find("sources", "name", [source]);
   const passages = await view.find("passages", "source_id", idsOf(deliveries));
-  return passages.sort((a, b) => a.id - b.id);
+  return passages.sort(inOrder);
 }
 
 /** Evens out what copying changes (case, curly quotes, dashes, spacing), keeping each character's place in the original. */

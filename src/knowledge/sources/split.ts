@@ -22,8 +22,17 @@ export function cutToSize(text: string): string[] {
   return [...parts, text.slice(start)].filter((part) => /\S/.test(part));
 }
 
+export interface DocumentPart {
+  text: string;
+  /** Those that it stands under, outermost first. */
+  headings: string[];
+  /** Counted from 1. */
+  firstLine: number;
+  lastLine: number;
+}
+
 /** A document's paragraphs, as passages. */
-export function splitDocument(text: string): string[] {
+export function splitDocument(text: string): DocumentPart[] {
   const paragraphs: string[] = [];
   let start = 0;
   for (const gap of text.matchAll(/\r?\n(?:[ \t]*\r?\n){1,50}/g)) {
@@ -31,5 +40,14 @@ export function splitDocument(text: string): string[] {
     paragraphs.push(text.slice(start, gap.index));
     start = gap.index + gap[0].length;
   }
-  return [...paragraphs, text.slice(start)].flatMap((paragraph) => cutToSize(paragraph.trimEnd()));
+  const breaks = (some: string): number => some.split("\n").length - 1;
+  let [at, firstLine] = [0, 1];
+  return [...paragraphs, text.slice(start)]
+    .flatMap((paragraph) => cutToSize(paragraph.trimEnd()))
+    .map((part) => {
+      const from = text.indexOf(part, at);
+      const line = firstLine + breaks(text.slice(at, from));
+      [at, firstLine] = [from + part.length, line + breaks(part)];
+      return { text: part, headings: [], firstLine: line, lastLine: line + breaks(part.trimEnd()) };
+    });
 }

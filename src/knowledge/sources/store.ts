@@ -3,12 +3,15 @@ import { groupBy, idsOf } from "../../base/lists.ts";
 import { redactSecrets } from "../../base/secrets.ts";
 import { digest, quoted, some } from "../../base/text.ts";
 import { type Moment, optionalTime } from "../../base/time.ts";
+import type { Passage } from "../../graph/schema.ts";
 import type { Writer } from "../../graph/writer.ts";
 import type { OpContext } from "../../ops/define.ts";
 import { hideRejected } from "../review/rejected-passages.ts";
 import type { Search } from "../search.ts";
+import { passagesOf } from "./quotes.ts";
 import { cutToSize, splitDocument } from "./split.ts";
 import { Threads } from "./threads.ts";
+import { retire } from "./versions.ts";
 
 /** A document or a conversation, as a caller gives it. */
 export interface SourceInput {
@@ -17,6 +20,10 @@ export interface SourceInput {
   date?: string;
   text?: string;
   messages?: { ref?: string; speaker: string; text: string; date?: string }[];
+  /** Whether a `text` is its source's new version, or is added to it. By default, the first if most paragraphs recur. */
+  replace?: boolean;
+  /** The machine and file that it was read from. */
+  place?: string;
 }
 
 /** A message or a paragraph: what is either new or known, as a whole. */
@@ -26,12 +33,15 @@ interface Piece {
   speaker?: string;
   date?: Moment;
   parts: string[];
+  layout?: Pick<Passage, "headings" | "first_line" | "last_line">;
 }
 
 export interface PreparedSource {
   name: string;
   title: string | null;
   digest: string;
+  place: string | null;
+  replace?: boolean;
   pieces: Piece[];
   /** One short message can recur by chance; a document or a conversation cannot. */
   distinctive: boolean;
@@ -39,7 +49,7 @@ export interface PreparedSource {
   secrets: number;
 }
 
-export function prepareSource({ source, title, date, text, messages }: SourceInput): PreparedSource {
+export function prepareSource({ source, title, date, text, messages, replace, place }: SourceInput): PreparedSource {
   if ((text === undefined) === (messages === undefined)) {
     throw invalid("Nothing was stored: ingest needs either text or messages.", "Give exactly one of the two.");
   }
@@ -56,7 +66,16 @@ export function prepareSource({ source, title, date, text, messages }: SourceInp
       speaker: message.speaker,
       date: optionalTime(message.date, `messages[${index}].date`) ?? written,
       parts: cutToSize(redact(message.text)),
-    })) ?? splitDocument(redact(text ?? "")).map((part) => ({ date: written, parts: [part] }));
+    })) ??
+    splitDocument(redact(text ?? "")).map(({ text: part, headings, firstLine, lastLine }) => ({
+      date: written,
+      parts: [part],
+      layout: {
+        headings: headings.length > 0 ? JSON.stringify(headings) : null,
+        first_line: firstLine,
+        last_line: lastLine,
+      },
+    }));
 
   // Without a ref, a piece is known by what it says and how often that has been said, so a second "ok" is kept.
   const said = new Map<string, number>();
@@ -72,6 +91,8 @@ export function prepareSource({ source, title, date, text, messages }: SourceInp
   return {
     name: source,
     title: heading,
+    place: place ?? null,
+    replace,
     digest: digest(JSON.stringify([heading, written?.ms, contents])),
     pieces: pieces.filter(({ parts }) => parts.length > 0),
     distinctive: !messages || messages.length > 1,
@@ -95,10 +116,17 @@ export async function passagesDelivered(
 /** Returns the pieces that were new. */
 export async function storeSource(
   tx: Writer,
-  { pieces, distinctive, secrets: _, ...source }: PreparedSource,
+  { pieces, distinctive, secrets: _, replace, ...source }: PreparedSource,
   { notice, search }: Pick<OpContext, "notice"> & { search?: Search },
 ): Promise<Piece[]> {
-  const copies = distinctive ? await tx.find("sources", "digest", [source.digest]) : [];
+  if (replace) {
+    const keys = new Set(pieces.map(({ key }) => key));
+    await retire(
+      tx,
+      (await passagesOf(tx, source.name)).filter(({ key }) => !keys.has(key)),
+    );
+  }
+  const copies = distinctive && !replace ? await tx.find("sources", "digest", [source.digest]) : [];
   if (copies[0] && copies.every((copy) => copy.name !== source.name)) {
     notice(`The same text is already stored as source ${quoted(copies[0].name)}. Use that name to quote it.`);
     return [];
@@ -131,11 +159,29 @@ export async function storeSource(
 
   const threads = await Threads.after(tx, source.name);
   const { id: source_id } = tx.add("sources", source);
-  for (const { key, ref = null, speaker = null, date, parts } of fresh) {
+  for (const { key, ref = null, speaker = null, date, parts, layout } of fresh) {
     for (const text of parts) {
       const id = tx.nextId();
       const [thread, date_ms] = [threads.place(id, date?.ms ?? null), date?.ms ?? null];
-      tx.add("passages", { source_id, thread, key, ref, speaker, date: date?.text ?? null, date_ms, text }, id);
+      tx.add(
+        "passages",
+        {
+          source_id,
+          thread,
+          key,
+          ref,
+          speaker,
+          date: date?.text ?? null,
+          date_ms,
+          text,
+          headings: null,
+          first_line: null,
+          last_line: null,
+          ...layout,
+          ordinal: 0,
+        },
+        id,
+      );
     }
   }
   if (search) await hideRejected(tx, [source.name], search);

@@ -24,7 +24,7 @@ export function* instalmentsOf(source: SourceRecord, redact: (text: string) => s
   if (Buffer.byteLength(text) <= LIMITS.request.most) return yield source;
   let [taken, again] = ["", false];
   // Redacted whole, since a cut could divide a key.
-  for (const passage of splitDocument(redact(text))) {
+  for (const { text: passage } of splitDocument(redact(text))) {
     if (taken.length >= BATCH_BYTES) {
       yield { ...source, text: taken, again };
       [taken, again] = ["", true];
