@@ -1,15 +1,8 @@
 import { FAILSAFE_SCHEMA, load, YAMLException } from "js-yaml";
 import { distinct } from "../../../../base/lists.ts";
+import { Unreadable } from "../../../../base/unreadable.ts";
 
-/** Why a file is left out. */
-export class Unreadable extends Error {
-  readonly line: number | undefined;
-
-  constructor(reason: string, line?: number) {
-    super(reason);
-    this.line = line;
-  }
-}
+export { Unreadable };
 
 export type FrontMatter = Record<string, unknown>;
 

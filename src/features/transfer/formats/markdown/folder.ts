@@ -1,16 +1,14 @@
-import { type Dirent, readdirSync, readFileSync, statSync } from "node:fs";
+import { type Dirent, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../../../base/errors.ts";
-import { LIMITS } from "../../../../base/limits.ts";
-import { toStorable } from "../../../../base/text.ts";
-import { utf8 } from "../../../../base/utf8.ts";
+import { isMarkdown, isText } from "../../documents/kinds.ts";
+import { readTextFile } from "../../documents/read.ts";
 import { Unreadable } from "./document.ts";
 
 /** Where a vault keeps what is not a note. */
 export const STATE = ".cairn";
 
-export const isMarkdown = (path: string): boolean => /\.(md|markdown)$/i.test(path);
-export const isText = (path: string): boolean => isMarkdown(path) || /\.(txt|text)$/i.test(path);
+export { isMarkdown, isText };
 
 export interface FolderEntry {
   /** From the folder, with forward slashes. */
@@ -39,20 +37,7 @@ export function* entriesOf(root: string, folder = "", wanted = isText): Generato
 }
 
 /** A file's text with LF line ends. */
-export function readText(root: string, path: string): string {
-  let bytes: Buffer | undefined;
-  try {
-    if (statSync(join(root, path)).size <= LIMITS.file.most) bytes = readFileSync(join(root, path));
-  } catch (error) {
-    throw new Unreadable(messageOf(error));
-  }
-  if (!bytes) throw new Unreadable(`it is over the limit of ${LIMITS.file.label}; split it`);
-  try {
-    return toStorable(utf8.decode(bytes).replace(/\r\n?/g, "\n"));
-  } catch {
-    throw new Unreadable("it is not UTF-8 text; save it as UTF-8");
-  }
-}
+export const readText = (root: string, path: string): string => readTextFile(join(root, path));
 
 /** The result of reading a file, or why there is none. */
 export function attempt<T>(read: () => T): T | Unreadable {
