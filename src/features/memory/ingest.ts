@@ -52,7 +52,7 @@ export const ingest = defineOp({
   }),
 
   async run(given, context) {
-    const delivery = prepareSource(given);
+    const delivery = await prepareSource(given);
     const { notice, runtime } = context;
     if (delivery.secrets > 0) notice(redactedNotice(delivery.secrets));
     const { extract = runtime.models.language !== undefined } = given;

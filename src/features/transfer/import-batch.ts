@@ -109,7 +109,7 @@ export async function storeRecords(
   for (const record of records) {
     if (record.kind !== "source") continue;
     // A job's text is kept under its own source, even if another has the same.
-    const delivery = { ...prepareSource(record), ...(record.run && { distinctive: false }) };
+    const delivery = { ...(await prepareSource(record)), ...(record.run && { distinctive: false }) };
     secrets += delivery.secrets;
     // Indexing a batch at once is several times faster, so only a source that must see an earlier one flushes.
     if (staged.has(delivery.name) || staged.has(delivery.digest)) {

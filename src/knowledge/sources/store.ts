@@ -49,7 +49,15 @@ export interface PreparedSource {
   secrets: number;
 }
 
-export function prepareSource({ source, title, date, text, messages, replace, place }: SourceInput): PreparedSource {
+export async function prepareSource({
+  source,
+  title,
+  date,
+  text,
+  messages,
+  replace,
+  place,
+}: SourceInput): Promise<PreparedSource> {
   if ((text === undefined) === (messages === undefined)) {
     throw invalid("Nothing was stored: ingest needs either text or messages.", "Give exactly one of the two.");
   }
@@ -67,7 +75,7 @@ export function prepareSource({ source, title, date, text, messages, replace, pl
       date: optionalTime(message.date, `messages[${index}].date`) ?? written,
       parts: cutToSize(redact(message.text)),
     })) ??
-    splitDocument(redact(text ?? "")).map(({ text: part, headings, firstLine, lastLine }) => ({
+    (await splitDocument(redact(text ?? ""))).map(({ text: part, headings, firstLine, lastLine }) => ({
       date: written,
       parts: [part],
       layout: {

@@ -23,7 +23,7 @@ export async function adoptRuns(tx: Writer, runs: readonly AdoptedRun[]): Promis
   const project_id = tx.project.id;
   for (const { id, source, sourceType, sourceDate, text, createdAt, status = "COMPLETED", stages: given } of runs) {
     const stages: AdoptedStage[] = given.length > 0 ? given : [{ id: randomUUID(), stage: "EXTRACTION", status }];
-    const delivery = { ...prepareSource({ source, date: sourceDate ?? undefined, text }), distinctive: false };
+    const delivery = { ...(await prepareSource({ source, date: sourceDate ?? undefined, text })), distinctive: false };
     await storeSource(tx, delivery, { notice: () => {} });
     const { passages } = await passagesDelivered(tx, delivery);
     const read = stages.some((stage) => stage.stage === "EXTRACTION" && stage.status === "COMPLETED");

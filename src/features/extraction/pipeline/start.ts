@@ -35,9 +35,9 @@ export interface Queued {
 }
 
 /** Stores a text and queues its extraction, as one change. A text that failed before gives that run, taken up again. */
-export function startRun(context: OpContext, { source, sourceType, sourceDate, text }: Text): Promise<Run> {
+export async function startRun(context: OpContext, { source, sourceType, sourceDate, text }: Text): Promise<Run> {
   // The same words from another source are further evidence, so they are stored again.
-  const delivery = { ...prepareSource({ source, date: sourceDate, text }), distinctive: false };
+  const delivery = { ...(await prepareSource({ source, date: sourceDate, text })), distinctive: false };
   const origin = { source, source_type: sourceType ?? null, source_date: sourceDate ?? null };
   return queuing(context, async (tx) => {
     await storeSource(tx, delivery, { notice: context.notice, search: context.runtime.use(searchService) });

@@ -113,7 +113,7 @@ async function* recordsOf(
     for (const { line, record } of note?.records ?? []) yield { ...place, shownLine: line, record };
     const rest = note ? `${entriesExcept(yaml, READ_KEYS)}\n${note.prose}`.trim() : text;
     if (note && !hasWords(rest)) continue;
-    for (const record of instalmentsOf(sourceOf(root, entry.path, rest, front), redact)) {
+    for await (const record of instalmentsOf(sourceOf(root, entry.path, rest, front), redact)) {
       // A batch ends, and an import resumes, only between lines.
       if (record.again) place.line = ++position;
       place.bytes += record.text?.length ?? 0;

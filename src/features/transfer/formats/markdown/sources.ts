@@ -19,12 +19,15 @@ export function sourceOf(root: string, path: string, text: string, front: FrontM
 }
 
 /** A text that no request could hold is stored in instalments, so that no batch keeps other writers waiting long. */
-export function* instalmentsOf(source: SourceRecord, redact: (text: string) => string): Generator<SourceRecord> {
+export async function* instalmentsOf(
+  source: SourceRecord,
+  redact: (text: string) => string,
+): AsyncGenerator<SourceRecord> {
   const { text = "" } = source;
   if (Buffer.byteLength(text) <= LIMITS.request.most) return yield source;
   let [taken, again] = ["", false];
   // Redacted whole, since a cut could divide a key.
-  for (const { text: passage } of splitDocument(redact(text))) {
+  for (const { text: passage } of await splitDocument(redact(text))) {
     if (taken.length >= BATCH_BYTES) {
       yield { ...source, text: taken, again };
       [taken, again] = ["", true];
