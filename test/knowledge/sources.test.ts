@@ -21,7 +21,11 @@ describe.each(databases)("sources and quotes on $name", ({ createDatabase }) => 
 
   test("a conversation is searchable on return, one turn a result, with source, ref and date as given", async () => {
     const server = await start();
-    expect(server.ingested).toEqual({ change: expect.any(String), passages: 2 });
+    expect(server.ingested).toEqual({
+      change: expect.any(String),
+      passages: 2,
+      hints: [expect.stringContaining("undo")],
+    });
 
     expect(await recall(server, "when do invoices go out?")).toMatchObject([
       {

@@ -58,7 +58,7 @@ describe.each(databases)("concepts on $name", ({ createDatabase }) => {
     expect([await find("comm", "LOW"), await find("%")]).toEqual([[], []]);
     expect(await graph.read(countConcepts)).toEqual({ HIGH: 4, MEDIUM: 1, LOW: 2 });
 
-    expect((await recall(agent, "")).map(({ kind }) => kind)).toEqual(Array(4).fill("fact"));
+    expect((await recall(agent, "")).map(({ kind }) => kind)).toEqual([...Array(4).fill("fact"), "passage", "passage"]);
     expect((await agent.call("tidy")).findings).toEqual([]);
     expect((await agent.call("inbox")).items).toHaveLength(4);
     expect(await linesOf(agent, "Brightloom")).toEqual(["Mira works_at Brightloom"]);

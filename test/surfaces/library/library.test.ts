@@ -70,7 +70,7 @@ const kind: "fact" | "passage" | "entity" = page.results[0].kind;
 await cairn.backup({ file: "b.db" }).catch((error: unknown) => error instanceof CairnError && error.fix.length);`;
 
 const WRONG = [
-  "cairn.remember({});",
+  "cairn.ingest({});",
   "cairn.remember({ facts: [{ about: 5 }] });",
   'cairn.recall({ qeury: "x" });',
   'cairn.recall({ kinds: ["rumour"] });',
