@@ -4,18 +4,32 @@ import { messageOf } from "../../../base/errors.ts";
 import { LIMITS } from "../../../base/limits.ts";
 import { toStorable } from "../../../base/text.ts";
 import { Unreadable } from "../../../base/unreadable.ts";
+import { convert } from "./convert/thread.ts";
+import { type DocumentText, kindOf } from "./kinds.ts";
 
-export interface DocumentText {
-  /** Markdown or plain text, with LF line ends. */
-  text: string;
-  /** The one in a PDF's, Word file's or web page's properties. Front matter is left in the text. */
-  title?: string;
-}
+export type { DocumentText };
+
+const LONGEST_TITLE = 250;
 
 /** What a file says, or why it cannot be read. */
 export async function readDocument(path: string): Promise<DocumentText | Unreadable> {
   try {
-    return { text: readTextFile(path) };
+    const kind = kindOf(path);
+    if (!kind) return { text: readTextFile(path) };
+    const bytes = bytesOf(path);
+    if (bytes.length === 0) return new Unreadable("it is empty");
+    const {
+      text,
+      title = "",
+      missing,
+    } = await convert(kind === "html" ? { kind, html: decodeText(bytes) } : { kind, bytes });
+    if (text.trim() === "")
+      return new Unreadable("it has no text to show; pictures are not read, and scripts are not run");
+    return {
+      text: tidy(text),
+      title: tidy(title).replace(/\s+/g, " ").trim().slice(0, LONGEST_TITLE) || undefined,
+      missing,
+    };
   } catch (error) {
     if (error instanceof Unreadable) return error;
     throw error;
