@@ -15,7 +15,7 @@ export interface NoteBlock {
 
 const FRONT_MATTER = /^(\s*)---[ \t]*\n((?:[^\n]*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|$)/;
 const BULLET = /^\s*(?:[-*+]|\d{1,9}[.)])(?:\s+|$)/;
-const TASK_OR_RULE = /^\s*(?:[-*+] \[[ xX/-]\]( |$)|([-*_])(?:[ \t]*\2){2,}\s*$)/;
+const TASK_OR_RULE = /^\s*(?:(?:[-*+]|\d+[.)]) \[(?:[xX]|[^\p{L}\p{N}[\]])\]( |$)|([-*_])(?:[ \t]*\2){2,}\s*$)/u;
 const FENCE = /^\s*(`{3,}(?!.*`)|~{3,})/;
 
 const linesIn = (text: string): number => text.split("\n").length - 1;
