@@ -1,7 +1,7 @@
 import { distinct } from "../base/lists.ts";
 import type { Database, Session } from "../db/database.ts";
 import { presentForWrite, presentOf } from "./clock.ts";
-import { type Reversal, recordChange } from "./journal.ts";
+import { changesById, type Reversal, recordChange, rootOf } from "./journal.ts";
 import { ensureProject, findProject, listProjects, unknownProject, unsavedProject } from "./projects.ts";
 import { requireDerivedVersions } from "./rebuild.ts";
 import { POLICIES, type Project } from "./schema.ts";
@@ -98,6 +98,9 @@ export class Graph {
         const tally = await tx.finish();
         if (dryRun) throw new Discard(result);
         if (!tally) return result;
+        // Work that was begun as a part of other work stays with that.
+        const [first] = await changesById(tx, entry.parent === undefined ? [] : [entry.parent]);
+        if (first) entry.parent = rootOf(first);
         await recordChange(tx, { author, operation, tally, ...entry });
         return { change: tx.publicId("change", entry.parent ?? tx.changeId), ...result };
       });

@@ -17,7 +17,7 @@ export async function describeFile(path: string): Promise<{ size: number; finger
 }
 
 /** What `open` reads from a file, with a failure put down to that file. */
-export function fromFile<T>(path: string, open: () => AsyncIterable<T>): AsyncGenerator<T> {
+export function fromFile<T>(path: string, open: () => AsyncIterable<T> | Promise<AsyncIterable<T>>): AsyncGenerator<T> {
   return explained(open, (cause) => unreadable(path, cause));
 }
 

@@ -21,6 +21,8 @@ interface Destination {
   /** `bytes` is how much has been read. Returns the totals so far. A batch never ends in the middle of a line. */
   commit(batch: ImportBatch, place: { bytes: number; finished: boolean }): Promise<ImportTotals>;
   notice(text: string): void;
+  /** Other input goes there too, so it is no fault if this holds no record. */
+  isPart?: boolean;
 }
 
 /** Cuts a stream of records into short batches, and sums up what became of them. */
@@ -51,14 +53,14 @@ export async function importLines(
     if (record.kind !== "source" && maskedData(record) !== record) exposed++;
     rows += rowsIn(record);
   }
-  if (records === 0 && skipped[0]) throw noRecords(name, skipped[0]);
+  if (records === 0 && skipped[0] && !to.isPart) throw noRecords(name, skipped[0]);
   const { added, known, edited, removed, rejected, secrets, reviews } = await to.commit(batch, {
     bytes,
     finished: true,
   });
   if (sum(Object.values(added)) > BATCH_ROWS) await to.db?.optimize();
 
-  if (records === 0) to.notice("The file holds no records.");
+  if (records === 0 && !to.isPart) to.notice("The file holds no records.");
   if (problems > skipped.length)
     to.notice(`${count(problems, "record")} were skipped; the first ${MOST_REPORTED} are listed.`);
   if (cleaned.size > 0)

@@ -1,3 +1,4 @@
+import type { Scratch } from "../../db/sqlite/scratch.ts";
 import type { Graph } from "../../graph/graph.ts";
 import type { View } from "../../graph/view.ts";
 import { searchService } from "../../knowledge/search.ts";
@@ -30,6 +31,8 @@ export interface ImportOptions extends Pick<OpContext, "notice" | "progress">, P
   dryRun?: boolean;
   /** For a profile's old store. Its names stay exact, and once imported to the end it is left alone, even if it has changed. */
   once?: boolean;
+  /** It is one part of a larger import, and so may hold no record. The parts of a dry run share their `notes`. */
+  part?: { notes?: Scratch };
   /** Stops after the batch in hand. The next import of the input goes on from there. */
   signal?: AbortSignal;
 }
@@ -43,9 +46,10 @@ export async function importRecords(
   source: RecordSource,
   options: ImportOptions,
 ): Promise<ImportSummary> {
-  const { notice, progress, signal, dryRun, once, runtime } = options;
+  const { notice, progress, signal, dryRun, once, runtime, part } = options;
   const { store, fingerprint, size, storeBatch = storeRecords } = source;
-  const notes = dryRun ? new (await import("../../db/sqlite/scratch.ts")).Scratch() : undefined;
+  const own = dryRun && !part ? new (await import("../../db/sqlite/scratch.ts")).Scratch() : undefined;
+  const notes = part?.notes ?? own;
   const isNew = notes && rehearsal(notes);
   let totals = noTotals();
   let change: string | undefined;
@@ -100,7 +104,9 @@ export async function importRecords(
   }
 
   const db = dryRun ? undefined : graph.scope.db;
-  const summary = await importLines(source.records, source.name, { db, notice, commit }).finally(() => notes?.close());
+  const summary = await importLines(source.records, source.name, { db, notice, commit, isPart: Boolean(part) }).finally(
+    () => own?.close(),
+  );
   if (resumedAfter)
     notice(`Lines up to ${placeOf(resumedAfter)} were stored by an earlier run, and are not counted here.`);
   return dryRun ? { dryRun, ...summary } : { change, ...summary };

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { count } from "../../base/text.ts";
+import { count, some } from "../../base/text.ts";
 import { changeField, changeLine } from "../../ops/define.ts";
 import type { Position } from "./import-record.ts";
 
@@ -20,6 +20,10 @@ export const summarySchema = z.object({
     .boolean()
     .optional()
     .describe("Entities are topics, observations their descriptions, and relations links"),
+  parts: z
+    .array(z.object({ format: z.string(), paths: z.array(z.string()) }))
+    .optional()
+    .describe("What a mixed folder held besides notes and documents"),
   added: amountsSchema,
   known: amountsSchema,
   edited: amountsSchema.optional().describe("Only the import of a vault or a curriculum edits and removes"),
@@ -47,6 +51,10 @@ export function skippedAt({ line, shownLine = line, file }: Position, reason: st
   return { line: shownLine, ...(file === undefined ? {} : { file }), reason };
 }
 
+/** A cause and its fix, as the reason for a skip. */
+export const withFix = (cause: string, fix?: string): string =>
+  [cause, fix].flatMap((sentence) => sentence?.replace(/\.$/, "") ?? []).join(". ");
+
 export function placeOf({ line, shownLine = line, file }: Position): string {
   return file === undefined ? String(shownLine) : `${shownLine} of ${file}`;
 }
@@ -67,6 +75,7 @@ export function describeImport({
   change,
   dryRun,
   curriculum,
+  parts = [],
   added,
   known,
   edited,
@@ -79,6 +88,7 @@ export function describeImport({
   const ifAny = (lead: string, amounts?: Amounts): string[] =>
     amounts && Object.values(amounts).some(Boolean) ? [`${lead} ${list(amounts)}.`] : [];
   return [
+    ...parts.map(({ format, paths }) => `Read as ${format}: ${some(paths)}.`),
     `${dryRun ? "Would add" : "Added"} ${list(added, known.passages > 0)}.`,
     ...(reviews?.added ? [`${dryRun ? "Would add" : "Added"} ${count(reviews.added, "review")}.`] : []),
     ...ifAny(dryRun ? "Would edit" : "Edited", edited),

@@ -27,6 +27,8 @@ export interface ImportRequest {
   dateOrder?: DateOrder;
   /** Take missing notes as deleted, however many they are. */
   allowDeletions?: boolean;
+  /** Files of a folder, by their paths in it, that another importer reads. */
+  leaveOut?(path: string): boolean;
   /** Where the env files of a Neo4j store are. */
   envDir?: string;
 }
@@ -44,6 +46,8 @@ export type RecordReader = (
 
 export interface Importer {
   recognises(input: ImportInput): boolean | Promise<boolean>;
+  /** Whether a file that was only found in a folder is surely of this format. Without this, none is taken to be. */
+  claims?(input: ImportInput): boolean | Promise<boolean>;
   run(input: ImportInput, request: ImportRequest, context: OpContext): Promise<ImportSummary>;
   /** A format that has this can also be sent as text, or imported in the background. See `streamImporter`. */
   read?: RecordReader;

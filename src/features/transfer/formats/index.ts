@@ -4,10 +4,11 @@ import { skillsImporter } from "./skills/index.ts";
 /** Cairn's formats, with those that profiles offer. The first that recognises an input, or a file's ending, gets it. */
 export function formatsWith(offered: readonly Partial<Formats>[]): Formats {
   const theirs = offered.flatMap(({ imports = [] }) => imports);
-  return {
+  const formats: Formats = {
     imports: [
       { name: "cairn", load: async () => (await import("./cairn/import.ts")).cairnImporter },
       ...theirs.filter(({ lastResort }) => !lastResort),
+      { name: "folder", load: async () => (await import("./folder/index.ts")).folderImporter(formats.imports) },
       { name: "skills", load: async () => skillsImporter },
       { name: "chats", load: async () => (await import("./chats/index.ts")).chatsImporter },
       { name: "curriculum", load: async () => (await import("./curriculum/index.ts")).curriculumImporter },
@@ -26,4 +27,5 @@ export function formatsWith(offered: readonly Partial<Formats>[]): Formats {
       { name: "anki", load: async () => (await import("./anki-export.ts")).ankiExporter },
     ],
   };
+  return formats;
 }

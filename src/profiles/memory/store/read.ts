@@ -1,10 +1,11 @@
-import type { Readable } from "node:stream";
+import { Readable } from "node:stream";
 import { foldCase, toStorable } from "../../../base/text.ts";
 import { tryParseTime } from "../../../base/time.ts";
 import { isText } from "../../../features/transfer/formats/detect-import.ts";
+import type { Importer, ImportInput } from "../../../features/transfer/formats/format.ts";
 import { readJsonValues } from "../../../features/transfer/formats/json-values.ts";
 import { streamImporter } from "../../../features/transfer/import-file.ts";
-import type { ImportRecord, ReadResult } from "../../../features/transfer/import-record.ts";
+import type { ImportRecord, ObservationRecord, ReadResult } from "../../../features/transfer/import-record.ts";
 import { isRecord } from "../../../ops/arguments.ts";
 
 type Fields = Record<string, unknown>;
@@ -19,28 +20,57 @@ export async function* readMemory(open: () => Readable): AsyncGenerator<ReadResu
     // A whole graph may be one line. Each of its items counts as a line, so that batches can end between them.
     const line = read.line === 1 ? ++onFirst : read.line + (onFirst > 1 ? onFirst : 0);
     const position = { line, shownLine: read.line, bytes: read.bytes };
-    for (const record of "problem" in read ? [read.problem] : recordsIn(read.value))
+    for (const record of "problem" in read ? [read.problem] : itemsIn(read.value).map(toRecord))
       yield typeof record === "string" ? { ...position, problem: record } : { ...position, record };
   }
 }
 
-export const memoryImporter = streamImporter(isText, readMemory);
+export const memoryImporter: Importer = { ...streamImporter(isText, readMemory), claims };
 
-/** The records in a JSON value, and for each thing that is none, the reason. Reasons never quote content. */
-function recordsIn(value: unknown): (ImportRecord | string)[] {
-  if (Array.isArray(value)) return value.map(toRecord);
-  // What read_graph returns.
-  if (isRecord(value) && value.type === undefined && Array.isArray(value.entities)) {
-    return [...value.entities, ...(Array.isArray(value.relations) ? value.relations : [])].map(toRecord);
+/** Any JSON object with a name can be read as an entity, so this asks for the fields that only the server writes. */
+async function claims({ head }: ImportInput): Promise<boolean> {
+  for await (const read of readJsonValues(Readable.from([head]))) {
+    if ("problem" in read) continue;
+    const [first] = itemsIn(read.value);
+    if (!isRecord(first)) return false;
+    const has = (...fields: string[]): boolean => fields.every((field) => field in first);
+    return has("from", "to", "relationType") || has("name", "entityType", "observations");
   }
-  return [toRecord(value)];
+  return false;
 }
 
+function itemsIn(value: unknown): unknown[] {
+  if (Array.isArray(value)) return value;
+  // What read_graph returns.
+  if (isRecord(value) && value.type === undefined && Array.isArray(value.entities))
+    return [...value.entities, ...(Array.isArray(value.relations) ? value.relations : [])];
+  return [value];
+}
+
+const text = (raw: unknown): string => (typeof raw === "string" ? raw : JSON.stringify(raw));
+const extra = (rest: Fields): string | null =>
+  Object.values(rest).some((field) => field !== undefined) ? JSON.stringify(rest) : null;
+
+/** Where forks of the server, whose observations are objects, put the words. */
+const WORDS = ["text", "content", "contents", "observation", "fact", "value", "note", "description"];
+
+function toObservations(item: unknown, times: Map<unknown, string>): ObservationRecord[] {
+  const plain = (raw: unknown): ObservationRecord => ({ text: text(raw), validFrom: times.get(text(raw)) });
+  if (!isRecord(item)) return [plain(item)];
+  const isWords = (raw: unknown): boolean => [raw].flat().every((one) => typeof one === "string" && one.trim());
+  const key = WORDS.find((name) => isWords(item[name]));
+  if (key === undefined) return [plain(item)];
+  const { [key]: words, ...others } = item;
+  const { rest, validFrom, validUntil } = takePeriod(others);
+  return [words]
+    .flat()
+    .map(plain)
+    .map((one) => ({ ...one, validFrom: validFrom ?? one.validFrom, validUntil, properties: extra(rest) }));
+}
+
+/** The record, or the reason that it is none. Reasons never quote content. */
 function toRecord(value: unknown): ImportRecord | string {
   if (!isRecord(value)) return "it is not a JSON object";
-  const text = (raw: unknown): string => (typeof raw === "string" ? raw : JSON.stringify(raw));
-  const extra = (rest: Fields): string | null =>
-    Object.values(rest).some((field) => field !== undefined) ? JSON.stringify(rest) : null;
   const isName = (raw: unknown): boolean => typeof raw === "string" || typeof raw === "number";
   const { type: given = "relationType" in value ? "relation" : "entity", ...fields } = value;
   const type = typeof given === "string" ? foldCase(given).trim() : given;
@@ -54,7 +84,7 @@ function toRecord(value: unknown): ImportRecord | string {
       kind: type,
       name: text(name),
       type: text(entityType ?? ""),
-      observations: list.map(text).map((content) => ({ text: content, validFrom: times.get(content) })),
+      observations: list.flatMap((item) => toObservations(item, times)),
       properties: extra(rest),
     };
   }

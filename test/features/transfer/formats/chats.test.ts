@@ -1,4 +1,3 @@
-import { dirname } from "node:path";
 import { Readable } from "node:stream";
 import { zipSync } from "fflate";
 import { describe, expect, test } from "vitest";
@@ -7,7 +6,7 @@ import { chatGpt, claude, START } from "../../../support/chats.ts";
 import { createSqliteFile, databases } from "../../../support/databases.ts";
 import { actAs } from "../../../support/owner.ts";
 import { cairn } from "../../../support/process.ts";
-import { scratchFile } from "../../../support/scratch.ts";
+import { scratchFile, scratchFolder } from "../../../support/scratch.ts";
 
 const KILN = [
   { id: "u1", role: "user", parts: ["How hot should the kiln be for stoneware? 🏺"] },
@@ -72,7 +71,7 @@ describe("the forms of an export", () => {
   const others = { "chat.html": Buffer.from("<html>"), "README.md": Buffer.from("# Notes"), "user.json": json({}) };
   const zip = (files: object) => scratchFile("export.zip", Buffer.from(zipSync(files)));
   function folder(files: object) {
-    const path = dirname(scratchFile("file-1.dat", ""));
+    const path = scratchFolder();
     for (const [name, content] of Object.entries(files)) scratchFile(name, content, path);
     return path;
   }
@@ -80,7 +79,7 @@ describe("the forms of an export", () => {
   test.each([
     ["an archive", () => zip({ ...others, "conversations.json": json([kiln, ferry]) })],
     ["an archive of a folder, split", () => zip({ export: split, "__MACOSX/._conversations.json": json(1) })],
-    ["a folder", () => folder({ ...others, ...split })],
+    ["a folder", () => folder(split)],
     ["a renamed file", () => scratchFile("old.txt", `\ufeff${json([kiln, ferry], 2)}`.replaceAll("\n", "\r\n"))],
     ["conversations outside a list", () => scratchFile("one.json", `${json(kiln, 2)}\n${json(ferry)}\n`)],
   ])("%s gives the same conversations", async (_, make) => {

@@ -111,9 +111,10 @@ test("what is ambiguous stops the import with its cause before the first batch i
     .join("")}`;
   for (const [content, message] of [
     [`${start}Ada,Joined,01/02/2024`, /"01\/02\/2024" on line 3002/],
-    [`${start}Ada,Joined,13/02/24`, /line 3002 has a two-digit year/],
+    [`${start}Ada,Joined,13/02/35`, /line 3002 has a two-digit year/],
     [`${start}Ada,"Joined,\nBo,Left,\n`, /line 3002 has a double quote/],
-    [Buffer.from(`${start}Zoë,Joined,`, "latin1"), /not UTF-8/],
+    [`${start}Ada,Joined,24-03-10`, /its first number or its last/],
+    [`${start}A,x,13/02/2024\nB,x,02/13/2024\nC,x,01/02/2024`, /line 3002 has the day first and line 3003 the month/],
     ["Ada,Joined\n", /no header/],
   ] as const)
     await expect(run(content)).rejects.toThrow(message);
@@ -123,6 +124,61 @@ test("what is ambiguous stops the import with its cause before the first batch i
   await run("about,text,validFrom\nAda,Spoke,01/02/2024", { dateOrder: "mdy" });
   const { facts } = (await call("open", { names: ["Ada"] })).entities[0];
   expect(facts.map(({ validFrom }) => validFrom).sort()).toEqual(["2024-01-02", "2024-02-01"]);
+});
+
+test.each([
+  [
+    ["10-Mar-24", "1 Jun 87", "Mar 5, 24"],
+    ["2024-03-10", "1987-06-01", "2024-03-05"],
+  ],
+  [
+    ["01/02/2024", "13/02/2024"],
+    ["2024-02-01", "2024-02-13"],
+  ],
+  [
+    ["1/2/24", "2/13/24"],
+    ["2024-01-02", "2024-02-13"],
+  ],
+  [
+    ["01.02.2024", "02/13/2024"],
+    ["2024-02-01", "2024-02-13"],
+  ],
+  [
+    ["01.02.2024", "02.13.2024"],
+    ["2024-01-02", "2024-02-13"],
+  ],
+  [
+    ["45361", "45361.75", "2024"],
+    ["2024-03-10", "2024-03-10T18:00:00Z", "2024"],
+  ],
+])("the dates %j are read as %j", async (written, meant) => {
+  const { call, run } = await importer();
+  await run(`about;text;since\n${written.map((date, row) => `Ada;Fact ${row};${date}`).join("\n")}`);
+  const { facts } = (await call("open", { names: ["Ada"] })).entities[0];
+  expect(facts.sort((a, b) => a.text.localeCompare(b.text)).map(({ validFrom }) => validFrom)).toEqual(meant);
+});
+
+test("a last row settles the order of dates, and shows the encoding, of all before it", async () => {
+  const { call, run } = await importer();
+  const rows = `about,text,since\nAda,Joined,01/02/2024\n${"Bo,Says nothing of any note at all,\n".repeat(4000)}`;
+  await run(Buffer.from(`${rows}Zoë,Paid 5 \x80 \x96 \x93cash\x94,02/13/2024`, "latin1"));
+  expect((await call("open", { names: ["Ada", "Zoë"] })).entities).toMatchObject([
+    { facts: [{ validFrom: "2024-01-02" }] },
+    { facts: [{ text: "Paid 5 € – “cash”" }] },
+  ]);
+});
+
+test.each([
+  ["UTF-16", (text: string) => Buffer.from(`\ufeff${text}`, "utf16le")],
+  ["big-endian UTF-16", (text: string) => Buffer.from(`\ufeff${text}`, "utf16le").swap16()],
+  ["Windows-1252", (text: string) => Buffer.from(text, "latin1")],
+])("facts and a curriculum are read from %s", async (_, encode) => {
+  const { call } = await importer();
+  await call("import", { file: scratchFile("facts.txt", encode(csv("\t"))) });
+  await expectTheFacts(call);
+  const file = scratchFile("course.txt", encode("topic\tprerequisites\r\nBrüche\t\r\nMaße\tBrüche\r\n"));
+  expect(await call("import", { file })).toMatchObject({ curriculum: true, added: { entities: 2, relations: 1 } });
+  expect((await call("open", { names: ["Brüche", "Maße"] })).entities).toHaveLength(2);
 });
 
 test("CSV sent as text over HTTP is checked at once, or imported by a job", async () => {

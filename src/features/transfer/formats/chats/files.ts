@@ -1,86 +1,91 @@
-import { createReadStream } from "node:fs";
-import { readdir } from "node:fs/promises";
-import { join } from "node:path";
-import { CairnError, invalid, messageOf, unreadable } from "../../../../base/errors.ts";
-import { describeFile, fromFile } from "../../import-file.ts";
-import { explained } from "../../streams.ts";
-import type { ImportInput } from "../format.ts";
+import { createReadStream, existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { join, posix } from "node:path";
+import type { ZipFile } from "yauzl";
+import { z } from "zod";
+import { unwrap } from "../../../../ops/arguments.ts";
+import { describeFile, fromFile, inputAt } from "../../import-file.ts";
+import { entriesOf } from "../markdown/folder.ts";
+import { type ChatFile, CONVERSATIONS, holdsChats, isManifest, isPartOfExport, isZip, unread } from "./layout.ts";
 
-/** One JSON file of conversations. */
-export interface ChatFile {
-  /** Within an archive or a folder. */
-  name?: string;
-  size: number;
-  /** Changes when the content does. */
-  stamp: string;
-  read(): AsyncIterable<Buffer>;
+/** A name with a slash in it would lead out of the manifest's folder. */
+const manifestSchema = z.object({
+  data_files: z.array(z.object({ filename: z.string().regex(/^[^/\\.][^/\\]*$/), category: z.string().optional() })),
+});
+
+export async function chatFilesIn(root: string): Promise<string[]> {
+  const paths: string[] = [];
+  for (const { path, problem } of entriesOf(root, "", () => true))
+    if (!problem && (CONVERSATIONS.test(path) || isPartOfExport(await inputAt(join(root, path))))) paths.push(path);
+  return paths;
 }
 
-/** A large export is split into conversations-000.json and so on. */
-export const CONVERSATIONS = /(?:^|\/)conversations(?:[-_]\d+)?\.json$/i;
-/** OpenAI's privacy portal wraps the usual export in another archive. */
-const INNER_ARCHIVE = /(?:^|\/)conversations[^/]*\.zip$/i;
-
-export const isZip = ({ head }: Pick<ImportInput, "head">): boolean =>
-  head.subarray(0, 4).equals(Buffer.from("PK\x03\x04"));
-
-const inOrder = (files: ChatFile[]): ChatFile[] =>
-  files.sort(({ name: a = "" }, { name: b = "" }) => a.localeCompare(b, "en", { numeric: true }));
-
-async function onDisk(path: string, name?: string): Promise<ChatFile> {
-  const { size, fingerprint } = await describeFile(path);
-  return { name, size, stamp: fingerprint, read: () => fromFile<Buffer>(path, () => createReadStream(path)) };
-}
-
-export async function namesInFolder(path: string): Promise<string[]> {
-  const names = await readdir(path).catch((cause: unknown) => Promise.reject(unreadable(path, cause)));
-  return names.filter((name) => CONVERSATIONS.test(name));
-}
-
-function noConversations(path: string, fix: string): CairnError {
-  return invalid(
-    `Nothing was imported: ${path} holds no conversations.json, as an export of ChatGPT or Claude does.`,
-    fix,
-  );
-}
-
-async function filesInFolder(path: string): Promise<ChatFile[]> {
-  const names = await namesInFolder(path);
-  if (names.length === 0) throw noConversations(path, "Name the export's archive, or the folder it was unpacked into.");
-  return inOrder(await Promise.all(names.map((name) => onDisk(join(path, name), name))));
-}
-
-/** Nothing is unpacked, and of an archive's images and other files only the names are read. */
-export async function withChatFiles<T>(input: ImportInput, use: (files: ChatFile[]) => Promise<T>): Promise<T> {
-  const { path } = input;
-  if (!isZip(input)) return use(input.isFolder ? await filesInFolder(path) : [await onDisk(path)]);
-
-  function damaged(cause: unknown): never {
-    throw new CairnError("damaged_archive", {
-      kind: "invalid",
-      message: `${path} is cut off or damaged: ${messageOf(cause)}`,
-      fix: "Download the export again. If another program can unpack it, import the unpacked folder.",
-      cause,
-    });
+/** Where the conversations that a manifest lists are, and which are not there. Its links are never followed or shown. */
+async function listedIn(root: string, path: string): Promise<{ paths: string[]; absent: ChatFile[] }> {
+  const listed = manifestSchema.safeParse(unwrap((await readFile(join(root, path), "utf8")).trim())).data?.data_files;
+  if (!listed)
+    return {
+      paths: [],
+      absent: [unread(path, "it is not a manifest as Claude writes it", "Import the archives themselves.")],
+    };
+  const [paths, absent]: [string[], ChatFile[]] = [[], []];
+  for (const { filename, category = "conversations" } of listed) {
+    const archive = posix.join(posix.dirname(path), filename);
+    // A browser may unpack what it downloads.
+    const found = [archive, archive.replace(/\.zip$/i, "/conversations.json")].find((one) =>
+      existsSync(join(root, one)),
+    );
+    if (category !== "conversations") {
+      if (found)
+        absent.push(
+          unread(archive, "it is a part of Claude's export that holds no conversations", "Cairn reads only those."),
+        );
+    } else if (found) paths.push(found);
+    else
+      absent.push(
+        unread(
+          archive,
+          "the manifest lists it, but it is not in the manifest's folder",
+          "Download it there from its export_url in the manifest, and import again.",
+        ),
+      );
   }
-  const { default: yauzl } = await import("yauzl");
-  const zip = await yauzl.openPromise(path, { autoClose: false }).catch(damaged);
+  return { paths, absent };
+}
+
+/** The conversations in these files of a folder, in the archives among them, and in those that a manifest lists. */
+export async function withChatFiles<T>(
+  root: string,
+  given: string[],
+  use: (files: ChatFile[]) => Promise<T>,
+): Promise<T> {
+  const files = new Map<string | undefined, ChatFile>();
+  const opened: ZipFile[] = [];
+  // What a manifest says of an archive spares opening it.
+  const paths = new Set(given.toSorted((a, b) => Number(/\.zip$/i.test(a)) - Number(/\.zip$/i.test(b))));
+  const add = (found: ChatFile[]): void => {
+    for (const file of found) files.set(file.name, file);
+  };
   try {
-    const files: ChatFile[] = [];
-    let inner: string | undefined;
-    try {
-      for await (const entry of zip.eachEntry()) {
-        if (INNER_ARCHIVE.test(entry.fileName)) inner ??= entry.fileName;
-        if (!CONVERSATIONS.test(entry.fileName)) continue;
-        const read = (): AsyncIterable<Buffer> => explained(() => zip.openReadStreamPromise(entry), damaged);
-        files.push({ name: entry.fileName, size: entry.uncompressedSize, stamp: String(entry.crc32), read });
+    for (const name of paths) {
+      if (files.has(name)) continue;
+      const path = join(root, name);
+      const input = await inputAt(path);
+      if (isZip(input) || /\.zip$/i.test(name))
+        add(await (await import("./archive.ts")).filesInArchive(path, name, opened));
+      else if (isManifest(input.head) && !holdsChats(input.head)) {
+        const listed = await listedIn(root, name);
+        add(listed.absent);
+        for (const archive of listed.paths) paths.add(archive);
+      } else {
+        const { size, fingerprint } = await describeFile(path);
+        add([{ name, size, stamp: fingerprint, read: () => fromFile<Buffer>(path, () => createReadStream(path)) }]);
       }
-    } catch (cause) {
-      damaged(cause);
     }
-    if (files.length > 0) return await use(inOrder(files));
-    throw noConversations(path, `Unpack it, and import ${inner ?? "the file or folder inside it"}.`);
+    return await use(
+      [...files.values()].sort(({ name: a = "" }, { name: b = "" }) => a.localeCompare(b, "en", { numeric: true })),
+    );
   } finally {
-    zip.close();
+    for (const zip of opened) zip.close();
   }
 }

@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { clip, count } from "../../../../base/text.ts";
 import type { ReadResult, SourceRecord } from "../../import-record.ts";
+import { withFix } from "../../import-summary.ts";
 import { readJsonValues } from "../json-values.ts";
 import { readChatGpt } from "./chatgpt.ts";
 import { readClaude } from "./claude.ts";
 import { type Conversation, type LeaveOut, type Message, OMISSIONS, type Omission } from "./conversation.ts";
-import type { ChatFile } from "./files.ts";
+import type { ChatFile } from "./layout.ts";
 
 /** A conversation beyond this is stored in instalments, so that no batch keeps other writers waiting long. */
 const MOST_MESSAGES = 2000;
@@ -18,7 +19,7 @@ const FAULTS = {
 
 /** One source record a conversation. An export is one long line, so a problem also gives the conversation's number. */
 export async function* readChats(
-  files: Pick<ChatFile, "name" | "read">[],
+  files: Pick<ChatFile, "name" | "read" | "problem" | "fix">[],
   notice: (text: string) => void,
 ): AsyncGenerator<ReadResult> {
   const omitted = new Map<Omission, number>();
@@ -33,6 +34,10 @@ export async function* readChats(
   }
 
   for (const file of files) {
+    if (file.problem) {
+      yield { line: ++line, shownLine: 1, file: file.name, bytes, problem: withFix(file.problem, file.fix) };
+      continue;
+    }
     let number = 0;
     for await (const item of readJsonValues(counted(file.read()), "document")) {
       number++;

@@ -5,7 +5,7 @@ import { Scratch } from "../../../../db/sqlite/scratch.ts";
 import { streamImporter } from "../../import-file.ts";
 import { faultIn, type ImportRecord, type ReadResult } from "../../import-record.ts";
 import type { Importer, ImportInput, RecordReader } from "../format.ts";
-import { findHeader, noticeUnread, readCsvRows, type TableKind } from "./rows.ts";
+import { findHeader, headerOfTable, headingOf, headText, noticeUnread, readCsvRows, type TableKind } from "./rows.ts";
 
 const HEADINGS = {
   about: ["about", "subject", "entity", "entityname", "name", "from", "head", "source"],
@@ -30,11 +30,24 @@ export const FACTS: TableKind<Column> = {
 };
 const NO_DATE = /^(?:-|n\/?a|null|none|unknown|present|now|current|ongoing)$/i;
 
-function recognises({ path, isFolder, head }: ImportInput): boolean {
+async function recognises(input: ImportInput): Promise<boolean> {
+  const { path, isFolder } = input;
   // A table in a note can look like a header.
   if (isFolder || /\.(?:md|markdown)$/i.test(path)) return false;
-  const text = new TextDecoder().decode(head);
+  const text = await headText(input);
   return /\.[ct]sv$/i.test(path) || (!/^\s*[[{]/.test(text) && findHeader(text, FACTS) !== undefined);
+}
+
+/** Any list of things may have a `name` and a `description`, so this asks for headings that speak of facts. */
+async function claims(input: ImportInput): Promise<boolean> {
+  const header = await headerOfTable(input, FACTS);
+  if (!header) return false;
+  const isLinks = header.columns.has("relation") && header.columns.has("to");
+  return (
+    isLinks ||
+    /^(?:about|entity)/.test(headingOf(header, "about")) ||
+    /^(?:observation|fact)/.test(headingOf(header, "text"))
+  );
 }
 
 /** Reads the file twice, so that what stops an import is found before anything is written. */
@@ -42,18 +55,23 @@ async function* read(
   open: () => Readable,
   { dateOrder, notice }: Parameters<RecordReader>[1],
 ): AsyncGenerator<ReadResult> {
-  const readDate = (await import("./dates.ts")).dateReader(dateOrder);
-  const dated = (cells: Cells, line: number): Cells | string => {
-    for (const column of ["validFrom", "validUntil"] as const) {
+  const dates = new (await import("./dates.ts")).DateReader(dateOrder);
+  const datesIn = (cells: Cells, line: number) =>
+    (["validFrom", "validUntil"] as const).flatMap((column) => {
       const text = cells[column];
-      if (text === undefined) continue;
-      cells[column] = readDate(text, line);
+      return text === undefined ? [] : { text, line, column };
+    });
+  const dated = (cells: Cells, line: number): Cells | string => {
+    for (const cell of datesIn(cells, line)) {
+      const { column, text } = cell;
+      cells[column] = dates.read(cell);
       if (!cells[column] && !NO_DATE.test(text)) return `${column} is not a date; write it like 2024-03-10`;
     }
     return cells;
   };
   for await (const row of readCsvRows(open(), FACTS, (header) => noticeUnread(header, notice)))
-    if ("cells" in row) dated(row.cells, row.line);
+    for (const cell of "cells" in row ? datesIn(row.cells, row.line) : []) dates.survey(cell);
+  dates.settle();
 
   const names = new Scratch();
   const marked = (record: ImportRecord): ImportRecord =>
@@ -103,4 +121,4 @@ function tagsIn(cell: string): string[] {
   return cell.split(";").flatMap((tag) => tag.trim() || []);
 }
 
-export const csvImporter: Importer = streamImporter(recognises, read);
+export const csvImporter: Importer = { ...streamImporter(recognises, read), claims };

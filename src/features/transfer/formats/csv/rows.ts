@@ -1,9 +1,11 @@
-import { pipeline, type Readable } from "node:stream";
+import { pipeline, Readable } from "node:stream";
 import { CsvError, parse } from "csv-parse";
 import { parse as parseWhole } from "csv-parse/sync";
 import { type CairnError, invalid } from "../../../../base/errors.ts";
 import { foldCase, quoted, some } from "../../../../base/text.ts";
+import { Unreadable } from "../../../../base/unreadable.ts";
 import { utf8Decoder } from "../../../../base/utf8.ts";
+import type { ImportInput } from "../format.ts";
 
 /** The columns that a kind of table may have. */
 export interface TableKind<Column extends string> {
@@ -50,6 +52,21 @@ export function findHeader<Column extends string>(
     if (best && kind.suffices(new Set(best.columns.keys()))) return best;
   }
   return undefined;
+}
+
+/** The header of a file that is named as a table, or that is what Excel saves as text: tabs, in a .txt. */
+export async function headerOfTable<Column extends string>(
+  input: ImportInput,
+  kind: TableKind<Column>,
+): Promise<CsvHeader<Column> | undefined> {
+  const { path } = input;
+  if (!/\.(?:[ct]sv|txt)$/i.test(path)) return undefined;
+  const header = findHeader(await headText(input), kind);
+  return /\.txt$/i.test(path) && (header?.delimiter !== "\t" || header.line > 1) ? undefined : header;
+}
+
+export function headingOf<Column extends string>({ cells, columns }: CsvHeader<Column>, column: Column): string {
+  return headingKey(cells[columns.get(column) ?? -1] ?? "");
 }
 
 export function noticeUnread({ cells, columns }: CsvHeader<string>, notice: (text: string) => void): void {
@@ -137,17 +154,44 @@ function rowOf<Column extends string>(
   return { cells };
 }
 
+/** A table's bytes as UTF-8, whatever it was saved in. */
+export async function* inUtf8(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  try {
+    yield* (await import("../../../../base/decode.ts")).asUtf8(chunks);
+  } catch (error) {
+    throw error instanceof Unreadable ? notText() : error;
+  }
+}
+
+/** The start of a file, for its headings. These are ASCII, so most files spare loading the decoder. */
+export async function headText({ head }: ImportInput): Promise<string> {
+  const chunks: Buffer[] = [];
+  try {
+    for await (const chunk of head.includes(0) ? inUtf8(Readable.from([head])) : [head]) chunks.push(chunk);
+  } catch {
+    // It may end in the middle of a letter.
+  }
+  return new TextDecoder().decode(Buffer.concat(chunks));
+}
+
 async function* decode(stream: Readable): AsyncGenerator<string> {
   const utf8 = utf8Decoder();
   const text = (chunk?: Buffer): string => {
     try {
       return utf8.decode(chunk, { stream: chunk !== undefined });
     } catch {
-      throw invalid("Nothing was imported: the CSV file is not UTF-8 text.", 'Save it as "CSV UTF-8".');
+      throw notText();
     }
   };
-  for await (const chunk of stream) yield text(chunk);
+  for await (const chunk of inUtf8(stream)) yield text(chunk);
   yield text();
+}
+
+function notText(): CairnError {
+  return invalid(
+    "Nothing was imported: the file is damaged, or is not UTF-8, UTF-16 or Windows-1252 text.",
+    'Save it as UTF-8, which Excel calls "CSV UTF-8".',
+  );
 }
 
 function strayQuote(line: number): CairnError {

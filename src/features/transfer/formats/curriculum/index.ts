@@ -1,17 +1,18 @@
-import type { Readable } from "node:stream";
+import { Readable } from "node:stream";
 import { streamImporter } from "../../import-file.ts";
 import type { ReadResult } from "../../import-record.ts";
 import { FACTS } from "../csv/import.ts";
-import { findHeader } from "../csv/rows.ts";
+import { findHeader, headerOfTable, headingOf, headText, inUtf8 } from "../csv/rows.ts";
 import type { Importer, ImportInput, RecordReader } from "../format.ts";
 import { TELLING } from "./entry.ts";
-import { CURRICULUM, headingOf } from "./read-csv.ts";
+import { CURRICULUM } from "./read-csv.ts";
 
 const JSON_START = /^\s*[[{]/;
 
-function recognises({ path, isFolder, head }: ImportInput): boolean {
+async function recognises(input: ImportInput): Promise<boolean> {
+  const { path, isFolder } = input;
   if (isFolder || /\.(?:md|markdown)$/i.test(path)) return false;
-  const text = new TextDecoder().decode(head);
+  const text = await headText(input);
   if (JSON_START.test(text)) {
     const telling =
       /"(?:topics|concepts)"\s*:\s*\[|"(?:topic|concept|prerequisites?|prereqs|requires|depends_?on)"\s*:/i;
@@ -26,9 +27,25 @@ function recognises({ path, isFolder, head }: ImportInput): boolean {
   return TELLING.topic.includes(headingOf(header, "topic")) && header.columns.size > (facts?.columns.size ?? 0);
 }
 
-/** Holds the whole file, as a cycle may pass through any of its lines. Whatever stops the import comes before any record. */
-async function* read(open: () => Readable, options: Parameters<RecordReader>[1]): AsyncGenerator<ReadResult> {
-  yield* (await import("./records.ts")).readCurriculum(Buffer.concat(await open().toArray()), options);
+/** Packages have dependencies and repositories have topics, so this asks for words of teaching. */
+async function claims(input: ImportInput): Promise<boolean> {
+  if (!(await recognises(input))) return false;
+  const header = await headerOfTable(input, CURRICULUM);
+  if (!header) {
+    const text = await headText(input);
+    return JSON_START.test(text) && /"(?:topic|concept)s?"\s*:/i.test(text) && /"prereq\w*"\s*:/i.test(text);
+  }
+  const [topic, needs] = [headingOf(header, "topic"), headingOf(header, "prerequisites")];
+  const isTaught = TELLING.prerequisites.includes(needs) || header.columns.has("difficulty");
+  return needs.startsWith("prereq") || (TELLING.topic.includes(topic) && isTaught);
 }
 
-export const curriculumImporter: Importer = { ...streamImporter(recognises, read), checksFirst: true };
+/** Holds the whole file, as a cycle may pass through any of its lines. Whatever stops the import comes before any record. */
+async function* read(open: () => Readable, options: Parameters<RecordReader>[1]): AsyncGenerator<ReadResult> {
+  yield* (await import("./records.ts")).readCurriculum(
+    Buffer.concat(await Readable.from(inUtf8(open())).toArray()),
+    options,
+  );
+}
+
+export const curriculumImporter: Importer = { ...streamImporter(recognises, read), claims, checksFirst: true };

@@ -1,5 +1,5 @@
 import type { Readable } from "node:stream";
-import { type CsvHeader, headingKey, noticeUnread, readCsvRows, type TableKind } from "../csv/rows.ts";
+import { headingOf, noticeUnread, readCsvRows, type TableKind } from "../csv/rows.ts";
 import {
   areLinks,
   type CurriculumColumn,
@@ -15,10 +15,6 @@ export const CURRICULUM: TableKind<CurriculumColumn> = {
   suffices: (has) => has.has("topic") && has.size > 1,
   needs: "Begin it with a row that names topic, and any of description, domain, difficulty, tags and prerequisites.",
 };
-
-export function headingOf({ cells, columns }: CsvHeader<CurriculumColumn>, column: CurriculumColumn): string {
-  return headingKey(cells[columns.get(column) ?? -1] ?? "");
-}
 
 export async function readCsv(stream: Readable, notice: (text: string) => void): Promise<ParsedCurriculum> {
   const draft: ParsedCurriculum = { entries: [], problems: [], linksOnly: false };

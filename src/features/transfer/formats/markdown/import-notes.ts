@@ -36,10 +36,12 @@ interface ParsedNote {
 /** Imports a file or folder that is no vault of Cairn's: Basic Memory's notes as entities, and all other text as sources. */
 export function importNotes(
   { path, isFolder }: ImportInput,
-  { dryRun }: ImportRequest,
+  { dryRun, leaveOut }: ImportRequest,
   context: OpContext,
 ): Promise<ImportSummary> {
-  const [root, entries] = isFolder ? [path, [...entriesOf(path)]] : [dirname(path), [{ path: basename(path) }]];
+  const [root, entries] = isFolder
+    ? [path, [...entriesOf(path)].filter((entry) => !leaveOut?.(entry.path))]
+    : [dirname(path), [{ path: basename(path) }]];
   const index = indexOf(root, entries);
   const source = { ...index, store: path, name: path, records: recordsOf(root, entries, index, context) };
   return importRecords(context.graph, source, { ...context, dryRun });

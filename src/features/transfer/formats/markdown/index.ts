@@ -37,7 +37,7 @@ function* textFiles(root: string): Generator<string> {
 }
 
 /** A copy may have lost its hidden folder, and is then known by its notes. */
-async function isVault(root: string): Promise<boolean> {
+export async function isVault(root: string): Promise<boolean> {
   if (existsSync(join(root, STATE))) return true;
   const { idIn } = await import("./note.ts");
   const sample = reading(root, () => [...textFiles(root)])

@@ -4,11 +4,18 @@ import type { OpContext } from "../../../../ops/define.ts";
 import { Keyring } from "../../../skills/index.ts";
 import { importRecords } from "../../import-records.ts";
 import type { ImportSummary } from "../../import-summary.ts";
+import type { FolderEntry } from "../markdown/folder.ts";
 import { readSkillFolders } from "./read-folder.ts";
 import { SkillStore } from "./store.ts";
 
-export async function importSkillFolders(root: string, dryRun: boolean, context: OpContext): Promise<ImportSummary> {
-  const folders = readSkillFolders(root);
+/** With `entries`, the rest of the folder is not looked at. */
+export async function importSkillFolders(
+  root: string,
+  dryRun: boolean,
+  context: OpContext,
+  entries?: FolderEntry[],
+): Promise<ImportSummary> {
+  const folders = readSkillFolders(root, entries);
   const { store } = new SkillStore({ ...context, dryRun, key: new Keyring(context.runtime) });
   // Links need to know what became of their ends, so an interrupted import reads all again, within the same change.
   const source = { ...folders, store: `skills ${root}`, fingerprint: randomUUID(), name: root, storeBatch: store };

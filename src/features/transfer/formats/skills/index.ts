@@ -1,26 +1,21 @@
 import { readdirSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname } from "node:path";
 import type { Importer } from "../format.ts";
+import { splitFrontMatter } from "../markdown/document.ts";
+import { attempt, isMarkdown, readText } from "../markdown/folder.ts";
 import { SKILL_FILE } from "./layout.ts";
 
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
+/** A SKILL.md among other notes is one of them, unless it is written as a skill. */
+export function isSkill(folder: string): boolean {
+  const names = readdirSync(folder);
+  if (!names.includes(SKILL_FILE)) return false;
+  if (names.filter(isMarkdown).length === 1) return true;
+  const text = attempt(() => readText(folder, SKILL_FILE));
+  return typeof text !== "string" || /^(?:name|description) *:/m.test(splitFrontMatter(text).yaml ?? "");
 }
 
-const isSkill = (folder: string): boolean => namesIn(folder).includes(SKILL_FILE);
-const holdsSkills = (folder: string): boolean =>
-  namesIn(folder).some((name) => !name.startsWith(".") && isSkill(join(folder, name)));
-
 export const skillsImporter: Importer = {
-  /** A vault is never one, even if a note of it is called SKILL. */
-  recognises({ path, isFolder }) {
-    if (!isFolder) return basename(path) === SKILL_FILE;
-    return !namesIn(path).includes(".cairn") && (isSkill(path) || [path, join(path, "skills")].some(holdsSkills));
-  },
+  recognises: ({ path, isFolder }) => !isFolder && basename(path) === SKILL_FILE,
 
   run: async ({ path, isFolder }, { dryRun }, context) =>
     (await import("./import.ts")).importSkillFolders(isFolder ? path : dirname(path), dryRun, context),

@@ -105,8 +105,11 @@ function* oneSkill(root: string, prefix: string, entries: FolderEntry[]): Genera
 }
 
 /** Every file under a folder, and the reading of the skills among them. Links come last, as they may join two skills. */
-export function readSkillFolders(root: string): { size: number; records: AsyncGenerator<ReadResult> } {
-  const entries = [...entriesOf(root, "", () => true)].filter(({ path }) => !/(^|\/)__pycache__\//.test(path));
+export function readSkillFolders(
+  root: string,
+  found: Iterable<FolderEntry> = entriesOf(root, "", () => true),
+): { size: number; records: AsyncGenerator<ReadResult> } {
+  const entries = [...found].filter(({ path }) => !/(^|\/)__pycache__\//.test(path));
   const prefixes = entries
     .filter(({ path, problem }) => !problem && posix.basename(path) === SKILL_FILE)
     .map(({ path }) => path.slice(0, -SKILL_FILE.length))
