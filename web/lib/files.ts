@@ -13,7 +13,7 @@ export async function textOf(file: File, command: string): Promise<string> {
     throw new Failure(
       "not_text",
       `${file.name} is not a text file.`,
-      "Save a document as plain text or a sheet as CSV. For a zip archive, use cairn import.",
+      "Save a sheet as CSV. For a PDF, a Word file or a zip archive, use cairn import.",
     );
   }
   try {

@@ -1,5 +1,6 @@
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
+import { Readable } from "node:stream";
 import { unreadable } from "../../base/errors.ts";
 import type { Graph } from "../../graph/graph.ts";
 import type { Importer, ImportInput, ImportRequest, RecordReader } from "./formats/format.ts";
@@ -25,10 +26,17 @@ export async function inputAt(path: string): Promise<ImportInput> {
   try {
     const found = await stat(path);
     const chunks: Buffer[] = found.isFile() ? await createReadStream(path, { end: HEAD_BYTES - 1 }).toArray() : [];
-    return { path, isFolder: found.isDirectory(), head: Buffer.concat(chunks) };
+    return { path, isFolder: found.isDirectory(), head: await headOf(chunks) };
   } catch (cause) {
     throw unreadable(path, cause);
   }
+}
+
+async function headOf(chunks: Buffer[]): Promise<Buffer> {
+  const { asUtf8 } = await import("../../base/decode.ts");
+  // Only the first part is taken, since the end of a head may be the middle of a letter.
+  for await (const head of asUtf8(Readable.from([Buffer.concat(chunks)]))) return head;
+  return Buffer.alloc(0);
 }
 
 interface FileOptions extends ImportOptions, Partial<ImportRequest> {

@@ -10,12 +10,15 @@ import { transferTables } from "./tables.ts";
 
 export type { Adoption } from "./adopt.ts";
 export { backUpOlder, backupOp } from "./backup.ts";
+export { kindOf as documentKindOf } from "./documents/kinds.ts";
 export { isDraft } from "./formats/cairn/draft-name.ts";
 export { fileKindOf } from "./formats/detect-export.ts";
 export type { Formats } from "./formats/format.ts";
 export { formatsWith } from "./formats/index.ts";
 export { readJsonValues } from "./formats/json-values.ts";
 export { importRecords } from "./import-records.ts";
+
+export const loadDocumentReader = (): Promise<typeof import("./documents/read.ts")> => import("./documents/read.ts");
 
 export const transfer = ({ imports, exports }: Formats): Feature => ({
   commands: [importOp(imports), exportOp(exports), copyOp, backupOp, restoreOp],

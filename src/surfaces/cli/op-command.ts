@@ -3,7 +3,8 @@ import { Argument, type Command, Option } from "commander";
 import { invalid, jsonFault, unreadable } from "../../base/errors.ts";
 import { LIMITS, type Limit, overLimit } from "../../base/limits.ts";
 import { absolutePath } from "../../base/paths.ts";
-import { utf8 } from "../../base/utf8.ts";
+import { Unreadable } from "../../base/unreadable.ts";
+import { documentKindOf, loadDocumentReader } from "../../features/transfer/index.ts";
 import { isRecord } from "../../ops/arguments.ts";
 import type { Op } from "../../ops/define.ts";
 import type { CallResult } from "../../ops/invoke.ts";
@@ -12,6 +13,8 @@ import { kebab } from "../../settings/settings.ts";
 import { askUnseen } from "./unseen.ts";
 
 export const AS_OWNER = "Say that this is the owner's wish, where there is no terminal";
+
+const FILES_READ = "Check the path, and that it is a text file, or a document whose name ends in .pdf, .docx or .html.";
 
 /** Calls an operation as the person at the command line. */
 export type Ask = (op: Op, input: object) => Promise<CallResult>;
@@ -67,7 +70,7 @@ export function describeCommand(command: Command, op: Op): void {
     const option = new Option(`--${kebab(name)}${placeholder(schema)}`, help(schema));
     command.addOption(option.hideHelp(positionals(op).includes(name)));
   }
-  if (op.cli?.file) command.option("--file <path>", `Read ${op.cli.file} from a UTF-8 file, or - for stdin`);
+  if (op.cli?.file) command.option("--file <path>", `Read ${op.cli.file} from a file, or - for stdin`);
   command.option("--as-owner", AS_OWNER);
   if (!op.cli?.unseen) command.option("--input <path>", "Read the whole input as JSON from a file, or - for stdin");
   const examples = (op.cli?.examples ?? []).map((example) =>
@@ -87,12 +90,24 @@ export async function inputOf(command: Command, op: Op): Promise<Record<string, 
     const split = Array.isArray(value) && WITH_COMMAS.has(name) ? value.join().split(/\s*,\s*/) : value;
     if (value !== undefined) (inItem ? item : input)[name] = split;
   }
-  if (op.cli?.file && flags.file !== undefined) input[op.cli.file] = await readText(flags.file, "file");
+  if (op.cli?.file && flags.file !== undefined) {
+    const { text, title } = await readFile(flags.file);
+    input[op.cli.file] = text;
+    if (title && fieldsOf(op).some(({ name }) => name === "title")) input.title ??= title;
+  }
   if (op.cli?.unseen && positionals(op).every((name) => name in input)) input[op.cli.unseen] = await readUnseen();
   // With nothing given at all, the empty item gets an error that names its fields.
   const isBare = flags.input === undefined && Object.keys(input).length === 0;
   if (op.cli?.item && (isBare || Object.keys(item).length > 0)) input[op.cli.item] = [item];
   return input;
+}
+
+async function readFile(path: string): Promise<{ text: string; title?: string }> {
+  if (!documentKindOf(path)) return { text: await readText(path, "file") };
+  const read = await (await loadDocumentReader()).readDocument(absolutePath(path));
+  if (read instanceof Unreadable) throw unreadable(path, read, FILES_READ);
+  if (read.missing) process.stderr.write(`In ${path}, ${read.missing}.\n`);
+  return read;
 }
 
 async function readUnseen(): Promise<string> {
@@ -120,8 +135,8 @@ async function readText(path: string, limit: Limit = "request"): Promise<string>
       if (size > LIMITS[limit].most) throw overLimit(limit, path);
       chunks.push(chunk);
     }
-    return utf8.decode(Buffer.concat(chunks));
+    return (await import("../../base/decode.ts")).decodeText(Buffer.concat(chunks));
   } catch (cause) {
-    throw unreadable(path, cause, "Check the path, and that the file is saved as UTF-8 text.");
+    throw unreadable(path, cause, FILES_READ);
   }
 }

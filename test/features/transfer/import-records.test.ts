@@ -133,7 +133,6 @@ test("a file that is not text is refused as what it is", async () => {
   const content = memoryJsonl(entities);
   for (const [bytes, message] of [
     [gzipSync(content), /gzip/],
-    [Buffer.from(`\ufeff${content}`, "utf16le"), /UTF-16/],
     [Buffer.from([0x89, 0x50, 0x4e, 0x47, 0, 0]), /binary/],
   ] as const)
     await expect(call("import", { file: scratchFile("memory", bytes) })).rejects.toThrow(message);

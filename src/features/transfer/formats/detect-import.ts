@@ -5,8 +5,6 @@ const SIGNATURES: [start: string, kind: string, fix: string][] = [
   ["1f8b", "compressed with gzip", "Unpack it with gunzip, and import the result."],
   ["504b0304", "a zip archive or a workbook", "Unpack an archive and import what it holds, or save a sheet as CSV."],
   ["3c3f786d6c", "XML", "GraphML is only exported. To move a project, export it as cairn or csv."],
-  ["fffe", "UTF-16 text", "Save it as UTF-8."],
-  ["feff", "UTF-16 text", "Save it as UTF-8."],
 ];
 const LIST_FORMATS = "`cairn import --help` lists the formats. To store other text, use `cairn ingest`.";
 

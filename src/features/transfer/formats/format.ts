@@ -11,7 +11,7 @@ export interface ImportInput {
   /** Empty for content that was sent as text. */
   path: string;
   isFolder: boolean;
-  /** The file's first 64 KB. Empty for a folder. */
+  /** The file's first 64 KB, with UTF-16 and Windows-1252 turned into UTF-8. Empty for a folder. */
   head: Buffer;
 }
 

@@ -15,8 +15,9 @@ type Fields = Record<string, unknown>;
  * cannot be read, are kept as JSON in `properties`.
  */
 export async function* readMemory(open: () => Readable): AsyncGenerator<ReadResult> {
+  const { asUtf8 } = await import("../../../base/decode.ts");
   let onFirst = 0;
-  for await (const read of readJsonValues(open())) {
+  for await (const read of readJsonValues(asUtf8(open()))) {
     // A whole graph may be one line. Each of its items counts as a line, so that batches can end between them.
     const line = read.line === 1 ? ++onFirst : read.line + (onFirst > 1 ? onFirst : 0);
     const position = { line, shownLine: read.line, bytes: read.bytes };

@@ -27,6 +27,7 @@ export function markdownByLayout(pages: Piece[][]): string {
   const body = commonest(lines.map(({ size, text }) => [size, text.length]));
   const steps = lines.slice(1).map((line, at) => Math.round(line.y - (lines[at] as Line).y));
   const usualStep = commonest(steps.flatMap((step, at) => (step > 0 ? [[step, lines[at]?.text.length ?? 0]] : [])));
+  const usualWidth = commonest(lines.map(({ width, text }) => [Math.round(width / 20) * 20, text.length]));
   const headings = [...new Set(lines.map(({ size }) => size))]
     .filter((size) => size > body * 1.12)
     .sort((a, b) => b - a);
@@ -40,7 +41,8 @@ export function markdownByLayout(pages: Piece[][]): string {
     // A new page or column.
     if (step < 0) return !/[.!?:]["”’)]?$/.test(last.text);
     const isIndented = block.length > 1 && line.x > last.x + line.size * 0.8;
-    const endedEarly = endOf(last) < endOf(line) - line.width / 3 && line.size <= body;
+    const endedEarly =
+      line.size <= body && last.width < Math.max(line.width, /^\p{Ll}/u.test(line.text) ? 0 : usualWidth) * 0.6;
     return (
       step <= Math.min(Math.max((usualStep * line.size) / body, line.size * 1.2) * 1.2, line.size * 2.5) &&
       !isIndented &&
@@ -50,7 +52,7 @@ export function markdownByLayout(pages: Piece[][]): string {
 
   function markdownOf(block: Line[]): string {
     const first = block[0] as Line;
-    if (first.cells.length > 1 && block.length > 1) return tableOf(rowsOf(block));
+    if (first.cells.length > 1 && block.length > 1) return tableOf(rowsOf(block.map(({ cells }) => cells)));
     const text = block
       .map((line) => line.text)
       .join("\n")
@@ -113,9 +115,9 @@ function withoutMargins(pages: Line[][]): Line[] {
 }
 
 /** Puts each cell under the nearest column of the fullest row, so that an empty cell shifts nothing. */
-function rowsOf(block: Line[]): string[][] {
-  const columns = block.reduce((fullest, line) => (line.cells.length > fullest.cells.length ? line : fullest)).cells;
-  return block.map(({ cells }) => {
+export function rowsOf(rows: Piece[][]): string[][] {
+  const columns = rows.reduce((fullest, cells) => (cells.length > fullest.length ? cells : fullest), []);
+  return rows.map((cells) => {
     if (cells.length === columns.length) return cells.map(({ text }) => text);
     const row = columns.map(() => "");
     for (const cell of cells) {

@@ -1,4 +1,4 @@
-import { isSameLine, type Piece } from "./pdf-layout.ts";
+import { isSameLine, type Piece, rowsOf } from "./pdf-layout.ts";
 
 /** A part of a page's structure, or with an `id`, some of its text. */
 export interface Tag {
@@ -18,9 +18,11 @@ const ELEMENTS: Record<string, string> = {
   Div: "div",
   Note: "p",
 };
-const AS_IN_HTML = /^(?:P|H[1-6]|LI|Table|TR|TH|TD)$/;
+const AS_IN_HTML = /^(?:P|H[1-6]|LI)$/;
 
 const lengthOf = (pieces: Piece[]): number => pieces.reduce((sum, { text }) => sum + text.length, 0);
+
+const rowsIn = (tags: Tag[]): Tag[] => tags.flatMap((tag) => (tag.role === "TR" ? [tag] : rowsIn(tag.children ?? [])));
 
 /** The structure that Word, LibreOffice and browsers write into a PDF. Nothing if it does not cover the text. */
 export function htmlByTags(pages: { pieces: Piece[]; tags: Tag | null }[]): string | undefined {
@@ -37,7 +39,24 @@ export function htmlByTags(pages: { pieces: Piece[]; tags: Tag | null }[]): stri
       tagged += piece.text.length;
       return (joins ? "" : " ") + piece.text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
     };
+    const piecesOf = ({ id, children = [] }: Tag): Piece[] =>
+      id ? (marked.get(id) ?? []) : children.flatMap(piecesOf);
+    const cellOf = (tag: Tag): Piece[] => {
+      const inside = piecesOf(tag).filter(({ text }) => text.trim());
+      const x = inside.reduce((least, piece) => Math.min(least, piece.x), Infinity);
+      const width = inside.reduce((most, piece) => Math.max(most, piece.x + piece.width - x), 0);
+      return inside[0] ? [{ ...inside[0], x, width, text: (tag.children ?? []).map(htmlOf).join("") }] : [];
+    };
     const htmlOf = ({ role = "", id, children = [] }: Tag): string => {
+      // An empty cell has no tag, so cells are put in their columns by where they are.
+      if (role === "Table") {
+        const rows = rowsOf(rowsIn(children).map((row) => (row.children ?? []).flatMap(cellOf)));
+        const captions = children
+          .filter((child) => child.role === "Caption")
+          .map(htmlOf)
+          .join("");
+        return `${captions}<Table>${rows.map((row) => `<tr><td>${row.join("<td>")}`).join("")}</Table>`;
+      }
       if (id) return (marked.get(id) ?? []).map(textOf).join("");
       const inner = children.map(htmlOf).join("");
       if (role === "Lbl") return /[\p{L}\p{N}]/u.test(inner) ? `${inner} ` : "";

@@ -1,3 +1,4 @@
+// From 1.8 on, unpdf is made for Node 22.
 import { getDocumentProxy } from "unpdf";
 import { Unreadable } from "../../../../base/unreadable.ts";
 import type { DocumentText } from "../kinds.ts";
@@ -12,7 +13,13 @@ const NO_TITLE = /^(?:untitled|about:blank|Microsoft Word - .*|\S+\.(?:docx?|pdf
 const MOST_NAMED = 10;
 
 export async function readPdf(bytes: Uint8Array): Promise<DocumentText> {
-  const options = { verbosity: 0, stopAtErrors: true, useSystemFonts: false, useWorkerFetch: false };
+  const options = {
+    verbosity: 0,
+    isEvalSupported: false,
+    stopAtErrors: true,
+    useSystemFonts: false,
+    useWorkerFetch: false,
+  };
   const pdf = await getDocumentProxy(bytes, options).catch((error: Error) => {
     throw error.name === "PasswordException"
       ? new Unreadable("it is encrypted; save a copy without the password")
