@@ -47,14 +47,13 @@ export async function importFolder(
   }
   const change = await graph.finish();
   const skipped = total.skipped.sort((a, b) => (a.file ?? "").localeCompare(b.file ?? "") || a.line - b.line);
+  // A skip within an archive counts against the archive.
+  const faulty = new Set(skipped.map(({ file = "" }) => file.replace(/(\.zip)\/.*/i, "$1")));
   const amounts = [total.added, total.known, total.edited, total.removed].flatMap((some) => Object.values(some ?? {}));
-  if (!change && !total.clashes?.length && !amounts.some(Boolean)) throw nothingIn(root, skipped);
+  if (!change && !amounts.some(Boolean) && parts.files.every((file) => faulty.has(file))) throw nothingIn(root, skipped);
 
-  const wholly = new Set(
-    skipped.flatMap(({ file, reason }) => (reason.startsWith("conversation ") ? [] : (file ?? []))),
-  );
   const read = [...parts.paths].flatMap(([format, all]) => {
-    const paths = all.filter((path) => !(format === "chats" ? wholly : failed).has(path)).map((path) => path || "./");
+    const paths = all.filter((path) => !(failed.has(path) || (/\.zip$/i.test(path) && faulty.has(path)))).map((path) => path || "./");
     return paths.length > 0 ? { format, paths } : [];
   });
   return { ...total, ...(request.dryRun ? { dryRun: true } : { change }), ...(read.length > 0 && { parts: read }) };

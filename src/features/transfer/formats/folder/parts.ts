@@ -15,20 +15,22 @@ const DATA_FILE = /\.(?:jsonl?|ndjson|[ct]sv|txt|zip|db|sqlite3?)$/i;
 
 /** What a folder holds besides notes and documents. Paths are from the folder, and a folder's ends in a slash. */
 export interface FolderParts {
+  /** All its files, notes included. */
+  files: string[];
   /** Files by the name of their format, and the folders of `skills` and of each `vault`. */
   paths: Map<string, string[]>;
   /** Everything in the skills' folders. */
   skillFiles: FolderEntry[];
   /** Files that are not read, for a better reason than the notes' importer has. */
   unread: Skipped[];
-  /** Every file above, and every file in those folders. */
+  /** The files that the notes' importer is to leave out. */
   taken: Set<string>;
 }
 
 export async function partsOf(root: string, formats: readonly ImportFormat[]): Promise<FolderParts> {
-  const parts: FolderParts = { paths: new Map(), skillFiles: [], unread: [], taken: new Set() };
   const entries = [...entriesOf(root, "", () => true)];
   const files = new Set(entries.flatMap(({ path, problem }) => (problem ? [] : path)));
+  const parts: FolderParts = { files: [...files], paths: new Map(), skillFiles: [], unread: [], taken: new Set() };
   const kinds = new Map<string, string | undefined>();
   /** A skill or a vault has all that is under it. */
   function kindOf(folder: string): string | undefined {
