@@ -50,10 +50,13 @@ export async function importFolder(
   // A skip within an archive counts against the archive.
   const faulty = new Set(skipped.map(({ file = "" }) => file.replace(/(\.zip)\/.*/i, "$1")));
   const amounts = [total.added, total.known, total.edited, total.removed].flatMap((some) => Object.values(some ?? {}));
-  if (!change && !amounts.some(Boolean) && parts.files.every((file) => faulty.has(file))) throw nothingIn(root, skipped);
+  if (!change && !amounts.some(Boolean) && parts.files.every((file) => faulty.has(file)))
+    throw nothingIn(root, skipped);
 
   const read = [...parts.paths].flatMap(([format, all]) => {
-    const paths = all.filter((path) => !(failed.has(path) || (/\.zip$/i.test(path) && faulty.has(path)))).map((path) => path || "./");
+    const paths = all
+      .filter((path) => !(failed.has(path) || (/\.zip$/i.test(path) && faulty.has(path))))
+      .map((path) => path || "./");
     return paths.length > 0 ? { format, paths } : [];
   });
   return { ...total, ...(request.dryRun ? { dryRun: true } : { change }), ...(read.length > 0 && { parts: read }) };

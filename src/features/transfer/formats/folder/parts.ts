@@ -12,6 +12,8 @@ import { SKILL_FILE } from "../skills/layout.ts";
 
 /** Only these are opened to see what they are. */
 const DATA_FILE = /\.(?:jsonl?|ndjson|[ct]sv|txt|zip|db|sqlite3?)$/i;
+/** A .txt is a note unless it begins as JSON or as a row with tabs. */
+const DATA_START = /^\W*\{|^[^\n]*\t/;
 
 /** What a folder holds besides notes and documents. Paths are from the folder, and a folder's ends in a slash. */
 export interface FolderParts {
@@ -73,6 +75,7 @@ async function formatOf(
 ): Promise<{ name: string; sure: boolean } | undefined> {
   try {
     const input = await inputAt(path);
+    if (/\.txt$/i.test(path) && !DATA_START.test(input.head.toString("latin1"))) return undefined;
     for (const { name, load } of formats) {
       const importer = await load();
       if (await importer.claims?.(input)) return { name, sure: true };
