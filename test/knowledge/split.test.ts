@@ -65,7 +65,7 @@ describe("cutting a document", () => {
   test("leaves the other passages alone when a paragraph is edited or added", async () => {
     const blocks = Array.from({ length: 30 }, (_, n) => (n % 7 === 0 ? `## Part ${n}` : para(n)));
     const before = await texts(blocks.join("\n\n"));
-    for (const at of [2, 3, 10, 29]) {
+    for (const at of [2, 3, 10, 27]) {
       const edited = await texts(blocks.with(at, `${para(at)} ${para(99).repeat(60)}`).join("\n\n"));
       expect(before.filter((text) => !edited.includes(text))).toEqual([para(at)]);
       expect(await texts(blocks.toSpliced(at, 0, para(99)).join("\n\n"))).toEqual(expect.arrayContaining(before));

@@ -6,6 +6,7 @@ import { route, setParams } from "../lib/route.ts";
 import { EntityLink } from "../ui/bits.tsx";
 import { Segments } from "../ui/button.tsx";
 import { SourceLink, Statement } from "../ui/fact.tsx";
+import { LayoutNote } from "../ui/layout-note.tsx";
 import { LabelFilters, labelFilters, SearchBox } from "../ui/search-box.tsx";
 import { Empty, Loaded, More, Notices, PageHead } from "../ui/states.tsx";
 
@@ -43,6 +44,7 @@ function Found({ hit }: { hit: Hit }): VNode {
           {hit.project && <span>in {hit.project}</span>}
           {hit.speaker && <span>{hit.speaker}</span>}
           {hit.source && <SourceLink name={hit.source} project={hit.project} />}
+          <LayoutNote of={hit} />
           {hit.date && <span>{worldDate(hit.date)}</span>}
         </div>
       </div>

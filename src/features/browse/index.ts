@@ -13,6 +13,7 @@ import { labels } from "./tables.ts";
 export { entitiesByName, newestEntities } from "./entities.ts";
 export { elsewhereLine, type InboxItem, inbox } from "./inbox.ts";
 export { labelCounts, mayBeShortened } from "./labels.ts";
+export { describeSource, sourceHeading, sourceLine, sourcesFrom } from "./sources.ts";
 
 export const browse: Feature = {
   commands: [inbox, entity, entities, neighbours, change, sources, source, pulse],

@@ -1,22 +1,24 @@
 import { sql } from "kysely";
 import { z } from "zod";
-import { CairnError } from "../../base/errors.ts";
 import { byId, distinct, groupBy, idsOf } from "../../base/lists.ts";
-import { indent, quoted } from "../../base/text.ts";
+import { indent } from "../../base/text.ts";
 import type { Passage, Span } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import { factLine, factSchema, showFacts } from "../../knowledge/facts/present.ts";
+import { layoutNote, layoutSchema, layoutsOf } from "../../knowledge/sources/headings.ts";
 import { blanked } from "../../knowledge/sources/masks.ts";
+import { passagesIn, passagesNear, positionOf, unknownSource } from "../../knowledge/sources/read.ts";
 import { defineOp } from "../../ops/define.ts";
 import { cursorField, Page } from "../../ops/paging.ts";
 import { confidenceIn, excerpt, passageHeading, tracedFact, traceFacts } from "./facts.ts";
 import { cut, DEFAULT_LIMIT, pageInput, WINDOW } from "./pages.ts";
-import { describeSource, passagesIn, sourceHeading, sourceLine } from "./sources.ts";
+import { describeSource, sourceHeading, sourceLine } from "./sources.ts";
 
 const span = z.object({ start: z.int(), end: z.int() });
 
 const shownPassage = excerpt.pick({ id: true, ref: true, speaker: true, date: true }).extend({
   text: z.string(),
+  ...layoutSchema.shape,
   facts: z
     .array(tracedFact.pick({ confidence: true }).extend(factSchema.shape).extend(span.shape))
     .describe("Each with the span of text that it quotes"),
@@ -57,22 +59,25 @@ export const source = defineOp({
         const facts = await traceFacts(view, items);
         return { ...heading, passages: [], facts, cursor: next && page.more("facts", [next.id]) };
       }
-      const pageFrom = async (id: number): Promise<{ items: Passage[]; next?: Passage }> =>
-        cut(await passagesIn(view, name).where(ID, ">=", id).orderBy(ID).limit(size.asked).execute(), size);
-      const first = await pageFrom(from);
-      const wanted = (cursor === undefined && view.parseId("passage", at ?? "")) || 0;
-      const earlier = (first.next && first.next.id <= wanted) || undefined;
-      const { items, next } = earlier ? await pageFrom(wanted) : first;
+      const pageFrom = async (position: number[]): Promise<{ items: Passage[]; next?: Passage }> =>
+        cut(await passagesNear(view, name, "from", position, size.asked), size);
+      const first = await pageFrom(page.from);
+      const id = (cursor === undefined && view.parseId("passage", at ?? "")) || 0;
+      const wanted = await passagesIn(view, name).where("id", "=", id).executeTakeFirst();
+      const earlier = (wanted && !idsOf(first.items).includes(id)) || undefined;
+      const { items, next } = wanted && earlier ? await pageFrom(positionOf(wanted)) : first;
       const passages = await showPassages(view, items, context.caller.role === "owner");
-      return { ...heading, earlier, passages, facts: [], cursor: next && page.more("passages", [next.id]) };
+      return { ...heading, earlier, passages, facts: [], cursor: next && page.more("passages", positionOf(next)) };
     });
   },
 
   text: (result) =>
     [
       sourceLine(result),
-      ...result.passages.flatMap(({ id, speaker, text, facts }) => [
-        indent(`[${id}] ${speaker ? `${speaker}: ` : ""}${text}`),
+      ...result.passages.flatMap(({ id, speaker, text, facts, ...layout }) => [
+        indent(
+          `[${id}] ${speaker ? `${speaker}: ` : ""}${text}${layoutNote(layout) ? ` (${layoutNote(layout)})` : ""}`,
+        ),
         ...facts.map((fact) => `  ${factLine(fact)}`),
       ]),
       ...result.facts.map(factLine),
@@ -93,10 +98,12 @@ async function showPassages(
   const drawn = groupBy(evidence, (row) => row.passage_id);
   const masks = groupBy(await view.find("masks", "passage_id", ids), (mask) => mask.passage_id);
   const spanOf = ({ span_start, span_end }: Span): z.output<typeof span> => ({ start: span_start, end: span_end });
+  const layoutOf = await layoutsOf(view, passages);
   return passages.map((passage) => {
     const hidden = masks.get(passage.id) ?? [];
     return {
       ...passageHeading(view, passage),
+      ...layoutOf(passage),
       text: unmasked ? passage.text : blanked(passage.text, hidden),
       facts: (drawn.get(passage.id) ?? []).flatMap((row) => {
         const fact = shown.get(view.publicId("fact", row.fact_id));
@@ -105,13 +112,5 @@ async function showPassages(
       }),
       masked: hidden.map(spanOf),
     };
-  });
-}
-
-function unknownSource(name: string): CairnError {
-  return new CairnError("unknown_source", {
-    kind: "not_found",
-    message: `There is no source named ${quoted(name)}.`,
-    fix: "For the names, call sources.",
   });
 }

@@ -3,8 +3,9 @@ import { indent } from "../../base/text.ts";
 import { moment } from "../../base/time.ts";
 import { changesById } from "../../graph/journal.ts";
 import { cells } from "../../graph/table.ts";
-import type { Rows, View } from "../../graph/view.ts";
+import type { View } from "../../graph/view.ts";
 import { writerOf } from "../../knowledge/changes/writers.ts";
+import { passagesIn } from "../../knowledge/sources/read.ts";
 import { defineOp } from "../../ops/define.ts";
 import { cursorField, Page } from "../../ops/paging.ts";
 import { amount, amountText, countUpTo, cut, DEFAULT_LIMIT, pageInput, pastPrefix } from "./pages.ts";
@@ -29,18 +30,7 @@ export const sources = defineOp({
   async run({ prefix = "", limit = DEFAULT_LIMIT, cursor }, context) {
     const page = new Page({ cursor }, context);
     return context.graph.read(async (view) => {
-      const [from = 0] = page.from;
-      const first = await view.versions("sources").where("id", "=", from).executeTakeFirst();
-      const rows = await view
-        .open("sources")
-        .clearSelect()
-        .select((eb) => ["name", eb.fn.max("id").as("id")])
-        .where("name", ">=", first?.name.startsWith(prefix) ? first.name : prefix)
-        .where("name", "<", pastPrefix(prefix))
-        .groupBy("name")
-        .orderBy("name")
-        .limit(limit + 1)
-        .execute();
+      const rows = await sourcesFrom(view, prefix, page.from[0] ?? 0, limit + 1);
       const { items, next } = cut(rows, { asked: limit + 1, limit });
       const listed: SourceHeading[] = [];
       for (const { name } of items) listed.push(await describeSource(view, name));
@@ -56,9 +46,24 @@ export function sourceLine({ name, title, counts }: SourceHeading): string {
   return indent(`${name}${title ? ` (${title})` : ""}: ${amounts}`);
 }
 
-export function passagesIn(view: View, name: string): Rows<"passages"> {
-  const deliveries = view.open("sources").clearSelect().select("id").where("name", "=", name);
-  return view.open("passages").where("source_id", "in", deliveries);
+/** The names with a prefix, in order, from that of one delivery on. Each has a delivery's id, for a cursor. */
+export async function sourcesFrom(
+  view: View,
+  prefix: string,
+  from: number,
+  most: number,
+): Promise<{ id: number; name: string }[]> {
+  const first = await view.versions("sources").where("id", "=", from).executeTakeFirst();
+  return view
+    .open("sources")
+    .clearSelect()
+    .select((eb) => ["name", eb.fn.max("id").as("id")])
+    .where("name", ">=", first?.name.startsWith(prefix) ? first.name : prefix)
+    .where("name", "<", pastPrefix(prefix))
+    .groupBy("name")
+    .orderBy("name")
+    .limit(most)
+    .execute();
 }
 
 export async function describeSource(view: View, name: string): Promise<SourceHeading> {

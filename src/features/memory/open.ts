@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { invalid } from "../../base/errors.ts";
 import { byPosition, byText, distinct } from "../../base/lists.ts";
 import { count, indent, quoted, some } from "../../base/text.ts";
 import { optionalTime } from "../../base/time.ts";
@@ -14,6 +15,7 @@ import { asOfField } from "../../ops/fields.ts";
 import { hint } from "../../ops/hints.ts";
 import { cursorField, Page, pagingInput } from "../../ops/paging.ts";
 import { countEnded, factsWhen, type When } from "./facts-in-time.ts";
+import { openedSources, openSource, sourcesText } from "./open-source.ts";
 import { sharedGraph } from "./shared-project.ts";
 import { withNewer } from "./with-newer.ts";
 
@@ -35,11 +37,16 @@ const unclear = z.object({ name: z.string(), candidates: z.array(z.string()) });
 
 export const open = defineOp({
   name: "open",
-  summary: "Read everything known about named entities, incoming relations included.",
+  summary: "Read everything known about named entities, incoming relations included, or read a source.",
   access: "reader",
-  cli: { args: ["names"], examples: ["Mira Oskar", "Mira --as-of 2023-06-01"] },
+  cli: {
+    args: ["names?"],
+    examples: ["Mira Oskar", "Mira --as-of 2023-06-01", '--source "*"', "--source handbook", "--around p12wk"],
+  },
   input: z.object({
-    names: z.array(z.string()).describe("Entity names"),
+    names: z.array(z.string()).optional().describe("Entity names"),
+    source: z.string().optional().describe("Or a source to read. * lists all, docs/* some"),
+    around: z.string().optional().describe("Or a passage's id, to read what surrounds it"),
     asOf: asOfField,
     ended: z.boolean().optional().describe("Ended facts too"),
     ...pagingInput,
@@ -48,12 +55,19 @@ export const open = defineOp({
     entities: z.array(opened),
     missing: z.array(z.string()),
     ambiguous: z.array(unclear).optional(),
+    ...openedSources.shape,
     cursor: cursorField,
   }),
 
   async run(input, context) {
     const asOf = optionalTime(input.asOf, "asOf");
     const page = new Page(input, context);
+    if (input.source || input.around) {
+      if (input.names?.length || asOf)
+        throw invalid("A source is read alone, and as it is now.", "Leave out names and asOf, or source and around.");
+      return { entities: [], missing: [], ...(await openSource(input, page, context)) };
+    }
+    if (!input.names) throw invalid("open needs names, source or around.", 'Give one, such as {"names": ["Mira"]}.');
     const wanted = distinct(input.names);
     const graphs = distinct([context.graph, sharedGraph(context)]);
     const matches: Entity[][][] = [];
@@ -92,18 +106,22 @@ export const open = defineOp({
     return { entities, cursor, missing, ambiguous: ambiguous.length > 0 ? ambiguous : undefined };
   },
 
-  text: ({ entities, missing, ambiguous = [] }) =>
-    [
-      ...entities.flatMap(({ name, type, tags, facts, endedFacts }) => [
-        indent([`${name} (${type})`, ...tags.map((tag) => `#${tag}`)].join(" ")),
-        ...facts.map((fact) => `  ${factLine(fact.about === name ? fact : { ...fact, text: sentence(fact) })}`),
-        ...(endedFacts
-          ? [`  ${hint(`Left out: ${count(endedFacts, "ended fact")}. For those too, call open with ended: true.`)}`]
-          : []),
-      ]),
-      ...(missing.length > 0 ? [`Not found: ${missing.map((name) => JSON.stringify(name)).join(", ")}`] : []),
-      ...ambiguous.map(({ name, candidates }) => `${quoted(name)} could mean ${some(candidates.map(quoted))}.`),
-    ].join("\n") || hint("No names were given."),
+  text: ({ entities, missing, ambiguous = [], sources, passages }) =>
+    sources
+      ? sourcesText({ sources, passages })
+      : [
+          ...entities.flatMap(({ name, type, tags, facts, endedFacts }) => [
+            indent([`${name} (${type})`, ...tags.map((tag) => `#${tag}`)].join(" ")),
+            ...facts.map((fact) => `  ${factLine(fact.about === name ? fact : { ...fact, text: sentence(fact) })}`),
+            ...(endedFacts
+              ? [
+                  `  ${hint(`Left out: ${count(endedFacts, "ended fact")}. For those too, call open with ended: true.`)}`,
+                ]
+              : []),
+          ]),
+          ...(missing.length > 0 ? [`Not found: ${missing.map((name) => JSON.stringify(name)).join(", ")}`] : []),
+          ...ambiguous.map(({ name, candidates }) => `${quoted(name)} could mean ${some(candidates.map(quoted))}.`),
+        ].join("\n") || hint("No names were given."),
 });
 
 /** Offers the names and aliases that have all the words of one that was not found, shortest first. */

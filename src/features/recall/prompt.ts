@@ -62,11 +62,11 @@ export async function bearingOnPrompt(view: View, prompt: Prompt, project?: stri
   );
   return hits.flatMap(({ document, score }): ScoredLine | [] => {
     if (document.kind === "passage") {
-      const { source, passage, shown } = document;
+      const { source, passage, shown, layout } = document;
       const [speaker, date] = [passage.speaker ?? undefined, passage.date ?? undefined];
       // Masked first, since a key without its first line no longer looks like one.
       const text = fromBestSentence(masked(shown), words);
-      const framed = { id: view.publicId("passage", document.id), text, source, speaker, date, project };
+      const framed = { id: view.publicId("passage", document.id), text, source, speaker, date, project, ...layout };
       return { line: framedPassage(framed, { longest: LONGEST_PASSAGE }), score };
     }
     const fact = facts.shift();

@@ -8,3 +8,14 @@ export function blanked(text: string, masks: readonly Span[]): string {
     text,
   );
 }
+
+/** Puts one mark in the place of each run of such words. */
+export function elided(text: string, masks: readonly Span[]): string {
+  let shown = "";
+  let from = 0;
+  for (const { span_start, span_end } of masks.toSorted((a, b) => a.span_start - b.span_start)) {
+    if (span_start >= from) shown += `${text.slice(from, span_start)}[…]`;
+    from = Math.max(from, span_end);
+  }
+  return shown + text.slice(from);
+}

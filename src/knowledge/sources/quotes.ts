@@ -35,39 +35,80 @@ export function levelText(text: string): string {
   return /^[\t-\r -~]*$/.test(text) ? text.toLowerCase().replace(/\s+/g, " ") : level(text).text;
 }
 
-/** A source's text, in which quotes are looked for. A quote may run across passages. */
-export class SourceText {
-  readonly #parts: { passage: Passage; start: number; end: number }[] = [];
+/** A passage, or the part of it that begins at `offset`. */
+interface Stretch {
+  passage: Passage;
+  offset: number;
+  text: string;
+}
+
+/** Passages without the header or the fences that were added to the parts of a long table or code block. */
+function withoutRepeats(passages: readonly Passage[]): Stretch[] {
+  let closed = 0;
+  return passages.map((passage) => {
+    const lines = passage.text.split("\n");
+    const { first_line, last_line } = passage;
+    const added = first_line === null || last_line === null ? 0 : lines.length - (last_line - first_line + 1);
+    // A header has two lines. A fence is opened again only after it was closed.
+    const opening = added > 0 ? closed || (added === 2 ? 2 : 0) : 0;
+    closed = added > opening ? 1 : 0;
+    const offset = lines.slice(0, opening).reduce((sum, line) => sum + line.length + 1, 0);
+    return { passage, offset, text: lines.slice(opening, lines.length - closed).join("\n") };
+  });
+}
+
+/** Stretches as one text. */
+class Joined {
+  readonly #parts: (Stretch & { start: number; end: number })[] = [];
   readonly #text: string;
 
-  constructor(passages: readonly Passage[]) {
+  constructor(stretches: readonly Stretch[]) {
     let start = 0;
-    const texts = passages.map((passage) => {
-      const text = levelText(passage.text).trim();
-      this.#parts.push({ passage, start, end: start + text.length });
+    const texts = stretches.map((stretch) => {
+      const text = levelText(stretch.text).trim();
+      this.#parts.push({ ...stretch, start, end: start + text.length });
       start += text.length + 1;
       return text;
     });
     this.#text = texts.join(" ");
   }
 
-  /** Empty if the quote is not there. */
-  locate(quote: string): Span[] {
-    const needle = levelText(redactSecrets(quote).text).trim();
-    const at = needle ? this.#text.indexOf(needle) : -1;
-    if (at < 0) return [];
+  locate(needle: string): Span[] | undefined {
+    const at = this.#text.indexOf(needle);
+    if (at < 0) return undefined;
     const until = at + needle.length;
     return this.#parts
       .filter(({ start, end }) => start < until && at < end)
-      .map(({ passage, start, end }) => {
-        const { text, places } = level(passage.text);
+      .map(({ passage, offset, text: own, start, end }) => {
+        const { text, places } = level(own);
         const shift = (text.startsWith(" ") ? 1 : 0) - start;
         return {
           passage_id: passage.id,
-          span_start: places[Math.max(at, start) + shift] ?? 0,
-          span_end: places[Math.min(until, end) + shift] ?? passage.text.length,
+          span_start: offset + (places[Math.max(at, start) + shift] ?? 0),
+          span_end: offset + (places[Math.min(until, end) + shift] ?? own.length),
         };
       });
+  }
+}
+
+/** A source's text, in which quotes are looked for: as its passages show it, or as it was written. One may run across them. */
+export class SourceText {
+  readonly #passages: readonly Passage[];
+  readonly #shown: Joined;
+  #written: Joined | undefined;
+
+  constructor(passages: readonly Passage[]) {
+    this.#passages = passages;
+    this.#shown = new Joined(passages.map((passage) => ({ passage, offset: 0, text: passage.text })));
+  }
+
+  /** Empty if the quote is not there. */
+  locate(quote: string): Span[] {
+    const needle = levelText(redactSecrets(quote).text).trim();
+    const spans = needle ? this.#shown.locate(needle) : [];
+    if (spans) return spans;
+    this.#written ??= new Joined(withoutRepeats(this.#passages));
+    return this.#written.locate(needle) ?? [];
   }
 }
 

@@ -5,6 +5,7 @@ import type { Result } from "../../lib/api.ts";
 import { worldDate } from "../../lib/format.ts";
 import { Button } from "../../ui/button.tsx";
 import { Marks, Statement, sentence } from "../../ui/fact.tsx";
+import { LayoutNote } from "../../ui/layout-note.tsx";
 
 type Passage = Result<"source">["passages"][number];
 
@@ -58,6 +59,7 @@ export function PassageRow({ passage, sought, chosen, onChoose }: Props): VNode 
       <div>
         <div class="meta">
           {speaker && <strong>{speaker}</strong>}
+          <LayoutNote of={passage} />
           {date && <span>{worldDate(date)}</span>}
           {masked.length > 0 && <span>Struck words are hidden from agents</span>}
         </div>

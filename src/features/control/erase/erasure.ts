@@ -3,13 +3,14 @@ import { eraseAttached } from "../../../graph/attached/erase.ts";
 import { foldName, Lineage } from "../../../graph/lineage.ts";
 import { type Said, statementsOf, wordingOf } from "../../../graph/rejections.ts";
 import { Rewriter } from "../../../graph/rewrite.ts";
-import type { Fact, Proposal, Rejection, Span } from "../../../graph/schema.ts";
+import type { Fact, Passage, Proposal, Rejection, Span } from "../../../graph/schema.ts";
 import { versionedTables } from "../../../graph/table.ts";
 import type { View } from "../../../graph/view.ts";
 import type { Delta } from "../../../graph/writer.ts";
 import { spansOf } from "../../../knowledge/review/proposals.ts";
 import { type QuotedStatement, spansStating } from "../../../knowledge/review/rejected-passages.ts";
 import type { Search } from "../../../knowledge/search.ts";
+import { headingsTouched, storedHeadings } from "../../../knowledge/sources/headings.ts";
 import { Phrases } from "../../../knowledge/sources/phrases.ts";
 import type { Chosen } from "./chosen.ts";
 import { type Blanker, blank } from "./columns.ts";
@@ -173,6 +174,27 @@ export class Erasure {
     await this.#rewriter.each("masks", (versions) => (this.#gone.has(last(versions).passage_id) ? [] : versions));
   }
 
+  /** The headings whose own lines are erased, for each delivery of their source, since passages below them hold copies. */
+  async #lostHeadings(spans: Map<number, Span[]>): Promise<Map<number, string[]>> {
+    const view = this.#view;
+    const lost = new Map<number, string[]>();
+    const ids = [...this.#gone, ...spans.keys()];
+    const passages = ids.length > 0 ? await view.versions("passages").where("id", "in", ids).execute() : [];
+    for (const [delivery, own] of groupBy(passages, (row) => row.source_id)) {
+      const headings = own.flatMap((row) =>
+        headingsTouched(
+          row,
+          this.#gone.has(row.id) ? [{ span_start: 0, span_end: row.text.length }] : (spans.get(row.id) ?? []),
+        ),
+      );
+      if (headings.length === 0) continue;
+      const names = view.versions("sources").clearSelect().select("name").where("id", "=", delivery);
+      for (const { id } of await view.versions("sources").where("name", "in", names).execute())
+        lost.set(id, distinct([...(lost.get(id) ?? []), ...headings]));
+    }
+    return lost;
+  }
+
   async #passages(): Promise<void> {
     const view = this.#view;
     for (const [source, sayings] of this.#sayings) {
@@ -191,6 +213,7 @@ export class Erasure {
     });
 
     const spans = groupBy(this.#spans, (span) => span.passage_id);
+    const lostHeadings = await this.#lostHeadings(spans);
     const altered: { was: string; is: string }[] = [];
     await this.#rewriter.each("passages", (versions) => {
       const { id, source_id, text: was, speaker } = last(versions);
@@ -203,10 +226,19 @@ export class Erasure {
       const quoted = (spans.get(id) ?? []).map((span): [number, number] => [span.span_start, span.span_end]);
       const text = blank(was, [...quoted, ...this.#phrases.in(was)]);
       // A copy is made even if only the title changed, as the passage is indexed under that too.
-      if (text === was && !this.#mentions(speaker) && !retitled.has(source_id)) return versions;
+      const isLost = (heading: string): boolean => lostHeadings.get(source_id)?.includes(heading) ?? false;
+      const headingsOf = (row: Passage): string | null =>
+        row.headings &&
+        JSON.stringify(
+          storedHeadings(row)
+            .filter((one) => !isLost(one))
+            .map((one) => this.#blanked(one)),
+        );
+      const reheaded = versions.some((row) => storedHeadings(row).some((one) => isLost(one) || this.#mentions(one)));
+      if (text === was && !reheaded && !this.#mentions(speaker) && !retitled.has(source_id)) return versions;
       this.counts.blanked++;
       altered.push({ was, is: text });
-      return versions.map((row) => ({ ...row, text, speaker: this.#blanked(speaker) }));
+      return versions.map((row) => ({ ...row, text, headings: headingsOf(row), speaker: this.#blanked(speaker) }));
     });
 
     const lost = (line: string): boolean => altered.some(({ was, is }) => was.includes(line) && !is.includes(line));

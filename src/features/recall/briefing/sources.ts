@@ -85,7 +85,9 @@ function passagesOf(view: View, deliveries: Delivery[], order: "asc" | "desc", m
       "in",
       deliveries.map(({ id }) => id),
     )
-    .orderBy((eb) => eb("id", "+", 0), order)
+    .orderBy((eb) => eb("source_id", "+", 0), order)
+    .orderBy("ordinal", order)
+    .orderBy("id", order)
     .limit(most)
     .execute();
 }

@@ -2,11 +2,11 @@ import { byId, distinct, groupBy, idsOf } from "../../../base/lists.ts";
 import { type IdRange, openRows } from "../../../graph/derived.ts";
 import { DEFAULT_TYPE, tagsOf } from "../../../graph/entities.ts";
 import { endsOf, predicateKey } from "../../../graph/facts.ts";
-import { type Entity, ERASED, type Fact, type Passage, type Span } from "../../../graph/schema.ts";
+import { type Entity, ERASED, type Fact, type Passage } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
+import { type Layout, layoutsOf } from "../../../knowledge/sources/headings.ts";
+import { elided } from "../../../knowledge/sources/masks.ts";
 import type { Kind } from "./tables.ts";
-
-const FORGOTTEN = "[…]";
 
 interface Searchable {
   id: number;
@@ -19,7 +19,7 @@ interface Searchable {
 export type Document =
   | (Searchable & { kind: "entity"; entity: Entity })
   | (Searchable & { kind: "fact"; fact: Fact; entity: Entity; object?: Entity })
-  | (Searchable & { kind: "passage"; passage: Passage; source: string; title?: string; shown: string });
+  | (Searchable & { kind: "passage"; passage: Passage; source: string; title?: string; shown: string; layout: Layout });
 
 export interface DocumentRows {
   entities: Entity[];
@@ -44,6 +44,7 @@ export async function toDocuments(view: View, { entities, facts, passages }: Doc
   const aliases = groupBy(await view.find("aliases", "entity_id", idsOf(entities)), (row) => row.entity_id);
   const sources = byId(await view.find("sources", "id", distinct(passages.map((row) => row.source_id))));
   const masks = groupBy(await view.find("masks", "passage_id", idsOf(passages)), (row) => row.passage_id);
+  const layoutOf = await layoutsOf(view, passages);
   const documents: Document[] = [];
 
   for (const entity of entities.filter(({ hidden }) => !hidden)) {
@@ -60,9 +61,10 @@ export async function toDocuments(view: View, { entities, facts, passages }: Doc
   }
   for (const passage of passages) {
     const { name = "", title = null } = sources.get(passage.source_id) ?? {};
-    const shown = masked(passage.text, masks.get(passage.id) ?? []);
+    const shown = elided(passage.text, masks.get(passage.id) ?? []);
     if ((shown !== passage.text || shown.includes(ERASED)) && !/[\p{L}\p{N}]/u.test(shown)) continue;
-    const text = title === null ? shown : `${title}\n${shown}`;
+    const layout = layoutOf(passage);
+    const text = [...(title === null ? [] : [title]), ...headingsAbove(layout, title, shown), shown].join("\n");
     documents.push({
       kind: "passage",
       id: passage.id,
@@ -70,6 +72,7 @@ export async function toDocuments(view: View, { entities, facts, passages }: Doc
       source: name,
       title: title ?? undefined,
       shown,
+      layout,
       names: passage.speaker ?? "",
       text,
     });
@@ -85,21 +88,17 @@ export async function* documentsIn(view: View, range: IdRange): AsyncGenerator<D
   }
 }
 
-function masked(text: string, spans: Span[]): string {
-  let shown = "";
-  let from = 0;
-  for (const { span_start, span_end } of spans.sort((a, b) => a.span_start - b.span_start)) {
-    if (span_start >= from) shown += text.slice(from, span_start) + FORGOTTEN;
-    from = Math.max(from, span_end);
-  }
-  return shown + text.slice(from);
+/** The headings that neither the title nor the passage itself gives, so that none counts twice. */
+function headingsAbove({ headings = [] }: Layout, title: string | null | undefined, shown: string): string[] {
+  return headings.filter((heading) => heading !== title && !shown.includes(heading));
 }
 
 /** A document as a model should read it: whole sentences, with who or what they are about. */
 export function sentenceOf(document: Document): string {
   if (document.kind === "passage") {
-    const lead = [document.title, document.passage.speaker].filter(Boolean).join(", ");
-    return lead ? `${lead}: ${document.shown}` : document.shown;
+    const { title, layout, shown } = document;
+    const lead = [title, ...headingsAbove(layout, title, shown), document.passage.speaker].filter(Boolean).join(", ");
+    return lead ? `${lead}: ${shown}` : shown;
   }
   const { name } = document.entity;
   if (document.kind === "entity") return document.text ? `${name} (${document.text.replaceAll("\n", ", ")})` : name;

@@ -4,6 +4,8 @@ import { factsTouching } from "../../../graph/facts.ts";
 import type { Entity, Version } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
 import type { Delta, RowChange } from "../../../graph/writer.ts";
+import { headingsMasked, storedHeadings } from "../../../knowledge/sources/headings.ts";
+import { passagesOf } from "../../../knowledge/sources/quotes.ts";
 import type { QueryWord } from "../ranking/query.ts";
 import { followVectors } from "../vectors/index.ts";
 import { formsOf } from "../words/forms.ts";
@@ -63,11 +65,17 @@ const afters = <Row>(changes: RowChange<Row>[]): Row[] => changes.flatMap(({ aft
 export const shownNames = (entities: Entity[]): string[] =>
   entities.filter(({ hidden }) => !hidden).map(({ name }) => name);
 
-/** Rows that did not change themselves, but whose words did: a renamed entity's facts, a passage newly masked. */
+/** Rows that did not change themselves, but whose words did: a renamed entity's facts, a passage whose text or heading is newly masked. */
 async function affected(view: View, { entities, aliases, masks }: Delta): Promise<DocumentRows> {
   const renamed = entities.flatMap(({ before, after }) =>
     before && after && before.name !== after.name ? after.id : [],
   );
+  const changed = [...befores(masks), ...afters(masks)];
+  let passages = await view.find("passages", "id", distinct(changed.map((row) => row.passage_id)));
+  for (const [source, headings] of await headingsMasked(view, changed)) {
+    const all = await passagesOf(view, source);
+    passages = passages.concat(all.filter((row) => storedHeadings(row).some((one) => headings.includes(one))));
+  }
   return {
     entities: await view.find(
       "entities",
@@ -75,11 +83,7 @@ async function affected(view: View, { entities, aliases, masks }: Delta): Promis
       distinct([...befores(aliases), ...afters(aliases)].map((row) => row.entity_id)),
     ),
     facts: await factsTouching(view, renamed),
-    passages: await view.find(
-      "passages",
-      "id",
-      distinct([...befores(masks), ...afters(masks)].map((row) => row.passage_id)),
-    ),
+    passages,
   };
 }
 

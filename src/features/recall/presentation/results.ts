@@ -7,6 +7,7 @@ import { changesById } from "../../../graph/journal.ts";
 import type { Version } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
 import { factSchema, outdatedNote, periodDetails, showFacts } from "../../../knowledge/facts/present.ts";
+import { layoutNote, layoutSchema } from "../../../knowledge/sources/headings.ts";
 import { KINDS } from "../indexes/tables.ts";
 import type { Hit } from "../ranking/filter.ts";
 import { longBodies, startOfBody } from "./bodies.ts";
@@ -22,6 +23,7 @@ export const resultSchema = z.object({
   title: z.string().optional(),
   source: z.string().optional(),
   ref: z.string().optional(),
+  ...layoutSchema.shape,
   date: z.string().optional().describe("When a passage was written, or a fact began to hold"),
   ...factSchema.pick({ validUntil: true, upcoming: true, ended: true, learnedAt: true, outdatedBy: true, rule: true })
     .shape,
@@ -53,7 +55,7 @@ export async function showResults(view: View, found: readonly Shown[]): Promise<
     const id = view.publicId(kind, document.id);
     const learnedAt = shownFacts.get(id)?.learnedAt ?? iso(firstStored.get(document.id) ?? 0);
     if (kind === "passage") {
-      const { passage, shown, source, title } = document;
+      const { passage, shown, source, title, layout } = document;
       const { speaker, ref, date } = passage;
       return {
         id,
@@ -63,6 +65,7 @@ export async function showResults(view: View, found: readonly Shown[]): Promise<
         title,
         source,
         ref: ref ?? undefined,
+        ...layout,
         date: date ?? undefined,
         learnedAt,
         why,
@@ -127,6 +130,9 @@ export function resultLine({
   title,
   source,
   ref,
+  headings,
+  firstLine,
+  lastLine,
   date,
   learnedAt,
   outdatedBy,
@@ -141,6 +147,7 @@ export function resultLine({
     outdatedNote(outdatedBy),
     project && `project ${project}`,
     source && [`source ${source}`, ref, title && JSON.stringify(title)].filter(Boolean).join(" "),
+    layoutNote({ headings, firstLine, lastLine }),
     ...(kind === "fact" ? periodDetails({ ...period, validFrom: date }) : [date]),
     (kind === "fact" || !date) && `learned ${localDay(learnedAt)}`,
     why,
