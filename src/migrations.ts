@@ -50,6 +50,23 @@ export const migrations: Migration[] = [
       ALTER TABLE passages ADD COLUMN headings TEXT;
       ALTER TABLE passages ADD COLUMN first_line INTEGER;
       ALTER TABLE passages ADD COLUMN last_line INTEGER;
-      ALTER TABLE passages ADD COLUMN ordinal INTEGER NOT NULL DEFAULT 0;`,
+      ALTER TABLE passages ADD COLUMN ordinal INTEGER NOT NULL DEFAULT 0;
+      ALTER TABLE sources ADD COLUMN erased TEXT;
+      CREATE INDEX sources_by_former_name ON sources (project_id, name) WHERE removed_in IS NOT NULL;
+      CREATE TABLE former_passages (project_id INTEGER NOT NULL, id INTEGER NOT NULL, added_in INTEGER NOT NULL,
+        removed_in INTEGER, origin INTEGER NOT NULL, source_id INTEGER NOT NULL, passage_id INTEGER NOT NULL,
+        covered TEXT NOT NULL, PRIMARY KEY (project_id, id, added_in));
+      CREATE INDEX former_passages_added ON former_passages (project_id, added_in);
+      CREATE INDEX former_passages_removed ON former_passages (project_id, removed_in) WHERE removed_in IS NOT NULL;
+      CREATE INDEX former_passages_by_source_id ON former_passages (project_id, source_id) WHERE removed_in IS NULL AND source_id IS NOT NULL;
+      CREATE INDEX former_passages_by_passage_id ON former_passages (project_id, passage_id) WHERE removed_in IS NULL AND passage_id IS NOT NULL;
+      CREATE TABLE lost_quotes (project_id INTEGER NOT NULL, id INTEGER NOT NULL, added_in INTEGER NOT NULL,
+        removed_in INTEGER, origin INTEGER NOT NULL, fact_id INTEGER NOT NULL, source_id INTEGER NOT NULL,
+        passage_id INTEGER NOT NULL, span_start INTEGER NOT NULL, span_end INTEGER NOT NULL,
+        settled INTEGER NOT NULL, PRIMARY KEY (project_id, id, added_in));
+      CREATE INDEX lost_quotes_added ON lost_quotes (project_id, added_in);
+      CREATE INDEX lost_quotes_removed ON lost_quotes (project_id, removed_in) WHERE removed_in IS NOT NULL;
+      CREATE INDEX lost_quotes_by_source_id ON lost_quotes (project_id, source_id) WHERE removed_in IS NULL AND source_id IS NOT NULL;
+      CREATE INDEX lost_quotes_by_fact_id ON lost_quotes (project_id, fact_id) WHERE removed_in IS NULL AND fact_id IS NOT NULL;`,
   },
 ];

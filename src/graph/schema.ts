@@ -142,6 +142,8 @@ export const sourceColumns = {
   digest: opaque(),
   /** The machine and file that it was read from. */
   place: name().nullable(),
+  /** By which erased sentences are known in a later version: see `withErasures`. */
+  erased: opaque().json().nullable(),
 };
 export type Source = VersionOf<typeof sourceColumns>;
 
@@ -177,6 +179,26 @@ export type Evidence = VersionOf<typeof evidenceColumns>;
 
 /** Words that a forgotten fact quoted, which recall no longer shows. */
 export type Mask = VersionOf<typeof spanColumns>;
+
+/** A passage that its source no longer has, or that was forgotten. Its text is in its last version. */
+export const formerPassageColumns = {
+  source_id: pointsAt("sources"),
+  passage_id: pointsAt("passages"),
+  /** The start and end of each stretch that was forgotten or rejected. */
+  covered: opaque().json(),
+};
+export type FormerPassage = VersionOf<typeof formerPassageColumns>;
+
+/** Evidence in a former passage, whose words are nowhere else in its source. */
+export const lostQuoteColumns = {
+  fact_id: belongsTo("facts"),
+  source_id: pointsAt("sources"),
+  ...spanColumns,
+  passage_id: pointsAt("passages"),
+  /** 1 once the fact was kept without it, or given another. */
+  settled: integer(),
+};
+export type LostQuote = VersionOf<typeof lostQuoteColumns>;
 
 /** A claim outside the graph. Its ends are named, as they may not exist; the ids are those they had, if they did. */
 const statementColumns = {
@@ -238,6 +260,8 @@ export interface Versioned {
   passages: Passage;
   evidence: Evidence;
   masks: Mask;
+  former_passages: FormerPassage;
+  lost_quotes: LostQuote;
   proposals: Proposal;
   rejections: Rejection;
 }

@@ -78,6 +78,8 @@ interface Rules<Row, Key extends string> {
     /** If only some do. These stand in for the rows that keep them alive, and are not counted as their own kind. */
     onlyIf?(other: Version): boolean;
   };
+  /** The columns that only say where a row stands. Users are not told of an edit to these alone. */
+  layout?: Key[];
   /** How a row reads in a change's differences. Without it, the table is not shown. */
   history?: {
     kind: string;
@@ -196,3 +198,10 @@ export const signature = (row: Version, columns: readonly string[]): string =>
 
 export const rowsWith = (view: View, table: Table, column: string, values: (string | number)[]): Promise<Version[]> =>
   view.find(table as "masks", column as "id", values);
+
+/** Whether two versions of a row differ in nothing but their `layout`. */
+export function onlyMoved({ layout, columns }: VersionedTable, was?: Version, is?: Version): boolean {
+  if (!layout || !was || !is) return false;
+  const said = Object.keys(columns).filter((column) => !(column in versionColumns) && !layout.includes(column));
+  return said.every((column) => cell(was, column) === cell(is, column));
+}

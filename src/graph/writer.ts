@@ -3,7 +3,7 @@ import { detach } from "./attached/detach.ts";
 import type { Author } from "./graph.ts";
 import { guard } from "./guard.ts";
 import type { Content, Project, Table, Version, Versioned } from "./schema.ts";
-import { cell, isCounted, type VersionedTable, versionedTables } from "./table.ts";
+import { cell, isCounted, onlyMoved, type VersionedTable, versionedTables } from "./table.ts";
 import { View } from "./view.ts";
 
 export interface RowChange<Row> {
@@ -120,7 +120,8 @@ export class Writer extends View {
       await this.flush();
     }
     let tally: Tally | undefined = this.mustRecord ? {} : undefined;
-    for (const { name: table, references } of this.tables) {
+    for (const declared of this.tables) {
+      const { name: table, references } = declared;
       const counts = { added: 0, edited: 0, removed: 0 };
       const unchanged: number[] = [];
       for (const [id, { was, is, wasShown, isShown }] of this.#net[table]) {
@@ -133,6 +134,7 @@ export class Writer extends View {
         }
         tally ??= {};
         tally[table] = counts;
+        if (onlyMoved(declared, was, is)) continue;
         if (isShown) counts[wasShown ? "edited" : "added"]++;
         else if (wasShown) counts.removed++;
       }

@@ -10,6 +10,8 @@ import {
   evidenceColumns,
   type Fact,
   factColumns,
+  formerPassageColumns,
+  lostQuoteColumns,
   type Proposal,
   passageColumns,
   proposalColumns,
@@ -29,6 +31,7 @@ import { sentence } from "./facts/present.ts";
 import { reopenEndedBy } from "./facts/reopen.ts";
 import { importedFacts, importedProposals, importedRejections } from "./imported/claims.ts";
 import { importedEntities, importedPassages, importedSources } from "./imported/graph.ts";
+import { hideLostQuotes } from "./sources/lost-quotes.ts";
 
 function stated({
   about,
@@ -138,6 +141,7 @@ export const graphTables = [
     name: "sources",
     columns: sourceColumns,
     indexed: ["name", "digest", "place"],
+    indexes: { sources_by_former_name: "(project_id, name) WHERE removed_in IS NOT NULL" },
     identity: ["digest", "name", "title"],
     onImport: importedSources,
     history: { kind: "source", describe: (row) => [row.name, row.title] },
@@ -147,6 +151,7 @@ export const graphTables = [
     columns: passageColumns,
     indexed: ["source_id", "key", "thread"],
     unique: [["key"]],
+    layout: ["source_id", "thread", "key", "headings", "first_line", "last_line", "ordinal"],
     history: { kind: "passage", id: "passage", describe: (row) => [row.text, row.speaker, row.date], disclose: masked },
     summary: { noun: "passage" },
     onImport: importedPassages,
@@ -183,4 +188,19 @@ export const graphTables = [
     history: { kind: "mask", describe: (row, then) => [then.words(row), "hidden from recall"], disclose: nothing },
   }),
   restatements,
+  versionedTable({
+    name: "former_passages",
+    columns: formerPassageColumns,
+    indexed: ["source_id", "passage_id"],
+    // A project in use takes no history, and so not their text.
+    onImport: { prepare: async () => (row) => ({ known: row.id }) },
+  }),
+  versionedTable({
+    name: "lost_quotes",
+    columns: lostQuoteColumns,
+    indexed: ["source_id"],
+    identity: ["fact_id", "span_start", "span_end"],
+    onForget: hideLostQuotes,
+    onImport: { adapt: (row) => ({ ...row, source_id: row.source_id ?? 0, passage_id: row.passage_id ?? 0 }) },
+  }),
 ].map((table) => ({ ...table, keepsMentions: true }));

@@ -19,6 +19,7 @@ const TITLES: Record<Finding["kind"], string> = {
   duplicate: "Likely duplicates",
   repeat: "Repeated facts",
   unverified: "Unverified quotes",
+  unquoted: "Quotes that left their source",
   stale: "Stale facts",
   orphan: "Orphans",
 };

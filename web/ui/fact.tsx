@@ -31,7 +31,7 @@ export function Statement({ fact, own, project }: { fact: Claim; own?: string; p
   );
 }
 
-type Marked = Pick<Fact, "validFrom" | "validUntil" | "unverifiedQuote" | "confidence" | "rule">;
+type Marked = Pick<Fact, "validFrom" | "validUntil" | "unverifiedQuote" | "quoteGone" | "confidence" | "rule">;
 
 export function Marks({ fact }: { fact: Marked }): VNode {
   const period = span(fact);
@@ -40,9 +40,9 @@ export function Marks({ fact }: { fact: Marked }): VNode {
       {fact.rule && <span class="badge info">Rule</span>}
       {period && <span>{period}</span>}
       {fact.confidence !== undefined && <span>{Math.round(fact.confidence * 100)}% confident</span>}
-      {fact.unverifiedQuote && (
+      {(fact.unverifiedQuote || fact.quoteGone) && (
         <span class="badge warn">
-          <TriangleAlert size={12} aria-hidden /> Quote not in source
+          <TriangleAlert size={12} aria-hidden /> {fact.quoteGone ? "Quote no longer in source" : "Quote not in source"}
         </span>
       )}
     </>

@@ -8,6 +8,7 @@ import { changes, changesById } from "../../graph/journal.ts";
 import { type Fact, KEPT, type Span } from "../../graph/schema.ts";
 import type { Rows, View } from "../../graph/view.ts";
 import { factLine, sentence, showFacts } from "../../knowledge/facts/present.ts";
+import { factsWithLostQuotes } from "../../knowledge/sources/lost-quotes.ts";
 import { defineOp } from "../../ops/define.ts";
 import { otherProjects } from "../../ops/elsewhere.ts";
 import { cursorField, Page } from "../../ops/paging.ts";
@@ -32,7 +33,8 @@ export type InboxItem = z.output<typeof item>;
 
 export const inbox = defineOp({
   name: "inbox",
-  summary: "List what waits for review: rules, proposals, then unreviewed facts, each newest first.",
+  summary:
+    "List what waits for review: rules, kept facts whose quote has gone, proposals, then unreviewed facts, each newest first.",
   guidance: "Only the owner is shown proposals.",
   access: "reader",
   cli: { unlisted: true, examples: ["", "--connection 3f9a61c07e"] },
@@ -58,7 +60,7 @@ export const inbox = defineOp({
     const [start = 0, ...place] = page.from;
     const found = await context.graph.read(async (view) => {
       const totals = {
-        unreviewed: await countUpTo(view, unreviewed(view)),
+        unreviewed: await countWaiting(view),
         proposals: await countUpTo(view, view.open("proposals")),
       };
       const root = change === undefined ? undefined : (view.parseId("change", change) ?? 0);
@@ -108,7 +110,9 @@ async function waitingElsewhere(graph: Graph): Promise<string[]> {
 }
 
 const firstWaiting = async (view: View): Promise<object | undefined> =>
-  (await from(view, [END, END]).limit(1).executeTakeFirst()) ?? view.open("proposals").limit(1).executeTakeFirst();
+  (await from(view, [END, END]).limit(1).executeTakeFirst()) ??
+  (await doubted(view).limit(1).executeTakeFirst()) ??
+  view.open("proposals").limit(1).executeTakeFirst();
 
 interface InboxFilter {
   connection?: string;
@@ -127,7 +131,8 @@ interface Listed {
 /** In the order shown. A cursor is a section's index and a place in it. */
 const SECTIONS: { read(...reading: Reading): Promise<Listed>; ownerOnly?: boolean }[] = [
   { read: (...reading) => proposalsFrom(1, ...reading), ownerOnly: true },
-  { read: rulesFrom },
+  { read: (...reading) => listedFrom((view) => openRules(view).where("standing", "<", KEPT), ...reading) },
+  { read: (...reading) => listedFrom(doubted, ...reading) },
   { read: (...reading) => proposalsFrom(0, ...reading), ownerOnly: true },
   { read: factsFrom },
 ];
@@ -144,10 +149,13 @@ const asUnreviewed = async (view: View, facts: Fact[]): Promise<InboxItem[]> =>
 const placeOf = (view: View, next: { id: string } | undefined): number[] | undefined =>
   next && [view.parseId("fact", next.id) ?? 0];
 
-async function rulesFrom(...[view, only, [from = END], limit]: Reading): Promise<Listed> {
+async function listedFrom(
+  facts: (view: View) => Rows<"facts">,
+  ...[view, only, [from = END], limit]: Reading
+): Promise<Listed> {
   const asked = only ? WINDOW : limit + 1;
-  const rules = openRules(view).where("standing", "<", KEPT).where("id", "<=", from).orderBy("id", "desc");
-  const listed = await asUnreviewed(view, await rules.limit(asked).execute());
+  const rows = facts(view).where("id", "<=", from).orderBy("id", "desc");
+  const listed = await asUnreviewed(view, await rows.limit(asked).execute());
   const { items, next } = cut(listed, { asked, limit }, wantedBy(view, only));
   return { items, next: placeOf(view, next) };
 }
@@ -210,6 +218,14 @@ interface InboxPage {
 
 /** The standing is a literal, or the partial index would not be used. */
 const unreviewed = (view: View): Rows<"facts"> => view.open("facts").where("standing", "=", sql.lit(0));
+
+/** Kept facts wait again once their quote has left its source. */
+const doubted = (view: View): Rows<"facts"> => factsWithLostQuotes(view).where("standing", ">=", KEPT);
+
+async function countWaiting(view: View): Promise<z.output<typeof amount>> {
+  const [fresh, again] = [await countUpTo(view, unreviewed(view)), await countUpTo(view, doubted(view))];
+  return { count: fresh.count + again.count, capped: fresh.capped || again.capped };
+}
 
 function from(view: View, [change, id]: InboxPosition): Rows<"facts"> {
   return unreviewed(view)

@@ -10,6 +10,7 @@ import { extractionService } from "../../knowledge/extraction.ts";
 import { correct, rejectOldWording } from "../../knowledge/facts/correct.ts";
 import { type Item, placeItems } from "../../knowledge/facts/place.ts";
 import { itemsOf } from "../../knowledge/review/proposals.ts";
+import { settleLostQuotes } from "../../knowledge/sources/lost-quotes.ts";
 import { changeField, changeLine, defineOp, filled, limited, type OpContext, redacted } from "../../ops/define.ts";
 import { factNumbers, idsField, requireTargets } from "./targets.ts";
 
@@ -38,11 +39,16 @@ export const keep = defineOp({
       throw invalid("Nothing was kept: text, relation and to correct one fact.", "Give one id with them.");
     return admitting(context, async (tx) => {
       const { facts, proposals } = await requireTargets(tx, ids);
+      const marked = await settleLostQuotes(tx, factNumbers(tx, ids));
       if (editing && facts.length > 0) await correct(tx, { id: ids[0], ...edits }, "the edit");
       await tx.flush();
       await raise(tx, ids, KEPT);
       const admitted = await admit(tx, proposals, context.notice, editing ? edits : undefined);
-      return { admitted, kept: facts.filter((fact) => editing || fact.standing < KEPT).length + proposals.length };
+      return {
+        admitted,
+        kept:
+          facts.filter((fact) => editing || fact.standing < KEPT || marked.includes(fact.id)).length + proposals.length,
+      };
     });
   },
 
@@ -62,6 +68,7 @@ export const pin = defineOp({
   run: ({ ids }, context) =>
     admitting(context, async (tx) => {
       const admitted = await admit(tx, (await requireTargets(tx, ids)).proposals, context.notice);
+      await settleLostQuotes(tx, factNumbers(tx, ids));
       await updateControl(tx, { has_pins: 1 });
       return { admitted, pinned: await raise(tx, [...ids, ...admitted], PINNED) };
     }),
@@ -137,6 +144,7 @@ async function keepAs(
   notice: OpContext["notice"],
 ): Promise<{ admitted: string[]; changed: number }> {
   const { facts, proposals } = await requireTargets(tx, ids);
+  await settleLostQuotes(tx, factNumbers(tx, ids));
   const changed = facts.filter(
     (fact) => tx.edit("facts", fact, { rule, standing: Math.max(fact.standing, KEPT) }) !== fact,
   );

@@ -9,6 +9,7 @@ import { callersNames } from "../../knowledge/entities/me.ts";
 import { outdatedByField, outdatedByOf, outdatedNote } from "../../knowledge/facts/present.ts";
 import { flowchart } from "../../knowledge/mermaid.ts";
 import { newerFirst, pairRows } from "../../knowledge/pairs/unsettled.ts";
+import { lostQuotesOf, QUOTE_GONE } from "../../knowledge/sources/lost-quotes.ts";
 import { defineOp, type OpContext } from "../../ops/define.ts";
 import { asOfField } from "../../ops/fields.ts";
 import { cursorField, Page, pagingInput } from "../../ops/paging.ts";
@@ -19,7 +20,14 @@ const DEFAULT_DEPTH = { around: 1, between: 6 };
 const output = z.object({
   entities: z.array(z.object({ name: z.string(), type: z.string(), distance: z.int() })),
   relations: z.array(
-    z.object({ id: z.string(), from: z.string(), relation: z.string(), to: z.string(), outdatedBy: outdatedByField }),
+    z.object({
+      id: z.string(),
+      from: z.string(),
+      relation: z.string(),
+      to: z.string(),
+      outdatedBy: outdatedByField,
+      quoteGone: z.literal(true).optional(),
+    }),
   ),
   paths: z.array(z.array(z.string())).optional(),
   mermaid: z.string().optional(),
@@ -84,8 +92,8 @@ export const explore = defineOp({
         ({ name, type, distance }) => `${name} (${type || "not an entity yet"}, ${count(distance, "hop")})`,
       ),
       ...relations.map(
-        ({ id, from, relation, to, outdatedBy }) =>
-          `[${id}] ${from} -${relation}-> ${to}${outdatedBy ? ` (${outdatedNote(outdatedBy)})` : ""}`,
+        ({ id, from, relation, to, outdatedBy, quoteGone }) =>
+          `[${id}] ${from} -${relation}-> ${to}${outdatedBy ? ` (${outdatedNote(outdatedBy)})` : ""}${quoteGone ? ` (${QUOTE_GONE})` : ""}`,
       ),
     ]
       .map(indent)
@@ -100,9 +108,19 @@ async function marked(view: View, found: Explored): Promise<Explored> {
     view,
     await view.find("facts", "id", distinct(paired.map((row) => row.older_id))),
   );
+  const lost = await lostQuotesOf(
+    view,
+    found.relations.map((one) => ({ id: idOf(one) })),
+  );
   return {
     ...found,
-    relations: newerFirst(found.relations.map((one) => ({ ...one, outdatedBy: outdatedBy.get(idOf(one)) }))),
+    relations: newerFirst(
+      found.relations.map((one) => ({
+        ...one,
+        outdatedBy: outdatedBy.get(idOf(one)),
+        quoteGone: lost.has(idOf(one)) || undefined,
+      })),
+    ),
   };
 }
 

@@ -11,6 +11,14 @@ import type { IdKind } from "../../graph/view.ts";
 import type { Writer } from "../../graph/writer.ts";
 import { callersNames } from "../../knowledge/entities/me.ts";
 import { removeUnusedEnds } from "../../knowledge/entities/unused.ts";
+import {
+  asHidden,
+  deliveriesEver,
+  formerRowsOf,
+  hideFormer,
+  unforgottenFormer,
+  wholeOf,
+} from "../../knowledge/sources/former.ts";
 import { passagesOf } from "../../knowledge/sources/quotes.ts";
 import { changeField, changeLine, defineOp } from "../../ops/define.ts";
 import { whereIdsBelong } from "../../ops/elsewhere.ts";
@@ -67,12 +75,13 @@ async function forgetAll(tx: Writer, ids: string[], names: string[], source: str
   const numbers = (kind: IdKind): number[] => distinct(ids.map((id) => tx.parseId(kind, id)));
   const facts = await tx.find("facts", "id", numbers("fact"));
   const passages = await tx.find("passages", "id", numbers("passage"));
+  const former = await unforgottenFormer(tx, numbers("passage"));
   const identified = (await tx.find("entities", "id", numbers("entity"))).filter((entity) => !entity.hidden);
   const known = await callersNames(tx, [...names, ...ids]);
   const entities: Entity[] = [...byId([...identified, ...names.flatMap((name) => known.resolve(name) ?? [])]).values()];
   const found = new Set([
     ...facts.map(({ id }) => tx.publicId("fact", id)),
-    ...passages.map(({ id }) => tx.publicId("passage", id)),
+    ...[...passages, ...former].map(({ id }) => tx.publicId("passage", id)),
     ...identified.map(({ id }) => tx.publicId("entity", id)),
   ]);
   const unknown = ids.filter((id) => !found.has(id));
@@ -88,13 +97,21 @@ async function forgetAll(tx: Writer, ids: string[], names: string[], source: str
 
   await removeFacts(tx, facts);
   const attached = await removeEntities(tx, entities);
+  await hideFormer(tx, former.map(wholeOf));
+  // So that a document's next version does not bring them back.
+  for (const passage of passages.filter(({ speaker }) => speaker === null))
+    tx.add("former_passages", {
+      source_id: passage.source_id,
+      passage_id: passage.id,
+      covered: asHidden([wholeOf(passage)]),
+    });
   await removePassages(tx, passages);
   const drawn = source === undefined ? { entities: [], facts: 0, passages: 0 } : await removeSource(tx, source);
   return {
     forgotten: {
       entities: [...entities.map((entity) => entity.name), ...drawn.entities],
       facts: facts.length + attached.length + drawn.facts,
-      passages: passages.length + drawn.passages,
+      passages: passages.length + former.length + drawn.passages,
     },
     missing: distinct(missing),
   };
@@ -103,7 +120,8 @@ async function forgetAll(tx: Writer, ids: string[], names: string[], source: str
 async function isSource(tx: Writer, name: string): Promise<boolean> {
   const cited = await tx.open("facts").where("source", "=", name).limit(1).execute();
   const restated = await tx.open("restatements").where("source", "=", name).limit(1).execute();
-  return cited.length + restated.length > 0 || (await tx.find("sources", "name", [name])).length > 0;
+  const former = await formerRowsOf(tx, name);
+  return cited.length + restated.length + former.length > 0 || (await tx.find("sources", "name", [name])).length > 0;
 }
 
 async function removePassages(tx: Writer, passages: Passage[]): Promise<void> {
@@ -118,6 +136,8 @@ async function removePassages(tx: Writer, passages: Passage[]): Promise<void> {
 async function removeSource(tx: Writer, name: string): Promise<Forgotten["forgotten"]> {
   const passages = await passagesOf(tx, name);
   await removePassages(tx, passages);
+  tx.remove("former_passages", await formerRowsOf(tx, name));
+  tx.remove("lost_quotes", await tx.find("lost_quotes", "source_id", idsOf(await deliveriesEver(tx, name))));
   tx.remove("sources", await tx.find("sources", "name", [name]));
   const repeats = await tx.find("restatements", "source", [name]);
   tx.remove("restatements", repeats);

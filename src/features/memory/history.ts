@@ -101,7 +101,10 @@ async function changesAbout(view: View, about: string): Promise<number[]> {
       .where("id", "=", view.parseId("fact", about) ?? 0)
       .execute(),
     await view.find("facts", "source", [about]),
-    await view.versions("sources").where("name", "=", about).execute(),
+    await view
+      .versions("sources")
+      .where("id", "in", view.versions("sources").clearSelect().select("id").where("name", "=", about))
+      .execute(),
   ];
   for (const table of ["topics", "progress", "reviews", "misconceptions"] as const) {
     const closed = view.versions(table as "topics").where("removed_in", ">", 0);

@@ -1,9 +1,11 @@
 import { z } from "zod";
+import { invalid } from "../../base/errors.ts";
 import { redactedNotice } from "../../base/secrets.ts";
-import { count } from "../../base/text.ts";
+import { count, some } from "../../base/text.ts";
 import { extractionService } from "../../knowledge/extraction.ts";
 import { searchService } from "../../knowledge/search.ts";
-import { prepareSource, storeSource } from "../../knowledge/sources/store.ts";
+import { deliver, prepareSource } from "../../knowledge/sources/store.ts";
+import { isNewVersion } from "../../knowledge/sources/versions.ts";
 import { changeField, changeLine, defineOp, filled, limited, redacted } from "../../ops/define.ts";
 import { hint } from "../../ops/hints.ts";
 import { callWorker } from "../../ops/jobs.ts";
@@ -26,6 +28,7 @@ const input = z.object({
     )
     .optional()
     .describe("A conversation, in order"),
+  replace: z.boolean().optional().describe("text replaces the source. Default: if most of it recurs"),
   extract: z.boolean().optional().describe("Also draw facts from it. Default: if a language model is set"),
 });
 
@@ -48,24 +51,45 @@ export const ingest = defineOp({
   output: z.object({
     change: changeField,
     passages: z.int().describe("How many were added"),
+    replaced: z.literal(true).optional().describe("The text is the source's new version. Otherwise it was appended"),
+    removed: z.int().optional().describe("How many passages the new version no longer has"),
     job: z.string().optional().describe("The extraction, for status to follow"),
   }),
 
   async run(given, context) {
+    if (given.replace && given.messages) {
+      throw invalid(
+        "Nothing was stored: replace is for a text, and messages are always appended.",
+        "Leave replace out. To start again, forget the source first.",
+      );
+    }
     const delivery = await prepareSource(given);
     const { notice, runtime } = context;
     if (delivery.secrets > 0) notice(redactedNotice(delivery.secrets));
     const { extract = runtime.models.language !== undefined } = given;
     const result = await context.graph.write(async (tx) => {
-      const fresh = await storeSource(tx, delivery, { notice, search: runtime.use(searchService) });
+      const replace = given.replace ?? (await isNewVersion(tx, delivery));
+      const existed = replace && (await tx.find("sources", "name", [delivery.name])).length > 0;
+      const { fresh, removed, unquoted } = await deliver(
+        tx,
+        { ...delivery, replace },
+        { notice, search: runtime.use(searchService) },
+      );
+      if (unquoted.length > 0) {
+        const ids = some(unquoted.map((id) => tx.publicId("fact", id)));
+        notice(
+          `The new version lacks the quote of ${ids}. They are marked for review. End any that no longer holds, with revise.`,
+        );
+      }
+      const version = existed && fresh.length + removed > 0 && { replaced: true as const, removed };
       const passages = fresh.reduce((sum, { parts }) => sum + parts.length, 0);
       const job = extract ? await runtime.use(extractionService).queue(tx, context, delivery) : undefined;
-      return job ? { passages, job } : { passages };
+      return { passages, ...version, ...(job && { job }) };
     });
     if ("job" in result) callWorker(context);
     return result;
   },
 
-  text: ({ change, passages, job }) =>
-    `Stored ${count(passages, "passage")}. ${changeLine(change)}${job ? ` ${hint(`Drawing facts from it as job ${job}.`)}` : ""}`,
+  text: ({ change, passages, replaced, removed = 0, job }) =>
+    `${replaced ? `Replaced the earlier version: ${count(passages, "passage")} added, ${removed} removed` : `Stored ${count(passages, "passage")}`}. ${changeLine(change)}${job ? ` ${hint(`Drawing facts from it as job ${job}.`)}` : ""}`,
 });

@@ -15,6 +15,7 @@ import { type Result, resultLine, showResults } from "./presentation/results.ts"
 import { chronicle, onlyTime } from "./ranking/chronicle.ts";
 import { stretchOf } from "./ranking/dated.ts";
 import { type FilterRequest, type Hit, makeFilter } from "./ranking/filter.ts";
+import { withFormer } from "./ranking/former.ts";
 import { listing } from "./ranking/listing.ts";
 import { SCALE } from "./ranking/model.ts";
 import { parse, topicOf } from "./ranking/question.ts";
@@ -164,7 +165,7 @@ async function find(
     ? listing(view, wanted, filter, from, briefed)
     : period
       ? chronicle(view, asked, period, filter, from[1])
-      : search(view, asked, filter, from[1]);
+      : withFormer(view, asked.parsed, wanted, from[1], (rank) => search(view, asked, filter, rank));
   for await (const item of hits) {
     if (found.push(item) === most) break;
   }

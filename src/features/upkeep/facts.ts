@@ -5,6 +5,7 @@ import { endsOf, holdsAt } from "../../graph/facts.ts";
 import { changesById } from "../../graph/journal.ts";
 import { type Entity, type Fact, UNREVIEWED } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
+import { lostQuotesOf } from "../../knowledge/sources/lost-quotes.ts";
 import { type Finding, forgetting, revising } from "./finding.ts";
 import { withOutdated } from "./outdated.ts";
 import { examinePairs } from "./pairs.ts";
@@ -23,6 +24,7 @@ export async function examineFacts(view: View, facts: readonly Fact[]): Promise<
   return [
     ...(await withOutdated(view, facts, await examinePairs(view, facts, ends))),
     ...open.flatMap((fact) => [...unverified(view, fact), ...dangling(view, fact, ends)]),
+    ...(await unquoted(view, facts)),
     ...(await stale(view, open)),
   ];
 }
@@ -35,6 +37,17 @@ function unverified(view: View, fact: Fact): Finding[] {
       : `Its writer gave a quote that was not found in ${quoted(fact.source)}.`;
   const fix = forgetting("Forget it", view.publicId("fact", fact.id));
   return [{ kind: "unverified", at: fact.id, reason, facts: [fact], fix }];
+}
+
+async function unquoted(view: View, facts: readonly Fact[]): Promise<Finding[]> {
+  const lost = await lostQuotesOf(view, facts);
+  return facts
+    .filter((fact) => lost.has(fact.id) && holdsAt(fact, view.now))
+    .map((fact) => {
+      const id = view.publicId("fact", fact.id);
+      const reason = `The words that it quoted are no longer in their source. If it still holds, keep ${id}.`;
+      return { kind: "unquoted", at: fact.id, reason, facts: [fact], fix: revising("End it", { action: "end", id }) };
+    });
 }
 
 function dangling(view: View, fact: Fact, ends: Map<number, Entity>): Finding[] {

@@ -9,6 +9,7 @@ export const KINDS = [
   "contradiction",
   "outdated",
   "unverified",
+  "unquoted",
   "orphan",
   "stale",
   "secret",

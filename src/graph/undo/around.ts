@@ -19,6 +19,7 @@ export async function workAround(tx: Writer, change: Change, given: Effect[]): P
   // Quotes and masks mean nothing without their passage, whoever made them.
   const passages = idsOf(goingIn(plan.of("passages")));
   for (const table of ["evidence", "masks"] as const) plan.take(table, await tx.find(table, "passage_id", passages));
+  plan.take("lost_quotes", await tx.find("lost_quotes", "fact_id", idsOf(goingIn(plan.of("facts")))));
   plan.take("restatements", await tx.find("restatements", "learned_in", [change.id]));
 
   for (const table of SHARED) await plan.revive(table);

@@ -7,6 +7,7 @@ import {
   cell,
   cells,
   isVersioned,
+  onlyMoved,
   type Surroundings,
   type Version,
   type VersionedTable,
@@ -90,7 +91,7 @@ async function describe(
   }
   return pairs.flatMap(({ id, ...rows }) => {
     const [before, after] = [stateOf(rows.before, earlier), stateOf(rows.after, later)];
-    if (!before && !after) return [];
+    if ((!before && !after) || onlyMoved(table, rows.before, rows.after)) return [];
     const row = (rows.after ?? rows.before) as Version;
     const subject = about?.(row) ?? (entity && later.name(cell(row, entity)));
     return { kind, id: idKind && view.publicId(idKind, id), about: subject, before, after };

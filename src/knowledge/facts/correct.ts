@@ -8,6 +8,7 @@ import { type Content, type Fact, KEPT, type Statement, UNREVIEWED } from "../..
 import type { Writer } from "../../graph/writer.ts";
 import { correctGivenName } from "../entities/given-names.ts";
 import { callersNames } from "../entities/me.ts";
+import { settleLostQuotes } from "../sources/lost-quotes.ts";
 import { requireFact } from "./lookup.ts";
 import { reopenEndedBy } from "./reopen.ts";
 import { checkPeriod, Timelines } from "./timeline.ts";
@@ -97,6 +98,7 @@ export type Correction = [was: Fact, is: Fact];
 export async function dropOutdatedQuotes(tx: Writer, corrections: readonly Correction[]): Promise<void> {
   const ids = corrections.filter(([was, is]) => saysOtherwise(was, is)).map(([{ id }]) => id);
   tx.remove("evidence", await tx.find("evidence", "fact_id", ids));
+  await settleLostQuotes(tx, ids);
   tx.remove("restatements", await tx.find("restatements", "fact_id", ids));
 }
 

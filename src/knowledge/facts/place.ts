@@ -14,6 +14,7 @@ import type { OpContext } from "../../ops/define.ts";
 import { takeName } from "../entities/given-names.ts";
 import { isSelfName } from "../entities/me.ts";
 import { nameGivenBy } from "../entities/self-words.ts";
+import { settleLostQuotes } from "../sources/lost-quotes.ts";
 import { addEvidence } from "../sources/quotes.ts";
 import { withoutMovedDue } from "../tasks.ts";
 import { requireFact } from "./lookup.ts";
@@ -87,6 +88,10 @@ export async function placeItems(
     });
   }
   await addEvidence(tx, cited);
+  await settleLostQuotes(
+    tx,
+    cited.map(({ fact }) => fact.id),
+  );
   await recordRepeats(tx, repeats);
   await tx.flush();
   await liftRejections(tx, kept);

@@ -8,6 +8,7 @@ import { type Entity, type Fact, STANDINGS } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import { writerOf } from "../changes/writers.ts";
 import { newerOf } from "../pairs/unsettled.ts";
+import { lostQuotesOf, QUOTE_GONE } from "../sources/lost-quotes.ts";
 
 export const outdatedByField = z.string().optional().describe("A newer fact that may have replaced this one: a guess");
 
@@ -34,6 +35,7 @@ export const factSchema = z.object({
   ref: z.string().optional(),
   quote: z.string().optional(),
   unverifiedQuote: z.boolean().optional(),
+  quoteGone: z.literal(true).optional().describe("Its source no longer has the words that it quoted"),
   writer: z.string(),
   learnedAt: z.string(),
   standing: z.enum(STANDINGS),
@@ -59,6 +61,7 @@ export async function showFacts(
   const changes = byId(await changesById(view, distinct(facts.map((fact) => fact.learned_in))));
   const citations = await citationsOf(view, facts);
   const outdatedBy = await outdatedByOf(view, facts);
+  const lost = await lostQuotesOf(view, facts);
   return facts.map((fact) => {
     const change = changes.get(fact.learned_in);
     const cited = citations.get(fact.id) ?? [];
@@ -77,6 +80,7 @@ export async function showFacts(
       source: fact.source ?? undefined,
       ...citation,
       unverifiedQuote: fact.unverified_quote === 1 || undefined,
+      quoteGone: lost.has(fact.id) || undefined,
       writer: change ? writerOf(change) : "",
       learnedAt: moment(change?.at ?? 0).text,
       standing: STANDINGS[fact.standing] ?? "unreviewed",
@@ -131,6 +135,7 @@ export function factLine(fact: ShownFact): string {
     ...periodDetails(fact),
     fact.source && `source ${fact.source}${fact.ref ? ` ${fact.ref}` : ""}`,
     fact.quote && `quoting ${quoted(fact.quote)}`,
+    fact.quoteGone && QUOTE_GONE,
     fact.unverifiedQuote && "quote not found in source",
     `by ${fact.writer} ${localDay(fact.learnedAt)}`,
     fact.standing !== "unreviewed" && fact.standing,

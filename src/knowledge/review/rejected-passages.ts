@@ -4,13 +4,13 @@ import { isCorrected } from "../../graph/rejections.ts";
 import { KEPT, type Passage, type Rejection, type Span, type Statement, type Version } from "../../graph/schema.ts";
 import type { Writer } from "../../graph/writer.ts";
 import type { Search } from "../search.ts";
-import { Phrases } from "../sources/phrases.ts";
+import { formerRowsOf, hideFormer, passagesBehind } from "../sources/former.ts";
+import { Phrases, SENTENCE } from "../sources/phrases.ts";
 import { passagesOf } from "../sources/quotes.ts";
 import { spansOf } from "./proposals.ts";
 
 /** The share of a statement's words that a sentence must have to be taken as saying it. */
 const LEAST_SHARE = 2 / 3;
-const SENTENCE = /\S.*?(?:[.!?](?=\s|$)|[。！？]|$)/gmu;
 
 export type QuotedStatement = Pick<Statement, "about" | "text" | "predicate" | "object"> & { quote?: string | null };
 
@@ -69,8 +69,11 @@ export async function hideRejected(
   const rejections = (await tx.find("rejections", "source", sources)).filter(
     (row) => !isCorrected(row) && (wanted?.has(row.id) ?? true),
   );
-  for (const [source, own] of groupBy(rejections, (row) => row.source ?? ""))
+  for (const [source, own] of groupBy(rejections, (row) => row.source ?? "")) {
     await hideSpans(tx, spansStating(await passagesOf(tx, source), own, search), own);
+    const former = await passagesBehind(tx, await formerRowsOf(tx, source));
+    await hideFormer(tx, spansStating([...former.values()], own, search));
+  }
 }
 
 /** Masks what these rejections rested on, but for the words that other facts and proposals quote. */

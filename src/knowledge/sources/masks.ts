@@ -1,4 +1,4 @@
-import type { Span } from "../../graph/schema.ts";
+import { ERASED, type Span } from "../../graph/schema.ts";
 
 /** Covers the words of forgotten facts, keeping every other word where it was. */
 export function blanked(text: string, masks: readonly Span[]): string {
@@ -18,4 +18,12 @@ export function elided(text: string, masks: readonly Span[]): string {
     from = Math.max(from, span_end);
   }
   return shown + text.slice(from);
+}
+
+/** Takes out erased words, likewise. */
+export function blank(text: string, spans: readonly [number, number][]): string {
+  if (spans.length === 0) return text;
+  const units = text.split("");
+  for (const [start, end] of spans) units.fill(ERASED, start, end);
+  return units.join("").toWellFormed();
 }

@@ -4,6 +4,7 @@ import { level, levelText } from "./quotes.ts";
 const ANY_CASE = 8;
 /** One of this length counts with more capitals too. A shorter one, such as "will" or "aids", is then another word. */
 const MORE_CAPITALS = 6;
+export const SENTENCE = /\S.*?(?:[.!?](?=\s|$)|[。！？]|$)/gmu;
 const WORD_PAIR = /^[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{N}]{2}$/u;
 
 /** For two spellings that are alike but for case, quotes or spacing. */

@@ -18,6 +18,7 @@ export class Threads {
     const last = await view
       .open("passages")
       .where("source_id", "=", delivery)
+      .orderBy("ordinal", "desc")
       .orderBy((eb) => eb("id", "+", 0), "desc")
       .limit(1)
       .executeTakeFirst();

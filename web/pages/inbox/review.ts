@@ -11,7 +11,8 @@ const PAST = { keep: "Kept", reject: "Rejected", pin: "Pinned", rule: "Kept", un
 const NOUNS: Partial<Record<Verdict, string>> = { rule: "rule", unrule: "ordinary fact" };
 
 /** One that clashes with a decision of the owner's, or misquotes its source, is not kept along with its group. */
-export const doubtful = (item: Item): boolean => item.clash !== undefined || item.unverifiedQuote === true;
+export const doubtful = (item: Item): boolean =>
+  item.clash !== undefined || item.unverifiedQuote === true || item.quoteGone === true;
 
 /** One group for each connection's rules, each extraction, and the rest of each connection, in the order of their newest items. */
 export function grouped(items: Item[]): Map<string, Item[]> {

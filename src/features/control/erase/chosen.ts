@@ -6,6 +6,7 @@ import { type Said, statementsOf } from "../../../graph/rejections.ts";
 import type { Entity, Table, Versioned } from "../../../graph/schema.ts";
 import { ownerColumn, versionedTables } from "../../../graph/table.ts";
 import type { IdKind, View } from "../../../graph/view.ts";
+import { deliveriesEver } from "../../../knowledge/sources/former.ts";
 import { unknownIds } from "../targets.ts";
 
 export interface Asked {
@@ -93,7 +94,7 @@ async function withFormerSelves(view: View, ids: number[]): Promise<Entity[]> {
 
 /** The ids of a source's deliveries and passages. A source may also be a mere label on facts. */
 async function deliveredAs(view: View, source: string): Promise<number[]> {
-  const deliveries = idsOf(await view.versions("sources").where("name", "=", source).execute());
+  const deliveries = idsOf(await deliveriesEver(view, source));
   if (deliveries.length > 0) {
     const passages = view.versions("passages").clearSelect().select("id").where("source_id", "in", deliveries);
     return [...deliveries, ...idsOf(await passages.execute())];

@@ -6,8 +6,8 @@ import { pagesOf, type Row } from "../../../db/pages.ts";
 import { type ColumnTraits, columnsWith, type TableDefinition } from "../../../db/table.ts";
 import { foldName } from "../../../graph/lineage.ts";
 import type { Rewriter } from "../../../graph/rewrite.ts";
-import { ERASED } from "../../../graph/schema.ts";
 import { cell, type Erased, ownerColumn, type Version, type VersionedTable } from "../../../graph/table.ts";
+import { blank } from "../../../knowledge/sources/masks.ts";
 import type { Phrases } from "../../../knowledge/sources/phrases.ts";
 
 export const cellsSchema = z.object({ table: z.string(), columns: z.array(z.string()), rows: z.int() });
@@ -16,13 +16,6 @@ type Cells = z.output<typeof cellsSchema>;
 /** Such a column holds another in a form for looking it up, so a report names that other. */
 export const isLookupKey = (column: string): boolean => column.endsWith("_key");
 export const shownColumn = (column: string): string => column.replace(/_key$/, "");
-
-export function blank(text: string, spans: readonly [number, number][]): string {
-  if (spans.length === 0) return text;
-  const units = text.split("");
-  for (const [start, end] of spans) units.fill(ERASED, start, end);
-  return units.join("").toWellFormed();
-}
 
 /** The columns that hold a user's words. */
 export const wordedColumns = (table: TableDefinition): [string, ColumnTraits][] =>

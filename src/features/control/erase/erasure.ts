@@ -11,9 +11,11 @@ import { spansOf } from "../../../knowledge/review/proposals.ts";
 import { type QuotedStatement, spansStating } from "../../../knowledge/review/rejected-passages.ts";
 import type { Search } from "../../../knowledge/search.ts";
 import { headingsTouched, storedHeadings } from "../../../knowledge/sources/headings.ts";
+import { blank } from "../../../knowledge/sources/masks.ts";
 import { Phrases } from "../../../knowledge/sources/phrases.ts";
+import { withErasures } from "../../../knowledge/sources/withheld.ts";
 import type { Chosen } from "./chosen.ts";
-import { type Blanker, blank } from "./columns.ts";
+import type { Blanker } from "./columns.ts";
 import { unescaped } from "./jobs.ts";
 
 const plain = (json: string | null): string | null => json && unescaped(json);
@@ -166,11 +168,14 @@ export class Erasure {
   async #spansOfPassages(): Promise<void> {
     await this.#rewriter.each("evidence", (versions) => {
       const row = last(versions);
-      if (this.#gone.has(row.fact_id)) this.#spans.push(row);
+      if (this.#gone.has(row.fact_id)) this.#spans.push(...versions);
       else if (this.#gone.has(row.passage_id)) this.#stays(row.fact_id);
-      else return versions.map((version) => (this.#gone.has(version.fact_id) ? undefined : version));
+      else
+        return versions.map((one) => (this.#gone.has(one.fact_id) || this.#gone.has(one.passage_id) ? undefined : one));
       return [];
     });
+    for (const table of ["former_passages", "lost_quotes"] as const)
+      await this.#rewriter.each(table, (versions) => (this.#gone.has(last(versions).passage_id) ? [] : versions));
     await this.#rewriter.each("masks", (versions) => (this.#gone.has(last(versions).passage_id) ? [] : versions));
   }
 
@@ -214,13 +219,14 @@ export class Erasure {
 
     const spans = groupBy(this.#spans, (span) => span.passage_id);
     const lostHeadings = await this.#lostHeadings(spans);
-    const altered: { was: string; is: string }[] = [];
+    const altered: { was: string; is: string; document?: number }[] = [];
     await this.#rewriter.each("passages", (versions) => {
       const { id, source_id, text: was, speaker } = last(versions);
+      const document = speaker === null ? source_id : undefined;
       if (this.#gone.has(id)) {
         this.counts.passages++;
         this.texts.push(was);
-        altered.push({ was, is: "" });
+        altered.push({ was, is: "", document });
         return [];
       }
       const quoted = (spans.get(id) ?? []).map((span): [number, number] => [span.span_start, span.span_end]);
@@ -237,8 +243,13 @@ export class Erasure {
       const reheaded = versions.some((row) => storedHeadings(row).some((one) => isLost(one) || this.#mentions(one)));
       if (text === was && !reheaded && !this.#mentions(speaker) && !retitled.has(source_id)) return versions;
       this.counts.blanked++;
-      altered.push({ was, is: text });
+      altered.push({ was, is: text, document });
       return versions.map((row) => ({ ...row, text, headings: headingsOf(row), speaker: this.#blanked(speaker) }));
+    });
+    const losses = groupBy(altered, ({ document }) => document);
+    await this.#rewriter.each("sources", (versions) => {
+      const own = losses.get(last(versions).id);
+      return own ? versions.map((row) => ({ ...row, erased: withErasures(row.erased, own) })) : versions;
     });
 
     const lost = (line: string): boolean => altered.some(({ was, is }) => was.includes(line) && !is.includes(line));

@@ -1,6 +1,7 @@
 import { distinct } from "../../../base/lists.ts";
 import { ERASED, type Passage } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
+import { inOrder } from "../../../knowledge/sources/quotes.ts";
 import type { Chunk } from "../extractor.ts";
 import type { Run } from "../run.ts";
 import { readable } from "./readable.ts";
@@ -45,7 +46,7 @@ export async function nextPart(view: View, run: Run, after: number): Promise<Tex
     return n > 0 && length > LONGEST;
   });
   const own = await readable(view, cut < 0 ? ahead : ahead.slice(0, cut));
-  const passages = own.some(hasWords) ? [...before, ...own].filter(hasWords) : [];
+  const passages = own.some(hasWords) ? [...before, ...own].filter(hasWords).sort(inOrder) : [];
   const sources = await view.find("sources", "id", distinct(own.map((passage) => passage.source_id)));
   const dateOf = ({ date }: Passage): string =>
     date ?? run.sourceDate ?? new Date(run.createdAt).toISOString().slice(0, 10);

@@ -6,6 +6,7 @@ import type { Passage } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
 import { jobsIn } from "../../../jobs/store.ts";
 import type { Job } from "../../../jobs/tables.ts";
+import { inOrder } from "../../../knowledge/sources/quotes.ts";
 import type { Progress } from "../../../ops/define.ts";
 import { NOTHING_SPENT, spendingBy } from "../../spending/index.ts";
 import { type Run, STAGES, type StageState, type Status } from "../run.ts";
@@ -142,7 +143,7 @@ function stateOf(row: StageRow, job: Job | undefined): Omit<StageState, "spendin
 export async function passagesOfRun(view: View, run: string): Promise<Passage[]> {
   const rows = await rowsOf(view, "run_passages").where("run_id", "=", run).execute();
   const ids = rows.map((row) => row.passage_id);
-  return (await view.find("passages", "id", ids)).sort((a, b) => a.id - b.id);
+  return (await view.find("passages", "id", ids)).sort(inOrder);
 }
 
 /** The text as it is stored now: redacted, and without what was forgotten or erased since. */

@@ -62,6 +62,11 @@ function* inPortions(documents: Document[]): Generator<Indexed[]> {
 
 const befores = <Row>(changes: RowChange<Row>[]): Row[] => changes.flatMap(({ before }) => before ?? []);
 const afters = <Row>(changes: RowChange<Row>[]): Row[] => changes.flatMap(({ after }) => after ?? []);
+/** The new versions of the rows that were edited so. An erase makes no version, and so no edit. */
+const edits = <Row extends Version>(changes: RowChange<Row>[], so: (before: Row, after: Row) => boolean): Row[] =>
+  changes.flatMap(({ before, after }) =>
+    before && after && before.added_in !== after.added_in && so(before, after) ? after : [],
+  );
 export const shownNames = (entities: Entity[]): string[] =>
   entities.filter(({ hidden }) => !hidden).map(({ name }) => name);
 
@@ -88,8 +93,21 @@ async function affected(view: View, { entities, aliases, masks }: Delta): Promis
 }
 
 /** Keeps the word index and the vectors in step with the graph. */
-export async function followWords(view: View, delta: Delta): Promise<void> {
-  const also = await affected(view, delta);
+export async function followWords(view: View, given: Delta): Promise<void> {
+  const also = await affected(view, given);
+  const masked = new Set(idsOf(also.passages));
+  const titles = given.sources.flatMap(({ before, after }) =>
+    before && after && before.title !== after.title ? after.id : [],
+  );
+  const retitled = await view.find("passages", "source_id", titles);
+  const moved = edits(given.passages, (a, b) => a.text === b.text && a.speaker === b.speaker && a.date === b.date);
+  const shifted = byId(edits(given.passages, (a, b) => a.headings === b.headings && a.source_id === b.source_id));
+  // A passage that only has other lines reads as it did. One under another title or heading keeps its vector.
+  const same = new Set(idsOf(moved.filter(({ id }) => shifted.has(id))));
+  const delta = { ...given, passages: given.passages.filter(({ after }) => !same.has(after?.id ?? 0)) };
+  const touched = byId(afters(given.passages));
+  const relabelled = [...moved, ...retitled.filter(({ id }) => !touched.has(id))].filter(({ id }) => !masked.has(id));
+  also.passages = [...also.passages, ...retitled];
   const current = <Row extends Version>(changes: RowChange<Row>[], more: Row[]): Row[] => [
     ...byId([...afters(changes), ...more]).values(),
   ];
@@ -112,7 +130,7 @@ export async function followWords(view: View, delta: Delta): Promise<void> {
   const restored = [delta.entities, delta.facts, delta.passages]
     .flatMap((changes) => afters<Version>(changes))
     .filter((row) => row.id < row.added_in);
-  await followVectors(view, distinct([...staleIds, ...idsOf(restored)]), documents);
+  await followVectors(view, distinct([...staleIds, ...idsOf(restored)]), documents, new Set(idsOf(relabelled)));
   documents.sort((a, b) => a.id - b.id);
   for (const some of inPortions(documents)) await replaceDocuments(view, [], some);
   await writeNameWords(

@@ -8,6 +8,7 @@ import type { Version } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
 import { factSchema, outdatedNote, periodDetails, showFacts } from "../../../knowledge/facts/present.ts";
 import { layoutNote, layoutSchema } from "../../../knowledge/sources/headings.ts";
+import { QUOTE_GONE } from "../../../knowledge/sources/lost-quotes.ts";
 import { KINDS } from "../indexes/tables.ts";
 import type { Hit } from "../ranking/filter.ts";
 import { longBodies, startOfBody } from "./bodies.ts";
@@ -25,15 +26,23 @@ export const resultSchema = z.object({
   ref: z.string().optional(),
   ...layoutSchema.shape,
   date: z.string().optional().describe("When a passage was written, or a fact began to hold"),
-  ...factSchema.pick({ validUntil: true, upcoming: true, ended: true, learnedAt: true, outdatedBy: true, rule: true })
-    .shape,
+  ...factSchema.pick({
+    validUntil: true,
+    upcoming: true,
+    ended: true,
+    learnedAt: true,
+    outdatedBy: true,
+    quoteGone: true,
+    rule: true,
+  }).shape,
+  removedAt: z.string().optional().describe("Since when a passage is no longer in its source"),
   project: z.string().optional().describe("Set if it comes from another project; pass it when using the id"),
   why: z.string(),
 });
 
 export type Result = z.output<typeof resultSchema>;
 
-type Shown = Pick<Hit, "document" | "why">;
+type Shown = Pick<Hit, "document" | "why" | "removedAt">;
 
 export async function showResults(view: View, found: readonly Shown[]): Promise<Result[]> {
   const facts = found.flatMap(({ document }) => (document.kind === "fact" ? document : []));
@@ -50,7 +59,7 @@ export async function showResults(view: View, found: readonly Shown[]): Promise<
   const bodies = await longBodies(view, facts);
   const firstStored = await whenFirstStored(view, found);
 
-  return found.map(({ document, why }): Result => {
+  return found.map(({ document, why, removedAt }): Result => {
     const { kind } = document;
     const id = view.publicId(kind, document.id);
     const learnedAt = shownFacts.get(id)?.learnedAt ?? iso(firstStored.get(document.id) ?? 0);
@@ -68,6 +77,7 @@ export async function showResults(view: View, found: readonly Shown[]): Promise<
         ...layout,
         date: date ?? undefined,
         learnedAt,
+        removedAt: removedAt === undefined ? undefined : iso(removedAt),
         why,
       };
     }
@@ -76,7 +86,7 @@ export async function showResults(view: View, found: readonly Shown[]): Promise<
       const text = [`${name} (${type})`, ...tagsOf(document.entity).map((tag) => `#${tag}`)].join(" ");
       return { id, kind, text, about: name, learnedAt, why };
     }
-    const { text, relation, to, source, ref, validFrom, validUntil, upcoming, ended, outdatedBy, rule } =
+    const { text, relation, to, source, ref, validFrom, validUntil, upcoming, ended, outdatedBy, quoteGone, rule } =
       shownFacts.get(id) ?? {};
     return {
       id,
@@ -93,6 +103,7 @@ export async function showResults(view: View, found: readonly Shown[]): Promise<
       ended,
       learnedAt,
       outdatedBy,
+      quoteGone,
       rule,
       why,
     };
@@ -136,6 +147,8 @@ export function resultLine({
   date,
   learnedAt,
   outdatedBy,
+  quoteGone,
+  removedAt,
   rule,
   project,
   why,
@@ -145,6 +158,8 @@ export function resultLine({
   const details = [
     rule && "rule",
     outdatedNote(outdatedBy),
+    quoteGone && QUOTE_GONE,
+    removedAt && `no longer in the source since ${localDay(removedAt)}`,
     project && `project ${project}`,
     source && [`source ${source}`, ref, title && JSON.stringify(title)].filter(Boolean).join(" "),
     layoutNote({ headings, firstLine, lastLine }),

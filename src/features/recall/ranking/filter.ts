@@ -40,6 +40,8 @@ export interface Hit {
   loose?: boolean;
   /** The facts that it pairs with, and must stay above. */
   above?: number[];
+  /** Since when a passage is no longer in its source. */
+  removedAt?: number;
 }
 
 export interface Filter extends DocumentScope {

@@ -1,5 +1,6 @@
 import { append, distinct } from "../../../base/lists.ts";
 import type { View } from "../../../graph/view.ts";
+import { inOrder } from "../../../knowledge/sources/quotes.ts";
 import { type Document, loadDocuments, toDocuments } from "../indexes/documents.ts";
 import type { Kind } from "../indexes/tables.ts";
 import { closenessOf, type QueryVector } from "../vectors/index.ts";
@@ -76,7 +77,7 @@ export class Pool {
     const threadOf = (candidate: Candidate | undefined): number | undefined =>
       candidate?.document.kind === "passage" ? candidate.document.passage.thread : undefined;
     const threads = distinct(ids.map((id) => threadOf(this.candidates.get(id)))).slice(0, MOST_THREADS);
-    const passages = (await this.#view.find("passages", "thread", threads)).sort((a, b) => a.id - b.id);
+    const passages = (await this.#view.find("passages", "thread", threads)).sort(inOrder);
     const fresh = passages.filter(({ id }) => !this.candidates.has(id));
     await this.#admit(await toDocuments(this.#view, { entities: [], facts: [], passages: fresh }));
     for (const { id, thread } of passages) {
@@ -88,7 +89,7 @@ export class Pool {
   /** The passage before this one in its thread. */
   before(document: Document): Candidate | undefined {
     const thread = document.kind === "passage" ? this.threads.get(document.passage.thread) : undefined;
-    return thread?.findLast((candidate) => candidate.document.id < document.id);
+    return thread?.[thread.findIndex((candidate) => candidate.document.id === document.id) - 1];
   }
 
   async #admit(offered: Document[]): Promise<void> {

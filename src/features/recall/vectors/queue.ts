@@ -32,8 +32,13 @@ export interface Terms {
   refusedBefore?: number;
 }
 
-/** Takes away the vectors of documents that are gone or now read differently, and queues those that need another. */
-export async function followVectors(view: View, ids: readonly number[], current: readonly Document[]): Promise<void> {
+/** Takes away the vectors of documents that are gone or now read differently, and queues those that need another. `relabelled` ones keep theirs. */
+export async function followVectors(
+  view: View,
+  ids: readonly number[],
+  current: readonly Document[],
+  relabelled?: ReadonlySet<number>,
+): Promise<void> {
   const sets = ids.length > 0 ? await setsOf(view) : [];
   if (sets.length === 0) return;
   const documents = byId(current);
@@ -45,6 +50,13 @@ export async function followVectors(view: View, ids: readonly number[], current:
     .execute();
   for (const set of sets) {
     const own = stored.filter(({ set_id }) => set_id === set.id);
+    for (const row of own) {
+      const digest = relabelled?.has(row.id) && digestIn(documents, row.id);
+      if (!digest || digest === row.digest) continue;
+      row.digest = digest;
+      const vectors = view.session.sql.updateTable("vectors").where("project_id", "=", set.project_id);
+      await vectors.where("set_id", "=", set.id).where("id", "=", row.id).set({ digest }).execute();
+    }
     const fresh = new Set(idsOf(own.filter(({ id, digest }) => digestIn(documents, id) === digest)));
     await removeVectors(view, set, idsOf(own.filter(({ id }) => !fresh.has(id))));
     const lacking = ids.filter((id) => id <= set.seen && !fresh.has(id));

@@ -28,7 +28,8 @@ export function groupHeading({ writer, connection }: InboxItem): string {
   return `\n${bold(`── ${safe(writer)}`)} ${dim(`(connection ${safe(connection)})`)}`;
 }
 
-function quotation({ passage, source, unverifiedQuote }: InboxItem): string[] {
+function quotation({ passage, source, unverifiedQuote, quoteGone }: InboxItem): string[] {
+  if (quoteGone) return [yellow("Its quote is no longer in the source. Keep it if it still holds.")];
   if (unverifiedQuote) return [yellow(`Its quote was not found${source ? ` in ${safe(source)}` : ""}.`)];
   if (!passage) return [dim(source ? `From ${safe(source)}, with no quote` : "No source")];
   const { text, start, end, speaker, date } = passage;

@@ -154,7 +154,9 @@ class Review {
     do {
       const page = await readInbox(this.#ask, { connection: item.connection, cursor, limit: 500 });
       group.push(
-        ...page.items.filter(({ id, rule, cause = "gated" }) => !settled.has(id) && !rule && cause === "gated"),
+        ...page.items.filter(
+          ({ id, rule, quoteGone, cause = "gated" }) => !settled.has(id) && !rule && !quoteGone && cause === "gated",
+        ),
       );
       cursor = page.cursor;
     } while (cursor && group.length < MOST_IN_GROUP);

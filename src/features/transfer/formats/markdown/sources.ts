@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { LIMITS } from "../../../../base/limits.ts";
 import { tryParseTime } from "../../../../base/time.ts";
-import { splitDocument } from "../../../../knowledge/sources/split.ts";
+import { inInstalments } from "../../../../knowledge/sources/prepare.ts";
 import { BATCH_BYTES } from "../../import-lines.ts";
 import type { SourceRecord } from "../../import-record.ts";
 import { type FrontMatter, textOf } from "./document.ts";
@@ -25,16 +25,9 @@ export async function* instalmentsOf(
 ): AsyncGenerator<SourceRecord> {
   const { text = "" } = source;
   if (Buffer.byteLength(text) <= LIMITS.request.most) return yield source;
-  let [taken, again] = ["", false];
   // Redacted whole, since a cut could divide a key.
-  for (const { text: passage } of await splitDocument(redact(text))) {
-    if (taken.length >= BATCH_BYTES) {
-      yield { ...source, text: taken, again };
-      [taken, again] = ["", true];
-    }
-    taken += `${passage}\n\n`;
-  }
-  yield { ...source, text: taken, again };
+  for await (const part of inInstalments(source.source, redact(text), BATCH_BYTES))
+    yield { ...source, ...part, again: part.instalment?.from !== 0 };
 }
 
 /** Whether there is more than headings and rules. */
