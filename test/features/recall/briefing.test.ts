@@ -257,7 +257,7 @@ describe.each(databases)("a briefing on $name", ({ createDatabase }) => {
   test("draws on documents, and on the chat that ended last rather than one imported late", async () => {
     const { agent } = await start(await createDatabase());
     await agent.call("ingest", { source: "handbook", text: "Invoices go out on the first Monday." });
-    expect(await agent.text("recall")).toMatch(/handbook\] Invoices go out.*Sources: "handbook"/s);
+    expect(await agent.text("recall")).toMatch(/handbook; line 1\] Invoices go out.*Sources: "handbook"/s);
     await agent.call("ingest", chat("today", "One", "Two", "Three", "Four", "Five", "Six"));
     await agent.call("ingest", { ...chat("archive", "Old question", "Old answer"), date: "2021-05-01" });
     expect(await agent.texts("How the last")).toEqual(["Three", "Four", "Five", "Six"]);
