@@ -100,7 +100,11 @@ async function changesAbout(view: View, about: string): Promise<number[]> {
       .versions("facts")
       .where("id", "=", view.parseId("fact", about) ?? 0)
       .execute(),
-    await view.find("facts", "source", [about]),
+    // All their versions, as the source may have had another name.
+    await view
+      .versions("facts")
+      .where("id", "in", view.open("facts").clearSelect().select("id").where("source", "=", about))
+      .execute(),
     await view
       .versions("sources")
       .where("id", "in", view.versions("sources").clearSelect().select("id").where("name", "=", about))
