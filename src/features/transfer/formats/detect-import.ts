@@ -1,5 +1,6 @@
 import { invalid } from "../../../base/errors.ts";
-import { type ImportFormat, type ImportInput, unsupportedFormat } from "./format.ts";
+import { kindOf } from "../documents/kinds.ts";
+import { formatNamed, type ImportFormat, type ImportInput, unsupportedFormat } from "./format.ts";
 
 const SIGNATURES: [start: string, kind: string, fix: string][] = [
   ["1f8b", "compressed with gzip", "Unpack it with gunzip, and import the result."],
@@ -23,6 +24,8 @@ export async function detectFormat(
   input: ImportInput,
   { streamed = false } = {},
 ): Promise<ImportFormat> {
+  // Its name says what a document is. A Word file is also a zip archive, and a web page may begin like a table.
+  if (!input.isFolder && kindOf(input.path)) return formatNamed(formats, "markdown");
   for (const format of formats) {
     const importer = await format.load();
     // Cairn's own is asked regardless, so that it is refused by name and not misread as the last resort.
