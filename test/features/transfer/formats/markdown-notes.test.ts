@@ -79,7 +79,7 @@ test("any other folder becomes sources, and what is left out is named", async ()
     "deep/list.txt": "Buy lanterns",
     "broken.md": "---\ntitle: ok\ntitle: twice\n---\nThe kiln cracked.",
     "photo.png": "png",
-    "wide.txt": Buffer.from("\ufeffwide", "utf16le"),
+    "wide.txt": Buffer.from("\ufeffwide", "utf16le").subarray(0, -1),
     ".obsidian/help.md": "zeppelin",
   });
   symlinkSync(scratchFile("outside.md", "zeppelin"), join(file, "link.md"));
