@@ -157,7 +157,7 @@ describe.each(databases)("on $name", ({ createDatabase }) => {
 test.each([
   ["one.pdf", pdfOf([[["Zo\xeb rows", 50, 50]]])],
   ["one.docx", docxOf(said("Zoë rows"))],
-  ["one.html", Buffer.from("<p>Zoë rows", "latin1")],
+  ["one.html", Buffer.from("<p>Zoë rows to the café in Köln", "latin1")],
   ["one.txt", Buffer.from("\ufeffZoë rows", "utf16le")],
   ["memory.jsonl", Buffer.from('\ufeff{"name":"Crew","observations":["Zoë rows"]}\r\n', "utf16le")],
   ["memory.json", Buffer.from('{"name":"Crew","observations":["Zoë rows"]}\r\n', "latin1")],
