@@ -95,6 +95,8 @@ describe.each(databases)("versions of a document on $name", ({ createDatabase })
       const [early, late] = [await quote(key), await quote(port)];
       const remove = (id: string) => owner.call(operation, { ids: [id] });
       await remove(early);
+      await save(doc(`Appended. ${BACKUPS}`), { replace: false });
+      expect(await said("backups key blue pot")).not.toContain("pot");
       for (const text of [
         doc(`Weekly ones too. ${BACKUPS}`),
         doc(DEPLOYS),

@@ -78,7 +78,7 @@ export const ingest = defineOp({
       if (unquoted.length > 0) {
         const ids = some(unquoted.map((id) => tx.publicId("fact", id)));
         notice(
-          `The new version lacks the quote of ${ids}. They are marked for review. End any that no longer holds, with revise.`,
+          `The new version lacks the quote of ${ids}. Each is marked for review. End any that no longer holds, with revise.`,
         );
       }
       const version = existed && fresh.length + removed > 0 && { replaced: true as const, removed };

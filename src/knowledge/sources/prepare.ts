@@ -39,8 +39,6 @@ export interface Piece {
   layout?: Pick<Passage, "headings" | "first_line" | "last_line">;
 }
 
-export const NO_LAYOUT = { headings: null, first_line: null, last_line: null };
-
 export interface PreparedSource extends Pick<SourceInput, "replace" | "instalment"> {
   name: string;
   title: string | null;

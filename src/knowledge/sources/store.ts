@@ -4,10 +4,12 @@ import type { Writer } from "../../graph/writer.ts";
 import type { OpContext } from "../../ops/define.ts";
 import { hideRejected } from "../review/rejected-passages.ts";
 import type { Search } from "../search.ts";
-import { NO_LAYOUT, type Piece, type PreparedSource } from "./prepare.ts";
+import { deliveriesEver } from "./former.ts";
+import type { Piece, PreparedSource } from "./prepare.ts";
 import { inOrder } from "./quotes.ts";
 import { Threads } from "./threads.ts";
 import { type Replacement, replaceSource } from "./versions.ts";
+import { eraserFor, hiddenWords, spansIn, withoutErased } from "./withheld.ts";
 
 export { type PreparedSource, prepareSource, type SourceInput } from "./prepare.ts";
 
@@ -77,10 +79,18 @@ async function append(tx: Writer, delivery: PreparedSource, notice: Storing["not
   }
   if (fresh.length === 0) return [];
 
+  // An edited document may be appended too, and must not bring back what its source has lost.
+  const ever = delivery.isDocument ? await deliveriesEver(tx, name) : [];
+  const erase = await eraserFor(
+    tx,
+    ever,
+    fresh.flatMap(({ parts }) => parts),
+  );
+  const hidden = await hiddenWords(tx, ever);
   const threads = await Threads.after(tx, source.name);
   const { id: source_id } = tx.add("sources", source);
   for (const { key, ref = null, speaker = null, date, parts, layout } of fresh) {
-    for (const text of parts) {
+    for (const text of parts.map(erase)) {
       const id = tx.nextId();
       const [thread, date_ms] = [threads.place(id, date?.ms ?? null), date?.ms ?? null];
       tx.add(
@@ -94,12 +104,13 @@ async function append(tx: Writer, delivery: PreparedSource, notice: Storing["not
           date: date?.text ?? null,
           date_ms,
           text,
-          ...NO_LAYOUT,
-          ...layout,
+
+          ...withoutErased(layout, erase),
           ordinal: 0,
         },
         id,
       );
+      for (const span of spansIn({ id, text }, hidden)) tx.add("masks", span);
     }
   }
   return fresh;

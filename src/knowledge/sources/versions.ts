@@ -8,10 +8,10 @@ import type { View } from "../../graph/view.ts";
 import type { Writer } from "../../graph/writer.ts";
 import { asHidden, deliveriesEver, passagesBehind } from "./former.ts";
 import { blank } from "./masks.ts";
-import { keyed, NO_LAYOUT, type Piece, type PreparedSource } from "./prepare.ts";
+import { keyed, type Piece, type PreparedSource } from "./prepare.ts";
 import { addEvidence, inOrder, passagesOf, SourceText } from "./quotes.ts";
 import { Threads } from "./threads.ts";
-import { eraserFor, hiddenWords, spansIn } from "./withheld.ts";
+import { eraserFor, hiddenWords, spansIn, withoutErased } from "./withheld.ts";
 
 export interface Replacement {
   /** The pieces that were new. */
@@ -73,7 +73,7 @@ export async function replaceSource(tx: Writer, delivery: PreparedSource): Promi
   const threads = new Threads();
   const [fresh, kept]: [Piece[], Set<number>] = [[], new Set()];
   for (const [index, piece] of pieces.entries()) {
-    const { key, date, parts, layout = NO_LAYOUT } = piece;
+    const { key, date, parts, layout } = piece;
     const text = erase(parts.join(""));
     const old = byKey.get(key) ?? spare.get(text)?.shift();
     const covered = old ? [] : hidden.in(text);
@@ -81,8 +81,7 @@ export async function replaceSource(tx: Writer, delivery: PreparedSource): Promi
     const id = old?.id ?? tx.nextId();
     const dated = old?.date && !place ? old : { date: date?.text ?? null, date_ms: date?.ms ?? null };
     const placed = {
-      ...layout,
-      headings: layout.headings && JSON.stringify((JSON.parse(layout.headings) as string[]).map(erase)),
+      ...withoutErased(layout, erase),
       source_id: source.id,
       ordinal: (instalment?.from ?? 0) + index,
       thread: threads.place(id, null),

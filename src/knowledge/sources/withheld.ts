@@ -6,6 +6,7 @@ import type { View } from "../../graph/view.ts";
 import { hiddenIn, passagesBehind } from "./former.ts";
 import { blank } from "./masks.ts";
 import { Phrases, SENTENCE } from "./phrases.ts";
+import type { Piece } from "./prepare.ts";
 
 /** A shorter sentence may recur by chance. */
 const DISTINCTIVE = 20;
@@ -93,6 +94,12 @@ export async function eraserFor(
   }
   const words = new Phrases(found, [...found]);
   return (text) => blank(text, [...words.in(text), ...gaps.flatMap((gap) => placesOf(gap, text))]);
+}
+
+/** A piece's layout as it is stored. */
+export function withoutErased(layout: Piece["layout"], erase: (text: string) => string): NonNullable<Piece["layout"]> {
+  const { headings = null, first_line = null, last_line = null } = layout ?? {};
+  return { headings: headings && JSON.stringify((JSON.parse(headings) as string[]).map(erase)), first_line, last_line };
 }
 
 interface Gap {
