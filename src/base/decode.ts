@@ -8,7 +8,7 @@ import { Unreadable } from "./unreadable.ts";
 const NOT_TEXT = "it is damaged, or is not UTF-8, UTF-16 or Windows-1252 text; save it as UTF-8";
 const LABELS: Record<string, string> = { "utf-16-le": "utf-16le", "utf-16-be": "utf-16be", cp1252: "windows-1252" };
 /** Code pages share most of their letters, so on a short text the right one may only come close to the best. */
-const CLOSE = 0.75;
+const CLOSE = 0.025;
 /** UTF-8's commonest letters and signs. The detector takes UTF-8 with one bad byte for a code page, which garbles them. */
 const UTF8_LETTER = /[\xc2-\xc5\xd0\xd1][\x80-\xbf]|\xe2[\x80-\xbf]{2}|\xf0\x9f/;
 /** How much of a stream the detector sees, from its first chunk that is not plain ASCII. */
@@ -18,7 +18,7 @@ const SAMPLE_BYTES = 2 ** 18;
 function encodingOf(bytes: Buffer): string {
   const options = { encodingEra: chardet.EncodingEra.MODERN_WEB, maxBytes: bytes.length + 1, compatNames: false };
   const guesses = chardet.detectAll(bytes, { ...options, ignoreThreshold: true });
-  const least = CLOSE * (guesses[0]?.confidence ?? 0);
+  const least = (guesses[0]?.confidence ?? 0) - CLOSE;
   const label = guesses.map(({ encoding, confidence }) => confidence >= least && LABELS[`${encoding}`]).find(Boolean);
   const garbles = label === LABELS.cp1252 && UTF8_LETTER.test(bytes.toString("latin1"));
   return getBOMEncoding(bytes) ?? ((!garbles && label) || "utf-8");

@@ -11,6 +11,10 @@ const WESTERN = [
   "The rent is £950 – it’s due on Friday.",
   "El niño llegó a Cádiz mañana.",
   "Märta köpte två äpplen.",
+  "<p>Zoë rows",
+  "about,text\r\nIñaki,naïve\r\n",
+  "about;text\r\nMüller;Zahlt 5 €\r\n",
+  "about,text\r\nJosé,Café owner\r\n",
 ];
 
 function streamed(bytes: Buffer, size: number): Promise<Buffer> {
