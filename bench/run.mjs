@@ -12,6 +12,7 @@ import { curriculum } from "./sections/curriculum.mjs";
 import { cypher } from "./sections/cypher.mjs";
 import { deduplication } from "./sections/deduplication.mjs";
 import { extraction } from "./sections/extraction.mjs";
+import { follow } from "./sections/follow.mjs";
 import { imports } from "./sections/import.mjs";
 import { knowledgegraph } from "./sections/knowledgegraph.mjs";
 import { learning } from "./sections/learning.mjs";
@@ -32,6 +33,7 @@ const sections = {
   chats,
   curriculum,
   markdown,
+  follow,
   postgres,
   knowledgegraph,
   vectors,

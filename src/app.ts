@@ -23,6 +23,7 @@ import { agentProjects, projectNamed } from "./settings/repository.ts";
 import { type Flags, loadSettings, PERSONAL, type Settings } from "./settings/settings.ts";
 
 const REBUILD_WAIT_MS = 5000;
+const CATCH_UP_WAIT_MS = 2000;
 const REBUILDING = "The indexes are being rebuilt after an upgrade. Until that ends, a search may miss something.";
 
 /** Names one client session in the journal. */
@@ -71,6 +72,7 @@ export class App {
   /** Until derived data from an older Cairn is up to date. */
   #rebuilding: Promise<unknown> | undefined;
   #patience: Promise<void> | undefined;
+  #catchingUp: Promise<unknown> | undefined;
 
   private constructor(runtime: Runtime, mcp: McpInterface, features: readonly Feature[], services: Services) {
     this.#features = features;
@@ -167,6 +169,7 @@ export class App {
     await this.#start();
     await this.#ready;
     if (this.#rebuilding) await Promise.race([this.#rebuilding, this.#patience ?? this.#rebuilding]);
+    if (op.access === "reader") await this.#catchingUp;
     if (op.access !== "reader") this.#background.giveWay();
     return invoke(this.runtime, op, args, { ...call, notice: this.#rebuilding && REBUILDING });
   }
@@ -179,8 +182,19 @@ export class App {
   /** Does the features' background work, until `close`. */
   workInBackground(): void {
     this.waitForIndexes(REBUILD_WAIT_MS);
+    this.#catchingUp = Promise.race([this.catchUp({ stays: true }), sleep(CATCH_UP_WAIT_MS, 0, { ref: false })]);
     for (const work of this.runtime.background)
       this.#following.push(this.#background.run(this.runtime, work, this.#closing.signal).catch(() => {}));
+  }
+
+  /** Takes in what has happened outside the store since a Cairn last ran. It never fails. */
+  async catchUp(run: { stays?: boolean; projects?: string[] } = {}): Promise<void> {
+    const { runtime } = this;
+    const { signal } = this.#closing;
+    for (const { name, catchUp } of runtime.background)
+      await catchUp?.(runtime, { ...run, signal }).catch(
+        (error: unknown) => signal.aborted || runtime.log.warn({}, `${name} is behind. ${asCairnError(error).text}`),
+      );
   }
 
   /** Runs jobs until `stop` or `close` or, with `once`, until none is queued or running. */

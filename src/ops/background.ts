@@ -15,6 +15,11 @@ export interface BackgroundWork {
   name: string;
   /** Undefined if this process leaves it to others. */
   start(runtime: Runtime): BackgroundTask | undefined;
+  /**
+   * Makes up for the time in which no Cairn ran, before the first call is answered. A process that `stays` goes on with
+   * the work, and any other needs only its own `projects`. With nothing to do, it must cost next to nothing.
+   */
+  catchUp?(runtime: Runtime, run: { stays?: boolean; projects?: string[]; signal: AbortSignal }): Promise<void>;
   /** Does all that waits in a project, for `cairn index`. */
   finish?(runtime: Runtime, project: string, signal: AbortSignal): Promise<void>;
 }

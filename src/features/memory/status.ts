@@ -8,6 +8,7 @@ import { describeProgress, embeddingProgress, searchService } from "../../knowle
 import { defineOp } from "../../ops/define.ts";
 import { cursorField, Page, pagingInput } from "../../ops/paging.ts";
 import { countedEntities } from "../concepts/index.ts";
+import { followedLines, followedSchema, listFollowed } from "../transfer/index.ts";
 
 async function total(rows: Rows<"entities"> | Rows<"facts"> | Rows<"passages"> | Rows<"proposals">): Promise<number> {
   const query = (rows as Rows<"facts">).clearSelect().select((eb) => eb.fn.countAll<number>().as("n"));
@@ -37,6 +38,7 @@ export const status = defineOp({
       .optional(),
     embeddings: embeddingProgress.optional().describe("Absent if they are off"),
     jobs: z.array(shownJob).optional().describe("Those that are unfinished, or failed in the last day"),
+    following: z.array(followedSchema).optional(),
     job: shownJob.optional().describe("The job asked for, in place of projects, counts and jobs"),
     cursor: cursorField,
   }),
@@ -52,6 +54,7 @@ export const status = defineOp({
         .open("sources")
         .clearSelect()
         .select((eb) => eb.fn.count<number>("name").distinct().as("n"));
+      const following = await listFollowed(view, context);
       const state = {
         ...here,
         policy: view.project.policy,
@@ -65,6 +68,7 @@ export const status = defineOp({
         },
         embeddings: await runtime.use(searchService).progress(view),
         jobs: await notableJobs(view, notice),
+        following: following.length > 0 ? following : undefined,
       };
       page.spend(state);
       const [from = 0] = page.from;
@@ -78,7 +82,7 @@ export const status = defineOp({
     });
   },
 
-  text({ project, policy, connection, projects = [], counts, embeddings, jobs = [], job }) {
+  text({ project, policy, connection, projects = [], counts, embeddings, jobs = [], following = [], job }) {
     if (!counts) return job ? describeJob(job) : "";
     return [
       `Project ${project}: ${count(counts.entities, "entity")}, ${count(counts.facts, "fact")} (${counts.unreviewed} unreviewed), ` +
@@ -89,6 +93,7 @@ export const status = defineOp({
       describeProgress(embeddings),
       `Projects: ${projects.map(({ name }) => name).join(", ")}`,
       `This connection: ${connection}`,
+      ...following.flatMap(followedLines),
       ...jobs.map(describeJob),
     ].join("\n");
   },

@@ -26,7 +26,7 @@ export const summarySchema = z.object({
     .describe("What a mixed folder held besides notes and documents"),
   added: amountsSchema,
   known: amountsSchema,
-  edited: amountsSchema.optional().describe("Only the import of a vault or a curriculum edits and removes"),
+  edited: amountsSchema.optional().describe("Only the import of notes, a vault or a curriculum edits and removes"),
   removed: amountsSchema.optional(),
   reviews: z.object({ added: z.int(), known: z.int() }).optional().describe("Only from a learning server's file"),
   skipped: z.array(skippedSchema),

@@ -48,7 +48,12 @@ export const importOp = (formats: readonly ImportFormat[]): Op =>
         .describe("Told from the content unless given"),
       dryRun: dryRunField,
       dateOrder: dateOrderField,
-      allowDeletions: z.boolean().optional().describe("Forget the entities of a vault's missing notes, however many"),
+      allowDeletions: z
+        .boolean()
+        .optional()
+        .describe(
+          "Take a vault's missing notes as deleted, however many, and likewise the files of a folder that is empty",
+        ),
       envDir: z.string().optional().describe("For a bolt:// URL: the folder of its env files, if not the usual one"),
       background: z.boolean().optional().describe("Queue a job and return at once"),
     }),

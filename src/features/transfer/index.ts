@@ -3,14 +3,20 @@ import type { Feature } from "../../ops/feature.ts";
 import { backupOp, restoreOp } from "./backup.ts";
 import { copyOp } from "./copy.ts";
 import { exportOp } from "./export.ts";
+import { following, watchers } from "./follow/following.ts";
+import { followOp, unfollowOp } from "./follow/ops.ts";
+import { followsDdl } from "./follow/tables.ts";
 import type { Formats } from "./formats/format.ts";
 import { importOp } from "./import.ts";
 import { importHandler } from "./import-job.ts";
+import { readFilesDdl } from "./notes/tables.ts";
 import { transferTables } from "./tables.ts";
 
 export type { Adoption } from "./adopt.ts";
 export { backUpOlder, backupOp } from "./backup.ts";
 export { kindOf as documentKindOf } from "./documents/kinds.ts";
+export { followedLines, followedSchema, isWithin, listFollowed, ownFollows } from "./follow/follows.ts";
+export { followOp } from "./follow/ops.ts";
 export { isDraft } from "./formats/cairn/draft-name.ts";
 export { fileKindOf } from "./formats/detect-export.ts";
 export type { Formats } from "./formats/format.ts";
@@ -21,8 +27,11 @@ export { importRecords } from "./import-records.ts";
 export const loadDocumentReader = (): Promise<typeof import("./documents/read.ts")> => import("./documents/read.ts");
 
 export const transfer = ({ imports, exports }: Formats): Feature => ({
-  commands: [importOp(imports), exportOp(exports), copyOp, backupOp, restoreOp],
+  commands: [importOp(imports), followOp, unfollowOp, exportOp(exports), copyOp, backupOp, restoreOp],
   jobs: [importHandler(imports)],
+  background: [following],
+  offers: [watchers],
   tables: transferTables,
+  migrations: [{ version: 2, ddl: readFilesDdl + followsDdl }],
   needs: [searchService],
 });

@@ -1,4 +1,6 @@
 import { defineTable, integer, opaque, type RowOf, type RowsOf } from "../../db/table.ts";
+import { follows } from "./follow/tables.ts";
+import { readFiles } from "./notes/tables.ts";
 
 /** The latest import of one file into one project. */
 const imports = defineTable({
@@ -41,7 +43,7 @@ const vaultNotes = defineTable({
 });
 export type VaultNote = RowOf<typeof vaultNotes.columns>;
 
-export const transferTables = [imports, vaultNotes];
+export const transferTables = [imports, vaultNotes, readFiles, follows];
 
 declare module "../../db/database.ts" {
   interface Tables extends RowsOf<typeof transferTables> {}

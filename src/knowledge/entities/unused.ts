@@ -31,7 +31,7 @@ export async function removeUnusedEnds(tx: Writer, removed: readonly Claim[]): P
 }
 
 /** A row that keeps something else alive, as a link to a concept does, only describes its entity. */
-async function withAttachments(tx: Writer, ids: number[]): Promise<number[]> {
+export async function withAttachments(tx: Writer, ids: number[]): Promise<number[]> {
   const found: number[][] = [];
   for (const { name, attachments, keepsAlive } of tx.tables) {
     for (const [column, target] of attachments) {

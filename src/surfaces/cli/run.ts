@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { App, newConnection, settingsFor } from "../../app.ts";
+import { distinct } from "../../base/lists.ts";
 import { plainLog } from "../../base/log.ts";
 import { COMMAND } from "../../graph/writers.ts";
 import { forbidden } from "../../ops/access.ts";
@@ -78,9 +79,15 @@ export async function runCommand(
       if (runsJobs) app.runtime.wakeWorker = (): void => {};
       const { report, clear } = progressMeter();
       let hint = await enterRepository(app);
-      const ask: Ask = (op, input) => {
+      let caughtUp: Promise<void> | undefined;
+      const ask: Ask = async (op, input) => {
         if (hint && !op.storeWide && !("project" in input)) process.stderr.write(`cairn: ${printable(hint)}\n`);
         hint = undefined;
+        // Only before a read: a write or an undo is meant for the store as its caller last saw it.
+        const { defaultProject, fallbackProject } = app.runtime;
+        const projects = "project" in input ? [String(input.project)] : distinct([defaultProject, fallbackProject]);
+        caughtUp ??= op.access === "reader" && !op.storeWide ? app.catchUp({ projects }) : Promise.resolve();
+        await caughtUp;
         return app.call(op, input, { caller, progress: report, output: writeOut }).finally(clear);
       };
       const outcome = await work({ app, caller, command, ask, report }).finally(clear);

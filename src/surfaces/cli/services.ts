@@ -119,9 +119,10 @@ export function work(settings: Settings, options: { once: boolean }): Promise<vo
   return App.using(
     settings,
     log,
-    (app) => {
+    async (app) => {
       log.info({ database: app.runtime.db.location }, "working");
-      if (!options.once) app.workInBackground();
+      if (options.once) await app.catchUp();
+      else app.workInBackground();
       return app.runJobs({ stop, ...options });
     },
     { sharing: options.once ? "borrower" : "host" },

@@ -1,5 +1,5 @@
 import { createInterface } from "node:readline";
-import { invalid } from "../../base/errors.ts";
+import { asCairnError, invalid } from "../../base/errors.ts";
 import { absolutePath } from "../../base/paths.ts";
 import { quoted } from "../../base/text.ts";
 import type { Flags } from "../../settings/settings.ts";
@@ -110,6 +110,11 @@ export async function runSetup(clients: string[], flags: SetupFlags): Promise<bo
     notices.push("This copy of Cairn is in npx's cache, which npm may clear. Install it, and run setup from there.");
   const [why, how] = dryRun ? ["this was a dry run", "without --dry-run"] : ["nobody could be asked", "with --yes"];
   if (isPending) notices.push(`Nothing was changed, as ${why}. To go on, run this ${how}.`);
+  if (!remove && reports.some(({ status }) => status !== "failed")) {
+    const { offerToFollow } = await import("./follow-docs.ts");
+    const offer = offerToFollow(process.cwd(), flags, asks ? ask : undefined);
+    notices.push(...(await offer.catch((error: unknown) => [asCairnError(error).text])));
+  }
   if (json) await writeOut(`${JSON.stringify({ clients: reports, notices }, null, 2)}\n`);
   else if (notices.length > 0) await say(notices);
   return reports.every(({ errors }) => errors.length === 0) && (!isPending || dryRun === true);

@@ -7,6 +7,7 @@ import { When } from "../../ui/bits.tsx";
 import { SearchBox } from "../../ui/search-box.tsx";
 import { Empty, Listed } from "../../ui/states.tsx";
 import { SourcesHead, SourcesTabs } from "./extraction.tsx";
+import { Followed } from "./followed.tsx";
 
 export function SourcesPage(): VNode {
   const pages = usePages("sources", { prefix: useDebounced(route.value.params.q), limit: 25 });
@@ -17,6 +18,7 @@ export function SourcesPage(): VNode {
         <SourcesTabs />
         <SearchBox label="Name starts with" />
       </div>
+      <Followed />
       <Listed
         pages={pages}
         items={(page) => page.sources}

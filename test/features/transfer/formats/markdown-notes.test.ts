@@ -88,7 +88,7 @@ test("any other folder becomes sources, and what is left out is named", async ()
   expect(skipped).toEqual([
     { file: "broken.md", line: 3, reason: expect.stringContaining("not valid YAML") },
     { file: "link.md", line: 1, reason: expect.stringContaining("symbolic link") },
-    { file: "photo.png", line: 1, reason: expect.stringContaining("not a Markdown or text file") },
+    { file: "photo.png", line: 1, reason: expect.stringContaining("not a Markdown, text, PDF, Word or HTML file") },
     { file: "wide.txt", line: 1, reason: expect.stringContaining("UTF-8") },
   ]);
   expect(await passages(agent, "heron")).toMatchObject([{ source: "notes/diary.md", date: "2024-03-10" }]);

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { CairnError } from "../../../../base/errors.ts";
 import { chunks } from "../../../../base/lists.ts";
 import { count, shellWord } from "../../../../base/text.ts";
@@ -92,7 +92,7 @@ async function applyBatch(run: VaultImport, tx: Writer, notes: readonly ReadNote
   const after = await applyNotes(tx, run, notes, await run.bases.whole(tx, heads));
   const prose = notes.flatMap(({ file, note: { extras } }) => {
     const text = `${extras.above}\n\n${extras.below}`.trim();
-    return hasWords(text) ? sourceOf(run.root, file.path, text) : [];
+    return hasWords(text) ? sourceOf(basename(run.root), file.path, text) : [];
   });
   await storeSources(run, tx, prose);
   return after;
@@ -101,7 +101,7 @@ async function applyBatch(run: VaultImport, tx: Writer, notes: readonly ReadNote
 async function storeOthers(run: VaultImport, entries: readonly FolderEntry[]): Promise<void> {
   for (const { path, problem } of entries) {
     if (problem) run.report.skip(path, 1, problem);
-    const source = problem ? undefined : readFile(run, path, (text) => sourceOf(run.root, path, text));
+    const source = problem ? undefined : readFile(run, path, (text) => sourceOf(basename(run.root), path, text));
     if (source) await commit(run, (tx) => storeSources(run, tx, [source]).then(() => []));
   }
 }

@@ -1,4 +1,3 @@
-import { basename } from "node:path";
 import { LIMITS } from "../../../../base/limits.ts";
 import { tryParseTime } from "../../../../base/time.ts";
 import { inInstalments } from "../../../../knowledge/sources/prepare.ts";
@@ -8,10 +7,10 @@ import { type FrontMatter, textOf } from "./document.ts";
 import { stemOf } from "./file-names.ts";
 
 /** A file's text as a source, named by its folder and path, so that two folders' README.md stay apart. */
-export function sourceOf(root: string, path: string, text: string, front: FrontMatter = {}): SourceRecord {
+export function sourceOf(folder: string, path: string, text: string, front: FrontMatter = {}): SourceRecord {
   return {
     kind: "source",
-    source: `${basename(root)}/${path}`.normalize("NFC"),
+    source: `${folder}/${path}`.normalize("NFC"),
     title: textOf(front.title) ?? stemOf(path),
     date: [front.date, front.created].map(textOf).find((date) => date && tryParseTime(date) !== undefined),
     text,
