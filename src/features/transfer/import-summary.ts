@@ -37,13 +37,15 @@ export type Amounts = z.output<typeof amountsSchema>;
 export type ImportSummary = z.output<typeof summarySchema>;
 export type Skipped = ImportSummary["skipped"][number];
 
+const KINDS = amountsSchema.keyof().options;
+
 export function noAmounts(): Amounts {
   return { entities: 0, observations: 0, relations: 0, sources: 0, passages: 0 };
 }
 
 export function sumAmounts(a: Amounts, b: Amounts): Amounts {
   const sum = noAmounts();
-  for (const kind of amountsSchema.keyof().options) sum[kind] = a[kind] + b[kind];
+  for (const kind of KINDS) sum[kind] = a[kind] + b[kind];
   return sum;
 }
 

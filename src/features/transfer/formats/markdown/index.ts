@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { unreadable } from "../../../../base/errors.ts";
 import type { Exporter, Importer } from "../format.ts";
@@ -40,8 +40,9 @@ function* textFiles(root: string): Generator<string> {
 export async function isVault(root: string): Promise<boolean> {
   if (existsSync(join(root, STATE))) return true;
   const { idIn } = await import("./note.ts");
-  const sample = reading(root, () => [...textFiles(root)])
-    .filter((path) => !path.includes("/"))
+  const sample = reading(root, () => readdirSync(root, { withFileTypes: true }))
+    .flatMap((entry) => (entry.isFile() && !entry.name.startsWith(".") && isText(entry.name) ? entry.name : []))
+    .sort()
     .slice(0, SAMPLE);
   return (
     sample.filter((path) => typeof attempt(() => idIn(readText(root, path))) === "string").length > sample.length / 2
