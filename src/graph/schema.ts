@@ -142,7 +142,7 @@ export const sourceColumns = {
   digest: opaque(),
   /** The machine and file that it was read from. */
   place: name().nullable(),
-  /** By which erased sentences are known in a later version: see `withErasures`. */
+  /** By which erased words are known in a later version: see `withErasures`. */
   erased: opaque().json().nullable(),
 };
 export type Source = VersionOf<typeof sourceColumns>;

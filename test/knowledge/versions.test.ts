@@ -128,6 +128,16 @@ describe.each(databases)("versions of a document on $name", ({ createDatabase })
     expect(JSON.stringify((await stored()).map(({ text }) => text))).not.toContain("5433");
   });
 
+  test("erased words are told from new ones in their place", async () => {
+    const { owner, save, stored } = await start();
+    await save(doc("The gate opens with 7741 and the shed with 9902."));
+    await owner.call("erase", { words: ["7741"] });
+    await owner.call("erase", { words: ["9902"] });
+    await save(doc("The gate opens with 3058 and the shed with 9902.", "A code was 7741."));
+    const texts = (await stored()).map(({ text }) => text.split("\n").at(-1));
+    expect(texts).toEqual(["The gate opens with 3058 and the shed with ████.", "A code was ████."]);
+  });
+
   test("an agent cannot take a pinned fact's evidence, or replace in a gated project", async () => {
     const { owner, save, quote } = await start();
     await owner.call("pin", { ids: [await quote(port)] });

@@ -7,6 +7,8 @@ const MORE_CAPITALS = 6;
 export const SENTENCE = /\S.*?(?:[.!?](?=\s|$)|[。！？]|$)/gmu;
 const WORD_PAIR = /^[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{N}]{2}$/u;
 
+export const isMidWord = (text: string, at: number): boolean => at > 0 && WORD_PAIR.test(text.slice(at - 1, at + 1));
+
 /** For two spellings that are alike but for case, quotes or spacing. */
 function isSameWord(given: string, found: string): boolean {
   if (given.length >= ANY_CASE || found === given) return true;
@@ -33,12 +35,11 @@ export class Phrases {
   in(text: string): [number, number][] {
     if (this.#phrases.length === 0) return [];
     const plain = levelText(text);
-    const midWord = (at: number): boolean => at > 0 && WORD_PAIR.test(plain.slice(at - 1, at + 1));
     const found: [number, number][] = [];
     let places: number[] | undefined;
     for (const { given, levelled } of this.#phrases) {
       for (let at = plain.indexOf(levelled); at >= 0; at = plain.indexOf(levelled, at + 1)) {
-        if (midWord(at) || midWord(at + levelled.length)) continue;
+        if (isMidWord(plain, at) || isMidWord(plain, at + levelled.length)) continue;
         places ??= level(text).places;
         const [start = 0, end = text.length] = [places[at], places[at + levelled.length]];
         if (isSameWord(given, text.slice(start, end).normalize())) found.push([start, end]);

@@ -81,8 +81,7 @@ async function append(tx: Writer, delivery: PreparedSource, notice: Storing["not
 
   // An edited document may be appended too, and must not bring back what its source has lost.
   const ever = delivery.isDocument ? await deliveriesEver(tx, name) : [];
-  const erase = await eraserFor(
-    tx,
+  const erase = eraserFor(
     ever,
     fresh.flatMap(({ parts }) => parts),
   );

@@ -51,8 +51,7 @@ export async function replaceSource(tx: Writer, delivery: PreparedSource): Promi
   const ever = await deliveriesEver(tx, name);
   const [first, ...others] = ever.filter(({ removed_in }) => removed_in === null);
   if (pieces.length === 0) return { fresh: [], ...(await withdraw(tx, ever)) };
-  const erase = await eraserFor(
-    tx,
+  const erase = eraserFor(
     ever,
     pieces.flatMap(({ parts }) => parts),
   );
