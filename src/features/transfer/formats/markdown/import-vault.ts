@@ -20,11 +20,11 @@ import { applyDeletion } from "./entity-edits.ts";
 import { attempt, type FolderEntry, readText } from "./folder.ts";
 import { linksAmong } from "./links.ts";
 import { MANIFEST, readHeader, UNFINISHED } from "./manifest.ts";
-import { readNote } from "./note.ts";
+import { type Note, readNote } from "./note.ts";
 import { applyNotes, type ImportState, type ReadNote } from "./note-batch.ts";
 import { VaultReport } from "./report.ts";
 import { hasWords, sourceOf } from "./sources.ts";
-import { type NoteFile, survey, UNREAD } from "./survey.ts";
+import { isHandMade, type NoteFile, survey, UNREAD } from "./survey.ts";
 
 const BATCH_ROWS = 2000;
 const BATCH_CHARACTERS = 2 ** 20;
@@ -76,7 +76,11 @@ async function applyEdited(run: VaultImport, files: readonly NoteFile[]): Promis
   let batch: ReadNote[] = [];
   let [rows, characters] = [0, 0];
   for (const [index, file] of files.entries()) {
-    const read = readFile(run, file.path, (text) => ({ note: readNote(text), hash: hashOf(text), size: text.length }));
+    const read = readFile(run, file.path, (text) => ({
+      note: noteIn(file, text),
+      hash: hashOf(text),
+      size: text.length,
+    }));
     if (read) batch.push({ file, ...read });
     rows += 1 + (read?.note.facts.length ?? 0);
     characters += read?.size ?? 0;
@@ -85,6 +89,14 @@ async function applyEdited(run: VaultImport, files: readonly NoteFile[]): Promis
     [batch, rows, characters] = [[], 0, 0];
     run.context.progress({ message: run.dryRun ? "Checking" : "Importing", done: index + 1, total: files.length });
   }
+}
+
+/** An exported note with neither front matter nor facts was overwritten. Taken as an edit, it would forget them all. */
+function noteIn({ head }: NoteFile, text: string): Note {
+  const note = readNote(text);
+  if (head && !isHandMade(head.key) && note.tags === undefined && note.facts.length === 0)
+    throw new Unreadable("it has lost its front matter and all its facts; restore it, or delete it to forget them");
+  return note;
 }
 
 async function applyBatch(run: VaultImport, tx: Writer, notes: readonly ReadNote[]): Promise<Base[]> {
