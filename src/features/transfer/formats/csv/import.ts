@@ -34,7 +34,7 @@ async function recognises(input: ImportInput): Promise<boolean> {
   const { path, isFolder } = input;
   // A table in a note can look like a header.
   if (isFolder || /\.(?:md|markdown)$/i.test(path)) return false;
-  const text = await headText(input);
+  const text = headText(input);
   return /\.[ct]sv$/i.test(path) || (!/^\s*[[{]/.test(text) && findHeader(text, FACTS) !== undefined);
 }
 

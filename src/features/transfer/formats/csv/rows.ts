@@ -1,4 +1,4 @@
-import { pipeline, Readable } from "node:stream";
+import { pipeline, type Readable } from "node:stream";
 import { CsvError, parse } from "csv-parse";
 import { parse as parseWhole } from "csv-parse/sync";
 import { type CairnError, invalid } from "../../../../base/errors.ts";
@@ -61,7 +61,7 @@ export async function headerOfTable<Column extends string>(
 ): Promise<CsvHeader<Column> | undefined> {
   const { path } = input;
   if (!/\.(?:[ct]sv|txt)$/i.test(path)) return undefined;
-  const header = findHeader(await headText(input), kind);
+  const header = findHeader(headText(input), kind);
   return /\.txt$/i.test(path) && (header?.delimiter !== "\t" || header.line > 1) ? undefined : header;
 }
 
@@ -163,16 +163,7 @@ export async function* inUtf8(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buf
   }
 }
 
-/** The start of a file, for its headings. These are ASCII, so most files spare loading the decoder. */
-export async function headText({ head }: ImportInput): Promise<string> {
-  const chunks: Buffer[] = [];
-  try {
-    for await (const chunk of head.includes(0) ? inUtf8(Readable.from([head])) : [head]) chunks.push(chunk);
-  } catch {
-    // It may end in the middle of a letter.
-  }
-  return new TextDecoder().decode(Buffer.concat(chunks));
-}
+export const headText = ({ head }: ImportInput): string => new TextDecoder().decode(head);
 
 async function* decode(stream: Readable): AsyncGenerator<string> {
   const utf8 = utf8Decoder();

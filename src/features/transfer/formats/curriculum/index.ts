@@ -12,7 +12,7 @@ const JSON_START = /^\s*[[{]/;
 async function recognises(input: ImportInput): Promise<boolean> {
   const { path, isFolder } = input;
   if (isFolder || /\.(?:md|markdown)$/i.test(path)) return false;
-  const text = await headText(input);
+  const text = headText(input);
   if (JSON_START.test(text)) {
     const telling =
       /"(?:topics|concepts)"\s*:\s*\[|"(?:topic|concept|prerequisites?|prereqs|requires|depends_?on)"\s*:/i;
@@ -32,7 +32,7 @@ async function claims(input: ImportInput): Promise<boolean> {
   if (!(await recognises(input))) return false;
   const header = await headerOfTable(input, CURRICULUM);
   if (!header) {
-    const text = await headText(input);
+    const text = headText(input);
     return JSON_START.test(text) && /"(?:topic|concept)s?"\s*:/i.test(text) && /"prereq\w*"\s*:/i.test(text);
   }
   const [topic, needs] = [headingOf(header, "topic"), headingOf(header, "prerequisites")];
