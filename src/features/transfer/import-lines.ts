@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import type { CairnError } from "../../base/errors.ts";
 import { sum } from "../../base/lists.ts";
 import { exposedNotice, maskedData, redactedNotice } from "../../base/secrets.ts";
@@ -99,6 +100,8 @@ export function sumTotals(earlier: ImportTotals, later: ImportTotals): ImportTot
 }
 
 function noRecords(name: string, first: Skipped): CairnError {
+  if (first.file === basename(name))
+    return unsupportedFormat(`${name} cannot be read: ${first.reason}`, "Mend the file, and import it again.");
   return unsupportedFormat(
     `${name} holds no memory records. Line ${placeOf(first)}: ${first.reason}`,
     "`cairn import --help` lists the formats; name one with --format. To store other text, use `cairn ingest`.",

@@ -195,3 +195,19 @@ test("in a note of Basic Memory, times, tasks and sentences stay prose", async (
   );
   expect((await call("recall", { query: "Visited", kinds: ["passage"] })).results[0].text).toContain("Visited [[A]]");
 });
+
+test("what a .gitignore lists is passed over, whatever it is", async () => {
+  const file = folderOf({
+    ".gitignore": "node_modules/\nprivate.csv\n",
+    "README.md": MIXED["README.md"],
+    "node_modules/wave/SKILL.md": MIXED["tools/deep/wave/SKILL.md"],
+    "node_modules/other/people.csv": MIXED["people.csv"],
+    "private.csv": MIXED["people.csv"],
+  });
+  const { added, parts, skipped } = await importing(file);
+  expect([added.entities, added.sources, parts, skipped]).toEqual([0, 1, undefined, []]);
+});
+
+test("a single document that cannot be read is named with its cause", async () => {
+  await expect(importing(scratchFile("blank.pdf", ""))).rejects.toThrow("blank.pdf cannot be read: it is empty");
+});

@@ -91,8 +91,11 @@ test("any other folder becomes sources, and what is left out is named", async ()
     { file: "photo.png", line: 1, reason: expect.stringContaining("not a Markdown, text, PDF, Word or HTML file") },
     { file: "wide.txt", line: 1, reason: expect.stringContaining("UTF-8") },
   ]);
-  expect(await passages(agent, "heron")).toMatchObject([{ source: "notes/diary.md", date: "2024-03-10" }]);
-  expect(await passages(agent, "kiln")).toHaveLength(1);
+  expect(await passages(agent, "heron")).toMatchObject([
+    { source: "notes/diary.md", date: "2024-03-10", text: "- Saw a heron by the [[Weir]]" },
+    { source: "notes/diary.md", why: "next to a match", text: "---\ndate: 2024-03-10\n---" },
+  ]);
+  expect(await passages(agent, "kiln")).toMatchObject([{ text: "The kiln cracked." }, { why: "next to a match" }]);
   expect(await passages(agent, "zeppelin")).toEqual([]);
 });
 

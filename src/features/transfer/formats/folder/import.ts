@@ -24,7 +24,9 @@ export async function importFolder(
   formats: readonly ImportFormat[],
 ): Promise<ImportSummary> {
   const { path: root } = input;
-  const parts = await partsOf(root, formats).catch((cause: unknown) => Promise.reject(unreadable(root, cause)));
+  const parts = await partsOf(root, formats).catch((cause: unknown) =>
+    Promise.reject(cause instanceof CairnError ? cause : unreadable(root, cause)),
+  );
   const graph = new OneChange(context.graph, root);
   const notes = request.dryRun ? new Scratch() : undefined;
   let total: ImportSummary = { added: noAmounts(), known: noAmounts(), skipped: parts.unread };

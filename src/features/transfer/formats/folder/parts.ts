@@ -1,14 +1,12 @@
-import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { CairnError } from "../../../../base/errors.ts";
 import { append } from "../../../../base/lists.ts";
 import { inputAt } from "../../import-file.ts";
 import type { Skipped } from "../../import-summary.ts";
+import { Walk } from "../../notes/walk.ts";
 import type { ImportFormat } from "../format.ts";
 import { entriesOf, type FolderEntry } from "../markdown/folder.ts";
-import { MANIFEST, UNFINISHED } from "../markdown/manifest.ts";
-import { isSkill } from "../skills/index.ts";
-import { SKILL_FILE } from "../skills/layout.ts";
+import { kindOfFolder } from "./kind.ts";
 
 /** Only these are opened to see what they are. */
 const DATA_FILE = /\.(?:jsonl?|ndjson|[ct]sv|txt|zip|db|sqlite3?)$/i;
@@ -30,7 +28,10 @@ export interface FolderParts {
 }
 
 export async function partsOf(root: string, formats: readonly ImportFormat[]): Promise<FolderParts> {
-  const entries = [...entriesOf(root, "", () => true)];
+  const ignored = new Set((await Walk.of(root)).passedOver);
+  // A skill is read whole, as when it is imported by itself.
+  const passesOver = (path: string): boolean => ignored.has(path) && !isInSkill(root, folderOf(path));
+  const entries = [...entriesOf(root, "", () => true, passesOver)];
   const files = new Set(entries.flatMap(({ path, problem }) => (problem ? [] : path)));
   const parts: FolderParts = { files: [...files], paths: new Map(), skillFiles: [], unread: [], taken: new Set() };
   const kinds = new Map<string, string | undefined>();
@@ -38,10 +39,7 @@ export async function partsOf(root: string, formats: readonly ImportFormat[]): P
   function kindOf(folder: string): string | undefined {
     if (kinds.has(folder)) return kinds.get(folder);
     const outer = folder === "" ? undefined : kindOf(folderOf(folder));
-    const isVault = [MANIFEST, UNFINISHED].some((file) => existsSync(join(root, folder, file)));
-    const kind =
-      outer ??
-      (isVault ? "vault" : files.has(folder + SKILL_FILE) && isSkill(join(root, folder)) ? "skills" : undefined);
+    const kind = outer ?? kindOfFolder(join(root, folder));
     if (kind && !outer) append(parts.paths, kind, folder);
     kinds.set(folder, kind);
     return kind;
@@ -67,6 +65,9 @@ export async function partsOf(root: string, formats: readonly ImportFormat[]): P
 }
 
 const folderOf = (path: string): string => `${posix.dirname(path)}/`.replace(/^\.\/$/, "");
+
+const isInSkill = (root: string, folder: string): boolean =>
+  kindOfFolder(join(root, folder)) === "skills" || (folder !== "" && isInSkill(root, folderOf(folder)));
 
 /** The format that claims a file, or else one that would take it if it were named. */
 async function formatOf(

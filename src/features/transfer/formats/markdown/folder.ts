@@ -18,7 +18,12 @@ export interface FolderEntry {
 }
 
 /** What a folder holds, in a fixed order. Hidden files and folders are passed over, and no link is followed. */
-export function* entriesOf(root: string, folder = "", wanted = isText): Generator<FolderEntry> {
+export function* entriesOf(
+  root: string,
+  folder = "",
+  wanted = isText,
+  passesOver?: (path: string) => boolean,
+): Generator<FolderEntry> {
   let entries: Dirent[];
   try {
     entries = readdirSync(join(root, folder), { withFileTypes: true });
@@ -28,10 +33,10 @@ export function* entriesOf(root: string, folder = "", wanted = isText): Generato
     return;
   }
   for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
-    if (entry.name.startsWith(".")) continue;
     const path = folder + entry.name;
+    if (entry.name.startsWith(".") || passesOver?.(path)) continue;
     if (entry.isSymbolicLink()) yield { path, problem: "it is a symbolic link, and links are not followed" };
-    else if (entry.isDirectory()) yield* entriesOf(root, `${path}/`, wanted);
+    else if (entry.isDirectory()) yield* entriesOf(root, `${path}/`, wanted, passesOver);
     else yield entry.isFile() && wanted(path) ? { path } : { path, problem: "it is not a Markdown or text file" };
   }
 }
