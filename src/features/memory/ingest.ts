@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { invalid } from "../../base/errors.ts";
 import { redactedNotice } from "../../base/secrets.ts";
-import { count, some } from "../../base/text.ts";
+import { count, quoted, some } from "../../base/text.ts";
 import { extractionService } from "../../knowledge/extraction.ts";
 import { searchService } from "../../knowledge/search.ts";
 import { deliver, prepareSource } from "../../knowledge/sources/store.ts";
@@ -68,8 +68,17 @@ export const ingest = defineOp({
     if (delivery.secrets > 0) notice(redactedNotice(delivery.secrets));
     const { extract = runtime.models.language !== undefined } = given;
     const result = await context.graph.write(async (tx) => {
-      const replace = given.replace ?? (await isNewVersion(tx, delivery));
-      const existed = replace && (await tx.find("sources", "name", [delivery.name])).length > 0;
+      const deliveries = await tx.find("sources", "name", [delivery.name]);
+      // Its file's next reading would take the replaced passages for forgotten, and never bring them back.
+      const hasFile = deliveries.some(({ place }) => place !== null);
+      if (hasFile && given.replace) {
+        throw invalid(
+          `Nothing was stored: ${quoted(delivery.name)} is read from a file, which alone gives its versions.`,
+          "Edit the file, and import it again unless it is followed. Or store this text under another source.",
+        );
+      }
+      const replace = given.replace ?? (!hasFile && (await isNewVersion(tx, delivery)));
+      const existed = replace && deliveries.length > 0;
       const { fresh, removed, unquoted } = await deliver(
         tx,
         { ...delivery, replace },

@@ -231,6 +231,25 @@ describe.each(databases)("files in step on $name", ({ createDatabase }) => {
     expect(await saidOf(owner, "Rye")).toEqual(["use: Beer", "use: Thatch"]);
   });
 
+  test("ingest does not replace what a file says", async () => {
+    const { db, owner, write, catchUp } = await following({ "a.md": prose("anvil", "bellows", "chisel") });
+    const agent = await actAs("agent", db);
+    const source = "notes/a.md";
+    await expect(agent.call("ingest", { source, text: "Gone.", replace: true })).rejects.toThrow("read from a file");
+    await agent.call("ingest", { source, text: prose("anvil", "bellows") });
+    write("a.md", prose("anvil", "bellows", "chisel", "ladder"));
+    await catchUp();
+    expect(await sourcesWith(owner, "chisel")).toEqual([source]);
+  });
+
+  test("a skill is not read as notes", async () => {
+    const skill = "---\nname: wave\ndescription: Waves\n---\nWave the anvil.";
+    const files = { "a.md": prose("anvil"), "wave/SKILL.md": skill, "wave/more.md": prose("anvil") };
+    const { owner, at } = await following(files);
+    expect(await sourcesWith(owner, "anvil")).toEqual(["notes/a.md"]);
+    await expect(owner.call("follow", { path: at("wave") })).rejects.toThrow("is a skill");
+  });
+
   test("what was forgotten, rejected or erased stays out through an edit, a rename and a return", async () => {
     const files = (...more) => ({
       "a.md": prose("anvil", "bellows", "chisel", "ladder", ...more),

@@ -19,6 +19,7 @@ async function checkFollowable(path: string): Promise<boolean> {
   if (!stats.isDirectory() && !(stats.isFile() && isDocument(path))) throw refuse("is no note, document or folder");
   if (stats.isDirectory() && (await (await import("../formats/markdown/index.ts")).isVault(path)))
     throw refuse("is a vault that Cairn exported, whose edits change facts");
+  if ((await import("../formats/folder/kind.ts")).kindOfFolder(path) === "skills") throw refuse("is a skill");
   return stats.isDirectory();
 }
 
@@ -42,12 +43,12 @@ export const followOp = defineOp({
       throw unreadable(path, cause);
     }
     const isFolder = await checkFollowable(path);
-    const [{ Files }, { problemsIn }] = await Promise.all([import("../notes/files.ts"), import("./read.ts")]);
+    const [{ Files }, { leaveOut, problemsIn }] = await Promise.all([import("../notes/files.ts"), import("./read.ts")]);
     const own = (await graph.read(followsOf)).filter((follow) => isOwn(runtime, follow));
     const restores = own.some((follow) => isWithin(path, follow.path)) ? "nothing" : "undone";
     const files = new Files(given.path, isFolder);
     // It is read first, so that no server starts on it meanwhile and makes a second change of it.
-    const summary = await files.readAll(graph, { ...context, restores, quiet: true, part: {} });
+    const summary = await files.readAll(graph, { ...context, restores, leaveOut, quiet: true, part: {} });
     makeKey(runtime);
     await graph.write(async ({ session, project }) => {
       const problems = JSON.stringify(problemsIn(summary, files));

@@ -1,11 +1,15 @@
 import { existsSync, lstatSync, realpathSync } from "node:fs";
+import { join } from "node:path";
 import { asCairnError } from "../../../base/errors.ts";
 import { toStorable } from "../../../base/text.ts";
 import type { Graph } from "../../../graph/graph.ts";
 import { graphFor, type Runtime } from "../../../ops/invoke.ts";
+import { isDocument } from "../documents/kinds.ts";
+import { kindOfFolder } from "../formats/folder/kind.ts";
 import type { ImportSummary } from "../import-summary.ts";
 import { Files, type StepOptions } from "../notes/files.ts";
 import { EMPTY } from "../notes/parse.ts";
+import type { LeaveOut } from "../notes/walk.ts";
 import type { FollowIn } from "./follows.ts";
 import { Turn } from "./machine.ts";
 import type { Follow } from "./tables.ts";
@@ -16,8 +20,20 @@ const MOST_PROBLEMS = 10;
 export const followersGraph = (runtime: Runtime, { project }: FollowIn): Graph =>
   graphFor(runtime, { client: "cairn", connection: "follow", role: "owner" }, "follow", project);
 
+/** Skills and vaults are no notes, and need `import`. */
+export const leaveOut: LeaveOut = (path, root) => !isDocument(path) && kindOfFolder(join(root, path)) !== undefined;
+
 export function unasked(runtime: Runtime, signal?: AbortSignal): StepOptions {
-  return { runtime, signal, restores: "nothing", quiet: true, part: {}, notice: () => {}, progress: () => {} };
+  return {
+    runtime,
+    signal,
+    restores: "nothing",
+    leaveOut,
+    quiet: true,
+    part: {},
+    notice: () => {},
+    progress: () => {},
+  };
 }
 
 /** What is at a followed path, or why it is not read. */

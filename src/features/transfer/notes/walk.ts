@@ -10,7 +10,7 @@ export const IGNORE_FILE = ".gitignore";
 const LINK = "it is a symbolic link, and links are not followed";
 export const OTHER_KIND = "it is not a Markdown, text, PDF, Word or HTML file";
 
-export type LeaveOut = (path: string) => boolean;
+export type LeaveOut = (path: string, root: string) => boolean;
 
 /** One file of patterns, which sees a path from the walk's root as `lead` and then all of it after `from` characters. */
 interface Patterns {
@@ -102,7 +102,7 @@ export class Walk {
     for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
       const path = folder + entry.name;
       if (this.passesOver(path, entry.isDirectory())) this.passedOver.push(path);
-      else if (this.#leaveOut?.(path)) this.leftOut.push(path);
+      else if (this.#leaveOut?.(path, root)) this.leftOut.push(path);
       else if (entry.isSymbolicLink()) this.others.set(path, LINK);
       else if (entry.isDirectory()) await this.#enter(root, `${path}/`, patterns, entering);
       else if (entry.isFile() && isDocument(path)) this.files.push(path);
