@@ -11,6 +11,29 @@ const turn = (ref, speaker, text, date = "2024-03-04") => ({ ref, speaker, text,
 const refs = (results) => results.map((result) => result.ref);
 const texts = (results) => results.map((result) => result.text);
 
+async function expectMatchFirst(server, title) {
+  const paragraphs = [
+    "The plants are watered by whoever arrives first on Monday.",
+    "Lunch is ordered from the noodle bar at the corner before eleven.",
+    "The zebrafish token rotates every ninety days without any notice.",
+    "Visitors sign the paper book at the front desk and wear a badge.",
+    "Bicycles are kept in the basement behind the blue metal door.",
+  ];
+  await server.call("ingest", { source: "office", title, text: paragraphs.join("\n\n") });
+  for (const query of ["zebrafish", "how often does the token rotate", "office token"]) {
+    const results = await recall(server, query);
+    expect(results[0].text).toBe(paragraphs[2]);
+    expect(results.map(({ why }) => why).join()).not.toContain("linked through");
+  }
+}
+
+modelTest("puts a document's match before its neighbours, by meaning too", async () => {
+  await expectMatchFirst(
+    await actAs("agent", createSqliteFile(), { embeddings: "local", env: localModelEnv }),
+    "Office",
+  );
+});
+
 describe.each(databases)("ranking on $name", ({ createDatabase }) => {
   test("finds the answer through its question, even when turns arrive a call at a time", async () => {
     const server = await connect({ db: await createDatabase() });
@@ -27,6 +50,10 @@ describe.each(databases)("ranking on $name", ({ createDatabase }) => {
     expect(refs(await recall(server, "instrument", { weights: { context: 0, conversation: 0 } }))).toEqual([
       "question",
     ]);
+  });
+
+  test.each([undefined, "Office"])("puts a document's match before its neighbours (title: %s)", async (title) => {
+    await expectMatchFirst(await connect({ db: await createDatabase() }), title);
   });
 
   test("prefers the turns of a speaker who is named, and those near a date that is", async () => {

@@ -7,7 +7,7 @@ import { KINDS, type Kind } from "../indexes/tables.ts";
 import { STOP_WORDS } from "../words/stop-words.ts";
 import { withoutPossessive } from "../words/terms.ts";
 import { sizeOf } from "./bm25.ts";
-import type { Model, ScoredCandidate } from "./model.ts";
+import { isProse, type Model, type ScoredCandidate } from "./model.ts";
 import type { Candidate, Link, Pool } from "./pool.ts";
 import type { Question } from "./question.ts";
 
@@ -67,8 +67,7 @@ export async function followLinks(view: View, pool: Pool, model: Model): Promise
         newWords: gain(candidate.words),
         newByWord: gain(candidate.closeWords),
       };
-      // Two facts about one subject are no chain.
-      if (origin.document.kind === "fact" && lead.kind === "fact" && lead.fromSubject && lead.toSubject) continue;
+      if (lead.fromSubject && lead.toSubject && areSiblings(origin, candidate)) continue;
       const onward = lead.toSubject && !lead.fromSubject && !lead.inQuery;
       if (link.newWords === 0 && !onward && !matching.has(candidate) && !model.means(candidate)) continue;
       if (!candidate.link || promise(link, link.newWords) > promise(candidate.link, candidate.link.newWords))
@@ -77,6 +76,13 @@ export async function followLinks(view: View, pool: Pool, model: Model): Promise
     ranked = model.rank(pool);
   }
   return ranked;
+}
+
+/** Two facts about one subject are no chain, nor are two passages under one document's title. */
+function areSiblings(one: Candidate, other: Candidate): boolean {
+  const [a, b] = [one.document, other.document];
+  if (a.kind === "passage" && b.kind === "passage") return isProse(one) && a.source === b.source;
+  return a.kind === "fact" && b.kind === "fact";
 }
 
 async function linksFrom(view: View, { document }: Candidate, { bm25, words }: Question): Promise<Lead[]> {

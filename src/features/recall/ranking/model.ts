@@ -82,6 +82,7 @@ export class Model {
       return loose ? [{ ...scoring("loosely, by meaning"), loose }] : [];
     });
     this.#keepBehindStated(scored);
+    this.#keepBehindLenders(scored, pool);
     const least = LOOSE.score * (scored.sort(bestFirst)[0]?.score ?? 0);
     return scored.filter(({ loose, score }) => !loose || score >= least);
   }
@@ -92,6 +93,32 @@ export class Model {
       this.question.words.every(({ share, speaker }, word) => speaker || share === 0 || words[word]);
     const [best] = scored.filter(({ candidate }) => isStated(candidate) && hasEveryWord(candidate)).sort(bestFirst);
     if (best) for (const one of scored) if (one.owedTo) one.score = Math.min(one.score, best.score * JUST_BEHIND);
+  }
+
+  /**
+   * A reply may be the answer to the turn that matches, but a paragraph is not the answer for standing beside one. So it
+   * stays behind a passage of its thread that has all of its words and more, or that matches where it does not.
+   */
+  #keepBehindLenders(scored: ScoredCandidate[], { threads }: Pool): void {
+    const prose = new Map(scored.filter(({ candidate }) => isProse(candidate)).map((one) => [one.candidate, one]));
+    const lendsTo = (own: Candidate, other: Candidate): boolean =>
+      this.#matches(own)
+        ? other.meaning >= own.meaning &&
+          own.words.every((score, word) => !score || other.words[word]) &&
+          other.words.some((score, word) => score && !own.words[word])
+        : this.#matches(other);
+    for (const thread of threads.values()) {
+      const members = thread.flatMap((candidate) => prose.get(candidate) ?? []);
+      // A lender is settled before whatever borrows from it.
+      const worth = ({ candidate }: ScoredCandidate): number =>
+        Number(this.#matches(candidate)) + candidate.words.filter(Boolean).length;
+      const borrowers = members.filter(({ candidate: { link } }) => !link || thread.includes(link.origin));
+      for (const one of borrowers.sort((a, b) => worth(b) - worth(a))) {
+        const lenders = members.filter(({ candidate }) => lendsTo(one.candidate, candidate));
+        if (lenders.length > 0)
+          one.score = Math.min(one.score, Math.max(...lenders.map(({ score }) => score)) * JUST_BEHIND);
+      }
+    }
   }
 
   places({ candidates, threads, first }: Pool): Place[] {
@@ -130,6 +157,10 @@ export class Model {
       (1 + this.weights.words * PHRASE_LIFT * Number(traits.phrase))
     );
   }
+}
+
+export function isProse({ document, traits }: Candidate): boolean {
+  return document.kind === "passage" && !traits.turn;
 }
 
 function isStated({ document }: Candidate): boolean {
