@@ -41,6 +41,16 @@ describe.each(databases)("versions of a document on $name", ({ createDatabase })
     expect(await said("what was the staging port previously")).not.toContain("6544");
   });
 
+  test("says when a text was appended unasked, and replaces when it is sent again so", async () => {
+    const { save, said } = await start();
+    const notices = async (text: string, more: object) => (await save(text, { source: "memo", ...more })).notices ?? [];
+    expect(await notices(PORT, { replace: undefined })).toEqual([]);
+    expect(await notices(DEPLOYS, { replace: false })).toEqual([]);
+    expect(await notices(MOVED, { replace: undefined })).toEqual([expect.stringContaining("was appended")]);
+    expect(await notices(MOVED, { replace: true })).toEqual([]);
+    expect(await said("staging port", { source: "memo" })).toBe(MOVED);
+  });
+
   test("other text, replace: false and a repeated delivery remove nothing", async () => {
     const { save, stored } = await start();
     expect((await save(doc("A late addition."), { replace: undefined })).replaced).toBeUndefined();

@@ -78,7 +78,7 @@ export const ingest = defineOp({
         );
       }
       const replace = given.replace ?? (!hasFile && (await isNewVersion(tx, delivery)));
-      const existed = replace && deliveries.length > 0;
+      const existed = !given.messages && deliveries.length > 0;
       const { fresh, removed, unquoted } = await deliver(
         tx,
         { ...delivery, replace },
@@ -90,7 +90,11 @@ export const ingest = defineOp({
           `The new version lacks the quote of ${ids}. Each is marked for review. End any that no longer holds, with revise.`,
         );
       }
-      const version = existed && fresh.length + removed > 0 && { replaced: true as const, removed };
+      if (existed && !hasFile && !replace && given.replace === undefined && fresh.length > 0)
+        notice(
+          "This was appended to the source's earlier text. If it is a new version of all of it, repeat with replace.",
+        );
+      const version = replace && existed && fresh.length + removed > 0 && { replaced: true as const, removed };
       const passages = fresh.reduce((sum, { parts }) => sum + parts.length, 0);
       const job = extract ? await runtime.use(extractionService).queue(tx, context, delivery) : undefined;
       return { passages, ...version, ...(job && { job }) };
