@@ -148,6 +148,17 @@ describe.each(databases)("versions of a document on $name", ({ createDatabase })
     expect(texts).toEqual(["The gate opens with 3058 and the shed with ████.", "A code was ████."]);
   });
 
+  test("the small parts of an erased quote are not blanked elsewhere", async () => {
+    const { owner, save, stored, quote } = await start();
+    const steps = "1. Lift the blue pot.\n2. Take the key.";
+    await save(doc(`To get in:\n${steps}`));
+    await owner.call("erase", { ids: [await quote({ ...key, quote: steps })] });
+    await save(doc(`To get in today:\n${steps}`, "Floor 2 has 1 door."));
+    const text = (await stored()).map(({ text }) => text).join("\n");
+    expect(text).toContain("Floor 2 has 1 door.");
+    expect(text).not.toMatch(/pot|key/);
+  });
+
   test("an agent cannot take a pinned fact's evidence, or replace in a gated project", async () => {
     const { owner, save, quote } = await start();
     await owner.call("pin", { ids: [await quote(port)] });

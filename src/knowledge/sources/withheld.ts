@@ -10,6 +10,8 @@ import type { Piece } from "./prepare.ts";
 
 /** A shorter sentence may recur by chance. */
 const DISTINCTIVE = 20;
+/** A shorter part of an erased quote, such as the number of a list item, is not sought by itself. */
+const SHORTEST_PART = 10;
 const RUN = new RegExp(`${ERASED}+`, "g");
 const CLOSING = /[.!?。！？]$/;
 
@@ -45,16 +47,18 @@ export const spansIn = ({ id, text }: Pick<Passage, "id" | "text">, words: Phras
 
 /** A source's `erased`, after these passages have lost words. One that `is` empty went whole. */
 export function withErasures(erased: string | null, altered: readonly { was: string; is: string }[]): string | null {
-  const added = altered.flatMap(({ was, is }) =>
-    [...was.matchAll(SENTENCE)].flatMap(({ 0: sentence, index }): Erasure[] => {
-      if (!is) return sentence.length < Math.min(DISTINCTIVE, was.trim().length) ? [] : [[fingerprint(sentence)]];
-      return [...is.slice(index, index + sentence.length).matchAll(RUN)]
-        .flatMap((run) => sentence.slice(run.index, run.index + run[0].length).split(RUN))
-        .map((words) => words.trim().replace(CLOSING, ""))
-        .filter((words) => /[\p{L}\p{N}]/u.test(words))
-        .map((words) => [fingerprint(words), words.length]);
-    }),
-  );
+  const added = altered.flatMap(({ was, is }): Erasure[] => {
+    if (!is)
+      return (was.match(SENTENCE) ?? [])
+        .filter(({ length }) => length >= Math.min(DISTINCTIVE, was.trim().length))
+        .map((sentence) => [fingerprint(sentence)]);
+    const lost = [...is.matchAll(RUN)]
+      .flatMap((run) => was.slice(run.index, run.index + run[0].length).split(RUN))
+      .flatMap((words) => [words, ...(words.match(SENTENCE) ?? []).filter(({ length }) => length >= SHORTEST_PART)])
+      .map((words) => words.trim().replace(CLOSING, ""))
+      .filter((words) => /[\p{L}\p{N}]/u.test(words));
+    return distinct(lost).map((words) => [fingerprint(words), words.length]);
+  });
   return added.length === 0 ? erased : JSON.stringify([...JSON.parse(erased ?? "[]"), ...added]);
 }
 
