@@ -71,11 +71,11 @@ describe.each([
 describe("untidy replies", () => {
   test.each([
     ["a code fence", (json) => `\`\`\`json\n${json}\n\`\`\``],
-    ["prose around it", (json) => `Here is what I found {roughly}:\n${json}\nWith none I'd send {"triples": []}.`],
-    ["thoughts with braces", (json) => `<think>Maybe {"triples": [{"subject": … no. }{</think>\n${json}`],
+    ["prose around it", (json) => `Here is what I found {roughly}:\n${json}\nWith none I'd send {"quotes": []}.`],
+    ["thoughts with braces", (json) => `<think>Maybe {"quotes": [{"subject": … no. }{</think>\n${json}`],
     ["thoughts that the template opened", (json) => `So {"a": [ it is\n</think>\n\n${json}`],
-    ["no wrapping object", (json) => JSON.stringify(JSON.parse(json).triples)],
-    ["loose fields", (json) => json.replace("works_at", "Works At").replace("0.9", '"0.9"').replace("null", '"N/A"')],
+    ["no wrapping object", (json) => JSON.stringify(JSON.parse(json).quotes)],
+    ["loose fields", (json) => json.replace("works_at", "Works At").replace("0.9", '"0.9"').replace('""', '"N/A"')],
     ["one broken item", (json) => json.replace("[", '[{"subject": null},')],
   ])("a reply with %s gives the same facts", async (_, reply) => {
     const { extract } = await setUp({ fault: { reply } });
@@ -88,7 +88,7 @@ describe("untidy replies", () => {
     expect(await extract()).toMatchObject([{ quote }]);
   });
 
-  test.each(['{"triples": []}', "[]", "```json\n[]\n```"])("%j means that nothing was found", async (reply) => {
+  test.each(['{"quotes": []}', "[]", "```json\n[]\n```"])("%j means that nothing was found", async (reply) => {
     expect(await (await setUp({ fault: { reply } })).extract()).toEqual([]);
   });
 
@@ -99,10 +99,10 @@ describe("untidy replies", () => {
     ["lacks its last brace", { reply: (json) => json.slice(0, -1) }, /cut off/],
     [
       "is broken beside an empty example",
-      { reply: (json) => `{"triples": []} ${json.replace(":[", ":[,")}` },
+      { reply: (json) => `{"quotes": []} ${json.replace(":[", ":[,")}` },
       /no JSON/,
     ],
-    ["has another shape", { reply: '{"triples": ["Mira works"]}' }, /wrong shape/],
+    ["has another shape", { reply: '{"quotes": ["Mira works"]}' }, /wrong shape/],
     ["met the token limit", { reply: (json) => json.slice(0, 40), finish: "length" }, /CAIRN_LLM_MAX_TOKENS/],
     ["was filtered", { reply: "", finish: "filtered" }, /declined/],
   ])("a reply that %s fails, and its tokens are recorded", async (_, fault, said) => {
@@ -209,7 +209,7 @@ describe("limits", () => {
   });
 
   test("a reply with no usage is counted by its length", async () => {
-    const body = JSON.stringify({ choices: [{ index: 0, message: { content: '{"triples":  []}' } }] });
+    const body = JSON.stringify({ choices: [{ index: 0, message: { content: '{"quotes":   []}' } }] });
     const { extract, usage } = await setUp({ fault: { status: 200, body } });
     await extract();
     expect(usage[0].outputTokens).toBe(4);

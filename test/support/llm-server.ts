@@ -4,8 +4,9 @@ import type {
   ComparisonVerdict,
   Concept,
   Element,
-  Triple,
+  Finding,
 } from "../../src/features/extraction/extractor.ts";
+import { TRIPLE_TYPES } from "../../src/features/extraction/extractor.ts";
 import { loopback } from "./embeddings-server.ts";
 import { WIRES } from "./llm-wire.ts";
 
@@ -39,7 +40,7 @@ interface Behaviour {
   /** The key that is required, or null for a local server that wants none. */
   key?: string | null;
   /** `type` defaults to ENTITY_ENTITY and `quote` to the first passage. A pass gets only the types that it asks for. */
-  triples?: (text: string, request: LlmRequest) => Partial<Triple>[];
+  triples?: (text: string, request: LlmRequest) => Partial<Finding>[];
   concepts?: (elements: Element[]) => Concept[];
   verdicts?: (comparisons: Comparison[]) => Partial<ComparisonVerdict>[];
   /** Answers every request this way, until unset. A function chooses by request. */
@@ -56,20 +57,22 @@ const fences = (prompt: string) =>
   [...prompt.matchAll(/^<((?:passage|elements|cases)-[\w-]{8})[^\n]*>\n(.*?)\n<\/\1>$/gms)].map((found) => found[2]);
 const rows = (text: string) => text.split("\n").map((line) => JSON.parse(line));
 
+function rowOf({ type = "ENTITY_ENTITY", subject, subjectType = "", validFrom = "", validUntil = "", ...rest }) {
+  if (type === "ENDED") return [type, rest.id, validUntil];
+  if (type === "STATEMENT" && subjectType === "task") return ["TASK", subject, rest.text, rest.due ?? ""];
+  const said = type === "STATEMENT" ? [rest.text] : [rest.predicate, `${rest.object}|${rest.objectType ?? ""}`];
+  return [type, `${subject}|${subjectType}`, ...said, validFrom, validUntil];
+}
+
 const ANSWERS = {
   triples: ({ triples }: Behaviour, request: LlmRequest) =>
     (triples?.(request.text, request) ?? [])
-      .map(({ subjectType = "", objectType = "", validFrom = null, validUntil = null, ...rest }) => ({
-        quote: fences(request.prompt)[0],
-        type: "ENTITY_ENTITY",
-        confidence: 0.9,
-        ...rest,
-        subject_type: subjectType,
-        object_type: objectType,
-        valid_from: validFrom,
-        valid_until: validUntil,
+      .map(({ quote = fences(request.prompt)[0], confidence = 0.9, ...rest }) => ({
+        quote,
+        confidence,
+        facts: [rowOf(rest)],
       }))
-      .filter(({ type }) => request.types.includes(type)),
+      .filter(({ facts: [[kind]] }) => request.prompt.includes(`\n[${kind}, `)),
   concepts: ({ concepts }: Behaviour, { text }: LlmRequest) =>
     (concepts?.(rows(text)) ?? []).map((concept) => ({ confidence: 0.8, ...concept, element: concept.element + 1 })),
   verdicts: ({ verdicts }: Behaviour, { text }: LlmRequest) =>
@@ -102,8 +105,9 @@ export async function llmServer(behaviour: Behaviour = {}) {
     if (!body.model || !body.messages?.length) return refuse(400, "model and messages are required");
 
     const { system, user, schema } = wire.read(body);
-    const [kind] = Object.keys(schema.properties);
-    const types = schema.properties.triples?.items.properties.type.enum;
+    const [list] = Object.keys(schema.properties);
+    const kind = list === "quotes" ? "triples" : list;
+    const types = kind === "triples" ? TRIPLE_TYPES.filter((type) => system.includes(`\n[${type}, `)) : undefined;
     const prompt = `${system}\n${user}`;
     const text = fences(user).join("\n");
     const request = { kind, text, prompt, types, body, headers, at: Date.now(), answered: false };
@@ -127,7 +131,7 @@ export async function llmServer(behaviour: Behaviour = {}) {
     }
     const { reply = (scripted) => scripted, finish = "stop" } = fault ?? {};
     const content =
-      typeof reply === "string" ? reply : reply(JSON.stringify({ [kind]: ANSWERS[kind](state, request) }));
+      typeof reply === "string" ? reply : reply(JSON.stringify({ [list]: ANSWERS[kind](state, request) }));
     const usage = state.usage ?? { input: Math.ceil(prompt.length / 4), output: Math.ceil(content.length / 4) };
     request.answered = true;
     send(200, JSON.stringify(wire.reply(body, content, finish, usage)));

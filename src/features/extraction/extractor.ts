@@ -1,3 +1,4 @@
+import { isSelfWord } from "../../knowledge/entities/self-words.ts";
 import type { Reserve, Spent } from "../../models/usage.ts";
 
 export const TRIPLE_TYPES = ["ENTITY_ENTITY", "ENTITY_EVENT", "EVENT_EVENT", "EMOTIONAL_CONTEXT"] as const;
@@ -19,17 +20,51 @@ export interface KnownNames {
   predicates: string[];
 }
 
-/** An extractor's claim. Nothing in it is trusted: the pipeline checks the quote and the dates. */
-export interface Triple extends PlainTriple {
-  type: TripleType;
-  subjectType?: string;
-  objectType?: string;
+/** All that an extractor is shown beside a chunk. */
+export interface Known extends KnownNames {
+  /** Current facts that bear on the chunk, by their public ids. Only these can be said to have ended. */
+  facts?: { id: string; text: string }[];
+  /** The names of the entity that "User" means. */
+  user?: string[];
+  /** The run is a profile's, which has no place for statements and keeps names exact. */
+  exact?: boolean;
+}
+
+/** What an extractor answers. Nothing in it is trusted: the pipeline checks the quote and the dates. */
+export type Finding = Triple | Statement | Ending;
+
+interface Quoted {
   /** The words of one passage that say it. */
   quote: string;
   confidence?: number;
   validFrom?: string;
   validUntil?: string;
 }
+
+export interface Triple extends PlainTriple, Quoted {
+  type: TripleType;
+  subjectType?: string;
+  objectType?: string;
+}
+
+/** What no triple can hold: a quantity, a negation, a decision with its reason, a task. It becomes a text fact. */
+export interface Statement extends Quoted {
+  type: "STATEMENT";
+  /** A task has the type `task` and, like an event, a name of the extractor's own. */
+  subject: string;
+  subjectType?: string;
+  text: string;
+  /** Of a task. */
+  due?: string;
+}
+
+/** A fact that was shown, and that stopped holding at `validUntil`, or else by the passage's date. */
+export interface Ending extends Quoted {
+  type: "ENDED";
+  id: string;
+}
+
+export const isTriple = (finding: Finding): finding is Triple => "predicate" in finding;
 
 /** Something to find concepts for. `context` holds a statement or two that fix its sense. */
 export interface Element {
@@ -79,10 +114,13 @@ export interface Calls {
 export interface Extractor {
   /** Named as the writer of what it finds. */
   name: string;
-  extract(chunk: Chunk, known: KnownNames, calls: Calls): Promise<Triple[]>;
+  extract(chunk: Chunk, known: Known, calls: Calls): Promise<Finding[]>;
   conceptualise(elements: Element[], calls: Calls): Promise<Concept[]>;
   /** One verdict for each comparison. */
   compare(comparisons: Comparison[], calls: Calls): Promise<ComparisonVerdict[]>;
 }
 
 export const BUILT_IN = "built-in extractor";
+
+/** Whether a passage's speaker is the person whose memory this is. */
+export const isUser = (speaker = ""): boolean => isSelfWord(speaker.toLowerCase()) || /^human$/i.test(speaker);

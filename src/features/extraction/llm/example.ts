@@ -1,29 +1,25 @@
-import type { TripleType } from "../extractor.ts";
+import type { RowKind } from "./reply.ts";
 
-const OWNING = "Ines Varga owns Kestrel Bakery.";
-const OPENING = "Yesterday she opened a second shop, so the queues got shorter.";
-const FEELING = "She is proud of her staff.";
-const INES = ["Ines Varga", "person"];
-const OPENED = ["Ines Varga opened a second shop", "event"];
+const INES = "Ines Varga|person";
+const BAKERY = "Kestrel Bakery|organisation";
+const OPENING = "Opening of Kestrel's second shop|event";
 
-const TRIPLES: Record<TripleType, { quote: string; from: string[]; predicate: string; to: string[]; on?: string }> = {
-  ENTITY_ENTITY: { quote: OWNING, from: INES, predicate: "owns", to: ["Kestrel Bakery", "organisation"] },
-  ENTITY_EVENT: { quote: OPENING, from: INES, predicate: "carried_out", to: OPENED, on: "2011-05-16" },
-  EVENT_EVENT: {
-    quote: OPENING,
-    from: OPENED,
-    predicate: "causes",
-    to: ["The queues at Kestrel Bakery got shorter", "event"],
-  },
-  EMOTIONAL_CONTEXT: { quote: FEELING, from: INES, predicate: "proud_of", to: ["Ines Varga's staff", "group"] },
+const SENTENCES: Record<string, [RowKind, ...string[]][]> = {
+  "Ines Varga owns Kestrel Bakery and is proud of its 12 bakers.": [
+    ["ENTITY_ENTITY", INES, "owns", BAKERY],
+    ["STATEMENT", BAKERY, "Employs 12 bakers"],
+    ["EMOTIONAL_CONTEXT", INES, "proud_of", "Kestrel's bakers|group"],
+  ],
+  "Yesterday she opened a second shop, which set off a price war.": [
+    ["ENTITY_EVENT", INES, "led", OPENING, "2011-05-16"],
+    ["EVENT_EVENT", OPENING, "causes", "Bakery price war|event"],
+  ],
 };
 
 /** Small models follow an example where they do not follow rules. One that copies it fails the check of quotes. */
-export function exampleOf(types: readonly TripleType[]): string {
-  const triples = types.map((type) => {
-    const { quote, from, predicate, to, on = null } = TRIPLES[type];
-    const ends = { subject: from[0], subject_type: from[1], predicate, object: to[0], object_type: to[1] };
-    return { quote, type, ...ends, valid_from: on, valid_until: null, confidence: 0.9 };
-  });
-  return `An example passage, dated 2011-05-17: ${OWNING} ${OPENING} ${FEELING}\nIts reply: ${JSON.stringify({ triples })}`;
+export function exampleOf(kinds: readonly RowKind[]): string {
+  const quotes = Object.entries(SENTENCES)
+    .map(([quote, rows]) => ({ quote, confidence: 0.9, facts: rows.filter(([kind]) => kinds.includes(kind)) }))
+    .filter(({ facts }) => facts.length > 0);
+  return `Example, for a passage dated 2011-05-17: ${JSON.stringify({ quotes })}`;
 }

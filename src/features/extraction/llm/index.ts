@@ -26,7 +26,7 @@ export function llmExtractor(model: LanguageModel, method: Settings["extractionM
       const asked = passes.map((types) => ask(triplesQuestion(types, chunk, known), calls, [types, chunk]));
       // When one pass fails, the others are paid for all the same: let them finish and be kept.
       await Promise.allSettled(asked);
-      return (await Promise.all(asked)).flat();
+      return (await Promise.all(asked)).flat(2);
     },
 
     async conceptualise(elements, calls) {

@@ -1,94 +1,82 @@
-import { z } from "zod";
 import { sum } from "../../../base/lists.ts";
 import type { Question } from "../../../models/models.ts";
-import { type Chunk, type KnownNames, TRIPLE_TYPES, type Triple, type TripleType } from "../extractor.ts";
+import { type Chunk, type Finding, isUser, type Known, type TripleType } from "../extractor.ts";
 import { exampleOf } from "./example.ts";
-import { fenced, jsonLines, ONLY_DATA } from "./fence.ts";
-import { confidence, oneOf, optionalWords, words } from "./fields.ts";
+import { fenced, ONLY_DATA } from "./fence.ts";
+import { findingsOfQuote, quoteWithFacts, type RowKind } from "./reply.ts";
 
 /** No text is denser than a list of short names. */
-const BYTES_PER_TRIPLE = 8;
+const BYTES_PER_QUOTE = 8;
 
-const MEANINGS: Record<TripleType, string> = {
+const ROWS: Record<RowKind, string> = {
   ENTITY_ENTITY:
-    "how a specific person, place, organisation or thing stands to another, as in works_at, lives_in or owns.",
-  ENTITY_EVENT:
-    "who or what took part in an event. The subject is the participant, the predicate is the part played, and the object is the event.",
-  EVENT_EVENT:
-    "how two events are tied by order, cause or condition. Both ends are events, and the predicate is before, after, at_the_same_time_as, causes or depends_on.",
-  EMOTIONAL_CONTEXT:
-    "a feeling that the text states. The subject is who feels it, the predicate is the feeling, as in worried_about, and the object is what it is about.",
+    "subject, predicate, object, from, until]: how a person, place, organisation or thing stands to another, as in works_at, has_role or lives_in.",
+  ENTITY_EVENT: "participant, part played, event, from]: also for an event that is firmly planned.",
+  EVENT_EVENT: "event, predicate, event]: before, after, at_the_same_time_as, causes or depends_on.",
+  EMOTIONAL_CONTEXT: "who, feeling, about what, from, until]: a stated feeling, as in worried_about.",
+  STATEMENT:
+    "subject, sentence, from, until]: what a triple would lose: a quantity, price or deadline, what is not so, a decision with its reason. The sentence is clear with only its subject beside it.",
+  TASK: "short name, sentence saying who is to do what, due date]: something that a person has to do.",
+  ENDED:
+    "id, date]: a current fact that the passage shows to hold no longer: replaced, stopped, done or cancelled. Go through them all, and include what ends with it, such as the duties, people and feelings tied to something given up. What still holds, or tells of a past event, has not ended. Give what holds now as new facts.",
 };
 
-function instructionsFor(types: readonly TripleType[]): string {
-  return `You draw facts from passages of text for a knowledge graph. A fact is a triple: subject, predicate, object.
-${ONLY_DATA}
+const NAMING =
+  ' The speaker "user" is always User, even once named. If they give their own name, add ["STATEMENT","User|person","Name is …"] in these English words.';
 
-Find triples of ${types.length > 1 ? "these types" : "this type only"}:
-${types.map((type) => `- ${type}: ${MEANINGS[type]}`).join("\n")}
-
-Rules:
-- Take only what a passage states as true. Leave out greetings, questions, orders, guesses, what is denied or only imagined, and anything you know from elsewhere.
-- quote: the words that state the fact, copied letter for letter from one passage, usually one sentence. A fact whose quote is not there is thrown away.
-- subject, object: full names, never pronouns. "I" is the passage's speaker, or User if it has none. Word an event as a short sentence that can be understood alone, the same way each time.
-- Keep the language of the source in names and events. Do not translate.
-- If something is among the known entities, use that name and type exactly. A similar name may be another thing.
-- subject_type, object_type: one lower-case word, such as person, organisation, place, product or event.
-- predicate: a short verb phrase in lower_snake_case. Use a known predicate if one means the same.
-- valid_from, valid_until: when the fact began and stopped holding, as YYYY-MM-DD, YYYY-MM or YYYY; null unless the passage says. An event's date is its valid_from, and it has no valid_until. The passage's date is the reference date: count "yesterday" or "last year" from it, never from today.
-- confidence: from 0 to 1, how plainly the passage states it.
-
-Reply with JSON alone, and give each fact once. Most texts lack some types: never make up a triple to fill one. If there is nothing to take, the list is empty.
-
-${exampleOf(types)}`;
+/** In the four-stage method, what is not a triple is asked for with the first type. */
+function kindsFor(types: readonly TripleType[], { exact, facts = [] }: Known): RowKind[] {
+  if (!types.includes("ENTITY_ENTITY")) return [...types];
+  const statements: RowKind[] = exact ? [] : ["STATEMENT", "TASK"];
+  return [...types, ...statements, ...(facts.length > 0 ? (["ENDED"] as const) : [])];
 }
 
-export function triplesQuestion(types: readonly TripleType[], chunk: Chunk, known: KnownNames): Question<Triple> {
+function instructionsFor(kinds: readonly RowKind[], hasUser: boolean): string {
+  const user = kinds.includes("STATEMENT") ? NAMING : ' The speaker "user" is always User, even once named.';
+  return `You draw facts from passages for a knowledge graph. ${ONLY_DATA}
+
+Each fact is a row of strings, in ${kinds.length > 1 ? "one of these forms" : "this form only"}:
+${kinds.map((kind) => `[${kind}, ${ROWS[kind]}`).join("\n")}
+
+- Take all that a passage states as true, each fact once. Leave out questions, guesses, suggestions, what is only imagined, and what you know from elsewhere. What is denied is never a triple.
+- Group rows under their quote: the sentence or two that state them, copied letter for letter from one passage. confidence, from 0 to 1, is how plainly they do.
+- Write each end as name|type: a full name, never a pronoun, and one lower-case word such as person, organisation, place or event. An event's name is a noun phrase of at most six words, the same each time. Keep the language of the source.
+- "I" is the passage's speaker, or User if it has none.${hasUser ? user : ""}
+- A predicate is a short verb phrase in lower_snake_case. Reuse known names, types and predicates where they mean the same.
+- Dates are YYYY-MM-DD, YYYY-MM or YYYY, counted from the passage's date, never from today. from and until say when a fact began and stopped holding. An event has only from. Leave off dates that the passage does not give, or write "" before a later one.
+
+Reply with compact JSON alone. With nothing to take, the list is empty.
+${exampleOf(kinds)}`;
+}
+
+/** What a language model is asked about a chunk, be it Cairn's own or a calling agent's. Each item is one quote's findings. */
+export function triplesQuestion(types: readonly TripleType[], chunk: Chunk, known: Known): Question<Finding[]> {
+  const kinds = kindsFor(types, known);
+  const { entities, predicates, user = [], facts = [] } = known;
+  const lines = (name: string, rows: string[]): string | false => rows.length > 0 && fenced(name, rows.join("\n"));
   const input = [
-    known.entities.length > 0 && fenced("known-entities", jsonLines(known.entities)),
-    known.predicates.length > 0 && fenced("known-predicates", JSON.stringify(known.predicates)),
+    lines(
+      "known-entities",
+      entities.map(({ name, type }) => `${name}|${type}`),
+    ),
+    predicates.length > 0 && fenced("known-predicates", predicates.join(" ")),
+    lines("names-of-User", user),
+    kinds.includes("ENDED") &&
+      lines(
+        "current-facts",
+        facts.map(({ id, text }) => `${id} ${text}`),
+      ),
     chunk.title && fenced("title", chunk.title),
     ...chunk.passages.map(({ text, speaker, date }) => fenced("passage", text, { speaker, date: withWeekday(date) })),
   ];
+  const hasUser = !known.exact && chunk.passages.some(({ speaker }) => isUser(speaker));
   return {
-    instructions: instructionsFor(types),
-    input: input.filter(Boolean).join("\n\n"),
-    list: "triples",
-    most: 2 + Math.ceil(sum(chunk.passages.map(({ text }) => Buffer.byteLength(text))) / BYTES_PER_TRIPLE),
-    // The quote comes first, so that the model writes the fact with its evidence before it.
-    asked: z.object({
-      quote: z.string(),
-      type: z.enum(types),
-      subject: z.string(),
-      subject_type: z.string(),
-      predicate: z.string(),
-      object: z.string(),
-      object_type: z.string(),
-      valid_from: z.string().nullable(),
-      valid_until: z.string().nullable(),
-      confidence: z.number(),
-    }),
-    accepted: z
-      .object({
-        // A fact without one goes on to the check of quotes, which counts it.
-        quote: words.catch(""),
-        type: oneOf(TRIPLE_TYPES).catch(types[0] ?? "ENTITY_ENTITY"),
-        subject: words,
-        subject_type: optionalWords,
-        predicate: words.transform(snakeCase),
-        object: words,
-        object_type: optionalWords,
-        valid_from: optionalWords,
-        valid_until: optionalWords,
-        confidence,
-      })
-      .transform(({ subject_type, object_type, valid_from, valid_until, ...rest }) => ({
-        ...rest,
-        subjectType: subject_type,
-        objectType: object_type,
-        validFrom: valid_from,
-        validUntil: valid_until,
-      })),
+    instructions: instructionsFor(kinds, hasUser),
+    input: input.filter(Boolean).join("\n"),
+    list: "quotes",
+    most: 2 + Math.ceil(sum(chunk.passages.map(({ text }) => Buffer.byteLength(text))) / BYTES_PER_QUOTE),
+    asked: quoteWithFacts,
+    accepted: findingsOfQuote,
   };
 }
 
@@ -97,9 +85,4 @@ function withWeekday(date: string | undefined): string | undefined {
   const day = /^\d{4}-\d\d-\d\d/.exec(date ?? "")?.[0];
   if (!day) return date;
   return `${day}, a ${new Date(day).toLocaleDateString("en", { weekday: "long", timeZone: "UTC" })}`;
-}
-
-function snakeCase(predicate: string): string {
-  const parts = predicate.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2").match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
-  return parts.join("_").toLowerCase();
 }

@@ -6,7 +6,7 @@ import type { View } from "../../../graph/view.ts";
 import type { Writer } from "../../../graph/writer.ts";
 import { findParaphrases, type Paraphrases, type PossibleParaphrase } from "../../../knowledge/review/screen.ts";
 import { searchService } from "../../../knowledge/search.ts";
-import { BUILT_IN, type KnownNames, type Triple } from "../extractor.ts";
+import { BUILT_IN, isTriple, type KnownNames, type Triple } from "../extractor.ts";
 import type { Results, StageContext } from "../run.ts";
 import { type CheckedTriple, checkerFor } from "./check.ts";
 import { nextPart, type TextPart } from "./chunks.ts";
@@ -47,7 +47,7 @@ export async function extractionStage(context: StageContext<ChunkCheckpoint>): P
     await turn();
     const known = await read((view) => knownFor(view, part.chunk));
     const triples = part.passages.length > 0 ? extractor.extract(part.chunk, known, calls) : Promise.resolve([]);
-    const answer = triples.then((triples) => ({ part, known, triples }));
+    const answer = triples.then((triples) => ({ part, known, triples: triples.filter(isTriple) }));
     // Its failure is thrown when its turn comes.
     answer.catch(() => {});
     asked.push(answer);
