@@ -56,7 +56,7 @@ describe.each([
     });
     expect(await extract()).toEqual([{ ...JOB, type: "ENTITY_ENTITY", confidence: 0.9 }]);
     expect(await extractor.conceptualise([{ name: "Brightloom", role: "entity", context: [TEXT] }], calls)).toEqual([
-      { element: 0, level: "LOW", concept: "company", confidence: 0.8 },
+      { element: 0, level: "LOW", concept: "company" },
     ]);
     expect(await extractor.compare([{ fresh: JOB, stored: [{ ...JOB, object: "Fernway" }] }], calls)).toEqual([
       { repeats: [], contradicts: [0] },
@@ -271,7 +271,7 @@ describe("prompts", () => {
     const elements = Array.from({ length: 90 }, (_, n) => ({ name: `thing ${n}`, role: "entity", context: [] }));
     const found = await extractor.conceptualise(elements, calls);
     expect(found).toMatchObject(elements.map(({ name }, element) => ({ element, concept: `kind of ${name}` })));
-    expect(server.requests).toHaveLength(3);
+    expect(server.requests).toHaveLength(2);
   });
 
   test("every comparison gets a verdict, of stored facts only", async () => {

@@ -41,7 +41,7 @@ interface Behaviour {
   key?: string | null;
   /** `type` defaults to ENTITY_ENTITY and `quote` to the first passage. A pass gets only the types that it asks for. */
   triples?: (text: string, request: LlmRequest) => Partial<Finding>[];
-  concepts?: (elements: Element[]) => Concept[];
+  concepts?: (elements: Pick<Element, "name" | "type">[]) => Concept[];
   verdicts?: (comparisons: Comparison[]) => Partial<ComparisonVerdict>[];
   /** Answers every request this way, until unset. A function chooses by request. */
   fault?: Fault | ((request: LlmRequest) => Fault | undefined);
@@ -64,6 +64,15 @@ function rowOf({ type = "ENTITY_ENTITY", subject, subjectType = "", validFrom = 
   return [type, `${subject}|${subjectType}`, ...said, validFrom, validUntil];
 }
 
+/** The elements of a question about concepts, in the order of their numbers. */
+export function elementsIn(text: string): Pick<Element, "name" | "type">[] {
+  const elements = [];
+  for (const [, heading, cells] of text.matchAll(/^(.+?): (.+)$/gm))
+    for (const [, number, name] of cells.matchAll(/(\d+) (.+?)(?: \(as in: [^|]+\))?(?: \| |$)/g))
+      elements[Number(number) - 1] = { name, type: /^(?:entity|predicate)$/.test(heading) ? undefined : heading };
+  return elements;
+}
+
 const ANSWERS = {
   triples: ({ triples }: Behaviour, request: LlmRequest) =>
     (triples?.(request.text, request) ?? [])
@@ -74,7 +83,10 @@ const ANSWERS = {
       }))
       .filter(({ facts: [[kind]] }) => request.prompt.includes(`\n[${kind}, `)),
   concepts: ({ concepts }: Behaviour, { text }: LlmRequest) =>
-    (concepts?.(rows(text)) ?? []).map((concept) => ({ confidence: 0.8, ...concept, element: concept.element + 1 })),
+    (concepts?.(elementsIn(text)) ?? []).map(({ element, level, concept }) => ({
+      path: ["HIGH", "MEDIUM", "LOW"].map((own) => (own === level ? concept : "")).join(" > "),
+      of: [element + 1],
+    })),
   verdicts: ({ verdicts }: Behaviour, { text }: LlmRequest) =>
     (verdicts?.(rows(text).map((row) => ({ fresh: row.new, stored: row.stored }))) ?? []).map((verdict, index) => ({
       case: index + 1,

@@ -82,6 +82,9 @@ export interface Concept {
   confidence?: number;
 }
 
+/** Some of the labels that the project has at each level. */
+export type ConceptsInUse = Record<Level, string[]>;
+
 export interface PlainTriple {
   subject: string;
   /** In lower snake case, such as `works_at`. */
@@ -115,7 +118,7 @@ export interface Extractor {
   /** Named as the writer of what it finds. */
   name: string;
   extract(chunk: Chunk, known: Known, calls: Calls): Promise<Finding[]>;
-  conceptualise(elements: Element[], calls: Calls): Promise<Concept[]>;
+  conceptualise(elements: Element[], calls: Calls, inUse?: ConceptsInUse): Promise<Concept[]>;
   /** One verdict for each comparison. */
   compare(comparisons: Comparison[], calls: Calls): Promise<ComparisonVerdict[]>;
 }

@@ -171,10 +171,9 @@ test("concepts come from types, predicates and stated kinds only", async () => {
     calls,
   );
   expect(concepts.map(({ element, level, concept }) => `${element} ${level} ${concept}`)).toEqual([
-    "0 HIGH people",
+    "0 HIGH person",
     "0 MEDIUM employment",
     "0 LOW nurse",
-    "0 LOW person",
     "1 MEDIUM creation",
   ]);
 });

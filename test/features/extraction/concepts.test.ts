@@ -4,6 +4,7 @@ import { databases } from "../../support/databases.ts";
 import { extracting } from "../../support/extracting.ts";
 import { linesOf, recall, remember } from "../../support/graph.ts";
 import { rowsOf } from "../../support/jobs.ts";
+import { elementsIn } from "../../support/llm-server.ts";
 import { scratchFile } from "../../support/scratch.ts";
 
 const LABELS = {
@@ -38,8 +39,8 @@ describe.each(databases)("concepts on $name", ({ createDatabase }) => {
     await remember(agent, { about: "Commerce", type: "magazine", text: "Comes out monthly" });
     expect((await learn("a", [MIRA])).concepts).toEqual({ concepts: 4, links: 4 });
     await learn("b", ["Mira/person works_at Tidewater/firm", "Kea/bird nests_in Fiordland"]);
-    const asked = model.requests.findLast(({ kind }) => kind === "concepts").text.split("\n");
-    expect(asked.map((line) => JSON.parse(line).name)).toEqual(["Tidewater", "Kea", "Fiordland", "nests_in"]);
+    const asked = model.requests.findLast(({ kind }) => kind === "concepts").text;
+    expect(elementsIn(asked).map(({ name }) => name)).toEqual(["Tidewater", "Kea", "Fiordland", "nests_in"]);
     expect(await names()).toEqual(["Commerce (concept)", "company", "employment", "humans", "wildlife"]);
 
     for (const [query, concept] of [
@@ -71,6 +72,30 @@ describe.each(databases)("concepts on $name", ({ createDatabase }) => {
     const found = (await recall(agent, "person")).map(({ text }) => text);
     expect(found).toEqual(expect.arrayContaining(["Mira (person)", "Oskar (person)"]));
     expect(found.at(-1)).toBe("person (concept)");
+  });
+
+  test("a model is shown the concepts in use, and its plurals and capitals join them", async () => {
+    const { agent, model, graph, learn, names } = await start();
+    const answer = (...concepts) => {
+      model.fault = ({ kind }) => (kind === "concepts" ? { reply: JSON.stringify({ concepts }) } : undefined);
+    };
+    answer({ path: "work > logistics > decisions", of: [1] }, { path: "work > education > decision", of: [2, 3] });
+    await learn("a", [MIRA]);
+    answer({ path: "Works -> Logistics -> Decisions", of: ["1", 9, "x"] }, { path: "companies", of: 2 });
+    await learn("b", [OSKAR]);
+    expect(model.requests.findLast(({ kind }) => kind === "concepts").prompt).toContain(
+      "theme: work\nfield: logistics, education\nkind: decision\n",
+    );
+    expect(await names()).toEqual(["companies", "decision", "education", "logistics", "work"]);
+
+    const find = async (containing: string) =>
+      (await graph.read((view) => findConcepts(view, { containing, limit: 50 }))).map(
+        ({ concept, abstraction_level, source }) => `${concept} ${abstraction_level} ${source}`,
+      );
+    expect(await find("DECISIONS")).toEqual(["decision LOW b", "decision LOW a"]);
+    expect(await find("company")).toEqual(["companies LOW b"]);
+    expect([await find("cats"), await find("s")]).toEqual([[], expect.arrayContaining(["logistics MEDIUM a"])]);
+    expect((await recall(agent, "decisions", { kinds: ["fact"] })).length).toBe(2);
   });
 
   test("concepts are not counted as entities", async () => {

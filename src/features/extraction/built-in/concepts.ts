@@ -1,14 +1,7 @@
 import type { Concept, Element, Level } from "../extractor.ts";
-import { FIELD_OF_PREDICATE, SAME_PREDICATE, TYPE_OF_NOUN } from "./lexicon.ts";
+import { FIELD_OF_PREDICATE, SAME_PREDICATE, TYPE_OF_NOUN, wordSet } from "./lexicon.ts";
 
-const THEME_OF_TYPE: ReadonlyMap<string, string> = new Map([
-  ["person", "people"],
-  ["organization", "organizations"],
-  ["place", "places"],
-  ["event", "events"],
-  ["project", "projects"],
-  ["product", "products"],
-]);
+const THEMES = wordSet("person organization place event project product");
 const UNINFORMATIVE = /^(?:|entity|thing|unknown|other|kind|concept)$/;
 
 const fieldOf = (predicate: string): string | undefined =>
@@ -30,7 +23,7 @@ export function conceptsOf(element: Element, index: number): Concept[] {
   if (element.role === "predicate") add(fieldOf(element.name), "MEDIUM");
   else {
     const type = element.type?.toLowerCase() ?? (element.role === "event" ? "event" : "");
-    add(THEME_OF_TYPE.get(TYPE_OF_NOUN.get(type) ?? type), "HIGH");
+    add(THEMES.has(type) ? type : TYPE_OF_NOUN.get(type), "HIGH");
     for (const words of saidOf(element)) {
       const [verb = "", second = ""] = words;
       add(fieldOf(`${verb}_${second}`) ?? fieldOf(verb), "MEDIUM");

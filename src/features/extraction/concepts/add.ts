@@ -7,6 +7,7 @@ import type { Writer } from "../../../graph/writer.ts";
 import { CONCEPT_TYPE, type ConceptLink, type ConceptRecord, conceptKey, impliedBy } from "../../concepts/index.ts";
 import type { Level } from "../extractor.ts";
 import type { Results } from "../run.ts";
+import { namesFor } from "./labels.ts";
 
 export interface NewConcept {
   concept: string;
@@ -23,8 +24,6 @@ export interface NewConcept {
 
 type NewConceptLink = Content<"concept_links">;
 
-/** Further names are for a label that is taken by something else. */
-const namesFor = (label: string): string[] => [label, `${label} (concept)`, `${label} (concept 2)`];
 const keyOf = ({ concept, level, source, sourceType }: NewConcept): string =>
   conceptKey({ label: concept, level, source, source_type: sourceType });
 const identity = ({ record_id, entity_id, predicate }: NewConceptLink): string =>

@@ -1,8 +1,9 @@
-import { sql } from "kysely";
-import { foldCase } from "../../../base/text.ts";
+import { type RawBuilder, sql } from "kysely";
+import { distinct } from "../../../base/lists.ts";
 import { iso } from "../../../base/time.ts";
 import type { Rows, View } from "../../../graph/view.ts";
 import type { Level } from "../extractor.ts";
+import { formsOf } from "./labels.ts";
 
 /** Stands in where an extractor gave none. */
 const USUAL_CONFIDENCE = "0.8";
@@ -25,7 +26,7 @@ interface ConceptQuery {
   limit: number;
 }
 
-/** The concepts whose name contains some text, ignoring case: the shortest names first, then the newest. */
+/** The concepts whose name contains some text, ignoring case and number: the shortest names first, then the newest. */
 export async function findConcepts(view: View, query: ConceptQuery): Promise<FoundConcept[]> {
   const records = await (await matching(view, query)).orderBy("id", "desc").execute();
   return records.map((record) => ({
@@ -56,11 +57,20 @@ export async function findConceptEntities(view: View, query: ConceptQuery): Prom
 
 async function matching(view: View, { containing, level, limit }: ConceptQuery): Promise<Rows<"concepts">> {
   const { session, project } = view;
+  const [text = "", ...others] = formsOf(containing);
+  let rows = view.open("concepts");
   // Nothing narrows a search for the empty text.
-  const ids = containing && (await session.substrings.candidates(project.id, foldCase(containing).toLowerCase()));
-  // Unlike a pattern, this has no wildcards and no limit on its length.
-  const having = view.open("concepts").where(sql<boolean>`replace(folded, ${foldCase(containing)}, '') <> folded`);
-  const rows = ids ? having.where("id", "in", ids) : view.open("concepts");
+  if (containing) {
+    const ids: number[][] = [];
+    for (const form of [text, ...others]) ids.push(await session.substrings.candidates(project.id, form.toLowerCase()));
+    // Unlike a pattern, this has no wildcards and no limit on its length.
+    const has = (part: string): RawBuilder<boolean> =>
+      sql`replace(' ' || folded || ' ', ${part}, '') <> ' ' || folded || ' '`;
+    // Another form counts only as a whole word: "cats" finds "cat", but not "education".
+    rows = rows
+      .where("id", "in", distinct(ids.flat()))
+      .where((eb) => eb.or([has(text), ...others.map((form) => has(` ${form} `))]));
+  }
   return (level ? rows.where("level", "=", level) : rows).orderBy(sql`length(folded)`).limit(limit);
 }
 

@@ -8,6 +8,7 @@ import { inBatches } from "../batches.ts";
 import type { Concept, Element } from "../extractor.ts";
 import type { Results, Run, StageContext } from "../run.ts";
 import { addConcepts, type NewConcept } from "./add.ts";
+import { conceptsInUse, formsOf, spellingsOf } from "./labels.ts";
 
 const FACTS_A_STEP = 100;
 const MOST_CONTEXT = 3;
@@ -29,7 +30,7 @@ export function conceptStage(context: StageContext<unknown>): Promise<Results["C
   return inBatches(context, plan, async (facts) => {
     const asked = await read((view) => unfiled(view, facts));
     const elements = asked.map(({ name, role, type, context }) => ({ name, role, type, context }));
-    const found = asked.length > 0 ? await extractor.conceptualise(elements, calls) : [];
+    const found = asked.length > 0 ? await extractor.conceptualise(elements, calls, await read(conceptsInUse)) : [];
     return (tx) => file(tx, run, asked, found);
   });
 }
@@ -76,8 +77,12 @@ async function file(tx: Writer, run: Run, asked: ConceptSubject[], found: Concep
         elements: [target],
       }))
       .filter(({ concept }) => concept !== "" && concept.length <= LONGEST_LABEL)
-      .filter(({ concept }) => "predicate" in target || foldCase(concept) !== foldCase(name))
+      .filter(({ concept }) => "predicate" in target || !formsOf(name).includes(foldCase(concept)))
       .slice(0, MOST_CONCEPTS);
   });
-  return addConcepts(tx, concepts);
+  const spellings = await spellingsOf(tx, distinct(concepts.map(({ concept }) => concept)));
+  return addConcepts(
+    tx,
+    concepts.map((one) => ({ ...one, concept: spellings.get(one.concept) ?? one.concept })),
+  );
 }

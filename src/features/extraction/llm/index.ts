@@ -2,12 +2,13 @@ import { chunks, distinct } from "../../../base/lists.ts";
 import { digest } from "../../../base/text.ts";
 import type { LanguageModel, Question } from "../../../models/models.ts";
 import type { Settings } from "../../../settings/settings.ts";
+import { conceptsOnPath } from "../concepts/path.ts";
 import { type Calls, type ComparisonVerdict, type Concept, type Extractor, TRIPLE_TYPES } from "../extractor.ts";
 import { conceptsQuestion } from "./concepts.ts";
 import { triplesQuestion } from "./triples.ts";
 import { verdictsQuestion } from "./verdicts.ts";
 
-const ELEMENTS_A_CALL = 40;
+const ELEMENTS_A_CALL = 50;
 const COMPARISONS_A_CALL = 20;
 
 export function llmExtractor(model: LanguageModel, method: Settings["extractionMethod"]): Extractor {
@@ -29,12 +30,14 @@ export function llmExtractor(model: LanguageModel, method: Settings["extractionM
       return (await Promise.all(asked)).flat(2);
     },
 
-    async conceptualise(elements, calls) {
+    async conceptualise(elements, calls, inUse) {
       const concepts: Concept[] = [];
       for (const [index, batch] of [...chunks(elements, ELEMENTS_A_CALL)].entries()) {
-        for (const found of await ask(conceptsQuestion(batch), calls)) {
-          if (!batch[found.element] || !/[\p{L}\p{N}]/u.test(found.concept)) continue;
-          concepts.push({ ...found, element: index * ELEMENTS_A_CALL + found.element });
+        for (const { path, of } of await ask(conceptsQuestion(batch, inUse), calls, batch)) {
+          for (const at of distinct(of).filter((at) => batch[at]))
+            concepts.push(
+              ...conceptsOnPath(path).map((found) => ({ element: index * ELEMENTS_A_CALL + at, ...found })),
+            );
         }
       }
       return concepts;
