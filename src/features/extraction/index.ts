@@ -5,7 +5,7 @@ import { offer } from "../../ops/services.ts";
 import { indexerService } from "../recall/index.ts";
 import { pipeline } from "./pipeline/service.ts";
 import { stageJobs } from "./pipeline/stages.ts";
-import { runTables } from "./pipeline/tables.ts";
+import { dropsDdl, runTables } from "./pipeline/tables.ts";
 import { extract, extractions } from "./tools.ts";
 
 export { addConcepts, type NewConcept } from "./concepts/add.ts";
@@ -28,6 +28,7 @@ export const extraction: Feature = {
   toolset: { name: "extraction", tools: [extract, extractions] },
   jobs: stageJobs,
   tables: runTables,
+  migrations: [{ version: 2, ddl: dropsDdl }],
   offers: [offer(extractionService, () => pipeline)],
   needs: [searchService, indexerService],
 };

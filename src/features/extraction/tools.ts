@@ -6,7 +6,8 @@ import { changeField, defineOp, filled, limited } from "../../ops/define.ts";
 import { hint } from "../../ops/hints.ts";
 import { callWorker } from "../../ops/jobs.ts";
 import { dollars, spentThisMonth } from "../spending/index.ts";
-import { describeRun, shownRun, shownSpending, showRun, showSpending, spendingLine } from "./pipeline/present.ts";
+import { describeRun, type ShownRun, shownRun, shownSpending, showRun, showSpending, spendingLine } from "./pipeline/present.ts";
+import { dropsOfRun } from "./pipeline/drops.ts";
 import { listRuns, readRun } from "./pipeline/runs.ts";
 import { extractPassages, rerun, startRun, unknownSource } from "./pipeline/start.ts";
 
@@ -79,8 +80,13 @@ export const extractions = defineOp({
         job === undefined
           ? await listRuns(view, { source, before: cursor, limit: limit + 1 })
           : [(await readRun(view, job)) ?? []].flat();
+      const shown: ShownRun[] = [];
+      for (const run of runs.slice(0, limit)) {
+        const dropped = (job ?? source) === undefined ? [] : await dropsOfRun(view, run);
+        shown.push({ ...showRun(run), ...(dropped.length > 0 && { dropped }) });
+      }
       return {
-        runs: runs.slice(0, limit).map(showRun),
+        runs: shown,
         cursor: runs.length > limit ? runs[limit - 1]?.id : undefined,
         month: showSpending(await spentThisMonth(view)),
         cap: runtime.settings.spendingCap,
@@ -90,6 +96,9 @@ export const extractions = defineOp({
   text: ({ runs, cursor, month, cap }) =>
     [
       ...(runs.length > 0 ? runs.map(describeRun) : [hint("No extractions.")]),
+      ...(runs.some(({ stages, dropped }) => stages[0]?.result?.dropped && !dropped)
+        ? [hint("Name a source or a job to see what was dropped, unless its text has since been forgotten or changed.")]
+        : []),
       ...(cursor ? [hint(`More: pass cursor ${cursor}.`)] : []),
       `This month: ${spendingLine(month)}${cap === undefined ? "" : `, of a cap of ${dollars(cap)}`}.`,
     ].join("\n"),

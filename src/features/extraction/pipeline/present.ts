@@ -2,6 +2,7 @@ import { z } from "zod";
 import { count } from "../../../base/text.ts";
 import { dollars, type Spending, totalOf } from "../../spending/index.ts";
 import { type Run, STAGES, type Stage } from "../run.ts";
+import { describeDrop, shownDrop } from "./drops.ts";
 import { CANCELLED } from "./runs.ts";
 
 const STATES = { QUEUED: "queued", PROCESSING: "running", COMPLETED: "done", FAILED: "failed" } as const;
@@ -26,6 +27,7 @@ export const shownRun = z.object({
   finishedAt: z.string().optional(),
   error: z.string().optional(),
   spending: shownSpending,
+  dropped: z.array(shownDrop).optional().describe("The first that failed the checks. Only when one job or source is asked for"),
   stages: z.array(
     z.object({
       stage: z.enum(["extraction", "concepts", "deduplication"]),
@@ -88,6 +90,7 @@ export function describeRun(run: ShownRun): string {
   return [
     `Job ${id} (${source === undefined ? "whole project" : JSON.stringify(source)}, by ${extractor}): ${parts.filter(Boolean).join(", ")}.`,
     ...stages.map((stage) => `  ${stage.stage}: ${[stage.state, ...counts(stage.result)].join(", ")}`),
+    ...(run.dropped ?? []).map((drop) => `  ${describeDrop(drop)}`),
     ...(spending.calls > 0 ? [`  ${spendingLine(spending)}`] : []),
     ...(error ? [`  ${error}`] : []),
   ].join("\n");

@@ -12,7 +12,7 @@ import { NOTHING_SPENT, spendingBy } from "../../spending/index.ts";
 import { type Run, STAGES, type StageState, type Status } from "../run.ts";
 import type { RunRow, StageRow } from "./tables.ts";
 
-type RunTable = "runs" | "run_stages" | "run_passages" | "run_facts";
+type RunTable = "runs" | "run_stages" | "run_passages" | "run_facts" | "run_drops";
 /** A project, in a transaction. */
 type ProjectSession = Pick<View, "session"> & { project: { id: number } };
 

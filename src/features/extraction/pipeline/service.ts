@@ -49,12 +49,13 @@ async function runAsJob(view: View, id: string): Promise<ShownJob | undefined> {
 }
 
 /**
- * A model may have put erased words in any way it liked, so all kept answers go. Attempts that have read the words
+ * A model may have put erased words in any way it liked, so all kept answers and drops go. Attempts that have read the words
  * lose their claim, and start again from their last step on the text as it now is.
  */
 async function erase(tx: Writer, source: string | undefined): Promise<void> {
   const { session, project } = tx;
   if (source !== undefined) await eraseSource(tx, source);
+  await session.sql.deleteFrom("run_drops").where("project_id", "=", project.id).execute();
   const unfinished = jobsIn(session, project.id).where("state", "in", UNFINISHED).where("kind", "in", KINDS);
   for (const job of await session.locked(unfinished).execute()) {
     await dropMemos(session, job);

@@ -1,4 +1,5 @@
 import { content, defineTable, integer, name, opaque, type RowOf, type RowsOf } from "../../../db/table.ts";
+import type { Reason } from "./drops.ts";
 import type { Stage, Status } from "../run.ts";
 
 const ofRuns = { holds: "data", title: "extraction runs" } as const;
@@ -52,9 +53,32 @@ export type StageRow = RowOf<typeof stages.columns>;
 /** A passage is `ELSEWHERE` if it is part of the run's text, but another run has it in hand or has read it. */
 export const [WAITING, READ, ELSEWHERE] = [0, 1, 2];
 
+/** A model's words, which no check has passed. They are never exported. */
+const drops = defineTable({
+  name: "run_drops",
+  holds: "work",
+  columns: {
+    project_id: integer(),
+    run_id: opaque(),
+    ordinal: integer(),
+    reason: opaque<Reason>(),
+    claim: content(),
+    quote: content(),
+    /** Where the quote is, if it was found. */
+    passage_id: integer().nullable(),
+  },
+  key: ["project_id", "run_id", "ordinal"],
+});
+
+export const dropsDdl = `
+  CREATE TABLE run_drops (project_id INTEGER NOT NULL, run_id TEXT NOT NULL, ordinal INTEGER NOT NULL,
+    reason TEXT NOT NULL, claim TEXT NOT NULL, quote TEXT NOT NULL, passage_id INTEGER,
+    PRIMARY KEY (project_id, run_id, ordinal));`;
+
 export const runTables = [
   runs,
   stages,
+  drops,
   defineTable({
     ...ofRuns,
     name: "run_passages",

@@ -8,6 +8,7 @@ const SHARE = { name: 1 / 2, event: 1 / 3 };
 const ROOT = 5;
 const SHORTEST_STEM = 3;
 const LONGEST_ENDING = 4;
+const MOST_DAYS = 31;
 const VOWEL = /[aeiouyаеиоуыэюяіьαεηιουω]/u;
 const IDEOGRAPH = /^\p{sc=Han}$/u;
 /** A word with a capital, or with a letter that English lacks. Plain English words are left to the stemmer. */
@@ -45,10 +46,10 @@ export class Words {
     return this.#termsOf(words).some((term) => this.#has(term));
   }
 
-  /** How much of a sentence's wording it has, from 0 to 1. Numbers are not counted. */
+  /** How much of a sentence's wording it has, from 0 to 1. A number that it lacks may be a date, and is not counted. */
   shareOf(sentence: string): number {
-    const terms = this.#termsOf(sentence).filter((term) => !hasDigit(term));
-    return terms.length === 0 ? 1 : terms.filter((term) => this.#has(term)).length / terms.length;
+    const terms = this.#termsOf(sentence).filter((term) => !hasDigit(term) || this.#has(term));
+    return terms.length === 0 ? Number(this.have(sentence)) : terms.filter((term) => this.#has(term)).length / terms.length;
   }
 
   #termsOf(text: string): string[] {
@@ -79,4 +80,26 @@ function isFormOf(term: string, word: string): boolean {
   if (after(term) !== undefined) return true;
   if (!VOWEL.test(term.at(-1) ?? "")) return false;
   return VOWEL.test(after(term.slice(0, -1))?.[0] ?? "") || VOWEL.test(after(term.slice(0, -2))?.at(-1) ?? "");
+}
+
+/** Without the signs that group digits, which differ by language, and without ISO dates. */
+function numbersIn(text: string): string[] {
+  const plain = text.normalize("NFKC").replace(/\d{4}-\d\d(?:-\d\d)?/g, " ");
+  return (plain.match(/\d+(?:[.,']\d+| \d{3}(?!\d))*/g) ?? []).map((number) => number.replace(/\D/g, ""));
+}
+
+/**
+ * Whether a sentence has a number that its quote and what surrounds that do not. A year or a day may have been counted
+ * from "next Friday", and a small number may have been spelt out, unless it stands in place of one that the quote has.
+ */
+export function inventsNumber(sentence: string, quoted: string, around: string): boolean {
+  const claimed = numbersIn(sentence);
+  const given = new Set([...numbersIn(around), ...(around.match(/\d+/g) ?? [])]);
+  const isYear = (number: string): boolean => /^(?:19|20)\d\d$/.test(number);
+  const passedOver = numbersIn(quoted).filter((number) => !claimed.includes(number));
+  return claimed.some((number) => {
+    if (given.has(number)) return false;
+    if (isYear(number)) return passedOver.some(isYear);
+    return Number(number) > MOST_DAYS || (passedOver.length > 0 && !claimed.some(isYear));
+  });
 }
