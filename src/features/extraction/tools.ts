@@ -6,8 +6,16 @@ import { changeField, defineOp, filled, limited } from "../../ops/define.ts";
 import { hint } from "../../ops/hints.ts";
 import { callWorker } from "../../ops/jobs.ts";
 import { dollars, spentThisMonth } from "../spending/index.ts";
-import { describeRun, type ShownRun, shownRun, shownSpending, showRun, showSpending, spendingLine } from "./pipeline/present.ts";
 import { dropsOfRun } from "./pipeline/drops.ts";
+import {
+  describeRun,
+  type ShownRun,
+  shownRun,
+  shownSpending,
+  showRun,
+  showSpending,
+  spendingLine,
+} from "./pipeline/present.ts";
 import { listRuns, readRun } from "./pipeline/runs.ts";
 import { extractPassages, rerun, startRun, unknownSource } from "./pipeline/start.ts";
 

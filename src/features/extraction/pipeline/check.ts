@@ -1,18 +1,18 @@
 import { LIMITS } from "../../../base/limits.ts";
 import { byId } from "../../../base/lists.ts";
+import { redactSecrets } from "../../../base/secrets.ts";
 import { foldCase, squeeze, toStorable } from "../../../base/text.ts";
 import type { Moment } from "../../../base/time.ts";
 import { predicateKey } from "../../../graph/facts.ts";
 import { ERASED, type Passage, type Span } from "../../../graph/schema.ts";
 import type { Search } from "../../../knowledge/search.ts";
 import { SourceText } from "../../../knowledge/sources/quotes.ts";
-import { redactSecrets } from "../../../base/secrets.ts";
 import { TASK } from "../../../knowledge/tasks.ts";
 import { type Ending, type Finding, isTriple, type Known, type Statement, type Triple } from "../extractor.ts";
 import type { CheckedEnding, CheckedFinding, CheckedStatement } from "./checked.ts";
-import { type Drop, dropOf, type Reason } from "./drops.ts";
 import type { TextPart } from "./chunks.ts";
 import { checkDate } from "./dates.ts";
+import { type Drop, dropOf, type Reason } from "./drops.ts";
 import { speakerAt } from "./readable.ts";
 import { inventsNumber, Words } from "./words.ts";
 

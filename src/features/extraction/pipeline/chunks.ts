@@ -11,7 +11,7 @@ import { WAITING } from "./tables.ts";
 const LONGEST = 12_000;
 const OVERLAP = 800;
 /** Read at a time, and so also the most in a chunk. */
-const MOST_PASSAGES = 200;
+export const MOST_PASSAGES = 200;
 const STRUCK_OUT = new RegExp(`${ERASED}+`, "g");
 
 /** A stretch of a run's text. */
@@ -34,7 +34,19 @@ export async function nextPart(view: View, run: Run, after: number): Promise<Tex
   const [first] = waiting;
   if (first === undefined) return undefined;
   const earlier = await listed.where("passage_id", "<", first).orderBy("passage_id", "desc").limit(8).execute();
-  const stored = await view.find("passages", "id", [...earlier.map((row) => row.passage_id), ...waiting]);
+  const undated = run.sourceDate ?? new Date(run.createdAt).toISOString().slice(0, 10);
+  return partOf(
+    view,
+    earlier.map((row) => row.passage_id),
+    waiting,
+    undated,
+  );
+}
+
+/** As many of the `waiting` passages as fit a chunk, after the end of the `earlier` ones. */
+export async function partOf(view: View, earlier: number[], waiting: number[], undated: string): Promise<TextPart> {
+  const [first = 0] = waiting;
+  const stored = await view.find("passages", "id", [...earlier, ...waiting]);
   stored.sort((a, b) => a.id - b.id);
 
   const behind = stored.filter(({ id }) => id < first);
@@ -48,8 +60,7 @@ export async function nextPart(view: View, run: Run, after: number): Promise<Tex
   const own = await readable(view, cut < 0 ? ahead : ahead.slice(0, cut));
   const passages = own.some(hasWords) ? [...before, ...own].filter(hasWords).sort(inOrder) : [];
   const sources = await view.find("sources", "id", distinct(own.map((passage) => passage.source_id)));
-  const dateOf = ({ date }: Passage): string =>
-    date ?? run.sourceDate ?? new Date(run.createdAt).toISOString().slice(0, 10);
+  const dateOf = ({ date }: Passage): string => date ?? undated;
   return {
     ids: waiting.filter((id) => id < (ahead[cut]?.id ?? Number.POSITIVE_INFINITY)),
     passages,

@@ -64,7 +64,12 @@ export function describeDrop({ claim, quote, why }: ShownDrop): string {
 }
 
 /** Keeps a run's first few. `before` is how many it has dropped so far. */
-export async function noteDrops({ session, project }: Writer, run: string, before: number, drops: Drop[]): Promise<void> {
+export async function noteDrops(
+  { session, project }: Writer,
+  run: string,
+  before: number,
+  drops: Drop[],
+): Promise<void> {
   const rows = drops.map((drop, at) => ({ project_id: project.id, run_id: run, ordinal: before + at, ...drop }));
   const kept = rows.filter(({ ordinal }) => ordinal < MOST_DROPS);
   await session.insert("run_drops", kept, ["project_id", "run_id", "ordinal"]);
@@ -85,6 +90,8 @@ export async function dropsOfRun(view: View, run: Run): Promise<ShownDrop[]> {
   const ids = listed.map((row) => row.passage_id);
   const intact = new Set(idsOf(await view.find("passages", "id", ids)));
   for (const mask of await view.find("masks", "passage_id", ids)) intact.delete(mask.passage_id);
-  const shown = drops.filter(({ passage_id }) => (passage_id === null ? intact.size === ids.length : intact.has(passage_id)));
+  const shown = drops.filter(({ passage_id }) =>
+    passage_id === null ? intact.size === ids.length : intact.has(passage_id),
+  );
   return shown.map(showDrop);
 }

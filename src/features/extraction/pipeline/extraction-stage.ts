@@ -1,6 +1,5 @@
 import { setImmediate as turn } from "node:timers/promises";
 import { CairnError } from "../../../base/errors.ts";
-import { distinct } from "../../../base/lists.ts";
 import { restsInProportion } from "../../../db/pacing.ts";
 import type { View } from "../../../graph/view.ts";
 import type { Writer } from "../../../graph/writer.ts";
@@ -10,6 +9,7 @@ import { BUILT_IN, isTriple, type KnownNames, type Triple } from "../extractor.t
 import type { Results, StageContext } from "../run.ts";
 import { type CheckedTriple, checkerFor } from "./check.ts";
 import { nextPart, type TextPart } from "./chunks.ts";
+import { type Drop, noteDrops } from "./drops.ts";
 import { knownFor } from "./known.ts";
 import { rowsOf, updateRow } from "./runs.ts";
 import { storeFindings } from "./store.ts";
@@ -86,10 +86,15 @@ async function answerKeeper(context: StageContext<ChunkCheckpoint>, earlier: Cou
       const batch = triples.slice(offset, offset + size);
       const ending = offset + size >= triples.length ? part : undefined;
       const findings: CheckedTriple[] = [];
-      for (const triple of batch) findings.push(...distinct([await check(triple)]));
+      const drops: Drop[] = [];
+      for (const triple of batch) {
+        const checked = await check(triple);
+        if ("reason" in checked) drops.push(checked);
+        else if ("predicate" in checked) findings.push(checked);
+      }
       await rest();
       try {
-        await store(findings, batch.length, ending);
+        await store(findings, drops, batch.length, ending);
       } catch (error) {
         // The guard has the last word on pins and rejections, and refuses a whole step. Find the one that it means.
         if (!(error instanceof CairnError && ["pinned", "rejected"].includes(error.code))) throw error;
@@ -97,7 +102,7 @@ async function answerKeeper(context: StageContext<ChunkCheckpoint>, earlier: Cou
           size = 1;
           continue;
         }
-        await store([], 1, ending, 1);
+        await store([], [], 1, ending, 1);
       }
       if (ending) return totals;
     }
@@ -105,6 +110,7 @@ async function answerKeeper(context: StageContext<ChunkCheckpoint>, earlier: Cou
 
   async function store(
     findings: CheckedTriple[],
+    drops: Drop[],
     taken: number,
     ending?: TextPart,
     refused = 0,
@@ -119,6 +125,7 @@ async function answerKeeper(context: StageContext<ChunkCheckpoint>, earlier: Cou
       if (suspects) return { stored: offset };
       for (const status of statuses) counts[status]++;
       counts.rejected += refused;
+      await noteDrops(tx, run.id, counts.dropped, drops);
       counts.dropped += taken - statuses.length - refused;
       counts.chunks += Number(ending !== undefined);
       await updateRow(tx, "run_stages", stage?.id ?? "", { result: JSON.stringify(counts) });
@@ -132,7 +139,7 @@ async function answerKeeper(context: StageContext<ChunkCheckpoint>, earlier: Cou
         signal: context.signal,
         notice: (text) => runtime.log.warn({}, text),
       });
-      return store(findings, taken, ending, refused, found);
+      return store(findings, drops, taken, ending, refused, found);
     }
     [totals, offset, progress.done] = [counts, stored, done];
   }

@@ -27,7 +27,10 @@ export const shownRun = z.object({
   finishedAt: z.string().optional(),
   error: z.string().optional(),
   spending: shownSpending,
-  dropped: z.array(shownDrop).optional().describe("The first that failed the checks. Only when one job or source is asked for"),
+  dropped: z
+    .array(shownDrop)
+    .optional()
+    .describe("The first that failed the checks. Only when one job or source is asked for"),
   stages: z.array(
     z.object({
       stage: z.enum(["extraction", "concepts", "deduplication"]),

@@ -1,6 +1,6 @@
 import { content, defineTable, integer, name, opaque, type RowOf, type RowsOf } from "../../../db/table.ts";
-import type { Reason } from "./drops.ts";
 import type { Stage, Status } from "../run.ts";
+import type { Reason } from "./drops.ts";
 
 const ofRuns = { holds: "data", title: "extraction runs" } as const;
 

@@ -49,7 +49,9 @@ export class Words {
   /** How much of a sentence's wording it has, from 0 to 1. A number that it lacks may be a date, and is not counted. */
   shareOf(sentence: string): number {
     const terms = this.#termsOf(sentence).filter((term) => !hasDigit(term) || this.#has(term));
-    return terms.length === 0 ? Number(this.have(sentence)) : terms.filter((term) => this.#has(term)).length / terms.length;
+    return terms.length === 0
+      ? Number(this.have(sentence))
+      : terms.filter((term) => this.#has(term)).length / terms.length;
   }
 
   #termsOf(text: string): string[] {
