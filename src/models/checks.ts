@@ -68,8 +68,8 @@ function checkMultilingual(settings: Settings, env: NodeJS.ProcessEnv): Verdict 
   return ok(`${source} is fetched if a project needs it: ${DOWNLOADS[source]}.`);
 }
 
-function checkService(service: Service, settings: Settings): Verdict {
-  const obstacle = obstacleTo(service, settings);
+async function checkService(service: Service, settings: Settings): Promise<Verdict> {
+  const obstacle = await obstacleTo(service, settings);
   if (obstacle) return failed(obstacle);
   const { provider, model, baseUrl, key, variables } = service;
   const where = baseUrl ? ` at ${new URL(baseUrl).host}` : "";

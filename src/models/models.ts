@@ -33,7 +33,7 @@ export interface Embedder {
   /** Where the model is now. One that is still on the hub is downloaded by the first call. */
   whereabouts(): "disk" | "hub" | "server";
   /** Of a server's model: the most that embedding these documents can take. */
-  mostFor?(texts: readonly string[]): Usage;
+  mostFor?(texts: readonly string[]): Promise<Usage>;
   /**
    * One for each text. Queries go ahead of waiting documents. A server's model tells `spent` of
    * each request. Throws `CairnError`.
@@ -61,11 +61,13 @@ export interface Question<Item> {
 }
 
 export interface LanguageModel {
-  /** As the setting gives it, such as `openai:gpt-4o-mini`. */
+  /** As the setting gives it, such as `openai:gpt-6-luna`. */
   readonly id: string;
   /** What keeps any call from being made, such as a missing key. Asks no server. */
-  obstacle(): CairnError | undefined;
-  /** Tells `spent` of every reply, even one that cannot be read. Throws `CairnError`. */
+  obstacle(): Promise<CairnError | undefined>;
+  /** Whether there seems to be room for the question, and for a reply of so many tokens. Asks no server. */
+  fits(question: Question<unknown>, replyTokens: number): Promise<boolean>;
+  /** Tells `spent` of every reply, even one that cannot be read. Throws `CairnError`, which may be `TooLong`. */
   ask<Item>(question: Question<Item>, spent: Spent, signal?: AbortSignal, reserve?: Reserve): Promise<Item[]>;
 }
 

@@ -11,7 +11,7 @@ import type { LocalModels } from "./local/local.ts";
 import { folderOf, identify, isOffline } from "./local/source.ts";
 import type { Embedder, Errand, LanguageModel, Models, Reranker, Sharing } from "./models.ts";
 import type { OpenAiEmbeddings } from "./openai.ts";
-import { costOf, listPrice } from "./prices.ts";
+import { listingOf } from "./prices.ts";
 import type { Runner } from "./shared/runner.ts";
 import { until } from "./waiting.ts";
 
@@ -70,11 +70,11 @@ export function openModels(settings: Settings, env: NodeJS.ProcessEnv, log: Log,
       id: `openai:${model}${dimensions ? `/${dimensions}` : ""}${baseUrl && URL.canParse(baseUrl) ? `@${new URL(baseUrl).host}` : ""}`,
       scale: traitsOf(model).scale,
       whereabouts: () => "server",
-      mostFor(texts) {
+      async mostFor(texts) {
         // No token is shorter than a byte.
         const inputTokens = Buffer.byteLength(texts.join(" "));
         const most = { provider: "openai", model, inputTokens, outputTokens: 0, durationMs: EMBEDDING_MS };
-        return { ...most, cost: costOf(most, listPrice(model)) };
+        return { ...most, cost: (await listingOf({ ...service, provider: "openai" })).costOf(most) };
       },
       embed: (texts, purpose, signal, spent) =>
         until([signal, closing.signal], async (wanted) => {
@@ -94,16 +94,21 @@ export function openModels(settings: Settings, env: NodeJS.ProcessEnv, log: Log,
 
   function languageModel(provider: "openai" | "anthropic", model: string): LanguageModel {
     const service = serviceOf(provider, model, settings, env);
-    const obstacle = obstacleTo(service, settings);
-    let client: Promise<LanguageClient> | undefined;
+    const obstacle: LanguageModel["obstacle"] = () => obstacleTo(service, settings);
+    let opened: Promise<LanguageClient> | undefined;
+    const client = (): Promise<LanguageClient> =>
+      (opened ??= Promise.all([import("./language/client.ts"), listingOf(service)]).then(
+        ([{ LanguageClient }, listing]) => new LanguageClient(service, listing, settings),
+      ));
     return {
       id: settings.llm,
-      obstacle: () => obstacle,
+      obstacle,
+      fits: async (question, replyTokens) => (await client()).fits(question, replyTokens),
       ask: (question, spent, signal, reserve) =>
         until([signal, closing.signal], async (wanted) => {
-          if (obstacle) throw obstacle;
-          client ??= import("./language/client.ts").then(({ LanguageClient }) => new LanguageClient(service, settings));
-          return (await client).ask({ ...question, input: masked(question.input) }, spent, wanted, reserve);
+          const refusal = await obstacle();
+          if (refusal) throw refusal;
+          return (await client()).ask({ ...question, input: masked(question.input) }, spent, wanted, reserve);
         }),
     };
   }

@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { type CairnError, messageOf } from "../base/errors.ts";
+import { accountFault, RAISE_LIMIT } from "./accounts.ts";
 import { lasting, modelError } from "./errors.ts";
 import { traitsOf } from "./known.ts";
 import type { Purpose } from "./models.ts";
-import { costOf, listPrice } from "./prices.ts";
+import { listingOf } from "./prices.ts";
 import type { Spent } from "./usage.ts";
 import { normalised } from "./vectors.ts";
 import { Backoff, retryAfter } from "./waiting.ts";
@@ -142,7 +143,7 @@ export class OpenAiEmbeddings {
       if (!reply) return { error: this.#failure("did not send one vector for each text") };
       const durationMs = performance.now() - started;
       const usage = { provider: "openai", model, inputTokens: reply.tokens, outputTokens: 0, durationMs };
-      spent?.({ ...usage, cost: costOf(usage, listPrice(model)) });
+      spent?.({ ...usage, cost: (await listingOf({ ...this.#service, provider: "openai" })).costOf(usage) });
       return reply.vectors;
     } catch (error) {
       const reason = (error instanceof Error && error.cause && messageOf(error.cause)) || messageOf(error);
@@ -159,10 +160,11 @@ export class OpenAiEmbeddings {
   /** The body is never repeated, since servers quote keys and input in it. */
   #refusal({ status, headers }: Response, body: string): Refusal {
     const failure = (fix?: string): CairnError => this.#failure(`answered ${status}`, fix);
-    if (status === 401 || status === 403) return { error: failure("Check OPENAI_API_KEY.") };
+    const fault = accountFault(status, body);
+    if (fault === "key") return { error: failure("Check OPENAI_API_KEY.") };
+    if (fault === "credit") return { error: failure("The account is out of credit.") };
+    if (fault === "limit") return { error: failure(`The account has reached its spending limit. ${RAISE_LIMIT}`) };
     if (status === 404) return { error: failure("Check the model's name, and that OPENAI_BASE_URL ends in /v1.") };
-    if (status === 429 && body.includes("insufficient_quota"))
-      return { error: failure("The account is out of credit.") };
     const tooLong = /context length|too (large|long|many)|maximum.*(tokens|batch)|must have less than/i.test(body);
     if (status === 413 || (tooLong && [400, 422, 500].includes(status))) return { error: failure(), tooLong: true };
     if (status !== 408 && status !== 429 && status < 500) return { error: failure() };

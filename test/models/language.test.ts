@@ -43,8 +43,9 @@ async function setUp(behaviour = {}, more = {}) {
 describe.each([
   { name: "OpenAI", cost: 0.00024 },
   { name: "an OpenAI reasoning model", model: "gpt-5-mini-2025-08-07", cost: 0.00056 },
+  { name: "a current OpenAI model", model: "gpt-6-luna", cost: 0.000164 },
   { name: "Anthropic", provider: "anthropic", cost: 0.00164 },
-  { name: "an Anthropic model that answers by tool", provider: "anthropic", model: "claude-sonnet-4-0", cost: null },
+  { name: "an Anthropic model that answers by tool", provider: "anthropic", model: "claude-sonnet-4-0", cost: 0.00492 },
   { name: "a local server with no key", model: "llama3.2:3b", key: null, cost: null },
 ])("$name", ({ name: _, cost, ...service }) => {
   test("gives facts, concepts and verdicts, with tokens and cost", async () => {
@@ -122,6 +123,17 @@ describe.each(["openai", "anthropic"])("refusals by %s", (provider) => {
   test.each([
     ["a wrong key", {}, "model_key_refused", variable],
     ["no credit", { key: null, fault: "no credit" }, "model_out_of_credit", "credit"],
+    ...[
+      [400, "You have reached your specified workspace API usage limits. You will regain access on 2027-02-01."],
+      [429, '{"error":{"type":"insufficient_quota","code":"project_spend_limit_exceeded"}}'],
+      [429, '[{"error":{"message":"Your project has exceeded its monthly spending cap."}}]'],
+    ].map(([status, body]) => [body, { key: null, fault: { status, body } }, "model_out_of_credit", "Raise the limit"]),
+    [
+      "a bad key under a 400",
+      { key: null, fault: { status: 400, message: "API key not valid. Please pass a valid API key." } },
+      "model_key_refused",
+      variable,
+    ],
     ["an unknown model", { key: null, fault: 404 }, "model_not_found", "name"],
     ["a bad request", { key: null, fault: 400 }, "model_request_refused", "structured output"],
     ["too much text", { key: null, fault: 413 }, "model_context_exceeded", "context"],
@@ -142,8 +154,8 @@ describe.each(["openai", "anthropic"])("refusals by %s", (provider) => {
   test("a missing key is known without a call", async () => {
     const env = { CAIRN_HOME: scratchFolder(), CAIRN_LLM: `${provider}:any` };
     const { language } = openModels(loadSettings({}, env), env, plainLog("silent"));
-    expect(language.obstacle()).toMatchObject({ code: "model_key_missing", retryable: false });
-    expect(language.obstacle().message).toContain(variable);
+    expect(await language.obstacle()).toMatchObject({ code: "model_key_missing", retryable: false });
+    expect((await language.obstacle()).message).toContain(variable);
   });
 
   test("an overloaded server is asked again", async () => {
@@ -206,6 +218,15 @@ describe("limits", () => {
     await priced.extract();
     expect(priced.usage).toMatchObject([{ cost: 4.5 }]);
     await expect(setUp(local, { CAIRN_LLM_PRICE: "0,50/2" })).rejects.toThrow("such as 0.15/0.60");
+  });
+
+  test.each([
+    ["openai", "gpt-6-luna"],
+    ["anthropic", "claude-haiku-5-5"],
+  ])("a cap lets %s's %s be called, at its list price", async (provider, model) => {
+    const { extract, usage } = await setUp({ provider, model }, { CAIRN_SPENDING_CAP: "5" });
+    expect(await extract()).toMatchObject([JOB]);
+    expect(usage[0].cost).toBeCloseTo((usage[0].inputTokens * 0.1 + usage[0].outputTokens * 0.5) / 1e6, 9);
   });
 
   test("a reply with no usage is counted by its length", async () => {

@@ -39,7 +39,8 @@ async function hubServing(folder) {
     state.requests.push({ host: "hub", authorization: request.headers.authorization });
     const path = pathOf(request.url);
     if (!existsSync(path)) return response.writeHead(404).end();
-    if (path.endsWith(".json")) return response.end(readFileSync(path));
+    // As a mirror's may, this looks like a checksum and is none.
+    if (path.endsWith(".json")) return response.setHeader("etag", `"${"e".repeat(64)}"`).end(readFileSync(path));
     const hash = createHash("sha256").update(readFileSync(path)).digest("hex");
     response.writeHead(302, { location: storage + request.url, "x-linked-etag": `"${hash}"` }).end();
   });

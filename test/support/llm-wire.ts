@@ -25,7 +25,7 @@ const openai = {
   }),
   fault(body) {
     const format = body.response_format?.json_schema;
-    if (/^(gpt-5|o\d)/.test(body.model)) {
+    if (/^(gpt-[5-9]|o\d)/.test(body.model)) {
       if ("max_tokens" in body) return "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.";
       if ((body.temperature ?? 1) !== 1) return "Unsupported value: 'temperature'. Only the default (1) is supported.";
     }

@@ -1,6 +1,7 @@
 import { APICallError } from "ai";
 import { CairnError } from "../../base/errors.ts";
-import { lasting, modelError } from "../errors.ts";
+import { accountFault, RAISE_LIMIT } from "../accounts.ts";
+import { lasting, modelError, TooLong } from "../errors.ts";
 import { retryAfter } from "../waiting.ts";
 import type { Service } from "./service.ts";
 
@@ -8,11 +9,14 @@ export interface Refusal {
   error: CairnError;
   /** Present if asking again soon may help: how long the server asked us to wait. */
   waitMs?: number;
+  /** The model's context in tokens, if the server named it. */
+  context?: number;
 }
 
 const LONGEST_WAIT_MS = 3_600_000;
-const NO_CREDIT = /insufficient_quota|credit balance is too low|billing_error/;
-const TOO_LONG = /context[ _](length|size|window)|prompt is too long|maximum context/i;
+const TOO_LONG =
+  /context[ _](length|size|window|limit)|prompt is too long|maximum context|input token count.*exceeds|max_model_len/i;
+const CONTEXT = /(?:maximum context length is |"n_ctx":\s*|max_model_len=(?:\w+=)?|\d(?: tokens)? > )(\d+)/;
 
 /** Neither the SDK's error nor the server's words are passed on, since both quote keys and input. */
 export function refusalOf(cause: unknown, { model, key, variables }: Service): Refusal {
@@ -32,17 +36,22 @@ export function refusalOf(cause: unknown, { model, key, variables }: Service): R
   const refused = (code: string, what: string, fix: string): Refusal => ({
     error: lasting(code, `${server} ${what} (${status}).`, fix),
   });
-  if (status === 401 || status === 403) {
+  const fault = accountFault(status, body);
+  if (fault === "key") {
     return key
       ? refused("model_key_refused", "refused the key", `Set ${variables.key} to a key that may use this model.`)
       : refused("model_key_missing", "wants a key", `Set ${variables.key}.`);
   }
-  if (status === 402 || NO_CREDIT.test(body)) {
+  if (fault === "limit") {
+    return refused("model_out_of_credit", "says that the account has reached its spending limit", RAISE_LIMIT);
+  }
+  if (fault === "credit") {
     return refused("model_out_of_credit", "says that the account is out of credit", "Add credit with the provider.");
   }
   if (status === 413 || (status !== 429 && TOO_LONG.test(body))) {
     const fix = "Give the model a longer context, or lower CAIRN_LLM_MAX_TOKENS.";
-    return refused("model_context_exceeded", "found the request too long", fix);
+    const error = new TooLong("model_context_exceeded", `${server} found the request too long (${status}).`, fix);
+    return { error, context: Number(CONTEXT.exec(body)?.[1]) || undefined };
   }
   if (status === 408 || status === 409 || status === 429 || status >= 500) {
     const waitMs = Math.min(retryAfter(new Headers(call?.responseHeaders)), LONGEST_WAIT_MS);
@@ -55,7 +64,12 @@ export function refusalOf(cause: unknown, { model, key, variables }: Service): R
     });
     return { error, waitMs };
   }
-  if (status === 404) return refused("model_not_found", "has no such model or address", checkAddress);
+  if (status === 404)
+    return refused(
+      "model_not_found",
+      "has no such model or address",
+      `${checkAddress} The model may have been retired.`,
+    );
   if (status < 400) return refused("model_request_refused", "sent a redirect, which is not followed", checkAddress);
   return refused("model_request_refused", "refused the request", fixFor(body));
 }

@@ -14,7 +14,7 @@ export function readList<Item>(reply: string, { list, accepted }: Question<Item>
       `The reply of ${model} ${what}.`,
       "Try again. If it keeps happening, use a model that supports structured output.",
     );
-  const text = reply.replace(THOUGHTS.test(reply) ? THOUGHTS : UNOPENED_THOUGHTS, "").trim();
+  const text = withoutThoughts(reply);
   if (!text) throw unreadable("was empty");
   const spans = jsonSpans(text);
   if (!spans) throw unreadable("was cut off");
@@ -25,9 +25,33 @@ export function readList<Item>(reply: string, { list, accepted }: Question<Item>
   const value = parsed(longest || text.replace(/^```\w*|```$/g, ""));
   const items: unknown = Array.isArray(value) ? value : Object(value)[list];
   if (!Array.isArray(items)) throw unreadable(`held no JSON list of ${list}`);
-  const read = items.map((item) => accepted.safeParse(item)).flatMap(({ success, data }) => (success ? [data] : []));
+  const read = acceptedOf(items, accepted);
   if (read.length === 0 && items.length > 0) throw unreadable(`held ${list} of the wrong shape`);
   return read;
+}
+
+/** The items of a reply that was cut off, up to the one that it was writing. */
+export function completeItems<Item>(reply: string, { list, accepted }: Question<Item>): Item[] {
+  const text = withoutThoughts(reply);
+  const next = /\s*,?\s*(?=\{)/y;
+  const opening = new RegExp(String.raw`("${list}"\s*:|^(\x60{3}\w*)?)\s*\[(?=\s*\{)`).exec(text);
+  if (!opening) return [];
+  const items: unknown[] = [];
+  for (next.lastIndex = opening.index + opening[0].length; next.test(text); ) {
+    const end = endOf(text, next.lastIndex);
+    if (end === undefined) break;
+    items.push(parsed(text.slice(next.lastIndex, end)));
+    next.lastIndex = end;
+  }
+  return acceptedOf(items, accepted);
+}
+
+function withoutThoughts(reply: string): string {
+  return reply.replace(THOUGHTS.test(reply) ? THOUGHTS : UNOPENED_THOUGHTS, "").trim();
+}
+
+function acceptedOf<Item>(items: unknown[], accepted: Question<Item>["accepted"]): Item[] {
+  return items.map((item) => accepted.safeParse(item)).flatMap(({ success, data }) => (success ? [data] : []));
 }
 
 /** The outermost stretches that open like a JSON object or a list of them. Undefined if one never closes. */

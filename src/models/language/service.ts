@@ -1,7 +1,7 @@
 import type { CairnError } from "../../base/errors.ts";
 import type { Settings } from "../../settings/settings.ts";
 import { lasting } from "../errors.ts";
-import { listPrice, type Price } from "../prices.ts";
+import { listingOf, type Price } from "../prices.ts";
 
 export interface Service {
   provider: "openai" | "anthropic";
@@ -9,6 +9,7 @@ export interface Service {
   /** Absent for the provider's own server. */
   baseUrl?: string;
   key?: string;
+  /** The owner's, if they gave one. */
   price?: Price;
   /** What the owner sets, for messages to name. */
   variables: { key: string; baseUrl: string };
@@ -31,13 +32,13 @@ export function serviceOf(
     model,
     baseUrl: env[variables.baseUrl]?.trim().replace(/\/+$/, "") || undefined,
     key: env[variables.key]?.trim() || undefined,
-    price: settings.llmPrice ?? listPrice(model),
+    price: settings.llmPrice,
     variables,
   };
 }
 
-export function obstacleTo(service: Service, settings: Settings): CairnError | undefined {
-  const { model, baseUrl, key, price, variables } = service;
+export async function obstacleTo(service: Service, settings: Settings): Promise<CairnError | undefined> {
+  const { model, baseUrl, key, variables } = service;
   if (!key && !baseUrl) {
     return lasting(
       "model_key_missing",
@@ -59,7 +60,10 @@ export function obstacleTo(service: Service, settings: Settings): CairnError | u
       `Write it like http://localhost:11434/v1, and put any key in ${variables.key}.`,
     );
   }
-  if (settings.spendingCap !== undefined && !price) {
+  if (
+    settings.spendingCap !== undefined &&
+    (await listingOf(service)).costOf({ inputTokens: 1, outputTokens: 1 }) === null
+  ) {
     return lasting(
       "model_unpriced",
       `A spending cap is set, but the price of ${model} is not known, so the cap could not be kept.`,

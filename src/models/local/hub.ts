@@ -84,7 +84,8 @@ export class Repository {
       const headers: Record<string, string> = atHub && token ? { authorization: `Bearer ${token}` } : {};
       const response = await fetch(url, { headers, redirect: "manual", signal });
       if (atHub) {
-        const tag = response.headers.get("x-linked-etag") ?? response.headers.get("etag") ?? "";
+        // A plain `etag` is whatever a mirror or a cache chooses, even if it looks like a hash.
+        const tag = response.headers.get("x-linked-etag") ?? "";
         sha256 ??= /^"?([0-9a-f]{64})"?$/.exec(tag)?.[1];
         this.#revision ??= response.headers.get("x-repo-commit") ?? undefined;
       }

@@ -6,8 +6,8 @@ import { listening } from "./http/settings.ts";
 type Env = NodeJS.ProcessEnv;
 type ProfileSetting = ProfileSettings["llm"];
 
-/** The original's default model is OpenAI's whatever the provider, which Anthropic would refuse. */
-const DEFAULT_MODELS: Record<string, string> = { openai: "gpt-4o-mini", anthropic: "claude-haiku-4-5" };
+/** The original's default for both is gpt-4o-mini, which Anthropic would refuse, and OpenAI shuts down on 2027-01-14. */
+const DEFAULT_MODELS: Record<string, string> = { openai: "gpt-6-luna", anthropic: "claude-haiku-4-5" };
 const DEFAULT_EMBEDDER = "text-embedding-3-small";
 /** It has one size, and refuses to be told it. */
 const FIXED_SIZE = "text-embedding-ada-002";

@@ -17,7 +17,7 @@ function folderWith(name: string, content: string | Buffer) {
 }
 
 describe("kg-memory-mcp's variables", () => {
-  const OPENAI = { llm: "openai:gpt-4o-mini", embeddings: "openai:text-embedding-3-small", embeddingBatch: 100 };
+  const OPENAI = { llm: "openai:gpt-6-luna", embeddings: "openai:text-embedding-3-small", embeddingBatch: 100 };
 
   test.each([
     [{}, { llm: "none", embeddings: "local", extractionMethod: "four-stage", mergeThreshold: undefined }],

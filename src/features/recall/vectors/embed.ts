@@ -18,7 +18,8 @@ export async function embedClaims(
   spent: Spent,
   reserve?: Reserve,
 ): Promise<EmbeddedText[]> {
-  const most = reserve && embedder.mostFor?.(claims.flatMap(({ text }) => [head(text, LONGEST_TEXT), HARMLESS]));
+  const most =
+    reserve && (await embedder.mostFor?.(claims.flatMap(({ text }) => [head(text, LONGEST_TEXT), HARMLESS])));
   if (most) await reserve?.(most, signal);
   const attempt = async (some: ClaimedText[]): Promise<EmbeddedText[]> => {
     const texts = some.map(({ text }) => head(text, LONGEST_TEXT));

@@ -65,10 +65,10 @@ export function metrics(app: Host, { transports }: HttpSettings): object {
 }
 
 /** It calls no model, which would cost money at every probe. A compatible server may need no key. */
-function providerCheck(app: Host): { status: string; message: string; provider: string } {
+async function providerCheck(app: Host): Promise<{ status: string; message: string; provider: string }> {
   const provider = providerOf(app);
   if (provider === "built-in") return { status: "healthy", message: "The built-in extractor needs no key.", provider };
-  const obstacle = app.runtime.models.language?.obstacle();
+  const obstacle = await app.runtime.models.language?.obstacle();
   if (obstacle) return { status: "unhealthy", message: obstacle.message, provider };
   return { status: "healthy", message: "The provider is configured.", provider };
 }
@@ -83,7 +83,7 @@ export async function healthOf(
   const database = code
     ? { status: "unhealthy", message: `The database failed (${code}). The server's log gives the cause.`, responseTime }
     : { status: "healthy", message: "The database answers.", responseTime };
-  const aiProvider = providerCheck(app);
+  const aiProvider = await providerCheck(app);
   const { rss: _, ...memory } = megabytes();
   return {
     status: code || aiProvider.status !== "healthy" ? "degraded" : "healthy",
