@@ -94,7 +94,7 @@ export function checkerFor(part: TextPart, known: Known, search: Search): Checke
   function checkTriple(triple: Triple, { sentences, nearby, own, speaker }: Setting): Claim<CheckedTriple> | Reason {
     const [subject, object] = [clean(triple.subject), clean(triple.object)];
     const predicate = predicateKey(clean(triple.predicate));
-    if (![subject, predicate, object].every(isUsable)) return "malformed";
+    if (![subject, predicate, object].every((name) => isUsable(name))) return "malformed";
     if (isPronoun(subject) || PRONOUN.test(object)) return "pronoun";
     const subjectType = triple.type === "EVENT_EVENT" ? "event" : typeOf(triple.subjectType);
     const objectType = triple.type.endsWith("_EVENT") ? "event" : typeOf(triple.objectType);
