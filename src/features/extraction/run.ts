@@ -10,7 +10,15 @@ export type Status = "QUEUED" | "PROCESSING" | "COMPLETED" | "FAILED";
 
 /** What each stage counts. */
 export interface Results {
-  EXTRACTION: { chunks: number; added: number; known: number; pending: number; rejected: number; dropped: number };
+  EXTRACTION: {
+    chunks: number;
+    added: number;
+    known: number;
+    pending: number;
+    rejected: number;
+    dropped: number;
+    ended?: number;
+  };
   CONCEPTS: { concepts: number; links: number };
   DEDUPLICATION: { facts: number; merged: number; ended: number; lookAlikes: number };
 }

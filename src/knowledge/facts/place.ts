@@ -179,6 +179,11 @@ async function claimsOf(
 
 async function place(tx: Writer, lines: Timelines, item: Item, claim: Claim, rest: FactDetails): Promise<Placed> {
   const old = item.replaces === undefined ? undefined : lines.track(await requireFact(tx, item.replaces));
+  // The owner agrees to a proposed end, even of a fact that had a later one.
+  if (old?.key === factKey(claim) && item.until && tx.byOwner) {
+    const fact = lines.end(old, item.until);
+    if (fact !== old) return { fact, known: true, ended: [fact] };
+  }
   if (!old || old.key === factKey(claim)) return lines.assert(claim, item.from, item.until, rest);
   const handover = item.from ?? moment(tx.now);
   const ended = lines.end(old, handover);

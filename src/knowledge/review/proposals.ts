@@ -104,7 +104,7 @@ export function whyWaiting(view: View, { cause, cause_id }: Proposal): string {
   return {
     gated: "This project is gated, so it waits for the owner to keep it.",
     pinned: `It would end ${other}, which is pinned, so it waits for the owner.`,
-    kept: `It would end ${other}, which the owner has kept, so it waits for the owner.`,
+    kept: `It would end ${other}, which the owner has kept or which is a rule, so it waits for the owner.`,
     paraphrase: `It is close to ${other}, which the owner rejected, so it waits for the owner.`,
     rule: `It is known as ${other}. Making that a rule waits for the owner.`,
   }[cause];

@@ -13,4 +13,5 @@ export interface CheckedStatement extends Pick<Statement, "type" | "subject" | "
 /** Its fact was among those shown. The store decides whether the speaker and the date may end it. */
 export interface CheckedEnding extends Pick<Ending, "type" | "id">, Grounds {}
 
-export type CheckedFinding = CheckedTriple | CheckedStatement | CheckedEnding;
+export type CheckedFact = CheckedTriple | CheckedStatement;
+export type CheckedFinding = CheckedFact | CheckedEnding;

@@ -5,14 +5,15 @@ import type { View } from "../../../graph/view.ts";
 import type { Writer } from "../../../graph/writer.ts";
 import { findParaphrases, type Paraphrases, type PossibleParaphrase } from "../../../knowledge/review/screen.ts";
 import { searchService } from "../../../knowledge/search.ts";
-import { BUILT_IN, isTriple, type KnownNames, type Triple } from "../extractor.ts";
+import { BUILT_IN, isTriple, type Known, type Triple } from "../extractor.ts";
 import type { Results, StageContext } from "../run.ts";
 import { type CheckedTriple, checkerFor } from "./check.ts";
 import { nextPart, type TextPart } from "./chunks.ts";
 import { type Drop, noteDrops } from "./drops.ts";
 import { knownFor } from "./known.ts";
 import { rowsOf, updateRow } from "./runs.ts";
-import { storeFindings } from "./store.ts";
+import { shownWith } from "./shown.ts";
+import { inStoringOrder, storeFindings } from "./store.ts";
 import { READ, WAITING } from "./tables.ts";
 
 type Counts = Results["EXTRACTION"];
@@ -24,7 +25,7 @@ interface ChunkCheckpoint {
 
 interface Answer {
   part: TextPart;
-  known: KnownNames;
+  known: Known;
   triples: Triple[];
 }
 
@@ -45,9 +46,11 @@ export async function extractionStage(context: StageContext<ChunkCheckpoint>): P
     if (!part) return false;
     after = part.ids.at(-1) ?? after;
     await turn();
-    const known = await read((view) => knownFor(view, part.chunk));
+    const known = await (run.extractor === BUILT_IN
+      ? read((view) => knownFor(view, part.chunk))
+      : shownWith(context, part.chunk, run));
     const triples = part.passages.length > 0 ? extractor.extract(part.chunk, known, calls) : Promise.resolve([]);
-    const answer = triples.then((triples) => ({ part, known, triples: triples.filter(isTriple) }));
+    const answer = triples.then((triples) => ({ part, known, triples: inStoringOrder(triples).filter(isTriple) }));
     // Its failure is thrown when its turn comes.
     answer.catch(() => {});
     asked.push(answer);
@@ -123,7 +126,7 @@ async function answerKeeper(context: StageContext<ChunkCheckpoint>, earlier: Cou
       const { statuses, ...found } = await storeFindings(tx, run, findings, runtime.use(searchService), paraphrases);
       suspects = found.suspects;
       if (suspects) return { stored: offset };
-      for (const status of statuses) counts[status]++;
+      for (const status of statuses) counts[status] = (counts[status] ?? 0) + 1;
       counts.rejected += refused;
       await noteDrops(tx, run.id, counts.dropped, drops);
       counts.dropped += taken - statuses.length - refused;

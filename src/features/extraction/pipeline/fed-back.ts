@@ -4,7 +4,7 @@ import { endsOf, predicateKey } from "../../../graph/facts.ts";
 import type { Table, Versioned } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
 import type { Search } from "../../../knowledge/search.ts";
-import type { CheckedTriple } from "./check.ts";
+import type { CheckedFinding } from "./checked.ts";
 import { Words } from "./words.ts";
 
 const MOST_READ = 2000;
@@ -15,10 +15,10 @@ const MOST_READ = 2000;
  */
 export async function fedBackAmong(
   view: View,
-  findings: readonly CheckedTriple[],
+  findings: readonly CheckedFinding[],
   search: Search,
-): Promise<Set<CheckedTriple>> {
-  const relayed = findings.filter((finding) => finding.relayed);
+): Promise<Set<CheckedFinding>> {
+  const relayed = findings.filter((finding) => finding.type !== "ENDED").filter((finding) => finding.relayed);
   if (relayed.length === 0) return new Set();
   const entities = [
     ...(await view.find("entities", "name_key", distinct(relayed.map(({ subject }) => nameKey(subject))))),
@@ -39,8 +39,9 @@ export async function fedBackAmong(
     ),
   }));
   return new Set(
-    relayed.filter(({ subject, object, objectType }) => {
-      const ids = subjects(subject);
+    relayed.filter((finding) => {
+      const ids = subjects(finding.subject);
+      const [object, objectType] = finding.type === "STATEMENT" ? [finding.text] : [finding.object, finding.objectType];
       return said.some(({ subject_id, words }) => ids.includes(subject_id) && words.have(object, objectType));
     }),
   );

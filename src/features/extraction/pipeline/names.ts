@@ -1,7 +1,6 @@
 import { foldCase } from "../../../base/text.ts";
 import { Names, nameKey } from "../../../graph/entities.ts";
 import type { View } from "../../../graph/view.ts";
-import type { PlainTriple } from "../extractor.ts";
 import { entitiesStarting } from "./known.ts";
 
 /** Types that one thing cannot have two of. A company and its product often share a name, and a page. */
@@ -16,6 +15,7 @@ const KINDS = [
   "planet star moon galaxy",
   "element chemical substance metal",
   "concept",
+  "task",
 ].map((types) => new Set(types.split(" ")));
 const MOST_NAMESAKES = 20;
 
@@ -42,8 +42,7 @@ export interface Referent {
 type Resolver = (name: string, type: string | undefined) => Promise<Referent>;
 
 /** Resolves names as the native tools do, except that a namesake of another kind is kept apart, and nothing fails. */
-export async function resolverFor(view: View, triples: readonly PlainTriple[]): Promise<Resolver> {
-  const given = triples.flatMap(({ subject, object }) => [subject, object]);
+export async function resolverFor(view: View, given: string[]): Promise<Resolver> {
   const names = await Names.load(view, given);
   /** Those that this batch will create, by folded name. */
   const plans = new Map<string, Referent>();

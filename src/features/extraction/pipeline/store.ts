@@ -1,24 +1,45 @@
 import { byId, distinct, groupBy } from "../../../base/lists.ts";
+import { foldCase } from "../../../base/text.ts";
 import type { Moment } from "../../../base/time.ts";
 import { factKey, holdsAt, singleValuedIn, startOf } from "../../../graph/facts.ts";
 import { isGated } from "../../../graph/guard.ts";
-import { ERASED, type Fact, PINNED } from "../../../graph/schema.ts";
+import { ERASED, type Fact, PINNED, type Span } from "../../../graph/schema.ts";
 import type { Writer } from "../../../graph/writer.ts";
 import { withOwnName } from "../../../knowledge/entities/me.ts";
+import { isSelfWord, nameGivenBy } from "../../../knowledge/entities/self-words.ts";
 import { type Item, type ItemOutcome, placeItems } from "../../../knowledge/facts/place.ts";
 import { type Paraphrases, type PossibleParaphrase, Screen } from "../../../knowledge/review/screen.ts";
 import type { Search } from "../../../knowledge/search.ts";
+import { isTask, withDueTag } from "../../../knowledge/tasks.ts";
+import type { Finding } from "../extractor.ts";
+import { isUser } from "../extractor.ts";
 import type { Run } from "../run.ts";
-import type { CheckedTriple } from "./check.ts";
+import type { CheckedFact, CheckedFinding } from "./checked.ts";
+import { endFact } from "./endings.ts";
 import { fedBackAmong } from "./fed-back.ts";
 import { type Referent, resolverFor } from "./names.ts";
-import { readable } from "./readable.ts";
+import { readable, speakerAt } from "./readable.ts";
 import { noteFacts } from "./start.ts";
 
 interface Resolved {
-  finding: CheckedTriple;
+  finding: CheckedFact;
   subject: Referent;
-  object: Referent;
+  /** A statement has none. */
+  object?: Referent;
+}
+
+export type Status = ItemOutcome["status"] | "ended";
+
+/** The name that a finding gives the user. */
+function usersName(finding: Finding | CheckedFinding): string | undefined {
+  if (finding.type === "ENDED" || !isSelfWord(finding.subject)) return undefined;
+  return nameGivenBy(finding.type === "STATEMENT" ? finding : { relation: finding.predicate, to: finding.object });
+}
+
+/** An answer in the order to store it: the user's name, which the rest may use, then what has ended, then what is new. */
+export function inStoringOrder(findings: readonly Finding[]): Finding[] {
+  const turn = (finding: Finding): number => (usersName(finding) ? 0 : finding.type === "ENDED" ? 1 : 2);
+  return findings.toSorted((a, b) => turn(a) - turn(b));
 }
 
 /**
@@ -28,19 +49,28 @@ interface Resolved {
 export async function storeFindings(
   tx: Writer,
   run: Run,
-  findings: readonly CheckedTriple[],
+  findings: readonly CheckedFinding[],
   search: Search,
   paraphrases?: Paraphrases,
-): Promise<{ statuses: ItemOutcome["status"][]; suspects?: PossibleParaphrase[] }> {
+): Promise<{ statuses: Status[]; suspects?: PossibleParaphrase[] }> {
   const said = await stillSaid(tx, findings, search);
+  const stated = said.filter((finding) => finding.type !== "ENDED");
   // Only a profile's runs have a source type, and a profile keeps names exact.
-  const resolved = await resolve(tx, run.sourceType === null ? await aboutAsker(tx, said) : said);
+  const native = run.sourceType === null;
+  const all = await resolve(tx, native ? await aboutAsker(tx, stated) : stated);
+  const endings = await endingsAmong(tx, said, all);
+  const resolved = all.filter(({ finding }) => !endings.has(finding));
   const starts = await startsOf(tx, resolved);
-  const items = resolved.map((one, index) => itemOf(run, one, starts[index]));
+  const names = native ? await namesSaidByUser(tx, stated) : new Map();
+  const items = resolved.map((one, index) => itemOf(run, one, starts[index], names.get(one.finding.spans)));
   const screen = await Screen.load(tx, items);
   const suspects = screen && search.paraphrases && !paraphrases ? await screen.suspects() : [];
   if (suspects.length > 0) return { statuses: [], suspects };
 
+  const ended: Status[] = [];
+  for (const [finding, id] of endings)
+    for (const fact of await tx.find("facts", "id", [id]))
+      ended.push(...distinct([await endFact(tx, run, fact, finding)]));
   const { passed, held } = (await screen?.sift(items, paraphrases)) ?? { passed: items, held: [] };
   const { outcomes } = await placeItems(tx, passed, () => {});
   const ids = outcomes.map(({ id }) => tx.parseId("fact", id) ?? 0);
@@ -48,20 +78,53 @@ export async function storeFindings(
   const given = passed.map((item) => confidences.get(item));
   if (!isGated(tx)) await raiseConfidence(tx, ids, given);
   await noteFacts(tx, run.id, ids);
-  return { statuses: [...outcomes, ...distinct(held)].map(({ status }) => status) };
+  return { statuses: [...ended, ...[...outcomes, ...distinct(held)].map(({ status }) => status)] };
+}
+
+/** The findings that would end a stored fact, each with its id. To state a fact again with an end is to end it. */
+async function endingsAmong(
+  tx: Writer,
+  said: readonly CheckedFinding[],
+  resolved: readonly Resolved[],
+): Promise<Map<CheckedFinding, number>> {
+  const endings = new Map<CheckedFinding, number>();
+  for (const finding of said) if (finding.type === "ENDED") endings.set(finding, tx.parseId("fact", finding.id) ?? 0);
+  for (const one of resolved) {
+    const { from, until } = one.finding;
+    if (!until) continue;
+    const twins = await tx.find("facts", "key", [keyOf(one)]);
+    const twin = twins.find((fact) => fact.valid_until === null && holdsAt(fact, from?.ms ?? until.ms - 1));
+    if (twin) endings.set(one.finding, twin.id);
+  }
+  return endings;
+}
+
+/** By their findings' spans, the names that the user gave in their own turn. A document or an assistant names nobody. */
+async function namesSaidByUser(tx: Writer, findings: readonly CheckedFact[]): Promise<Map<Span[], string>> {
+  const names = new Map<Span[], string>();
+  for (const finding of findings) {
+    const [name, [span]] = [usersName(finding), finding.spans];
+    if (!name || !span) continue;
+    const [passage] = await tx.find("passages", "id", [span.passage_id]);
+    if (passage && isUser(speakerAt(passage, span.span_start)) && foldCase(passage.text).includes(foldCase(name)))
+      names.set(finding.spans, name);
+  }
+  return names;
 }
 
 /** "User" is whoever asked for the run. */
-async function aboutAsker(tx: Writer, findings: CheckedTriple[]): Promise<CheckedTriple[]> {
+async function aboutAsker(tx: Writer, findings: CheckedFact[]): Promise<CheckedFact[]> {
   const ends = findings.map((finding) => {
-    const { subject: about, subjectType: type, object: to, objectType: toType } = finding;
-    return { finding, about, type, to, toType };
+    const other = finding.type === "STATEMENT" ? {} : { to: finding.object, toType: finding.objectType };
+    return { finding, about: finding.subject, type: finding.subjectType, ...other };
   });
-  return (await withOwnName(tx, ends)).map(({ finding, about, to }) => ({ ...finding, subject: about, object: to }));
+  return (await withOwnName(tx, ends)).map(({ finding, about: subject, to = "" }) =>
+    finding.type === "STATEMENT" ? { ...finding, subject } : { ...finding, subject, object: to },
+  );
 }
 
 /** Words may have been forgotten, rejected or erased while the extractor read them. */
-async function stillSaid(tx: Writer, findings: readonly CheckedTriple[], search: Search): Promise<CheckedTriple[]> {
+async function stillSaid(tx: Writer, findings: readonly CheckedFinding[], search: Search): Promise<CheckedFinding[]> {
   const ids = distinct(findings.flatMap(({ spans }) => spans.map((span) => span.passage_id)));
   const passages = byId(await readable(tx, await tx.find("passages", "id", ids)));
   const remaining = findings.filter(({ spans }) =>
@@ -74,24 +137,30 @@ async function stillSaid(tx: Writer, findings: readonly CheckedTriple[], search:
   return remaining.filter((finding) => !fedBack.has(finding));
 }
 
-async function resolve(tx: Writer, findings: readonly CheckedTriple[]): Promise<Resolved[]> {
-  const referentOf = await resolverFor(tx, findings);
+async function resolve(tx: Writer, findings: readonly CheckedFact[]): Promise<Resolved[]> {
+  const names = findings.flatMap((one) => (one.type === "STATEMENT" ? one.subject : [one.subject, one.object]));
+  const referentOf = await resolverFor(tx, names);
   const resolved: Resolved[] = [];
   for (const finding of findings) {
     const subject = await referentOf(finding.subject, finding.subjectType);
-    const object = await referentOf(finding.object, finding.objectType);
-    if (subject.name !== object.name) resolved.push({ finding, subject, object });
+    const object = finding.type === "STATEMENT" ? undefined : await referentOf(finding.object, finding.objectType);
+    if (subject.name !== object?.name) resolved.push({ finding, subject, object });
   }
   return resolved;
+}
+
+function keyOf({ finding, subject, object }: Resolved): string {
+  const subject_id = subject.id ?? 0;
+  return finding.type === "STATEMENT"
+    ? factKey({ subject_id, text: finding.text, predicate: null, object_id: null })
+    : factKey({ subject_id, text: null, predicate: finding.predicate, object_id: object?.id ?? 0 });
 }
 
 /** An undated value of a single-valued predicate held when it was written, so an old letter ends no newer fact. */
 async function startsOf(tx: Writer, resolved: readonly Resolved[]): Promise<(Moment | undefined)[]> {
   const isSingle = singleValuedIn(tx.project);
-  const keys = resolved.map(({ finding: { predicate }, subject, object }) =>
-    isSingle({ predicate })
-      ? factKey({ subject_id: subject.id ?? 0, text: null, predicate, object_id: object.id ?? 0 })
-      : undefined,
+  const keys = resolved.map((one) =>
+    one.finding.type !== "STATEMENT" && isSingle(one.finding) ? keyOf(one) : undefined,
   );
   const twins = groupBy(await tx.find("facts", "key", distinct(keys)), (fact) => fact.key);
   return resolved.map(({ finding: { from, until, written } }, index) => {
@@ -105,27 +174,23 @@ async function startsOf(tx: Writer, resolved: readonly Resolved[]): Promise<(Mom
   });
 }
 
-function itemOf(run: Run, { finding, subject, object }: Resolved, from: Moment | undefined): Item {
+/** With `name`, it is the user's own word, in the form that makes the name an alias. */
+function itemOf(run: Run, { finding, subject, object }: Resolved, from: Moment | undefined, name?: string): Item {
+  const common = { path: "finding", about: subject.name, type: finding.subjectType, spans: finding.spans };
+  if (name) return { ...common, text: `Name is ${name}`, details: { source: run.source } };
   const properties = {
     tripleType: finding.type,
     confidence: finding.confidence,
     sourceType: run.sourceType ?? undefined,
     sourceDate: run.sourceDate ?? finding.written?.text,
     subjectQualified: subject.qualified,
-    objectQualified: object.qualified,
+    objectQualified: object?.qualified,
   };
-  return {
-    path: "triple",
-    about: subject.name,
-    type: finding.subjectType,
-    relation: finding.predicate,
-    to: object.name,
-    toType: finding.objectType,
-    from,
-    until: finding.until,
-    spans: finding.spans,
-    details: { source: run.source, properties: JSON.stringify(properties) },
-  };
+  const details = { source: run.source, properties: JSON.stringify(properties) };
+  const item = { ...common, from, until: finding.until, details };
+  if (finding.type !== "STATEMENT")
+    return { ...item, relation: finding.predicate, to: object?.name, toType: finding.objectType };
+  return withDueTag({ ...item, text: finding.text, due: isTask(item) ? finding.due?.text : undefined }, item.path);
 }
 
 /** A repeat gives an extracted fact the higher confidence. A fact that was stated outright has none, and needs none. */
