@@ -5,9 +5,10 @@ import type { View } from "../../../graph/view.ts";
 import type { Writer } from "../../../graph/writer.ts";
 import { findParaphrases, type Paraphrases, type PossibleParaphrase } from "../../../knowledge/review/screen.ts";
 import { searchService } from "../../../knowledge/search.ts";
-import { BUILT_IN, isTriple, type Known, type Triple } from "../extractor.ts";
+import { BUILT_IN, type Finding, type Known } from "../extractor.ts";
 import type { Results, StageContext } from "../run.ts";
-import { type CheckedTriple, checkerFor } from "./check.ts";
+import { checkerFor } from "./check.ts";
+import type { CheckedFinding } from "./checked.ts";
 import { nextPart, type TextPart } from "./chunks.ts";
 import { type Drop, noteDrops } from "./drops.ts";
 import { knownFor } from "./known.ts";
@@ -26,7 +27,7 @@ interface ChunkCheckpoint {
 interface Answer {
   part: TextPart;
   known: Known;
-  triples: Triple[];
+  triples: Finding[];
 }
 
 const TRIPLES_A_STEP = 25;
@@ -50,7 +51,7 @@ export async function extractionStage(context: StageContext<ChunkCheckpoint>): P
       ? read((view) => knownFor(view, part.chunk))
       : shownWith(context, part.chunk, run));
     const triples = part.passages.length > 0 ? extractor.extract(part.chunk, known, calls) : Promise.resolve([]);
-    const answer = triples.then((triples) => ({ part, known, triples: inStoringOrder(triples).filter(isTriple) }));
+    const answer = triples.then((triples) => ({ part, known, triples: inStoringOrder(triples) }));
     // Its failure is thrown when its turn comes.
     answer.catch(() => {});
     asked.push(answer);
@@ -88,12 +89,12 @@ async function answerKeeper(context: StageContext<ChunkCheckpoint>, earlier: Cou
     for (;;) {
       const batch = triples.slice(offset, offset + size);
       const ending = offset + size >= triples.length ? part : undefined;
-      const findings: CheckedTriple[] = [];
+      const findings: CheckedFinding[] = [];
       const drops: Drop[] = [];
       for (const triple of batch) {
         const checked = await check(triple);
         if ("reason" in checked) drops.push(checked);
-        else if ("predicate" in checked) findings.push(checked);
+        else findings.push(checked);
       }
       await rest();
       try {
@@ -112,7 +113,7 @@ async function answerKeeper(context: StageContext<ChunkCheckpoint>, earlier: Cou
   }
 
   async function store(
-    findings: CheckedTriple[],
+    findings: CheckedFinding[],
     drops: Drop[],
     taken: number,
     ending?: TextPart,
