@@ -51,6 +51,11 @@ interface Behaviour {
   hold?: (request: LlmRequest) => boolean;
   /** Tokens for each call. By default one for every four characters. */
   usage?: { input: number; output: number; cached?: number };
+  /**
+   * A context, in tokens. A server `refuses` a prompt and reply limit that pass it, `shortens` a prompt to half of it
+   * without a word, or does that as `ollama`, which also tells its context when asked.
+   */
+  context?: { tokens: number; server: "refuses" | "shortens" | "ollama" };
 }
 
 const fences = (prompt: string) =>
@@ -112,6 +117,9 @@ export async function llmServer(behaviour: Behaviour = {}) {
       response.writeHead(status, { "content-type": "application/json", ...extra }).end(body);
     const refuse = (status, message, code, extra) =>
       send(status, JSON.stringify(wire.error(status, message, code)), extra);
+    const { tokens = Number.POSITIVE_INFINITY, server } = state.context ?? {};
+    if (server === "ollama" && incoming.url === "/api/ps")
+      return send(200, JSON.stringify({ models: [{ name: `${model}:latest`, context_length: tokens }] }));
     if (incoming.method !== "POST" || !wire) return send(404, "{}");
     const body = await json(incoming).catch(() => ({}));
     if (!body.model || !body.messages?.length) return refuse(400, "model and messages are required");
@@ -131,6 +139,14 @@ export async function llmServer(behaviour: Behaviour = {}) {
     if (state.key && key !== state.key) return refuse(401, `Incorrect API key provided: ${key}`);
     const invalid = wire.fault(body, headers);
     if (invalid) return refuse(400, invalid);
+    const limit = body.max_tokens ?? body.max_completion_tokens;
+    let input = Math.ceil(prompt.length / 4);
+    if (server === "refuses" && input + limit > tokens)
+      return refuse(400, `This model's maximum context length is ${tokens} tokens.`);
+    if (input > tokens) {
+      input = tokens / 2 + 2;
+      request.text = fences(prompt.slice(-input * 4)).join("\n");
+    }
     if (state.hold?.(request)) await new Promise<void>((resolve) => held.push(resolve));
     if (response.destroyed) return;
 
@@ -144,9 +160,11 @@ export async function llmServer(behaviour: Behaviour = {}) {
     const { reply = (scripted) => scripted, finish = "stop" } = fault ?? {};
     const content =
       typeof reply === "string" ? reply : reply(JSON.stringify({ [list]: ANSWERS[kind](state, request) }));
-    const usage = state.usage ?? { input: Math.ceil(prompt.length / 4), output: Math.ceil(content.length / 4) };
+    const sent = content.slice(0, limit * 4);
+    const usage = state.usage ?? { input, output: Math.ceil(sent.length / 4) };
     request.answered = true;
-    send(200, JSON.stringify(wire.reply(body, content, finish, usage)));
+    const answer = wire.reply(body, sent, sent === content ? finish : "length", usage);
+    send(200, JSON.stringify({ ...answer, system_fingerprint: server === "ollama" ? "fp_ollama" : undefined }));
   });
 
   const prefix = provider.toUpperCase();

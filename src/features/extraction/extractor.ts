@@ -11,8 +11,13 @@ export type Level = (typeof LEVELS)[number];
 export interface Chunk {
   title?: string;
   /** A passage's `date` is the ISO date that its "yesterday" is counted from. */
-  passages: { text: string; speaker?: string; date?: string }[];
+  passages: { text: string; speaker?: string; date?: string; headings?: string[] }[];
+  /** For part of a chunk: the words that led up to it, which another call reads. */
+  before?: string;
 }
+
+/** What to allow for a model's reply to a text that is dense with facts. */
+export const REPLY_TOKENS_PER_BYTE = 1.2;
 
 /** What the graph already has that the chunk is likely to speak of. */
 export interface KnownNames {

@@ -39,7 +39,7 @@ Each fact is a row of strings, in ${kinds.length > 1 ? "one of these forms" : "t
 ${kinds.map((kind) => `[${kind}, ${ROWS[kind]}`).join("\n")}
 
 - Take all that a passage states as true, each fact once. Leave out questions, guesses, suggestions, what is only imagined, and what you know from elsewhere. What is denied is never a triple.
-- Group rows under their quote: the sentence or two that state them, copied letter for letter from one passage. confidence, from 0 to 1, is how plainly they do.
+- Go in the text's order. Group rows under their quote: the sentence or two that state them, copied letter for letter from one passage. confidence, from 0 to 1, is how plainly they do.
 - Write each end as name|type: a full name, never a pronoun, and one lower-case word such as person, organisation, place or event. An event's name is a noun phrase of at most six words, the same each time. Keep the language of the source.
 - "I" is the passage's speaker, or User if it has none.${hasUser ? user : ""}
 - A predicate is a short verb phrase in lower_snake_case. Reuse known names, types and predicates where they mean the same.
@@ -67,7 +67,10 @@ export function triplesQuestion(types: readonly TripleType[], chunk: Chunk, know
         facts.map(({ id, text }) => `${id} ${text}`),
       ),
     chunk.title && fenced("title", chunk.title),
-    ...chunk.passages.map(({ text, speaker, date }) => fenced("passage", text, { speaker, date: withWeekday(date) })),
+    chunk.before && fenced("already-read", chunk.before),
+    ...chunk.passages.map(({ text, speaker, date, headings }) =>
+      fenced("passage", text, { speaker, date: withWeekday(date), under: headings?.join(" > ") }),
+    ),
   ];
   const hasUser = !known.exact && chunk.passages.some(({ speaker }) => isUser(speaker));
   return {
