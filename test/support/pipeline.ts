@@ -62,6 +62,6 @@ export function plainTriples(text: string) {
 
 /** A document of this many paragraphs, about ten to a chunk, with one such sentence in each. */
 export function longText(paragraphs: number) {
-  const filler = "the meeting then went on for a while. ".repeat(29);
+  const filler = "the meeting then went on for a while. ".repeat(19);
   return Array.from({ length: paragraphs }, (_, n) => `${filler}Tutor${n} mentors Pupil${n}.`).join("\n\n");
 }

@@ -110,7 +110,8 @@ export class LanguageClient {
     const loaded = await ollamaContext(body, this.#service, signal);
     this.#context = loaded ?? this.#context;
     if (loaded && usage.inputTokens + usage.outputTokens > loaded) return true;
-    if (!looksShortened(question.instructions + question.input, usage.inputTokens)) return false;
+    const prompt = question.instructions + question.input;
+    if (tokensIn(prompt) <= this.#context && !looksShortened(prompt, usage.inputTokens)) return false;
     // The count may be chance, or leave out what was cached. Only a full context gives a longer prompt the same one.
     const probe = await this.#request({ ...question, input: question.input + PROBE.addition }, PROBE.tokens, signal);
     if ("error" in probe) throw probe.error;

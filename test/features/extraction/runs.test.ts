@@ -31,7 +31,7 @@ describe.each(databases)("extraction jobs on $name", ({ createDatabase }) => {
     const [first, second] = ofKind(llm, "triples").sort((a, b) =>
       a.text.localeCompare(b.text, "en", { numeric: true }),
     );
-    expect(Math.max(first.text.length, second.text.length)).toBeLessThanOrEqual(12_020);
+    expect(Math.max(first.text.length, second.text.length)).toBeLessThanOrEqual(8020);
     expect(ofKind(llm, "triples").filter(({ text }) => text.includes("Tutor9 "))).toHaveLength(2);
     expect(await rowCount(db, "evidence")).toBe(25);
     expect(await rowCount(db, "job_memos")).toBe(0);

@@ -46,7 +46,7 @@ type Checker = (finding: Finding) => Promise<CheckedFinding | Drop>;
 interface Setting {
   /** The whole sentences that it lies in. */
   sentences: Words;
-  /** Those, and what they may point back to: the few before, the title and the chunk's first line. */
+  /** Those, and what they may point back to: the few before, the title, the headings and the chunk's first line. */
   nearby: Words;
   /** Those, and the few before in the same passage, which the same speaker said. */
   own: Words;
@@ -57,7 +57,7 @@ interface Setting {
 export function checkerFor(part: TextPart, known: Known, search: Search): Checker {
   const { title, passages: said } = part.chunk;
   const wordsOf = (...texts: (string | undefined)[]): Words => new Words(texts.join("\n"), search);
-  const whole = wordsOf(title, ...said.flatMap(({ speaker, text }) => [speaker, text]));
+  const whole = wordsOf(title, ...said.flatMap(({ speaker, text, headings = [] }) => [speaker, ...headings, text]));
   const source = new SourceText(part.passages);
   const passages = byId(part.passages);
   const knownNames = new Set([...known.entities.map(({ name }) => name), ...(known.user ?? [])]);
@@ -153,10 +153,11 @@ export function checkerFor(part: TextPart, known: Known, search: Search): Checke
     const last = (list: string[]): string[] => list.filter((one) => /[\p{L}\p{N}]/u.test(one)).slice(-REACH);
     const own = parts[0]?.earlier ?? [];
     const before = part.passages[part.passages.indexOf(passage) - 1]?.text.split(SENTENCE_END) ?? [];
+    const headings = said[part.passages.indexOf(passage)]?.headings ?? [];
     const opening = said[0]?.speaker === undefined ? said[0]?.text.split(SENTENCE_END, 1)[0] : undefined;
     return {
       sentences: wordsOf(sentences),
-      nearby: wordsOf(title, opening, ...last([...before, ...own]), sentences),
+      nearby: wordsOf(title, ...headings, opening, ...last([...before, ...own]), sentences),
       own: wordsOf(...last(own), sentences),
       speaker: speakerAt(passage, spans[0]?.span_start ?? 0),
     };

@@ -20,7 +20,10 @@ export function entitiesStarting(view: View, prefix: string, most: number): Prom
 
 /** What a chunk is likely to speak of. Every read is a bounded look-up, whatever the size of the graph. */
 export async function knownFor(view: View, { title = "", passages }: Chunk): Promise<KnownNames> {
-  const text = [title, ...passages.flatMap(({ speaker = "", text }) => [speaker, text])].join("\n");
+  const text = [
+    title,
+    ...passages.flatMap(({ speaker = "", text, headings = [] }) => [speaker, ...headings, text]),
+  ].join("\n");
   const words = text.match(WORD) ?? [];
   const folded = words.map(nameKey);
   const isName = (word = ""): boolean => /^\p{Lu}/u.test(word);
