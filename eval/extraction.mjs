@@ -28,10 +28,10 @@ async function loadProduct(folder) {
 }
 
 /** `most` limits the texts taken from each set, evenly spread, since a model's calls are slow or paid. */
-export async function scoreExtraction(home, most = Infinity) {
+export async function scoreExtraction(home, most = Infinity, { env = process.env, withCarb = true } = {}) {
   const { loadExtractor, loadSettings, openModels, plainLog } = await loadProduct(home);
-  const settings = loadSettings({ home }, process.env);
-  const models = openModels(settings, process.env, plainLog("warn"));
+  const settings = loadSettings({ home }, env);
+  const models = openModels(settings, env, plainLog("warn"));
   const extractor = await loadExtractor({ models, settings }, models.language !== undefined);
   const usage = [];
   const calls = { signal: new AbortController().signal, once: (_request, ask) => ask((spent) => usage.push(spent)) };
@@ -41,7 +41,9 @@ export async function scoreExtraction(home, most = Infinity) {
     const sample = Array.from({ length: size }, (_, index) => texts[Math.floor((index * texts.length) / size)]);
     const withTriples = async (entry) => ({
       ...entry,
-      found: await extractor.extract({ passages: [{ text: entry.text }] }, { entities: [], predicates: [] }, calls),
+      found: (
+        await extractor.extract({ passages: [{ text: entry.text }] }, { entities: [], predicates: [] }, calls)
+      ).filter((finding) => "predicate" in finding),
     });
     return Promise.all(sample.map((entry) => limit(withTriples, entry)));
   };
@@ -59,8 +61,8 @@ export async function scoreExtraction(home, most = Infinity) {
     row("WebNLG, pairs, held-out quarter", heldOut, scoreWebnlg(heldOut, "pairs"));
     row("WebNLG, entities", webnlg, scoreWebnlg(webnlg, "entities"));
     row("WebNLG, whole triples", webnlg, scoreWebnlg(webnlg, "triples"));
-    const carb = await extractFrom(carbTexts());
-    row("CaRB", carb, scoreCarb(carb));
+    const carb = withCarb && (await extractFrom(carbTexts()));
+    if (carb) row("CaRB", carb, scoreCarb(carb));
     const tokens = usage.reduce((total, call) => total + call.inputTokens + call.outputTokens, 0);
     if (usage.length > 0) console.log(`\n${usage.length} model calls, ${tokens} tokens`);
   } finally {

@@ -3,6 +3,7 @@ import { factsWithPredicate, overlap, predicateHead } from "../../../graph/facts
 import type { Fact } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
 import { kinOf, mayClash, sameEnds } from "./predicates.ts";
+import { learnedOf, succession } from "./succession.ts";
 
 /** Of one entity's facts no more than these are read, so that a hub costs the same in a graph of any size. */
 const MOST_READ = 60;
@@ -22,11 +23,14 @@ export async function casesOf(view: View, facts: Fact[]): Promise<Rivalry[]> {
   for (const fact of facts) {
     const ofSubject = outgoing.get(fact.subject_id) ?? [];
     const more = ofSubject.length < MOST_READ ? [] : await inSameSlot(view, fact);
-    const rivals = [...byId([...ofSubject, ...more, ...(incoming.get(fact.object_id ?? 0) ?? []), ...facts]).values()]
+    const near = [...byId([...ofSubject, ...more, ...(incoming.get(fact.object_id ?? 0) ?? []), ...facts]).values()]
       // Of two facts in one batch, the later asks.
       .filter(({ id, predicate }) => predicate !== null && (id < fact.id || !own.has(id)))
       .filter((other) => (sameEnds(fact, other) || mayClash(fact, other)) && overlap(fact, other))
       .sort((a, b) => closeness(fact, b) - closeness(fact, a) || b.id - a.id);
+    // No verdict is paid for where dates could not say which of the two gives way.
+    const learned = await learnedOf(view, near.length > 0 ? [fact, ...near] : []);
+    const rivals = near.filter((other) => sameEnds(fact, other) || succession(learned(fact), learned(other)));
     if (rivals.length > 0) cases.push({ fact, rivals: rivals.slice(0, MOST_RIVALS) });
   }
   return cases;

@@ -1,13 +1,12 @@
 import { byId, distinct } from "../../../base/lists.ts";
 import { endingAt, endOf, overlap } from "../../../graph/facts.ts";
-import { changesById } from "../../../graph/journal.ts";
 import { rejectionsOf, statementsOf } from "../../../graph/rejections.ts";
 import { type Content, type Fact, PINNED, type Span, UNREVIEWED } from "../../../graph/schema.ts";
 import type { Writer } from "../../../graph/writer.ts";
 import { propose } from "../../../knowledge/review/proposals.ts";
 import type { Conflicts, FactPair } from "./findings.ts";
 import { propertiesOf } from "./properties.ts";
-import { type Learned, type Succession, succession } from "./succession.ts";
+import { learnedOf, type Succession, succession } from "./succession.ts";
 
 /** Ends what is contradicted, then merges repeats. A fact that was reworded or removed meanwhile is passed over. */
 export async function settle(
@@ -19,8 +18,7 @@ export async function settle(
   );
   const present = (pair: FactPair): Fact[] =>
     pair.flatMap(({ id, key }) => (current.get(id)?.key === key ? (current.get(id) ?? []) : []));
-  const changes = byId(await changesById(tx, distinct(contradictions.flat().map((fact) => fact.learned_in))));
-  const learned = (fact: Fact): Learned => ({ fact, learnedAt: changes.get(fact.learned_in)?.at ?? tx.now });
+  const learned = await learnedOf(tx, contradictions.flat());
   const ended = new Set<number>();
   let merged = 0;
 

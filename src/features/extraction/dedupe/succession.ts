@@ -1,6 +1,9 @@
+import { byId, distinct } from "../../../base/lists.ts";
 import { type Moment, moment } from "../../../base/time.ts";
 import { endOf, overlap, startOf } from "../../../graph/facts.ts";
+import { changesById } from "../../../graph/journal.ts";
 import type { Fact } from "../../../graph/schema.ts";
+import type { View } from "../../../graph/view.ts";
 import { beginning } from "../../../knowledge/facts/timeline.ts";
 import { tellsOfChange } from "./predicates.ts";
 import { propertiesOf } from "./properties.ts";
@@ -15,6 +18,12 @@ export interface Succession {
 export interface Learned {
   fact: Fact;
   learnedAt: number;
+}
+
+/** Tells when each of these facts was stored. */
+export async function learnedOf(view: View, facts: readonly Fact[]): Promise<(fact: Fact) => Learned> {
+  const changes = byId(await changesById(view, distinct(facts.map((fact) => fact.learned_in))));
+  return (fact) => ({ fact, learnedAt: changes.get(fact.learned_in)?.at ?? view.now });
 }
 
 /** When it was last said to hold. News of a change that has no date at all is as new as its telling. */
@@ -33,8 +42,9 @@ export function succession(a: Learned, b: Learned): Succession | undefined {
   return second && !first ? { earlier: a.fact, later: b.fact, at: second } : undefined;
 }
 
-/** When `later` takes over from `earlier`, if it is the later of the two. */
+/** When `later` takes over from `earlier`, if it is the later of the two. An assistant's word never does. */
 function follows(later: Learned, earlier: Learned): Moment | undefined {
+  if (propertiesOf(later.fact).relayed) return undefined;
   const began = beginning(later.fact);
   if (began && earlier.fact.valid_from !== null) return began.ms > startOf(earlier.fact) ? began : undefined;
   const [held, before] = [lastHeld(later), lastHeld(earlier)];

@@ -1,9 +1,10 @@
 import { byId, distinct, groupBy } from "../../../base/lists.ts";
 import { foldCase } from "../../../base/text.ts";
 import type { Moment } from "../../../base/time.ts";
-import { factKey, holdsAt, singleValuedIn, startOf } from "../../../graph/facts.ts";
+import { endOf, factKey, holdsAt, predicateKey, singleValuedIn, startOf } from "../../../graph/facts.ts";
 import { isGated } from "../../../graph/guard.ts";
 import { ERASED, type Fact, PINNED, type Span } from "../../../graph/schema.ts";
+import { Slots } from "../../../graph/slots.ts";
 import type { Writer } from "../../../graph/writer.ts";
 import { withOwnName } from "../../../knowledge/entities/me.ts";
 import { isSelfWord, nameGivenBy } from "../../../knowledge/entities/self-words.ts";
@@ -57,7 +58,7 @@ export async function storeFindings(
   const stated = said.filter((finding) => finding.type !== "ENDED");
   // Only a profile's runs have a source type, and a profile keeps names exact.
   const native = run.sourceType === null;
-  const all = await resolve(tx, native ? await aboutAsker(tx, stated) : stated);
+  const all = await withoutRelayedRivals(tx, await resolve(tx, native ? await aboutAsker(tx, stated) : stated));
   const endings = await endingsAmong(tx, said, all);
   const resolved = all.filter(({ finding }) => !endings.has(finding));
   const starts = await startsOf(tx, resolved);
@@ -79,6 +80,22 @@ export async function storeFindings(
   if (!isGated(tx)) await raiseConfidence(tx, ids, given);
   await noteFacts(tx, run.id, ids);
   return { statuses: [...ended, ...[...outcomes, ...distinct(held)].map(({ status }) => status)] };
+}
+
+/** Another value of a single-valued predicate would end the stored one, which an assistant's word may not. */
+async function withoutRelayedRivals(tx: Writer, resolved: readonly Resolved[]): Promise<Resolved[]> {
+  const kept: Resolved[] = [];
+  for (const one of resolved) {
+    const { finding, subject, object } = one;
+    if (finding.relayed && finding.type !== "STATEMENT" && subject.id) {
+      const claim = { subject_id: subject.id, text: null, predicate: finding.predicate, object_id: object?.id ?? 0 };
+      const isRival = (fact: Fact): boolean =>
+        predicateKey(fact.predicate ?? "") === finding.predicate && endOf(fact) > tx.now;
+      if ((await Slots.load(tx, [claim])).stored.some(isRival)) continue;
+    }
+    kept.push(one);
+  }
+  return kept;
 }
 
 /** The findings that would end a stored fact, each with its id. To state a fact again with an end is to end it. */
@@ -183,6 +200,7 @@ function itemOf(run: Run, { finding, subject, object }: Resolved, from: Moment |
     confidence: finding.confidence,
     sourceType: run.sourceType ?? undefined,
     sourceDate: run.sourceDate ?? finding.written?.text,
+    relayed: finding.relayed || undefined,
     subjectQualified: subject.qualified,
     objectQualified: object?.qualified,
   };
