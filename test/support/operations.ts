@@ -30,6 +30,11 @@ const INPUTS = {
   undo: ({ change }) => ({ changes: [change] }),
   status: () => ({}),
   extract: ({ source }) => ({ source }),
+  extract_next: () => ({}),
+  extract_submit: async ({ project }, owner) => {
+    await owner.ingest({ project, source: "unread", text: "Nothing happened today." });
+    return { page: (await owner.extractNext({ project })).page, quotes: [] };
+  },
   extractions: () => ({}),
   cypher: () => ({ query: "MATCH (a)-[r]->(b) RETURN a, r, b" }),
   cypher_schema: () => ({}),

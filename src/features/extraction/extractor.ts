@@ -129,6 +129,8 @@ export interface Extractor {
 }
 
 export const BUILT_IN = "built-in extractor";
+/** The journal names the agent itself. */
+export const CALLER = "calling agent";
 
 /** Whether a passage's speaker is the person whose memory this is. */
 export const isUser = (speaker = ""): boolean => isSelfWord(speaker.toLowerCase()) || /^human$/i.test(speaker);

@@ -3,6 +3,7 @@ import { searchService } from "../../knowledge/search.ts";
 import type { Feature } from "../../ops/feature.ts";
 import { offer } from "../../ops/services.ts";
 import { indexerService } from "../recall/index.ts";
+import { extractNext, extractSubmit } from "./caller/tools.ts";
 import { pipeline } from "./pipeline/service.ts";
 import { stageJobs } from "./pipeline/stages.ts";
 import { dropsDdl, runTables } from "./pipeline/tables.ts";
@@ -25,7 +26,7 @@ export { searchTriples } from "./triples/search.ts";
 export type { StoredTriple } from "./triples/triple.ts";
 
 export const extraction: Feature = {
-  toolset: { name: "extraction", tools: [extract, extractions] },
+  toolset: { name: "extraction", tools: [extract, extractNext, extractSubmit, extractions] },
   jobs: stageJobs,
   tables: runTables,
   migrations: [{ version: 2, ddl: dropsDdl }],

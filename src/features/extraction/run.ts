@@ -1,5 +1,6 @@
 import type { Fact } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
+import type { Job } from "../../jobs/tables.ts";
 import type { JobContext } from "../../ops/jobs.ts";
 import type { Spending } from "../spending/index.ts";
 import type { Calls, Extractor } from "./extractor.ts";
@@ -61,7 +62,9 @@ export interface Run {
 }
 
 /** What the pipeline gives a stage that works on the facts of an earlier one. */
-export interface StageContext<Checkpoint> extends JobContext<Checkpoint> {
+export interface StageContext<Checkpoint> extends Omit<JobContext<Checkpoint>, "job" | "content"> {
+  /** A calling agent's answer has no job, and never the owner's rights. */
+  job: Pick<Job, "by_owner">;
   run: Run;
   extractor: Extractor;
   calls: Calls;

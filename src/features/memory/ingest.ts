@@ -32,6 +32,9 @@ const input = z.object({
   extract: z.boolean().optional().describe("Also draw facts from it. Default: if a language model is set"),
 });
 
+const NO_FACTS =
+  "No facts were drawn from it. Keep those that matter with remember, giving this source and a quote for each, or use extract_next if you have it.";
+
 export const ingest = defineOp({
   name: "ingest",
   summary: "Store a document or conversation word for word, so that recall can find its passages.",
@@ -104,5 +107,5 @@ export const ingest = defineOp({
   },
 
   text: ({ change, passages, replaced, removed = 0, job }) =>
-    `${replaced ? `Replaced the earlier version: ${count(passages, "passage")} added, ${removed} removed` : `Stored ${count(passages, "passage")}`}. ${changeLine(change)}${job ? ` ${hint(`Drawing facts from it as job ${job}.`)}` : ""}`,
+    `${replaced ? `Replaced the earlier version: ${count(passages, "passage")} added, ${removed} removed` : `Stored ${count(passages, "passage")}`}. ${changeLine(change)}${job ? ` ${hint(`Drawing facts from it as job ${job}.`)}` : passages > 0 ? ` ${hint(NO_FACTS)}` : ""}`,
 });

@@ -16,6 +16,7 @@ const FOR_READERS = [
   "explore",
   "history",
   "status",
+  "extract_next",
   "extractions",
   "cypher",
   "cypher_schema",

@@ -1,13 +1,14 @@
 import type { VNode } from "preact";
+import { useState } from "preact/hooks";
 import { act } from "../../lib/acts.ts";
 import { call, Failure, type Input, type Result } from "../../lib/api.ts";
 import { count, dollars, number } from "../../lib/format.ts";
-import { type Pages, usePages, useRepeat } from "../../lib/query.ts";
+import { type Pages, usePages, useQuery, useRepeat } from "../../lib/query.ts";
 import { href } from "../../lib/route.ts";
 import { canWrite } from "../../lib/session.ts";
 import { When } from "../../ui/bits.tsx";
 import { SourceLink } from "../../ui/fact.tsx";
-import { Problem } from "../../ui/states.tsx";
+import { Loaded, Problem } from "../../ui/states.tsx";
 
 type Run = Result<"extractions">["runs"][number];
 type Stage = Run["stages"][number];
@@ -67,6 +68,45 @@ export function tokens({ calls, inputTokens, outputTokens }: Run["spending"]): s
   return `${count(calls, "model call")}, ${number(inputTokens)} tokens in, ${number(outputTokens)} out`;
 }
 
+/** What failed the checks. It is asked for only once opened. */
+function Dropped({ run }: { run: Run }): VNode | null {
+  const [open, setOpen] = useState(false);
+  const total = run.stages[0]?.result?.dropped ?? 0;
+  if (total === 0) return null;
+  return (
+    <details onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>What was dropped, and why</summary>
+      {open && <DropList job={run.id} total={total} />}
+    </details>
+  );
+}
+
+function DropList({ job, total }: { job: string; total: number }): VNode {
+  return (
+    <Loaded query={useQuery("extractions", { job })}>
+      {({ runs }) => {
+        const dropped = runs[0]?.dropped ?? [];
+        return (
+          <>
+            <ul aria-label="Dropped">
+              {dropped.map(({ claim, quote, why }, at) => (
+                <li key={at}>
+                  <strong>{claim}</strong> <q>{quote}</q> <span class="muted">{why}</span>
+                </li>
+              ))}
+            </ul>
+            {dropped.length < total && (
+              <p class="muted">
+                {number(total - dropped.length)} not shown. Only the first are kept, and none once their text is forgotten or changed.
+              </p>
+            )}
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}
+
 /** With `named` off, for the page of its source. */
 export function RunRow({ run, named = true }: { run: Run; named?: boolean }): VNode {
   const { source, extractor, state, error, spending, stages, change, createdAt } = run;
@@ -100,6 +140,7 @@ export function RunRow({ run, named = true }: { run: Run; named?: boolean }): VN
           );
         })}
       </ol>
+      {!run.undone && <Dropped run={run} />}
       {spending.calls > 0 && (
         <div class="meta">
           <strong>{spending.cost === undefined ? "Price unknown" : dollars(spending.cost)}</strong>

@@ -110,6 +110,7 @@ function statusOf(stages: readonly StageState[]): Status {
   return all("QUEUED") ? "QUEUED" : "PROCESSING";
 }
 
+const LONGEST_CALL_MS = 600e3;
 export const CANCELLED = "It was cancelled by undo or erase.";
 
 function stateOf(row: StageRow, job: Job | undefined): Omit<StageState, "spending"> {
@@ -125,6 +126,9 @@ function stateOf(row: StageRow, job: Job | undefined): Omit<StageState, "spendin
     startedAt: row.started_at,
     completedAt: row.completed_at,
   };
+  // A stage that runs within a call has no job to tell that its process died.
+  if (row.job_id === null && row.status === "PROCESSING" && (row.started_at ?? 0) < Date.now() - LONGEST_CALL_MS)
+    return { ...stored, status: "FAILED", error: "It did not finish." };
   if (row.status === "COMPLETED" || row.job_id === null) return stored;
   if (!job) return { ...stored, status: "FAILED", error: row.error ?? "It did not finish." };
   const { done = 0, total = 1 }: Partial<Progress> = JSON.parse(job.progress ?? "{}");

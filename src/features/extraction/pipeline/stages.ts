@@ -15,7 +15,7 @@ import type { StageRow } from "./tables.ts";
 /** Each stage has a checkpoint of its own, which nothing here looks into. */
 type StageWork<S extends Stage> = { run(context: StageContext<unknown>): Promise<Results[S]> }["run"];
 
-const WORK: { [S in Stage]: () => Promise<StageWork<S>> } = {
+export const WORK: { [S in Stage]: () => Promise<StageWork<S>> } = {
   EXTRACTION: async () => (await import("./extraction-stage.ts")).extractionStage,
 
   CONCEPTS: async () => (await import("../concepts/stage.ts")).conceptStage,
@@ -86,7 +86,7 @@ async function complete({ step, job, runtime }: JobContext<unknown>, row: StageR
   runtime.wakeWorker?.();
 }
 
-function scopeOf(run: Run): Pick<StageContext<unknown>, "facts" | "countFacts"> {
+export function scopeOf(run: Run): Pick<StageContext<unknown>, "facts" | "countFacts"> {
   const relations = (view: View): Rows<"facts"> => view.open("facts").where("predicate", "is not", null);
   const noted = (view: View) => rowsOf(view, "run_facts").where("run_id", "=", run.id);
   return {
