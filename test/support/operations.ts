@@ -32,8 +32,8 @@ const INPUTS = {
   extract: ({ source }) => ({ source }),
   extract_next: () => ({}),
   extract_submit: async ({ project }, owner) => {
-    await owner.ingest({ project, source: "unread", text: "Nothing happened today." });
-    return { page: (await owner.extractNext({ project })).page, quotes: [] };
+    await owner.call("ingest", { project, source: "unread", text: "Nothing happened today." });
+    return { page: (await owner.call("extract_next", { project })).page, quotes: [] };
   },
   extractions: () => ({}),
   cypher: () => ({ query: "MATCH (a)-[r]->(b) RETURN a, r, b" }),

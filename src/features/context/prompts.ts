@@ -111,6 +111,27 @@ wait for my answer, and give a hint before a solution. At the end, note what I f
 \`remember {"facts": [{"about": "Fractions", "tags": ["studying"], "text": "The student finds unlike denominators hard"}]}\``,
   },
   {
+    name: "backlog",
+    title: "Read the backlog",
+    description: "Draw facts, with their quotes, from stored documents and chats.",
+    text: (has) =>
+      has("extract_next")
+        ? `When I ask you to work through stored texts, get a page with \`extract_next {}\`, or name the source that I ask for. \
+Follow the page's instructions, and hand your answer to extract_submit, even if it is empty. If something was dropped that the \
+text does state, mend it once, with the same page. Go on until nothing is left, or ask me after twenty pages.
+
+Then tell me what was added and ended in each source, with its change's id.`
+        : `When I ask you to work through stored texts, list them with \`open {"source": "*"}\`. Take the oldest first, skip any \
+that has its facts already, and read each with open, by its name. Look up the names in it, so that you reuse them and see what it outdates.
+
+Store only what a passage states as true, with the source's name and the sentence copied letter for letter. Give a date only \
+if the text does, counted from the day it was written:
+\`remember {"source": "handbook", "facts": [{"about": "Invoices", "text": "Go out on the first Monday", "quote": "Invoices go out on the first Monday."}]}\`
+Name what a fact outdates with replaces, and mend any quote that was not found. Tell me what you stored from each source.
+
+Cairn could keep your place and check each fact, but ${off("extraction")}.`,
+  },
+  {
     name: "upkeep",
     title: "Upkeep",
     description: "Find duplicate, stale and wrong memories, and fix those that the user agrees to.",
@@ -137,7 +158,7 @@ mine to do: point me to \`cairn review\` and \`cairn tidy\`, and do not run them
 const EVERYTHING: PromptTemplate = {
   name: "all",
   title: "All in one",
-  description: "Everyday memory, tasks, code quality notes, tutoring and upkeep together.",
+  description: "Everyday memory, tasks, code quality notes, tutoring, the backlog and upkeep together.",
   text: (has, inRepository) =>
     [
       "Follow the first part always, and each of the others only when our work is of that kind.",

@@ -25,12 +25,12 @@ const complete = async (client, uri, name, value, given) =>
 
 describe("prompts", () => {
   test.each([
-    { toolsets: "", off: ["skills", "learning", "cypher"] },
-    { toolsets: "skills,learning,cypher", off: [] },
+    { toolsets: "", off: ["skills", "learning", "extraction", "cypher"] },
+    { toolsets: "skills,learning,extraction,cypher", off: [] },
   ])('with toolsets "$toolsets", show only calls that work, and say what is off', async ({ toolsets, off }) => {
     const { client, call } = await connect({ env: { CAIRN_TOOLSETS: toolsets } });
     const names = (await client.listPrompts()).prompts.map(({ name }) => name);
-    expect(names).toEqual(["memory", "tasks", "code-quality", "tutor", "upkeep", "all"]);
+    expect(names).toEqual(["memory", "tasks", "code-quality", "tutor", "backlog", "upkeep", "all"]);
     const all = await promptText(client, "all");
     for (const name of names) expect(all).toContain((await promptText(client, name)).split("\n\n")[1]);
     expect([...all.matchAll(/`--toolsets (\w+)`/g)].map(([, name]) => name)).toEqual(off);

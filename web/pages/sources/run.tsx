@@ -97,7 +97,8 @@ function DropList({ job, total }: { job: string; total: number }): VNode {
             </ul>
             {dropped.length < total && (
               <p class="muted">
-                {number(total - dropped.length)} not shown. Only the first are kept, and none once their text is forgotten or changed.
+                {number(total - dropped.length)} not shown. Only the first are kept, and none once their text is
+                forgotten or changed.
               </p>
             )}
           </>

@@ -26,7 +26,11 @@ export interface Answer {
 }
 
 /** Gives the run that it became, with all its stages done. */
-export async function takeAnswer({ graph: asked, runtime, signal }: OpContext, db: Graph["scope"]["db"], answer: Answer): Promise<Run> {
+export async function takeAnswer(
+  { graph: asked, runtime, signal }: OpContext,
+  db: Graph["scope"]["db"],
+  answer: Answer,
+): Promise<Run> {
   // What a text says is never the owner's word, even if the owner hands it back.
   const graph = new Graph({ ...asked.scope, db, author: { ...asked.scope.author, role: "agent" } });
   const { page, run } = await graph.write(async (tx) => {
@@ -63,7 +67,10 @@ export async function takeAnswer({ graph: asked, runtime, signal }: OpContext, d
       const result = await (await WORK[stage]())(context);
       await note({ status: "COMPLETED", progress: 100, result: JSON.stringify(result) });
     } catch (error) {
-      await note({ status: "FAILED", error: `It stopped with ${asCairnError(error).code}. The agent can hand its page back again.` }).catch(() => {});
+      await note({
+        status: "FAILED",
+        error: `It stopped with ${asCairnError(error).code}. The agent can hand its page back again.`,
+      }).catch(() => {});
       throw error;
     }
   }
@@ -92,7 +99,9 @@ async function begin(tx: Writer, { source, passages, earlier }: Page, connection
   const begun = { job_id: null, progress: 0, result: null, error: null, retries: 0, created_at: now, started_at: now };
   await session.insert(
     "run_stages",
-    STAGES.map((stage): StageRow => ({ ...key, ...begun, id: randomUUID(), stage, status: "PROCESSING", completed_at: null })),
+    STAGES.map(
+      (stage): StageRow => ({ ...key, ...begun, id: randomUUID(), stage, status: "PROCESSING", completed_at: null }),
+    ),
   );
   return (await readRun(tx, row.id)) as Run;
 }
@@ -103,7 +112,10 @@ async function changeToJoin(tx: Writer, source: string, connection: string): Pro
     .where("created_at", ">", tx.now - SITTING_MS)
     .where("extractor", "=", CALLER)
     .execute();
-  const changes = await changesById(tx, recent.flatMap(({ change_id }) => change_id ?? []));
+  const changes = await changesById(
+    tx,
+    recent.flatMap(({ change_id }) => change_id ?? []),
+  );
   return changes.find((change) => change.connection === connection && change.undone_by === null)?.id ?? null;
 }
 
@@ -116,7 +128,9 @@ function extractorOf({ findings, concepts }: Answer): Extractor {
     name: CALLER,
     extract: async () => findings,
     conceptualise: async (elements) =>
-      elements.flatMap(({ name }, element) => conceptsOnPath(paths.get(bare(name)) ?? "").map((found) => ({ element, ...found }))),
+      elements.flatMap(({ name }, element) =>
+        conceptsOnPath(paths.get(bare(name)) ?? "").map((found) => ({ element, ...found })),
+      ),
     compare: builtInExtractor.compare,
   };
 }

@@ -32,8 +32,12 @@ export interface Page {
 function unread(view: View): Rows<"passages"> {
   const read = view.session.sql
     .selectFrom("run_passages")
-    .innerJoin("runs", (on) => on.onRef("runs.project_id", "=", "run_passages.project_id").onRef("runs.id", "=", "run_passages.run_id"))
-    .leftJoin("changes", (on) => on.onRef("changes.project_id", "=", "runs.project_id").onRef("changes.id", "=", "runs.change_id"))
+    .innerJoin("runs", (on) =>
+      on.onRef("runs.project_id", "=", "run_passages.project_id").onRef("runs.id", "=", "run_passages.run_id"),
+    )
+    .leftJoin("changes", (on) =>
+      on.onRef("changes.project_id", "=", "runs.project_id").onRef("changes.id", "=", "runs.change_id"),
+    )
     .select("run_passages.passage_id")
     .where("run_passages.project_id", "=", view.project.id)
     .where("run_passages.state", "=", READ)
@@ -45,7 +49,8 @@ function unread(view: View): Rows<"passages"> {
 /** How many passages are unread, in one source or in the project. */
 export async function countUnread(view: View, source?: string): Promise<number> {
   const deliveries = view.open("sources").clearSelect().select("id");
-  const rows = source === undefined ? unread(view) : unread(view).where("source_id", "in", deliveries.where("name", "=", source));
+  const rows =
+    source === undefined ? unread(view) : unread(view).where("source_id", "in", deliveries.where("name", "=", source));
   const counted = rows.clearSelect().select((eb) => eb.fn.countAll<number>().as("n"));
   return (await counted.executeTakeFirstOrThrow()).n;
 }
@@ -108,7 +113,8 @@ async function storedAtOf(view: View, passage: Passage | undefined): Promise<num
 function pageChanged(): CairnError {
   return new CairnError("page_changed", {
     kind: "conflict",
-    message: "This project has no such page, or some of its text has been replaced, forgotten or erased since it was given.",
+    message:
+      "This project has no such page, or some of its text has been replaced, forgotten or erased since it was given.",
     fix: "Call extract_next again. Hand back, under the new page, the facts that its text still states.",
   });
 }

@@ -4,7 +4,7 @@ import { changeField, changeLine, defineOp, filled, limited } from "../../../ops
 import { hint } from "../../../ops/hints.ts";
 import { PATH_FORM, PATH_RULES } from "../concepts/path.ts";
 import { TRIPLE_TYPES } from "../extractor.ts";
-import { describeDrop, shownDrop, showDrop, storedDrops } from "../pipeline/drops.ts";
+import { describeDrop, showDrop, shownDrop, storedDrops } from "../pipeline/drops.ts";
 import { checkWritable } from "../pipeline/start.ts";
 import type { Results } from "../run.ts";
 import { countUnread, nextPage } from "./pages.ts";
@@ -48,7 +48,7 @@ export const extractNext = defineOp({
     });
     if (!next) return { unread: left };
     const { page, part } = next;
-    const known = await shownWith({ runtime, signal, read: (work) => graph.read(work) }, part.chunk, { source: page.source, sourceType: null });
+    const known = await shownWith({ runtime, signal, read: (work) => graph.read(work) }, part.chunk);
     const { instructions, input } = triplesQuestion(TRIPLE_TYPES, part.chunk, known);
     return {
       page: page.id,
@@ -85,7 +85,9 @@ export const extractSubmit = defineOp({
       .max(MOST_ITEMS)
       .describe("Empty if the page states nothing"),
     concepts: z
-      .array(z.object({ path: z.string().describe(PATH_FORM), of: z.array(z.string()).describe("Names and predicates") }))
+      .array(
+        z.object({ path: z.string().describe(PATH_FORM), of: z.array(z.string()).describe("Names and predicates") }),
+      )
       .max(MOST_ITEMS)
       .optional()
       .describe("What the triples' names and predicates come under"),
@@ -101,14 +103,23 @@ export const extractSubmit = defineOp({
   // Its stages are many writes, so a retry under a key is given the whole reply, and not each write's.
   run: ({ page, quotes, concepts = [] }, context) =>
     context.atMostOnce(async ({ db }) => {
-      const [{ takeAnswer }, { findingsOfQuote }] = await Promise.all([import("./answer.ts"), import("../llm/reply.ts")]);
+      const [{ takeAnswer }, { findingsOfQuote }] = await Promise.all([
+        import("./answer.ts"),
+        import("../llm/reply.ts"),
+      ]);
       const findings = quotes.flatMap((quote) => findingsOfQuote.parse(quote));
       const run = await takeAnswer(context, db, { page, findings, concepts });
-      const [facts, filed, compared] = run.stages.map(({ result }) => result) as [Results["EXTRACTION"], Results["CONCEPTS"], Results["DEDUPLICATION"]];
+      const [facts, filed, compared] = run.stages.map(({ result }) => result) as [
+        Results["EXTRACTION"],
+        Results["CONCEPTS"],
+        Results["DEDUPLICATION"],
+      ];
       const { chunks: _, ended = 0, ...counts } = facts;
       return context.graph.read(async (view) => {
         if (view.project.policy === "gated" && concepts.length > 0)
-          context.notice("The concepts were left out, as this project is gated. A fact gets concepts when the owner keeps it.");
+          context.notice(
+            "The concepts were left out, as this project is gated. A fact gets concepts when the owner keeps it.",
+          );
         return {
           change: run.change,
           job: run.id,
@@ -121,11 +132,17 @@ export const extractSubmit = defineOp({
 
   text: ({ change, counts, dropped, unread }) =>
     [
-      `Read: ${Object.entries(counts).flatMap(([name, n]) => (n > 0 ? `${name} ${n}` : [])).join(", ") || "no facts"}. ${changeLine(change)}`,
+      `Read: ${
+        Object.entries(counts)
+          .flatMap(([name, n]) => (n > 0 ? `${name} ${n}` : []))
+          .join(", ") || "no facts"
+      }. ${changeLine(change)}`,
       ...(counts.pending ? [hint("What is pending waits for the owner's review.")] : []),
       ...(counts.rejected ? [hint("What the owner rejected stays out: do not reword it.")] : []),
       ...dropped.map(describeDrop),
-      ...(dropped.length > 0 ? [hint("If the text does state one that was dropped, mend it and send it with the same page.")] : []),
+      ...(dropped.length > 0
+        ? [hint("If the text does state one that was dropped, mend it and send it with the same page.")]
+        : []),
       whatRemains(unread),
     ].join("\n"),
 });
@@ -133,5 +150,7 @@ export const extractSubmit = defineOp({
 function whatRemains({ source, project }: z.output<typeof unread>): string {
   if (source > 0) return hint(`This source has ${count(source, "unread passage")}: call extract_next.`);
   if (project === 0) return hint("Nothing is left to read.");
-  return hint(`This source is read. Others have ${count(project, "unread passage")}: extract_next with no source gives them.`);
+  return hint(
+    `This source is read. Others have ${count(project, "unread passage")}: extract_next with no source gives them.`,
+  );
 }
