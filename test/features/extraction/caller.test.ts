@@ -114,10 +114,10 @@ describe.each(databases)("the calling agent extracts on $name", ({ createDatabas
     await agent.call("ingest", { source: "notes", text: `${MENTORS}\n\nThe door code is hazel.`, replace: true });
     expect(await refused(page)).toBe("page_changed");
     const second = await next();
-    await owner.call("erase", { text: "hazel", confirm: true });
+    await owner.call("erase", { words: ["hazel"] });
     expect(await refused(second.page)).toBe("page_changed");
     const third = await next();
-    await agent.call("forget", { sources: ["notes"] });
+    await agent.call("forget", { source: "notes" });
     expect(await refused(third.page)).toBe("page_changed");
     expect(await refused("the first")).toBe("page_changed");
     expect(await agent.failure("extractNext", { source: "notes" })).toBe("unknown_source");
@@ -166,7 +166,7 @@ describe.each(databases)("the calling agent extracts on $name", ({ createDatabas
     expect(JSON.stringify(await rowsOf(db, "select * from run_drops"))).not.toContain("plum-7731");
     await agent.call("forget", { ids: [(await facts("Oskar"))[0].id] });
     expect(await dropped()).toEqual([]);
-    await owner.call("erase", { text: "Oskar", confirm: true });
+    await owner.call("erase", { words: ["Oskar"] });
     expect(await rowsOf(db, "select * from run_drops")).toEqual([]);
   });
 });

@@ -91,7 +91,7 @@ function DropList({ job, total }: { job: string; total: number }): VNode {
             <ul aria-label="Dropped">
               {dropped.map(({ claim, quote, why }, at) => (
                 <li key={at}>
-                  <strong>{claim}</strong> <q>{quote}</q> <span class="muted">{why}</span>
+                  <strong>{claim}</strong> {quote && <q>{quote}</q>} <span class="muted">{why}</span>
                 </li>
               ))}
             </ul>

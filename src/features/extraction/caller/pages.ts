@@ -6,12 +6,11 @@ import { changesById } from "../../../graph/journal.ts";
 import type { Passage } from "../../../graph/schema.ts";
 import type { Rows, View } from "../../../graph/view.ts";
 import { passagesOf } from "../../../knowledge/sources/quotes.ts";
-import { BUILT_IN, CALLER } from "../extractor.ts";
-import { nextPart, type TextPart } from "../pipeline/chunks.ts";
+import { BUILT_IN } from "../extractor.ts";
+import { MOST_PASSAGES, partOf, type TextPart } from "../pipeline/chunks.ts";
 import { readable } from "../pipeline/readable.ts";
 import { unknownSource } from "../pipeline/start.ts";
 import { READ } from "../pipeline/tables.ts";
-import type { Run } from "../run.ts";
 
 /** As far back as a chunk's overlap reaches. */
 const EARLIER = 8;
@@ -69,11 +68,10 @@ export async function nextPage(view: View, named?: string): Promise<{ page: Page
   const start = all.findIndex(({ id }) => open.has(id));
   if (start < 0) return undefined;
   const end = all.findIndex(({ id }, at) => at > start && !open.has(id));
-  const listed = all.slice(0, end < 0 ? undefined : end).map(({ id }, at) => ({ id, waiting: at >= start }));
-  const storedAt = await storedAtOf(view, all[start]);
-  const run = { extractor: CALLER, sourceDate: null, createdAt: storedAt } as Run;
-  const part = await nextPart(view, run, 0, listed);
-  return part && { part, page: await pageOf(view, source, all, start, part.ids.length) };
+  const waiting = idsOf(all.slice(start, end < 0 ? undefined : end).slice(0, MOST_PASSAGES));
+  const undated = new Date(await storedAtOf(view, all[start])).toISOString().slice(0, 10);
+  const part = await partOf(view, earlierOf(all, start), waiting, undated);
+  return { part, page: await pageOf(view, source, all, start, part.ids.length) };
 }
 
 /** The page that an id was given for, if its text is still what it was. */
@@ -94,8 +92,12 @@ export async function requireUnchanged(view: View, { id, passages }: Page): Prom
 
 async function pageOf(view: View, source: string, all: Passage[], start: number, length: number): Promise<Page> {
   const passages = idsOf(all.slice(start, start + length));
-  const earlier = idsOf(all.slice(Math.max(0, start - EARLIER), start));
+  const earlier = earlierOf(all, start);
   return { id: await idOf(view, passages), source, passages, earlier, storedAt: await storedAtOf(view, all[start]) };
+}
+
+function earlierOf(all: Passage[], start: number): number[] {
+  return idsOf(all.slice(Math.max(0, start - EARLIER), start));
 }
 
 async function idOf(view: View, ids: number[]): Promise<string> {

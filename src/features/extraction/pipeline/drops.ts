@@ -5,8 +5,9 @@ import { redactSecrets } from "../../../base/secrets.ts";
 import { clip, squeeze, toStorable } from "../../../base/text.ts";
 import type { View } from "../../../graph/view.ts";
 import type { Writer } from "../../../graph/writer.ts";
-import { type Finding, isTriple } from "../extractor.ts";
+import type { Finding } from "../extractor.ts";
 import type { Run } from "../run.ts";
+import type { CheckedFinding } from "./checked.ts";
 import { rowsOf } from "./runs.ts";
 
 export const MOST_DROPS = 50;
@@ -24,7 +25,7 @@ const REASONS = {
   fact_not_shown: "It ends a fact that is not among the current ones shown with the text.",
   question: "The quote only asks, which ends nothing.",
   not_stored:
-    "It was no news to store: an assistant's echo, a thing related to itself, an ending that its speaker or date cannot make, or words forgotten meanwhile.",
+    "Its quote was found, but it is an assistant's echo, a thing related to itself, an ending that its speaker or date cannot make, or from words forgotten meanwhile.",
 };
 export type Reason = keyof typeof REASONS;
 
@@ -46,13 +47,14 @@ export type ShownDrop = z.output<typeof shownDrop>;
 /** Secrets go before the cut, which could leave half of one. */
 const short = (text: string): string => clip(squeeze(redactSecrets(toStorable(text)).text).trim(), LONGEST);
 
-export function dropOf(finding: Finding, reason: Reason, passage_id: number | null = null): Drop {
-  const claim = isTriple(finding)
-    ? `${finding.subject} ${finding.predicate} ${finding.object}`
-    : finding.type === "ENDED"
-      ? `${finding.id} has ended`
-      : [finding.subject, finding.text].filter(Boolean).join(": ");
-  return { reason, claim: short(claim), quote: short(finding.quote), passage_id };
+export function dropOf(finding: Finding | CheckedFinding, reason: Reason, passage_id: number | null = null): Drop {
+  const claim =
+    "predicate" in finding
+      ? `${finding.subject} ${finding.predicate} ${finding.object}`
+      : finding.type === "ENDED"
+        ? `${finding.id} has ended`
+        : [finding.subject, finding.text].filter(Boolean).join(": ");
+  return { reason, claim: short(claim), quote: short("quote" in finding ? finding.quote : ""), passage_id };
 }
 
 export function showDrop({ claim, quote, reason }: Drop): ShownDrop {
@@ -60,7 +62,7 @@ export function showDrop({ claim, quote, reason }: Drop): ShownDrop {
 }
 
 export function describeDrop({ claim, quote, why }: ShownDrop): string {
-  return `Dropped ${JSON.stringify(claim)}, quoting ${JSON.stringify(quote)}. ${why}`;
+  return `Dropped ${JSON.stringify(claim)}${quote && `, quoting ${JSON.stringify(quote)}`}. ${why}`;
 }
 
 /** Keeps a run's first few. `before` is how many it has dropped so far. */

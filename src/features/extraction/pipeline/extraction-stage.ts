@@ -1,21 +1,21 @@
-import { setImmediate as turn } from "node:timers/promises";
 import { CairnError } from "../../../base/errors.ts";
 import { restsInProportion } from "../../../db/pacing.ts";
-import type { View } from "../../../graph/view.ts";
-import type { Writer } from "../../../graph/writer.ts";
+import { type View } from "../../../graph/view.ts";
+import { type Writer } from "../../../graph/writer.ts";
 import { findParaphrases, type Paraphrases, type PossibleParaphrase } from "../../../knowledge/review/screen.ts";
 import { searchService } from "../../../knowledge/search.ts";
 import { BUILT_IN, type Finding, type Known } from "../extractor.ts";
-import type { Results, StageContext } from "../run.ts";
+import { type Results, type StageContext } from "../run.ts";
 import { checkerFor } from "./check.ts";
-import type { CheckedFinding } from "./checked.ts";
+import { type CheckedFinding } from "./checked.ts";
 import { nextPart, readingOrder, type TextPart } from "./chunks.ts";
-import { type Drop, noteDrops } from "./drops.ts";
+import { dropOf, noteDrops, type Drop } from "./drops.ts";
 import { knownFor } from "./known.ts";
 import { rowsOf, updateRow } from "./runs.ts";
 import { shownWith } from "./shown.ts";
 import { inStoringOrder, storeFindings } from "./store.ts";
 import { READ, WAITING } from "./tables.ts";
+import { setImmediate as turn } from "node:timers/promises";
 
 type Counts = Results["EXTRACTION"];
 
@@ -130,7 +130,8 @@ async function answerKeeper(context: StageContext<ChunkCheckpoint>, earlier: Cou
       if (suspects) return { stored: offset };
       for (const status of statuses) counts[status] = (counts[status] ?? 0) + 1;
       counts.rejected += refused;
-      await noteDrops(tx, run.id, counts.dropped, drops);
+      const unstored = (found.unstored ?? []).map((one) => dropOf(one, "not_stored", one.spans[0]?.passage_id));
+      await noteDrops(tx, run.id, counts.dropped, [...drops, ...unstored]);
       counts.dropped += taken - statuses.length - refused;
       counts.chunks += Number(ending !== undefined);
       await updateRow(tx, "run_stages", stage?.id ?? "", { result: JSON.stringify(counts) });

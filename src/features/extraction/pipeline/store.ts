@@ -53,7 +53,7 @@ export async function storeFindings(
   findings: readonly CheckedFinding[],
   search: Search,
   paraphrases?: Paraphrases,
-): Promise<{ statuses: Status[]; suspects?: PossibleParaphrase[] }> {
+): Promise<{ statuses: Status[]; unstored?: CheckedFinding[]; suspects?: PossibleParaphrase[] }> {
   const said = await stillSaid(tx, findings, search);
   const stated = said.filter((finding) => finding.type !== "ENDED");
   // Only a profile's runs have a source type, and a profile keeps names exact.
@@ -69,9 +69,15 @@ export async function storeFindings(
   if (suspects.length > 0) return { statuses: [], suspects };
 
   const ended: Status[] = [];
-  for (const [finding, id] of endings)
-    for (const fact of await tx.find("facts", "id", [id]))
-      ended.push(...distinct([await endFact(tx, run, fact, finding)]));
+  // A finding is copied as its names resolve, but keeps its spans.
+  const taken = new Set(resolved.map(({ finding }) => finding.spans));
+  for (const [finding, id] of endings) {
+    const [fact] = await tx.find("facts", "id", [id]);
+    const status = fact && (await endFact(tx, run, fact, finding));
+    if (!status) continue;
+    ended.push(status);
+    taken.add(finding.spans);
+  }
   const { passed, held } = (await screen?.sift(items, paraphrases)) ?? { passed: items, held: [] };
   const { outcomes } = await placeItems(tx, passed, () => {});
   const ids = outcomes.map(({ id }) => tx.parseId("fact", id) ?? 0);
@@ -79,7 +85,8 @@ export async function storeFindings(
   const given = passed.map((item) => confidences.get(item));
   if (!isGated(tx)) await raiseConfidence(tx, ids, given);
   await noteFacts(tx, run.id, ids);
-  return { statuses: [...ended, ...[...outcomes, ...distinct(held)].map(({ status }) => status)] };
+  const unstored = findings.filter(({ spans }) => !taken.has(spans));
+  return { unstored, statuses: [...ended, ...[...outcomes, ...distinct(held)].map(({ status }) => status)] };
 }
 
 /** Another value of a single-valued predicate would end the stored one, which an assistant's word may not. */
