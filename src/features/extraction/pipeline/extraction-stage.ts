@@ -1,21 +1,21 @@
+import { setImmediate as turn } from "node:timers/promises";
 import { CairnError } from "../../../base/errors.ts";
 import { restsInProportion } from "../../../db/pacing.ts";
-import { type View } from "../../../graph/view.ts";
-import { type Writer } from "../../../graph/writer.ts";
+import type { View } from "../../../graph/view.ts";
+import type { Writer } from "../../../graph/writer.ts";
 import { findParaphrases, type Paraphrases, type PossibleParaphrase } from "../../../knowledge/review/screen.ts";
 import { searchService } from "../../../knowledge/search.ts";
 import { BUILT_IN, type Finding, type Known } from "../extractor.ts";
-import { type Results, type StageContext } from "../run.ts";
+import type { Results, StageContext } from "../run.ts";
 import { checkerFor } from "./check.ts";
-import { type CheckedFinding } from "./checked.ts";
+import type { CheckedFinding } from "./checked.ts";
 import { nextPart, readingOrder, type TextPart } from "./chunks.ts";
-import { dropOf, noteDrops, type Drop } from "./drops.ts";
+import { type Drop, dropOf, noteDrops } from "./drops.ts";
 import { knownFor } from "./known.ts";
 import { rowsOf, updateRow } from "./runs.ts";
 import { shownWith } from "./shown.ts";
 import { inStoringOrder, storeFindings } from "./store.ts";
 import { READ, WAITING } from "./tables.ts";
-import { setImmediate as turn } from "node:timers/promises";
 
 type Counts = Results["EXTRACTION"];
 
