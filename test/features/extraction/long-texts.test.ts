@@ -127,6 +127,17 @@ describe.each(databases)("long texts on $name", ({ createDatabase }) => {
     expect(asked.map(({ text }) => triples(text).length)).toEqual([20, 6, 6]);
   });
 
+  test("a heading names the subject of a fact far below it", async () => {
+    const quote = "She works at Brightloom.";
+    const { ingest, said } = await pipelineOn(await createDatabase(), {
+      triples: (text) =>
+        text.includes(quote) ? [{ subject: "Mira Holt", predicate: "works_at", object: "Brightloom", quote }] : [],
+    });
+    const filler = `${"The day went by without news. ".repeat(60)}\n\n`.repeat(6);
+    await ingest({ text: `# People\n\n## Mira Holt\n\n${filler}${quote}` });
+    expect(await said("Mira Holt")).toEqual(["Mira Holt works_at Brightloom"]);
+  });
+
   test("chunks follow an edited document's order, are sized in bytes, and give headings", async () => {
     const { llm, ingest, agent } = await pipelineOn(await createDatabase(), {}, { CAIRN_LLM_CONCURRENCY: "1" });
     const section = (n: number) => `## Part ${n}\n\n${chinese(n).repeat(100)}\n\n`;
