@@ -88,7 +88,7 @@ async function append(tx: Writer, delivery: PreparedSource, notice: Storing["not
   const hidden = await hiddenWords(tx, ever);
   const threads = await Threads.after(tx, source.name);
   const { id: source_id } = tx.add("sources", source);
-  for (const { key, ref = null, speaker = null, date, parts, layout } of fresh) {
+  for (const [ordinal, { key, ref = null, speaker = null, date, parts, layout }] of fresh.entries()) {
     for (const text of parts.map(erase)) {
       const id = tx.nextId();
       const [thread, date_ms] = [threads.place(id, date?.ms ?? null), date?.ms ?? null];
@@ -103,9 +103,8 @@ async function append(tx: Writer, delivery: PreparedSource, notice: Storing["not
           date: date?.text ?? null,
           date_ms,
           text,
-
           ...withoutErased(layout, erase),
-          ordinal: 0,
+          ordinal,
         },
         id,
       );

@@ -43,7 +43,7 @@ const NOT_TEXT =
   /\.(ids\.0|id|with|replaces|changes\.0|connection|since|cursor|rel_id|project_id|at|date|source_date|timeZone|due|valid(From|Until|To)|occurredAt)$/;
 /** They take paths, run code, or concern what is gone. None stores what it is given. */
 const NOT_CALLED =
-  /^(copy|backup|restore|export|doctor|reindex|erase|demo|skill_run|skills\.execute|project_delete)\.|^import\.(file|envDir)$/;
+  /^(copy|follow|unfollow|backup|restore|export|doctor|reindex|erase|demo|skill_run|skills\.execute|project_delete)\.|^import\.(file|envDir)$/;
 
 const fact = async (call, t) =>
   (await call("remember", { facts: [{ about: t.name, text: "Rows" }], source: t.source }, "agent")).facts[0].id;

@@ -73,7 +73,8 @@ test("a pretty-printed graph is read record by record, so a cut costs only the l
 });
 
 describe("a long file of one line", () => {
-  const many = range(300).map((n) => entity(`É${n}`, ["🐝".repeat(100)]));
+  // Longer than the sample by which its encoding is told.
+  const many = range(300).map((n) => entity(`É${n}`, ["🐝".repeat(400)]));
   const graph = JSON.stringify({ entities: many, relations });
   const read = (content: string | Buffer, size = 1001) => {
     const bytes = Buffer.from(content);
@@ -90,7 +91,7 @@ describe("a long file of one line", () => {
       expect(stream.readableEnded).toBe(false);
       const all = [first, ...(await Readable.from(readings).toArray())];
       expect(all.map(({ record }) => record.name ?? record.to)).toEqual([...many.map(({ name }) => name), "Bo"]);
-      expect(all[299].record.observations).toEqual([{ text: "🐝".repeat(100) }]);
+      expect(all[299].record.observations).toEqual([{ text: "🐝".repeat(400) }]);
       expect(new Set(all.map(({ line }) => line)).size).toBe(301);
     },
   );
