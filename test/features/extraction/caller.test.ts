@@ -36,7 +36,7 @@ describe.each(databases)("the calling agent extracts on $name", ({ createDatabas
       "She hosted the spring fair, and the fair led to a flour shortage.",
       "Ines is proud of the bakers.",
     ];
-    const stored = await result("ingest", { source: "notes", date: "2024-03-10", text: text.join(" ") });
+    const stored = await result("ingest", { source: "notes", text: text.join(" ") });
     expect(stored.structuredContent.hints.join()).toMatch(/remember.*quote.*extract_next/);
     const given = await call("extract_next");
     expect(given).toMatchObject({ source: "notes", instructions: expect.stringMatching(/ENDED.*extract_submit/s) });
