@@ -134,3 +134,7 @@ export const CALLER = "calling agent";
 
 /** Whether a passage's speaker is the person whose memory this is. */
 export const isUser = (speaker = ""): boolean => isSelfWord(speaker.toLowerCase()) || /^human$/i.test(speaker);
+
+/** Whether it is an assistant or a tool, which may be guessing or repeating what Cairn told it. */
+export const isRelay = (speaker = ""): boolean =>
+  /^\s*(?:assistant|ai|bot|model|tool|function|cairn|claude|chatgpt|gpt|gemini|copilot)\b/i.test(speaker);

@@ -69,6 +69,14 @@ export async function candidatesFor(
   return { method: related.byMeaning ? "meaning" : "words", candidates };
 }
 
+/** A move and a home share no word, and with no type nothing tells whether the move was to a town. */
+function mayMoveHome(one: Comparison): boolean {
+  const { fresh, known } = one;
+  const mayBePlace = /^(?:thing|place|location|city|town|village|country)?$/i.test(fresh.document.object?.type ?? "");
+  const isMove = /^(?:moved|relocated) to$/.test(fresh.predicate ?? "") && known.predicate === "lives in";
+  return isMove && mayBePlace && sameSubject(one) && !sameObject(one);
+}
+
 /** The pairs that a fact makes with earlier ones, likeliest first. */
 export async function compare(view: View, fact: Fact, indexer?: Indexer): Promise<PairRow[]> {
   const { method, candidates } = await candidatesFor(view, fact, indexer);
@@ -77,7 +85,8 @@ export async function compare(view: View, fact: Fact, indexer?: Indexer): Promis
   const likely = candidates
     .map((one) => {
       const odds = bias + sum(featuresOf(one).map((value, at) => value * (weights[at] ?? 0)));
-      return { other: one.known.document.fact, likelihood: 1 / (1 + Math.exp(-odds)) };
+      const likelihood = Math.max(1 / (1 + Math.exp(-odds)), mayMoveHome(one) ? least : 0);
+      return { other: one.known.document.fact, likelihood };
     })
     .filter(({ likelihood }) => likelihood >= least)
     .sort((a, b) => b.likelihood - a.likelihood || b.other.id - a.other.id);

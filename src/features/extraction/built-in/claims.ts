@@ -51,6 +51,11 @@ const isPlain = (noun: Phrase): boolean =>
 /** What a sentence's grammar amounts to, under one predicate for each meaning. */
 export class Claims {
   readonly found: DraftTriple[] = [];
+  readonly #onFound: () => void;
+
+  constructor(onFound: () => void) {
+    this.#onFound = onFound;
+  }
 
   /** The entity is what the noun says: "the CEO of Acme", "my sister", "a nurse". */
   describe(entity: Mentioned, { noun, owners, link }: Mention, past = false): void {
@@ -153,5 +158,6 @@ export class Claims {
     subject.type ??= subjectType;
     object.type ??= objectType;
     this.found.push({ type, subject, predicate, object, ...span });
+    this.#onFound();
   }
 }

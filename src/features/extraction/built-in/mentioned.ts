@@ -1,5 +1,5 @@
 import { foldCase } from "../../../base/text.ts";
-import type { KnownNames } from "../extractor.ts";
+import { isRelay, type KnownNames } from "../extractor.ts";
 import { COMPANY_SUFFIXES, TYPE_OF_NOUN } from "./lexicon.ts";
 import { spelledOut } from "./places.ts";
 
@@ -22,6 +22,7 @@ export class MentionedSoFar {
   readonly #byName = new Map<string, Mentioned>();
   /** `undefined` where two names share the word. */
   readonly #byPart = new Map<string, Mentioned | undefined>();
+  readonly #speakers = new Set<string>();
   #previous = new Set<Mentioned>();
   #current = new Set<Mentioned>();
   #subject: Mentioned | undefined;
@@ -34,16 +35,19 @@ export class MentionedSoFar {
   readonly has = (name: string): boolean => this.#byName.has(keyOf(name)) || this.#byPart.has(keyOf(name));
 
   startPassage(speaker: string | undefined): void {
-    this.#speaker = speaker ? this.named(speaker, true) : undefined;
-    if (this.#speaker && !/^(?:assistant|system|tool|bot|ai)$/i.test(this.#speaker.name))
-      this.#speaker.type ??= "person";
-    else this.#speaker = undefined;
+    this.#speaker = speaker && !isRelay(speaker) ? this.named(speaker, true) : undefined;
+    if (speaker) this.#speakers.add(keyOf(speaker));
+    if (this.#speaker) this.#speaker.type ??= "person";
     this.#current = new Set();
     this.#subject = undefined;
   }
 
   get hasSpeaker(): boolean {
     return this.#speaker !== undefined;
+  }
+
+  hasSpoken(name: string): boolean {
+    return this.#speakers.has(keyOf(name));
   }
 
   isPerson(name: string): boolean {

@@ -14,13 +14,29 @@ function forms(predicate: string): string[] {
   return verbs.map((form) => [form, ...rest].join("_")).map((form) => SAME_PREDICATE.get(form) ?? form);
 }
 
+const sameEnds = (a: PlainTriple, b: PlainTriple): boolean =>
+  nameKey(a.subject) === nameKey(b.subject) && nameKey(a.object) === nameKey(b.object);
+
 function same(a: PlainTriple, b: PlainTriple): boolean {
-  if (nameKey(a.subject) !== nameKey(b.subject) || nameKey(a.object) !== nameKey(b.object)) return false;
+  if (!sameEnds(a, b)) return false;
   const theirs = forms(b.predicate);
   return forms(a.predicate).some((form) => theirs.includes(form));
 }
 
-/** Grammar alone cannot tell that two statements exclude each other, so none is said to. */
+const LEAVING = /^(?:left|quit|(?:resigned|retired|dismissed)_from|departed(?:_from)?)$/;
+const POST =
+  /^(?:works_at|leads|manages|member_of|(?!was_)(?:\w+_)?(?:c.o|vp|president|chair\w*|director|manager|head)_(?:of|at))$/;
+
+function leaves(a: PlainTriple, b: PlainTriple): boolean {
+  return sameEnds(a, b) && LEAVING.test(a.predicate) && forms(b.predicate).some((form) => POST.test(form));
+}
+
+/** The one contradiction that grammar can tell is between a post and leaving it. Dates decide which gives way. */
 export function verdictOn({ fresh, stored }: Comparison): ComparisonVerdict {
-  return { repeats: stored.flatMap((other, index) => (same(fresh, other) ? [index] : [])), contradicts: [] };
+  const those = (fits: (other: PlainTriple) => boolean): number[] =>
+    stored.flatMap((other, index) => (fits(other) ? index : []));
+  return {
+    repeats: those((other) => same(fresh, other)),
+    contradicts: those((other) => leaves(fresh, other) || leaves(other, fresh)),
+  };
 }

@@ -58,6 +58,12 @@ export function isPlainPlural(text: string): boolean {
   return word !== undefined && word.lemma !== word.lower;
 }
 
+/** Whether a capitalised word is one of the language's own, as "Backlog" is and "Marta" is not. */
+export function isOrdinaryWord(text: string): boolean {
+  const lower = text.toLowerCase();
+  return /^[a-z]{1,20}$/.test(lower) && tagged(lower)[0]?.tag !== "PROPN" && !nlp.readDoc(lower).isOOV(lower);
+}
+
 export const isCapitalised = (word: Word | undefined): boolean => /^\p{Ll}?\p{Lu}/u.test(word?.text ?? "");
 
 export function thirdPerson(verb: string): string {

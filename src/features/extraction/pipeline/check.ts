@@ -8,7 +8,7 @@ import { ERASED, type Passage, type Span } from "../../../graph/schema.ts";
 import type { Search } from "../../../knowledge/search.ts";
 import { SourceText } from "../../../knowledge/sources/quotes.ts";
 import { TASK } from "../../../knowledge/tasks.ts";
-import { type Ending, type Finding, isTriple, type Known, type Statement, type Triple } from "../extractor.ts";
+import { type Ending, type Finding, isRelay, isTriple, type Known, type Statement, type Triple } from "../extractor.ts";
 import type { CheckedEnding, CheckedFinding, CheckedStatement } from "./checked.ts";
 import type { TextPart } from "./chunks.ts";
 import { checkDate } from "./dates.ts";
@@ -27,7 +27,6 @@ export interface CheckedTriple extends Omit<Triple, "quote" | "validFrom" | "val
   relayed: boolean;
 }
 
-const RELAYS = /^\s*(?:assistant|ai|bot|model|tool|function|cairn|claude|chatgpt)\b/i;
 const WRITER = /^(?:the )?(?:user|author|speaker|narrator|writer)$/i;
 const PRONOUN = /^(?:i|me|you|he|him|she|her|it|we|us|they|them|this|that)$/;
 const NAMING = /^name is /i;
@@ -87,7 +86,7 @@ export function checkerFor(part: TextPart, known: Known, search: Search): Checke
       // A period of no length would hide the fact at all times.
       until: until && from && until.ms <= from.ms ? undefined : until,
       written: date === null || date_ms === null ? undefined : { text: date, ms: date_ms },
-      relayed: RELAYS.test(setting.speaker ?? ""),
+      relayed: isRelay(setting.speaker),
     };
   }
 
