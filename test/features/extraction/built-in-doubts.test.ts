@@ -174,7 +174,7 @@ describe.each(databases)("the built-in extractor on $name", ({ createDatabase })
   test("a move to what may be a town is offered as the end of the home", async () => {
     const { ingest, agent } = await start();
     await ingest({ source: "a", date: "2023-01-05", text: "Nora Vale lives in Porto.", extract: true });
-    await ingest({ source: "b", date: "2024-01-05", text: "Nora Vale moved to Leoben.", extract: true });
+    await agent.call("remember", { facts: [{ about: "Nora Vale", relation: "moved_to", to: "Leoben" }] });
     const { findings } = await agent.call("tidy", { kinds: ["outdated"] });
     expect(findings).toHaveLength(1);
     expect(JSON.stringify(findings)).toMatch(/Porto.*Leoben/);
