@@ -72,7 +72,7 @@ async function reportAnswers(cairn) {
 
 async function factsOf(cairn) {
   const query = "MATCH (n) WHERE n.type <> 'concept' RETURN n.name";
-  const names = (await cairn.query({ query })).rows.map(([name]) => name);
+  const names = (await cairn.cypher({ query })).rows.map(([name]) => name);
   const facts = new Map();
   for (const name of names)
     for (const entity of (await cairn.open({ names: [name] })).entities)

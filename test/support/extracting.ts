@@ -33,12 +33,14 @@ export async function extracting(db: string, behaviour: object = {}, more: Recor
   });
 
   /** Ingests the lines and runs all three stages. Gives the change and what each stage counted. */
-  async function learn(source: string, lines: string[], date?: string) {
-    const { change, job } = await agent.call("ingest", { source, text: lines.join("\n"), date, extract: true });
+  const learn = (source: string, lines: string[], date?: string) => ingest({ source, text: lines.join("\n"), date });
+
+  async function ingest(input: object) {
+    const { change, job } = await agent.call("ingest", { ...input, extract: true });
     await app.runJobs({ stop: new AbortController().signal, once: true });
     const { state, error, result } = (await agent.call("status", { job })).job;
     if (error) throw new Error(`The job ${state}: ${error.message}`);
     return { change, ...result };
   }
-  return { model, owner, agent, graph, learn };
+  return { model, owner, agent, graph, learn, ingest };
 }
