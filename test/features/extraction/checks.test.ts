@@ -90,7 +90,12 @@ describe.each(databases)("what extraction stores on $name", ({ createDatabase })
     const [fact, ...others] = await open("facts");
     expect(others).toEqual([]);
     expect(fact.source).toBe("day 0");
-    expect(JSON.parse(fact.properties)).toEqual({ tripleType: "ENTITY_ENTITY", confidence: 0.9, sourceDate: "2020" });
+    expect(JSON.parse(fact.properties)).toEqual({
+      byModel: true,
+      tripleType: "ENTITY_ENTITY",
+      confidence: 0.9,
+      sourceDate: "2020",
+    });
     expect(await open("evidence")).toHaveLength(3);
     await agent.call("undo", { changes: changes.slice(1) });
     expect(JSON.parse((await open("facts"))[0].properties).confidence).toBe(0.6);

@@ -30,7 +30,10 @@ async function chatting(db: string) {
       }));
       return { reply: JSON.stringify({ quotes }) };
     };
-    return world.ingest({ source: date, date, messages: turns.map(([speaker, text]) => ({ speaker, text })) });
+    return world.ingest(
+      { source: date, date, messages: turns.map(([speaker, text]) => ({ speaker, text })) },
+      world.owner,
+    );
   }
   const current = async (name = "me", more = {}) =>
     (await factsOf(world.agent, name, more)).map(({ text, relation, to }) => text ?? `${relation} ${to}`);
@@ -42,7 +45,13 @@ describe.each(databases)("updates on $name", ({ createDatabase }) => {
     const { agent, model, say, current } = await chatting(await createDatabase());
     await say("2024-03-01", HELLO);
     const before = await current("Noor Haddad");
-    expect(before).toEqual(["Name is Noor Haddad", "teaches_at Elm School", "Takes the tram", "dreads inspection", "plays oboe"]);
+    expect(before).toEqual([
+      "Name is Noor Haddad",
+      "teaches_at Elm School",
+      "Takes the tram",
+      "dreads inspection",
+      "plays oboe",
+    ]);
 
     const ended = ["Elm School", "tram", "dreads"].map((words) => ["ENDED", words, "2024-05"]);
     const { change, extraction } = await say("2024-06-01", [["user", QUIT, ...ended]]);
@@ -89,7 +98,11 @@ describe.each(databases)("updates on $name", ({ createDatabase }) => {
     const { agent, say } = await chatting(await createDatabase());
     await say("2024-03-01", [
       ["Pia", "Larkwood must never ship on Fridays.", ["STATEMENT", "Larkwood|company", "Must never ship on Fridays"]],
-      ["Pia", "Ravi will renew the lease by 5 April.", ["TASK", "Renew lease", "Ravi will renew the lease", "2024-04-05"]],
+      [
+        "Pia",
+        "Ravi will renew the lease by 5 April.",
+        ["TASK", "Renew lease", "Ravi will renew the lease", "2024-04-05"],
+      ],
     ]);
     const open = async (name: string) => (await agent.call("open", { names: [name] })).entities[0];
     const [statement] = (await open("Larkwood")).facts;
@@ -102,7 +115,9 @@ describe.each(databases)("updates on $name", ({ createDatabase }) => {
 
   test("a plan that is called off before it begins never holds", async () => {
     const { say, current } = await chatting(await createDatabase());
-    await say("2024-03-01", [["user", "I sail in the 2999 regatta.", ["ENTITY_EVENT", ME, "sails_in", "Regatta|event", "2999"]]]);
+    await say("2024-03-01", [
+      ["user", "I sail in the 2999 regatta.", ["ENTITY_EVENT", ME, "sails_in", "Regatta|event", "2999"]],
+    ]);
     await say("2024-04-01", [["user", "I have pulled out.", ["ENDED", "Regatta"]]]);
     expect(await current("me", { asOf: "3000" })).toEqual([]);
   });

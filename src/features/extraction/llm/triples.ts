@@ -16,7 +16,7 @@ const ROWS: Record<RowKind, string> = {
   EMOTIONAL_CONTEXT: "who, feeling, about what, from, until]: a stated feeling, as in worried_about.",
   STATEMENT:
     "subject, sentence, from, until]: what a triple would lose: a quantity, price or deadline, what is not so, a decision with its reason. The sentence keeps the passage's words and numbers, and is clear with only its subject beside it.",
-  TASK: "short name, sentence saying who is to do what, due date]: something that a person has to do.",
+  TASK: "short name, sentence saying who is to do what by when, due date]: something that a person has to do.",
   ENDED:
     "id, date]: a current fact that the passage shows to hold no longer: replaced, stopped, done or cancelled. Go through them all, and include what ends with it, such as the duties, people and feelings tied to something given up. What still holds, or tells of a past event, has not ended. Give what holds now as new facts.",
 };

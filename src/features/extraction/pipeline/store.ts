@@ -13,7 +13,7 @@ import { type Paraphrases, type PossibleParaphrase, Screen } from "../../../know
 import type { Search } from "../../../knowledge/search.ts";
 import { isTask, withDueTag } from "../../../knowledge/tasks.ts";
 import type { Finding } from "../extractor.ts";
-import { isUser } from "../extractor.ts";
+import { BUILT_IN, isUser } from "../extractor.ts";
 import type { Run } from "../run.ts";
 import type { CheckedFact, CheckedFinding } from "./checked.ts";
 import { endFact } from "./endings.ts";
@@ -207,6 +207,7 @@ function itemOf(run: Run, { finding, subject, object }: Resolved, from: Moment |
     confidence: finding.confidence,
     sourceType: run.sourceType ?? undefined,
     sourceDate: run.sourceDate ?? finding.written?.text,
+    byModel: run.extractor !== BUILT_IN || undefined,
     relayed: finding.relayed || undefined,
     subjectQualified: subject.qualified,
     objectQualified: object?.qualified,

@@ -11,6 +11,9 @@ const REDUNDANT_SHARE = 0.26;
 
 const isConcept = (document: Document): boolean => document.kind === "entity" && isImplied(document.entity);
 
+const isByModel = (document: Document): boolean =>
+  document.kind === "fact" && (document.fact.properties?.includes('"byModel":true') ?? false);
+
 const coversAllOf = (fact: Candidate, passage: Candidate): boolean =>
   passage.words.every((score, index) => score === 0 || (fact.words[index] ?? 0) > 0);
 
@@ -41,11 +44,15 @@ export async function foldExtracted(view: View, pool: Pool, rated: ScoredCandida
     const { id } = item.candidate.document;
     const quoted = (evidence.get(id) ?? []).map((row) => row.passage_id);
     const [passage] = quoted.flatMap((passage) => byDocument.get(passage) ?? []).sort(bestFirst);
-    if (!passage) {
+    // A model's fact has the names and the sense that its passage only implies, so it may be the better answer.
+    const covers = passage && coversAllOf(item.candidate, passage.candidate);
+    if (isByModel(item.candidate.document) && (covers || item.score > (passage?.score ?? 0))) {
+      scores.set(item, Math.max(item.score, passage?.score ?? 0));
+      if (covers) redundant.add(passage.candidate.document.id);
+    } else if (!passage) {
       // Its passage matches too little to be here, unless passages were not asked for.
       if (hasPassages && quoted.length > 0 && !item.candidate.concept) redundant.add(id);
-    } else if (redundant.has(passage.candidate.document.id) || !coversAllOf(item.candidate, passage.candidate))
-      redundant.add(id);
+    } else if (redundant.has(passage.candidate.document.id) || !covers) redundant.add(id);
     else {
       scores.set(item, passage.score);
       redundant.add(passage.candidate.document.id);
