@@ -149,7 +149,7 @@ describe.each(databases)("what extraction stores on $name", ({ createDatabase })
 
     await owner.call("policy", { name: "readonly" });
     const calls = llm.requests.length;
-    const stored = await ingest({ text: "Oskar mentors Ines." }, owner);
+    const stored = await ingest({ source: "later", text: "Oskar mentors Ines." }, owner);
     expect(stored).toMatchObject({ passages: 1, outcome: undefined, notices: [expect.stringContaining("readonly")] });
     expect(await agent.failure("extract", { source: "notes" })).toBe("policy_readonly");
     expect(llm.requests).toHaveLength(calls);
