@@ -54,7 +54,7 @@ export function dateAt(words: Word[], at: number, today: string | undefined): [D
     .slice(at, at + 6)
     .map((word) => word.text)
     .join(" ");
-  const governed = /^(?:in|since|from|until|to|during)$/.test(words[at - 1]?.lower ?? "");
+  const governed = /^(?:in|since|from|until|to|during|by)$/.test(words[at - 1]?.lower ?? "");
   const text = (DATE.exec(ahead) ?? (governed ? AFTER_PREPOSITION.exec(ahead) : undefined))?.[0];
   if (!text) return undefined;
   const reference = today === undefined ? undefined : tryParseTime(today.slice(0, 10));

@@ -1,4 +1,5 @@
 // The signs that words are not meant as true now. Each errs towards storing nothing.
+import { isRelay } from "../extractor.ts";
 import { DOUBT, FEELING_VERBS, NEGATION } from "./lexicon.ts";
 import type { Phrase } from "./phrases.ts";
 import { isCapitalised, type Word } from "./words.ts";
@@ -23,9 +24,15 @@ export const UNSETTLED = new RegExp(
   "i",
 );
 
+/** Whether what stands under a heading is unsettled, or is an assistant's turn in a saved chat. */
+export function unsettlesSection(heading: string): boolean {
+  const words = heading.match(/\p{L}+/gu) ?? [];
+  return UNSETTLED.test(heading) || (words.length === 1 && isRelay(words[0]));
+}
+
 /** A sentence after which the rest of its paragraph is make-believe or someone's word. */
 export const SUPPOSING = new RegExp(
-  `^\\W*${anyOf("imagine suppose assume pretend picture say what_if if let['’]?s for_example")}\\b|\\b${anyOf(
+  `^\\W*${anyOf("imagine suppose assume pretend picture say what_if if let['’]?s for_example")}\\b|^\\W*${VERDICT}\\W*$|\\b${anyOf(
     "propos(?:als?|e[ds]?) suggest(?:ions?|ed|s) rumou?rs? gossip hypothetical(?:ly)? scenario dream(?:t|ed)? role-?play (?:the|my|our|one|an)_(?:plan|idea|option)",
   )}\\b`,
   "i",
@@ -39,7 +46,7 @@ export const RETRACTING = new RegExp(
     `(?:just\\s+|only\\s+|i\\s+(?:was\\s+)?)?(?:${VERDICT}|lied)\\b(?![^.:]{0,20}:|\\W+\\w+\\s+\\w+\\s+\\w)`,
     `(?:that|this|the\\s+(?:proposal|motion|idea|plan|deal|move))\\b[^.]{0,30}?(?:\\b(?:${VERDICT}|not|never|no\\s+longer|changed|failed)|n['’]t)\\b`,
     `(?:it|we|they|the\\s+\\w+)\\b[^.]{0,12}?\\b${VERDICT}(?:\\s+(?:it|that|this))?\\W*$`,
-    `(?:he|she|it|i)\\s+(?:does|do|did|is|was)(?:n['’]t|\\s+not)(?:\\s+any\\s?more)?\\W*$`,
+    `(?:he|she|it|i)\\s+(?:does|do|did|is|was)(?:n['’]t|\\s+not)(?:\\s+any\\s?more)?\\s*(?:[,.!]|$)`,
   ].join("|")})`,
   "i",
 );
@@ -53,18 +60,18 @@ const QUALIFYING = new RegExp(
   `\\b${anyOf(`${VERDICT} ${REPORTING} proposal plan draft ideally hopefully eventually starting effective beginning
     as_of subject_to provided providing depending should would could might going_forward next future used_to any_?more
     i_meant? sorry wait oops correction
-    or_(?:so|rather|not|maybe|was|is|did|does) afaik iirc last_i formerly previously`)}\\b|, (?:right|correct|yes|eh)\\W*$`,
+    or_(?:so|rather|not|maybe|was|is|did|does) afaik iirc per(?!_(?:day|week|month|year|cent)) moved left quit resigned last_i formerly previously`)}\\b|, (?:right|correct|yes|eh)\\W*$`,
   "i",
 );
 /** These the grammar would take for a place or an object. */
 const NOT_NOW = new RegExp(
-  `\\b${anyOf(`in_(?:theory|principle|name) on_paper (?:from|by)_(?:q[1-4]|then|spring|summer|autumn|fall|winter) in_(?:\\d+|an?|two|three|four|five|six|a_few)_(?:day|week|month|year)s?`)}\\b`,
+  `\\b${anyOf(`in_(?:theory|principle|name) on_paper in_(?:my|his|her|our|the|this)_(?:novel|story|script|game|mock-?up|demo) (?:from|by)_(?:q[1-4]|then|spring|summer|autumn|fall|winter) in_(?:\\d+|an?|two|three|four|five|six|a_few)_(?:day|week|month|year)s?`)}\\b`,
   "i",
 );
 const CONTRAST = /^(?:but|though|although|except|however|yet|actually|[—–-])$/;
 /** "Left Acme at five" is no news of a job. */
 const FOR_THE_DAY =
-  /\b(?:left|quit)\b.*\b(?:early|late|lunch|home|noon|o'clock|(?:at|around|before|after) (?:\d|five|six|four)|for the (?:day|night|weekend|airport|station))/i;
+  /\b(?:left|quit)\b.*\b(?:early|late|lunch|home|noon|o'clock|(?:at|around|before|after) (?:\d|five|six|four)|for (?:an?|the) [a-z])/i;
 const PAST_STATE =
   /^(?:had |was |were |(?:was|were|worked|lived|led|managed|served|studied|owned|ran|chaired|taught|played|headed|used)$)/;
 const PRESENT_CHANGE =
@@ -108,6 +115,7 @@ export function looksAhead(all: Phrase[]): boolean {
       /^(?:until|till|til)$/.test(phrase.lower) ||
       (phrase.lower === "through" && /^\p{Lu}|^the end/u.test(all[at + 1]?.text ?? "") && all[at + 1]?.kind !== "name");
     if (ends) return !PAST_STATE.test(verb()?.lower ?? "");
+    if (phrase.lower === "after") return !isPast(verb() ?? phrase);
     if (!phrase.when) return false;
     if (phrase.when.future) return true;
     const behind = /\d{4}|^last|ago$|^yesterday|^today/.test(phrase.lower) || all[at - 1]?.lower === "since";

@@ -2,7 +2,7 @@ import type { Chunk, KnownNames, Triple } from "../extractor.ts";
 import { Claims, type DraftTriple } from "./claims.ts";
 import { readClauses } from "./clauses.ts";
 import { Cursor } from "./cursor.ts";
-import { hasRemark, isDoubted, looksAhead, RETRACTING, SUPPOSING, takesBack, UNSETTLED } from "./doubts.ts";
+import { hasRemark, isDoubted, looksAhead, RETRACTING, SUPPOSING, takesBack, unsettlesSection } from "./doubts.ts";
 import { FIELD_OF_PREDICATE, SAME_PREDICATE } from "./lexicon.ts";
 import { MentionedSoFar } from "./mentioned.ts";
 import { type Phrase, phrases } from "./phrases.ts";
@@ -74,7 +74,7 @@ export function* triplesBySentence({ title = "", passages }: Chunk, known: Known
   let turn = voices.turn;
 
   for (const { text, speaker, date, headings = [] } of passages) {
-    if (speaker === undefined && [title, ...headings].some((above) => UNSETTLED.test(above))) continue;
+    if (speaker === undefined && [title, ...headings].some(unsettlesSection)) continue;
     voices.startPassage(speaker);
     for (const block of blocks(text, outline)) {
       voices.startBlock();

@@ -1,4 +1,4 @@
-import { UNSETTLED } from "./doubts.ts";
+import { UNSETTLED, unsettlesSection } from "./doubts.ts";
 import { wordSet } from "./lexicon.ts";
 
 /** Nobody writes a plain statement this long, and the cap keeps the work on each sentence small. */
@@ -41,7 +41,7 @@ export class Outline {
       if (rank === undefined ? leavesList : rank <= this.#under) this.#under = undefined;
     }
     const under = this.#under !== undefined;
-    if (!under && rank !== undefined && UNSETTLED.test(text.slice(0, LONGEST_SENTENCE)))
+    if (!under && rank !== undefined && unsettlesSection(text.slice(0, LONGEST_SENTENCE)))
       [this.#under, this.#listed] = [rank, false];
     this.#listed ||= isItem;
     return under;

@@ -3,8 +3,9 @@ import { UNSETTLED } from "./doubts.ts";
 import type { MentionedSoFar } from "./mentioned.ts";
 import { isOrdinaryWord } from "./words.ts";
 
-/** "Ann Lee: " or "**Rejected:** ", before the words that it governs. */
-const LABEL = /^[*_]{0,2}(\p{L}[\p{L}\d .'’()/-]{0,39}?)[*_]{0,2}:[*_]{0,2}\s+/u;
+/** "Ann Lee: " or "**Rejected:** ", perhaps after a time, before the words that it governs. */
+const LABEL =
+  /^(?:[[(]?\d[\d:/ .,-]{2,20}(?:[AP]M)?[\])]?\s+)?[*_]{0,2}(\p{L}[\p{L}\d .'’()/-]{0,39}?)[*_]{0,2}:[*_]{0,2}(?:\s+|$)/u;
 const NAME = /^\p{Lu}[\p{L}'’-]{1,20}(?: \p{Lu}[\p{L}'’-]{1,20})?$/u;
 const FACTUAL = /^(?:update|note|news|fyi|decision|decided|agreed|background|context|summary|status|fact)$/i;
 
