@@ -35,8 +35,9 @@ export async function extracting(db: string, behaviour: object = {}, more: Recor
   /** Ingests the lines and runs all three stages. Gives the change and what each stage counted. */
   const learn = (source: string, lines: string[], date?: string) => ingest({ source, text: lines.join("\n"), date });
 
-  async function ingest(input: object, by = agent) {
-    const { change, job } = await by.call("ingest", { ...input, extract: true });
+  async function ingest(input: object, beforeJobs?: () => Promise<unknown>) {
+    const { change, job } = await agent.call("ingest", { ...input, extract: true });
+    await beforeJobs?.();
     await app.runJobs({ stop: new AbortController().signal, once: true });
     const { state, error, result } = (await agent.call("status", { job })).job;
     if (error) throw new Error(`The job ${state}: ${error.message}`);

@@ -120,7 +120,9 @@ describe.each(databases)("extraction jobs on $name", ({ createDatabase }) => {
     const client = await connect({ db });
     expect((await client.call("ingest", input)).notices).toEqual(db.startsWith("postgres") ? told : undefined);
     const library = await actAs("agent", db);
-    expect((await library.call("ingest", { ...input, text: "Oskar founded Tessel." })).notices).toEqual(told);
+    expect(
+      (await library.call("ingest", { ...input, source: "later", text: "Oskar founded Tessel." })).notices,
+    ).toEqual(told);
     expect((await library.call("extract", { source: "notes", again: true })).notices).toEqual(told);
   });
 

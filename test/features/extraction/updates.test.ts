@@ -19,7 +19,7 @@ const QUIT = "I quit in May.";
 /** Each turn has the rows that the model answers for it. An ENDED row names its fact by words of the line that was shown. */
 async function chatting(db: string) {
   const world = await extracting(db, { triples: () => [] });
-  async function say(date: string, turns: Turn[]) {
+  async function say(date: string, turns: Turn[], beforeJobs?: () => Promise<unknown>) {
     world.model.fault = ({ kind, prompt }) => {
       if (kind !== "triples") return undefined;
       const idOf = (words: string) => new RegExp(`^(f\\d+\\w\\w) .*${words}`, "m").exec(prompt)?.[1] ?? words;
@@ -32,7 +32,7 @@ async function chatting(db: string) {
     };
     return world.ingest(
       { source: date, date, messages: turns.map(([speaker, text]) => ({ speaker, text })) },
-      world.owner,
+      beforeJobs,
     );
   }
   const current = async (name = "me", more = {}) =>
@@ -83,10 +83,10 @@ describe.each(databases)("updates on $name", ({ createDatabase }) => {
     const { owner, agent, say, current } = await chatting(await createDatabase());
     const fact = { about: "me", text: "Takes the tram", validUntil: "2999", rule: act === "rule" };
     const { ids } = await remember(agent, fact);
-    if (act === "gate") await owner.call("policy", { name: "gated" });
-    else if (act !== "rule") await owner.call(act, { ids });
+    const gate = async () => act === "gate" && owner.call("policy", { name: "gated" });
+    if (act === "keep" || act === "pin") await owner.call(act, { ids });
     const today = new Date().toISOString().slice(0, 10);
-    const { extraction } = await say(today, [["user", "I sold my tram pass.", ["ENDED", "tram"]]]);
+    const { extraction } = await say(today, [["user", "I sold my tram pass.", ["ENDED", "tram"]]], gate);
     expect(extraction.pending).toBe(1);
     expect(await current()).toEqual(["Takes the tram"]);
     const proposal = (await owner.call("inbox")).items.find(({ standing }) => standing === "pending");
