@@ -8,6 +8,18 @@ const openConsole = useConsole();
 const file = (name: string, buffer: Buffer) => ({ name, buffer, mimeType: "text/plain" });
 
 describe("extraction in the console", { timeout: 120_000 }, () => {
+  browserTest("a run shows what was dropped, as text, and why", async () => {
+    const { page, agent, see, visit, findings } = await openConsole(createSqliteFile());
+    await agent.call("ingest", { source: "standup", text: "Mira works at Acme." });
+    const quotes = [{ quote: "Mira works at Acme.", facts: [["ENTITY_ENTITY", "Mira", "owns", "<b>Hooli</b>"]] }];
+    await agent.call("extract_submit", { page: (await agent.call("extract_next")).page, quotes });
+    await visit("extraction");
+    await page.getByText("What was dropped, and why").click();
+    await see("Mira owns <b>Hooli</b>");
+    await see("The text does not name its object.");
+    expect(await findings()).toEqual([]);
+  });
+
   browserTest("a pasted text fails with its cause, is taken up again, and is reviewed and undone as one", async () => {
     const works = { subject: "Mira", predicate: "works_at", object: "Acme", quote: "Mira works at Acme" };
     const leads = { subject: "Oskar", predicate: "leads", object: "Billing", quote: "Oskar leads Billing" };

@@ -151,7 +151,7 @@ describe.each(databases)("what extraction stores on $name", ({ createDatabase })
     const calls = llm.requests.length;
     const stored = await ingest({ source: "later", text: "Oskar mentors Ines." }, owner);
     expect(stored).toMatchObject({ passages: 1, outcome: undefined, notices: [expect.stringContaining("readonly")] });
-    expect(await agent.failure("extract", { source: "notes" })).toBe("policy_readonly");
+    expect(await agent.failure("extract", { source: "later" })).toBe("policy_readonly");
     expect(llm.requests).toHaveLength(calls);
   });
 });
