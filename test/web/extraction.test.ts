@@ -10,9 +10,9 @@ const file = (name: string, buffer: Buffer) => ({ name, buffer, mimeType: "text/
 describe("extraction in the console", { timeout: 120_000 }, () => {
   browserTest("a run shows what was dropped, as text, and why", async () => {
     const { page, agent, see, visit, findings } = await openConsole(createSqliteFile());
-    await agent.call("ingest", { source: "standup", text: "Mira works at Acme." });
+    await agent().call("ingest", { source: "standup", text: "Mira works at Acme." });
     const quotes = [{ quote: "Mira works at Acme.", facts: [["ENTITY_ENTITY", "Mira", "owns", "<b>Hooli</b>"]] }];
-    await agent.call("extract_submit", { page: (await agent.call("extract_next")).page, quotes });
+    await agent().call("extract_submit", { page: (await agent().call("extract_next")).page, quotes });
     await visit("extraction");
     await page.getByText("What was dropped, and why").click();
     await see("Mira owns <b>Hooli</b>");
