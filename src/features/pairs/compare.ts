@@ -55,6 +55,7 @@ export async function candidatesFor(
     // What teammates say of themselves is about two people, though a role can pass from one to the other.
     const isHandedOn = samePredicate(one) && sameObject(one);
     if (!sameSubject(one) && selves.has(fact.subject_id) && selves.has(other.subject_id) && !isHandedOn) return false;
+    if (leavesSomethingElse(one.fresh, one.known) || leavesSomethingElse(one.known, one.fresh)) return false;
     if (related.byMeaning && shareOnlyCues(one)) return false;
     // The timeline has already ended whatever such a value replaces.
     if (samePredicate(one) && singleValuedIn(view.project)(fact)) return false;
@@ -67,6 +68,13 @@ export async function candidatesFor(
     );
   });
   return { method: related.byMeaning ? "meaning" : "words", candidates };
+}
+
+/** To leave one thing says nothing of a relation to another, as a job says nothing of a home. */
+function leavesSomethingElse(one: Comparison["fresh"], other: Comparison["known"]): boolean {
+  const { entity, object } = other.document;
+  const leaves = /^(?:left|quit|(?:resigned|retired|departed|dismissed) from)$/.test(one.predicate ?? "");
+  return leaves && object !== undefined && ![entity.id, object.id].includes(one.document.object?.id ?? 0);
 }
 
 /** A move and a home share no word, and with no type nothing tells whether the move was to a town. */

@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import { asCairnError } from "../../base/errors.ts";
 import { byId, distinct, idsOf } from "../../base/lists.ts";
 import { letOthersWrite } from "../../db/pacing.ts";
 import { cacheKeyOf } from "../../graph/rebuild.ts";
@@ -7,12 +8,14 @@ import type { View } from "../../graph/view.ts";
 import type { PairRow } from "../../knowledge/pairs/tables.ts";
 import { pairRows } from "../../knowledge/pairs/unsettled.ts";
 import type { BackgroundWork } from "../../ops/background.ts";
+import type { OpContext } from "../../ops/define.ts";
 import type { Runtime } from "../../ops/invoke.ts";
-import { holding, type Indexer, indexerService, reading } from "../recall/index.ts";
+import { embedBriefly, holding, type Indexer, indexerService, reading } from "../recall/index.ts";
 import { compare, type Method } from "./compare.ts";
 import { noteCompared, savePairs, uncompared } from "./store.ts";
 
 const BATCH = 32;
+const MOST_ON_DEMAND = 200;
 /** After a step, a process rests this many times as long. A profile's own tools never read pairs, so it rests longer. */
 const REST = { native: 1, profile: 9 };
 
@@ -62,6 +65,20 @@ async function step(runtime: Runtime, project: string, indexer: Indexer | undefi
     uncompared(view, method, BATCH),
   );
   return found !== undefined || (waiting > 0 && "later");
+}
+
+/** Compares the first of the facts that wait, for a caller who asks for pairs where no server may have run. */
+export async function compareWaiting(context: OpContext): Promise<void> {
+  const { runtime, graph } = context;
+  const { project } = graph.scope;
+  if ((await graph.read((view) => uncompared(view, "words", 1))).length === 0) return;
+  try {
+    await embedBriefly(context);
+    const indexer = await runtime.use(indexerService)?.named(project);
+    await findPairs(runtime, project, indexer, (view) => uncompared(view, "words", MOST_ON_DEMAND));
+  } catch (cause) {
+    runtime.log.warn({ code: asCairnError(cause).code }, "Some facts have not yet been compared with earlier ones.");
+  }
 }
 
 /** Finds the pairs among facts that came by an import, a profile, an extraction or an older Cairn. */

@@ -5,6 +5,7 @@ import { pairsFound } from "./audit.ts";
 import { comparing } from "./find.ts";
 
 export { type Conflict, conflictSchema, conflictsOf } from "./conflicts.ts";
+export { compareWaiting } from "./find.ts";
 
 const ddl = `
   CREATE TABLE fact_pairs (project_id INTEGER NOT NULL, older_id INTEGER NOT NULL, newer_id INTEGER NOT NULL,

@@ -6,6 +6,7 @@ import type { IdKind, View } from "../../graph/view.ts";
 import { factLine, sentence, showFacts } from "../../knowledge/facts/present.ts";
 import { defineOp } from "../../ops/define.ts";
 import { cursorField, Page, pagingInput } from "../../ops/paging.ts";
+import { compareWaiting } from "../pairs/index.ts";
 import { examineEntities } from "./entities.ts";
 import { examineFacts } from "./facts.ts";
 import { type Finding, findingId, KINDS, shownFinding } from "./finding.ts";
@@ -38,6 +39,7 @@ export const tidy = defineOp({
 
   async run({ kinds, id, limit = DEFAULT_LIMIT, cursor }, context) {
     const page = new Page({ cursor }, context);
+    if (id === undefined && (!kinds?.length || kinds.includes("outdated"))) await compareWaiting(context);
     return context.graph.read(async (view) => {
       const { name: project, counter } = view.project;
       if (id !== undefined) return { project, findings: await show(view, await recheck(view, id)), examined: 1 };

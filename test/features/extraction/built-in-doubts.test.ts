@@ -1,7 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { builtInExtractor } from "../../../src/features/extraction/built-in/index.ts";
 import { type Calls, type Chunk, isTriple } from "../../../src/features/extraction/extractor.ts";
-import { databases } from "../../support/databases.ts";
+import { candidatesFor } from "../../../src/features/pairs/compare.ts";
+import { createSqliteFile, databases } from "../../support/databases.ts";
+import { extracting } from "../../support/extracting.ts";
 import { pipelineOn } from "../../support/pipeline.ts";
 
 const calls: Calls = { signal: new AbortController().signal, once: () => Promise.reject(new Error("A paid call")) };
@@ -187,10 +189,21 @@ describe.each(databases)("the built-in extractor on $name", ({ createDatabase })
   test("a move to what may be a town is offered as the end of the home", async () => {
     const { ingest, agent } = await start();
     await ingest({ source: "a", date: "2023-01-05", text: "Nora Vale lives in Porto.", extract: true });
-    await agent.call("remember", { facts: [{ about: "Nora Vale", relation: "moved_to", to: "Leoben" }] });
+    await ingest({ source: "b", date: "2024-01-05", text: "Nora Vale moved to Leoben.", extract: true });
     const { findings } = await agent.call("tidy", { kinds: ["outdated"] });
     expect(findings).toHaveLength(1);
     expect(JSON.stringify(findings)).toMatch(/Porto.*Leoben/);
+  });
+
+  test("leaving a job is not weighed as the end of a home", async () => {
+    const { graph, learn } = await extracting(createSqliteFile());
+    await learn("a", ["Nora lives_in Porto", "Nora advises Brightloom"]);
+    await learn("b", ["Nora left Brightloom"]);
+    const weighed = await graph.read(async (view) => {
+      const left = await view.open("facts").where("predicate", "=", "left").executeTakeFirstOrThrow();
+      return (await candidatesFor(view, left)).candidates.map(({ known }) => known.predicate);
+    });
+    expect(weighed).toEqual(["advises"]);
   });
 
   test("an older leaving does not end a job that was taken up again", async () => {
