@@ -2,7 +2,6 @@
 import { CairnError } from "../../../base/errors.ts";
 import { idsOf } from "../../../base/lists.ts";
 import { digest } from "../../../base/text.ts";
-import { changesById } from "../../../graph/journal.ts";
 import type { Passage } from "../../../graph/schema.ts";
 import type { Rows, View } from "../../../graph/view.ts";
 import { passagesOf } from "../../../knowledge/sources/quotes.ts";
@@ -10,6 +9,7 @@ import { BUILT_IN } from "../extractor.ts";
 import { MOST_PASSAGES, partOf, type TextPart } from "../pipeline/chunks.ts";
 import { readable } from "../pipeline/readable.ts";
 import { unknownSource } from "../pipeline/start.ts";
+import { storedAt } from "../pipeline/stored-at.ts";
 import { READ } from "../pipeline/tables.ts";
 
 /** As far back as a chunk's overlap reaches. */
@@ -69,7 +69,7 @@ export async function nextPage(view: View, named?: string): Promise<{ page: Page
   if (start < 0) return undefined;
   const end = all.findIndex(({ id }, at) => at > start && !open.has(id));
   const waiting = idsOf(all.slice(start, end < 0 ? undefined : end).slice(0, MOST_PASSAGES));
-  const undated = new Date(await storedAtOf(view, all[start])).toISOString().slice(0, 10);
+  const undated = new Date(await storedAt(view, all.slice(start, start + 1))).toISOString().slice(0, 10);
   const part = await partOf(view, earlierOf(all, start), waiting, undated);
   return { part, page: await pageOf(view, source, all, start, part.ids.length) };
 }
@@ -93,7 +93,13 @@ export async function requireUnchanged(view: View, { id, passages }: Page): Prom
 async function pageOf(view: View, source: string, all: Passage[], start: number, length: number): Promise<Page> {
   const passages = idsOf(all.slice(start, start + length));
   const earlier = earlierOf(all, start);
-  return { id: await idOf(view, passages), source, passages, earlier, storedAt: await storedAtOf(view, all[start]) };
+  return {
+    id: await idOf(view, passages),
+    source,
+    passages,
+    earlier,
+    storedAt: await storedAt(view, all.slice(start, start + 1)),
+  };
 }
 
 function earlierOf(all: Passage[], start: number): number[] {
@@ -104,12 +110,6 @@ async function idOf(view: View, ids: number[]): Promise<string> {
   const passages = await readable(view, await view.find("passages", "id", ids));
   const words = passages.sort((a, b) => a.id - b.id).map(({ id, text }) => [id, text]);
   return `${ids[0]}-${ids.length}-${digest(JSON.stringify(words), 8)}`;
-}
-
-async function storedAtOf(view: View, passage: Passage | undefined): Promise<number> {
-  const [delivery] = await view.find("sources", "id", passage ? [passage.source_id] : []);
-  const [change] = await changesById(view, delivery ? [delivery.added_in] : []);
-  return change?.at ?? view.now;
 }
 
 function pageChanged(): CairnError {

@@ -47,14 +47,18 @@ export type ShownDrop = z.output<typeof shownDrop>;
 /** Secrets go before the cut, which could leave half of one. */
 const short = (text: string): string => clip(squeeze(redactSecrets(toStorable(text)).text).trim(), LONGEST);
 
-export function dropOf(finding: Finding | CheckedFinding, reason: Reason, passage_id: number | null = null): Drop {
+export function dropOf(
+  finding: Finding | (CheckedFinding & { quote: string }),
+  reason: Reason,
+  passage_id: number | null = null,
+): Drop {
   const claim =
     "predicate" in finding
       ? `${finding.subject} ${finding.predicate} ${finding.object}`
       : finding.type === "ENDED"
         ? `${finding.id} has ended`
         : [finding.subject, finding.text].filter(Boolean).join(": ");
-  return { reason, claim: short(claim), quote: short("quote" in finding ? finding.quote : ""), passage_id };
+  return { reason, claim: short(claim), quote: short(finding.quote), passage_id };
 }
 
 export function showDrop({ claim, quote, reason }: Drop): ShownDrop {

@@ -7,7 +7,7 @@ import { isGated } from "../../../graph/guard.ts";
 import { changesById } from "../../../graph/journal.ts";
 import { statementsOf } from "../../../graph/rejections.ts";
 import { restatementsOf } from "../../../graph/restatements.ts";
-import { type Fact, PINNED, UNREVIEWED } from "../../../graph/schema.ts";
+import { type Fact, type Passage, PINNED, type Span, UNREVIEWED } from "../../../graph/schema.ts";
 import type { Writer } from "../../../graph/writer.ts";
 import { beginning } from "../../../knowledge/facts/timeline.ts";
 import { propose } from "../../../knowledge/review/proposals.ts";
@@ -16,6 +16,7 @@ import { DONE, isTask } from "../../../knowledge/tasks.ts";
 import { propertiesOf } from "../dedupe/properties.ts";
 import type { Run } from "../run.ts";
 import type { CheckedEnding } from "./checked.ts";
+import { storedAt } from "./stored-at.ts";
 
 /** Ends the fact or proposes to, and says which. It gives nothing if these words cannot end it. */
 export async function endFact(
@@ -24,7 +25,8 @@ export async function endFact(
   fact: Fact,
   { spans, until, written, relayed }: Omit<CheckedEnding, "type" | "id">,
 ): Promise<"ended" | "known" | "pending" | undefined> {
-  const said = written ?? moment(Math.min(run.createdAt, tryParseTime(run.sourceDate ?? "") ?? run.createdAt));
+  const stored = await storedAt(tx, await passagesAt(tx, spans));
+  const said = written ?? moment(Math.min(stored, tryParseTime(run.sourceDate ?? "") ?? stored));
   if (relayed || lastInstantOf(said) < (await lastStated(tx, fact))) return undefined;
   // A plan that is called off before it begins is left holding at no time.
   const at = [until, said].find((when) => when && when.ms > startOf(fact)) ?? beginning(fact) ?? said;
@@ -48,14 +50,18 @@ export async function endFact(
 /** A text that is dated by its day may have been written at any time of it. */
 const lastInstantOf = ({ text, ms }: Moment): number => (text.includes(":") ? ms : ms + 24 * 3600e3 - 1);
 
-/** The date of the newest text that says it, or when it was last stated with no dated text. */
+const passagesAt = (tx: Writer, spans: readonly Span[]): Promise<Passage[]> =>
+  tx.find("passages", "id", distinct(spans.map((span) => span.passage_id)));
+
+/** The date of the newest text that says it, or when it was last stated. An extracted fact is as old as its text. */
 async function lastStated(tx: Writer, fact: Fact): Promise<number> {
-  const evidence = await tx.find("evidence", "fact_id", [fact.id]);
-  const passages = await tx.find("passages", "id", distinct(evidence.map((row) => row.passage_id)));
+  const passages = await passagesAt(tx, await tx.find("evidence", "fact_id", [fact.id]));
   const dates = distinct([
     tryParseTime(String(propertiesOf(fact).sourceDate ?? "")),
     ...passages.map(({ date_ms }) => date_ms),
   ]);
+  if (dates.length === 0 && passages.length > 0 && propertiesOf(fact).tripleType)
+    dates.push(await storedAt(tx, passages));
   const repeats = (await restatementsOf(tx, [fact])).get(fact.id) ?? [];
   const undated = [...(dates.length > 0 ? [] : [fact]), ...repeats.filter(({ source }) => source === null)];
   const changes = await changesById(

@@ -1,6 +1,8 @@
 import { setImmediate as turn } from "node:timers/promises";
 import { CairnError } from "../../../base/errors.ts";
+import { digest } from "../../../base/text.ts";
 import { restsInProportion } from "../../../db/pacing.ts";
+import type { Span } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
 import type { Writer } from "../../../graph/writer.ts";
 import { findParaphrases, type Paraphrases, type PossibleParaphrase } from "../../../knowledge/review/screen.ts";
@@ -22,6 +24,8 @@ type Counts = Results["EXTRACTION"];
 /** Finished chunks are known by their passages. This says how many triples of the next one are stored. */
 interface ChunkCheckpoint {
   stored: number;
+  /** Of which answer. Another attempt gets another if the text, its cuts or the model have changed, and starts again. */
+  of?: string;
 }
 
 interface Answer {
@@ -82,12 +86,16 @@ async function answerKeeper(context: StageContext<ChunkCheckpoint>, earlier: Cou
   const progress = { message: "Extracting", ...(await read((view) => countPassages(view, run.id))) };
   const rest = restsInProportion();
   let totals = earlier;
-  let offset = context.checkpoint?.stored ?? 0;
+  let place: ChunkCheckpoint = context.checkpoint ?? { stored: 0 };
+  const quotes = new WeakMap<Span[], string>();
 
   async function keep({ part, known, triples }: Answer): Promise<Counts> {
     const check = checkerFor(part, known, runtime.use(searchService));
+    const of = digest(JSON.stringify([part.ids, triples.map(({ type, quote }) => [type, quote])]));
+    if (place.of !== of) place = { stored: 0, of };
     let size = TRIPLES_A_STEP;
     for (;;) {
+      const offset = place.stored;
       const batch = triples.slice(offset, offset + size);
       const ending = offset + size >= triples.length ? part : undefined;
       const findings: CheckedFinding[] = [];
@@ -95,7 +103,10 @@ async function answerKeeper(context: StageContext<ChunkCheckpoint>, earlier: Cou
       for (const triple of batch) {
         const checked = await check(triple);
         if ("reason" in checked) drops.push(checked);
-        else findings.push(checked);
+        else {
+          findings.push(checked);
+          quotes.set(checked.spans, triple.quote);
+        }
       }
       await rest();
       try {
@@ -124,19 +135,21 @@ async function answerKeeper(context: StageContext<ChunkCheckpoint>, earlier: Cou
     const counts = { ...totals };
     const done = progress.done + (ending?.ids.length ?? 0);
     let suspects: PossibleParaphrase[] | undefined;
-    const { stored } = await step({ ...progress, done }, async (tx) => {
+    const reached = await step({ ...progress, done }, async (tx) => {
       const { statuses, ...found } = await storeFindings(tx, run, findings, runtime.use(searchService), paraphrases);
       suspects = found.suspects;
-      if (suspects) return { stored: offset };
+      if (suspects) return place;
       for (const status of statuses) counts[status] = (counts[status] ?? 0) + 1;
       counts.rejected += refused;
-      const unstored = (found.unstored ?? []).map((one) => dropOf(one, "not_stored", one.spans[0]?.passage_id));
+      const unstored = (found.unstored ?? []).map((one) =>
+        dropOf({ ...one, quote: quotes.get(one.spans) ?? "" }, "not_stored", one.spans[0]?.passage_id),
+      );
       await noteDrops(tx, run.id, counts.dropped, [...drops, ...unstored]);
       counts.dropped += taken - statuses.length - refused;
       counts.chunks += Number(ending !== undefined);
       await updateRow(tx, "run_stages", stage?.id ?? "", { result: JSON.stringify(counts) });
       if (ending) await markRead(tx, run.id, ending.ids);
-      return { stored: ending ? 0 : offset + taken };
+      return ending ? { stored: 0 } : { ...place, stored: place.stored + taken };
     });
     // A model is never awaited under the lock, so that step stopped short of writing.
     if (suspects) {
@@ -147,7 +160,7 @@ async function answerKeeper(context: StageContext<ChunkCheckpoint>, earlier: Cou
       });
       return store(findings, drops, taken, ending, refused, found);
     }
-    [totals, offset, progress.done] = [counts, stored, done];
+    [totals, place, progress.done] = [counts, reached, done];
   }
 
   return keep;
