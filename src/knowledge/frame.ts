@@ -4,7 +4,7 @@ import { distinct } from "../base/lists.ts";
 import { masked } from "../base/secrets.ts";
 import { excerpt } from "../base/text.ts";
 import { hint } from "../ops/hints.ts";
-import { outdatedNote, periodDetails, type ShownFact } from "./facts/present.ts";
+import { outdatedNote, periodDetails, RELAYED, type ShownFact } from "./facts/present.ts";
 import { type Layout, layoutNote } from "./sources/headings.ts";
 import { QUOTE_GONE } from "./sources/lost-quotes.ts";
 
@@ -76,6 +76,7 @@ export function framedFact(fact: FramedFact, { notes = [], longest = LONGEST_TEX
     ...periodDetails(fact),
     outdatedNote(outdatedBy),
     fact.quoteGone && QUOTE_GONE,
+    fact.relayed && RELAYED,
     project && `project ${project}`,
   ];
   return {

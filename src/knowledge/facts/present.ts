@@ -4,7 +4,7 @@ import { excerpt, indent, quoted } from "../../base/text.ts";
 import { localDay, moment } from "../../base/time.ts";
 import { endOf, endsOf, startOf } from "../../graph/facts.ts";
 import { changesById } from "../../graph/journal.ts";
-import { type Entity, type Fact, STANDINGS } from "../../graph/schema.ts";
+import { type Entity, type Fact, STANDINGS, UNREVIEWED } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import { writerOf } from "../changes/writers.ts";
 import { newerOf } from "../pairs/unsettled.ts";
@@ -13,6 +13,12 @@ import { lostQuotesOf, QUOTE_GONE } from "../sources/lost-quotes.ts";
 export const outdatedByField = z.string().optional().describe("A newer fact that may have replaced this one: a guess");
 
 export const ruleField = z.literal(true).optional().describe("A standing instruction or constraint");
+
+export const RELAYED = "first said by an assistant or tool";
+
+/** Such words may be a guess, until the owner keeps the fact. */
+const isRelayed = ({ properties, standing }: Fact): boolean =>
+  standing === UNREVIEWED && properties !== null && JSON.parse(properties).relayed === true;
 
 export const outdatedNote = (id: string | undefined): string | undefined => id && `may be outdated by ${id}`;
 
@@ -36,6 +42,7 @@ export const factSchema = z.object({
   quote: z.string().optional(),
   unverifiedQuote: z.boolean().optional(),
   quoteGone: z.literal(true).optional().describe("Its source no longer has the words that it quoted"),
+  relayed: z.literal(true).optional().describe("It was drawn from the words of an assistant or a tool"),
   writer: z.string(),
   learnedAt: z.string(),
   standing: z.enum(STANDINGS),
@@ -81,6 +88,7 @@ export async function showFacts(
       ...citation,
       unverifiedQuote: fact.unverified_quote === 1 || undefined,
       quoteGone: lost.has(fact.id) || undefined,
+      relayed: isRelayed(fact) || undefined,
       writer: change ? writerOf(change) : "",
       learnedAt: moment(change?.at ?? 0).text,
       standing: STANDINGS[fact.standing] ?? "unreviewed",
@@ -136,6 +144,7 @@ export function factLine(fact: ShownFact): string {
     fact.source && `source ${fact.source}${fact.ref ? ` ${fact.ref}` : ""}`,
     fact.quote && `quoting ${quoted(fact.quote)}`,
     fact.quoteGone && QUOTE_GONE,
+    fact.relayed && RELAYED,
     fact.unverifiedQuote && "quote not found in source",
     `by ${fact.writer} ${localDay(fact.learnedAt)}`,
     fact.standing !== "unreviewed" && fact.standing,

@@ -6,7 +6,7 @@ import { tagsOf } from "../../../graph/entities.ts";
 import { changesById } from "../../../graph/journal.ts";
 import type { Version } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
-import { factSchema, outdatedNote, periodDetails, showFacts } from "../../../knowledge/facts/present.ts";
+import { factSchema, outdatedNote, periodDetails, RELAYED, showFacts } from "../../../knowledge/facts/present.ts";
 import { layoutNote, layoutSchema } from "../../../knowledge/sources/headings.ts";
 import { QUOTE_GONE } from "../../../knowledge/sources/lost-quotes.ts";
 import { KINDS } from "../indexes/tables.ts";
@@ -33,6 +33,7 @@ export const resultSchema = z.object({
     learnedAt: true,
     outdatedBy: true,
     quoteGone: true,
+    relayed: true,
     rule: true,
   }).shape,
   removedAt: z.string().optional().describe("Since when a passage is no longer in its source"),
@@ -86,8 +87,21 @@ export async function showResults(view: View, found: readonly Shown[]): Promise<
       const text = [`${name} (${type})`, ...tagsOf(document.entity).map((tag) => `#${tag}`)].join(" ");
       return { id, kind, text, about: name, learnedAt, why };
     }
-    const { text, relation, to, source, ref, validFrom, validUntil, upcoming, ended, outdatedBy, quoteGone, rule } =
-      shownFacts.get(id) ?? {};
+    const {
+      text,
+      relation,
+      to,
+      source,
+      ref,
+      validFrom,
+      validUntil,
+      upcoming,
+      ended,
+      outdatedBy,
+      quoteGone,
+      relayed,
+      rule,
+    } = shownFacts.get(id) ?? {};
     return {
       id,
       kind,
@@ -104,6 +118,7 @@ export async function showResults(view: View, found: readonly Shown[]): Promise<
       learnedAt,
       outdatedBy,
       quoteGone,
+      relayed,
       rule,
       why,
     };
@@ -148,6 +163,7 @@ export function resultLine({
   learnedAt,
   outdatedBy,
   quoteGone,
+  relayed,
   removedAt,
   rule,
   project,
@@ -159,6 +175,7 @@ export function resultLine({
     rule && "rule",
     outdatedNote(outdatedBy),
     quoteGone && QUOTE_GONE,
+    relayed && RELAYED,
     removedAt && `no longer in the source since ${localDay(removedAt)}`,
     project && `project ${project}`,
     source && [`source ${source}`, ref, title && JSON.stringify(title)].filter(Boolean).join(" "),
