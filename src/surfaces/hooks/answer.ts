@@ -1,4 +1,5 @@
-import { existsSync } from "node:fs";
+import { existsSync, opendirSync } from "node:fs";
+import { resolve } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { App, newConnection } from "../../app.ts";
 import { CairnError, invalid, messageOf, unreadable } from "../../base/errors.ts";
@@ -11,6 +12,7 @@ import { ingest } from "../../features/memory/index.ts";
 import { subjectWords } from "../../features/recall/index.ts";
 import { frame, type Line } from "../../knowledge/frame.ts";
 import type { Caller } from "../../ops/define.ts";
+import { workspace } from "../../settings/repository.ts";
 import type { Settings } from "../../settings/settings.ts";
 import { HOOK_CLIENTS, type Hook, type HookClientName } from "./clients.ts";
 import { Ledger } from "./ledger.ts";
@@ -57,17 +59,21 @@ function callerOf({ client, payload: { chat } }: HookCall): Caller {
   return { client, connection: connection ?? newConnection(), role: "agent" };
 }
 
+/** By a variable, since a server may answer for many chats and has one working folder. */
+function inFolder(settings: Settings, folder: string): Settings {
+  try {
+    opendirSync(folder).closeSync();
+  } catch (cause) {
+    throw unreadable(folder, cause, "With --project auto, the chat's folder must exist on this machine.");
+  }
+  const env = settings.env();
+  return { ...settings, env: () => ({ ...env, CAIRN_WORKSPACE: workspace(env, resolve(folder)) }) };
+}
+
 /** Loading a model would take several times as long as all the rest, so a hook asks a running Cairn or does without. */
 async function withApp({ settings, payload: { folder } }: HookCall, work: (app: App) => Promise<void>): Promise<void> {
-  if (settings.project === "auto" && folder) {
-    try {
-      process.chdir(folder);
-    } catch (cause) {
-      throw unreadable(folder, cause, "With --project auto, the chat's folder must exist on this machine.");
-    }
-  }
   await App.using(
-    settings,
+    settings.project === "auto" && folder ? inFolder(settings, folder) : settings,
     plainLog(settings.log),
     (app) => {
       app.waitForIndexes(0);

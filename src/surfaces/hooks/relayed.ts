@@ -4,7 +4,6 @@ import { resolve } from "node:path";
 import { Readable } from "node:stream";
 import { parseArgs } from "node:util";
 import { until } from "../../models/waiting.ts";
-import { workspace } from "../../settings/repository.ts";
 import { kebab, loadSettings, PROMPT_HOOK_SECONDS, SETTING_GROUPS, type Settings } from "../../settings/settings.ts";
 import { answerHook } from "./answer.ts";
 import { HOOK_CLIENT_NAMES } from "./clients.ts";
@@ -36,15 +35,14 @@ export async function answerRelayed(
   const { folder = ".", ...payload } = await readPayload(Readable.from([Buffer.from(hook.input)]));
   const here = resolve(cwd, folder);
   if (settings.project === "auto" && !statSync(here).isDirectory()) return undefined;
-  const placed = { ...env, CAIRN_WORKSPACE: workspace(env, here) };
   let stderr = "";
   const late = AbortSignal.timeout(Math.ceil((settings.hookTimeout ?? PROMPT_HOOK_SECONDS) * 1000));
   const reply = await until([signal, late], (wanted) =>
     answerHook({
       hook: "prompt",
       client,
-      payload: { ...payload, folder: undefined },
-      settings: { ...settings, env: () => placed },
+      payload: { ...payload, folder: here },
+      settings,
       signal: wanted,
       tell: (text) => {
         stderr += say(text);
