@@ -7,7 +7,7 @@ import { selvesAmong } from "../../knowledge/entities/me.ts";
 import { isHandOff } from "../../knowledge/hand-offs.ts";
 import { hasOneHolder, saysChange } from "../../knowledge/pairs/cues.ts";
 import type { PairRow } from "../../knowledge/pairs/tables.ts";
-import { type Indexer, relatedTo } from "../recall/index.ts";
+import { type Indexer, isByModel, relatedTo } from "../recall/index.ts";
 import {
   type Comparison,
   comparisonsOf,
@@ -94,15 +94,16 @@ export async function compare(view: View, fact: Fact, indexer?: Indexer): Promis
     .map((one) => {
       const odds = bias + sum(featuresOf(one).map((value, at) => value * (weights[at] ?? 0)));
       const likelihood = Math.max(1 / (1 + Math.exp(-odds)), mayMoveHome(one) ? least : 0);
-      return { other: one.known.document.fact, likelihood };
+      return { one, other: one.known.document.fact, likelihood };
     })
     .filter(({ likelihood }) => likelihood >= least)
     .sort((a, b) => b.likelihood - a.likelihood || b.other.id - a.other.id);
 
   const pairs: PairRow[] = [];
-  for (const { other, likelihood } of likely) {
+  for (const { one, other, likelihood } of likely) {
     if (pairs.length === MOST) break;
     if ((await saidTogether(view, fact, other)) || (await isCourseOrSkill(view, fact, other))) continue;
+    if (await drawnTogether(view, one)) continue;
     const [older, newer] = (await isLateNews(view, fact, other)) ? [fact, other] : [other, fact];
     pairs.push({
       project_id: view.project.id,
@@ -135,6 +136,17 @@ async function saidTogether(view: View, fact: Fact, other: Fact): Promise<boolea
   if (fact.learned_in !== other.learned_in || startOf(fact) > startOf(other) || saysChange(fact.text ?? ""))
     return false;
   return cameBy(view, fact, "remember");
+}
+
+/** A model that draws two facts from one passage has read both, so a word of change in one is about something else. */
+async function drawnTogether(view: View, one: Comparison): Promise<boolean> {
+  const [fact, other] = [one.fresh.document.fact, one.known.document.fact];
+  if (!isByModel(one.fresh.document) || !isByModel(one.known.document)) return false;
+  if (fact.learned_in !== other.learned_in || startOf(fact) > startOf(other) || samePredicate(one)) return false;
+  const evidence = await view.find("evidence", "fact_id", [fact.id, other.id]);
+  const passagesOf = ({ id }: Fact): number[] =>
+    evidence.filter((row) => row.fact_id === id).map((row) => row.passage_id);
+  return passagesOf(fact).some((passage) => passagesOf(other).includes(passage));
 }
 
 /** A topic's or a skill's description, body and links are kept by their own tools, and do not lapse. */

@@ -64,3 +64,4 @@ export const recall: Feature = {
   background: [embedding],
   rebuilders: [rebuildSubstrings],
 };
+export { isByModel } from "./indexes/documents.ts";

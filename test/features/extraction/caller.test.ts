@@ -94,6 +94,46 @@ describe.each(databases)("the calling agent extracts on $name", ({ createDatabas
     expect(await facts("Pupil19")).toMatchObject([{ writer: "agent", standing: "unreviewed", source: "notes" }]);
   });
 
+  test("what stopped in the year or month in which it began is over, unless it is an event", async () => {
+    const quote =
+      "In 2023 Mira interned at Tern Labs, chaired the guild in May, feared the August audit and won the cup.";
+    const { agent, submit, facts } = await reading(await createDatabase(), quote);
+    const rows = [
+      [...relation("Mira", "interns_at", "Tern Labs"), "2023", "2023"],
+      [...relation("Mira", "chairs", "guild"), "2023-05", "2023-05"],
+      ["EMOTIONAL_CONTEXT", "Mira", "afraid_of", "audit", "2023-08", "2023"],
+      ["ENTITY_EVENT", "Mira", "won", "cup", "2023", "2023"],
+    ];
+    await submit([{ quote, facts: rows }]);
+    expect(await facts("Mira")).toMatchObject([{ relation: "won" }]);
+    const all = (await agent.call("open", { names: ["Mira"], ended: true })).entities[0].facts;
+    expect(Object.fromEntries(all.map(({ relation, validUntil }) => [relation, validUntil]))).toEqual({
+      interns_at: "2023-12-31",
+      chairs: "2023-05-31",
+      afraid_of: "2023-12-31",
+      won: undefined,
+    });
+  });
+
+  test.each([
+    ["one passage do not outdate each other", " ", false],
+    ["two passages may", "\n\n", true],
+  ])("facts drawn from %s", async (_, between, isOutdated) => {
+    const said = [
+      "Rehearses with the choir on 2 evenings",
+      "Now rehearses with the choir on 3 mornings instead of alone",
+    ];
+    const quotes = said.map((text) => `Mira ${text.toLowerCase()}.`);
+    const { agent, submit, facts } = await reading(await createDatabase(), quotes.join(between));
+    const others = ["Keeps bees", "Prefers green tea", "Plays the cello", "Flies gliders"];
+    await agent.call("remember", { facts: others.map((text) => ({ about: "Oskar", text })) });
+    await submit(quotes.map((quote, at) => ({ quote, facts: [["STATEMENT", "Mira", said[at]]] })));
+    await agent.call("index");
+    const stored = await facts("Mira");
+    expect(stored).toHaveLength(2);
+    expect(stored.some(({ outdatedBy }) => outdatedBy)).toBe(isOutdated);
+  });
+
   test("retries, and two agents with one page, store a fact once", async () => {
     const { db, page, submit, facts } = await reading(await createDatabase());
     const other = await actAs("agent", db);

@@ -11,7 +11,7 @@ import { TASK } from "../../../knowledge/tasks.ts";
 import { type Ending, type Finding, isRelay, isTriple, type Known, type Statement, type Triple } from "../extractor.ts";
 import type { CheckedEnding, CheckedFinding, CheckedStatement } from "./checked.ts";
 import type { TextPart } from "./chunks.ts";
-import { checkDate } from "./dates.ts";
+import { checkDate, endWithin } from "./dates.ts";
 import { type Drop, dropOf, type Reason } from "./drops.ts";
 import { speakerAt } from "./readable.ts";
 import { inventsNumber, Words } from "./words.ts";
@@ -83,8 +83,7 @@ export function checkerFor(part: TextPart, known: Known, search: Search): Checke
       confidence: confidence !== undefined && confidence >= 0 && confidence <= 1 ? confidence : undefined,
       spans,
       from,
-      // A period of no length would hide the fact at all times.
-      until: until && from && until.ms <= from.ms ? undefined : until,
+      until: until && from && until.ms <= from.ms ? endWithin(from, until, finding.type) : until,
       written: date === null || date_ms === null ? undefined : { text: date, ms: date_ms },
       relayed: isRelay(setting.speaker),
     };

@@ -1,4 +1,4 @@
-import { type Moment, tryParseTime } from "../../../base/time.ts";
+import { iso, type Moment, tryParseTime } from "../../../base/time.ts";
 
 /** A year that a text does not name is believed only this near its own, unless it counts years. */
 const NEAR_YEARS = 1;
@@ -21,6 +21,17 @@ export async function checkDate(
   const year = text.slice(0, 4);
   const near = Math.abs(Number(year) - new Date(now).getUTCFullYear()) <= NEAR_YEARS;
   return near || words.includes(year) || COUNTS_YEARS.test(words) ? { text, ms } : undefined;
+}
+
+/**
+ * The end of what stopped in the month or year in which it began: that period's last day. Taken as its first, it would
+ * leave a period of no length, which hides the fact at all times. An event stays true, and any other end is a mistake.
+ */
+export function endWithin(from: Moment, until: Moment, type: string): Moment | undefined {
+  const [, year, month = "12"] = /^(\d{4})(?:-(\d\d))?$/.exec(until.text) ?? [];
+  if (!year || type.endsWith("_EVENT")) return undefined;
+  const ms = new Date(0).setUTCFullYear(Number(year), Number(month), 0);
+  return ms > from.ms ? { text: iso(ms).slice(0, 10), ms } : undefined;
 }
 
 async function resolve(said: string, words: string, reference: string): Promise<Moment | undefined> {

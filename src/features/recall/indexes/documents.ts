@@ -114,3 +114,6 @@ export function meaningOf(document: Document): string {
 export function isExtracted(document: Document): boolean {
   return document.kind === "fact" && (document.fact.properties?.includes('"tripleType":') ?? false);
 }
+
+export const isByModel = (document: Document): boolean =>
+  document.kind === "fact" && (document.fact.properties?.includes('"byModel":true') ?? false);

@@ -2,7 +2,7 @@ import { groupBy } from "../../../base/lists.ts";
 import type { View } from "../../../graph/view.ts";
 import { isImplied } from "../../concepts/index.ts";
 import type { Document } from "../indexes/documents.ts";
-import { isExtracted } from "../indexes/documents.ts";
+import { isByModel, isExtracted } from "../indexes/documents.ts";
 import { bestFirst, type ScoredCandidate } from "./model.ts";
 import type { Candidate, Pool } from "./pool.ts";
 
@@ -10,9 +10,6 @@ import type { Candidate, Pool } from "./pool.ts";
 const REDUNDANT_SHARE = 0.26;
 
 const isConcept = (document: Document): boolean => document.kind === "entity" && isImplied(document.entity);
-
-const isByModel = (document: Document): boolean =>
-  document.kind === "fact" && (document.fact.properties?.includes('"byModel":true') ?? false);
 
 const coversAllOf = (fact: Candidate, passage: Candidate): boolean =>
   passage.words.every((score, index) => score === 0 || (fact.words[index] ?? 0) > 0);
