@@ -60,9 +60,11 @@ describe.each(databases)("concepts on $name", ({ createDatabase }) => {
     expect(await graph.read(countConcepts)).toEqual({ HIGH: 4, MEDIUM: 1, LOW: 2 });
 
     expect((await recall(agent, "")).map(({ kind }) => kind)).toEqual([...Array(4).fill("fact"), "passage", "passage"]);
-    expect((await agent.call("tidy")).findings).toEqual([]);
     expect((await agent.call("inbox")).items).toHaveLength(4);
     expect(await linesOf(agent, "Brightloom")).toEqual(["Mira works_at Brightloom"]);
+    expect((await agent.call("tidy")).findings).toMatchObject([
+      { kind: "outdated", facts: [{ to: "Brightloom" }, { to: "Tidewater" }] },
+    ]);
   });
 
   test("a concept follows the people that its name also matches", async () => {
