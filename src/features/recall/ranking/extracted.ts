@@ -9,6 +9,9 @@ import type { Candidate, Pool } from "./pool.ts";
 /** What is left of a score when a better result has said the same already. */
 const REDUNDANT_SHARE = 0.26;
 
+/** Facts that take one place stand in the order of their own scores. */
+const TIE_BREAK = 1e-6;
+
 const isConcept = (document: Document): boolean => document.kind === "entity" && isImplied(document.entity);
 
 const coversAllOf = (fact: Candidate, passage: Candidate): boolean =>
@@ -16,7 +19,8 @@ const coversAllOf = (fact: Candidate, passage: Candidate): boolean =>
 
 /**
  * A passage and the facts that were extracted from it take one place among the best: the passage's. A fact takes it if
- * it matches all that the passage does. The others fall back, as do the entities that only stand for such facts.
+ * it matches all that the passage does. The others fall back, as do the entities that only stand for such facts. Each
+ * of a model's facts may take that place, or keep a better one of its own.
  */
 export async function foldExtracted(view: View, pool: Pool, rated: ScoredCandidate[]): Promise<ScoredCandidate[]> {
   const documents = [...pool.candidates.values()].map(({ document }) => document);
@@ -44,7 +48,7 @@ export async function foldExtracted(view: View, pool: Pool, rated: ScoredCandida
     // A model's fact has the names and the sense that its passage only implies, so it may be the better answer.
     const covers = passage && coversAllOf(item.candidate, passage.candidate);
     if (isByModel(item.candidate.document) && (covers || item.score > (passage?.score ?? 0))) {
-      scores.set(item, Math.max(item.score, passage?.score ?? 0));
+      scores.set(item, Math.max(item.score, passage?.score ?? 0) + item.score * TIE_BREAK);
       if (covers) redundant.add(passage.candidate.document.id);
     } else if (!passage) {
       // Its passage matches too little to be here, unless passages were not asked for.
