@@ -1,4 +1,5 @@
 // Scores the configured extractor: the model that CAIRN_LLM names, or else the built-in one. Each text is one request.
+import { setMaxListeners } from "node:events";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { build } from "esbuild";
@@ -35,6 +36,7 @@ export async function scoreExtraction(home, most = Infinity, { env = process.env
   const extractor = await loadExtractor({ models, settings }, models.language !== undefined);
   const usage = [];
   const calls = { signal: new AbortController().signal, once: (_request, ask) => ask((spent) => usage.push(spent)) };
+  setMaxListeners(0, calls.signal);
   const limit = pLimit(settings.llmConcurrency);
   const extractFrom = (texts) => {
     const size = Math.min(most, texts.length);
