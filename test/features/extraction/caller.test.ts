@@ -134,6 +134,27 @@ describe.each(databases)("the calling agent extracts on $name", ({ createDatabas
     expect(stored.some(({ outdatedBy }) => outdatedBy)).toBe(isOutdated);
   });
 
+  test("a fact with the question's word is recalled before its neighbours that only come under that concept", async () => {
+    const quote =
+      "Work news: Mira works at Tern Labs as a chemist, in the team of Oskar, with Petra. Good work, hard work.";
+    const { agent, submit } = await reading(await createDatabase(), quote);
+    const rows = [
+      relation("Mira", "works_at", "Tern Labs"),
+      relation("Mira", "has_role", "chemist"),
+      relation("Mira", "reports_to", "Oskar"),
+      relation("Mira", "sits_with", "Petra"),
+    ];
+    const concepts = [{ path: "work > employment > post", of: rows.map((row) => row[2]) }];
+    await submit([{ quote, facts: rows }], { concepts });
+    const later = Array.from({ length: 40 }, (_, at) => ({
+      about: `Hive ${at}`,
+      text: "Has a young queen and dry frames",
+    }));
+    await agent.call("remember", { facts: later });
+    const { results } = await agent.call("recall", { query: "Who works where?" });
+    expect(results[0]).toMatchObject({ relation: "works_at" });
+  });
+
   test("retries, and two agents with one page, store a fact once", async () => {
     const { db, page, submit, facts } = await reading(await createDatabase());
     const other = await actAs("agent", db);
