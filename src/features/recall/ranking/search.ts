@@ -16,6 +16,7 @@ import type { Filter, Hit } from "./filter.ts";
 import { followLinks } from "./links.ts";
 import { Model, type ScoredCandidate, STANDING_LIFT } from "./model.ts";
 import { newsFirst, withPairs } from "./outdated.ts";
+import { overtakenLast } from "./overtaken.ts";
 import { Pool } from "./pool.ts";
 import { lookUp, type ParsedQuestion, type Question } from "./question.ts";
 import { repeatKey } from "./repeats.ts";
@@ -87,7 +88,9 @@ export async function weigh(view: View, { parsed, vector, weights }: SearchReque
   const found = await followLinks(view, pool, model);
   const linked = widened === parsed ? found : namingLast(found);
   const scored = asker ? await askerFirst(view, asker, question, linked) : linked;
-  const rated = await timely.reorder(await foldExtracted(view, pool, scored));
+  const folded = await foldExtracted(view, pool, scored);
+  const asksOfNow = weights.time > 0 && !reachesBack(parsed) && parsed.periods.length === 0;
+  const rated = await timely.reorder(asksOfNow ? await overtakenLast(view, question, folded) : folded);
   return { pool, model, rated, named, byWords, more: seeds.length === SEEDS.words, datedAlone: timely.learnedSuffices };
 }
 
