@@ -1,5 +1,5 @@
 // Packages under "dependencies" stay outside the bundle, and those under "inlinedDependencies" go in.
-import { chmodSync, copyFileSync, cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { buildConsole } from "./build-console.mjs";
 import { buildGrammar } from "./build-grammar.mjs";
@@ -31,7 +31,7 @@ const entries = {
 const APP = { name: "app", test: /src[\\/]app\.ts$/ };
 const [program, worker, converter, relay, types, web] = await Promise.all([
   bundle(entries, { dir: "dist", codeSplitting: { groups: [APP] } }),
-  bundle({ "model-worker": "src/models/local/worker.ts" }, { dir: "dist", codeSplitting: false }),
+  bundle({ "model-worker": "src/models/local/worker.ts" }, { dir: "dist" }),
   bundle({ "document-worker": "src/features/transfer/documents/convert/worker.ts" }, { dir: "dist" }),
   bundle({ "hook-relay": "src/surfaces/hooks/relay.ts" }, { dir: "dist", codeSplitting: false }),
   declarations(),
@@ -47,6 +47,15 @@ writeFileSync(
 // Compressed, it makes an install 10 MB smaller, and a model 35 ms slower to load.
 const runtime = readFileSync("node_modules/onnxruntime-web/dist/ort-wasm-simd-threaded.wasm");
 writeFileSync("dist/onnx-runtime.wasm.gz", gzipSync(runtime, { level: 1 }));
+// The native runtime's chunk looks here. Each system's binaries take up to 48 MB, so a build has only its own.
+// Windows gets none, because the makers document no switch that turns all their telemetry off there.
+const binaries = `bin/napi-v6/${process.platform}/${process.arch}`;
+const library = { linux: "libonnxruntime.so.1", darwin: "libonnxruntime.1.dylib" }[process.platform];
+if (library && existsSync(`node_modules/onnxruntime-node/${binaries}`)) {
+  for (const file of [library, "onnxruntime_binding.node"]) {
+    cpSync(`node_modules/onnxruntime-node/${binaries}/${file}`, `dist/${binaries}/${file}`);
+  }
+}
 // The sandbox library looks here for the helper that keeps a script from the machine's Unix sockets.
 for (const arch of ["x64", "arm64"]) {
   const helper = `vendor/seccomp/${arch}/apply-seccomp`;

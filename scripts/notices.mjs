@@ -2,6 +2,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 
 function licenceText(folder) {
+  // Its packages only link to their licence.
+  if (/onnxruntime-\w+$/.test(folder)) return readFileSync(new URL("onnxruntime-licence.txt", import.meta.url), "utf8");
   const names = readdirSync(folder, { withFileTypes: true }).flatMap((entry) => (entry.isFile() ? [entry.name] : []));
   const read = (pattern) =>
     names.filter((name) => pattern.test(name)).map((name) => readFileSync(join(folder, name), "utf8"));

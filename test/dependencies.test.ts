@@ -24,3 +24,9 @@ test("package.json names exactly the packages that the program and the console i
   expect([...Object.keys(dependencies), ...inlinedDependencies].sort()).toEqual([...new Set(imported)].sort());
   expect(Object.keys(devDependencies)).toEqual(expect.arrayContaining(inlinedDependencies));
 });
+
+// npm 10 ignores "allowScripts", and runs a package's install script if the lock file says that it has one.
+test("the lock file hides onnxruntime-node's install script, which downloads CUDA", () => {
+  const { packages } = JSON.parse(readFileSync(join(packageRoot, "package-lock.json"), "utf8"));
+  expect(packages["node_modules/onnxruntime-node"]).not.toHaveProperty("hasInstallScript");
+});

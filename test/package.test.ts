@@ -6,7 +6,7 @@ import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { expectMainJob } from "./support/main-job.ts";
-import { haveModels, localModelEnv, modelTest } from "./support/models.ts";
+import { expectedRuntime, haveModels, localModelEnv, modelTest } from "./support/models.ts";
 import { cairnJson, packageRoot } from "./support/process.ts";
 import { hasSandbox } from "./support/python.ts";
 import { scratchFile, scratchFolder } from "./support/scratch.ts";
@@ -60,11 +60,14 @@ describe("the tarball, installed with scripts off and no network", () => {
 
   modelTest("has a doctor that loads the model and reports", async () => {
     const { checks } = await cairnJson(["doctor"], { bin: installed("dist/cairn.js"), env: localModelEnv });
-    expect(checks.find(({ name }) => name === "embeddings")).toMatchObject({ status: "ok" });
+    expect(checks.find(({ name }) => name === "embeddings")).toMatchObject({
+      status: "ok",
+      detail: expect.stringContaining(`the ${expectedRuntime} runtime`),
+    });
   });
 
-  test("takes under 60 MB with its dependencies", () => {
-    expect(megabytesIn(join(project, "node_modules"))).toBeLessThan(60);
+  test("takes under 110 MB with its dependencies", () => {
+    expect(megabytesIn(join(project, "node_modules"))).toBeLessThan(110);
   });
 
   test("holds the build and the manual, and cannot be published", () => {
@@ -92,7 +95,8 @@ describe("the tarball, installed with scripts off and no network", () => {
   test("carries the licences of what is bundled, and not of the build tools", () => {
     const sections = readFileSync(installed("dist/THIRD-PARTY-NOTICES.txt"), "utf8").split(/^={80}\n/m);
     const of = (name: string) => sections.find((section) => section.startsWith(`${name} `));
-    for (const name of ["zod", "kysely", "pg", "pg-types"]) expect(of(name)).toMatch(/Copyright/i);
+    for (const name of ["zod", "kysely", "pg", "pg-types", "onnxruntime-node", "onnxruntime-web"])
+      expect(of(name)).toMatch(/Copyright/i);
     expect(of("vitest")).toBeUndefined();
   });
 });

@@ -7,7 +7,7 @@ import { DEFAULT_EMBEDDER, DEFAULT_RERANKER, DOWNLOADS, MULTILINGUAL_EMBEDDER } 
 import { obstacleTo, type Service, serviceOf } from "./language/service.ts";
 import { hubOf } from "./local/local.ts";
 import { folderOf, identify, REQUIRED_FILES, SAFETENSORS_FILE } from "./local/source.ts";
-import { findNativeRuntime, Thread } from "./local/thread.ts";
+import { Thread } from "./local/thread.ts";
 import { split } from "./open.ts";
 import { until } from "./waiting.ts";
 
@@ -22,12 +22,13 @@ async function checkLocal(role: Role, source: string, settings: Settings, env: N
 }
 
 async function runOnce(role: Role, source: string, folder: string): Promise<Verdict> {
-  const thread = new Thread(findNativeRuntime());
+  const thread = new Thread();
   const model = { ...identify(source), folder };
   try {
+    const runtime = await thread.run("load", { model });
     if (role === "reranker") await thread.run("score", { model, query: "tea", text: "tea" });
     else await thread.run("embed", { model, text: "tea", purpose: "query" });
-    return ok(`${source} loads and answers.`);
+    return ok(`${source} loads and answers, on the ${runtime} runtime.`);
   } catch (error) {
     const fix =
       folder === source ? "Check its files, or name another model." : `Delete ${folder}, and Cairn gets it again.`;

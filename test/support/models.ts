@@ -15,6 +15,11 @@ export const embedderFolder = folderOf(DEFAULT_EMBEDDER, modelCache);
 export const rerankerFolder = folderOf(DEFAULT_RERANKER, modelCache);
 export const haveModels = existsSync(embedderFolder) && existsSync(rerankerFolder);
 
+const NATIVE_SYSTEMS = ["linux x64", "linux arm64", "darwin arm64"];
+export const expectedRuntime = NATIVE_SYSTEMS.includes(`${process.platform} ${process.arch}`)
+  ? "native"
+  : "WebAssembly";
+
 /** A test that needs the default models, and is skipped without them. */
 export const modelTest = test.skipIf(!haveModels);
 

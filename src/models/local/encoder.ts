@@ -6,7 +6,7 @@ import { traitsOf } from "../known.ts";
 import type { Purpose, WordSigns } from "../models.ts";
 import { normalised } from "../vectors.ts";
 import { CHECKSUMS_FILE, checksum } from "./install.ts";
-import type { OnnxRuntime } from "./runtime.ts";
+import type { OnnxRuntime, Session } from "./runtime.ts";
 import { onnxIn } from "./source.ts";
 import { wordSigns } from "./word-signs.ts";
 
@@ -36,11 +36,11 @@ interface Habits {
  */
 export class Encoder {
   readonly #runtime: OnnxRuntime;
-  readonly #session: InferenceSession;
+  readonly #session: Session;
   readonly #tokenizer: Tokenizer;
   readonly #habits: Habits;
 
-  private constructor(runtime: OnnxRuntime, session: InferenceSession, tokenizer: Tokenizer, habits: Habits) {
+  private constructor(runtime: OnnxRuntime, session: Session, tokenizer: Tokenizer, habits: Habits) {
     this.#runtime = runtime;
     this.#session = session;
     this.#tokenizer = tokenizer;
@@ -69,8 +69,8 @@ export class Encoder {
     const width = output.dims.at(-1) ?? 0;
     const vector = states.slice(0, width);
     if (pooling === "mean") {
-      for (let index = width; index < states.length; index++) {
-        vector[index % width] = (vector[index % width] ?? 0) + (states[index] ?? 0);
+      for (let start = width; start < states.length; start += width) {
+        for (let index = 0; index < width; index++) (vector[index] as number) += states[start + index] as number;
       }
     }
     const unit = normalised(vector);

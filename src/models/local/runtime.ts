@@ -1,5 +1,4 @@
 import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import { setFlagsFromString } from "node:v8";
 import { getEnvironmentData, MessageChannel } from "node:worker_threads";
@@ -8,30 +7,40 @@ import type * as Onnx from "onnxruntime-web";
 import { MAY_TUNE_V8 } from "../../base/process.ts";
 import { WEIGHTS_PATH, withoutWeights } from "./convert/external-weights.ts";
 import { FLOAT, INT64, OnnxGraph } from "./convert/onnx-graph.ts";
+import { type ExitGuard, guarded } from "./exit-guard.ts";
+
+export interface Session {
+  inputNames: readonly string[];
+  run(feeds: Onnx.InferenceSession.FeedsType): Promise<Onnx.InferenceSession.ReturnType>;
+}
 
 export interface OnnxRuntime {
   name: "native" | "WebAssembly";
   Tensor: typeof Onnx.Tensor;
-  open(model: Uint8Array): Promise<Onnx.InferenceSession>;
+  open(model: Uint8Array): Promise<Session>;
 }
 
 const QUIET = { logSeverityLevel: 4 } as const;
 
-/** The native runtime at `nativePath` if it loads, or else the WebAssembly one beside this bundle. */
-export async function loadRuntime(nativePath: string | undefined): Promise<OnnxRuntime> {
-  try {
-    if (nativePath) return native(nativePath);
-  } catch {
-    // It has no binary for some systems.
-  }
-  return webAssembly();
+/** The native runtime if there is a guard for it and it loads, or else the WebAssembly one. Both are beside this bundle. */
+export function loadRuntime(guard: ExitGuard | undefined): Promise<OnnxRuntime> {
+  // A build has one system's binaries, and on Linux they need glibc.
+  return guard ? native(guard).catch(webAssembly) : webAssembly();
 }
 
-function native(path: string): OnnxRuntime {
-  const onnx: typeof Onnx = createRequire(import.meta.url)(path);
+async function native(guard: ExitGuard): Promise<OnnxRuntime> {
+  const onnx = await guarded(guard, () => import("onnxruntime-node"));
   onnx.env.logLevel = "fatal";
   const options = { ...QUIET, intraOpNumThreads: Math.min(4, Math.ceil(availableParallelism() / 2)) };
-  return { name: "native", Tensor: onnx.Tensor, open: (model) => onnx.InferenceSession.create(model, options) };
+  return {
+    name: "native",
+    Tensor: onnx.Tensor,
+    async open(model) {
+      const session = await guarded(guard, () => onnx.InferenceSession.create(model, options));
+      free(model);
+      return { inputNames: session.inputNames, run: (feeds) => guarded(guard, () => session.run(feeds)) };
+    },
+  };
 }
 
 async function webAssembly(): Promise<OnnxRuntime> {

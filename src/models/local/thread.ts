@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
-import { Worker } from "node:worker_threads";
+import { isMainThread, Worker } from "node:worker_threads";
 import { Mutex } from "async-mutex";
+import { exitGuard } from "./exit-guard.ts";
 import type { Failure, Reply, Tasks } from "./worker.ts";
 
 export class TaskFailure extends Error {
@@ -19,10 +20,12 @@ export class Thread {
   #answer: (reply: Reply) => void = () => {};
   #end: Failure | undefined;
 
-  constructor(nativePath?: string) {
+  constructor() {
+    // Only the main thread can set this for native code, or hold up an exit. So any other gets WebAssembly.
+    process.env.ORT_DISABLE_TELEMETRY = "1";
     // The thread's output is dropped, since stdout may be an MCP stream.
     this.#worker = new Worker(createRequire(import.meta.url).resolve("#model-worker"), {
-      workerData: { nativePath },
+      workerData: { guard: isMainThread ? exitGuard() : undefined },
       execArgv: [],
       stdout: true,
       stderr: true,
@@ -66,16 +69,5 @@ export class Thread {
     this.#worker.ref();
     if (gently) await this.#turn.waitForUnlock();
     await this.#worker.terminate();
-  }
-}
-
-export function findNativeRuntime(): string | undefined {
-  try {
-    const path = createRequire(import.meta.url).resolve("onnxruntime-node");
-    // Native code reads the process's environment, of which a worker has only a copy.
-    process.env.ORT_DISABLE_TELEMETRY = "1";
-    return path;
-  } catch {
-    return undefined;
   }
 }

@@ -17,7 +17,7 @@ export interface ModelOnDisk {
 }
 
 async function encoderOf({ id, name, folder }: ModelOnDisk): Promise<Encoder> {
-  runtime ??= await loadRuntime(workerData?.nativePath);
+  runtime ??= await loadRuntime(workerData.guard);
   // A folder's files may have been replaced, which changes the id.
   const key = `${id} ${folder}`;
   const encoder = encoders.get(key) ?? (await Encoder.load(runtime, folder, name));

@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import { messageOf } from "../../base/errors.ts";
 import type { Log } from "../../base/log.ts";
 import { modelError } from "../errors.ts";
-import { findNativeRuntime, TaskFailure, Thread } from "../local/thread.ts";
+import { TaskFailure, Thread } from "../local/thread.ts";
 import type { ModelOnDisk, ModelTask, Tasks } from "../local/worker.ts";
 import type { Embedding, Errand, Purpose, Sharing } from "../models.ts";
 import { stopped } from "../waiting.ts";
@@ -25,7 +25,7 @@ export class Runner {
   readonly #places: Places | undefined;
   readonly #peers = new Map<string, Peer>();
   #listener: Listener | undefined;
-  #own: { thread: Thread; nativePath?: string; idle: NodeJS.Timeout } | undefined;
+  #own: { thread: Thread; idle: NodeJS.Timeout } | undefined;
   #running = 0;
   #closed = false;
 
@@ -103,9 +103,8 @@ export class Runner {
     if (this.#closed || signal?.aborted) throw stopped();
     if (!this.#own?.thread.alive) {
       clearTimeout(this.#own?.idle);
-      const nativePath = findNativeRuntime();
       const idle = setTimeout(() => this.#running === 0 && this.#elders().length > 0 && this.#unload(), STAND_IN_MS);
-      this.#own = { thread: new Thread(nativePath), nativePath, idle: idle.unref() };
+      this.#own = { thread: new Thread(), idle: idle.unref() };
     }
     const { thread, idle } = this.#own;
     this.#running++;
@@ -119,6 +118,6 @@ export class Runner {
 
   async #unload(): Promise<void> {
     clearTimeout(this.#own?.idle);
-    await this.#own?.thread.close(this.#own.nativePath !== undefined);
+    await this.#own?.thread.close(true);
   }
 }
