@@ -18,16 +18,17 @@ export interface Place {
   at: number;
 }
 
+type Word = Question["words"][number];
 type Feature = (place: Place) => number;
 type Scores = (candidate: Candidate) => readonly number[];
 
 const words: Scores = (candidate) => candidate.topicWords;
 const byWord: Scores = (candidate) => candidate.closeWords;
-const meaning: Scores = (candidate) => [candidate.meaning];
+const meaning: Scores = (candidate) => candidate.meaningAsList;
 
 export function total(scores: readonly number[]): number {
   let sum = 0;
-  for (const score of scores) sum += score;
+  for (let at = 0; at < scores.length; at++) sum += scores[at] as number;
   return sum;
 }
 
@@ -67,19 +68,28 @@ function lent(
   to = from,
   combine = (mine: number, theirs: number) => Math.max(0, theirs - mine),
 ): Feature {
+  // This runs tens of thousands of times for a question, so it allocates nothing.
+  let best = new Float64Array(0);
   return ({ own, thread, at }) => {
-    const [first, last] = [Math.max(0, at + from), Math.min(thread.length - 1, at + to)];
+    const first = Math.max(0, at + from);
+    const last = Math.min(thread.length - 1, at + to);
     if (first > last || thread.length === 1) return 0;
     const mine = scores(own);
-    const best = mine.map(() => 0);
+    if (best.length < mine.length) best = new Float64Array(mine.length);
+    for (let word = 0; word < mine.length; word++) best[word] = 0;
     for (let near = first; near <= last; near++) {
+      if (near === at) continue;
       const other = thread[near] as Candidate;
-      /** For `lent`: all that they have. */
-      const theirs = near === at ? [] : scores(other);
-      for (let word = 0; word < theirs.length; word++)
-        best[word] = Math.max(best[word] as number, (theirs[word] as number) * other.traits.brevity);
+      const theirs = scores(other);
+      const { brevity } = other.traits;
+      for (let word = 0; word < theirs.length; word++) {
+        const score = (theirs[word] as number) * brevity;
+        if (score > (best[word] as number)) best[word] = score;
+      }
     }
-    return own.traits.brevity * total(best.map((theirs, word) => combine(mine[word] as number, theirs)));
+    let sum = 0;
+    for (let word = 0; word < mine.length; word++) sum += combine(mine[word] as number, best[word] as number);
+    return own.traits.brevity * sum;
   };
 }
 
@@ -95,10 +105,15 @@ const linked =
     own.link ? own.link.strength * Number(part(own.link, own)) : 0;
 
 /** Each word's closeness, without its share. */
-const closeness = ({ own, question }: Place): number[] =>
-  question.words.flatMap(({ share, speaker }, word) =>
-    share > 0 && !speaker ? (own.closeWords[word] ?? 0) / share : [],
-  );
+function closeness({ own, question }: Place, counts = ({ speaker }: Word): boolean => !speaker): number[] {
+  const values: number[] = [];
+  for (let at = 0; at < question.words.length; at++) {
+    const word = question.words[at] as Word;
+    if (word.share > 0 && counts(word)) values.push((own.closeWords[at] ?? 0) / word.share);
+  }
+  return values;
+}
+const isAbsent = ({ weighed }: Word): boolean => weighed.every(({ blocks }) => blocks.length === 0);
 const mean = (values: number[]): number => total(values) / (values.length || 1);
 /** What it has that the best result lacks. */
 const beyondFirst =
@@ -133,12 +148,7 @@ const BY_SIGNAL = {
     byWordOfFact: ofFact(own(byWord)),
     byWordOfLong: ofLong(own(byWord)),
     byWordEven: (place) => mean(closeness(place)),
-    byWordAbsent: ({ own, question }) =>
-      mean(
-        question.words.flatMap(({ share, weighed }, word) =>
-          share > 0 && weighed.every(({ blocks }) => blocks.length === 0) ? (own.closeWords[word] ?? 0) / share : [],
-        ),
-      ),
+    byWordAbsent: (place) => mean(closeness(place, isAbsent)),
     byWordClosest: (place) => Math.max(0, ...closeness(place)),
     meaningOfProse: ofProse(own(meaning)),
     byWordOfProse: ofProse(own(byWord)),

@@ -20,6 +20,8 @@ export interface Candidate {
   traits: DocumentTraits;
   /** How close it is to the question in meaning, from 0 to 1. See `RELATED`. */
   meaning: number;
+  /** The same, for what takes a list of scores. */
+  meaningAsList: readonly [number];
   /** Likewise for each word of the question, times that word's share. */
   closeWords: number[];
   /** A concept that the question names, and that this fact comes under. */
@@ -117,12 +119,14 @@ export class Pool {
       const [own = [], close] = [scores.get(document.id), closeness?.get(document.id)];
       const traits = traitsOf(document, this.#question);
       const counts = (word: number): number => Number(!(traits.turn && words[word]?.speaker));
+      const meaning = scaled(close?.whole);
       this.candidates.set(document.id, {
         document,
         words: own,
         topicWords: this.#question.hasSpeaker && traits.turn ? own.map((score, word) => score * counts(word)) : own,
         traits,
-        meaning: scaled(close?.whole),
+        meaning,
+        meaningAsList: [meaning],
         closeWords: words.map(({ share }, word) => share * counts(word) * scaled(close?.byWord?.[word])),
       });
     }
