@@ -16,6 +16,8 @@ export interface SubstringIndex {
   candidates(project: number, needle: string): Promise<number[]>;
   /** The ids in a half-open range for which it does not hold just these texts. */
   differing(project: number, range: [number, number], rows: readonly { id: number; text: string }[]): Promise<number[]>;
+  /** Where `differing` is slow: true if one pass shows that it holds just these texts for a project. False proves nothing. */
+  holdsJust?(project: number, texts: AsyncIterable<readonly { id: number; text: string }[]>): Promise<boolean>;
   clear(project: number): Promise<void>;
 }
 

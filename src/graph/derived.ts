@@ -25,17 +25,15 @@ const NO_END = 2 ** 36 - 1;
 const IDS_A_READ = 256;
 const ENTITIES_A_SHARE = 100_000;
 
-/** A step for each run of ids. The last has no end, so it also finds what lies beyond the project's counter. */
-export function byIds(
-  { project }: View,
-  size: number,
-  step: (audit: Audit, range: IdRange) => Promise<void>,
-): AuditStep[] {
+/** Runs of ids. The last has no end, so it also holds what lies beyond the project's counter. */
+export function idRanges({ project }: View, size: number): IdRange[] {
   const last = Math.floor(project.counter / size);
-  return Array.from(
-    { length: last + 1 },
-    (_, at) => (audit) => step(audit, [at * size, at < last ? (at + 1) * size : NO_END]),
-  );
+  return Array.from({ length: last + 1 }, (_, at) => [at * size, at < last ? (at + 1) * size : NO_END]);
+}
+
+/** A step for each run of ids. */
+export function byIds(view: View, size: number, step: (audit: Audit, range: IdRange) => Promise<void>): AuditStep[] {
+  return idRanges(view, size).map((range) => (audit) => step(audit, range));
 }
 
 export function within(column: string, [from, until]: IdRange): RawBuilder<boolean> {
@@ -95,8 +93,8 @@ export async function tallySteps<T extends Tallies>(
 const keyText = (row: object, key: readonly string[]): string => key.map((column) => (row as Row)[column]).join("\0");
 
 function sameRow(expected: object, stored: object): boolean {
-  return Object.entries(expected).every(([column, value]) => {
-    const held = (stored as Row)[column];
+  return Object.keys(expected).every((column) => {
+    const [value, held] = [(expected as Row)[column], (stored as Row)[column]];
     return value instanceof Uint8Array && held instanceof Uint8Array
       ? Buffer.compare(value, held) === 0
       : value === held;

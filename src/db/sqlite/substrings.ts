@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { SubstringIndex } from "../database.ts";
 import { projectRange, rowKey } from "../row-keys.ts";
 import type { Connection } from "./connection.ts";
@@ -17,6 +18,9 @@ export const SUBSTRINGS_DDL = `
 const GRAM = 5;
 const MOST_GRAMS = 8;
 const IN_PROJECT = "rowid between ? and ?";
+const GRAMS_A_READ = 4000;
+/** A pass reads every project's rows, each in about a tenth of the time that it takes to ask for one. */
+const LEAST_SHARE = 0.1;
 
 /** Maps each character to one that the tokenizer keeps. Two may become one, since candidates are checked anyway. */
 function tokenSafe(text: string): string {
@@ -25,11 +29,47 @@ function tokenSafe(text: string): string {
     .replace(/[^\w\x80-\ud7ff]/g, (unit) => String.fromCharCode(0x100 + (unit.charCodeAt(0) & 0xfff)));
 }
 
-function gramsOf(text: string): string {
+function gramsOf(text: string): string[] {
   const safe = tokenSafe(text);
-  let grams = "";
-  for (let at = 0; at < safe.length; at++) grams += `${safe.slice(at, at + GRAM)} `;
+  const grams: string[] = [];
+  for (let at = 0; at < safe.length; at++) grams.push(safe.slice(at, at + GRAM));
   return grams;
+}
+
+/** Every bit of it depends on every character, so that sums of them do not cancel. */
+function hashOf(gram: string): number {
+  let hash = 1;
+  for (let at = 0; at < gram.length; at++) {
+    hash = Math.imul(hash ^ gram.charCodeAt(at), 0x9e3779b1);
+    hash ^= hash >>> 15;
+  }
+  return hash;
+}
+
+/**
+ * A checksum is the sum, in 32 bits, of hash(gram) × (2 × id + 1) over a project's entries. It comes out the same in the
+ * order of the texts as in that of the grams.
+ */
+function checksumOf({ id, text }: { id: number; text: string }): number {
+  let sum = 0;
+  for (const gram of new Set(gramsOf(text))) sum = (sum + hashOf(gram)) | 0;
+  return Math.imul(sum, 2 * id + 1);
+}
+
+async function storedChecksum(connection: Connection, project: number): Promise<number> {
+  connection.script(
+    "create virtual table if not exists temp.substring_entries using fts5vocab(main, substrings, instance)",
+  );
+  const sql = `select term, sum((2 * doc + 1) & 0xffffffff) & 0xffffffff as weight from substring_entries
+    where term >= ? and doc between ? and ? group by term order by term limit ${GRAMS_A_READ}`;
+  let sum = 0;
+  for (let from = ""; ; await nextTurn()) {
+    const grams = connection.all<{ term: string; weight: number }>(sql, [from, ...projectRange(project)]);
+    for (const { term, weight } of grams) sum = (sum + Math.imul(hashOf(term), weight)) | 0;
+    if (grams.length < GRAMS_A_READ) return sum;
+    // No gram has a space, so this lies between the last one and the next.
+    from = `${grams.at(-1)?.term} `;
+  }
 }
 
 function matcher(needle: string): string {
@@ -45,7 +85,7 @@ export function sqliteSubstrings(connection: Connection): SubstringIndex {
   return {
     async add(project, rows): Promise<void> {
       const sql = "insert into substrings (rowid, grams) values (?, ?)";
-      connection.each(sql, rows, ({ id, text }) => [rowKey(project, id), gramsOf(text)]);
+      connection.each(sql, rows, ({ id, text }) => [rowKey(project, id), gramsOf(text).join(" ")]);
     },
 
     async remove(project, ids): Promise<void> {
@@ -70,6 +110,22 @@ export function sqliteSubstrings(connection: Connection): SubstringIndex {
         else unmatched.add(id);
       }
       return [...unmatched];
+    },
+
+    async holdsJust(project, texts): Promise<boolean> {
+      const counts = `select count(*) as rows, count(*) filter (where ${IN_PROJECT}) as own from substrings_docsize`;
+      const [{ rows = 0, own = 0 } = {}] = connection.all<{ rows?: number; own?: number }>(
+        counts,
+        projectRange(project),
+      );
+      if (own === 0 || own < rows * LEAST_SHARE) return false;
+      let [given, sum] = [0, 0];
+      for await (const some of texts) {
+        given += some.length;
+        for (const row of some) sum = (sum + checksumOf(row)) | 0;
+        await nextTurn();
+      }
+      return given === own && sum === (await storedChecksum(connection, project));
     },
 
     async clear(project): Promise<void> {

@@ -7,6 +7,7 @@ import type { Role } from "../../ops/define.ts";
 import { agentProjects, projectNamed } from "../../settings/repository.ts";
 import { type Flags, PERSONAL, type Settings } from "../../settings/settings.ts";
 import { checkClients } from "../setup/check.ts";
+import { allowBulkWork } from "./heap.ts";
 import { printable, progressMeter, writeOut } from "./terminal.ts";
 
 async function checkCairn(flags: Flags, role: Role): Promise<Check[]> {
@@ -22,6 +23,7 @@ async function checkCairn(flags: Flags, role: Role): Promise<Check[]> {
     // Any other check would be of a guess, such as the default database in place of the one that was meant.
     return [{ name: "settings", ...verdict, detail: `${detail} The store and the models were not checked.` }];
   }
+  allowBulkWork();
   const meter = progressMeter();
   // Every check reports, however short it is, which would fill a log.
   const progress = process.stderr.isTTY ? meter.report : (): void => {};

@@ -3,9 +3,11 @@ import type { Tables } from "../../../db/database.ts";
 import {
   ALL_IDS,
   type Audit,
+  type AuditStep,
   byIds,
   type Derived,
   type IdRange,
+  idRanges,
   openRows,
   tallySteps,
   within,
@@ -20,9 +22,11 @@ import { documentRow, shownNames, toIndexed } from "./word-index.ts";
 
 const IDS_A_STEP = 2048;
 
-/** A row's entries are in the order in which they were written. */
-function inOrder(entries: ArrayLike<number>): Uint8Array {
-  return new Uint8Array(Uint32Array.from(entries).sort().buffer);
+/** A row's entries are in the order in which they were written, so both sides are sorted, in place. */
+function holdsEntries(bytes: Uint8Array, entries: number[] | undefined): boolean {
+  if (!entries || bytes.length !== entries.length * 4) return false;
+  const stored = entriesOf(bytes).sort();
+  return entries.sort((a, b) => a - b).every((entry, at) => entry === stored[at]);
 }
 
 async function auditBlock(audit: Audit, range: IdRange): Promise<void> {
@@ -43,9 +47,19 @@ async function auditBlock(audit: Audit, range: IdRange): Promise<void> {
 
   const postings = sql.selectFrom("postings").selectAll().where("project_id", "=", project_id);
   const stored = await postings.where(within("block", [block, Math.ceil(range[1] / BLOCK)])).execute();
-  for (const row of stored) if (row.entries.length % 4 === 0) row.entries = inOrder(entriesOf(row.entries));
-  const expected = [...entries].map(([term, list]) => ({ project_id, block, term, entries: inOrder(list) }));
-  await audit.compare("postings", ["block", "term"], expected, stored);
+  // Only what differs is made into rows.
+  const wrong = stored.filter((row) => {
+    const right = row.block === block && holdsEntries(row.entries, entries.get(row.term));
+    if (right) entries.delete(row.term);
+    return !right;
+  });
+  const expected = [...entries].map(([term, list]) => ({
+    project_id,
+    block,
+    term,
+    entries: new Uint8Array(Uint32Array.from(list).sort().buffer),
+  }));
+  await audit.compare("postings", ["block", "term"], expected, wrong);
 }
 
 async function auditTotals(audit: Audit): Promise<void> {
@@ -92,6 +106,15 @@ async function auditSubstrings(audit: Audit, range: IdRange): Promise<void> {
   });
 }
 
+/** None if the index is right as a whole. Otherwise each row is asked for, to find those that are not. */
+async function substringSteps(view: View): Promise<AuditStep[]> {
+  async function* texts(): AsyncGenerator<{ id: number; text: string }[]> {
+    for (const range of idRanges(view, IDS_A_STEP)) yield await textsIn(view, range);
+  }
+  const right = await view.session.substrings.holdsJust?.(view.project.id, texts());
+  return right ? [] : byIds(view, IDS_A_STEP, auditSubstrings);
+}
+
 async function auditTags(audit: Audit, range: IdRange): Promise<void> {
   const { session, project } = audit.view;
   const expected: Tables["entity_tags"][] = [];
@@ -109,6 +132,6 @@ async function auditTags(audit: Audit, range: IdRange): Promise<void> {
 export const textIndexes: Derived[] = [
   { name: "words", version: 2, steps: (view) => [...byIds(view, BLOCK, auditBlock), auditTotals] },
   { name: "spellings", version: 1, steps: (view) => tallySteps(view, "name_words", ["half", "word"], nameWords) },
-  { name: "substrings", version: 1, steps: (view) => byIds(view, IDS_A_STEP, auditSubstrings) },
+  { name: "substrings", version: 1, steps: substringSteps },
   { name: "tags", version: 1, steps: (view) => byIds(view, BLOCK, auditTags) },
 ];
