@@ -6,6 +6,8 @@ export interface NodeFilter {
   labels: string[];
   /** The property equals one of the values or, for `has`, is a list that holds one. */
   conditions: { key: string; test: "equals" | "has"; values: Value[] }[];
+  /** The property is a string that holds the part, at least once both are in lower case. */
+  parts?: { key: string; part: string }[];
 }
 
 /** How a store would find what is asked for, for the planner to choose by and for EXPLAIN to show. */

@@ -30,6 +30,53 @@ async function openTeam(db: string, options = {}) {
 }
 
 describe.each(databases)("Cypher on $name", ({ createDatabase }) => {
+  test("finds by the index of substrings just what reading every text finds, and tells nothing of a secret", async () => {
+    const { call, rows } = await openTeam(await createDatabase());
+    const texts = [
+      "Green TEA, 100%",
+      "ΟΔΟΣ ΟΔΟΣΑ",
+      "İstanbul’da 東京タワー 🍵🍵",
+      "Team of two\nin Graz",
+      "Has a door",
+    ];
+    await remember({ call }, ...texts.map((text) => ({ about: "Oskar", text })));
+    await call("import", { file: memoryFile([entity("Vault", ["Its password=Zq81xw77Kp is old"])]) });
+    const parts = [
+      "tea",
+      "TEA",
+      "a, 100%",
+      "ΔΟΣ",
+      "οδος",
+      "οδοσ",
+      "İst",
+      "東京タ",
+      "🍵🍵",
+      "o\nin",
+      "Zq81x",
+      "dact",
+      "=[red",
+      "d] is",
+      "e",
+      "",
+    ];
+    const found = new Set<string>();
+    for (const part of parts) {
+      for (const test of ["f.text CONTAINS", "toLower(f.text) CONTAINS", "f.text STARTS WITH", "f.text ENDS WITH"]) {
+        const ask = (between: string) =>
+          rows(`MATCH (f:Fact) ${between} WHERE ${test} $part RETURN f.text`, { parameters: { part } });
+        const scanned = await ask("WITH f LIMIT 100");
+        expect(await ask(""), `${test} ${part}`).toEqual(scanned);
+        if (scanned.length > 0) found.add(part);
+      }
+    }
+    expect(parts.filter((part) => !found.has(part))).toEqual(["Zq81x"]);
+
+    const firstStep = async (part: string) =>
+      (await rows(`EXPLAIN MATCH (e)-[:HAS_FACT]->(f:Fact) WHERE f.text CONTAINS '${part}' RETURN e`))[0][0];
+    expect(await firstStep("Zq81x")).toMatch(/^Find \(f:Fact\) by text/);
+    expect(await firstStep("Zq81x")).toBe(await firstStep("Zq81y"));
+  });
+
   test("sees entities, relations and observations as documented, now or at asOf", async () => {
     const { call, rows, ids } = await openTeam(await createDatabase());
     await remember({ call }, { about: "M. Varga", text: "Rows" });

@@ -74,6 +74,9 @@ const condition = fc.oneof(
     "a.type IN ['person', 'Fact']",
     "a.name < b.name",
     "b.validFrom IS NOT NULL",
+    "b.text CONTAINS 'ail'",
+    "toLower(b.text) STARTS WITH 'row' AND a.name CONTAINS 'Ada'",
+    "a.text ENDS WITH 'OWS' OR b.text ENDS WITH 'ows'",
   ),
   text("EXISTS { (b)", step(types), node(""), " }"),
 );

@@ -50,6 +50,19 @@ function demandOf(expression: Expression, variable: string): PropertyTest | unde
   return first && { ...first, list: listOf(items, expression) };
 }
 
+const TEXT_TESTS = ["contains", "starts with", "ends with"];
+
+/** Reads `n.key CONTAINS x`, `toLower(n.key) STARTS WITH x` and their like. */
+function partOf(expression: Expression, variable: string): { key: string; part: Expression } | undefined {
+  if (expression.kind !== "binary" || !TEXT_TESTS.includes(expression.operator)) return undefined;
+  const { left, right: part } = expression;
+  const whole = left.kind === "call" && ["tolower", "lower"].includes(left.name.toLowerCase()) ? left.args[0] : left;
+  return whole?.kind === "property" && isVariable(whole.subject, variable) ? { key: whole.key, part } : undefined;
+}
+
+const isConstant = (expression: Expression): boolean =>
+  !isRandom(expression) && !readsGraph(expression) && [...freeVariables(expression)].length === 0;
+
 export async function lookupOf(
   variable: string,
   conjuncts: Conjunct[],
@@ -60,6 +73,11 @@ export async function lookupOf(
   for (const { expression } of conjuncts) {
     if (expression.kind === "hasLabels" && isVariable(expression.subject, variable)) {
       lookup.filter.labels.push(...requiredLabels(expression.labels));
+    }
+    const searched = partOf(expression, variable);
+    if (searched && isConstant(searched.part)) {
+      const part = await compile(searched.part)(new Map(), run);
+      if (typeof part === "string") lookup.filter.parts = [...(lookup.filter.parts ?? []), { key: searched.key, part }];
     }
     const demand = demandOf(expression, variable);
     if (!demand || isRandom(demand.list) || readsGraph(demand.list)) continue;
@@ -83,7 +101,8 @@ export async function lookupOf(
 }
 
 export const conditionCount = ({ filter, joins }: Lookup): number => filter.conditions.length + joins.length;
-export const isNarrowed = (lookup: Lookup): boolean => conditionCount(lookup) + lookup.filter.labels.length > 0;
+export const isNarrowed = (lookup: Lookup): boolean =>
+  conditionCount(lookup) + lookup.filter.labels.length > 0 || lookup.filter.parts !== undefined;
 
 /** The lookup with only its most selective join, and how the store would serve it. */
 export async function estimate(lookup: Lookup, { run }: PlanContext): Promise<{ lookup: Lookup; access: Access }> {

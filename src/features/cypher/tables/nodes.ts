@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import { distinct, sum } from "../../../base/lists.ts";
-import { isStorable } from "../../../base/text.ts";
+import { REDACTED } from "../../../base/secrets.ts";
+import { head, isStorable } from "../../../base/text.ts";
 import { nameKey } from "../../../graph/entities.ts";
 import { predicateHead } from "../../../graph/facts.ts";
 import type { IdKind } from "../../../graph/view.ts";
@@ -104,19 +105,48 @@ async function entityRoute(snapshot: Snapshot, filter: NodeFilter): Promise<Node
   return tagged && tagged.rows <= typed.rows ? tagged : typed;
 }
 
+/** Shorter strings are in so many texts that to list those first would only delay a LIMIT. */
+const SHORTEST_PART = 3;
+/** No more is needed to narrow a search, and PostgreSQL is sent the whole. */
+const LONGEST_PART = 200;
+
+/**
+ * The longest string that the index of substrings must have for a text that passes. It has texts as stored, in lower case.
+ * So it cannot answer for what may overlap a mask, nor for a sigma, whose small form depends on its neighbours.
+ */
+function indexedPart({ parts = [] }: NodeFilter): string | undefined {
+  return parts
+    .filter(({ key, part }) => key === "text" && part.length >= SHORTEST_PART && isStorable(part))
+    .map(({ part }) => head(part, LONGEST_PART).toLowerCase())
+    .filter((part) => !REDACTED.includes(part) && !/[[\]σς]/.test(part))
+    .sort((a, b) => b.length - a.length)[0];
+}
+
 /** Undefined if no observation can pass the filter. */
 function factRoute(snapshot: Snapshot, filter: NodeFilter): NodeLookup<FactRow> | undefined {
   if (filter.labels.some((label) => label !== FACT)) return undefined;
   if (filter.conditions.some(({ key }) => ENTITY_ONLY_KEYS.includes(key))) return undefined;
+  const { session, project } = snapshot.view;
   const observations = snapshot.facts.where(IS_OBSERVATION);
+  const withIds = async (ids: number[]): Promise<FactRow[]> =>
+    (await observations.where("id", "in", ids).execute()).sort((a, b) => a.id - b.id);
   const given = wanted(filter, "id", "equals");
   if (given) {
     const ids = idsIn(snapshot, "fact", given);
-    const read = (some: number[]): Promise<FactRow[]> => observations.where("id", "in", some).execute();
-    return { index: "id", rows: ids.length, read: () => batchesFor(ids, read) };
+    return { index: "id", rows: ids.length, read: () => batchesFor(ids, withIds) };
   }
+  async function* holding(part: string): AsyncGenerator<FactRow[]> {
+    const ids = await session.substrings.candidates(project.id, part);
+    yield* batchesFor(
+      ids.sort((a, b) => a - b),
+      withIds,
+    );
+  }
+  const part = indexedPart(filter);
+  // A guess. The true number would let EXPLAIN spell out a masked secret.
+  if (part) return { index: "text", rows: Math.ceil(project.counter / 100), read: () => holding(part) };
   // Every fact took an id, so the counter is a bound that costs nothing.
-  return { index: "all facts", rows: snapshot.view.project.counter, read: () => inOrder(observations) };
+  return { index: "all facts", rows: project.counter, read: () => inOrder(observations) };
 }
 
 export async function estimateNodes(snapshot: Snapshot, filter: NodeFilter): Promise<Access> {
