@@ -40,7 +40,7 @@ function textFields(shape, path = []) {
 
 /** Ids, times and the like, which must refuse a marker or else store none. */
 const NOT_TEXT =
-  /\.(ids\.0|id|with|replaces|changes\.0|connection|since|cursor|rel_id|project_id|at|date|source_date|timeZone|due|valid(From|Until|To)|occurredAt)$/;
+  /\.(ids\.0|id|with|replaces|changes\.0|connection|since|cursor|page|rel_id|project_id|at|date|source_date|timeZone|due|valid(From|Until|To)|occurredAt)$/;
 /** They take paths, run code, or concern what is gone. None stores what it is given. */
 const NOT_CALLED =
   /^(copy|follow|unfollow|backup|restore|export|doctor|reindex|erase|demo|skill_run|skills\.execute|project_delete)\.|^import\.(file|envDir)$/;
@@ -133,6 +133,19 @@ const INPUTS = {
   ],
   predicates: [() => ({})],
   extract: [(t) => ({ source: t.source, text: `Mira Novak works at Brightloom. ${t.text}` })],
+  extract_submit: [
+    after(
+      async (call, t) => {
+        await call("ingest", { source: t.source, text: `${t.mentor} mentors Oskar.` });
+        return (await call("extract_next", { source: t.source })).page;
+      },
+      (t, page) => ({
+        page,
+        quotes: [{ quote: `${t.mentor} mentors Oskar.`, facts: [["ENTITY_ENTITY", t.mentor, "mentors", "Oskar"]] }],
+        concepts: [{ path: `people > teaching > ${t.path}`, of: [t.mentor] }],
+      }),
+    ),
+  ],
   curriculum: [
     after(
       (call, t) => topics(call, t.requires),
