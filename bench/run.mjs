@@ -22,6 +22,7 @@ import { skills } from "./sections/skills.mjs";
 import { startup } from "./sections/startup.mjs";
 import { transfer } from "./sections/transfer.mjs";
 import { vectors } from "./sections/vectors.mjs";
+import { waits } from "./sections/waits.mjs";
 import { windows } from "./sections/windows.mjs";
 import { Workspace } from "./workspace.mjs";
 
@@ -38,6 +39,7 @@ const sections = {
   knowledgegraph,
   vectors,
   windows,
+  waits,
   extraction,
   deduplication,
   learning,

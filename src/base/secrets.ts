@@ -1,4 +1,5 @@
 // Takes secrets out of text and data. `secrets/` finds them.
+import { runAtOnce, runPaced, type Steps } from "./pace.ts";
 import { findSecrets, HINT } from "./secrets/find.ts";
 import { LABEL } from "./secrets/labelled.ts";
 import type { TextRange } from "./secrets/match.ts";
@@ -6,14 +7,27 @@ import type { TextRange } from "./secrets/match.ts";
 export const REDACTED = "[redacted]";
 const MAX_PASSES = 6;
 
+interface Redaction {
+  text: string;
+  found: number;
+}
+
 /** Replaces each secret's value with `[redacted]`. Redacting the result again changes nothing. */
-export function redactSecrets(text: string): { text: string; found: number } {
-  if (!HINT.test(text)) return { text, found: 0 };
+export function redactSecrets(text: string): Redaction {
+  return HINT.test(text) ? runAtOnce(redaction(text)) : { text, found: 0 };
+}
+
+/** Likewise, for a text that may be very long. */
+export async function redactPaced(text: string): Promise<Redaction> {
+  return HINT.test(text) ? runPaced(redaction(text)) : { text, found: 0 };
+}
+
+function* redaction(text: string): Steps<Redaction> {
   let current = text;
   let found = 0;
   // Taking one secret out can expose another that was glued to it.
   for (let pass = 0; pass < MAX_PASSES; pass++) {
-    const spans = findSecrets(current);
+    const spans = yield* findSecrets(current);
     if (spans.length === 0) return { text: current, found };
     current = blankOut(current, spans);
     found += spans.length;

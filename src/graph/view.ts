@@ -1,8 +1,12 @@
 import type { SelectQueryBuilder } from "kysely";
+import { chunks, distinct, idsOf } from "../base/lists.ts";
 import type { Session, Tables } from "../db/database.ts";
 import type { Project, Table, Versioned } from "./schema.ts";
 
 export type Rows<T extends Table> = SelectQueryBuilder<Tables, T, Versioned[T]>;
+
+/** No other call is answered while one statement runs on SQLite, or while its rows are read. */
+export const ROWS_A_STATEMENT = 1000;
 
 const ID_PREFIXES = { change: "c", entity: "e", fact: "f", passage: "p" } as const;
 export type IdKind = keyof typeof ID_PREFIXES;
@@ -44,8 +48,29 @@ export class View {
     values: readonly (string | number)[],
   ): Promise<Versioned[T][]> {
     if (values.length === 0) return [];
-    const query = this.open(table as "facts").where(column as "id", "in", values as number[]);
-    return (await query.execute()) as Versioned[T][];
+    const select = (some: readonly (string | number)[]): Promise<unknown[]> =>
+      this.open(table as "facts")
+        .where(column as "id", "in", some as number[])
+        .execute();
+    if (values.length <= ROWS_A_STATEMENT) return (await select(values)) as Versioned[T][];
+    const found: unknown[] = [];
+    // In order, so that each statement reads on where the last one stopped.
+    const ordered = distinct(values).sort((a, b) => (a < b ? -1 : 1));
+    for (const some of chunks(ordered, ROWS_A_STATEMENT)) for (const row of await select(some)) found.push(row);
+    return found as Versioned[T][];
+  }
+
+  /** Likewise, where one value may have very many rows. */
+  async findMany<T extends Table>(
+    table: T,
+    column: keyof Versioned[T] & string,
+    values: number[],
+  ): Promise<Versioned[T][]> {
+    if (values.length === 0) return [];
+    const query = this.open(table as "facts")
+      .clearSelect()
+      .select("id");
+    return this.find(table, "id", idsOf(await query.where(column as "id", "in", values).execute()));
   }
 
   publicId(kind: IdKind, id: number): string {

@@ -1,10 +1,11 @@
+import { chunks } from "../base/lists.ts";
 import type { Session } from "../db/database.ts";
 import { detach } from "./attached/detach.ts";
 import type { Author } from "./graph.ts";
 import { guard } from "./guard.ts";
 import type { Content, Project, Table, Version, Versioned } from "./schema.ts";
 import { cell, isCounted, onlyMoved, type VersionedTable, versionedTables } from "./table.ts";
-import { View } from "./view.ts";
+import { ROWS_A_STATEMENT, View } from "./view.ts";
 
 export interface RowChange<Row> {
   before?: Row;
@@ -156,8 +157,8 @@ export class Writer extends View {
     for (const { before, after } of rows) if (before && loosens(before, after)) this.#closed[table].push(before);
     const own = replaced.filter((row) => row.added_in === this.changeId).map((row) => row.id);
     const older = replaced.filter((row) => row.added_in !== this.changeId).map((row) => row.id);
-    if (own.length > 0) await this.#dropOwn(table, own);
-    if (older.length > 0) await this.#setRemovedIn(table, older, null, this.changeId);
+    for (const ids of chunks(own, ROWS_A_STATEMENT)) await this.#dropOwn(table, ids);
+    for (const ids of chunks(older, ROWS_A_STATEMENT)) await this.#setRemovedIn(table, ids, null, this.changeId);
     await this.session.insert(table, rows.flatMap(({ after }) => after ?? []) as Versioned[Table][]);
   }
 

@@ -5,6 +5,7 @@
 // `x{20}x*`, over one character class, because V8 keeps a backtracking entry for each step of `x{20,}` or `(a|b)*`.
 // A long run is matched by `xx*`, never `x+`. In a process with much compiled code V8 stops optimising patterns, and
 // `x+` then takes stack for each character.
+import type { Steps } from "../pace.ts";
 import { LABEL, labelledSecrets } from "./labelled.ts";
 import type { TextRange } from "./match.ts";
 import { DELIMITED, delimitedSecrets, privateKeys, vendorTokens } from "./shapes.ts";
@@ -16,13 +17,19 @@ export const HINT = new RegExp(
 );
 
 /** In text order, with overlapping finds joined. */
-export function findSecrets(text: string): TextRange[] {
-  const spans = [
-    ...privateKeys(text),
-    ...vendorTokens(text),
-    ...DELIMITED.flatMap((pattern) => [...delimitedSecrets(text, pattern)]),
+export function* findSecrets(text: string): Steps<TextRange[]> {
+  const searches = [
+    privateKeys(text),
+    vendorTokens(text),
+    ...DELIMITED.map((pattern) => delimitedSecrets(text, pattern)),
     ...labelledSecrets(text),
-  ].sort((a, b) => a.start - b.start);
+  ];
+  const spans: TextRange[] = [];
+  for (const search of searches) {
+    for (const span of search) spans.push(span);
+    yield;
+  }
+  spans.sort((a, b) => a.start - b.start);
 
   const joined: TextRange[] = [];
   for (const span of spans) {

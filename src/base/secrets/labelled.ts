@@ -18,17 +18,18 @@ const JUDGED_LENGTH = 64;
 type AssignedValue = { text: string; quoted: boolean; next: string };
 type SecretTest = (value: AssignedValue, lead: RegExpExecArray) => boolean;
 
-export function labelledSecrets(text: string): TextRange[] {
+/** A search for each kind of label. None runs until it is read. */
+export function labelledSecrets(text: string): Iterable<TextRange>[] {
   return [
-    ...valuesAfter(text, ASSIGNMENT, isAssignedSecret),
-    ...valuesAfter(text, FLAG, isFlagSecret),
-    ...valuesAfter(text, AUTHORIZATION, isCredential),
-    ...valuesAfter(text, BEARER, ({ text: value }) => value.length >= 16 && looksGenerated(value)),
-    ...valuesAfter(text, SQL_PASSWORD, ({ quoted }) => quoted),
-    ...valuesAfter(text, SENTENCE, isSpokenSecret),
-    ...valuesAfter(text, FOREIGN_SENTENCE, isForeignSecret),
-    ...valuesAfter(text, JOINED_OPTION, ({ text: value }) => !PORTS.test(value)),
-    ...valuesAfter(text, SPACED_OPTION, isOptionSecret),
+    valuesAfter(text, ASSIGNMENT, isAssignedSecret),
+    valuesAfter(text, FLAG, isFlagSecret),
+    valuesAfter(text, AUTHORIZATION, isCredential),
+    valuesAfter(text, BEARER, ({ text: value }) => value.length >= 16 && looksGenerated(value)),
+    valuesAfter(text, SQL_PASSWORD, ({ quoted }) => quoted),
+    valuesAfter(text, SENTENCE, isSpokenSecret),
+    valuesAfter(text, FOREIGN_SENTENCE, isForeignSecret),
+    valuesAfter(text, JOINED_OPTION, ({ text: value }) => !PORTS.test(value)),
+    valuesAfter(text, SPACED_OPTION, isOptionSecret),
   ];
 }
 

@@ -1,6 +1,10 @@
 import { DatabaseSync } from "@photostructure/sqlite";
 import { LRUCache } from "lru-cache";
+import { chunks } from "../../base/lists.ts";
+import { Pace } from "../../base/pace.ts";
 import { explainFailure } from "./failures.ts";
+
+const ITEMS_A_STEP = 100;
 
 type Driver = InstanceType<typeof DatabaseSync>;
 
@@ -27,6 +31,8 @@ export function closeConnections(): void {
 /** The only code that knows the SQLite driver. It has the API of `node:sqlite`. */
 export class Connection {
   readonly path: string;
+  /** The driver never waits, so a long transaction has to pause between statements. */
+  readonly pace = new Pace();
   readonly #driver: Driver;
   readonly #statements = new LRUCache<string, Prepared>({ max: 500 });
 
@@ -37,6 +43,11 @@ export class Connection {
 
   get inTransaction(): boolean {
     return this.#driver.isTransaction;
+  }
+
+  begin(statement = "begin"): void {
+    this.all(statement);
+    this.pace.restart();
   }
 
   script(sql: string): void {
@@ -51,11 +62,14 @@ export class Connection {
   }
 
   /** Runs one statement once for each item. */
-  each<T>(sql: string, items: readonly T[], parametersOf: (item: T) => unknown[]): void {
-    this.#guard(() => {
-      const { statement } = this.#prepare(sql);
-      for (const item of items) statement.all(...parametersOf(item));
-    });
+  async each<T>(sql: string, items: readonly T[], parametersOf: (item: T) => unknown[]): Promise<void> {
+    for (const some of chunks(items, ITEMS_A_STEP)) {
+      this.#guard(() => {
+        const { statement } = this.#prepare(sql);
+        for (const item of some) statement.all(...parametersOf(item));
+      });
+      await this.pace.step();
+    }
   }
 
   /** From now on, closing moves what is in the log into the file. */

@@ -1,7 +1,8 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
-import { Mutex } from "async-mutex";
+import { Mutex, Semaphore, withTimeout } from "async-mutex";
+import { sql } from "kysely";
 import { targetOf } from "../../base/links.ts";
 import type { Log } from "../../base/log.ts";
 import type { Database, Schema, Session } from "../database.ts";
@@ -18,6 +19,9 @@ import { advanceStamp, setStaleLogAside, startLog } from "./stale-log.ts";
 
 const LOCK_WAIT_MS = 55_000;
 const READERS_WAIT_MS = 5000;
+/** How long a transaction may have the main connection before reads go round it. */
+const SHORT_MS = 40;
+const MOST_READS_BESIDE = 4;
 const MERGE_PAGES = 2000;
 /** On macOS, a sync without `fullfsync` leaves the data in the drive's cache. */
 const SETTINGS = ["synchronous = FULL", "fullfsync = ON", "cache_size = -8000", "journal_size_limit = 33554432"];
@@ -45,6 +49,8 @@ export class SqliteDatabase implements Database {
   readonly #longReads = longReads();
   /** One transaction at a time on the connection. Not held while waiting for another process, so reads go on. */
   readonly #turn = new Mutex();
+  #turnTakenAt = 0;
+  readonly #readsBeside = new Semaphore(MOST_READS_BESIDE);
   /** Keeps this process's writes in the order they were asked for. */
   readonly #writers = new Mutex();
 
@@ -56,8 +62,15 @@ export class SqliteDatabase implements Database {
     this.#file = fileCheck(connection.path);
   }
 
+  /** The main connection has the warm cache. Beside a long transaction, another gives the last committed state. */
   read<T>(work: (session: Session) => Promise<T>): Promise<T> {
-    return patiently(() => this.#transact("begin", work));
+    return patiently(async () => {
+      const patience = Math.max(0, this.#turnTakenAt + SHORT_MS - performance.now());
+      const turn = this.#turn.isLocked() ? withTimeout(this.#turn, patience) : this.#turn;
+      const release = await turn.acquire().catch(() => undefined);
+      if (!release) return this.#readsBeside.runExclusive(() => this.#readers.read(work));
+      return this.#transact("begin", work).finally(release);
+    });
   }
 
   async readLong<T>(work: (session: Session) => Promise<T>): Promise<T> {
@@ -83,12 +96,14 @@ export class SqliteDatabase implements Database {
       // A write to a deleted file would be acknowledged, and lost when this process ends.
       this.#file.present();
       return patiently(() =>
-        this.#transact("begin immediate", async (session) => {
-          const before = this.#changes();
-          const result = await work(session);
-          if (this.#changes() !== before) advanceStamp(this.#connection);
-          return result;
-        }),
+        this.#turn.runExclusive(() =>
+          this.#transact("begin immediate", async (session) => {
+            const before = this.#changes();
+            const result = await work(session);
+            if (this.#changes() !== before) advanceStamp(this.#connection);
+            return result;
+          }),
+        ),
       );
     });
   }
@@ -102,8 +117,10 @@ export class SqliteDatabase implements Database {
   }
 
   size(): Promise<number> {
-    const sql = "select page_count * page_size as bytes from pragma_page_count, pragma_page_size";
-    return this.read(async () => this.#connection.all<{ bytes: number }>(sql)[0]?.bytes ?? 0);
+    const query = sql<{
+      bytes: number;
+    }>`select page_count * page_size as bytes from pragma_page_count, pragma_page_size`;
+    return this.read(async (session) => (await query.execute(session.sql)).rows[0]?.bytes ?? 0);
   }
 
   async optimize(): Promise<void> {
@@ -146,17 +163,17 @@ export class SqliteDatabase implements Database {
     return this.#writers.runExclusive(() => this.#turn.runExclusive(() => this.#connection.close()));
   }
 
-  #transact<T>(begin: string, work: (session: Session) => Promise<T>): Promise<T> {
-    return this.#turn.runExclusive(async () => {
-      this.#connection.all(begin);
-      try {
-        const result = await work(this.#session);
-        this.#connection.all("commit");
-        return result;
-      } finally {
-        if (this.#connection.inTransaction) this.#connection.all("rollback");
-      }
-    });
+  /** The caller holds the turn. */
+  async #transact<T>(begin: string, work: (session: Session) => Promise<T>): Promise<T> {
+    this.#turnTakenAt = performance.now();
+    this.#connection.begin(begin);
+    try {
+      const result = await work(this.#session);
+      this.#connection.all("commit");
+      return result;
+    } finally {
+      if (this.#connection.inTransaction) this.#connection.all("rollback");
+    }
   }
 }
 

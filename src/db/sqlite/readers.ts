@@ -23,7 +23,7 @@ export class Readers {
     const reader = this.#idle.pop() ?? this.#open();
     const { connection, session } = reader;
     try {
-      connection.all("begin");
+      connection.begin();
       return await work(session);
     } finally {
       if (connection.inTransaction) connection.all("rollback");

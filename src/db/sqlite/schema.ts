@@ -31,7 +31,7 @@ export async function migrate(connection: Connection, session: Session): Promise
     await run?.(session);
   }
   connection.script(`PRAGMA application_id = ${APPLICATION_ID}`);
-  fixStatistics(connection);
+  await fixStatistics(connection);
 }
 
 /**
@@ -39,7 +39,7 @@ export async function migrate(connection: Connection, session: Session): Promise
  * These say that it narrows nothing, and that only the whole of a three-part key does, so that a new file and a large
  * one get the same plans.
  */
-function fixStatistics(connection: Connection): void {
+async function fixStatistics(connection: Connection): Promise<void> {
   connection.script("ANALYZE sqlite_schema; DELETE FROM sqlite_stat1");
   const indexes = connection.all<{ tbl: string; idx: string; columns: number; keyed: number; wide: number }>(
     `select t.name as tbl, i.name as idx, count(*) as columns, t.wr and i.origin = 'pk' as keyed,
@@ -47,7 +47,7 @@ function fixStatistics(connection: Connection): void {
      from pragma_table_list t, pragma_index_list(t.name) i, pragma_index_info(i.name) c
      where t.type = 'table' group by 1, 2 having max(c.seqno = 0 and c.name = 'project_id')`,
   );
-  connection.each("insert into sqlite_stat1 values (?, ?, ?)", indexes, ({ tbl, idx, columns, keyed, wide }) => [
+  await connection.each("insert into sqlite_stat1 values (?, ?, ?)", indexes, ({ tbl, idx, columns, keyed, wide }) => [
     tbl,
     keyed ? tbl : idx,
     [1_000_000, 1_000_000, wide ? 4096 : 4, 1, 1, 1].slice(0, columns + 1).join(" "),

@@ -1,6 +1,6 @@
 import { type BinaryOperationNode, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from "kysely";
 import type { Schema, Session } from "../database.ts";
-import { kyselyOver, listOperand, upsertClause } from "../kysely.ts";
+import { type Execute, kyselyOver, listOperand, upsertClause } from "../kysely.ts";
 import type { Connection } from "./connection.ts";
 import { sqliteSubstrings } from "./substrings.ts";
 
@@ -19,10 +19,14 @@ class Compiler extends SqliteQueryCompiler {
 }
 
 export function sqliteSession(connection: Connection, schema: Schema): Session {
+  const execute: Execute = (sql, parameters) => {
+    const rows = connection.all(sql, parameters);
+    return connection.pace.step()?.then(() => rows) ?? rows;
+  };
   return {
     dialect: "sqlite",
     schema,
-    sql: kyselyOver((sql, parameters) => connection.all(sql, parameters), {
+    sql: kyselyOver(execute, {
       createAdapter: () => new SqliteAdapter(),
       createIntrospector: (db) => new SqliteIntrospector(db),
       createQueryCompiler: () => new Compiler(),
@@ -43,7 +47,7 @@ export function sqliteSession(connection: Connection, schema: Schema): Session {
       if (!rows[0]) return;
       const columns = Object.keys(rows[0]).sort();
       const values = columns.map(() => "?").join(", ");
-      connection.each(
+      await connection.each(
         `insert into ${table} ("${columns.join('", "')}") values (${values})${upsertClause(table, rows[0], "blob", key, summed)}`,
         rows as readonly Record<string, unknown>[],
         (row) => columns.map((column) => row[column]),

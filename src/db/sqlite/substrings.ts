@@ -85,11 +85,11 @@ export function sqliteSubstrings(connection: Connection): SubstringIndex {
   return {
     async add(project, rows): Promise<void> {
       const sql = "insert into substrings (rowid, grams) values (?, ?)";
-      connection.each(sql, rows, ({ id, text }) => [rowKey(project, id), gramsOf(text).join(" ")]);
+      await connection.each(sql, rows, ({ id, text }) => [rowKey(project, id), gramsOf(text).join(" ")]);
     },
 
     async remove(project, ids): Promise<void> {
-      connection.each("delete from substrings where rowid = ?", ids, (id) => [rowKey(project, id)]);
+      await connection.each("delete from substrings where rowid = ?", ids, (id) => [rowKey(project, id)]);
     },
 
     async candidates(project, needle): Promise<number[]> {

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { invalid } from "../../base/errors.ts";
 import { byId, distinct, groupBy, idsOf } from "../../base/lists.ts";
+import { eachPaced } from "../../base/pace.ts";
 import { count, quoted, shellWord, some } from "../../base/text.ts";
 import { changesById } from "../../graph/journal.ts";
 import { removeEntities, removeFacts } from "../../graph/removal.ts";
@@ -19,7 +20,6 @@ import {
   unforgottenFormer,
   wholeOf,
 } from "../../knowledge/sources/former.ts";
-import { passagesOf } from "../../knowledge/sources/quotes.ts";
 import { changeField, changeLine, defineOp } from "../../ops/define.ts";
 import { whereIdsBelong } from "../../ops/elsewhere.ts";
 import { dryRunField } from "../../ops/fields.ts";
@@ -128,13 +128,13 @@ async function removePassages(tx: Writer, passages: Passage[]): Promise<void> {
   const ids = idsOf(passages);
   tx.remove("evidence", await tx.find("evidence", "passage_id", ids));
   tx.remove("masks", await tx.find("masks", "passage_id", ids));
-  tx.remove("passages", passages);
+  await eachPaced(passages, (passage) => tx.remove("passages", [passage]));
   await tx.flush();
 }
 
 /** A fact that another source or writer also supports stays, and is credited to that one. */
 async function removeSource(tx: Writer, name: string): Promise<Forgotten["forgotten"]> {
-  const passages = await passagesOf(tx, name);
+  const passages = await tx.findMany("passages", "source_id", idsOf(await tx.find("sources", "name", [name])));
   await removePassages(tx, passages);
   tx.remove("former_passages", await formerRowsOf(tx, name));
   tx.remove("lost_quotes", await tx.find("lost_quotes", "source_id", idsOf(await deliveriesEver(tx, name))));

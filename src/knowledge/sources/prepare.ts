@@ -1,5 +1,6 @@
 import { invalid } from "../../base/errors.ts";
-import { redactSecrets } from "../../base/secrets.ts";
+import { mapPaced } from "../../base/pace.ts";
+import { redactPaced, redactSecrets } from "../../base/secrets.ts";
 import { digest } from "../../base/text.ts";
 import { type Moment, optionalTime } from "../../base/time.ts";
 import type { Passage } from "../../graph/schema.ts";
@@ -57,21 +58,24 @@ export async function prepareSource(given: SourceInput): Promise<PreparedSource>
   if ((text === undefined) === (messages === undefined)) {
     throw invalid("Nothing was stored: ingest needs either text or messages.", "Give exactly one of the two.");
   }
-  let secrets = 0;
+  const document = await redactPaced(instalment ? "" : (text ?? ""));
+  let secrets = document.found;
   const redact = (raw: string): string => {
     const redacted = redactSecrets(raw);
     secrets += redacted.found;
     return redacted.text;
   };
   const written = optionalTime(date, "date");
-  const { pieces, contents } = keyed(
+  const { pieces, contents } = await keyed(
     source,
-    messages?.map((message, index) => ({
-      ref: message.ref,
-      speaker: message.speaker,
-      date: optionalTime(message.date, `messages[${index}].date`) ?? written,
-      parts: cutToSize(redact(message.text)),
-    })) ?? (instalment?.parts ?? (await splitDocument(redact(text ?? "")))).map((part) => pieceOf(part, written)),
+    messages
+      ? await mapPaced(messages, (message, index) => ({
+          ref: message.ref,
+          speaker: message.speaker,
+          date: optionalTime(message.date, `messages[${index}].date`) ?? written,
+          parts: cutToSize(redact(message.text)),
+        }))
+      : (instalment?.parts ?? (await splitDocument(document.text))).map((part) => pieceOf(part, written)),
   );
   const heading = title ? redact(title) : null;
   return {
@@ -96,12 +100,15 @@ function pieceOf({ text, headings, firstLine, lastLine }: DocumentPart, date?: M
 }
 
 /** Without a ref, a piece is known by what it says and how often that has been said, so a second "ok" is kept. */
-export function keyed(source: string, unkeyed: Omit<Piece, "key">[]): { pieces: Piece[]; contents: string[] } {
+export async function keyed(
+  source: string,
+  unkeyed: Omit<Piece, "key">[],
+): Promise<{ pieces: Piece[]; contents: string[] }> {
   const said = new Map<string, number>();
-  const contents = unkeyed.map(({ speaker, date, parts }) =>
+  const contents = await mapPaced(unkeyed, ({ speaker, date, parts }) =>
     digest(JSON.stringify([speaker, speaker === undefined ? null : date?.ms, parts])),
   );
-  const pieces = unkeyed.map((piece, index): Piece => {
+  const pieces = await mapPaced(unkeyed, (piece, index): Piece => {
     const content = contents[index] ?? "";
     said.set(content, (said.get(content) ?? 0) + 1);
     return { ...piece, key: digest(JSON.stringify([source, piece.ref || [content, said.get(content)]])) };
@@ -116,9 +123,11 @@ export async function* inInstalments(
   length: number,
 ): AsyncGenerator<Pick<SourceInput, "text" | "instalment">> {
   const parts = await splitDocument(text);
-  const keys = keyed(
-    source,
-    parts.map((part) => pieceOf(part)),
+  const keys = (
+    await keyed(
+      source,
+      parts.map((part) => pieceOf(part)),
+    )
   ).pieces.map(({ key }) => key);
   let [from, taken] = [0, 0];
   for (const [index, part] of parts.entries()) {

@@ -1,3 +1,4 @@
+import { mapPaced } from "../../base/pace.ts";
 import { head } from "../../base/text.ts";
 import type { Block } from "./outline.ts";
 
@@ -68,7 +69,7 @@ export async function splitDocument(given: string): Promise<DocumentPart[]> {
   const cuts = new Cuts(text, plainWords);
   // The parser would take front matter for a rule and a heading. Left out, it is a passage of its own.
   readBlocks(front.replace(/[^\n]/g, "") + text.slice(front.length), (block) => cuts.add(block));
-  return [...cuts.passages()];
+  return mapPaced(cuts.passages(), (part) => part);
 }
 
 /** Where a text may be cut, learnt from its blocks in order. */

@@ -1,4 +1,5 @@
 import { groupBy, idsOf } from "../../base/lists.ts";
+import { eachPaced } from "../../base/pace.ts";
 import { quoted, some } from "../../base/text.ts";
 import type { Writer } from "../../graph/writer.ts";
 import type { OpContext } from "../../ops/define.ts";
@@ -88,7 +89,7 @@ async function append(tx: Writer, delivery: PreparedSource, notice: Storing["not
   const hidden = await hiddenWords(tx, ever);
   const threads = await Threads.after(tx, source.name);
   const { id: source_id } = tx.add("sources", source);
-  for (const [ordinal, { key, ref = null, speaker = null, date, parts, layout }] of fresh.entries()) {
+  await eachPaced(fresh, ({ key, ref = null, speaker = null, date, parts, layout }, ordinal) => {
     for (const text of parts.map(erase)) {
       const id = tx.nextId();
       const [thread, date_ms] = [threads.place(id, date?.ms ?? null), date?.ms ?? null];
@@ -110,6 +111,6 @@ async function append(tx: Writer, delivery: PreparedSource, notice: Storing["not
       );
       for (const span of spansIn({ id, text }, hidden)) tx.add("masks", span);
     }
-  }
+  });
   return fresh;
 }

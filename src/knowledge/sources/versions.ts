@@ -1,6 +1,8 @@
 // A source's later versions: other text, another name, or none.
+
 import { invalid } from "../../base/errors.ts";
 import { byId, distinct, groupBy, idsOf } from "../../base/lists.ts";
+import { mapPaced } from "../../base/pace.ts";
 import { quoted } from "../../base/text.ts";
 import type { Evidence, Passage, Source } from "../../graph/schema.ts";
 import { rowsWith } from "../../graph/table.ts";
@@ -35,13 +37,15 @@ export const paragraphsIn = (text: string): string[][] =>
 export async function isNewVersion(view: View, { name, digest, pieces, isDocument }: PreparedSource): Promise<boolean> {
   const deliveries = isDocument ? await view.find("sources", "name", [name]) : [];
   if (deliveries.length > 1 && deliveries.some((row) => row.digest === digest)) return false;
-  const stored = await view.find("passages", "source_id", idsOf(deliveries));
-  if (stored.some(({ speaker }) => speaker !== null)) return false;
+  const stored = await view.findMany("passages", "source_id", idsOf(deliveries));
+  if (stored.length === 0 || stored.some(({ speaker }) => speaker !== null)) return false;
   const keys = new Set(pieces.map(({ key }) => key));
-  const lines = new Set(pieces.flatMap(({ parts }) => parts.flatMap(paragraphsIn).flat()));
-  const recurs = stored.flatMap(({ key, text }) =>
-    paragraphsIn(text).map((paragraph) => keys.has(key) || paragraph.every((line) => lines.has(line))),
-  );
+  const lines = new Set((await mapPaced(pieces, ({ parts }) => parts.flatMap(paragraphsIn))).flat(2));
+  const recurs = (
+    await mapPaced(stored, ({ key, text }) =>
+      paragraphsIn(text).map((paragraph) => keys.has(key) || paragraph.every((line) => lines.has(line))),
+    )
+  ).flat();
   return recurs.filter(Boolean).length > recurs.length / 2;
 }
 
@@ -194,7 +198,7 @@ export async function renameSource(tx: Writer, from: string, to: { name: string;
     const dated = date === null || date_ms === null ? undefined : { text: date, ms: date_ms };
     return { ref: ref ?? undefined, speaker: speaker ?? undefined, date: dated, parts: rows.map(({ text }) => text) };
   });
-  for (const [index, { key }] of keyed(name, pieces).pieces.entries())
+  for (const [index, { key }] of (await keyed(name, pieces)).pieces.entries())
     for (const row of messages[index] ?? []) tx.edit("passages", row, { key });
   // Facts, and whatever else names its source.
   for (const table of tx.tables.filter(({ columns }) => "source" in columns))

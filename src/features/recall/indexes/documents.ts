@@ -1,4 +1,5 @@
 import { byId, distinct, groupBy, idsOf } from "../../../base/lists.ts";
+import { eachPaced } from "../../../base/pace.ts";
 import { type IdRange, openRows } from "../../../graph/derived.ts";
 import { DEFAULT_TYPE, tagsOf } from "../../../graph/entities.ts";
 import { endsOf, predicateKey } from "../../../graph/facts.ts";
@@ -59,10 +60,10 @@ export async function toDocuments(view: View, { entities, facts, passages }: Doc
     const names = object ? `${entity.name}\n${object.name}` : entity.name;
     documents.push({ kind: "fact", id: fact.id, fact, entity, object, names, text: fact.text ?? fact.predicate ?? "" });
   }
-  for (const passage of passages) {
+  await eachPaced(passages, (passage) => {
     const { name = "", title = null } = sources.get(passage.source_id) ?? {};
     const shown = elided(passage.text, masks.get(passage.id) ?? []);
-    if ((shown !== passage.text || shown.includes(ERASED)) && !/[\p{L}\p{N}]/u.test(shown)) continue;
+    if ((shown !== passage.text || shown.includes(ERASED)) && !/[\p{L}\p{N}]/u.test(shown)) return;
     const layout = layoutOf(passage);
     const text = [...(title === null ? [] : [title]), ...headingsAbove(layout, title, shown), shown].join("\n");
     documents.push({
@@ -76,7 +77,7 @@ export async function toDocuments(view: View, { entities, facts, passages }: Doc
       names: passage.speaker ?? "",
       text,
     });
-  }
+  });
   return documents;
 }
 

@@ -1,4 +1,6 @@
 import { append, chunks, distinct } from "../../../base/lists.ts";
+import { eachPaced } from "../../../base/pace.ts";
+import type { Tables } from "../../../db/database.ts";
 import type { View } from "../../../graph/view.ts";
 
 /*
@@ -109,23 +111,27 @@ interface BlockEdit {
   terms: Map<string, number[]>;
 }
 
-export async function writePostings(view: View, removed: readonly Indexed[], added: readonly Indexed[]): Promise<void> {
+export async function writePostings(
+  view: View,
+  removed: readonly Tables["documents"][],
+  added: readonly Indexed[],
+): Promise<void> {
   const blocks = new Map<number, BlockEdit>();
   const editOf = (id: number): BlockEdit => {
     const edit = blocks.get(blockOf(id)) ?? { gone: new Set(), terms: new Map() };
     blocks.set(blockOf(id), edit);
     return edit;
   };
-  for (const document of removed) {
+  await eachPaced(removed, (document) => {
     const { gone, terms } = editOf(document.id);
     gone.add(document.id % BLOCK);
-    for (const term of document.terms.keys()) terms.set(term, []);
-  }
-  for (const document of added) {
+    for (const term of document.terms.split(" ")) if (!terms.has(term)) terms.set(term, []);
+  });
+  await eachPaced(added, (document) => {
     const { terms } = editOf(document.id);
     const encode = encoder(document);
     for (const [term, frequency] of document.terms) append(terms, term, encode(frequency));
-  }
+  });
 
   for (const [block, edit] of blocks) {
     for (const terms of chunks([...edit.terms.keys()].sort(), ROWS_AT_ONCE)) await writeRows(view, block, terms, edit);

@@ -1,8 +1,9 @@
-import { byId, distinct, idsOf } from "../../../base/lists.ts";
+import { byId, chunks, distinct, idsOf } from "../../../base/lists.ts";
+import { Pace } from "../../../base/pace.ts";
 import type { Tables } from "../../../db/database.ts";
 import { factsTouching } from "../../../graph/facts.ts";
 import type { Entity, Version } from "../../../graph/schema.ts";
-import type { View } from "../../../graph/view.ts";
+import { ROWS_A_STATEMENT, type View } from "../../../graph/view.ts";
 import type { Delta, RowChange } from "../../../graph/writer.ts";
 import { headingsMasked, storedHeadings } from "../../../knowledge/sources/headings.ts";
 import { passagesOf } from "../../../knowledge/sources/quotes.ts";
@@ -47,9 +48,11 @@ export function documentRow(project_id: number, { id, kind, length, terms }: Ind
 }
 
 /** So that the terms of a very large call are never all in memory. Chinese has several times as many a page as English. */
-function* inPortions(documents: Document[]): Generator<Indexed[]> {
+async function* inPortions(documents: Document[]): AsyncGenerator<Indexed[]> {
+  const pace = new Pace();
   let [portion, postings]: [Indexed[], number] = [[], 0];
   for (const document of documents) {
+    await pace.step();
     const indexed = toIndexed(document);
     portion.push(indexed);
     postings += indexed.terms.size;
@@ -132,7 +135,7 @@ export async function followWords(view: View, given: Delta): Promise<void> {
     .filter((row) => row.id < row.added_in);
   await followVectors(view, distinct([...staleIds, ...idsOf(restored)]), documents, new Set(idsOf(relabelled)));
   documents.sort((a, b) => a.id - b.id);
-  for (const some of inPortions(documents)) await replaceDocuments(view, [], some);
+  for await (const some of inPortions(documents)) await replaceDocuments(view, [], some);
   await writeNameWords(
     view,
     [...shownNames(befores(delta.entities)), ...befores(delta.aliases).map(({ name }) => name)],
@@ -143,9 +146,11 @@ export async function followWords(view: View, given: Delta): Promise<void> {
 async function replaceDocuments(view: View, staleIds: number[], added: Indexed[]): Promise<void> {
   const { session } = view;
   const project_id = view.project.id;
-  const deletion = session.sql.deleteFrom("documents").where("project_id", "=", project_id).where("id", "in", staleIds);
-  const stale = staleIds.length > 0 ? await deletion.returningAll().execute() : [];
-  const removed = stale.map((row) => ({ ...row, terms: new Map(row.terms.split(" ").map((term) => [term, 1])) }));
+  const removed: Tables["documents"][] = [];
+  for (const ids of chunks(staleIds, ROWS_A_STATEMENT)) {
+    const deletion = session.sql.deleteFrom("documents").where("project_id", "=", project_id).where("id", "in", ids);
+    removed.push(...(await deletion.returningAll().execute()));
+  }
   await writePostings(view, removed, added);
   await session.insert(
     "documents",
