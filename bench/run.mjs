@@ -18,6 +18,7 @@ import { knowledgegraph } from "./sections/knowledgegraph.mjs";
 import { learning } from "./sections/learning.mjs";
 import { markdown } from "./sections/markdown.mjs";
 import { postgres } from "./sections/postgres.mjs";
+import { scaling } from "./sections/scaling.mjs";
 import { skills } from "./sections/skills.mjs";
 import { startup } from "./sections/startup.mjs";
 import { transfer } from "./sections/transfer.mjs";
@@ -42,6 +43,7 @@ const sections = {
   waits,
   extraction,
   deduplication,
+  scaling,
   learning,
   cypher,
   skills,

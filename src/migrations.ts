@@ -69,4 +69,12 @@ export const migrations: Migration[] = [
       CREATE INDEX lost_quotes_by_source_id ON lost_quotes (project_id, source_id) WHERE removed_in IS NULL AND source_id IS NOT NULL;
       CREATE INDEX lost_quotes_by_fact_id ON lost_quotes (project_id, fact_id) WHERE removed_in IS NULL AND fact_id IS NOT NULL;`,
   },
+  {
+    version: 2,
+    ddl: `DROP INDEX facts_by_subject_id;
+      CREATE INDEX facts_by_subject_id ON facts (project_id, subject_id, position) WHERE removed_in IS NULL AND subject_id IS NOT NULL;
+      CREATE INDEX facts_by_end ON facts (project_id, subject_id, coalesce(valid_until_ms, 9007199254740991)) WHERE removed_in IS NULL AND length(predicate) > 0;
+      CREATE INDEX facts_foremost ON facts (project_id, subject_id, standing, (predicate IS NOT NULL), id) WHERE removed_in IS NULL AND standing + coalesce(object_id, 0) > 0;
+      CREATE INDEX entities_open_tasks ON entities (project_id, hidden, id) WHERE removed_in IS NULL AND lower(type) = 'task' AND lower(tags) NOT LIKE '%"done"%';`,
+  },
 ];

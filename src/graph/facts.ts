@@ -44,6 +44,15 @@ export function factsWithPredicate(view: View, head: string): Rows<"facts"> {
 export const openRules = (view: View): Rows<"facts"> =>
   view.open("facts").where("rule", ">", sql.lit(0)).where("rule", "=", 1);
 
+/** Some subjects' open relations that end no sooner than `since`. The expressions are those of the index `facts_by_end`. */
+export function relationsSince(view: View, subjects: number[], since: number): Rows<"facts"> {
+  return view
+    .open("facts")
+    .where("subject_id", "in", subjects)
+    .where(sql`length(predicate)`, ">", sql.lit(0))
+    .where(sql`coalesce(valid_until_ms, 9007199254740991)`, ">=", Math.max(since, Number.MIN_SAFE_INTEGER));
+}
+
 export function singleValued(project: Project): string[] {
   return distinct([HOME, ...(JSON.parse(project.single_valued) as string[])]);
 }
@@ -78,6 +87,12 @@ type Bounds = Pick<Period, "valid_from_ms" | "valid_until_ms">;
 
 export const startOf = (period: Bounds): number => period.valid_from_ms ?? Number.NEGATIVE_INFINITY;
 export const endOf = (period: Bounds): number => period.valid_until_ms ?? Number.POSITIVE_INFINITY;
+
+export const earliest = (times: readonly number[]): number =>
+  times.reduce((a, b) => Math.min(a, b), Number.POSITIVE_INFINITY);
+
+/** When a claim is said to hold: at its start, or else now, or just before its end if that has passed. */
+export const saidOf = (period: Bounds, now: number): number => period.valid_from_ms ?? Math.min(now, endOf(period) - 1);
 
 export function holdsAt(period: Bounds, ms: number): boolean {
   return startOf(period) <= ms && ms < endOf(period);

@@ -1,7 +1,7 @@
 import { CairnError } from "../base/errors.ts";
 import { distinct } from "../base/lists.ts";
 import { quoted } from "../base/text.ts";
-import { factsTouching, type Period } from "./facts.ts";
+import { earliest, factsTouching, type Period, startOf } from "./facts.ts";
 import { rootOf } from "./journal.ts";
 import { rejectedError, rejectionsOf, rejectionsOfFacts, statementsOf } from "./rejections.ts";
 import { guardRules } from "./rules.ts";
@@ -49,7 +49,7 @@ async function guardPins(tx: Writer, { facts, evidence }: Delta, reworded: Fact[
 
 /** For each claim, the pinned fact that gives its single-valued predicate another value at the same time, if any. */
 export async function pinnedRivals(view: View, claims: readonly (Value & Period)[]): Promise<(Fact | undefined)[]> {
-  const slots = await Slots.load(view, view.project.has_pins ? claims : []);
+  const slots = await Slots.load(view, view.project.has_pins ? claims : [], { since: earliest(claims.map(startOf)) });
   return claims.map((claim) => slots.rivalsOf(claim).find((fact) => fact.standing === PINNED));
 }
 

@@ -1,5 +1,14 @@
-import { distinct, groupBy } from "../base/lists.ts";
-import { type Claim, endsOf, HOME, overlap, type Period, predicateKey, singleValuedIn } from "./facts.ts";
+import { byId, byPosition, distinct, groupBy } from "../base/lists.ts";
+import {
+  type Claim,
+  endsOf,
+  HOME,
+  overlap,
+  type Period,
+  predicateKey,
+  relationsSince,
+  singleValuedIn,
+} from "./facts.ts";
 import { homeKind, type Named } from "./homes.ts";
 import type { Entity, Fact } from "./schema.ts";
 import type { View } from "./view.ts";
@@ -17,9 +26,16 @@ export function givenTogether(a: Fact, b: Fact): boolean {
   return isHome(a) && a.learned_in === b.learned_in && startTogether(a.valid_from_ms, b.valid_from_ms);
 }
 
+export interface SlotOptions {
+  /** Entities that queries do not see yet. */
+  staged?: readonly Entity[];
+  /** Values that ended before this time are left out. By default none is. */
+  since?: number;
+}
+
 /** Says which claims compete. A slot holds one value at a time, for one subject and one single-valued predicate. */
 export class Slots {
-  /** The stored values that the claims' subjects have for single-valued predicates, ended ones included. */
+  /** The stored values that the claims' subjects have for single-valued predicates. */
   readonly stored: Fact[];
   readonly #isSingle: (claim: Claim) => boolean;
   readonly #ends: Map<number, Entity>;
@@ -31,16 +47,21 @@ export class Slots {
     this.#ends = ends;
   }
 
-  /** `staged` has the entities that queries do not see yet. */
-  static async load(view: View, claims: readonly Claim[], staged: Iterable<Entity> = []): Promise<Slots> {
+  static async load(
+    view: View,
+    claims: readonly Claim[],
+    { staged = [], since = Number.NEGATIVE_INFINITY }: SlotOptions = {},
+  ): Promise<Slots> {
     const isSingle = singleValuedIn(view.project);
     const values = claims.filter(isSingle);
     const subjects = distinct(values.map((claim) => claim.subject_id));
-    const relations =
-      subjects.length === 0
-        ? []
-        : await view.open("facts").where("subject_id", "in", subjects).where("predicate", "is not", null).execute();
-    const stored = relations.filter(isSingle);
+    if (subjects.length === 0) return new Slots(view, [], byId(staged));
+    const relations = relationsSince(view, subjects, since);
+    // A predicate has many spellings, and most of a subject's relations have other predicates.
+    const used = await relations.clearSelect().select("predicate").distinct().execute();
+    const spellings = used.filter(isSingle).map(({ predicate }) => predicate);
+    const stored = spellings.length === 0 ? [] : await relations.where("predicate", "in", spellings).execute();
+    stored.sort(byPosition);
     return new Slots(view, stored, await endsOf(view, [...values, ...stored].filter(isHome), staged));
   }
 

@@ -29,6 +29,8 @@ export interface Search {
   ): Promise<number[] | string>;
   /** By id, the names that contain any of the words, which are in lower case. */
   namesContaining(view: View, words: readonly string[]): Promise<Map<number, string>>;
+  /** The ids of the passages that are indexed under all of a text's words, oldest first. */
+  passagesWith(view: View, text: string): Promise<number[]>;
   /** The stems of the words that carry a text's meaning. */
   termsOf(text: string): string[];
   /** Undefined if embeddings are off. */

@@ -2,7 +2,7 @@
 
 import { distinct, groupBy } from "../base/lists.ts";
 import { nameKey, tagsOf } from "../graph/entities.ts";
-import { overlap, sameClaim } from "../graph/facts.ts";
+import { earliest, overlap, sameClaim, startOf } from "../graph/facts.ts";
 import {
   aliasColumns,
   type Entity,
@@ -55,7 +55,7 @@ const particulars = (row: Fact | Proposal): (string | null)[] => [
 
 /** The same claim, or another value of a single-valued predicate, over an overlapping period. */
 async function rivalFacts(view: View, returning: Fact[]): Promise<Fact[]> {
-  const slots = await Slots.load(view, returning);
+  const slots = await Slots.load(view, returning, { since: earliest(returning.map(startOf)) });
   const twins = groupBy(await view.find("facts", "key", distinct(returning.map(({ key }) => key))), ({ key }) => key);
   return returning.flatMap((fact) => [
     ...(twins.get(fact.key) ?? []).filter((twin) => overlap(fact, twin) && (slots.of(fact) || sameClaim(fact, twin))),
@@ -87,7 +87,10 @@ export const graphTables = [
     columns: entityColumns,
     indexed: ["name_key", "position"],
     // Only a query that repeats such a condition can use the index, so it draws no other query's plan.
-    indexes: { entities_by_type: "(project_id, substr(type, 1, 100), id) WHERE removed_in IS NULL AND type > ''" },
+    indexes: {
+      entities_by_type: "(project_id, substr(type, 1, 100), id) WHERE removed_in IS NULL AND type > ''",
+      entities_open_tasks: `(project_id, hidden, id) WHERE removed_in IS NULL AND lower(type) = 'task' AND lower(tags) NOT LIKE '%"done"%'`,
+    },
     unique: [["name_key", "name"]],
     history: {
       kind: "entity",
@@ -115,6 +118,13 @@ export const graphTables = [
     columns: factColumns,
     indexed: ["subject_id", "object_id", "key", "source"],
     indexes: {
+      facts_by_subject_id: "(project_id, subject_id, position) WHERE removed_in IS NULL AND subject_id IS NOT NULL",
+      // Relations, by when they end.
+      facts_by_end:
+        "(project_id, subject_id, coalesce(valid_until_ms, 9007199254740991)) WHERE removed_in IS NULL AND length(predicate) > 0",
+      // What is reviewed or a relation, in the order in which a briefing tells of its subject.
+      facts_foremost:
+        "(project_id, subject_id, standing, (predicate IS NOT NULL), id) WHERE removed_in IS NULL AND standing + coalesce(object_id, 0) > 0",
       facts_reviewed: "(project_id, standing, id) WHERE removed_in IS NULL AND standing > 0",
       facts_by_predicate:
         "(project_id, substr(predicate, 1, 100), subject_id, id) WHERE removed_in IS NULL AND predicate > ''",

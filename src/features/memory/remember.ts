@@ -197,7 +197,7 @@ async function store(
   const suspects = screen && search.paraphrases && !paraphrases ? await screen.suspects() : [];
   if (suspects.length > 0) return { created: [], facts: [], suspects };
 
-  const items = await cite(tx, given, source);
+  const items = await cite(tx, given, source, search);
   const { passed, held } = (await screen?.sift(items, paraphrases)) ?? { passed: items, held: [] };
   const { created, outcomes, added } = await placeItems(tx, passed, notice);
   const similar = await search.similar(tx, [...added.values()]);

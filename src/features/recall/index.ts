@@ -6,7 +6,7 @@ import { textIndexes } from "./indexes/audit.ts";
 import { followSubstrings, namesContaining, rebuildSubstrings } from "./indexes/substrings.ts";
 import { indexTables } from "./indexes/tables.ts";
 import { followTags } from "./indexes/tags.ts";
-import { followWords } from "./indexes/word-index.ts";
+import { followWords, passagesWith } from "./indexes/word-index.ts";
 import { recall as recallOp } from "./recall.ts";
 import { similarFacts } from "./similar.ts";
 import { Indexer, Indexers, index, indexerService, paraphrases, vectorIndex, vectorTables } from "./vectors/index.ts";
@@ -39,6 +39,7 @@ const search = offer(searchService, ({ use }) => {
   return {
     similar: similarFacts,
     namesContaining,
+    passagesWith,
     termsOf,
     paraphrases:
       indexers && (async (project, asked, signal) => paraphrases(await indexers.named(project), asked, signal)),

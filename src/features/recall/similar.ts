@@ -1,10 +1,11 @@
-import { distinct, groupBy } from "../../base/lists.ts";
+import { sql } from "kysely";
+import { byId, chunks, distinct, groupBy } from "../../base/lists.ts";
 import { excerpt, head } from "../../base/text.ts";
 import { endsOf, holdsAt } from "../../graph/facts.ts";
 import type { Fact } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import type { Search } from "../../knowledge/search.ts";
-import { idsIn, readPostings } from "./indexes/postings.ts";
+import { idsWith, readPostings } from "./indexes/postings.ts";
 import { termsOf } from "./words/terms.ts";
 
 /** The least share of their words that two facts have in common. */
@@ -62,19 +63,31 @@ async function candidatesFor(view: View, facts: readonly Fact[]): Promise<Fact[]
   const read = await view.open("facts").where("subject_id", "in", subjects).limit(most).execute();
   if (read.length < most) return read;
 
-  const own = await view.open("facts").clearSelect().select("id").where("subject_id", "in", subjects).execute();
-  const ours = new Set(own.map(({ id }) => id));
-  const words = facts.map((fact) => [...wordsIn(fact)].slice(0, 40));
-  const postings = await readPostings(view, words.flat());
-  const having = new Map([...postings].map(([term, blocks]) => [term, idsIn(blocks).filter((id) => ours.has(id))]));
-  const picked = words.flatMap((terms) => {
-    const shared = new Map<number, number>();
-    for (const term of terms) for (const id of having.get(term) ?? []) shared.set(id, (shared.get(id) ?? 0) + 1);
-    return [...shared]
-      .filter(([, n]) => n * 2 > terms.length)
-      .sort(([a, m], [b, n]) => n - m || b - a)
-      .slice(0, CANDIDATES.picked)
-      .map(([id]) => id);
-  });
+  // A fact is indexed under its subject's name too, which leaves few of other subjects to pass over.
+  const ends = await endsOf(view, facts);
+  const asked = facts.map((fact) => ({
+    subject: fact.subject_id,
+    all: termsOf(ends.get(fact.subject_id)?.name ?? "", { stopWords: true }),
+    some: [...wordsIn(fact)].slice(0, 40),
+  }));
+  const postings = await readPostings(
+    view,
+    asked.flatMap(({ all, some }) => [...all, ...some]),
+  );
+  const picked: number[] = [];
+  for (const { subject, all, some } of asked) {
+    const ranked = idsWith(postings, { kind: "fact", all, some, least: Math.floor(some.length / 2) + 1 });
+    picked.push(...(await firstAbout(view, subject, ranked)));
+  }
   return view.find("facts", "id", distinct(picked));
+}
+
+async function firstAbout(view: View, subject: number, ranked: number[]): Promise<number[]> {
+  const own = view.open("facts").clearSelect().select("id").where(sql`subject_id + 0`, "=", subject);
+  const found: number[] = [];
+  for (const some of chunks(ranked, 2 * CANDIDATES.picked)) {
+    const ours = byId(await own.where("id", "in", some).execute());
+    if (found.push(...some.filter((id) => ours.has(id))) >= CANDIDATES.picked) break;
+  }
+  return found.slice(0, CANDIDATES.picked);
 }

@@ -1,4 +1,5 @@
-import { byId, chunks, distinct, groupBy } from "../../base/lists.ts";
+import { sql } from "kysely";
+import { byId, distinct } from "../../base/lists.ts";
 import { changesById } from "../journal.ts";
 import type { Change, Table, Version } from "../schema.ts";
 import { versionedTables } from "../table.ts";
@@ -11,12 +12,6 @@ export interface Effect {
   closed: Version[];
 }
 
-/** A change that left a row in some state: the `origin` of its open version, or 0 for absent. */
-export interface RowEvent {
-  change: number;
-  state: number;
-}
-
 const versions = (view: View, table: Table): Rows<"masks"> => view.versions(table as "masks");
 
 function openAt(rows: Rows<"masks">, change: number): Rows<"masks"> {
@@ -25,9 +20,22 @@ function openAt(rows: Rows<"masks">, change: number): Rows<"masks"> {
     .where((eb) => eb.or([eb("removed_in", "is", null), eb("removed_in", ">", change)]));
 }
 
+/** Most changes write to few of the many tables, and one statement finds those. */
+async function tablesWrittenBy({ session, project }: View, change: number): Promise<Table[]> {
+  const rows = (table: string, column: string): string =>
+    `(select count(*) from ${table} where project_id = given.project and ${column} = given.change)`;
+  const tables = versionedTables(session).map(({ name }) => name);
+  const counts = tables.map((name) => `${rows(name, "added_in")} + ${rows(name, "removed_in")} as "${name}"`);
+  const given = sql`(select cast(${project.id} as bigint) as project, cast(${change} as bigint) as change)`;
+  const query = sql<Record<Table, number>>`select ${sql.raw(counts.join())} from ${given} as given`;
+  const [written] = (await query.execute(session.sql)).rows;
+  return tables.filter((name) => written?.[name]);
+}
+
 export async function effectsOf(view: View, { id, restores }: Change): Promise<Effect[]> {
   const effects: Effect[] = [];
-  for (const { name: table } of versionedTables(view.session)) {
+  const tables = restores ? versionedTables(view.session).map(({ name }) => name) : await tablesWrittenBy(view, id);
+  for (const table of tables) {
     const all = versions(view, table);
     const added = await (restores ? openAt(all, id) : all.where("added_in", "=", id)).execute();
     const closed = await all.where("removed_in", "=", id).execute();
@@ -60,26 +68,4 @@ export async function fallenAway(view: View, table: Table, ids: readonly number[
   const fell = (by?: Change): boolean =>
     !by || by.reversal !== null || (table === "entities" && by?.operation === "reject");
   return byId(last.filter((row) => fell(removers.get(row.removed_in ?? 0))));
-}
-
-/** Each row's events, oldest first. */
-export async function eventsOf(view: View, table: Table, ids: readonly number[]): Promise<Map<number, RowEvent[]>> {
-  const events = new Map<number, RowEvent[]>();
-  for (const some of chunks(ids, 5000)) {
-    const rows = await versions(view, table)
-      .clearSelect()
-      .select(["id", "added_in", "removed_in", "origin"])
-      .where("id", "in", some)
-      .execute();
-    for (const [id, own] of groupBy(rows, (row) => row.id)) {
-      const states = new Map<number, number>();
-      for (const { removed_in } of own) if (removed_in !== null) states.set(removed_in, 0);
-      for (const { added_in, origin } of own) states.set(added_in, origin);
-      events.set(
-        id,
-        [...states].map(([change, state]) => ({ change, state })).sort((a, b) => a.change - b.change),
-      );
-    }
-  }
-  return events;
 }

@@ -6,9 +6,11 @@ import type { Change, Fact, Restatement, Table, Version, Versioned } from "../sc
 import { cells } from "../table.ts";
 import type { Writer } from "../writer.ts";
 import { type Effect, versionsOf } from "./effects.ts";
+import type { Past } from "./past.ts";
 import { sameEntity } from "./rebase.ts";
 
 interface Journal {
+  past: Past;
   inEffect(change: Change): boolean;
   /** Whether to touch leftovers at all. Asked only if there are some. */
   applies(): Promise<boolean>;
@@ -22,11 +24,7 @@ interface Journal {
 export async function releaseLeftovers(tx: Writer, effects: Effect[], journal: Journal): Promise<Fact[]> {
   // One that was undone while its fact was forgotten has come back with that.
   const repeats = await leftovers(tx, "restatements", around(tx, effects, "restatements"), journal);
-  await removeUnheld(
-    tx,
-    "restatements",
-    repeats.map(({ row }) => row),
-  );
+  await removeUnheld(tx, "restatements", repeats);
 
   // A fact that was handed to a repeat, as its source was forgotten, is left over by the undo of that repeat.
   const taken = groupBy(
@@ -37,7 +35,7 @@ export async function releaseLeftovers(tx: Writer, effects: Effect[], journal: J
     taken.get(fact.id)?.some(({ learned_in }) => learned_in === fact.learned_in),
   );
   const orphans = await leftovers(tx, "facts", around(tx, effects, "facts"), journal);
-  const facts = [...byId([...handed, ...orphans.map(({ row }) => row)]).values()];
+  const facts = [...byId([...handed, ...orphans]).values()];
   const past = groupBy((await versionsOf(tx, "facts", idsOf(facts))) as Fact[], (row) => row.id);
   const learned = byId(await changesById(tx, cells(facts, "learned_in")));
   const disowned = facts.filter((fact) => {
@@ -53,7 +51,8 @@ export async function releaseLeftovers(tx: Writer, effects: Effect[], journal: J
 
   const ends = around(tx, [...effects, { table: "facts", added: gone, closed: [] }], "entities");
   const entities = await leftovers(tx, "entities", ends, journal);
-  const unedited = entities.flatMap(({ row, past: [first = row] }) => (sameEntity(first, row) ? row : []));
+  const firsts = byId((await versionsOf(tx, "entities", idsOf(entities))).reverse());
+  const unedited = entities.filter((row) => sameEntity(firsts.get(row.id) ?? row, row));
   await removeUnheld(tx, "entities", unedited);
   return gone;
 }
@@ -69,19 +68,19 @@ function around(tx: Writer, effects: Effect[], table: Table): number[] {
   );
 }
 
-/** The open rows among these whose first version came by a change that is undone, each with all its versions. */
+/** The open rows among these whose first version came by a change that is undone. */
 async function leftovers<T extends Table>(
   tx: Writer,
   table: T,
   ids: number[],
-  { inEffect, applies }: Journal,
-): Promise<{ row: Versioned[T]; past: Versioned[T][] }[]> {
+  { past, inEffect, applies }: Journal,
+): Promise<Versioned[T][]> {
   const rows = await tx.find(table, "id", ids);
-  const versions = groupBy((await versionsOf(tx, table, idsOf(rows))) as Versioned[T][], (row) => row.id);
-  const creator = ({ id }: Version): number => versions.get(id)?.[0]?.origin ?? 0;
+  const pasts = await past.of(table, idsOf(rows));
+  const creator = ({ id, origin }: Version): number => pasts.get(id)?.creator ?? origin;
   const undone = byId((await changesById(tx, distinct(rows.map(creator)))).filter((change) => !inEffect(change)));
   if (undone.size === 0 || !(await applies())) return [];
-  return rows.filter((row) => undone.has(creator(row))).map((row) => ({ row, past: versions.get(row.id) ?? [] }));
+  return rows.filter((row) => undone.has(creator(row)));
 }
 
 async function removeUnheld<T extends Table>(tx: Writer, table: T, rows: Versioned[T][]): Promise<Versioned[T][]> {

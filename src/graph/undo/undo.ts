@@ -6,9 +6,10 @@ import { changes, changesById, type Reversal, reversalOf, withAllBatches } from 
 import type { Change, Fact, Mask } from "../schema.ts";
 import type { Writer } from "../writer.ts";
 import { workAround } from "./around.ts";
-import { type Effect, effectsOf, eventsOf, goingIn } from "./effects.ts";
+import { type Effect, effectsOf, goingIn } from "./effects.ts";
 import { releaseLeftovers } from "./leftovers.ts";
 import { type Obstacle, obstaclesTo } from "./obstacles.ts";
+import { Past } from "./past.ts";
 
 export interface UndoOptions {
   /** Called with later changes that stand in a target's way. It throws to refuse; otherwise they are undone too. */
@@ -24,6 +25,7 @@ export interface UndoOptions {
  */
 export async function undoChanges(tx: Writer, targets: Change[], { onBlocked, mend }: UndoOptions): Promise<Reversal> {
   const effective = new ChangesInEffect(tx);
+  const past = new Past(tx);
   const reversed: number[] = [];
   const oldestFirst = (some: Change[]): Change[] => [...byId(some).values()].sort((a, b) => a.id - b.id);
   let queue = oldestFirst(await withAllBatches(tx, targets));
@@ -32,7 +34,7 @@ export async function undoChanges(tx: Writer, targets: Change[], { onBlocked, me
   for (let change = queue.pop(); change; change = queue.pop()) {
     if (!effective.has(change)) continue;
     guardUndo(tx, change);
-    const { exact, around, blockers } = await planFor(tx, change, effective);
+    const { exact, around, blockers } = await planFor(tx, change, effective, past);
     if (blockers.length > 0) {
       for (const blocker of blockers) guardUndo(tx, blocker, change);
       await onBlocked(change, blockers);
@@ -48,9 +50,10 @@ export async function undoChanges(tx: Writer, targets: Change[], { onBlocked, me
 
     const { id } = change;
     const released = await releaseLeftovers(tx, [...exact, ...(around ?? [])], {
+      past,
       inEffect: (other) => effective.has(other),
       // Only an undo leaves rows behind, so with none in effect after it, a change is taken back exactly.
-      applies: async () => around !== undefined || (await undosAfter(tx, id)).some((undo) => effective.has(undo)),
+      applies: async () => around !== undefined || (await past.undosAfter(id)).some((undo) => effective.has(undo)),
     });
     const facts = around?.find(({ table }) => table === "facts") ?? { table: "facts", added: [], closed: [] };
     if (around || released.length > 0)
@@ -59,9 +62,6 @@ export async function undoChanges(tx: Writer, targets: Change[], { onBlocked, me
   }
   return { targets: distinct(reversed), ...effective.flips(), shared: shared || undefined };
 }
-
-const undosAfter = (tx: Writer, id: number): Promise<Change[]> =>
-  changes(tx).where("id", ">", id).where("reversal", "is not", null).execute();
 
 /** Whether a change is this connection's, and concerns no other's. */
 const isAlone = (change: Change, connection: string): boolean =>
@@ -72,14 +72,15 @@ async function planFor(
   tx: Writer,
   change: Change,
   effective: ChangesInEffect,
+  past: Past,
 ): Promise<{ exact: Effect[]; around?: Effect[]; blockers: Change[] }> {
   const effects = await effectsOf(tx, change);
   const exact = await sparingShared(tx, effects);
-  const inTheWay = await blame(tx, change, await obstaclesTo(tx, exact), effective);
+  const inTheWay = await blame(tx, change, await obstaclesTo(tx, exact), effective, past);
   // A connection's own later work was meant to build on its earlier.
   if (inTheWay?.every((other) => isAlone(other, change.connection))) return { exact, blockers: inTheWay };
   const around = await workAround(tx, change, effects);
-  const blockers = await blame(tx, change, await obstaclesTo(tx, around, { settling: true }), effective);
+  const blockers = await blame(tx, change, await obstaclesTo(tx, around, { settling: true }), effective, past);
   if (!blockers) throw beyondUndo(tx, change);
   return { exact, around, blockers };
 }
@@ -104,16 +105,16 @@ async function blame(
   target: Change,
   obstacles: Obstacle[],
   effective: ChangesInEffect,
+  past: Past,
 ): Promise<Change[] | undefined> {
   const suspects: number[][] = [];
   for (const [table, rows] of groupBy(obstacles, (obstacle) => obstacle.table)) {
-    const events = await eventsOf(tx, table, distinct(idsOf(rows)));
+    const pasts = await past.of(table, distinct(idsOf(rows)));
     for (const { id, state } of rows) {
-      const past = events.get(id) ?? [];
+      const row = pasts.get(id);
       // A row that is just as it was when the target was made stood beside the returning rows before, and may again.
-      if ((past.findLast((event) => event.change <= target.id)?.state ?? 0) === state) continue;
-      const later = past.filter((event) => event.change > target.id && event.change !== tx.changeId);
-      suspects.push(later.filter((event) => event.state === state).map((event) => event.change));
+      if ((row?.stateAfter(target.id) ?? 0) === state) continue;
+      suspects.push(row?.changesTo(state).filter((change) => change > target.id) ?? []);
     }
   }
   const known = byId(await changesById(tx, distinct(suspects.flat())));

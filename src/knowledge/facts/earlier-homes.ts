@@ -12,7 +12,9 @@ export async function notesOnEarlierHomes(tx: Writer, added: readonly Fact[]): P
   const fresh = added.filter(isHome);
   const notes = new Map<number, string>();
   if (fresh.length === 0) return notes;
-  const current = (await Slots.load(tx, fresh)).stored.filter((fact) => isHome(fact) && holdsAt(fact, tx.now));
+  const current = (await Slots.load(tx, fresh, { since: tx.now })).stored.filter(
+    (fact) => isHome(fact) && holdsAt(fact, tx.now),
+  );
   const places = await endsOf(tx, current);
   const bySubject = groupBy(current, (fact) => fact.subject_id);
   for (const newer of fresh) {

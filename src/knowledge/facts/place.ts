@@ -59,10 +59,10 @@ export async function placeItems(
   notice: OpContext["notice"],
 ): Promise<{ created: string[]; outcomes: ItemOutcome[]; added: Map<number, Fact> }> {
   const { claims, created, entities } = await claimsOf(tx, items, notice);
-  const lines = await Timelines.load(
+  const lines = await Timelines.toAssert(
     tx,
-    claims.map(([, claim]) => claim),
-    { staged: entities.values(), together: statedTogether(claims) },
+    claims.map(([{ from, until }, claim]) => ({ claim, from, until })),
+    { staged: [...entities.values()], together: statedTogether(claims) },
   );
   const cited: { fact: Fact; spans: Span[] }[] = [];
   const outcomes: ItemOutcome[] = [];

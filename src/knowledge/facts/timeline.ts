@@ -4,17 +4,20 @@ import { type Moment, moment } from "../../base/time.ts";
 import {
   addFact,
   type Claim,
+  earliest,
   endingAt,
   endOf,
   type FactDetails,
   factKey,
   holdsAt,
   type Period,
+  saidOf,
+  singleValuedIn,
   startingAt,
   startOf,
 } from "../../graph/facts.ts";
-import { type Content, type Entity, type Fact, KEPT } from "../../graph/schema.ts";
-import { givenTogether, isHome, Slots } from "../../graph/slots.ts";
+import { type Content, type Fact, KEPT } from "../../graph/schema.ts";
+import { givenTogether, isHome, type SlotOptions, Slots } from "../../graph/slots.ts";
 import type { Writer } from "../../graph/writer.ts";
 
 export interface Placed {
@@ -38,9 +41,7 @@ export function beginning(fact: Fact | undefined): Moment | undefined {
 
 type Keyed = Claim & { key: string };
 
-interface TimelineOptions {
-  /** Entities that queries do not see yet. */
-  staged?: Iterable<Entity>;
+interface TimelineOptions extends SlotOptions {
   /** Whether two homes came together, so that neither ends the other. By default, if one call stored both. */
   together?: (a: Keyed, b: Keyed) => boolean;
 }
@@ -63,13 +64,32 @@ export class Timelines {
   static async load(
     tx: Writer,
     claims: readonly Claim[],
-    { staged, together }: TimelineOptions = {},
+    { together, ...options }: TimelineOptions = {},
   ): Promise<Timelines> {
-    const slots = await Slots.load(tx, claims, staged);
+    const slots = await Slots.load(tx, claims, options);
     const lines = new Timelines(tx, slots, together);
     for (const fact of [...(await tx.find("facts", "key", distinct(claims.map(factKey)))), ...slots.stored])
       lines.track(fact);
     return lines;
+  }
+
+  /** Enough to `assert` these claims. A line's past is read only as far back as one of them reaches. */
+  static async toAssert(
+    tx: Writer,
+    news: readonly { claim: Claim; from?: Moment; until?: Moment }[],
+    options: TimelineOptions,
+  ): Promise<Timelines> {
+    const claims = news.map(({ claim }) => claim);
+    const isSingle = singleValuedIn(tx.project);
+    const values = news.filter(({ claim }) => isSingle(claim));
+    const starts = values.map(
+      ({ from, until }) => from?.ms ?? (until && until.ms <= tx.now ? Number.NEGATIVE_INFINITY : tx.now),
+    );
+    const recent = await Timelines.load(tx, claims, { ...options, since: earliest([tx.now, ...starts]) });
+    // Undated news begins now if anything came before it. Where nothing recent shows that, only the whole past can.
+    const isPlaced = ({ claim, from }: (typeof news)[number]): boolean =>
+      from !== undefined || !recent.isSingle(claim) || recent.#hasBegun({ ...claim, key: factKey(claim) });
+    return values.every(isPlaced) ? recent : Timelines.load(tx, claims, options);
   }
 
   isSingle(claim: Claim): boolean {
@@ -102,9 +122,8 @@ export class Timelines {
   assert(claim: Claim, from: Moment | undefined, until: Moment | undefined, rest: FactDetails): Placed {
     const { now } = this.#tx;
     const key = factKey(claim);
-    const line = this.#line({ ...claim, key });
-    const probe = from?.ms ?? Math.min(now, (until?.ms ?? Number.POSITIVE_INFINITY) - 1);
-    const twins = line.filter((fact) => fact.key === key);
+    const probe = saidOf({ ...startingAt(from), ...endingAt(until) }, now);
+    const twins = this.#line({ ...claim, key }).filter((fact) => fact.key === key);
     const twin = twins.find(
       (fact) => holdsAt(fact, probe) || (from && startOf(fact) === from.ms && endOf(fact) === until?.ms),
     );
@@ -113,7 +132,7 @@ export class Timelines {
     if (twin && !(returns && this.#mayEnd(twin))) return this.#confirm(twin, from, until);
 
     // Undated news counts as always true, unless something else was true before it.
-    const follows = (until?.ms ?? Number.POSITIVE_INFINITY) > now && line.some((fact) => startOf(fact) <= now);
+    const follows = (until?.ms ?? Number.POSITIVE_INFINITY) > now && this.#hasBegun({ ...claim, key });
     const start = from ?? (follows ? moment(now) : undefined);
     const added = addFact(this.#tx, claim, { ...rest, key, ...startingAt(start), ...endingAt(until) });
     this.#added.add(added.id);
@@ -196,6 +215,10 @@ export class Timelines {
     if (!until || dated.valid_until !== null) return { fact: dated, known: true, ended: [] };
     const fact = this.end(dated, until);
     return { fact, known: true, ended: [fact] };
+  }
+
+  #hasBegun(claim: Keyed): boolean {
+    return this.#line(claim).some((fact) => startOf(fact) <= this.#tx.now);
   }
 
   #line(claim: Keyed): Fact[] {

@@ -36,7 +36,7 @@ export const importedFacts: ImportRule<Fact> = {
     const unstored = distinct(rows.flatMap((row) => [row.subject_id, row.object_id])).flatMap(
       (id) => importing.unstored.get(id) ?? [],
     );
-    const slots = await Slots.load(tx, contested(rows, importing), unstored);
+    const slots = await Slots.load(tx, contested(rows, importing), { staged: unstored });
     const refusals = tx.project.has_rejections ? await rejectionsOf(tx, await statementsOf(tx, rows, unstored)) : [];
 
     return (row, index) => {

@@ -1,6 +1,6 @@
 import { distinct, groupBy } from "../../base/lists.ts";
 import { DEFAULT_TYPE, Names } from "../../graph/entities.ts";
-import { endingAt, factKey, holdsAt, singleValuedIn, startingAt } from "../../graph/facts.ts";
+import { earliest, endingAt, factKey, holdsAt, saidOf, singleValuedIn, startingAt } from "../../graph/facts.ts";
 import type { Named } from "../../graph/homes.ts";
 import { type Fact, KEPT, PINNED } from "../../graph/schema.ts";
 import { isHome, Slots, startTogether } from "../../graph/slots.ts";
@@ -31,13 +31,13 @@ export async function approvedValuesEndedBy(view: View, items: readonly Item[]):
     ...startingAt(from),
     ...endingAt(until),
   }));
-  const slots = await Slots.load(view, claims);
+  const slots = await Slots.load(view, claims, { since: earliest(claims.map((claim) => saidOf(claim, view.now))) });
   const homes = groupBy(claims.filter(isHome), (claim) => `${claim.subject_id} ${claim.object_id}`);
   const values = groupBy(slots.stored, (fact) => fact.key);
 
   return claims.map((claim) => {
     const { valid_from_ms: from, valid_until_ms: until } = claim;
-    const at = from ?? Math.min(view.now, (until ?? Number.POSITIVE_INFINITY) - 1);
+    const at = saidOf(claim, view.now);
     const rivals = slots.rivalsOf(claim).filter((fact) => fact.standing >= KEPT && holdsAt(fact, at));
     if (rivals.length === 0 || values.get(factKey(claim))?.some((twin) => holdsAt(twin, at))) return [];
     const isRestated = (fact: Fact): boolean =>

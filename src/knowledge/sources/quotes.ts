@@ -1,10 +1,12 @@
-import { idsOf } from "../../base/lists.ts";
+import { sql } from "kysely";
+import { chunks, idsOf } from "../../base/lists.ts";
 import { redactSecrets } from "../../base/secrets.ts";
 import { quoted } from "../../base/text.ts";
 import type { Fact, Passage, Span } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import type { Writer } from "../../graph/writer.ts";
 import type { Item } from "../facts/place.ts";
+import type { Search } from "../search.ts";
 
 /** Compares passages of one source by where they stand in it. */
 export const inOrder = (a: Passage, b: Passage): number =>
@@ -34,6 +36,8 @@ export function level(text: string): { text: string; places: number[] } {
 export function levelText(text: string): string {
   return /^[\t-\r -~]*$/.test(text) ? text.toLowerCase().replace(/\s+/g, " ") : level(text).text;
 }
+
+const needleOf = (quote: string): string => levelText(redactSecrets(quote).text).trim();
 
 /** A passage, or the part of it that begins at `offset`. */
 interface Stretch {
@@ -104,7 +108,7 @@ export class SourceText {
 
   /** Empty if the quote is not there. */
   locate(quote: string): Span[] {
-    const needle = levelText(redactSecrets(quote).text).trim();
+    const needle = needleOf(quote);
     const spans = needle ? this.#shown.locate(needle) : [];
     if (spans) return spans;
     this.#written ??= new Joined(withoutRepeats(this.#passages));
@@ -112,28 +116,58 @@ export class SourceText {
   }
 }
 
-/** Credits items to their source, and looks their quotes up in it. */
-export async function cite(view: View, items: readonly Item[], source: string | undefined): Promise<Item[]> {
-  const quoting = source !== undefined && items.some(({ quote }) => quote !== undefined);
-  const passages = quoting ? await passagesOf(view, source) : [];
-  const text = new SourceText(passages);
-  const details = { source: source ?? null };
-  return items.map((item) => {
-    if (item.quote === undefined) return { ...item, details };
-    const spans = text.locate(item.quote);
-    return {
-      ...item,
-      details,
-      spans,
-      unverified: spans.length > 0 ? undefined : whyUnverified(source, passages.length),
-    };
-  });
+/** A source with no more passages is simply read. A longer one is asked for this many at a time. */
+const PASSAGES_A_READ = 100;
+
+/** Looks quotes up in a stored source. Undefined if that has no passages. */
+async function finderIn(
+  view: View,
+  source: string,
+  search: Search,
+): Promise<((quote: string) => Promise<Span[]>) | undefined> {
+  const deliveries = idsOf(await view.find("sources", "name", [source]));
+  const ids = view.open("passages").clearSelect().select("id").where("source_id", "in", deliveries);
+  const { length } = deliveries.length === 0 ? [] : await ids.limit(PASSAGES_A_READ + 1).execute();
+  if (length === 0) return undefined;
+  const own = view.open("passages").where(sql`source_id + 0`, "in", deliveries);
+  let whole: SourceText | undefined;
+
+  return async (quote) => {
+    const likely = length > PASSAGES_A_READ ? await search.passagesWith(view, needleOf(quote)) : [];
+    for (const some of chunks(likely, PASSAGES_A_READ)) {
+      for (const passage of (await own.where("id", "in", some).execute()).sort(inOrder)) {
+        const spans = new SourceText([passage]).locate(quote);
+        if (spans.length > 0) return spans;
+      }
+    }
+    // The index cannot find a quote that runs across passages, begins inside a word or is masked.
+    whole ??= new SourceText(await passagesOf(view, source));
+    return whole.locate(quote);
+  };
 }
 
-function whyUnverified(source: string | undefined, passages: number): string {
+/** Credits items to their source, and looks their quotes up in it. */
+export async function cite(
+  view: View,
+  items: readonly Item[],
+  source: string | undefined,
+  search: Search,
+): Promise<Item[]> {
+  const quoting = source !== undefined && items.some(({ quote }) => quote !== undefined);
+  const find = quoting ? await finderIn(view, source, search) : undefined;
+  const details = { source: source ?? null };
+  const cited: Item[] = [];
+  for (const item of items) {
+    const spans = item.quote === undefined ? undefined : ((await find?.(item.quote)) ?? []);
+    const unverified = spans?.length === 0 ? whyUnverified(source, find !== undefined) : undefined;
+    cited.push({ ...item, details, ...(spans && { spans, unverified }) });
+  }
+  return cited;
+}
+
+function whyUnverified(source: string | undefined, isStored: boolean): string {
   if (source === undefined) return "The quote was not checked, because no source was named. The fact has no evidence.";
-  if (passages === 0)
-    return `The quote was not checked: ${quoted(source)} has not been ingested. The fact has no evidence.`;
+  if (!isStored) return `The quote was not checked: ${quoted(source)} has not been ingested. The fact has no evidence.`;
   return `The quote is not in ${quoted(source)}, so it gives the fact no evidence.`;
 }
 

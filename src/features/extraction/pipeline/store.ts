@@ -98,7 +98,7 @@ async function withoutRelayedRivals(tx: Writer, resolved: readonly Resolved[]): 
       const claim = { subject_id: subject.id, text: null, predicate: finding.predicate, object_id: object?.id ?? 0 };
       const isRival = (fact: Fact): boolean =>
         predicateKey(fact.predicate ?? "") === finding.predicate && endOf(fact) > tx.now;
-      if ((await Slots.load(tx, [claim])).stored.some(isRival)) continue;
+      if ((await Slots.load(tx, [claim], { since: tx.now })).stored.some(isRival)) continue;
     }
     kept.push(one);
   }

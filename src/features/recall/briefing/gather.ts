@@ -12,7 +12,7 @@ import { writerOf } from "../../../knowledge/changes/writers.ts";
 import { ownEntity } from "../../../knowledge/entities/me.ts";
 import { handOffsOf } from "../../../knowledge/hand-offs.ts";
 import { chainsOf } from "../../../knowledge/pairs/unsettled.ts";
-import { deadlineOf, isOpenTag, isOverdue, TASK, taskTags } from "../../../knowledge/tasks.ts";
+import { deadlineOf, isOpenTag, isOverdue, taskTags } from "../../../knowledge/tasks.ts";
 import { type Document, toDocuments } from "../indexes/documents.ts";
 import { longBodies } from "../presentation/bodies.ts";
 import { showResults } from "../presentation/results.ts";
@@ -21,7 +21,7 @@ import { startOfUnit } from "../ranking/dates.ts";
 import { withoutFacts } from "../ranking/listing.ts";
 import { type Briefed, SECTION_NAMES, type SectionName } from "./sections.ts";
 import { endOfLastChat, latestDeliveries, openingsOfDocuments } from "./sources.ts";
-import { IS_NEW_NAME, IS_NEWS, isFinished } from "./worth.ts";
+import { IS_NEW_NAME, IS_NEWS } from "./worth.ts";
 
 /** Counts stop here, and so do pins and rules. */
 export const MOST_READ = 1000;
@@ -115,13 +115,18 @@ async function aboutTheUser(view: View, facts: Rows<"facts">, most: number): Pro
   const user = await ownEntity(view);
   if (!user) return [];
   const own = facts.where("subject_id", "=", user.id).where(holdingAt(view.now));
-  const first = await own.orderBy(sql`id + 0`).limit(INTRODUCTION).execute();
-  const latest = await own
-    .orderBy(sql`standing + 0`, "desc")
-    .orderBy(sql`predicate is null`)
-    .orderBy(sql`id + 0`, "desc")
+  const first = await own.orderBy("position").limit(INTRODUCTION).execute();
+  // The expressions are those of the index `facts_foremost`.
+  const rank = sql`standing + coalesce(object_id, 0)`;
+  const foremost = await own
+    .where(rank, ">", sql.lit(0))
+    .orderBy("standing", "desc")
+    .orderBy(sql`(predicate is not null)`, "desc")
+    .orderBy("id", "desc")
     .limit(most)
     .execute();
+  const rest = own.where(rank, "=", 0).orderBy("position", "desc");
+  const latest = [...foremost, ...(await rest.limit(most - foremost.length).execute())];
   return [...byId([...latest.filter(({ standing }) => standing > UNREVIEWED), ...first, ...latest]).values()];
 }
 
@@ -129,9 +134,8 @@ async function aboutTheUser(view: View, facts: Rows<"facts">, most: number): Pro
 async function openTasks(view: View, facts: Rows<"facts">, newest: number): Promise<Row[]> {
   const tasks = await view
     .open("entities")
-    .where("type", ">", sql.lit(""))
-    .where(sql`substr(type, 1, 100)`, "in", [TASK, "Task", "TASK"])
-    .where(sql<boolean>`not ${isFinished("entities")}`)
+    // The condition of the index `entities_open_tasks`.
+    .where(sql<boolean>`lower(type) = 'task' and lower(tags) not like '%"done"%'`)
     .where("hidden", "=", 0)
     .where((eb) => eb(eb("id", "+", 0), "<=", newest))
     .orderBy(sql`tags like '%"due:%'`, "desc")

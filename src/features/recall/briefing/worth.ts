@@ -4,7 +4,7 @@ import { DONE, TASK } from "../../../knowledge/tasks.ts";
 
 // Each is a subquery of one value, which both databases run row by row. An EXISTS could become a join of whole tables.
 
-export const isFinished = (entity: string): RawBuilder<boolean> =>
+const isFinished = (entity: string): RawBuilder<boolean> =>
   sql`(lower(${sql.ref(`${entity}.type`)}) = ${TASK} and lower(${sql.ref(`${entity}.tags`)}) like ${`%"${DONE}"%`})`;
 
 /** On `facts`: it is of no finished task, no hand-off, and no part of a skill but its own description. */

@@ -2,6 +2,7 @@ import { append, chunks, distinct } from "../../../base/lists.ts";
 import { eachPaced } from "../../../base/pace.ts";
 import type { Tables } from "../../../db/database.ts";
 import type { View } from "../../../graph/view.ts";
+import { KINDS, type Kind } from "./tables.ts";
 
 /*
  * The word index is ordinary rows, so that both databases rank alike and each project has its own statistics. A row
@@ -103,6 +104,43 @@ export async function readPostings(view: View, terms: readonly string[]): Promis
 
 export function idsIn(blocks: readonly PostingBlock[] = []): number[] {
   return blocks.flatMap(({ base, entries }) => Array.from(entries, (entry) => base + offsetOf(entry)));
+}
+
+interface Wanted {
+  kind: Kind;
+  /** A document must have every one of these terms, */
+  all: readonly string[];
+  /** and at least so many of these. */
+  some?: readonly string[];
+  least?: number;
+}
+
+/** The ids of such documents: those with the most of `some` first, then the newest. None, if no term is asked for. */
+export function idsWith(postings: Postings, { kind, all, some = [], least = 0 }: Wanted): number[] {
+  const [needed, counted] = [distinct(all), distinct(some)];
+  // A needed term outweighs all the others together.
+  const weight = counted.length + 1;
+  const blocks = new Map<number, Uint32Array>();
+  const byCount = Array.from({ length: weight }, (): number[] => []);
+  const wanted = KINDS.indexOf(kind);
+  for (const [at, term] of [...needed, ...counted].entries()) {
+    const gain = at < needed.length ? weight : 1;
+    for (const { base, entries } of postings.get(term) ?? []) {
+      const sums = blocks.get(base) ?? new Uint32Array(BLOCK);
+      blocks.set(base, sums);
+      for (let n = 0; n < entries.length; n++) {
+        const entry = entries[n] as number;
+        if (kindOf(entry) === wanted) (sums[offsetOf(entry)] as number) += gain;
+      }
+    }
+  }
+  const floor = needed.length * weight;
+  const enough = Math.max(1, floor + least);
+  for (const [base, sums] of [...blocks].sort(([a], [b]) => b - a)) {
+    for (let offset = BLOCK - 1; offset >= 0; offset--)
+      if ((sums[offset] as number) >= enough) byCount[(sums[offset] as number) - floor]?.push(base + offset);
+  }
+  return byCount.reverse().flat();
 }
 
 /** The offsets of the documents that go, and for each term that is touched, its new entries. */

@@ -13,7 +13,7 @@ import { formsOf } from "../words/forms.ts";
 import { termsOf } from "../words/terms.ts";
 import { type Document, type DocumentRows, toDocuments } from "./documents.ts";
 import { labelsOf } from "./labels.ts";
-import { type Indexed, writePostings } from "./postings.ts";
+import { type Indexed, idsWith, readPostings, writePostings } from "./postings.ts";
 import { writeNameWords } from "./spelling.ts";
 import { KINDS } from "./tables.ts";
 
@@ -31,6 +31,11 @@ export function wordsIn<Word extends QueryWord>(document: Document, words: reado
   return words.filter(
     ({ terms, forms }) => terms.every((term) => own.has(term)) || forms?.some((form) => own.has(form)),
   );
+}
+
+export async function passagesWith(view: View, text: string): Promise<number[]> {
+  const all = termsOf(text);
+  return idsWith(await readPostings(view, all), { kind: "passage", all }).reverse();
 }
 
 export function toIndexed(document: Document): Indexed {

@@ -1,0 +1,71 @@
+// Calls that read only part of a large entity, source or history give what reading all of it would.
+import { describe, expect, test } from "vitest";
+import { databases } from "../support/databases.ts";
+import { ownerAndAgent } from "../support/owner.ts";
+
+const many = <T>(length: number, make: (n: number) => T): T[] => Array.from({ length }, (_, n) => make(n));
+const home = (to: string, more: object = {}) => ({ about: "Kim", relation: "lives_in", to, toType: "city", ...more });
+
+describe.each(databases)("on $name", ({ createDatabase }) => {
+  const start = async () => {
+    const { agent } = await ownerAndAgent(await createDatabase());
+    const say = async (...facts: object[]) => (await agent.call("remember", { facts })).facts;
+    return { agent, say };
+  };
+
+  test("a quote is found in a long source, within a passage or across two, and never in another source", async () => {
+    const { agent } = await start();
+    const paragraph = (n: number) =>
+      `Lock ${n} was rebuilt in stone. ${"The barges wait there. ".repeat(30)}Keeper ${n} left.`;
+    await agent.call("ingest", { source: "other", text: "Lock 7 burned down. Lock 120 was rebuilt in stone." });
+    await agent.call("ingest", { source: "canal", text: many(250, paragraph).join("\n\n") });
+    const quotes = [
+      "LOCK 120 was  rebuilt",
+      "Keeper 30 left. Lock 31 was",
+      "ock 44 was rebui",
+      "was",
+      "Lock 7 burned down",
+    ];
+    const facts = quotes.map((quote, n) => ({ about: `Lock ${n}`, text: `Note ${n}`, quote }));
+    const stored = await agent.call("remember", { source: "canal", facts });
+    expect(stored.facts.map(({ reason }) => reason)).toEqual([
+      ...many(4, () => undefined),
+      expect.stringContaining("not in"),
+    ]);
+    const { entities } = await agent.call("open", { names: ["Lock 0"] });
+    expect(entities[0].facts).toMatchObject([{ source: "canal", quote: "Lock 120 was rebuilt" }]);
+  });
+
+  test("a similar fact is found among many, though other entities have it too", async () => {
+    const { say } = await start();
+    const text = "Keeps bees behind the old mill";
+    const [own] = await say({ about: "Kim", text }, ...many(400, (n) => ({ about: "Kim", text: `Read volume ${n}` })));
+    await say(...many(250, (n) => ({ about: `Kim ${n}`, text })));
+    const [again] = await say({ about: "Kim", text: `${text} now` });
+    expect(again.similar).toEqual([{ id: own.id, text }]);
+  });
+
+  test("a home takes its place among homes that ended long ago", async () => {
+    const { agent, say } = await start();
+    const [linz] = await say(
+      home("Linz", { validFrom: "2001" }),
+      home("Graz", { validFrom: "2010", validUntil: "2012" }),
+    );
+    expect((await say(home("Wels", { validFrom: "2005" })))[0].ended).toEqual([linz.id]);
+    await say(home("Steyr"));
+    const { entities } = await agent.call("open", { names: ["Kim"] });
+    expect(entities[0].facts).toMatchObject([{ to: "Steyr", validFrom: expect.any(String) }]);
+  });
+
+  test("a cascade goes back through every edit of a fact, and can be undone", async () => {
+    const { agent } = await start();
+    const { change, facts } = await agent.call("remember", { facts: [{ about: "Counter", text: "At 0" }] });
+    for (const text of many(20, (n) => `At ${n + 1}`))
+      await agent.call("revise", { edits: [{ action: "correct", id: facts[0].id, text }] });
+    const undo = await agent.call("undo", { changes: [change], cascade: true });
+    expect(undo.undone).toHaveLength(21);
+    expect(undo.removed).toMatchObject({ entities: 1, facts: 1 });
+    await agent.call("undo", { changes: [undo.change] });
+    expect((await agent.call("open", { names: ["Counter"] })).entities[0].facts).toMatchObject([{ text: "At 20" }]);
+  });
+});
