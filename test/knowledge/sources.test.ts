@@ -24,7 +24,7 @@ describe.each(databases)("sources and quotes on $name", ({ createDatabase }) => 
     expect(server.ingested).toEqual({
       change: expect.any(String),
       passages: 2,
-      hints: [expect.stringContaining("undo")],
+      hints: [expect.stringContaining("undo"), expect.stringContaining("No facts were drawn")],
     });
 
     expect(await recall(server, "when do invoices go out?")).toMatchObject([
