@@ -75,6 +75,13 @@ describe.each(databases)("Cypher on $name", ({ createDatabase }) => {
       (await rows(`EXPLAIN MATCH (e)-[:HAS_FACT]->(f:Fact) WHERE f.text CONTAINS '${part}' RETURN e`))[0][0];
     expect(await firstStep("Zq81x")).toMatch(/^Find \(f:Fact\) by text/);
     expect(await firstStep("Zq81x")).toBe(await firstStep("Zq81y"));
+
+    // This fails on any row that is looked at, so the failure would tell a right guess from a wrong one.
+    const probe = (part: string) =>
+      rows(`MATCH (f:Fact) WHERE 1 / (size(f.id) * 0) = 1 AND f.text CONTAINS '${part}' RETURN f.id`);
+    await expect(probe("password")).rejects.toThrow(/zero/i);
+    expect(await probe("Zq81y")).toEqual([]);
+    expect(await probe("Zq81x")).toEqual([]);
   });
 
   test("sees entities, relations and observations as documented, now or at asOf", async () => {

@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { distinct, sum } from "../../../base/lists.ts";
-import { REDACTED } from "../../../base/secrets.ts";
+import { masked, REDACTED } from "../../../base/secrets.ts";
 import { head, isStorable } from "../../../base/text.ts";
 import { nameKey } from "../../../graph/entities.ts";
 import { predicateHead } from "../../../graph/facts.ts";
@@ -137,9 +137,14 @@ function factRoute(snapshot: Snapshot, filter: NodeFilter): NodeLookup<FactRow> 
   }
   async function* holding(part: string): AsyncGenerator<FactRow[]> {
     const ids = await session.substrings.candidates(project.id, part);
+    // A row that has the part only in a secret must not reach the query, where an error could betray it.
+    const shows = ({ text }: FactRow): boolean =>
+      masked(text ?? "")
+        .toLowerCase()
+        .includes(part);
     yield* batchesFor(
       ids.sort((a, b) => a - b),
-      withIds,
+      async (some) => (await withIds(some)).filter(shows),
     );
   }
   const part = indexedPart(filter);
