@@ -99,3 +99,6 @@ export function nearest(word: string, known: readonly string[]): string | undefi
   const best = closest(head(word, 100), known);
   return distance(head(word, 100), best) < Math.max(word.length, best.length) ? best : undefined;
 }
+
+/** The place between two sentences, or two lines. */
+export const SENTENCE_END = /(?<=[.!?]\s|[。！？\n])/;

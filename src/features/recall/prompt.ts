@@ -1,6 +1,8 @@
 // A prompt as a search: for what the model should know before it answers, if anything.
+
 import { distinct } from "../../base/lists.ts";
 import { masked } from "../../base/secrets.ts";
+import { SENTENCE_END } from "../../base/text.ts";
 import type { View } from "../../graph/view.ts";
 import { showFacts } from "../../knowledge/facts/present.ts";
 import { framedFact, framedPassage, type Line } from "../../knowledge/frame.ts";
@@ -82,7 +84,7 @@ export async function bearingOnPrompt(view: View, prompt: Prompt, project?: stri
 function fromBestSentence(text: string, words: readonly QueryWord[]): string {
   if (text.length <= LONGEST_PASSAGE) return text;
   const asked = new Set(words.flatMap(({ terms }) => terms));
-  const sentences = text.split(/(?<=[.!?]\s|[。！？\n])/);
+  const sentences = text.split(SENTENCE_END);
   const shared = sentences.map((sentence) => distinct(termsOf(sentence)).filter((term) => asked.has(term)).length);
   const best = shared.indexOf(Math.max(...shared));
   return best === 0 ? text : `…${sentences.slice(best).join("")}`;

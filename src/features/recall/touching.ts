@@ -1,5 +1,7 @@
 // The current facts that a new text may be about, for whoever is to judge what it changes.
+
 import { chunks, distinct, idsOf } from "../../base/lists.ts";
+import { SENTENCE_END } from "../../base/text.ts";
 import type { Entity } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import { loadDocuments } from "./indexes/documents.ts";
@@ -26,7 +28,7 @@ export interface Piece {
 
 /** Without an indexer, or if its model cannot answer soon, the pieces have no vectors. Call it outside any transaction. */
 export async function piecesOf(text: string, indexer: Indexer | undefined, signal: AbortSignal): Promise<Piece[]> {
-  const sentences = text.split(/(?<=[.!?]\s|[。！？\n])/).filter((sentence) => sentence.trim());
+  const sentences = text.split(SENTENCE_END).filter((sentence) => sentence.trim());
   const size = Math.max(1, Math.ceil(sentences.length / MOST_PIECES));
   const texts = [...chunks(sentences, size)].map((some) => some.join("").trim());
   if (!indexer || indexer.embedder.whereabouts() === "hub") return texts.map((text) => ({ text }));

@@ -1,8 +1,8 @@
 import { groupBy, sum } from "../../../base/lists.ts";
+import { SENTENCE_END } from "../../../base/text.ts";
 import { type Chunk, type Finding, REPLY_TOKENS_PER_BYTE } from "../extractor.ts";
 import type { Divisible } from "./dividing.ts";
 
-const SENTENCE_END = /(?<=[.!?]\s|[。！？\n])/;
 /** Text with no punctuation is divided at a space, or anywhere if it has none. */
 const STRETCH = /.{1,600}(?:$|(?<=\s))|.{1,600}/gsu;
 const BYTES_BEFORE = 400;

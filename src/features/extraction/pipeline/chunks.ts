@@ -1,4 +1,5 @@
 import { distinct, idsOf } from "../../../base/lists.ts";
+import { SENTENCE_END } from "../../../base/text.ts";
 import { ERASED, type Passage } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
 import { layoutsOf } from "../../../knowledge/sources/headings.ts";
@@ -115,7 +116,7 @@ function tailOf(passages: readonly Passage[]): Passage[] {
     const bytes = Buffer.from(text);
     if (bytes.length > room) {
       const end = bytes.subarray(bytes.length - room).toString();
-      const gap = /(?<=[.!?]\s|[。！？\n])/.exec(end);
+      const gap = SENTENCE_END.exec(end);
       const start = gap ? text.length - end.length + gap.index : text.length;
       return [{ ...passage, text: ERASED.repeat(start) + text.slice(start) }, ...tail];
     }
