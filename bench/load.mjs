@@ -1,8 +1,7 @@
 // Many REST clients on one `cairn serve`, each sending its next call as soon as the last is answered.
 import { readFileSync } from "node:fs";
-import { Agent, request } from "node:http";
-import { json } from "node:stream/consumers";
 import { inventGraph, inventObservation } from "./graph.mjs";
+import { send } from "./http.mjs";
 import { Random } from "./random.mjs";
 import { alone, count, figure } from "./report.mjs";
 import { median, percentile } from "./timing.mjs";
@@ -13,17 +12,7 @@ const ENTITIES = 100;
 const ROUNDS = 6;
 const ROUND_SECONDS = 10;
 
-const agent = new Agent({ keepAlive: true });
-
-/** `fetch` would take much of the processor that the server needs. */
-async function post(url, operation, input) {
-  const response = await new Promise((resolve, reject) => {
-    const options = { method: "POST", agent, headers: { "content-type": "application/json" } };
-    request(`${url}/v1/${operation}`, options, resolve).on("error", reject).end(JSON.stringify(input));
-  });
-  const body = await json(response);
-  if (response.statusCode !== 200) throw new Error(`${operation}: ${JSON.stringify(body)}`);
-}
+const post = (url, operation, input) => send(`${url}/v1/${operation}`, input);
 
 function residentMegabytes(pid) {
   if (process.platform !== "linux") return Number.NaN;

@@ -4,9 +4,9 @@ import { availableParallelism, cpus, loadavg, totalmem } from "node:os";
 export const figure = (value) => value.toLocaleString("en", { maximumSignificantDigits: 3 });
 export const count = (value) => value.toLocaleString("en");
 
-const amount = (value, unit) => (Number.isNaN(value) ? "" : `${figure(value)} ${unit}`);
+export const amount = (value, unit) => (Number.isNaN(value) ? "" : `${figure(value)} ${unit}`);
 
-function verdict(value, met) {
+export function verdict(value, met) {
   if (Number.isNaN(value)) return "not measured";
   return met ? "met" : "**missed**";
 }
@@ -46,10 +46,13 @@ function load() {
 
 export function formatReport(results) {
   const header = ["measure", "Cairn", "official server", "ratio", "target", "result"];
-  const table = [header, ["---", "--:", "--:", "--:", "---", "---"], ...results.flatMap(({ rows }) => rows)];
-  return [
-    ...table.map((cells) => `| ${cells.join(" | ")} |`),
-    "",
-    ...[setting(), load(), ...results.flatMap(({ notes }) => notes)].map((note) => `- ${note}`),
-  ].join("\n");
+  const common = [header, ...results.flatMap(({ rows }) => rows)];
+  const tables = [common, ...results.map(({ table = [] }) => table)].filter((table) => table.length > 1);
+  const notes = [setting(), load(), ...results.flatMap(({ notes }) => notes)];
+  return [...tables.map(formatTable), notes.map((note) => `- ${note}`).join("\n")].join("\n\n");
+}
+
+function formatTable([header, ...rows]) {
+  const rule = header.map((name) => (["measure", "target", "result"].includes(name) ? "---" : "--:"));
+  return [header, rule, ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
 }

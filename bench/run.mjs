@@ -1,9 +1,10 @@
-// Measures Cairn beside the official memory server and prints a Markdown report. Progress goes to stderr.
+// Measures Cairn beside other memory servers and prints a Markdown report. Progress goes to stderr.
 //
 //   npm run bench                   every section
 //   npm run bench -- calls import   only those named
 //
-// A section is a function from a workspace to `{ rows, notes }`; report.mjs makes the rows.
+// A section is a function from a workspace to `{ rows, notes }`; report.mjs makes the rows. A section whose columns
+// differ gives a `table` of its own, header first.
 import { formatReport } from "./report.mjs";
 import { calls } from "./sections/calls.mjs";
 import { chats } from "./sections/chats.mjs";
@@ -17,6 +18,7 @@ import { imports } from "./sections/import.mjs";
 import { knowledgegraph } from "./sections/knowledgegraph.mjs";
 import { learning } from "./sections/learning.mjs";
 import { markdown } from "./sections/markdown.mjs";
+import { peers } from "./sections/peers.mjs";
 import { postgres } from "./sections/postgres.mjs";
 import { scaling } from "./sections/scaling.mjs";
 import { skills } from "./sections/skills.mjs";
@@ -30,6 +32,7 @@ import { Workspace } from "./workspace.mjs";
 const sections = {
   calls,
   startup,
+  peers,
   import: imports,
   transfer,
   chats,

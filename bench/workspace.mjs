@@ -7,8 +7,8 @@ import { fileURLToPath } from "node:url";
 import { connect } from "./client.mjs";
 import { inventGraph, toJsonl } from "./graph.mjs";
 
-const inPackage = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
-const CAIRN = inPackage("dist/cairn.js");
+export const inPackage = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
+export const CAIRN = inPackage("dist/cairn.js");
 const OFFICIAL = inPackage("node_modules/@modelcontextprotocol/server-memory/dist/index.js");
 
 /** A scratch folder, the data that sections share, and the two servers, cut off from the user's settings. */
