@@ -12,6 +12,7 @@ import { consolePages } from "./sections/console.mjs";
 import { curriculum } from "./sections/curriculum.mjs";
 import { cypher } from "./sections/cypher.mjs";
 import { deduplication } from "./sections/deduplication.mjs";
+import { doctor } from "./sections/doctor.mjs";
 import { extraction } from "./sections/extraction.mjs";
 import { follow } from "./sections/follow.mjs";
 import { imports } from "./sections/import.mjs";
@@ -49,6 +50,7 @@ const sections = {
   scaling,
   learning,
   cypher,
+  doctor,
   skills,
   console: consolePages,
 };

@@ -1,4 +1,4 @@
-import type { Insertable, Kysely, SelectQueryBuilder } from "kysely";
+import type { Compilable, Insertable, Kysely, SelectQueryBuilder } from "kysely";
 import type { TableDefinition } from "./table.ts";
 
 /** Every table. Whoever declares some adds their row types here by declaration merging. */
@@ -55,6 +55,8 @@ export interface Session {
   readonly sql: Kysely<Tables>;
   readonly substrings: SubstringIndex;
   readonly neighbours?: NeighbourIndex;
+  /** Executes a read of hundreds of rows, by the quickest way that the driver has. An order needs a limit. */
+  bulk<Row>(query: Compilable<Row> & { execute(): Promise<Row[]> }): Promise<Row[]>;
   /** In a write, makes the query hold its rows against other writers. On SQLite a write holds the whole file anyway. */
   locked<T extends keyof Tables, Row>(query: SelectQueryBuilder<Tables, T, Row>): SelectQueryBuilder<Tables, T, Row>;
   /** Likewise holds a name until the transaction ends, where there is no row to hold. */

@@ -40,17 +40,22 @@ export function within(column: string, [from, until]: IdRange): RawBuilder<boole
   return sql`${sql.ref(column)} >= ${from} and ${sql.ref(column)} < ${until}`;
 }
 
-/** The open rows in a range of ids, a few at a time. */
-export async function* openRows<T extends Table>(
+/** The open rows in a range of ids, a few at a time: whole, or only their ids and some columns. */
+export async function* openRows<T extends Table, C extends keyof Versioned[T] & string = keyof Versioned[T] & string>(
   view: View,
   table: T,
   [from, until]: IdRange,
-): AsyncGenerator<Versioned[T][]> {
+  columns?: readonly C[],
+): AsyncGenerator<Pick<Versioned[T], C | "id">[]> {
+  const whole = view.open(table as "facts");
+  const chosen = columns
+    ? (whole.clearSelect().select(["id", ...(columns as readonly string[] as "id"[])]) as typeof whole)
+    : whole;
+  const page = chosen.orderBy("id").limit(IDS_A_READ);
   for (let next = from; ; ) {
-    const query = view.open(table as "facts").where(within("id", [next, until]));
-    const rows = await query.orderBy("id").limit(IDS_A_READ).execute();
+    const rows = await view.session.bulk(page.where(within("id", [next, until])));
     const last = rows.at(-1);
-    if (last) yield rows as Versioned[T][];
+    if (last) yield rows as never[];
     if (!last || rows.length < IDS_A_READ) return;
     next = last.id + 1;
   }
@@ -90,7 +95,11 @@ export async function tallySteps<T extends Tallies>(
   });
 }
 
-const keyText = (row: object, key: readonly string[]): string => key.map((column) => (row as Row)[column]).join("\0");
+function keyText(row: object, key: readonly string[]): string {
+  let text = "";
+  for (const column of key) text += `${(row as Row)[column]}\0`;
+  return text;
+}
 
 function sameRow(expected: object, stored: object): boolean {
   return Object.keys(expected).every((column) => {

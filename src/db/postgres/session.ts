@@ -43,6 +43,7 @@ export function postgresSession(query: Query, schema: Schema): Session {
     }),
     substrings: postgresSubstrings(query),
     neighbours: postgresNeighbours(query),
+    bulk: (query) => query.execute(),
     locked: (select) => select.forUpdate(),
 
     async lock(name): Promise<void> {

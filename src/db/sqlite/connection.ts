@@ -11,6 +11,8 @@ type Driver = InstanceType<typeof DatabaseSync>;
 interface Prepared {
   statement: ReturnType<Driver["prepare"]>;
   columns: string[];
+  /** What `bulk` runs in its place. */
+  packed?: string;
 }
 
 /** The driver takes half as long again to make an object of a row as to make an array, and its objects are slow to read. */
@@ -18,6 +20,14 @@ function toRow(columns: readonly string[], values: readonly unknown[]): Record<s
   const row: Record<string, unknown> = {};
   for (let at = 0; at < columns.length; at++) row[columns[at] as string] = values[at];
   return row;
+}
+
+/** A blob comes as [hex]. A value so long that a thousand might not fit in one string comes as false. */
+function packing({ name, type }: { name: string; type: string | null }): string {
+  const column = `"${name}"`;
+  const checked = `case when octet_length(${column}) > 65536 then json('false')
+    when ${column} >= x'' then json_array(hex(${column})) else ${column} end`;
+  return `json_group_array(${type === "INTEGER" ? column : checked}) as ${column}`;
 }
 
 /** Those that write through a log. */
@@ -59,6 +69,29 @@ export class Connection {
       const { statement, columns } = this.#prepare(sql);
       return statement.all(...parameters).map((values: unknown[]) => toRow(columns, values) as Row);
     });
+  }
+
+  /**
+   * The same for a read of hundreds of rows, in about half the time: each column crosses from the driver as one JSON text.
+   * An order holds only if the query has a limit.
+   */
+  bulk<Row>(sql: string, parameters: readonly unknown[] = []): Row[] {
+    const plain = this.#guard(() => this.#prepare(sql));
+    const { columns, statement } = plain;
+    plain.packed ??= `select ${statement.columns().map(packing)} from (${sql})`;
+    const [packed] = this.all<Record<string, string>>(plain.packed, parameters);
+    const blank = toRow(columns, []);
+    const rows: Record<string, unknown>[] = [];
+    for (const column of columns) {
+      const values = JSON.parse(packed?.[column] ?? "[]") as unknown[];
+      while (rows.length < values.length) rows.push({ ...blank });
+      for (let at = 0; at < values.length; at++) {
+        const value = values[at];
+        if (value === false) return this.all(sql, parameters);
+        (rows[at] as typeof blank)[column] = Array.isArray(value) ? Buffer.from(value[0], "hex") : value;
+      }
+    }
+    return rows as Row[];
   }
 
   /** Runs one statement once for each item. */

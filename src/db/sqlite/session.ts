@@ -1,4 +1,10 @@
-import { type BinaryOperationNode, SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler } from "kysely";
+import {
+  type BinaryOperationNode,
+  type Compilable,
+  SqliteAdapter,
+  SqliteIntrospector,
+  SqliteQueryCompiler,
+} from "kysely";
 import type { Schema, Session } from "../database.ts";
 import { type Execute, kyselyOver, listOperand, upsertClause } from "../kysely.ts";
 import type { Connection } from "./connection.ts";
@@ -32,6 +38,12 @@ export function sqliteSession(connection: Connection, schema: Schema): Session {
       createQueryCompiler: () => new Compiler(),
     }),
     substrings: sqliteSubstrings(connection),
+    async bulk<Row>(query: Compilable<Row>): Promise<Row[]> {
+      const { sql, parameters } = query.compile();
+      const rows = connection.bulk<Row>(sql, parameters);
+      await connection.pace.step();
+      return rows;
+    },
     locked: (query) => query,
     lock: async () => {},
     lockStore: async () => {},

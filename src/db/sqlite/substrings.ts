@@ -36,23 +36,35 @@ function gramsOf(text: string): string[] {
   return grams;
 }
 
-/** Every bit of it depends on every character, so that sums of them do not cancel. */
-function hashOf(gram: string): number {
+/** Of the gram at a position. Every bit of it depends on every character, so that sums of them do not cancel. */
+function hashOf(text: string, start = 0, length = text.length): number {
   let hash = 1;
-  for (let at = 0; at < gram.length; at++) {
-    hash = Math.imul(hash ^ gram.charCodeAt(at), 0x9e3779b1);
+  for (let at = start, end = Math.min(start + length, text.length); at < end; at++) {
+    hash = Math.imul(hash ^ text.charCodeAt(at), 0x9e3779b1);
     hash ^= hash >>> 15;
   }
   return hash;
 }
+
+const sameGram = (text: string, a: number, b: number): boolean =>
+  text.charCodeAt(a) === text.charCodeAt(b) && text.slice(a, a + GRAM) === text.slice(b, b + GRAM);
 
 /**
  * A checksum is the sum, in 32 bits, of hash(gram) × (2 × id + 1) over a project's entries. It comes out the same in the
  * order of the texts as in that of the grams.
  */
 function checksumOf({ id, text }: { id: number; text: string }): number {
+  const safe = tokenSafe(text);
+  // A gram counts once. This is a hash table of where each begins, plus one, which spares making a string of each.
+  const starts = new Array<number>(2 ** (33 - Math.clz32(safe.length))).fill(0);
   let sum = 0;
-  for (const gram of new Set(gramsOf(text))) sum = (sum + hashOf(gram)) | 0;
+  for (let at = 0; at < safe.length; at++) {
+    const hash = hashOf(safe, at, GRAM);
+    let slot = hash & (starts.length - 1);
+    while (starts[slot] && !sameGram(safe, at, (starts[slot] as number) - 1)) slot = (slot + 1) & (starts.length - 1);
+    if (!starts[slot]) sum = (sum + hash) | 0;
+    starts[slot] = at + 1;
+  }
   return Math.imul(sum, 2 * id + 1);
 }
 
@@ -64,7 +76,7 @@ async function storedChecksum(connection: Connection, project: number): Promise<
     where term >= ? and doc between ? and ? group by term order by term limit ${GRAMS_A_READ}`;
   let sum = 0;
   for (let from = ""; ; await nextTurn()) {
-    const grams = connection.all<{ term: string; weight: number }>(sql, [from, ...projectRange(project)]);
+    const grams = connection.bulk<{ term: string; weight: number }>(sql, [from, ...projectRange(project)]);
     for (const { term, weight } of grams) sum = (sum + Math.imul(hashOf(term), weight)) | 0;
     if (grams.length < GRAMS_A_READ) return sum;
     // No gram has a space, so this lies between the last one and the next.

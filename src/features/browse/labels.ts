@@ -43,7 +43,9 @@ export function labelTest({
   return (entity) => typed([entity.type]) && tagged(tagsOf(entity));
 }
 
-function labelRows(entity: Entity | undefined): Label[] {
+const LABELLED = ["project_id", "type", "tags", "hidden"] as const;
+
+function labelRows(entity: Pick<Entity, (typeof LABELLED)[number]> | undefined): Label[] {
   if (!entity || entity.hidden) return [];
   const rows = (kind: Label["kind"], names: string[]): Label[] =>
     distinct(names.map(shortened)).map((name) => ({ project_id: entity.project_id, kind, name, uses: 1 }));
@@ -51,7 +53,7 @@ function labelRows(entity: Entity | undefined): Label[] {
 }
 
 async function* allLabels(view: View): AsyncGenerator<Label[]> {
-  for await (const entities of openRows(view, "entities", ALL_IDS)) yield entities.flatMap(labelRows);
+  for await (const entities of openRows(view, "entities", ALL_IDS, LABELLED)) yield entities.flatMap(labelRows);
 }
 
 export const labelTallies: Derived = {

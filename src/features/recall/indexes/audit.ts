@@ -22,11 +22,15 @@ import { documentRow, shownNames, toIndexed } from "./word-index.ts";
 
 const IDS_A_STEP = 2048;
 
-/** A row's entries are in the order in which they were written, so both sides are sorted, in place. */
+/** A row's entries are in the order in which they were written, so both sides may have to be sorted, in place. */
 function holdsEntries(bytes: Uint8Array, entries: number[] | undefined): boolean {
   if (!entries || bytes.length !== entries.length * 4) return false;
-  const stored = entriesOf(bytes).sort();
-  return entries.sort((a, b) => a - b).every((entry, at) => entry === stored[at]);
+  const stored = entriesOf(bytes);
+  const same = (): boolean => entries.every((entry, at) => entry === stored[at]);
+  if (same()) return true;
+  stored.sort();
+  entries.sort((a, b) => a - b);
+  return same();
 }
 
 async function auditBlock(audit: Audit, range: IdRange): Promise<void> {
@@ -43,10 +47,10 @@ async function auditBlock(audit: Audit, range: IdRange): Promise<void> {
     }
   }
   const listed = sql.selectFrom("documents").selectAll().where("project_id", "=", project_id);
-  await audit.compare("documents", ["id"], documents, await listed.where(within("id", range)).execute());
+  await audit.compare("documents", ["id"], documents, await view.session.bulk(listed.where(within("id", range))));
 
   const postings = sql.selectFrom("postings").selectAll().where("project_id", "=", project_id);
-  const stored = await postings.where(within("block", [block, Math.ceil(range[1] / BLOCK)])).execute();
+  const stored = await view.session.bulk(postings.where(within("block", [block, Math.ceil(range[1] / BLOCK)])));
   // Only what differs is made into rows.
   const wrong = stored.filter((row) => {
     const right = row.block === block && holdsEntries(row.entries, entries.get(row.term));
@@ -84,7 +88,8 @@ async function auditTotals(audit: Audit): Promise<void> {
 }
 
 async function* nameWords(view: View): AsyncGenerator<Tables["name_words"][]> {
-  for await (const rows of openRows(view, "entities", ALL_IDS)) yield nameWordRows(view, [], shownNames(rows));
+  for await (const rows of openRows(view, "entities", ALL_IDS, ["name", "hidden"]))
+    yield nameWordRows(view, [], shownNames(rows));
   for await (const rows of openRows(view, "aliases", ALL_IDS))
     yield nameWordRows(
       view,
@@ -118,7 +123,8 @@ async function substringSteps(view: View): Promise<AuditStep[]> {
 async function auditTags(audit: Audit, range: IdRange): Promise<void> {
   const { session, project } = audit.view;
   const expected: Tables["entity_tags"][] = [];
-  for await (const rows of openRows(audit.view, "entities", range)) expected.push(...rows.flatMap(tagRows));
+  for await (const rows of openRows(audit.view, "entities", range, ["project_id", "name", "tags", "hidden"]))
+    expected.push(...rows.flatMap(tagRows));
   const stored = await session.sql
     .selectFrom("entity_tags")
     .selectAll()

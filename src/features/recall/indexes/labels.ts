@@ -4,6 +4,7 @@ import { tagsOf } from "../../../graph/entities.ts";
 import { STOP_WORDS } from "../words/stop-words.ts";
 import { withoutPossessive, wordsOf } from "../words/terms.ts";
 import type { Document } from "./documents.ts";
+import { keepingLast } from "./last.ts";
 
 /** Under a name's term, a document that is about it counts this; one that only mentions it counts 1. */
 export const ABOUT = 2;
@@ -12,6 +13,9 @@ const MOST_NAMES = 60;
 /** Capitalised words in a row, with the small words and initials that names hold. */
 const NAME =
   /(?<![\p{L}\p{N}'’])\p{Lu}(?:\.|[\p{L}\p{N}'’&-]{0,40})(?: (?:(?:of the|of|de|del|da|van|von|la|the) )?\p{Lu}(?:\.|[\p{L}\p{N}'’&-]{0,40})){0,6}/gu;
+
+/** ASCII in which only a plain first word may have a capital, which any word there has. */
+const NAMELESS = /^[A-Z]?[a-z]*(?: [ -@[-~]*)?$/;
 
 /** Terms that no text yields: what a document is, rather than what it says. */
 export function labelTerm(label: "type" | "tag" | "speaker" | "date", value: string): string {
@@ -24,9 +28,7 @@ function nameTerm(words: string[]): string | undefined {
 }
 
 /** `Jaguar (company)` and `Stanley, North Dakota` are mentioned without what tells them from their namesakes. */
-function termOfTitle(title: string): string | undefined {
-  return nameTerm(wordsOf(title.replace(/(?: \(|, ).*$/s, "")));
-}
+const termOfTitle = keepingLast((title) => nameTerm(wordsOf(title.replace(/(?: \(|, ).*$/s, ""))));
 
 /** The names that link a document to others, each marked as its subject or a mention. */
 export function namesOf(document: Document): Map<string, number> {
@@ -39,6 +41,7 @@ export function namesOf(document: Document): Map<string, number> {
   if (document.kind === "fact" && document.object) add(termOfTitle(document.object.name), 1);
 
   const text = head(document.kind === "fact" ? document.text : document.shown, 5000);
+  if (NAMELESS.test(text)) return names;
   for (const { 0: phrase, index } of text.matchAll(NAME)) {
     const words = wordsOf(phrase);
     // Any word has a capital at the start of a sentence.

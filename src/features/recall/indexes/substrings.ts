@@ -17,14 +17,19 @@ interface SearchedFields {
   shows?(fact: Fact, now: number): boolean;
 }
 
+const ENTITY_FIELDS = ["name", "type", "tags", "properties", "hidden"] as const;
+
 /** The index has every field. */
-function fieldsOfEntity(entity: Entity, reach: SearchedFields = { subdomain: true, tags: true }): string[] {
+function fieldsOfEntity(
+  entity: Pick<Entity, (typeof ENTITY_FIELDS)[number]>,
+  reach: SearchedFields = { subdomain: true, tags: true },
+): string[] {
   if (entity.hidden) return [entity.name];
   const subdomain = reach.subdomain && subdomainOf(entity);
   return [entity.name, entity.type, ...(subdomain ? [subdomain] : []), ...(reach.tags ? tagsOf(entity) : [])];
 }
 
-const fieldsOfFact = (fact: Fact): string[] => (fact.text === null ? [] : [fact.text]);
+const fieldsOfFact = (fact: Pick<Fact, "text">): string[] => (fact.text === null ? [] : [fact.text]);
 const fieldsOfConcept = ({ folded }: ConceptRecord): string[] => [folded];
 const indexedText = (fields: string[]): string => fields.map((field) => field.toLowerCase()).join("\n");
 
@@ -54,15 +59,15 @@ export async function followSubstrings({ session, project }: View, delta: Delta)
 /** What the index should hold for a range of ids. */
 export async function textsIn(view: View, range: IdRange): Promise<{ id: number; text: string }[]> {
   const texts: { id: number; text: string }[] = [];
-  async function take<Row extends Version>(
+  async function take<Row extends { id: number }>(
     pages: AsyncIterable<Row[]>,
     fieldsOf: (row: Row) => string[],
   ): Promise<void> {
     for await (const rows of pages)
       texts.push(...rows.map((row) => ({ id: row.id, text: indexedText(fieldsOf(row)) })));
   }
-  await take(openRows(view, "entities", range), fieldsOfEntity);
-  await take(openRows(view, "facts", range), fieldsOfFact);
+  await take(openRows(view, "entities", range, ENTITY_FIELDS), fieldsOfEntity);
+  await take(openRows(view, "facts", range, ["text"]), fieldsOfFact);
   await take(openRows(view, "concepts", range), fieldsOfConcept);
   return texts.filter(({ text }) => text).sort((a, b) => a.id - b.id);
 }
@@ -80,8 +85,8 @@ export async function rebuildSubstrings(session: Session): Promise<void> {
       }
     }
   }
-  await fill("entities", fieldsOfEntity);
-  await fill("facts", fieldsOfFact);
+  await fill<Entity>("entities", fieldsOfEntity);
+  await fill<Fact>("facts", fieldsOfFact);
   await fill("concepts", fieldsOfConcept);
 }
 

@@ -18,7 +18,9 @@ const NAME_UNITS = 800;
 
 const tagKey = (tag: string): string => digest(tag, 16);
 
-export function tagRows(entity: Entity | undefined): Tables["entity_tags"][] {
+export function tagRows(
+  entity: Pick<Entity, "project_id" | "id" | "name" | "tags" | "hidden"> | undefined,
+): Tables["entity_tags"][] {
   if (!entity || entity.hidden) return [];
   const { project_id, id: entity_id } = entity;
   const name = head(entity.name, NAME_UNITS);

@@ -13,14 +13,17 @@ import { formsOf } from "../words/forms.ts";
 import { termsOf } from "../words/terms.ts";
 import { type Document, type DocumentRows, toDocuments } from "./documents.ts";
 import { labelsOf } from "./labels.ts";
+import { keepingLast } from "./last.ts";
 import { type Indexed, idsWith, readPostings, writePostings } from "./postings.ts";
 import { writeNameWords } from "./spelling.ts";
 import { KINDS } from "./tables.ts";
 
 const MOST_POSTINGS = 70_000;
 
+const termsOfNames = keepingLast((names) => termsOf(names, { stopWords: true }));
+
 function termsOfDocument({ names, text }: Document): string[] {
-  return termsOf(names, { stopWords: true }).concat(termsOf(text));
+  return termsOfNames(names).concat(termsOf(text));
 }
 
 const formsIn = ({ names, text }: Document): string[] => formsOf(names).concat(formsOf(text));
@@ -75,7 +78,7 @@ const edits = <Row extends Version>(changes: RowChange<Row>[], so: (before: Row,
   changes.flatMap(({ before, after }) =>
     before && after && before.added_in !== after.added_in && so(before, after) ? after : [],
   );
-export const shownNames = (entities: Entity[]): string[] =>
+export const shownNames = (entities: Pick<Entity, "name" | "hidden">[]): string[] =>
   entities.filter(({ hidden }) => !hidden).map(({ name }) => name);
 
 /** Rows that did not change themselves, but whose words did: a renamed entity's facts, a passage whose text or heading is newly masked. */

@@ -51,8 +51,8 @@ export function stemOf(word: string): string {
   if (word.length <= LONGEST_TERM && word.charCodeAt(word.length - 1) <= LAST_DIGIT) return word;
   let term = stems.get(word);
   if (term === undefined) {
-    // A matched word is a view into its whole text; a copy lets the cache keep it without keeping that.
-    const copy = Buffer.from(head(word, LONGEST_TERM)).toString();
+    // A matched word of 13 characters is a view into its whole text; a copy lets the cache keep it without keeping that.
+    const copy = word.length < 13 ? word : Buffer.from(head(word, LONGEST_TERM)).toString();
     term = stem(BASE_FORMS.get(copy) ?? copy);
     if (stems.size >= MOST_STEMS) stems.clear();
     if (copy === word) stems.set(copy, term);
