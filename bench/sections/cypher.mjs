@@ -7,6 +7,14 @@ import { median, TIMED_CALLS, WARM_UP_CALLS } from "../timing.mjs";
 
 const SIZE = 100_000;
 const TIMES = 3;
+const SCAN_SECONDS = 0.8;
+
+/** Filters that no index serves, so each looks at every fact. */
+const SCANS = {
+  "a function of the text": "MATCH (f:Fact) WHERE size(f.text) > 100 RETURN f",
+  "a regular expression": "MATCH (f:Fact) WHERE f.text =~ '(?i).*tea .*piano.*' RETURN count(f)",
+  "a comparison on relationships": "MATCH ()-[r]->() WHERE r.validFrom > '2020' RETURN count(r)",
+};
 
 const entity = (alias, id) =>
   `entities ${alias} on ${alias}.project_id = a.project_id and ${alias}.id = ${id}
@@ -65,6 +73,13 @@ export async function cypher(workspace) {
       notes.push(
         `Cypher, ${title}: ${figure(own)} ms, beside ${figure(direct)} ms of SQL and ${figure(open)} ms for \`open\`.`,
       );
+    }
+    for (const [title, query] of Object.entries(SCANS)) {
+      const calls = [];
+      while (calls.length < 5) calls.push(await server.call("cypher", { query }));
+      const value = median(calls) / 1000;
+      const judged = { value, unit: "s", target: `under ${SCAN_SECONDS} s`, met: value < SCAN_SECONDS };
+      rows.push(alone(`cypher, a filter over all facts of ${count(SIZE)} entities: ${title}`, judged));
     }
     const { ms } = await server.call("cypher_schema", {});
     notes.push(`Cypher's answers were checked against the SQL's. \`cypher_schema\` took ${figure(ms)} ms.`);

@@ -12,7 +12,7 @@ import { DELIMITED, delimitedSecrets, privateKeys, vendorTokens } from "./shapes
 
 /** Every secret has one of these in or before it. Most texts have none, and cost only this one search. */
 export const HINT = new RegExp(
-  `${LABEL.source}|[\\w-]{20}|eyJ|://|bearer|authorization|identified|sqlplus|pdp | -[puaw]| --user`,
+  `${LABEL.source}|(?<![\\w-])[\\w-]{20}|eyJ|://|bearer|authorization|identified|sqlplus|pdp | -[puaw]| --user`,
   "i",
 );
 

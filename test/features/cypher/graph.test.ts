@@ -30,6 +30,38 @@ async function openTeam(db: string, options = {}) {
 }
 
 describe.each(databases)("Cypher on $name", ({ createDatabase }) => {
+  test("a filter that is tried on a few columns finds what it finds in whole rows", async () => {
+    const { call, rows } = await openTeam(await createDatabase());
+    const many = range(150).map((n) => entity(`Crate ${n}`, [`Holds ${"very ".repeat(n % 9)}old tea ${n}`]));
+    const vault = entity("Vault", ["Its password=Zq81xw77Kp is old", `Long "é\\ ${"word ".repeat(14_000)}end`]);
+    await call("import", { file: memoryFile([...many, vault], [relation("Vault", "guards", "Nobody")]) });
+    const filters = [
+      ["(x:Fact)", "size(x.text) > 45"],
+      ["(x:Fact)", "x.text =~ '.*tea 1.'"],
+      ["(x:Fact)", "x.text =~ '(?s).*redacted.*' OR right(x.text, 3) = 'end'"],
+      ["(x:Fact)", "x.learnedAt > '2001' AND x.validFrom IS NULL"],
+      ["(x)", "size(x.tags) > 1 OR x.validFrom < '2025'"],
+      ["(x:Entity)", "right(x.name, 1) = '7' AND x.aliases = []"],
+      ["(:Entity)-[:HAS_FACT]->(x)", "size(x.text) < 16"],
+      ["()-[x]->()", "x.validFrom >= '2023' AND x.text IS NULL"],
+      ["()-[x:lives_in|guards]->()", "x.standing IS NOT NULL"],
+    ];
+    for (const [pattern, filter] of filters) {
+      const whole = await rows(`MATCH ${pattern} WITH * WHERE ${filter} RETURN x.id ORDER BY x.id`);
+      expect(whole, filter).not.toEqual([]);
+      expect(await rows(`MATCH ${pattern} WHERE ${filter} RETURN x.id ORDER BY x.id`), filter).toEqual(whole);
+      expect(await rows(`MATCH ${pattern} WHERE ${filter} RETURN keys(x) ORDER BY x.id`), filter).toEqual(
+        await rows(`MATCH ${pattern} WITH * WHERE ${filter} RETURN keys(x) ORDER BY x.id`),
+      );
+    }
+    expect(await rows("MATCH (f:Fact) WHERE f.text =~ '(?s).*Zq81.*' RETURN count(f)")).toEqual([[0]]);
+    // Only the filter raises an error, and only for a row that gets that far.
+    expect(
+      await rows("MATCH (n:Entity) WHERE 'chess' IN n['tags'] AND 1 / (size(n.name) - 5) < 0 RETURN n.name"),
+    ).toEqual([["Mira"]]);
+    await expect(rows("MATCH (f:Fact) WHERE f.text.year > 1 RETURN f.id")).rejects.toThrow("A string has no .year");
+  });
+
   test("finds by the index of substrings just what reading every text finds, and tells nothing of a secret", async () => {
     const { call, rows } = await openTeam(await createDatabase());
     const texts = [

@@ -249,7 +249,7 @@ describe("limits", () => {
     `${ENDLESS} WHERE a.i + h.i < 0 RETURN a`,
     "UNWIND range(1, 10000) AS a UNWIND range(1, 10000) AS b UNWIND range(1, 10000) AS c RETURN sum(c)",
     "MATCH (a)-[*]-(b) RETURN count(*)",
-    "MATCH (a)-[*400..]-(b) WHERE b.i < 0 RETURN b",
+    "MATCH (a)-[*400..]-(b) WHERE a.i + b.i < 0 RETURN b",
     "MATCH p = shortestPath(({name: 'p0'})-[*]-({name: 'p1'})) WHERE length(p) > 200 RETURN p",
     "RETURN COUNT { MATCH (a)-[*]-(b) }",
   ])("the deadline stops %s", async (text) => {

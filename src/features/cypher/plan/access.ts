@@ -6,6 +6,7 @@ import type { Access, NodeFilter } from "../store.ts";
 import type { Expression } from "../syntax/ast.ts";
 import { freeVariables } from "../syntax/walk.ts";
 import { type Conjunct, isVariable, readsGraph, requiredLabels, split } from "./shape.ts";
+import { sieveOf } from "./sieve.ts";
 import type { PlanContext } from "./step.ts";
 
 /** What the store can be told of a node that is not yet bound. */
@@ -70,6 +71,8 @@ export async function lookupOf(
   { run }: PlanContext,
 ): Promise<Lookup> {
   const lookup: Lookup = { variable, filter: { labels: [], conditions: [] }, joins: [] };
+  const sieve = sieveOf(variable, conjuncts, run);
+  if (sieve) lookup.filter.sieve = sieve;
   for (const { expression } of conjuncts) {
     if (expression.kind === "hasLabels" && isVariable(expression.subject, variable)) {
       lookup.filter.labels.push(...requiredLabels(expression.labels));
@@ -102,7 +105,7 @@ export async function lookupOf(
 
 export const conditionCount = ({ filter, joins }: Lookup): number => filter.conditions.length + joins.length;
 export const isNarrowed = (lookup: Lookup): boolean =>
-  conditionCount(lookup) + lookup.filter.labels.length > 0 || lookup.filter.parts !== undefined;
+  conditionCount(lookup) + lookup.filter.labels.length > 0 || lookup.filter.sieve !== undefined;
 
 /** The lookup with only its most selective join, and how the store would serve it. */
 export async function estimate(lookup: Lookup, { run }: PlanContext): Promise<{ lookup: Lookup; access: Access }> {

@@ -2,7 +2,7 @@
 import { each, RowBatcher } from "../run/rows.ts";
 import type { Store } from "../store.ts";
 import type { Clause, Expression, Labels, Pattern } from "../syntax/ast.ts";
-import { Node, Relationship, type Value } from "../values/value.ts";
+import { NO_NODE, Node, Relationship, type Value } from "../values/value.ts";
 import type { Grouping } from "./grouping.ts";
 import { isVariable, requiredLabels } from "./shape.ts";
 import { joined, type PlanStep } from "./step.ts";
@@ -15,8 +15,6 @@ interface Census {
   /** All that the rest of the projection can read of a group's element is what it is grouped by. */
   standIn(value: Value): Value;
 }
-
-const NO_NODE = new Node(0, [], new Map());
 
 const onlyRequires = (labels: Labels): boolean =>
   labels.kind === "label" || (labels.kind === "and" && labels.operands.every(onlyRequires));

@@ -9,7 +9,8 @@ import { expandPaths, type Walk } from "../run/walk.ts";
 import type { Expression } from "../syntax/ast.ts";
 import { freeVariables } from "../syntax/walk.ts";
 import { type Conjunct, isVariable, type PatternLink } from "./shape.ts";
-import { type PlanStep, shown } from "./step.ts";
+import { sieveOf } from "./sieve.ts";
+import { type PlanContext, type PlanStep, shown } from "./step.ts";
 
 /** How far the plan of a MATCH has come. */
 export interface MatchState {
@@ -89,7 +90,7 @@ function wholeTest({ left, via, right, pattern }: PatternLink, { bound, pending 
 }
 
 /** Walks a link from whichever of its parts is bound, or else scans for its relationships. */
-export function planLink(link: PatternLink, progress: MatchState): PlanStep {
+export function planLink(link: PatternLink, progress: MatchState, planning: PlanContext): PlanStep {
   const { left, via, right, step, pattern } = link;
   const { bound, used, pending } = progress;
   const backwards = !bound.has(left) && bound.has(right);
@@ -102,7 +103,8 @@ export function planLink(link: PatternLink, progress: MatchState): PlanStep {
       return { says: `Take the ends of ${draw(hop)}`, stage: ends(hop, (row) => boundRelationship(row, hop)) };
     }
     if (bound.has(from)) return { says: `Expand ${draw(hop)}`, stage: expand(hop) };
-    const read = rereadable((run) => run.store.relationships(step.types));
+    const sieve = sieveOf(via, pending, planning.run);
+    const read = rereadable((run) => run.store.relationships(step.types, sieve));
     return { says: `Find ${draw(hop)}`, stage: ends(hop, (_row, run) => read(run)) };
   }
 

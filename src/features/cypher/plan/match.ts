@@ -80,7 +80,7 @@ export async function planMatch(
       bound.add(start.lookup.variable);
     } else {
       const { link, access } = start;
-      const { says, stage } = planLink(link, progress);
+      const { says, stage } = planLink(link, progress, planning);
       steps.push({ says: says + by(access), stage });
       links.delete(link);
       progress.used.push(link.via);

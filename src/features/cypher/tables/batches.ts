@@ -34,13 +34,16 @@ export async function* batches<Row extends object>(
 }
 
 export function inOrder<Row extends { id: number }>(
+  { session }: View,
   rows: SelectQueryBuilder<Tables, "entities", Row> | SelectQueryBuilder<Tables, "facts", Row>,
 ): AsyncIterable<Row[]> {
   // Kysely cannot call a method on a union of queries. Both tables have an id.
   const ordered = (rows as SelectQueryBuilder<Tables, "facts", Row>).orderBy(sql`id`);
   const after = (last?: Row) => ordered.where("id", ">", last?.id ?? 0);
-  return batches<Row>((last, limit) => after(last).limit(limit).execute() as Promise<Row[]>);
+  return batches<Row>((last, limit) => session.bulk(after(last).limit(limit)) as Promise<Row[]>);
 }
+
+export const inIdOrder = <Row extends { id: number }>(rows: Row[]): Row[] => rows.sort((a, b) => a.id - b.id);
 
 /** The same for rows that are found by a list of keys. */
 export async function* batchesFor<Key, Row extends object>(

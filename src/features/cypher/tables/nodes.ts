@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { distinct, sum } from "../../../base/lists.ts";
+import { byId, distinct, sum } from "../../../base/lists.ts";
 import { masked, REDACTED } from "../../../base/secrets.ts";
 import { head, isStorable } from "../../../base/text.ts";
 import { nameKey } from "../../../graph/entities.ts";
@@ -9,9 +9,10 @@ import { labelCounts, mayBeShortened } from "../../browse/index.ts";
 import { nextTagged } from "../../recall/index.ts";
 import type { Access, NodeFilter } from "../store.ts";
 import type { Node, Value } from "../values/value.ts";
-import { batches, batchesFor, inOrder } from "./batches.ts";
+import { batches, batchesFor, inIdOrder, inOrder } from "./batches.ts";
 import { ENTITY, ENTITY_ONLY_KEYS, type EntityRow, FACT, type FactRow } from "./mapping.ts";
-import { IS_OBSERVATION, type Snapshot } from "./snapshot.ts";
+import { SIFTED_SHARE, sifted } from "./sifting.ts";
+import type { Snapshot } from "./snapshot.ts";
 
 /** One way to find rows. It gives each row that may pass the filter once, and perhaps others. */
 interface NodeLookup<Row> extends Access {
@@ -27,6 +28,8 @@ function wanted({ conditions }: NodeFilter, key: string, test: "equals" | "has")
   const condition = conditions.find((each) => each.key === key && each.test === test);
   return condition && storedTexts(condition.values);
 }
+
+const passing = (rows: number, { sieve }: NodeFilter): number => (sieve ? Math.ceil(rows * SIFTED_SHARE) : rows);
 
 function idsIn({ view }: Snapshot, kind: IdKind, ids: string[]): number[] {
   return ids.flatMap((id) => view.parseId(kind, id) ?? []);
@@ -46,7 +49,7 @@ function byKeys(
   keys: (number | string)[],
 ): NodeLookup<EntityRow> {
   const read = async (some: (number | string)[]): Promise<EntityRow[]> =>
-    (await snapshot.entities.where(column, "in", some as number[]).execute()).sort((a, b) => a.id - b.id);
+    inIdOrder(await snapshot.entities.where(column, "in", some as number[]).execute());
   return { index, rows: keys.length, read: () => batchesFor(keys, read) };
 }
 
@@ -76,17 +79,25 @@ async function byType(snapshot: Snapshot, filter: NodeFilter): Promise<NodeLooku
   const rows = sum(types.map(({ entities }) => entities));
   const unindexed = types.some(({ name }) => name === "");
   const narrowed = named !== undefined || filter.labels.some((label) => label !== ENTITY);
-  if (all.length > 0 && (unindexed || !narrowed)) {
-    return { index: "all entities", rows, read: () => inOrder(snapshot.entities) };
-  }
-  // These conditions repeat those of the index, which cuts a type as `predicateHead` does.
-  const indexed = snapshot.entities.where("type", ">", sql.lit(""));
-  async function* read(): AsyncGenerator<EntityRow[]> {
+  const whole = all.length > 0 && (unindexed || !narrowed);
+  async function* scan({ view, entities }: Snapshot): AsyncGenerator<EntityRow[]> {
+    if (whole) return yield* inOrder(view, entities);
+    // These conditions repeat those of the index, which cuts a type as `predicateHead` does.
+    const indexed = entities.where("type", ">", sql.lit(""));
     for (const head of distinct(types.map(({ name }) => predicateHead(name)))) {
-      yield* inOrder(indexed.where(sql`substr(type, 1, 100)`, "=", head));
+      yield* inOrder(view, indexed.where(sql`substr(type, 1, 100)`, "=", head));
     }
   }
-  return { index: "type", rows, read };
+  const read = (): AsyncIterable<EntityRow[]> =>
+    sifted<EntityRow>(snapshot, filter.sieve, {
+      read: scan,
+      async sift(found, { sift }, from): Promise<EntityRow[]> {
+        const kept = byId(await sift(await from.nodesOf(found), (node) => node));
+        return found.filter(({ id }) => kept.has(id));
+      },
+      withIds: (ids) => snapshot.entities.where("id", "in", ids).execute(),
+    });
+  return { index: whole ? "all entities" : "type", rows, read };
 }
 
 async function entityRoute(snapshot: Snapshot, filter: NodeFilter): Promise<NodeLookup<EntityRow>> {
@@ -102,7 +113,9 @@ async function entityRoute(snapshot: Snapshot, filter: NodeFilter): Promise<Node
   const typed = await byType(snapshot, filter);
   const tags = wanted(filter, "tags", "has");
   const tagged = tags && (await byTags(snapshot, tags));
-  return tagged && tagged.rows <= typed.rows ? tagged : typed;
+  return tagged && tagged.rows <= typed.rows
+    ? tagged
+    : { ...typed, rows: tagged ? typed.rows : passing(typed.rows, filter) };
 }
 
 /** Shorter strings are in so many texts that to list those first would only delay a LIMIT. */
@@ -127,9 +140,8 @@ function factRoute(snapshot: Snapshot, filter: NodeFilter): NodeLookup<FactRow> 
   if (filter.labels.some((label) => label !== FACT)) return undefined;
   if (filter.conditions.some(({ key }) => ENTITY_ONLY_KEYS.includes(key))) return undefined;
   const { session, project } = snapshot.view;
-  const observations = snapshot.facts.where(IS_OBSERVATION);
   const withIds = async (ids: number[]): Promise<FactRow[]> =>
-    (await observations.where("id", "in", ids).execute()).sort((a, b) => a.id - b.id);
+    inIdOrder(await snapshot.observations.where("id", "in", ids).execute());
   const given = wanted(filter, "id", "equals");
   if (given) {
     const ids = idsIn(snapshot, "fact", given);
@@ -151,7 +163,13 @@ function factRoute(snapshot: Snapshot, filter: NodeFilter): NodeLookup<FactRow> 
   // A guess. The true number would let EXPLAIN spell out a masked secret.
   if (part) return { index: "text", rows: Math.ceil(project.counter / 100), read: () => holding(part) };
   // Every fact took an id, so the counter is a bound that costs nothing.
-  return { index: "all facts", rows: project.counter, read: () => inOrder(observations) };
+  const read = (): AsyncIterable<FactRow[]> =>
+    sifted<FactRow>(snapshot, filter.sieve, {
+      read: ({ view, observations }) => inOrder(view, observations),
+      sift: (rows, { sift }, { mapping }) => sift(rows, (row) => mapping.factNode(row)),
+      withIds,
+    });
+  return { index: "all facts", rows: passing(project.counter, filter), read };
 }
 
 export async function estimateNodes(snapshot: Snapshot, filter: NodeFilter): Promise<Access> {
@@ -163,5 +181,5 @@ export async function estimateNodes(snapshot: Snapshot, filter: NodeFilter): Pro
 
 export async function* findNodes(snapshot: Snapshot, filter: NodeFilter): AsyncGenerator<Node[]> {
   for await (const rows of (await entityRoute(snapshot, filter)).read()) yield await snapshot.nodesOf(rows);
-  for await (const rows of factRoute(snapshot, filter)?.read() ?? []) yield snapshot.observationsOf(rows);
+  for await (const rows of factRoute(snapshot, filter)?.read() ?? []) yield await snapshot.observationsOf(rows);
 }

@@ -2,12 +2,13 @@ import { sql } from "kysely";
 import { byId, chunks, idsOf } from "../../../base/lists.ts";
 import { factsWithPredicate, predicateHead } from "../../../graph/facts.ts";
 import { HEAD } from "../../../graph/predicate-heads.ts";
-import type { Access } from "../store.ts";
+import type { Access, Sieve } from "../store.ts";
 import type { Direction } from "../syntax/ast.ts";
-import type { Node, Relationship } from "../values/value.ts";
-import { batches, batchesFor, inOrder } from "./batches.ts";
+import { NO_NODE, type Node, type Relationship } from "../values/value.ts";
+import { batches, batchesFor, inIdOrder, inOrder } from "./batches.ts";
 import { type FactRow, HAS_FACT, isFactNode } from "./mapping.ts";
 import { storedTexts } from "./nodes.ts";
+import { sifted } from "./sifting.ts";
 import type { Facts, Snapshot } from "./snapshot.ts";
 
 const NODES_A_STATEMENT = 256;
@@ -24,10 +25,10 @@ export function ofTypes(facts: Facts, types: string[]): Facts {
   });
 }
 
-async function* withTypes({ facts }: Snapshot, types: string[]): AsyncGenerator<FactRow[]> {
+async function* withTypes({ view, facts }: Snapshot, types: string[]): AsyncGenerator<FactRow[]> {
   // The index holds neither observations nor a blank predicate.
   if (types.length === 0 || types.includes(HAS_FACT) || types.includes(""))
-    return yield* inOrder(ofTypes(facts, types));
+    return yield* inOrder(view, ofTypes(facts, types));
   for (const type of storedTexts(types)) {
     const indexed = facts
       .where("predicate", ">", sql.lit(""))
@@ -36,16 +37,24 @@ async function* withTypes({ facts }: Snapshot, types: string[]): AsyncGenerator<
       .orderBy("subject_id")
       .orderBy("id");
     yield* batches<FactRow>((last, limit) =>
-      indexed
-        .where(sql<boolean>`(subject_id, id) > (${last?.subject_id ?? 0}, ${last?.id ?? 0})`)
-        .limit(limit)
-        .execute(),
+      view.session.bulk(
+        indexed.where(sql<boolean>`(subject_id, id) > (${last?.subject_id ?? 0}, ${last?.id ?? 0})`).limit(limit),
+      ),
     );
   }
 }
 
-export async function* findRelationships(snapshot: Snapshot, types: string[]): AsyncGenerator<Relationship[]> {
-  for await (const rows of withTypes(snapshot, types)) yield await snapshot.relationshipsOf(rows);
+export async function* findRelationships(
+  snapshot: Snapshot,
+  types: string[],
+  sieve?: Sieve,
+): AsyncGenerator<Relationship[]> {
+  const scan = sifted<FactRow>(snapshot, sieve, {
+    read: (from) => withTypes(from, types),
+    sift: (rows, { sift }, { mapping }) => sift(rows, (row) => mapping.relationship(row, NO_NODE, NO_NODE)),
+    withIds: (ids) => snapshot.facts.where("id", "in", ids).execute(),
+  });
+  for await (const rows of scan) yield await snapshot.relationshipsOf(rows);
 }
 
 export async function estimateRelationships({ view }: Snapshot, types: string[]): Promise<Access> {
@@ -63,7 +72,6 @@ export async function estimateRelationships({ view }: Snapshot, types: string[])
 
 /** One entity may have any number of facts. */
 async function* allOf({ facts }: Snapshot, chosen: Facts): AsyncGenerator<FactRow[]> {
-  const inIdOrder = <Row extends { id: number }>(rows: Row[]): Row[] => rows.sort((a, b) => a.id - b.id);
   const first = await chosen.limit(FEW + 1).execute();
   if (first.length <= FEW) return yield inIdOrder(first);
   const ids = idsOf(inIdOrder(await chosen.clearSelect().select("id").execute()));

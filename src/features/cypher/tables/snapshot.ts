@@ -4,26 +4,20 @@ import type { Tables } from "../../../db/database.ts";
 import { holdingAt } from "../../../graph/facts.ts";
 import type { View } from "../../../graph/view.ts";
 import { labelCounts } from "../../browse/index.ts";
-import type { Node, Relationship } from "../values/value.ts";
-import {
-  ENTITY_COLUMNS,
-  type EntityRow,
-  entityNode,
-  FACT_COLUMNS,
-  type FactRow,
-  factNode,
-  hasFact,
-  labelsOf,
-  relation,
-} from "./mapping.ts";
+import type { Sieve } from "../store.ts";
+import type { Keys } from "../syntax/keys.ts";
+import { NO_NODE, Node, type Relationship } from "../values/value.ts";
+import { type EntityRow, type FactRow, labelsOf, Mapping } from "./mapping.ts";
 
-type Entities = SelectQueryBuilder<Tables, "entities", EntityRow>;
+export type Entities = SelectQueryBuilder<Tables, "entities", EntityRow>;
 export type Facts = SelectQueryBuilder<Tables, "facts", FactRow>;
 
 const ALIASED = sql<number | null>`(select max(a.entity_id) from aliases a
   where a.project_id = entities.project_id and a.entity_id = entities.id and a.removed_in is null)`.as("aliased");
 const LEARNED_AT = sql<number | null>`(select c.at from changes c
   where c.project_id = facts.project_id and c.id = facts.learned_in)`.as("learned_at");
+
+const DERIVED: Record<string, unknown> = { aliased: ALIASED, learned_at: LEARNED_AT };
 
 /** The type of the entity at one end of a fact, or null if that is a placeholder. */
 export function typeAt(end: "subject_id" | "object_id"): RawBuilder<string | null> {
@@ -35,30 +29,40 @@ export const IS_OBSERVATION: Expression<SqlBool> = sql`text is not null and ${ty
 export const HAS_ENDS: Expression<SqlBool> = sql`${typeAt("subject_id")} is not null
   and (object_id is null or ${typeAt("object_id")} is not null)`;
 
-/** What a query may see of one project at one moment. Every row is read through `entities` or `facts`. */
+/** What a query may see of one project at one moment. Every row is read through one of its three queries. */
 export class Snapshot {
   readonly view: View;
   readonly entities: Entities;
   readonly facts: Facts;
+  /** Placeholders' too, until `observationsOf` leaves those out. */
+  readonly observations: Facts;
+  readonly mapping: Mapping;
+  readonly #keys: Keys;
+  readonly #at: number;
   /** Names that the rows read so far have shown to exist. */
   readonly met = { types: new Set<string>(), keys: new Set<string>() };
   readonly #deadline: number;
   readonly #labels = new Map<string, string[]>();
   #types: Promise<{ name: string; entities: number }[]> | undefined;
 
-  constructor(view: View, at: number, milliseconds: number) {
+  constructor(view: View, at: number, milliseconds: number, keys?: Keys) {
     this.view = view;
     this.#deadline = performance.now() + milliseconds;
-    this.entities = view
-      .open("entities")
-      .where("hidden", "=", 0)
-      .clearSelect()
-      .select([...ENTITY_COLUMNS, ALIASED]);
-    this.facts = view
-      .open("facts")
-      .where(holdingAt(at))
-      .clearSelect()
-      .select([...FACT_COLUMNS, LEARNED_AT]);
+    this.#at = at;
+    this.#keys = keys;
+    this.mapping = new Mapping(view, keys);
+    const { entity, fact, relation } = this.mapping;
+    const selected = (columns: string[]) => distinct(columns).map((name) => (DERIVED[name] ?? name) as "id");
+    const entities = view.open("entities").where("hidden", "=", 0).clearSelect();
+    const facts = view.open("facts").where(holdingAt(at)).clearSelect().select(["id", "subject_id"]);
+    this.entities = entities.select(["id", "type"]).select(selected(entity.columns));
+    this.facts = facts.select(selected(["predicate", "object_id", ...fact.columns, ...relation.columns]));
+    this.observations = facts.where("text", "is not", null).select(selected(fact.columns));
+  }
+
+  /** Where to read rows for a sieve. If the query's keys are known, the same rows serve both. */
+  forSieve({ keys }: Sieve): Snapshot {
+    return this.#keys ? this : new Snapshot(this.view, this.#at, this.#deadline - performance.now(), keys);
   }
 
   /** Whether the time allowed has run out. */
@@ -79,12 +83,13 @@ export class Snapshot {
   }
 
   async nodesOf(rows: readonly EntityRow[]): Promise<Node[]> {
-    const found = await this.view.find("aliases", "entity_id", idsOf(rows.filter((row) => row.aliased !== null)));
+    const found = await this.view.find("aliases", "entity_id", idsOf(rows.filter((row) => row.aliased)));
     found.sort((a, b) => a.id - b.id);
     const aliases = groupBy(found, (alias) => alias.entity_id);
     return rows.map((row) => {
-      const names = aliases.get(row.id)?.map((alias) => alias.name) ?? [];
-      return this.#meet(row, entityNode(this.view, row, this.labelsOf(row.type), names));
+      const names = aliases.get(row.id)?.map((alias) => alias.name);
+      const properties = this.mapping.entity.properties(names ? { ...row, aliases: names } : row);
+      return this.#meet(row, new Node(row.id, this.labelsOf(row.type), properties));
     });
   }
 
@@ -96,20 +101,22 @@ export class Snapshot {
     const nodeAt = (id: number): Node | undefined => known?.get(id) ?? read.get(id);
     return rows.flatMap((row) => {
       const from = nodeAt(row.subject_id);
-      if (!from) return [];
-      if (row.object_id === null) return this.#meet(row, hasFact(this.view, row, from));
-      const to = nodeAt(row.object_id);
-      return to ? this.#meet(row, relation(this.view, row, from, to)) : [];
+      const to = row.object_id ? nodeAt(row.object_id) : NO_NODE;
+      return from && to ? this.#meet(row, this.mapping.relationship(row, from, to)) : [];
     });
   }
 
-  observationsOf(rows: readonly FactRow[]): Node[] {
-    return rows.map((row) => this.#meet(row, factNode(this.view, row)));
+  /** Without those of a placeholder. */
+  async observationsOf(rows: readonly FactRow[]): Promise<Node[]> {
+    if (rows.length === 0) return [];
+    const subjects = this.view.open("entities").where("id", "in", distinct(rows.map((row) => row.subject_id)));
+    const hidden = new Set(idsOf(await subjects.where("hidden", "!=", 0).clearSelect().select("id").execute()));
+    return rows.filter((row) => !hidden.has(row.subject_id)).map((row) => this.#meet(row, this.mapping.factNode(row)));
   }
 
   #meet<Element extends Node | Relationship>(row: EntityRow | FactRow, element: Element): Element {
     if ("type" in element) this.met.types.add(element.type);
-    if (row.properties !== null) for (const key of element.properties.keys()) this.met.keys.add(key);
+    if (row.properties) for (const key of element.properties.keys()) this.met.keys.add(key);
     return element;
   }
 }

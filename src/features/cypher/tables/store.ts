@@ -7,7 +7,7 @@ import type { Snapshot } from "./snapshot.ts";
 export function tableStore(snapshot: Snapshot): Store {
   return {
     nodes: (filter) => findNodes(snapshot, filter),
-    relationships: (types) => findRelationships(snapshot, types),
+    relationships: (types, sieve) => findRelationships(snapshot, types, sieve),
     expand: (nodes, direction, types) => expand(snapshot, nodes, direction, types),
     estimateNodes: (filter) => estimateNodes(snapshot, filter),
     estimateRelationships: (types) => estimateRelationships(snapshot, types),

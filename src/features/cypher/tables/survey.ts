@@ -26,15 +26,15 @@ class ItemCounter<Item extends object> {
 
 /** Each use of a property of its own by a row in a range of ids. */
 export async function* ownKeys(
-  { entities, facts }: Snapshot,
+  { view, entities, facts }: Snapshot,
   [from, to]: Range,
 ): AsyncGenerator<[PropertyOwner, string]> {
   const within = sql<boolean>`id >= ${from} and id < ${to} and properties is not null`;
-  for await (const rows of inOrder(entities.where(within).clearSelect().select(["id", "properties"]))) {
+  for await (const rows of inOrder(view, entities.where(within).clearSelect().select(["id", "properties"]))) {
     for (const row of rows) for (const [key] of ownProperties(row.properties, RESERVED.Entity)) yield ["Entity", key];
   }
   const linked = facts.where(within).where(HAS_ENDS);
-  for await (const rows of inOrder(linked.clearSelect().select(["id", "object_id", "properties"]))) {
+  for await (const rows of inOrder(view, linked.clearSelect().select(["id", "object_id", "properties"]))) {
     for (const { object_id, properties } of rows) {
       const holder = object_id === null ? "Fact" : "relation";
       for (const [key] of ownProperties(properties, RESERVED[holder])) yield [holder, key];

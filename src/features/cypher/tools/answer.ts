@@ -6,6 +6,7 @@ import { Page } from "../../../ops/paging.ts";
 import { QueryError } from "../errors.ts";
 import { runQuery } from "../run/query.ts";
 import type { CypherStatement } from "../syntax/ast.ts";
+import { keysOfQuery } from "../syntax/keys.ts";
 import { parse } from "../syntax/parse.ts";
 import { Snapshot } from "../tables/snapshot.ts";
 import { tableStore } from "../tables/store.ts";
@@ -38,7 +39,7 @@ export async function answer(
     const statement = statements.memo(input.query);
     const parameters = new Map(Object.entries(input.parameters ?? {}).map(([name, value]) => [name, fromJson(value)]));
     return await context.graph.readLong(async (view) => {
-      const snapshot = new Snapshot(view, asOf?.ms ?? view.now, limits.milliseconds);
+      const snapshot = new Snapshot(view, asOf?.ms ?? view.now, limits.milliseconds, keysOfQuery(statement.query));
       const store = tableStore(snapshot);
       const result = await runQuery(statement, { store, parameters, now: view.now, limits, signal: context.signal });
       const mentions = mentionsOf(statement.query);

@@ -16,6 +16,9 @@ export class Node {
   }
 }
 
+/** For the ends of a relationship where nothing reads them. */
+export const NO_NODE = new Node(0, [], new Map());
+
 export class Relationship {
   readonly id: number;
   readonly type: string;
