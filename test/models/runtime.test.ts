@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { expect } from "vitest";
@@ -46,6 +46,21 @@ modelTest("the native runtime is the default, and WebAssembly takes over a store
   const binaries = join(folder, "dist/bin/napi-v6", process.platform, process.arch);
   mkdirSync(binaries, { recursive: true });
   writeFileSync(join(binaries, "onnxruntime_binding.node"), "for another system");
+  await expectRuntime("WebAssembly", bin);
+});
+
+modelTest("WebAssembly takes over if the native runtime loads but cannot open a model", async () => {
+  const { bin } = installCopy();
+  const refusal = `
+    const { dlopen } = process;
+    process.dlopen = (module, path, ...rest) => {
+      dlopen(module, path, ...rest);
+      if (!path.includes("onnxruntime")) return;
+      const InferenceSession = class { loadModel() { throw new Error("unsupported"); } };
+      module.exports = { ...module.exports, InferenceSession };
+    };\n`;
+  const worker = join(dirname(bin), "model-worker.js");
+  writeFileSync(worker, `${refusal}${readFileSync(worker, "utf8")}`);
   await expectRuntime("WebAssembly", bin);
 });
 

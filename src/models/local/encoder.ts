@@ -5,8 +5,9 @@ import type { InferenceSession, Tensor } from "onnxruntime-web";
 import { traitsOf } from "../known.ts";
 import type { Purpose, WordSigns } from "../models.ts";
 import { normalised } from "../vectors.ts";
+import type { ExitGuard } from "./exit-guard.ts";
 import { CHECKSUMS_FILE, checksum } from "./install.ts";
-import type { OnnxRuntime, Session } from "./runtime.ts";
+import { openSession, type Session } from "./runtime.ts";
 import { onnxIn } from "./source.ts";
 import { wordSigns } from "./word-signs.ts";
 
@@ -35,27 +36,29 @@ interface Habits {
  * vector would otherwise depend on its neighbours.
  */
 export class Encoder {
-  readonly #runtime: OnnxRuntime;
   readonly #session: Session;
   readonly #tokenizer: Tokenizer;
   readonly #habits: Habits;
 
-  private constructor(runtime: OnnxRuntime, session: Session, tokenizer: Tokenizer, habits: Habits) {
-    this.#runtime = runtime;
+  private constructor(session: Session, tokenizer: Tokenizer, habits: Habits) {
     this.#session = session;
     this.#tokenizer = tokenizer;
     this.#habits = habits;
   }
 
-  static async load(runtime: OnnxRuntime, folder: string, name: string): Promise<Encoder> {
+  static async load(folder: string, name: string, guard: ExitGuard | undefined): Promise<Encoder> {
     const files = new ModelFiles(folder);
     const tokenizer = new Tokenizer(
       files.json("tokenizer.json") ?? missing("tokenizer.json"),
       files.json("tokenizer_config.json") ?? {},
     );
     const habits = readHabits(files, name);
-    const session = await runtime.open(files.bytes(onnxIn(folder) ?? "model.onnx") ?? missing("model.onnx"));
-    return new Encoder(runtime, session, tokenizer, habits);
+    const session = await openSession(files.bytes(onnxIn(folder) ?? "model.onnx") ?? missing("model.onnx"), guard);
+    return new Encoder(session, tokenizer, habits);
+  }
+
+  get runtime(): string {
+    return this.#session.runtime;
   }
 
   async embed(text: string, purpose: Purpose): Promise<{ vector: Float32Array; byWord?: WordSigns }> {
@@ -105,7 +108,7 @@ export class Encoder {
     const feeds = this.#session.inputNames.map((name): [string, Tensor] => {
       const values = inputs[name];
       if (!values) throw new Error(`it takes an unknown input, ${name}`);
-      return [name, new this.#runtime.Tensor("int64", BigInt64Array.from(values, BigInt), [1, values.length])];
+      return [name, new this.#session.Tensor("int64", BigInt64Array.from(values, BigInt), [1, values.length])];
     });
     return this.#session.run(Object.fromEntries(feeds));
   }

@@ -1,5 +1,4 @@
 import { readFileSync } from "node:fs";
-import { availableParallelism } from "node:os";
 import { setFlagsFromString } from "node:v8";
 import { getEnvironmentData, MessageChannel } from "node:worker_threads";
 import { gunzipSync } from "node:zlib";
@@ -7,43 +6,57 @@ import type * as Onnx from "onnxruntime-web";
 import { MAY_TUNE_V8 } from "../../base/process.ts";
 import { WEIGHTS_PATH, withoutWeights } from "./convert/external-weights.ts";
 import { FLOAT, INT64, OnnxGraph } from "./convert/onnx-graph.ts";
+import { coresOfAModel } from "./cores.ts";
 import { type ExitGuard, guarded } from "./exit-guard.ts";
 
 export interface Session {
+  runtime: "native" | "WebAssembly";
+  Tensor: typeof Onnx.Tensor;
   inputNames: readonly string[];
   run(feeds: Onnx.InferenceSession.FeedsType): Promise<Onnx.InferenceSession.ReturnType>;
 }
 
-export interface OnnxRuntime {
-  name: "native" | "WebAssembly";
-  Tensor: typeof Onnx.Tensor;
-  open(model: Uint8Array): Promise<Session>;
-}
-
 const QUIET = { logSeverityLevel: 4 } as const;
+/** Adding and then normalising takes a fraction of the time of the one operator that they would be fused into. */
+const UNFUSED = { extra: { optimization: { disable_specified_optimizers: "SkipLayerNormFusion" } } };
 
-/** The native runtime if there is a guard for it and it loads, or else the WebAssembly one. Both are beside this bundle. */
-export function loadRuntime(guard: ExitGuard | undefined): Promise<OnnxRuntime> {
+/**
+ * Opens a model on the native runtime, if there is a guard for it and it loads and takes the model, or else on
+ * WebAssembly. Both are beside this bundle. `model` is emptied.
+ */
+export async function openSession(model: Uint8Array, guard: ExitGuard | undefined): Promise<Session> {
   // A build has one system's binaries, and on Linux they need glibc.
-  return guard ? native(guard).catch(webAssembly) : webAssembly();
+  const session = (guard && (await native(model, guard).catch(() => undefined))) ?? (await webAssembly(model));
+  free(model);
+  return session;
 }
 
-async function native(guard: ExitGuard): Promise<OnnxRuntime> {
+async function native(model: Uint8Array, guard: ExitGuard): Promise<Session> {
   const onnx = await guarded(guard, () => import("onnxruntime-node"));
   onnx.env.logLevel = "fatal";
-  const options = { ...QUIET, intraOpNumThreads: Math.min(4, Math.ceil(availableParallelism() / 2)) };
-  return {
-    name: "native",
-    Tensor: onnx.Tensor,
-    async open(model) {
-      const session = await guarded(guard, () => onnx.InferenceSession.create(model, options));
-      free(model);
-      return { inputNames: session.inputNames, run: (feeds) => guarded(guard, () => session.run(feeds)) };
-    },
-  };
+  const options = { ...QUIET, ...UNFUSED, intraOpNumThreads: coresOfAModel() };
+  const session = await guarded(guard, () => onnx.InferenceSession.create(model, options));
+  const run: Session["run"] = (feeds) => guarded(guard, () => session.run(feeds));
+  return { runtime: "native", Tensor: onnx.Tensor, inputNames: session.inputNames, run };
 }
 
-async function webAssembly(): Promise<OnnxRuntime> {
+let started: Promise<typeof Onnx> | undefined;
+
+async function webAssembly(model: Uint8Array): Promise<Session> {
+  const graph = withoutWeights(model);
+  started ??= loadWebAssembly().catch((error: unknown) => {
+    started = undefined;
+    throw error;
+  });
+  const { InferenceSession, Tensor } = await started;
+  const session = await InferenceSession.create(graph, {
+    ...QUIET,
+    externalData: [{ path: WEIGHTS_PATH, data: model }],
+  });
+  return { runtime: "WebAssembly", Tensor, inputNames: session.inputNames, run: (feeds) => session.run(feeds) };
+}
+
+async function loadWebAssembly(): Promise<typeof Onnx> {
   const onnx = await import("onnxruntime-web/wasm");
   const packed = readFileSync(new URL("onnx-runtime.wasm.gz", import.meta.url));
   // A gzip file ends with its content's size. One chunk of that size is a buffer that `free` can give back.
@@ -54,16 +67,7 @@ async function webAssembly(): Promise<OnnxRuntime> {
   onnx.env.wasm.wasmBinary = binary;
   await start(onnx);
   free(binary);
-  return {
-    name: "WebAssembly",
-    Tensor: onnx.Tensor,
-    async open(model) {
-      const externalData = [{ path: WEIGHTS_PATH, data: model }];
-      const session = await onnx.InferenceSession.create(withoutWeights(model), { ...QUIET, externalData });
-      free(model);
-      return session;
-    },
-  };
+  return onnx;
 }
 
 /**

@@ -17,6 +17,8 @@ export class TaskFailure extends Error {
 export class Thread {
   readonly #worker: Worker;
   readonly #turn = new Mutex();
+  /** Tasks that wait or run. */
+  pending = 0;
   #answer: (reply: Reply) => void = () => {};
   #end: Failure | undefined;
 
@@ -51,16 +53,19 @@ export class Thread {
     priority = 0,
     signal?: AbortSignal,
   ): Promise<Awaited<ReturnType<Tasks[Task]>>> {
-    return this.#turn.runExclusive(async (): Promise<Awaited<ReturnType<Tasks[Task]>>> => {
-      signal?.throwIfAborted();
-      if (this.#end) throw new TaskFailure(this.#end);
-      const reply = await new Promise<Reply>((resolve) => {
-        this.#answer = resolve;
-        this.#worker.postMessage({ task, input });
-      });
-      if ("failure" in reply) throw new TaskFailure(reply.failure);
-      return reply.value as Awaited<ReturnType<Tasks[Task]>>;
-    }, priority);
+    this.pending++;
+    return this.#turn
+      .runExclusive(async (): Promise<Awaited<ReturnType<Tasks[Task]>>> => {
+        signal?.throwIfAborted();
+        if (this.#end) throw new TaskFailure(this.#end);
+        const reply = await new Promise<Reply>((resolve) => {
+          this.#answer = resolve;
+          this.#worker.postMessage({ task, input });
+        });
+        if ("failure" in reply) throw new TaskFailure(reply.failure);
+        return reply.value as Awaited<ReturnType<Tasks[Task]>>;
+      }, priority)
+      .finally(() => this.pending--);
   }
 
   /** `gently` lets the running task finish: stopping a thread inside native code can abort the process. */

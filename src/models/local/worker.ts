@@ -4,9 +4,7 @@ import { CairnError, messageOf } from "../../base/errors.ts";
 import type { Purpose } from "../models.ts";
 import { Damage, Encoder } from "./encoder.ts";
 import { install } from "./install.ts";
-import { loadRuntime, type OnnxRuntime } from "./runtime.ts";
 
-let runtime: OnnxRuntime | undefined;
 const encoders = new Map<string, Encoder>();
 
 /** A model on disk. Every task names its own, since the thread that loaded it last may have gone with its process. */
@@ -17,20 +15,16 @@ export interface ModelOnDisk {
 }
 
 async function encoderOf({ id, name, folder }: ModelOnDisk): Promise<Encoder> {
-  runtime ??= await loadRuntime(workerData.guard);
   // A folder's files may have been replaced, which changes the id.
   const key = `${id} ${folder}`;
-  const encoder = encoders.get(key) ?? (await Encoder.load(runtime, folder, name));
+  const encoder = encoders.get(key) ?? (await Encoder.load(folder, name, workerData.guard));
   encoders.set(key, encoder);
   return encoder;
 }
 
 const tasks = {
   install,
-  async load({ model }: { model: ModelOnDisk }): Promise<string | undefined> {
-    await encoderOf(model);
-    return runtime?.name;
-  },
+  load: async ({ model }: { model: ModelOnDisk }): Promise<string> => (await encoderOf(model)).runtime,
   embed: async (input: { model: ModelOnDisk; text: string; purpose: Purpose }): ReturnType<Encoder["embed"]> =>
     (await encoderOf(input.model)).embed(input.text, input.purpose),
   score: async (input: { model: ModelOnDisk; query: string; text: string }): Promise<number> =>

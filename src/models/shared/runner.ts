@@ -2,7 +2,8 @@ import { setMaxListeners } from "node:events";
 import { messageOf } from "../../base/errors.ts";
 import type { Log } from "../../base/log.ts";
 import { modelError } from "../errors.ts";
-import { TaskFailure, Thread } from "../local/thread.ts";
+import { Crew } from "../local/crew.ts";
+import { TaskFailure } from "../local/thread.ts";
 import type { ModelOnDisk, ModelTask, Tasks } from "../local/worker.ts";
 import type { Embedding, Errand, Purpose, Sharing } from "../models.ts";
 import { stopped } from "../waiting.ts";
@@ -25,7 +26,7 @@ export class Runner {
   readonly #places: Places | undefined;
   readonly #peers = new Map<string, Peer>();
   #listener: Listener | undefined;
-  #own: { thread: Thread; idle: NodeJS.Timeout } | undefined;
+  #own: { crew: Crew; idle: NodeJS.Timeout } | undefined;
   #running = 0;
   #closed = false;
 
@@ -43,7 +44,7 @@ export class Runner {
   }
 
   /** Gives the name of the runtime. */
-  load(model: ModelOnDisk): Promise<string | undefined> {
+  load(model: ModelOnDisk): Promise<string> {
     return this.#run({ task: "load", input: { model }, priority: PRIORITY.load });
   }
 
@@ -101,15 +102,17 @@ export class Runner {
 
   async #runHere({ task, input, priority }: Work, signal?: AbortSignal): Promise<unknown> {
     if (this.#closed || signal?.aborted) throw stopped();
-    if (!this.#own?.thread.alive) {
-      clearTimeout(this.#own?.idle);
+    if (!this.#own?.crew.alive) {
+      void this.#unload();
       const idle = setTimeout(() => this.#running === 0 && this.#elders().length > 0 && this.#unload(), STAND_IN_MS);
-      this.#own = { thread: new Thread(), idle: idle.unref() };
+      this.#own = { crew: new Crew(), idle: idle.unref() };
     }
-    const { thread, idle } = this.#own;
+    const { crew, idle } = this.#own;
     this.#running++;
     try {
-      return await thread.run(task, input, priority, signal);
+      return await (priority === PRIORITY.document
+        ? crew.share(task, input, signal)
+        : crew.run(task, input, priority, signal));
     } finally {
       this.#running--;
       idle.refresh();
@@ -118,6 +121,6 @@ export class Runner {
 
   async #unload(): Promise<void> {
     clearTimeout(this.#own?.idle);
-    await this.#own?.thread.close(true);
+    await this.#own?.crew.close();
   }
 }

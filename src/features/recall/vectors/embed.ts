@@ -1,3 +1,4 @@
+import { groupBy } from "../../../base/lists.ts";
 import { head } from "../../../base/text.ts";
 import type { Embedder } from "../../../models/models.ts";
 import type { Reserve, Spent } from "../../../models/usage.ts";
@@ -8,8 +9,8 @@ const LONGEST_TEXT = 8000;
 const HARMLESS = "A short sentence.";
 
 /**
- * Embeds the claims, leaving out the vector of any text that the model refuses. A failure is a text's fault only if a
- * harmless one gets through straight after; otherwise the model is down, and this throws.
+ * Embeds each distinct text once, leaving out the vector of any that the model refuses. A failure is a text's fault only
+ * if a harmless one gets through straight after; otherwise the model is down, and this throws.
  */
 export async function embedClaims(
   embedder: Embedder,
@@ -22,9 +23,10 @@ export async function embedClaims(
     reserve && (await embedder.mostFor?.(claims.flatMap(({ text }) => [head(text, LONGEST_TEXT), HARMLESS])));
   if (most) await reserve?.(most, signal);
   const attempt = async (some: ClaimedText[]): Promise<EmbeddedText[]> => {
-    const texts = some.map(({ text }) => head(text, LONGEST_TEXT));
+    const byText = [...groupBy(some, ({ text }) => head(text, LONGEST_TEXT))];
+    const texts = byText.map(([text]) => text);
     const vectors = await embedder.embed(texts, "document", signal, spent);
-    return some.map((claim, index) => ({ ...claim, vector: vectors[index] }));
+    return byText.flatMap(([, same], index) => same.map((claim) => ({ ...claim, vector: vectors[index] })));
   };
   try {
     return await attempt(claims);

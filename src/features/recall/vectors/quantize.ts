@@ -1,7 +1,10 @@
 /** One signed byte a dimension, the largest at ±127. Only the direction counts, so no scale is kept. */
 export function toBytes(vector: Float32Array): Uint8Array {
-  const largest = vector.reduce((most, value) => Math.max(most, Math.abs(value)), 0) || 1;
-  return new Uint8Array(Int8Array.from(vector, (value) => Math.round((value * 127) / largest)).buffer);
+  let largest = 0;
+  for (let at = 0; at < vector.length; at++) largest = Math.max(largest, Math.abs(vector[at] as number));
+  const bytes = new Uint8Array(vector.length);
+  for (let at = 0; at < vector.length; at++) bytes[at] = Math.round(((vector[at] as number) * 127) / (largest || 1));
+  return bytes;
 }
 
 function signed(bytes: Uint8Array): Int8Array {

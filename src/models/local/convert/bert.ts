@@ -53,18 +53,23 @@ export function buildBert(config: BertConfig, file: Safetensors): Uint8Array[] {
 
   const tokens = add(lookUp("input_ids", "word"), lookUp("token_type_ids", "token_type"));
   let state = norm(add(tokens, lookUp("position_ids", "position")), `${root}embeddings.LayerNorm`);
+  const classifies = file.has("classifier.weight");
+  const firstOf = (x: string, shape: number[]): string =>
+    graph.op("Gather", [x, graph.constant(BigInt64Array.of(0n), shape)], { axis: 1 });
   for (let index = 0; index < config.num_hidden_layers; index++) {
     const layer = `${root}encoder.layer.${index}`;
-    const projections = ["query", "key", "value"].map((part) => dense(state, `${layer}.attention.self.${part}`));
+    const others = ["key", "value"].map((part) => dense(state, `${layer}.attention.self.${part}`));
+    // A classifier reads only the first token, so the last layer need not work out the rest.
+    if (classifies && index === config.num_hidden_layers - 1) state = firstOf(state, [1]);
+    const projections = [dense(state, `${layer}.attention.self.query`), ...others];
     const attended = graph.fused("MultiHeadAttention", projections, { num_heads: config.num_attention_heads });
     state = norm(add(dense(attended, `${layer}.attention.output.dense`), state), `${layer}.attention.output.LayerNorm`);
     const widened = graph.fused("Gelu", [dense(state, `${layer}.intermediate.dense`)]);
     state = norm(add(dense(widened, `${layer}.output.dense`), state), `${layer}.output.LayerNorm`);
   }
 
-  if (file.has("classifier.weight")) {
-    const first = graph.op("Gather", [state, graph.constant(BigInt64Array.of(0n), [])], { axis: 1 });
-    const pooled = graph.op("Tanh", [exactDense(first, `${root}pooler.dense`)]);
+  if (classifies) {
+    const pooled = graph.op("Tanh", [exactDense(firstOf(state, []), `${root}pooler.dense`)]);
     graph.output("logits", exactDense(pooled, "classifier"), [1, "labels"]);
   } else {
     graph.output("last_hidden_state", state, [1, "tokens", config.hidden_size]);

@@ -123,6 +123,15 @@ describe.each(databases)("vector search on $name", ({ createDatabase }) => {
     expect(await cairn.ids("bees", 1)).toEqual([facts[0].id]);
   });
 
+  test("a text that several documents share is embedded once", async () => {
+    const model = await embeddingsServer({ dimensions: 64 });
+    const cairn = await open(await createDatabase(), model);
+    const { ids } = await remember(cairn, { about: "Mira", text: "rows" }, { about: "Oskar", text: "rows" });
+    expect(await cairn.call("index")).toMatchObject({ embedded: 4 });
+    expect(model.requests.flatMap(({ input }) => input).sort()).toEqual(["Mira", "Oskar", "rows"]);
+    expect((await cairn.ids("rows", 2)).sort()).toEqual(ids.toSorted());
+  });
+
   test("a vector for text that changed while the model worked is not stored", async () => {
     const db = await createDatabase();
     const model = await embeddingsServer({ faults: [{ status: 503, headers: { "retry-after-ms": "1000" } }] });
