@@ -19,6 +19,7 @@ import { imports } from "./sections/import.mjs";
 import { knowledgegraph } from "./sections/knowledgegraph.mjs";
 import { learning } from "./sections/learning.mjs";
 import { markdown } from "./sections/markdown.mjs";
+import { million } from "./sections/million.mjs";
 import { peers } from "./sections/peers.mjs";
 import { postgres } from "./sections/postgres.mjs";
 import { scaling } from "./sections/scaling.mjs";
@@ -43,6 +44,7 @@ const sections = {
   postgres,
   knowledgegraph,
   vectors,
+  million,
   windows,
   waits,
   extraction,

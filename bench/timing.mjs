@@ -21,3 +21,10 @@ export function percentile(samples, rank) {
 }
 
 export const median = (samples) => percentile(samples, 50);
+
+export async function cpuTime(call) {
+  const before = process.cpuUsage();
+  await call();
+  const { user, system } = process.cpuUsage(before);
+  return { ms: (user + system) / 1000 };
+}

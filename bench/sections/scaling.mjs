@@ -1,6 +1,6 @@
 import { Random } from "../random.mjs";
 import { growth } from "../report.mjs";
-import { median } from "../timing.mjs";
+import { cpuTime, median } from "../timing.mjs";
 import { properNames, vocabulary } from "../vocabulary.mjs";
 
 const [WARM_UP, TIMED] = [5, 21];
@@ -90,13 +90,6 @@ export const cases = {
     },
   },
 };
-
-async function cpuTime(call) {
-  const before = process.cpuUsage();
-  await call();
-  const { user, system } = process.cpuUsage(before);
-  return { ms: (user + system) / 1000 };
-}
 
 /** The two sizes take turns, so that both meet the same compiled code and the same load. */
 async function compare(workspace, name, { measure, size, once, fill }) {

@@ -4,6 +4,7 @@ import { addInputs, recallInputs, searchInputs } from "../inputs.mjs";
 import { Random } from "../random.mjs";
 import { against, alone, count, figure, growth } from "../report.mjs";
 import { median, percentile, TIMED_CALLS, timeCalls, WARM_UP_CALLS } from "../timing.mjs";
+import { dot } from "../vectors/blended.mjs";
 import { inPackage, loadInternals } from "../vectors/internals.mjs";
 import { haveTexts, realVectors } from "../vectors/real.mjs";
 import { withStore } from "../vectors/store.mjs";
@@ -36,11 +37,7 @@ export async function vectors(workspace) {
 }
 
 function exactTopTen({ sentences }, query) {
-  const cosines = sentences.map(({ vector }) => {
-    let sum = 0;
-    for (let at = 0; at < vector.length; at++) sum += vector[at] * query[at];
-    return sum;
-  });
+  const cosines = sentences.map(({ vector }) => dot(vector, query));
   return [...cosines.keys()].sort((a, b) => cosines[b] - cosines[a]).slice(0, 10);
 }
 

@@ -48,7 +48,7 @@ async function cachedVectors(embedder, texts, purpose) {
   return texts.map((text, index) => ({ text, vector: numbers.subarray(index * length, (index + 1) * length) }));
 }
 
-/** `{model, sentences, questions}`, each text with its vector. */
+/** `{model, scale, sentences, questions}`, each text with its vector. */
 export async function realVectors({ openModels, loadSettings, plainLog }, env) {
   const models = openModels(loadSettings({}, env), { ...process.env, ...env }, plainLog("info"));
   try {
@@ -56,6 +56,7 @@ export async function realVectors({ openModels, loadSettings, plainLog }, env) {
     const { sentences, questions } = readTexts();
     return {
       model: embedder.id,
+      scale: embedder.scale,
       questions: await cachedVectors(embedder, questions, "query"),
       sentences: await cachedVectors(embedder, sentences, "document"),
     };

@@ -3,7 +3,7 @@ import { type Audit, byIds, type Derived, type IdRange, within } from "../../../
 import { documentsIn, meaningOf } from "../indexes/documents.ts";
 import { KINDS } from "../indexes/tables.ts";
 import { toUnit } from "./quantize.ts";
-import { BLOCK_IDS, blockOf, centring, editBlock, entryFor, offsetIn, readBlock, strideOf } from "./signs.ts";
+import { BLOCK_IDS, blockOf, centring, editBlock, entriesOf, entryFor, readBlock, strideOf } from "./signs.ts";
 import { digestOf, dropSet, saveSet, setsOf } from "./store.ts";
 import type { VectorRow, VectorSet } from "./tables.ts";
 
@@ -143,10 +143,7 @@ async function readSigns({ view }: Audit, set: VectorSet, [from, until]: IdRange
   const stride = strideOf(set.dimensions);
   return new Map(
     rows.map((row) => {
-      const { words } = readBlock(row);
-      const entries = new Map<number, Int32Array>();
-      for (let at = 0; at + stride <= words.length; at += stride)
-        entries.set(offsetIn(words[at] as number), words.subarray(at, at + stride));
+      const entries = entriesOf(readBlock(row), stride);
       return [row.block, { sequence: row.sequence, bytes: row.entries.length, entries }];
     }),
   );

@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { cacheKeyOf } from "../../../graph/rebuild.ts";
 import type { View } from "../../../graph/view.ts";
+import { HeldSet } from "./held-set.ts";
 import { readBlock, type SignBlock } from "./signs.ts";
 import type { VectorSet } from "./tables.ts";
 
@@ -28,24 +29,33 @@ export async function blocksSince(
 
 /** The sign bits of the sets that this process has searched lately. */
 export class BlockCache {
-  readonly #sets = new LRUCache<string, { sequence: number; blocks: SignBlock[] }>({
+  readonly #sets = new LRUCache<string, { held: HeldSet }>({
     maxSize: CACHE_BYTES,
     // A set larger than the cache has it to itself.
-    sizeCalculation: ({ blocks }) =>
-      Math.min(
-        CACHE_BYTES,
-        blocks.reduce((sum, { words }) => sum + words.byteLength, 100),
-      ),
+    sizeCalculation: ({ held }) => Math.min(CACHE_BYTES, held.bytes + 100),
+    dispose: ({ held }) => held.drop(),
+    noDisposeOnSet: true,
   });
 
   /** At least as new as `view`, which must be a read: a write may yet be rolled back. */
-  async blocksOf(view: View, set: VectorSet): Promise<SignBlock[]> {
+  async hold(view: View, set: VectorSet): Promise<HeldSet> {
     const key = `${cacheKeyOf(view.project)} ${set.id}`;
-    const { sequence = 0, blocks: known = [] } = this.#sets.get(key) ?? {};
-    if (sequence >= set.sequence) return known;
-    const newer = await blocksSince(view, set, sequence);
-    const blocks = [...new Map([...known, ...newer].map((block) => [block.base, block])).values()];
-    this.#sets.set(key, { sequence: set.sequence, blocks });
-    return blocks;
+    const held = this.#sets.get(key)?.held ?? new HeldSet(set.dimensions);
+    if (held.sequence >= set.sequence) return held;
+    // Before the wait, so that reads which overlap share it.
+    this.#sets.set(key, { held });
+    held.update(await blocksSince(view, set, held.sequence), set.sequence);
+    // A new value is measured again. One that was dropped meanwhile stays out.
+    if (this.#sets.get(key)?.held === held) this.#sets.set(key, { held });
+    return held;
+  }
+
+  /** Settles once every large set is in its cells. */
+  async sorted(): Promise<void> {
+    await Promise.all([...this.#sets.values()].map(({ held }) => held.sorted));
+  }
+
+  clear(): void {
+    this.#sets.clear();
   }
 }

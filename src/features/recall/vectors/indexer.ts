@@ -1,9 +1,10 @@
+import { LRUCache } from "lru-cache";
 import { asCairnError } from "../../../base/errors.ts";
 import type { Database } from "../../../db/database.ts";
 import { letOthersWrite } from "../../../db/pacing.ts";
 import type { View } from "../../../graph/view.ts";
 import type { EmbeddingProgress } from "../../../knowledge/search.ts";
-import type { Embedder } from "../../../models/models.ts";
+import type { Embedder, Embedding } from "../../../models/models.ts";
 import type { Usage } from "../../../models/usage.ts";
 import { addUsage, Reservation } from "../../spending/index.ts";
 import { BlockCache } from "./blocks.ts";
@@ -16,6 +17,8 @@ import { findSet } from "./store.ts";
 const PATIENCE_MS = 5000;
 /** Batches grow or shrink to take about this long, so that little is lost to a kill and projects take turns. */
 const BATCH = { ms: 1500, least: 16, most: 256 };
+/** How many of a backlog's latest texts keep their vectors, in case they come again. */
+const REMEMBERED = 2000;
 
 interface Pass {
   claimed: number;
@@ -38,6 +41,8 @@ export class Indexer {
   readonly #tasks = new Set<Promise<unknown>>();
   /** The batches under way, by project. */
   readonly #batches = new Map<string, Promise<Pass>>();
+  /** By text, and only while a backlog lasts. A server's are not kept, since it may change its model at any time. */
+  readonly #remembered = new LRUCache<string, Embedding>({ max: REMEMBERED });
   #fetching: Promise<void> | undefined;
   #size = BATCH.least * 2;
 
@@ -50,6 +55,7 @@ export class Indexer {
   async close(): Promise<void> {
     this.#closing.abort();
     await Promise.allSettled(this.#tasks);
+    this.cache.clear();
   }
 
   /** Runs work that may outlast whoever asked for it. `close` aborts it and waits. */
@@ -111,9 +117,10 @@ export class Indexer {
           );
         return work(view);
       });
-    const outcomes = await embedClaims(
+    const known = claims.map((one) => ({ ...one, vector: this.#remembered.get(one.text) }));
+    const embedded = await embedClaims(
       this.embedder,
-      claims,
+      known.filter(({ vector }) => !vector),
       closing,
       (usage) => used.push(usage),
       (most) => reservation.take(most, closing),
@@ -122,12 +129,19 @@ export class Indexer {
       if (!closing.aborted) await finish((view) => release(view, model, claims));
       throw error;
     });
+    if (this.embedder.whereabouts() !== "server")
+      for (const { text, vector } of embedded) this.#remembered.set(text, vector);
+    const outcomes = [...embedded, ...known.filter(({ vector }) => vector)];
     if (claims.length === this.#size) {
       const size = performance.now() - started < BATCH.ms ? this.#size * 2 : this.#size / 2;
       this.#size = Math.min(BATCH.most, Math.max(BATCH.least, size));
     }
     this.problem = undefined;
-    const stored = await finish((view) => settle(view, model, outcomes));
+    const stored = await finish(async (view) => {
+      const settled = await settle(view, model, outcomes);
+      if ((await backlogOf(view, await findSet(view, model))).waiting === 0) this.#remembered.clear();
+      return settled;
+    });
     return { claimed: claims.length, stored: stored ?? 0 };
   }
 

@@ -126,6 +126,6 @@ async function candidates(
     // A graph that gives too few has given up, or has no more. Only the scan can tell which.
     if (ids.length === asked) return { ids: [...ids, ...scanSigns(tail, centred, admission, most)], complete: false };
   }
-  const ids = scanSigns(await query.cache.blocksOf(view, set), centred, admission, most);
+  const ids = (await query.cache.hold(view, set)).search(centred, admission, most);
   return { ids, complete: ids.length < most };
 }

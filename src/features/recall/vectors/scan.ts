@@ -74,12 +74,22 @@ function shortlist(
   return byDistance.flat();
 }
 
+/** Which of a block's entries has the fewest bits that differ from `signs`. */
+export function closestEntry(words: Int32Array, signs: Int32Array): number {
+  // No distance comes near this cut, so every entry stays in its place.
+  const entries = measure(words, signs, signs.length * 64);
+  let closest = 0;
+  for (let entry = 1; entry < entries; entry++)
+    if ((distances[entry] as number) < (distances[closest] as number)) closest = entry;
+  return closest;
+}
+
 /** Leaves a block's entries within `cut` in the running, and counts them. Most are plainly too far after four words. */
 function measure(words: Int32Array, signs: Int32Array, cut: number): number {
   const stride = signs.length;
   let running = words.length / stride;
   for (let entry = 0; entry < running; entry++) starts[entry] = entry * stride;
-  distances.fill(0);
+  distances.fill(0, 0, running);
   let word = 1;
   for (; word + 4 <= stride; word += 4) {
     const share = (word + 3) / (stride - 1);

@@ -14,6 +14,9 @@ export interface SignBlock {
 
 export const blockOf = (id: number): number => Math.floor(id / BLOCK_IDS);
 export const strideOf = (dimensions: number): number => 1 + Math.ceil(dimensions / 32);
+export const headOf = (offset: number, kind: number): number => (offset << 2) | kind;
+/** No head holds this offset, or a larger one. */
+export const OFFSET_LIMIT = 2 ** 29;
 export const offsetIn = (head: number): number => head >> 2;
 export const kindIn = (head: number): number => head & 3;
 
@@ -31,12 +34,20 @@ export function centring(set: VectorSet): (unit: Float32Array) => Float32Array {
 
 export function entryFor(id: number, kind: number, centred: Float32Array): Int32Array {
   const entry = new Int32Array(strideOf(centred.length));
-  entry[0] = ((id % BLOCK_IDS) << 2) | kind;
+  entry[0] = headOf(id % BLOCK_IDS, kind);
   for (let at = 0; at < centred.length; at++) {
     const word = 1 + (at >> 5);
     if ((centred[at] as number) > 0) entry[word] = (entry[word] as number) | (1 << (at & 31));
   }
   return entry;
+}
+
+/** By offset. */
+export function entriesOf(block: SignBlock | undefined, stride: number): Map<number, Int32Array> {
+  const entries = new Map<number, Int32Array>();
+  for (let at = 0; block && at + stride <= block.words.length; at += stride)
+    entries.set(offsetIn(block.words[at] as number), block.words.subarray(at, at + stride));
+  return entries;
 }
 
 /** A block's bytes once each id's entry is replaced or, where there is none, taken out. */
@@ -45,9 +56,7 @@ export function editBlock(
   stride: number,
   edits: readonly { id: number; entry?: Int32Array }[],
 ): Uint8Array {
-  const entries = new Map<number, Int32Array>();
-  for (let at = 0; old && at < old.words.length; at += stride)
-    entries.set(offsetIn(old.words[at] as number), old.words.subarray(at, at + stride));
+  const entries = entriesOf(old, stride);
   for (const { id, entry } of edits) {
     if (entry) entries.set(id % BLOCK_IDS, entry);
     else entries.delete(id % BLOCK_IDS);
