@@ -69,9 +69,9 @@ test("everyday calls on a new SQLite file seek their rows, and never read throug
         .map(({ detail }) => ({ detail, sql })),
     );
   expect(steps.length).toBeGreaterThan(50);
-  // "given" is one row of parameters.
+  // "given" is one row of parameters, and "packed" the result of a bulk read, whose own steps are listed too.
   const sweeping =
-    /^SCAN (?!substrings|CONSTANT ROW|given$)|\(project_id=\?\)|block=\?\)|\(project_id=\? AND \w+[<>]\?/;
+    /^SCAN (?!substrings|CONSTANT ROW|given$|packed$)|\(project_id=\?\)|block=\?\)|\(project_id=\? AND \w+[<>]\?/;
   // This one reads a single row, at the end of the key.
   const latestChange = /^select "id", "at" from "changes" where "project_id" = \? order by "id" desc limit/;
   // This one reads at most 96 texts from a place in the key, to tell the project's languages.

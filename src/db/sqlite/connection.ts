@@ -78,7 +78,7 @@ export class Connection {
   bulk<Row>(sql: string, parameters: readonly unknown[] = []): Row[] {
     const plain = this.#guard(() => this.#prepare(sql));
     const { columns, statement } = plain;
-    plain.packed ??= `select ${statement.columns().map(packing)} from (${sql})`;
+    plain.packed ??= `select ${statement.columns().map(packing)} from (${sql}) as packed`;
     const [packed] = this.all<Record<string, string>>(plain.packed, parameters);
     const blank = toRow(columns, []);
     const rows: Record<string, unknown>[] = [];
