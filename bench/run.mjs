@@ -20,6 +20,7 @@ import { knowledgegraph } from "./sections/knowledgegraph.mjs";
 import { learning } from "./sections/learning.mjs";
 import { markdown } from "./sections/markdown.mjs";
 import { million } from "./sections/million.mjs";
+import { operations } from "./sections/operations.mjs";
 import { peers } from "./sections/peers.mjs";
 import { postgres } from "./sections/postgres.mjs";
 import { scaling } from "./sections/scaling.mjs";
@@ -50,6 +51,7 @@ const sections = {
   extraction,
   deduplication,
   scaling,
+  operations,
   learning,
   cypher,
   doctor,

@@ -17,6 +17,7 @@ export async function seed(client, mark: string) {
 /**
  * For each operation that is served over HTTP, an input that succeeds on a seeded project, using its ids wherever the
  * operation takes any. Each is given what `seed` returned, and may use the `owner` client to make what it needs.
+ * A caller that uses one twice in a store, as the benchmark does, adds a different `turn` each time.
  */
 const INPUTS = {
   remember: ({ fact }) => ({ facts: [{ about: "Ines", text: "Prefers water", replaces: fact }] }),
@@ -31,9 +32,10 @@ const INPUTS = {
   status: () => ({}),
   extract: ({ source }) => ({ source }),
   extract_next: () => ({}),
-  extract_submit: async ({ project }, owner) => {
-    await owner.call("ingest", { project, source: "unread", text: "Nothing happened today." });
-    return { page: (await owner.call("extract_next", { project })).page, quotes: [] };
+  extract_submit: async ({ project, turn = "" }, owner) => {
+    const source = `unread${turn}`;
+    await owner.call("ingest", { project, source, text: `Nothing happened today.${turn}` });
+    return { page: (await owner.call("extract_next", { project, source })).page, quotes: [] };
   },
   extractions: () => ({}),
   cypher: () => ({ query: "MATCH (a)-[r]->(b) RETURN a, r, b" }),
@@ -85,8 +87,8 @@ const INPUTS = {
   keep: ({ fact }) => ({ ids: [fact] }),
   reject: ({ fact }) => ({ ids: [fact], reason: "Not so" }),
   rejections: () => ({}),
-  unreject: async ({ project }, owner) => {
-    const { facts } = await owner.call("remember", { project, facts: [{ about: "Ines", text: "Owns a boat" }] });
+  unreject: async ({ project, turn = "" }, owner) => {
+    const { facts } = await owner.call("remember", { project, facts: [{ about: "Ines", text: `Owns a boat${turn}` }] });
     await owner.call("reject", { project, ids: [facts[0].id] });
     return { ids: [facts[0].id] };
   },
@@ -97,8 +99,11 @@ const INPUTS = {
   erase: ({ fact }) => ({ ids: [fact] }),
   policy: () => ({ name: "open" }),
   project_list: () => ({}),
-  project_create: () => ({ name: "fresh" }),
-  project_rename: async (_, owner) => ({ name: await spareProject(owner, "to-rename"), newName: "renamed" }),
+  project_create: ({ turn = "" }) => ({ name: `fresh${turn}` }),
+  project_rename: async ({ turn = "" }, owner) => ({
+    name: await spareProject(owner, "to-rename"),
+    newName: `renamed${turn}`,
+  }),
   project_delete: async (_, owner) => ({ name: await spareProject(owner, "to-delete") }),
   secret_set: () => ({ env: "staging", name: "DSN", value: "not-a-real-one" }),
   token_create: () => ({ role: "reader" }),
@@ -108,7 +113,9 @@ const INPUTS = {
 
 const spareProject = async (owner, name: string) => (await owner.call("project_create", { name })).name;
 
+export const hasInput = (operation: string) => Object.hasOwn(INPUTS, operation);
+
 export async function inputFor(operation: string, seeded, owner) {
-  if (!INPUTS[operation]) throw new Error(`Add an input for ${operation} to test/support/operations.ts.`);
+  if (!hasInput(operation)) throw new Error(`Add an input for ${operation} to test/support/operations.ts.`);
   return INPUTS[operation](seeded, owner);
 }
