@@ -69,15 +69,17 @@ export async function guardPinnedValues(tx: Writer, facts: readonly Fact[]): Pro
 
 async function guardRejections(tx: Writer, { facts, entities }: Delta, reworded: Fact[]): Promise<void> {
   const said = facts.flatMap(({ before, after }) => (after && after.key !== before?.key ? after : []));
+  const repeated = await rejectionsOfFacts(tx, reworded);
+  const repeating = reworded.filter((_, index) => repeated[index]?.length);
   // A fact that the owner left standing beside a rejection must not make its entity's name final.
-  const formerly = await statementsOf(tx, reworded, distinct(entities.map(({ before }) => before)));
+  const formerly = await statementsOf(tx, repeating, distinct(entities.map(({ before }) => before)));
   const tolerated = await rejectionsOf(
     tx,
     formerly.map((one) => ({ ...one, subject_id: null, object_id: null })),
   );
-  const newly = (await rejectionsOfFacts(tx, reworded)).flatMap((rejections, index) =>
-    rejections.filter(({ id }) => !tolerated[index]?.some((other) => other.id === id)),
-  );
+  const newly = repeated
+    .filter(({ length }) => length > 0)
+    .flatMap((rejections, index) => rejections.filter(({ id }) => !tolerated[index]?.some((other) => other.id === id)));
   const [rejection] = [...(await rejectionsOfFacts(tx, said)).flat(), ...newly];
   if (rejection) throw rejectedError(tx, rejection);
 }

@@ -4,8 +4,8 @@ import { digest, quoted } from "../base/text.ts";
 import { nameKey } from "./entities.ts";
 import { type Claim, endsOf, predicateKey } from "./facts.ts";
 import { Lineage, type Said } from "./lineage.ts";
-import { compareSubjects, phraseOf, plainWords, readingsOf } from "./readings.ts";
-import { endingOf, endingsIn, Rewording } from "./rewordings.ts";
+import { compareSubjects, plainWords, readingsOf } from "./readings.ts";
+import { asRejected, endingKey, endingOf, Rewording } from "./rewordings.ts";
 import type { Entity, Rejection, Statement } from "./schema.ts";
 import type { View } from "./view.ts";
 import type { Writer } from "./writer.ts";
@@ -38,11 +38,14 @@ export async function statementsOf(
 export type Repeated = Record<"same" | "likely", Rejection[]>;
 
 export async function matchRejections(view: View, statements: readonly Said[]): Promise<Repeated[]> {
-  const alike = await endingAlike(view, statements);
+  const texts = view.project.has_rejections ? statements.map((said) => new Rewording(said)) : [];
+  const alike = await endingAlike(view, statements, texts);
   if (alike.length === 0) return statements.map(() => ({ same: [], likely: [] }));
   const lineage = new Lineage(view);
   await lineage.load([...statements, ...alike]);
-  const all = alike.flatMap((rejection) => readingsOf(rejection, lineage).map((reading) => ({ rejection, reading })));
+  const all = alike.flatMap((rejection) =>
+    readingsOf(rejection, lineage).map((reading) => ({ rejection, reading: asRejected(reading) })),
+  );
   const rejected = groupBy(all, ({ reading }) => reading.says);
   const byEnding = groupBy(all, ({ rejection }) => endingOf(rejection));
   const readings = statements.map((said) => readingsOf(said, lineage).filter(({ says }) => rejected.has(says)));
@@ -59,22 +62,24 @@ export async function matchRejections(view: View, statements: readonly Said[]): 
         if (verdict) found[verdict].push(rejection);
       }
     }
-    if (found.same.length > 0) return found;
-    const text = new Rewording(phraseOf(said), lineage.namesOf(said.about, said.subject_id));
-    for (const { rejection, reading } of distinct(endingsIn(said)).flatMap((ending) => byEnding.get(ending) ?? [])) {
+    const text = texts[index];
+    if (!text || found.same.length > 0) return found;
+    const names = lineage.namesOf(said.about, said.subject_id);
+    for (const { rejection, reading } of text.endings.flatMap((ending) => byEnding.get(ending) ?? [])) {
       // A correction often adds to the old words, and the other end of a relation is one name.
       const whole = isCorrected(rejection) || said.text === null;
-      if (text.repeats(reading, isEntity, whole)) found.likely.push(rejection);
+      if (text.repeats(reading, names, isEntity, whole)) found.likely.push(rejection);
     }
     return found;
   });
 }
 
 /** The rejections worth reading closely. A relation is also found by its wording, as its other end may have been renamed. */
-async function endingAlike(view: View, statements: readonly Said[]): Promise<Rejection[]> {
-  if (!view.project.has_rejections || statements.length === 0) return [];
+async function endingAlike(view: View, statements: readonly Said[], texts: Rewording[]): Promise<Rejection[]> {
+  if (texts.length === 0) return [];
+  const endings = distinct(texts.flatMap((text) => text.endings)).map(endingKey);
   const alike = byId([
-    ...(await view.find("rejections", "ending", distinct(["", ...statements.flatMap(endingsIn)]))),
+    ...(await view.find("rejections", "ending", ["", ...endings])),
     ...(await view.find("rejections", "wording", distinct(statements.map(({ wording }) => wording)))),
   ]);
   return [...alike.values()].sort((a, b) => a.id - b.id);
@@ -97,7 +102,11 @@ export function addRejection(
   id?: number,
 ): Rejection {
   const statement = { about, subject_id, text, predicate, object, object_id, wording, source };
-  return tx.add("rejections", { ...statement, ...why, about_key: nameKey(about), ending: endingOf(statement) }, id);
+  return tx.add(
+    "rejections",
+    { ...statement, ...why, about_key: nameKey(about), ending: endingKey(endingOf(statement)) },
+    id,
+  );
 }
 
 /** An owner who states or keeps what they once rejected has changed their mind. */

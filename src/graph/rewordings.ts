@@ -1,4 +1,5 @@
 // Whether a statement says what a rejected one did in slightly other words, or as one part of a longer text.
+import { distinct } from "../base/lists.ts";
 import { digest, foldAccents, squeeze } from "../base/text.ts";
 import { isShortFor, PRONOUNS, phraseOf, type Reading } from "./readings.ts";
 import type { Statement } from "./schema.ts";
@@ -43,52 +44,67 @@ function wordsOf(text: string): Word[] {
 
 const joined = (words: Word[]): string => words.map(({ key }) => key).join(" ");
 
-function claimOf(text: string): string[] {
-  const keys = wordsOf(text).map(({ key }) => key);
+function claimOf(words: Word[]): string[] {
+  const keys = words.map(({ key }) => key);
   while (BREAKS.has(keys.at(-1) ?? "")) keys.pop();
   return keys;
 }
 
 const endOf = (word: string): string => /\w+$|.$/u.exec(word.slice(-20))?.[0] ?? "";
 
-/** Stands for the last word that matters, which every reading and rewording of a statement has. */
-export const endingOf = (said: Worded): string => digest(endOf(claimOf(phraseOf(said)).at(-1) ?? ""), 3);
+const lastOf = (words: Word[]): string => endOf(claimOf(words).at(-1) ?? "");
 
-/** The endings of all that a statement may repeat. */
-export function endingsIn(said: Worded): string[] {
-  return [endingOf(said), ...wordsOf(said.text ?? "").map(({ key }) => digest(endOf(key), 3))];
-}
+/** The last word that matters, which every reading and rewording of a statement has. */
+export const endingOf = (said: Worded): string => lastOf(wordsOf(phraseOf(said)));
 
-/** A text, stored under an entity with these names, to be compared with rejections. */
+/** What is stored for an ending, so that the column holds none of the user's words. */
+export const endingKey = (ending: string): string => digest(ending, 3);
+
+/** A reading of a rejection, with the words that a rewording must have in a row. */
+export type RejectedReading = Reading & { claim: string[] };
+
+export const asRejected = (reading: Reading): RejectedReading => ({
+  ...reading,
+  claim: claimOf(wordsOf(reading.says)),
+});
+
+/** A statement, to be compared with rejections. */
 export class Rewording {
+  /** The endings of all that it may repeat. */
+  readonly endings: string[];
   readonly #words: Word[];
-  readonly #names: string[];
 
-  constructor(text: string, names: string[]) {
-    this.#words = wordsOf(text);
-    this.#names = names.map(foldAccents);
+  constructor(said: Worded) {
+    this.#words = wordsOf(phraseOf(said));
+    const inner = said.text === null ? [] : this.#words.map(({ key }) => endOf(key));
+    this.endings = distinct([lastOf(this.#words), ...inner]);
   }
 
-  /** With `whole`, a text that goes on to say more is no repeat. */
-  repeats({ says, names, other }: Reading, isEntity: (name: string) => boolean, whole: boolean): boolean {
-    const subjects = (other ? [other.name] : names).map(foldAccents);
-    const isKnown = (name: string): boolean => [...this.#names, ...names.map(foldAccents)].includes(name);
-    if (other && !isEntity(other.name) && !subjects.some(isKnown)) return false;
-    const claim = claimOf(says);
+  /** `storedUnder` are its entity's names. With `whole`, a text that goes on to say more is no repeat. */
+  repeats(
+    { claim, names, other }: RejectedReading,
+    storedUnder: string[],
+    isEntity: (name: string) => boolean,
+    whole: boolean,
+  ): boolean {
     const words = this.#words;
     return words.some((_, start) => {
       if (claim.length === 0 || !claim.every((key, n) => words[start + n]?.key === key)) return false;
+      const own = storedUnder.map(foldAccents);
+      const subjects = (other ? [other.name] : names).map(foldAccents);
+      const isKnown = (name: string): boolean => [...own, ...names.map(foldAccents)].includes(name);
+      if (other && !isEntity(other.name) && !subjects.some(isKnown)) return false;
       const after = words.slice(start + claim.length).map(({ key }) => key);
       const [next = "."] = after;
       const ends = whole ? after.every((key) => BREAKS.has(key)) : BREAKS.has(next) || ADDITIONS.has(next);
       const before = words.slice(0, start);
       if (whole && before.some(({ key }) => BREAKS.has(key))) return false;
-      return ends && this.#leadsTo(before, subjects);
+      return ends && this.#leadsTo(before, subjects, own);
     });
   }
 
   /** Whether what follows these words is asserted, and of one of the subjects. */
-  #leadsTo(before: Word[], subjects: string[]): boolean {
+  #leadsTo(before: Word[], subjects: string[], own: string[]): boolean {
     const opening = before.findLastIndex(({ key }) => BREAKS.has(key)) + 1;
     const clause = before.slice(opening);
     if (clause.some(({ key }) => DOUBTS.has(key))) return false;
@@ -100,7 +116,7 @@ export class Rewording {
       const isOther = ({ key, capitalised, mayOwn }: Word, n: number): boolean =>
         mayOwn || (capitalised && !isSubject(key) && n > 0 && clause.length > 0);
       const isNamed = isSubject(earlier[0]?.key ?? "");
-      const isOwn = this.#names.some((name) => isSubject(name) || subjects.some((one) => isShortFor(one, name)));
+      const isOwn = own.some((name) => isSubject(name) || subjects.some((one) => isShortFor(one, name)));
       return (isNamed || isOwn) && !earlier.some(isOther);
     }
     return clause.some((_, n) => {

@@ -245,7 +245,7 @@ export const rejectionColumns = {
   /** The words of its source that it rested on, to hide again if that is ingested anew. See also `isCorrected`. */
   quote: content().nullable(),
   reason: content().nullable(),
-  /** `endingOf` it. Empty in a row from format 1, which is then compared with every statement. */
+  /** The `endingKey` of its ending. Empty in a row from format 1, which is then compared with every statement. */
   ending: opaque().default("''"),
 };
 export type Rejection = VersionOf<typeof rejectionColumns>;
