@@ -41,16 +41,19 @@ export class Blanker {
     erased: Erased & { names: ReadonlySet<string> },
   ): Promise<void> {
     const person = ownerColumn(table, "person");
-    if (wordedColumns(table).length === 0 || (phrases.longest === 0 && !person)) return;
+    const worded = wordedColumns(table);
+    if (worded.length === 0 || (phrases.longest === 0 && !person)) return;
     await rewriter.each(table.name, async (versions) => {
       if (person && versions.some((row) => cell(row, person) && erased.names.has(foldName(cell<string>(row, person)))))
         return [];
       const [kept, columns]: [(Version | undefined)[], string[]] = [[], []];
       for (const row of versions) {
-        const patch = this.#patch(table, row as Row, phrases);
-        const blanked = { ...row, ...patch };
+        const patch = this.#patch(worded, row as Row, phrases);
+        const blanked = Object.keys(patch).length > 0 ? { ...row, ...patch } : row;
         const left = table.onErase ? await table.onErase(row, blanked, erased) : blanked;
-        const differing = Object.keys(left ?? patch).filter((name) => !left || cell(left, name) !== cell(row, name));
+        const differing = Object.keys(left === row ? {} : (left ?? patch)).filter(
+          (name) => !left || cell(left, name) !== cell(row, name),
+        );
         kept.push(left && differing.length === 0 ? row : left);
         columns.push(...differing);
         if (left && differing.length > 0) this.#noteUsed(left);
@@ -63,9 +66,10 @@ export class Blanker {
   /** For a table with no history: one project's rows or, with none given, those that are no project's. */
   async rows(session: Session, table: TableDefinition, phrases: Phrases, project?: number): Promise<void> {
     if (wordedColumns(table).length === 0 || phrases.longest === 0) return;
+    const [worded, about] = [wordedColumns(table), projectColumn(table)];
     for await (const rows of pagesOf(session, table, project)) {
       for (const row of rows) {
-        const patch = projectNamedIn(table, row) ? {} : this.#patch(table, row, phrases);
+        const patch = about && row[about] ? {} : this.#patch(worded, row, phrases);
         if (Object.keys(patch).length === 0) continue;
         let update = session.sql.updateTable(table.name as "changes").set(patch);
         for (const column of table.key) update = update.where(column as "client", "=", row[column] as string);
@@ -76,11 +80,11 @@ export class Blanker {
     }
   }
 
-  #patch(table: TableDefinition, row: Row, phrases: Phrases): Record<string, string> {
+  #patch(worded: [string, ColumnTraits][], row: Row, phrases: Phrases): Record<string, string> {
     const inName = (text: string): string => this.#renamed(text, phrases);
     const inContent = (text: string): string => blank(text, phrases.in(text));
     const patch: Record<string, string> = {};
-    for (const [column, { text: kind, json, owner }] of wordedColumns(table)) {
+    for (const [column, { text: kind, json, owner }] of worded) {
       const text = row[column] as string | null;
       // Clients ask for a project by its name, so only its owner may change that.
       if (!text || owner === "project") continue;
@@ -120,10 +124,9 @@ export class Blanker {
   }
 }
 
-/** The project that a row of one of the store's own tables is about. */
-export function projectNamedIn(table: TableDefinition, row: Row): string | undefined {
-  const [[column] = []] = columnsWith(table, ({ owner, json }) => owner === "project" && !json);
-  return (column && (row[column] as string | null)) ?? undefined;
+/** For one of the store's own tables, the column that names the project that a row is about. */
+export function projectColumn(table: TableDefinition): string | undefined {
+  return columnsWith(table, ({ owner, json }) => owner === "project" && !json)[0]?.[0];
 }
 
 function revisedJson(json: string, inKey: (key: string) => string, inValue: (text: string) => string): string {

@@ -1,7 +1,8 @@
 import { append, distinct, groupBy, idsOf } from "../../../base/lists.ts";
 import { eraseAttached } from "../../../graph/attached/erase.ts";
 import { foldName, Lineage } from "../../../graph/lineage.ts";
-import { type Said, statementsOf, wordingOf } from "../../../graph/rejections.ts";
+import { plainWords } from "../../../graph/readings.ts";
+import { type Said, statementsOf } from "../../../graph/rejections.ts";
 import { Rewriter } from "../../../graph/rewrite.ts";
 import type { Fact, Passage, Proposal, Rejection, Span } from "../../../graph/schema.ts";
 import { versionedTables } from "../../../graph/table.ts";
@@ -87,12 +88,13 @@ export class Erasure {
   async #facts(): Promise<Set<number>> {
     const { source } = this.#chosen;
     const supported = await this.#supportedElsewhere();
+    const worded = new Set(this.#chosen.statements.flatMap(({ text }) => (text === null ? [] : plainWords(text))));
     const [loose, used] = [new Set<number>(), new Set<number>()];
     const endsOf = (versions: Fact[]): number[] => distinct(versions.flatMap((row) => [row.subject_id, row.object_id]));
     const dangles = (fact: Fact): boolean => this.#gone.has(fact.subject_id) || this.#gone.has(fact.object_id ?? 0);
     await this.#rewriter.each("facts", async (versions) => {
       const fact = last(versions);
-      const alike = versions.filter((row) => this.#wordings.size > 0 && this.#wordings.has(wordingOf(row)));
+      const alike = versions.filter(({ text }) => text !== null && worded.size > 0 && worded.has(plainWords(text)));
       const goes =
         this.#gone.has(fact.id) ||
         dangles(fact) ||

@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { distinct } from "../../../base/lists.ts";
 import { foldAccents, head } from "../../../base/text.ts";
@@ -10,7 +11,7 @@ import { isVersioned } from "../../../graph/table.ts";
 import type { View } from "../../../graph/view.ts";
 import { Phrases } from "../../../knowledge/sources/phrases.ts";
 import type { Chosen } from "./chosen.ts";
-import { cellsSchema, isLookupKey, projectNamedIn, shownColumn } from "./columns.ts";
+import { cellsSchema, isLookupKey, projectColumn, shownColumn } from "./columns.ts";
 import { unescaped } from "./jobs.ts";
 
 /** Of a longer text only this many characters are looked for. */
@@ -21,6 +22,9 @@ const MOST_IDS = 20;
 const MOST_SPELLINGS = 20;
 /** A word, but in a script that has no spaces one character, or else any one character. */
 const PIECE = /[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{N}\p{M}]{1,60}|\P{M}\p{M}*/gu;
+/** Characters that may fold to others. U+FFFD stands for a byte that is no text. */
+const BEYOND_ASCII = /[\x80-\ufffc\ufffe\uffff]+/g;
+const MOST_RUNS = 50_000;
 
 export const traceSchema = cellsSchema.extend({
   project: z.string().optional().describe("Absent for the store's own tables"),
@@ -52,7 +56,11 @@ export class Traces {
   }
 
   inFiles(path: string): Promise<boolean> {
-    return searchFiles(path, (text) => this.#matches(text), LONGEST * WIDEST);
+    // Nearly all of a file is ASCII or no text at all, so only the rest is folded, and the pattern sees to ASCII's case.
+    const anyCase = new RegExp(this.#pattern.source, "i");
+    const folded = new LRUCache<string, string>({ max: MOST_RUNS, memoMethod: foldAccents });
+    const finds = (text: string): boolean => anyCase.test(text.replace(BEYOND_ASCII, (run) => folded.memo(run)));
+    return searchFiles(path, finds, LONGEST * WIDEST);
   }
 
   /** Derived tables have only what the others have. `spellings` gains the names and words as they are stored. */
@@ -100,8 +108,10 @@ export class Traces {
       return true;
     };
     const [columns, rows] = [new Set<string>(), new Set<number>()];
-    for await (const page of pagesOf(session, table, project)) {
-      for (const row of page.filter((one) => projectNamedIn(table, one) === named)) {
+    const about = projectColumn(table);
+    const read = distinct([about, ...searched.map(([column]) => column)]);
+    for await (const page of pagesOf(session, table, project, read)) {
+      for (const row of page.filter((one) => ((about && one[about]) ?? undefined) === named)) {
         const holding = searched.filter(([column, { json }]) => holds(row[column], column, json));
         for (const [column] of holding) columns.add(shownColumn(column));
         // The versions of a row count once.
