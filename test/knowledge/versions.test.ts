@@ -51,6 +51,17 @@ describe.each(databases)("versions of a document on $name", ({ createDatabase })
     expect(await said("staging port", { source: "memo" })).toBe(MOVED);
   });
 
+  test("a short text is appended to a long source, though it has the line that most of the source repeats", async () => {
+    const { save, stored } = await start();
+    const days = Array.from({ length: 12 }, (_, day) => `# Day ${day}\n\nAll checks passed.`).join("\n\n");
+    await save(days, { source: "log" });
+    const before = (await stored()).length;
+    const added = await save("# Day 12\n\nAll checks passed.", { source: "log", replace: undefined });
+    expect(added).toMatchObject({ passages: 1 });
+    expect(added.replaced).toBeUndefined();
+    expect(await stored()).toHaveLength(before + 1);
+  });
+
   test("other text, replace: false and a repeated delivery remove nothing", async () => {
     const { save, stored } = await start();
     expect((await save(doc("A late addition."), { replace: undefined })).replaced).toBeUndefined();

@@ -37,10 +37,16 @@ export const paragraphsIn = (text: string): string[][] =>
 export async function isNewVersion(view: View, { name, digest, pieces, isDocument }: PreparedSource): Promise<boolean> {
   const deliveries = isDocument ? await view.find("sources", "name", [name]) : [];
   if (deliveries.length > 1 && deliveries.some((row) => row.digest === digest)) return false;
-  const stored = await view.findMany("passages", "source_id", idsOf(deliveries));
+  if (deliveries.length === 0) return false;
+  const parts = pieces.flatMap((piece) => piece.parts);
+  // Each passage that recurs takes a line of the text, so an addition to a long source is known without reading that.
+  const most = 2 * parts.reduce((lines, part) => lines + part.split("\n").length, 0);
+  const ids = view.open("passages").clearSelect().select("id").where("source_id", "in", idsOf(deliveries));
+  const few = idsOf(await ids.limit(most + 1).execute());
+  const stored = few.length > most ? [] : await view.find("passages", "id", few);
   if (stored.length === 0 || stored.some(({ speaker }) => speaker !== null)) return false;
   const keys = new Set(pieces.map(({ key }) => key));
-  const lines = new Set((await mapPaced(pieces, ({ parts }) => parts.flatMap(paragraphsIn))).flat(2));
+  const lines = new Set((await mapPaced(parts, paragraphsIn)).flat(2));
   const recurs = (
     await mapPaced(stored, ({ key, text }) =>
       paragraphsIn(text).map((paragraph) => keys.has(key) || paragraph.every((line) => lines.has(line))),
