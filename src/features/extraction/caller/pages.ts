@@ -4,7 +4,6 @@ import { idsOf } from "../../../base/lists.ts";
 import { digest } from "../../../base/text.ts";
 import type { Passage } from "../../../graph/schema.ts";
 import type { Rows, View } from "../../../graph/view.ts";
-import { passagesOf } from "../../../knowledge/sources/quotes.ts";
 import { BUILT_IN } from "../extractor.ts";
 import { MOST_PASSAGES, partOf, type TextPart } from "../pipeline/chunks.ts";
 import { readable } from "../pipeline/readable.ts";
@@ -54,6 +53,13 @@ export async function countUnread(view: View, source?: string): Promise<number> 
   return (await counted.executeTakeFirstOrThrow()).n;
 }
 
+/** The ids of those of these passages that are a source's, in order. No text is read, since a page needs little of it. */
+async function idsIn(view: View, source: string, among: Rows<"passages"> = view.open("passages")): Promise<number[]> {
+  const deliveries = idsOf(await view.find("sources", "name", [source]));
+  const own = among.clearSelect().select("id").where("source_id", "in", deliveries);
+  return idsOf(await own.orderBy("source_id").orderBy("ordinal").orderBy("id").execute());
+}
+
 async function sourceOf(view: View, passage: Passage | undefined): Promise<string | undefined> {
   return passage && (await view.find("sources", "id", [passage.source_id]))[0]?.name;
 }
@@ -62,14 +68,15 @@ async function sourceOf(view: View, passage: Passage | undefined): Promise<strin
 export async function nextPage(view: View, named?: string): Promise<{ page: Page; part: TextPart } | undefined> {
   const source = named ?? (await sourceOf(view, await unread(view).orderBy("id").limit(1).executeTakeFirst()));
   if (source === undefined) return undefined;
-  const all = await passagesOf(view, source);
+  const all = await idsIn(view, source);
   if (all.length === 0) throw unknownSource(source);
-  const open = new Set(idsOf(await unread(view).clearSelect().select("id").where("id", "in", idsOf(all)).execute()));
-  const start = all.findIndex(({ id }) => open.has(id));
-  if (start < 0) return undefined;
-  const end = all.findIndex(({ id }, at) => at > start && !open.has(id));
-  const waiting = idsOf(all.slice(start, end < 0 ? undefined : end).slice(0, MOST_PASSAGES));
-  const undated = new Date(await storedAt(view, all.slice(start, start + 1))).toISOString().slice(0, 10);
+  const open = await idsIn(view, source, unread(view).limit(MOST_PASSAGES));
+  if (open[0] === undefined) return undefined;
+  const start = all.indexOf(open[0]);
+  const waiting = open.filter((id, at) => all[start + at] === id);
+  const undated = new Date(await storedAt(view, await view.find("passages", "id", waiting.slice(0, 1))))
+    .toISOString()
+    .slice(0, 10);
   const part = await partOf(view, earlierOf(all, start), waiting, undated);
   return { part, page: await pageOf(view, source, all, start, part.ids.length) };
 }
@@ -79,8 +86,8 @@ export async function requirePage(view: View, id: string): Promise<Page> {
   const [, first, length] = /^(\d{1,15})-(\d{1,4})-/.exec(id) ?? [];
   const source = first && (await sourceOf(view, (await view.find("passages", "id", [Number(first)]))[0]));
   if (!source) throw pageChanged();
-  const all = await passagesOf(view, source);
-  const start = all.findIndex((passage) => passage.id === Number(first));
+  const all = await idsIn(view, source);
+  const start = all.indexOf(Number(first));
   const page = await pageOf(view, source, all, start, Number(length));
   if (page.id !== id) throw pageChanged();
   return page;
@@ -90,20 +97,20 @@ export async function requireUnchanged(view: View, { id, passages }: Page): Prom
   if ((await idOf(view, passages)) !== id) throw pageChanged();
 }
 
-async function pageOf(view: View, source: string, all: Passage[], start: number, length: number): Promise<Page> {
-  const passages = idsOf(all.slice(start, start + length));
+async function pageOf(view: View, source: string, all: number[], start: number, length: number): Promise<Page> {
+  const passages = all.slice(start, start + length);
   const earlier = earlierOf(all, start);
   return {
     id: await idOf(view, passages),
     source,
     passages,
     earlier,
-    storedAt: await storedAt(view, all.slice(start, start + 1)),
+    storedAt: await storedAt(view, await view.find("passages", "id", all.slice(start, start + 1))),
   };
 }
 
-function earlierOf(all: Passage[], start: number): number[] {
-  return idsOf(all.slice(Math.max(0, start - EARLIER), start));
+function earlierOf(all: number[], start: number): number[] {
+  return all.slice(Math.max(0, start - EARLIER), start);
 }
 
 async function idOf(view: View, ids: number[]): Promise<string> {
