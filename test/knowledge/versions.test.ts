@@ -54,9 +54,9 @@ describe.each(databases)("versions of a document on $name", ({ createDatabase })
   test("a short text is appended to a long source, though it has the line that most of the source repeats", async () => {
     const { save, stored } = await start();
     const days = Array.from({ length: 12 }, (_, day) => `# Day ${day}\n\nAll checks passed.`).join("\n\n");
-    await save(days, { source: "log" });
+    await save(days);
     const before = (await stored()).length;
-    const added = await save("# Day 12\n\nAll checks passed.", { source: "log", replace: undefined });
+    const added = await save("# Day 12\n\nAll checks passed.", { replace: undefined });
     expect(added).toMatchObject({ passages: 1 });
     expect(added.replaced).toBeUndefined();
     expect(await stored()).toHaveLength(before + 1);
