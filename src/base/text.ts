@@ -23,7 +23,7 @@ export function foldAccents(text: string): string {
 }
 
 export function squeeze(text: string): string {
-  return text.replace(/\s+/g, " ").trim();
+  return text.replace(/\s{2,}|[^\S ]/g, " ").trim();
 }
 
 /** Drops the spaces that take no room. The joiners that some scripts and emoji need stay. */

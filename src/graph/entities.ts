@@ -188,14 +188,16 @@ export class Names {
 
   #add(tx: Writer, name: string, content: Pick<Entity, "type" | "tags" | "properties" | "hidden">): Entity {
     const id = tx.nextId();
-    const entity = tx.add("entities", { ...content, name, name_key: nameKey(name), position: id }, id);
+    const entity = tx.add("entities", { name, name_key: nameKey(name), position: id, ...content }, id);
     this.#entities.set(id, entity);
     this.#byKey.set(entity.name_key, [...(this.#byKey.get(entity.name_key) ?? []), entity]);
     return entity;
   }
 
   #sharingKey(key: string): Entity[] {
-    return (this.#byKey.get(key) ?? []).flatMap(({ id }) => this.#entities.get(id) ?? []);
+    return (this.#byKey.get(key) ?? [])
+      .map(({ id }) => this.#entities.get(id))
+      .filter((entity) => entity !== undefined);
   }
 }
 

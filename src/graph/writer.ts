@@ -69,7 +69,7 @@ export class Writer extends View {
   }
 
   add<T extends Table>(table: T, content: Content<T>, id: number = this.nextId()): Versioned[T] {
-    return this.put(table, undefined, { ...content, id, origin: this.changeId } as Versioned[T]);
+    return this.#open(table, undefined, content, id, this.changeId);
   }
 
   edit<T extends Table>(table: T, row: Versioned[T], patch: Partial<Content<T>>): Versioned[T] {
@@ -83,9 +83,7 @@ export class Writer extends View {
 
   /** Makes `version` the open version of its row, in place of `current`. */
   put<T extends Table>(table: T, current: Versioned[T] | undefined, version: Versioned[T]): Versioned[T] {
-    const row = { ...version, project_id: this.project.id, added_in: this.changeId, removed_in: null };
-    this.#stage(table, row.id, current, row);
-    return row;
+    return this.#open(table, current, version, version.id, version.origin);
   }
 
   /** Drops the rows that were added since the last flush, and returns them. */
@@ -144,6 +142,20 @@ export class Writer extends View {
     return tally;
   }
 
+  #open<T extends Table>(
+    table: T,
+    current: Version | undefined,
+    content: object,
+    id: number,
+    origin: number,
+  ): Versioned[T] {
+    const version = { id, origin, project_id: this.project.id, added_in: this.changeId, removed_in: null };
+    // A spread that more properties follow takes V8 several times as long, and gives each row a shape of its own.
+    const row = Object.assign({}, content, version);
+    this.#stage(table, id, current, row);
+    return row as Versioned[T];
+  }
+
   #stage(table: Table, id: number, current: Version | undefined, after: Version | undefined): void {
     const shown = (row: Version | undefined): boolean => row !== undefined && isCounted(this.tables, table, row);
     const earlier = this.#staged[table].get(id);
@@ -153,13 +165,13 @@ export class Writer extends View {
   }
 
   async #store(table: Table, rows: RowChange<Version>[]): Promise<void> {
-    const replaced = rows.flatMap(({ before }) => before ?? []);
+    const replaced = rows.map(({ before }) => before).filter((row) => row !== undefined);
     for (const { before, after } of rows) if (before && loosens(before, after)) this.#closed[table].push(before);
     const own = replaced.filter((row) => row.added_in === this.changeId).map((row) => row.id);
     const older = replaced.filter((row) => row.added_in !== this.changeId).map((row) => row.id);
     for (const ids of chunks(own, ROWS_A_STATEMENT)) await this.#dropOwn(table, ids);
     for (const ids of chunks(older, ROWS_A_STATEMENT)) await this.#setRemovedIn(table, ids, null, this.changeId);
-    await this.session.insert(table, rows.flatMap(({ after }) => after ?? []) as Versioned[Table][]);
+    await this.session.insert(table, rows.map(({ after }) => after).filter(Boolean) as Versioned[Table][]);
   }
 
   /** For rows that this change altered and then put back, as undoing a change together with its undo does. */

@@ -33,3 +33,20 @@ test("one pass over SQLite's index tells whether it holds just a project's texts
   await index.add(2, [{ id: 1, text: "black tea" }]);
   expect(await holds(changed({ 1: "black tea" }))).toBe(true);
 });
+
+test("SQLite's index finds every stretch of a text, whatever the width of its letters", async () => {
+  const connection = new Connection(":memory:");
+  onTestFinished(() => connection.close());
+  connection.script(SUBSTRINGS_DDL);
+  const index = sqliteSubstrings(connection);
+  const texts = ["aé東🍵 b-ж\nタワー", "зелёный чай", "é"].map((text, at) => ({ id: at + 1, text }));
+  await index.add(1, texts);
+
+  for (const { id, text } of texts) {
+    const letters = [...text];
+    for (const from of letters.keys())
+      for (let until = from + 1; until <= letters.length; until++)
+        expect(await index.candidates(1, letters.slice(from, until).join(""))).toContain(id);
+  }
+  expect(await index.candidates(1, "чай з")).toEqual([]);
+});

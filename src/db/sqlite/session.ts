@@ -24,6 +24,16 @@ class Compiler extends SqliteQueryCompiler {
   }
 }
 
+/** From here on, a statement of their own costs less than binding the same values for every row. */
+const MANY_ROWS = 500;
+
+/** The null or the integer that many rows all have in a column, as SQL. */
+function sharedLiteral(rows: readonly Record<string, unknown>[], column: string): string | undefined {
+  const value = rows[0]?.[column];
+  if (rows.length < MANY_ROWS || !(value === null || Number.isSafeInteger(value))) return undefined;
+  return rows.every((row) => row[column] === value) ? String(value) : undefined;
+}
+
 export function sqliteSession(connection: Connection, schema: Schema): Session {
   const execute: Execute = (sql, parameters) => {
     const rows = connection.all(sql, parameters);
@@ -58,11 +68,13 @@ export function sqliteSession(connection: Connection, schema: Schema): Session {
     async insert(table, rows, key, summed): Promise<void> {
       if (!rows[0]) return;
       const columns = Object.keys(rows[0]).sort();
-      const values = columns.map(() => "?").join(", ");
+      const given = rows as readonly Record<string, unknown>[];
+      const values = columns.map((column) => sharedLiteral(given, column) ?? "?");
+      const bound = columns.filter((_, at) => values[at] === "?");
       await connection.each(
-        `insert into ${table} ("${columns.join('", "')}") values (${values})${upsertClause(table, rows[0], "blob", key, summed)}`,
-        rows as readonly Record<string, unknown>[],
-        (row) => columns.map((column) => row[column]),
+        `insert into ${table} ("${columns.join('", "')}") values (${values.join(", ")})${upsertClause(table, rows[0], "blob", key, summed)}`,
+        given,
+        (row) => bound.map((column) => row[column]),
       );
     },
   };

@@ -22,11 +22,37 @@ const GRAMS_A_READ = 4000;
 /** A pass reads every project's rows, each in about a tenth of the time that it takes to ask for one. */
 const LEAST_SHARE = 0.1;
 
+/**
+ * FTS5 writes a segment for each megabyte of new entries, and must merge them all later. Many rows raise that limit, which
+ * is its setting `hashsize`, and which the store then keeps.
+ */
+const BULK = { rows: 500, bytes: 2 ** 24 };
+const SPACE = 0x20;
+
+const continues = (byte: number): boolean => (byte & 0xc0) === 0x80;
+
 /** Maps each character to one that the tokenizer keeps. Two may become one, since candidates are checked anyway. */
 function tokenSafe(text: string): string {
   return text
     .replaceAll(" ", "_")
     .replace(/[^\w\x80-\ud7ff]/g, (unit) => String.fromCharCode(0x100 + (unit.charCodeAt(0) & 0xfff)));
+}
+
+/** `gramsOf` with a space after each, in UTF-8. Copying bytes takes a fraction of the time of making a string for each. */
+function spacedGrams(text: string): Uint8Array {
+  const bytes = Buffer.from(tokenSafe(text));
+  const spaced = Buffer.allocUnsafe(bytes.length * (GRAM + 1));
+  let length = 0;
+  for (let start = 0; start < bytes.length; start++) {
+    if (continues(bytes[start] as number)) continue;
+    for (let at = start, letters = 0; at < bytes.length; at++) {
+      const byte = bytes[at] as number;
+      if (!continues(byte) && ++letters > GRAM) break;
+      spaced[length++] = byte;
+    }
+    spaced[length++] = SPACE;
+  }
+  return spaced.subarray(0, length);
 }
 
 function gramsOf(text: string): string[] {
@@ -96,8 +122,10 @@ function matcher(needle: string): string {
 export function sqliteSubstrings(connection: Connection): SubstringIndex {
   return {
     async add(project, rows): Promise<void> {
+      if (rows.length >= BULK.rows)
+        connection.all("insert into substrings (substrings, rank) values ('hashsize', ?)", [BULK.bytes]);
       const sql = "insert into substrings (rowid, grams) values (?, ?)";
-      await connection.each(sql, rows, ({ id, text }) => [rowKey(project, id), gramsOf(text).join(" ")]);
+      await connection.each(sql, rows, ({ id, text }) => [rowKey(project, id), spacedGrams(text)]);
     },
 
     async remove(project, ids): Promise<void> {

@@ -91,12 +91,14 @@ export async function storeRecords(
     if (record.kind === "relation") {
       const claim = relation(end(record.from, record.fromType), record.relation, end(record.to, record.toType));
       const said = [record.from, record.relation, record.to, ...distinct([tripleTypeOf(record)])];
-      claims.push({ ...claim, details: detailsOf(record), said });
+      claims.push(Object.assign(claim, { details: detailsOf(record), said }));
     } else if (record.kind === "entity") {
       const entity = place(record);
       if (record.aliases?.length) aliases.push([entity, record.aliases]);
       for (const item of observationsOf(record))
-        claims.push({ ...observation(entity, item.text), details: detailsOf(item), said: [record.name, item.text] });
+        claims.push(
+          Object.assign(observation(entity, item.text), { details: detailsOf(item), said: [record.name, item.text] }),
+        );
     }
   }
   await addAliases(tx, aliases);
@@ -128,7 +130,7 @@ export async function storeRecords(
 
 function detailsOf({ validFrom, validUntil, properties = null, source }: RecordDetails): Period & NewClaim["details"] {
   const [from, until] = [optionalTime(validFrom, "validFrom"), optionalTime(validUntil, "validUntil")];
-  return { ...startingAt(from), ...endingAt(until), properties, source: source ?? null };
+  return Object.assign(startingAt(from), endingAt(until), { properties, source: source ?? null });
 }
 
 async function addAliases(tx: Writer, wanted: [Entity, string[]][]): Promise<void> {

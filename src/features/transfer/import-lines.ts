@@ -13,6 +13,11 @@ import { type ImportSummary, noAmounts, placeOf, type Skipped, skippedAt, sumAmo
 /** Rows and bytes to a batch: small enough that other writers never wait long. */
 export const BATCH_ROWS = 2500;
 export const BATCH_BYTES = 2 ** 20;
+/**
+ * A batch rewrites an index entry for each word that it has, so a few large ones cost far less than many small ones. Each
+ * has room for a share more rows than the last, so a short import keeps short ones. The bytes stay limited.
+ */
+const GROWTH = { share: 1 / 4, mostRows: 10_000 };
 export const MOST_REPORTED = 1000;
 
 /** Where an import's batches go. */
@@ -36,10 +41,12 @@ export async function importLines(
   const cleaned = new Set<string>();
   let batch: ImportBatch = [];
   let [records, problems, rows, stored, last, bytes, exposed] = [0, 0, 0, 0, 0, 0, 0];
+  let room = BATCH_ROWS;
 
   for await (const read of lines) {
-    if (read.line !== last && (rows >= BATCH_ROWS || bytes - stored >= BATCH_BYTES) && batch.length > 0) {
+    if (read.line !== last && (rows >= room || bytes - stored >= BATCH_BYTES) && batch.length > 0) {
       await to.commit(batch, { bytes, finished: false });
+      room = Math.min(room + rows * GROWTH.share, GROWTH.mostRows);
       [batch, rows, stored] = [[], 0, bytes];
       await letOthersWrite();
     }
@@ -49,7 +56,7 @@ export async function importLines(
     if (problem !== undefined || !("record" in read)) continue;
     const record = storable(read.record);
     if (record !== read.record && cleaned.size < MOST_REPORTED) cleaned.add(placeOf(read));
-    batch.push({ ...read, record });
+    batch.push(record === read.record ? read : { ...read, record });
     records++;
     if (record.kind !== "source" && maskedData(record) !== record) exposed++;
     rows += rowsIn(record);

@@ -12,12 +12,8 @@ function renamed(record: ImportRecord, meant: (name: string) => string): ImportR
 }
 
 function namesIn(record: ImportRecord): string[] {
-  const names: string[] = [];
-  renamed(record, (name) => {
-    names.push(name);
-    return name;
-  });
-  return names;
+  if (record.kind === "entity" || record.kind === "curriculum-topic") return [record.name];
+  return record.kind === "relation" || record.kind === "curriculum-link" ? [record.from, record.to] : [];
 }
 
 /** The records under the names that their entities have here, so that neither a rename nor an odd space makes a second one. */
@@ -33,5 +29,7 @@ export async function underKnownNames(view: View, batch: ImportBatch): Promise<I
     if (!fresh.has(even)) fresh.set(even, withoutZeroWidth(name));
     return fresh.get(even) ?? name;
   };
-  return batch.map((item) => ({ ...item, record: renamed(item.record, meant) }));
+  const changed = new Map(given.map((name) => [name, meant(name)] as const).filter(([name, known]) => name !== known));
+  if (changed.size === 0) return batch;
+  return batch.map((item) => ({ ...item, record: renamed(item.record, (name) => changed.get(name) ?? name) }));
 }

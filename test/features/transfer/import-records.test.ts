@@ -42,6 +42,23 @@ describe.each(databases)("a dry run on $name", ({ createDatabase }) => {
   });
 });
 
+describe.each(databases)("a long import on $name", ({ createDatabase }) => {
+  test("takes growing batches, and keeps a value that only one row of a batch has", async () => {
+    const db = await createDatabase();
+    const { call } = await actAs("agent", db);
+    const items = range(9000).map((n) => ({ ...entity(`Item ${n}`), ...(n === 4000 && { shelf: 7 }) }));
+
+    await call("import", { file: scratchFile("memory.jsonl", memoryJsonl(items)) });
+
+    expect(
+      await rowsOf(db, "SELECT CAST(count(*) AS integer) AS n FROM entities GROUP BY added_in ORDER BY added_in"),
+    ).toEqual([2500, 3125, 3375].map((n) => ({ n })));
+    expect(await rowsOf(db, "SELECT name, properties FROM entities WHERE properties IS NOT NULL")).toEqual([
+      { name: "Item 4000", properties: '{"shelf":7}' },
+    ]);
+  });
+});
+
 const entities = [entity("Ada", ["Writes {", "and ] too"]), { ...entity("Bo"), extra: { entities: [{}] } }];
 const relations = [relation("Ada", "knows", "Bo")];
 

@@ -18,7 +18,7 @@ import { type Indexed, idsWith, readPostings, writePostings } from "./postings.t
 import { writeNameWords } from "./spelling.ts";
 import { KINDS } from "./tables.ts";
 
-const MOST_POSTINGS = 70_000;
+const MOST_POSTINGS = 140_000;
 
 const termsOfNames = keepingLast((names) => termsOf(names, { stopWords: true }));
 
@@ -71,8 +71,10 @@ async function* inPortions(documents: Document[]): AsyncGenerator<Indexed[]> {
   if (portion.length > 0) yield portion;
 }
 
-const befores = <Row>(changes: RowChange<Row>[]): Row[] => changes.flatMap(({ before }) => before ?? []);
-const afters = <Row>(changes: RowChange<Row>[]): Row[] => changes.flatMap(({ after }) => after ?? []);
+const befores = <Row>(changes: RowChange<Row>[]): Row[] =>
+  changes.map(({ before }) => before).filter((row) => row !== undefined);
+const afters = <Row>(changes: RowChange<Row>[]): Row[] =>
+  changes.map(({ after }) => after).filter((row) => row !== undefined);
 /** The new versions of the rows that were edited so. An erase makes no version, and so no edit. */
 const edits = <Row extends Version>(changes: RowChange<Row>[], so: (before: Row, after: Row) => boolean): Row[] =>
   changes.flatMap(({ before, after }) =>

@@ -22,7 +22,7 @@ export async function* readMemory(open: () => Readable): AsyncGenerator<ReadResu
     const line = read.line === 1 ? ++onFirst : read.line + (onFirst > 1 ? onFirst : 0);
     const position = { line, shownLine: read.line, bytes: read.bytes };
     for (const record of "problem" in read ? [read.problem] : itemsIn(read.value).map(toRecord))
-      yield typeof record === "string" ? { ...position, problem: record } : { ...position, record };
+      yield typeof record === "string" ? { problem: record, ...position } : { record, ...position };
   }
 }
 
