@@ -38,7 +38,7 @@ function tokenSafe(text: string): string {
     .replace(/[^\w\x80-\ud7ff]/g, (unit) => String.fromCharCode(0x100 + (unit.charCodeAt(0) & 0xfff)));
 }
 
-/** `gramsOf` with a space after each, in UTF-8. Copying bytes takes a fraction of the time of making a string for each. */
+/** A text's grams in UTF-8, with a space after each. Copying bytes takes a fraction of the time of making a string for each. */
 function spacedGrams(text: string): Uint8Array {
   const bytes = Buffer.from(tokenSafe(text));
   const spaced = Buffer.allocUnsafe(bytes.length * (GRAM + 1));
@@ -53,13 +53,6 @@ function spacedGrams(text: string): Uint8Array {
     spaced[length++] = SPACE;
   }
   return spaced.subarray(0, length);
-}
-
-function gramsOf(text: string): string[] {
-  const safe = tokenSafe(text);
-  const grams: string[] = [];
-  for (let at = 0; at < safe.length; at++) grams.push(safe.slice(at, at + GRAM));
-  return grams;
 }
 
 /** Of the gram at a position. Every bit of it depends on every character, so that sums of them do not cancel. */
