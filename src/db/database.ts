@@ -118,8 +118,10 @@ export interface Database {
   read<T>(work: (session: Session) => Promise<T>): Promise<T>;
   /** Likewise, for work that may take seconds: other calls go on meanwhile. Only a few run at once, and the rest wait. */
   readLong<T>(work: (session: Session) => Promise<T>): Promise<T>;
-  /** All or nothing; resolves once the commit is on disk. */
-  write<T>(work: (session: Session) => Promise<T>): Promise<T>;
+  /** All or nothing; resolves once the commit is on disk. It waits for other writes until `signal` says to stop. */
+  write<T>(work: (session: Session) => Promise<T>, signal?: AbortSignal): Promise<T>;
+  /** Runs a write on one snapshot, without any lock. It sees its own edits, but not in the search indexes. None is kept. */
+  rehearse<T>(work: (session: Session) => Promise<T>): Promise<T>;
   /** Fails if the store cannot be reached and read just now. */
   check(): Promise<void>;
   /** The bytes that the whole store takes. */
@@ -143,6 +145,7 @@ export function withWrite(db: Database, write: Database["write"]): Database {
     read: (work) => db.read(work),
     readLong: (work) => db.readLong(work),
     write,
+    rehearse: (work) => db.rehearse(work),
     check: () => db.check(),
     size: () => db.size(),
     optimize: () => db.optimize(),

@@ -12,20 +12,39 @@ import {
 } from "kysely";
 import type { Tables } from "./database.ts";
 
-export type Execute = (sql: string, parameters: readonly unknown[]) => unknown[] | Promise<unknown[]>;
+export type Execute = (
+  sql: string,
+  parameters: readonly unknown[],
+  query: CompiledQuery,
+) => unknown[] | Promise<unknown[]>;
+
+type Parts = Omit<Dialect, "createDriver">;
+
+const partsOf = new WeakMap<Kysely<Tables>, [Execute, Parts]>();
+
+/** One that `kyselyOver` made, with each query first given to `rewrite`. */
+export function interceptedBy(
+  builder: Kysely<Tables>,
+  rewrite: (query: CompiledQuery) => Promise<CompiledQuery>,
+): Kysely<Tables> {
+  const [execute, dialect] = partsOf.get(builder) as [Execute, Parts];
+  return kyselyOver(async (_, parameters, query) => execute((await rewrite(query)).sql, parameters, query), dialect);
+}
 
 /** A query builder over one connection whose transactions are managed outside Kysely. */
-export function kyselyOver(execute: Execute, dialect: Omit<Dialect, "createDriver">): Kysely<Tables> {
+export function kyselyOver(execute: Execute, dialect: Parts): Kysely<Tables> {
   const connection: DatabaseConnection = {
-    executeQuery: async <R>({ sql, parameters }: CompiledQuery): Promise<QueryResult<R>> => ({
-      rows: (await execute(sql, parameters)) as R[],
+    executeQuery: async <R>(query: CompiledQuery): Promise<QueryResult<R>> => ({
+      rows: (await execute(query.sql, query.parameters, query)) as R[],
     }),
     streamQuery: () => {
       throw new Error("Read in pages instead of streaming.");
     },
   };
   const driver = Object.assign(new DummyDriver(), { acquireConnection: async () => connection });
-  return new Kysely<Tables>({ dialect: { ...dialect, createDriver: () => driver } });
+  const builder = new Kysely<Tables>({ dialect: { ...dialect, createDriver: () => driver } });
+  partsOf.set(builder, [execute, dialect]);
+  return builder;
 }
 
 /** The values of `x in (…)`. Bound as one parameter, they give one cacheable statement whatever their number. */

@@ -33,7 +33,7 @@ export interface GraphScope {
 }
 
 export interface WriteOptions {
-  /** Do the work, report it, and keep nothing. */
+  /** Do the work, report it, and keep nothing. It takes no lock. */
   dryRun?: boolean;
 }
 
@@ -45,13 +45,6 @@ export interface Entry {
 }
 
 export type Written<T> = T & { change?: string };
-
-class Discard<T> {
-  readonly result: T;
-  constructor(result: T) {
-    this.result = result;
-  }
-}
 
 /** One caller's way into one project. */
 export class Graph {
@@ -81,33 +74,26 @@ export class Graph {
     { dryRun = false }: WriteOptions = {},
   ): Promise<Written<T>> {
     const { db, followers, author, operation } = this.scope;
-    try {
-      return await db.write(async (session): Promise<Written<T>> => {
-        const project =
-          (await this.#find(session, { lock: true })) ?? (await ensureProject(session, this.scope.project));
-        requireDerivedVersions(session, project);
-        const tx = new Writer(
-          session,
-          await this.#bound(session, project),
-          dryRun ? [] : followers,
-          author,
-          await presentForWrite(session, project, dryRun ? [] : followers),
-        );
-        const entry: Entry = {};
-        const result = await work(tx, entry);
-        const tally = await tx.finish();
-        if (dryRun) throw new Discard(result);
-        if (!tally) return result;
-        // Work that was begun as a part of other work stays with that.
-        const [first] = await changesById(tx, entry.parent === undefined ? [] : [entry.parent]);
-        if (first) entry.parent = rootOf(first);
-        await recordChange(tx, { author, operation, tally, ...entry });
-        return { change: tx.publicId("change", entry.parent ?? tx.changeId), ...result };
-      });
-    } catch (error) {
-      if (error instanceof Discard) return error.result;
-      throw error;
-    }
+    return db[dryRun ? "rehearse" : "write"](async (session): Promise<Written<T>> => {
+      const project = (await this.#find(session, { lock: true })) ?? (await ensureProject(session, this.scope.project));
+      requireDerivedVersions(session, project);
+      const tx = new Writer(
+        session,
+        await this.#bound(session, project),
+        dryRun ? [] : followers,
+        author,
+        await presentForWrite(session, project, dryRun ? [] : followers),
+      );
+      const entry: Entry = {};
+      const result = await work(tx, entry);
+      const tally = await tx.finish();
+      if (dryRun || !tally) return result;
+      // Work that was begun as a part of other work stays with that.
+      const [first] = await changesById(tx, entry.parent === undefined ? [] : [entry.parent]);
+      if (first) entry.parent = rootOf(first);
+      await recordChange(tx, { author, operation, tally, ...entry });
+      return { change: tx.publicId("change", entry.parent ?? tx.changeId), ...result };
+    });
   }
 
   async #view(session: Session): Promise<View> {

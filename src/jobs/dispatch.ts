@@ -24,13 +24,13 @@ export class Dispatch {
     this.#db = db;
     this.#dispatcher = dispatcher;
     this.#log = log;
-    this.watched = withWrite(db, async (work) => {
+    this.watched = withWrite(db, async (work, signal) => {
       const { result, jobs } = await db.write(async (session) => {
         const { result, queued } = await collectQueued(session, work);
         const jobs = queued.filter((job) => dispatcher.wants(job));
         for (const job of jobs) await updateJob(session, job, { due_at: job.created_at + dispatcher.patienceMs });
         return { result, jobs };
-      });
+      }, signal);
       await Promise.all(jobs.map((job) => this.#send(job)));
       return result;
     });

@@ -26,7 +26,10 @@ export class Cancellation {
   watch(db: Database): Database {
     if (!this.#possible) return db;
     return {
-      ...withWrite(db, (work) => this.#transact((heeding) => db.write(heeding), work)),
+      ...withWrite(db, (work) =>
+        this.#transact((heeding) => db.write(heeding, this.#stored ? undefined : this.signal), work),
+      ),
+      rehearse: (work) => this.#transact((heeding) => db.rehearse(heeding), work, { keeps: false }),
       read: (work) => this.#transact((heeding) => db.read(heeding), work),
       readLong: (work) => this.#transact((heeding) => db.readLong(heeding), work),
     };
@@ -45,6 +48,7 @@ export class Cancellation {
   async #transact<T>(
     begin: (work: (session: Session) => Promise<T>) => Promise<T>,
     work: (session: Session) => Promise<T>,
+    { keeps = true } = {},
   ): Promise<T> {
     if (this.#stored) return begin(work);
     this.signal.throwIfAborted();
@@ -66,7 +70,7 @@ export class Cancellation {
       await this.#heed(writes);
       return done;
     });
-    this.#stored ||= writes;
+    this.#stored ||= writes && keeps;
     return result;
   }
 

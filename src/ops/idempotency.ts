@@ -95,7 +95,7 @@ function replay<T>({ result, error, notices: earlier }: Reply<T>, notices: Set<s
  */
 export function onceOnly(db: Database, call: KeyedCall, notices: Set<string>): Database {
   let writes = 0;
-  return withWrite(db, <T>(work: (session: Session) => Promise<T>) => {
+  return withWrite(db, <T>(work: (session: Session) => Promise<T>, signal?: AbortSignal) => {
     const receipt = new Receipt(call, writes++);
     return db.write(async (session) => {
       const earlier = await receipt.earlier<T>(session);
@@ -103,7 +103,7 @@ export function onceOnly(db: Database, call: KeyedCall, notices: Set<string>): D
       const result = await work(session);
       await receipt.store(session, JSON.stringify({ result, notices: [...notices] }));
       return result;
-    });
+    }, signal);
   });
 }
 

@@ -1,13 +1,17 @@
+import { Semaphore } from "async-mutex";
 import pg from "pg";
 import type { Log } from "../../base/log.ts";
 import { untilDone } from "../../base/until-done.ts";
 import type { Database, Schema, Session } from "../database.ts";
 import { currentFormat, noteUpgrade, requireFormat } from "../format.ts";
 import { longReads, type Turns } from "../long-reads.ts";
+import { overlaid, type Temporaries } from "../overlay.ts";
+import { inTurn } from "../waiting.ts";
 import { type PostgresAddress, parseAddress } from "./address.ts";
 import { explainFailure } from "./failures.ts";
+import { LockWatch } from "./lock-watch.ts";
 import { Pool } from "./pool.ts";
-import { formatOf, migrate } from "./schema.ts";
+import { formatOf, migrate, translate } from "./schema.ts";
 import { postgresSession, type Query } from "./session.ts";
 
 /**
@@ -18,7 +22,7 @@ import { postgresSession, type Query } from "./session.ts";
 const SETTINGS = ["enable_seqscan = off", "plan_cache_mode = force_generic_plan", "jit = off"];
 /** A process that hangs while it holds a project's lock loses it. */
 const WRITE_SETTINGS = [
-  "lock_timeout = '55s'",
+  "lock_timeout = 0",
   "idle_in_transaction_session_timeout = '120s'",
   "synchronous_commit = on",
   "gin_pending_list_limit = '128kB'",
@@ -30,7 +34,7 @@ const types: pg.CustomTypesConfig = {
 };
 
 /** An `upgrade` is a write to a store of any format, or to none. */
-type Mode = "read" | "write" | "upgrade";
+type Mode = "read" | "rehearsal" | "write" | "upgrade";
 
 export class PostgresDatabase implements Database {
   readonly dialect = "postgres";
@@ -39,7 +43,11 @@ export class PostgresDatabase implements Database {
   readonly #prepare: () => Promise<void>;
   readonly #longReads: Turns;
   readonly #schema: Schema;
-  readonly #begin: Record<Mode, string>;
+  readonly #begin: Record<Mode, (name: string) => string>;
+  readonly #store: string;
+  /** Writes that wait for a lock hold a connection each, and must leave some for reads. */
+  readonly #writers: Semaphore;
+  readonly #watch: LockWatch;
   readonly #sessions = new WeakMap<pg.PoolClient, { query: Query; session: Session }>();
 
   constructor(address: PostgresAddress, wanted: Schema, prepare = async (): Promise<void> => {}) {
@@ -49,12 +57,17 @@ export class PostgresDatabase implements Database {
     this.#schema = wanted;
     this.#pool = new Pool(address, { max: poolSize, types });
     this.#longReads = longReads(Math.floor(poolSize / 2));
+    this.#store = `"${schema}"`;
+    this.#writers = new Semaphore(poolSize - Math.ceil(poolSize / 3));
+    this.#watch = new LockWatch(address);
     const set = (settings: string[]): string =>
       [`search_path = "${schema}"`, ...settings].map((one) => `; set local ${one}`).join("");
-    const write = `begin isolation level read committed${set([...SETTINGS, ...WRITE_SETTINGS])}`;
+    const write = (name: string): string =>
+      `begin isolation level read committed${set([...SETTINGS, ...WRITE_SETTINGS, `application_name = '${name}'`])}`;
     this.#begin = {
-      read: `begin isolation level repeatable read read only${set(SETTINGS)}`,
-      write: `${write}; select version from format`,
+      read: () => `begin isolation level repeatable read read only${set(SETTINGS)}`,
+      rehearsal: () => `begin isolation level repeatable read${set(SETTINGS)}; select version from format`,
+      write: (name) => `${write(name)}; select version from format`,
       upgrade: write,
     };
   }
@@ -68,9 +81,31 @@ export class PostgresDatabase implements Database {
     return this.#longReads(() => this.read(work));
   }
 
-  async write<T>(work: (session: Session) => Promise<T>): Promise<T> {
+  async write<T>(work: (session: Session) => Promise<T>, signal?: AbortSignal): Promise<T> {
     await this.#prepare();
-    return this.transact("write", (_, session) => work(session));
+    return this.transact("write", (_, session) => work(session), signal);
+  }
+
+  async rehearse<T>(work: (session: Session) => Promise<T>): Promise<T> {
+    await this.#prepare();
+    const rehearsed = await this.transact("rehearsal", async (query, session) => {
+      const allowed = await query("select where has_database_privilege(current_database(), 'temporary')");
+      if (allowed.length === 0) return undefined;
+      const temporaries: Temporaries = {
+        store: this.#store,
+        create: async (ddl) => void (await query(translate(ddl))),
+        columnsOf: ({ columns }) => Object.keys(columns),
+      };
+      return { result: await work(overlaid(session, temporaries)) };
+    });
+    if (rehearsed) return rehearsed.result;
+    // A user who may not have temporary tables can only write, and take it back.
+    return this.transact("write", async (query, session) => {
+      await query("savepoint rehearsal");
+      const result = await work(session);
+      await query("rollback to rehearsal");
+      return result;
+    });
   }
 
   async check(): Promise<void> {
@@ -96,21 +131,27 @@ export class PostgresDatabase implements Database {
     return true;
   }
 
-  close(): Promise<void> {
-    return this.#pool.end();
+  async close(): Promise<void> {
+    await this.#pool.end();
+    await this.#watch.close();
   }
 
-  async transact<T>(mode: Mode, work: (query: Query, session: Session) => Promise<T>): Promise<T> {
+  transact<T>(mode: Mode, work: (query: Query, session: Session) => Promise<T>, signal?: AbortSignal): Promise<T> {
+    if (mode === "read" || mode === "rehearsal") return this.#transact(mode, work);
+    return inTurn(this.#writers, signal, () => this.#watch.over(signal, (name) => this.#transact(mode, work, name)));
+  }
+
+  async #transact<T>(mode: Mode, work: (query: Query, session: Session) => Promise<T>, name = ""): Promise<T> {
     const client = await this.#pool.connect();
     const { query, session } = this.#bind(client);
     let broken = false;
     try {
-      const [format] = await query<{ version: number }>(this.#begin[mode]);
+      const [format] = await query<{ version: number }>(this.#begin[mode](name));
       requireFormat(this.#schema, format?.version, this.location);
       const result = await work(query, session);
-      const committing = mode !== "read";
+      const committing = mode === "write" || mode === "upgrade";
       await client
-        .query("commit")
+        .query(mode === "rehearsal" ? "rollback" : "commit")
         .catch((cause: unknown) => Promise.reject(explainFailure(cause, this.location, { committing })));
       return result;
     } catch (error) {

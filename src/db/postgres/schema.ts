@@ -5,7 +5,7 @@ import type { Query } from "./session.ts";
 import { primePlanner } from "./statistics.ts";
 
 /** "C" sorts by UTF-8 bytes, as SQLite does. */
-function translate(ddl: string): string {
+export function translate(ddl: string): string {
   return ddl
     .replace(/\bINTEGER\b/g, "bigint")
     .replace(/\bTEXT\b/g, 'text COLLATE "C"')

@@ -9,35 +9,26 @@ import type { Database, Schema, Session } from "../database.ts";
 import { currentFormat, noteUpgrade, requireFormat } from "../format.ts";
 import { longReads } from "../long-reads.ts";
 import { letOthersWrite } from "../pacing.ts";
+import { inTurn } from "../waiting.ts";
+import { runAside } from "./aside.ts";
 import { Connection } from "./connection.ts";
-import { isBusy, unwritable } from "./failures.ts";
+import { unwritable } from "./failures.ts";
 import { type FileCheck, fileCheck } from "./health.ts";
+import { patiently, showingLife } from "./patience.ts";
 import { Readers } from "./readers.ts";
 import { formatOf, migrate } from "./schema.ts";
 import { sqliteSession } from "./session.ts";
 import { advanceStamp, setStaleLogAside, startLog } from "./stale-log.ts";
 
-const LOCK_WAIT_MS = 55_000;
 const READERS_WAIT_MS = 5000;
 /** How long a transaction may have the main connection before reads go round it. */
 const SHORT_MS = 40;
 const MOST_READS_BESIDE = 4;
 const MERGE_PAGES = 2000;
 /** On macOS, a sync without `fullfsync` leaves the data in the drive's cache. */
-const SETTINGS = ["synchronous = FULL", "fullfsync = ON", "cache_size = -8000", "journal_size_limit = 33554432"];
-
-/** SQLite's own busy_timeout would block the event loop, and does not cover the switch to WAL. */
-export async function patiently<T>(attempt: () => T | Promise<T>): Promise<T> {
-  const deadline = Date.now() + LOCK_WAIT_MS;
-  for (;;) {
-    try {
-      return await attempt();
-    } catch (error) {
-      if (!isBusy(error) || Date.now() > deadline) throw error;
-      await sleep(1 + Math.random() * 3);
-    }
-  }
-}
+const SETTINGS = ["synchronous = FULL", "fullfsync = ON", "cache_size = -8000", "journal_size_limit = 33554432"]
+  .map((one) => `PRAGMA ${one};`)
+  .join("");
 
 export class SqliteDatabase implements Database {
   readonly dialect = "sqlite";
@@ -52,7 +43,7 @@ export class SqliteDatabase implements Database {
   #turnTakenAt = 0;
   readonly #readsBeside = new Semaphore(MOST_READS_BESIDE);
   /** Keeps this process's writes in the order they were asked for. */
-  readonly #writers = new Mutex();
+  readonly #writers = new Semaphore(1);
 
   constructor(connection: Connection, schema: Schema) {
     this.location = connection.path;
@@ -79,32 +70,43 @@ export class SqliteDatabase implements Database {
     return this.#longReads(() => patiently(() => this.#readers.read(work)));
   }
 
-  write<T>(work: (session: Session) => Promise<T>): Promise<T> {
+  rehearse<T>(work: (session: Session) => Promise<T>): Promise<T> {
+    return patiently(() => this.#readers.rehearse(work));
+  }
+
+  write<T>(work: (session: Session) => Promise<T>, signal?: AbortSignal): Promise<T> {
     return this.#write((session) => {
       const [format] = this.#connection.all<{ version: number }>("select version from format");
       requireFormat(session.schema, format?.version, this.location);
       return work(session);
-    });
+    }, signal);
   }
 
   upgrade(): Promise<void> {
     return this.#write((session) => migrate(this.#connection, session));
   }
 
-  #write<T>(work: (session: Session) => Promise<T>): Promise<T> {
-    return this.#writers.runExclusive(() => {
-      // A write to a deleted file would be acknowledged, and lost when this process ends.
-      this.#file.present();
-      return patiently(() =>
+  #write<T>(work: (session: Session) => Promise<T>, signal?: AbortSignal): Promise<T> {
+    return this.#asWriter(
+      () =>
         this.#turn.runExclusive(() =>
           this.#transact("begin immediate", async (session) => {
             const before = this.#changes();
-            const result = await work(session);
+            const result = await showingLife(this.location, () => work(session));
             if (this.#changes() !== before) advanceStamp(this.#connection);
             return result;
           }),
         ),
-      );
+      signal,
+    );
+  }
+
+  /** Waits for this process's earlier writes, and then for the file's lock. */
+  #asWriter<T>(attempt: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+    return inTurn(this.#writers, signal, () => {
+      // A write to a deleted file would be acknowledged, and lost when this process ends.
+      this.#file.present();
+      return patiently(attempt, { path: this.location, signal });
     });
   }
 
@@ -142,13 +144,15 @@ export class SqliteDatabase implements Database {
    */
   async scrub(): Promise<boolean> {
     const alone = <T>(statement: string): Promise<T[]> =>
-      this.#writers.runExclusive(() =>
-        patiently(() => this.#turn.runExclusive(() => this.#connection.all<T>(statement))),
-      );
+      this.#asWriter(() => this.#turn.runExclusive(() => this.#connection.all<T>(statement)));
     // Those that other processes ask for from here on stay pending.
     const pending = (await alone<{ id: string }>("select id from pending_scrubs")).map(({ id }) => id);
-    await alone("insert into substrings (substrings) values ('optimize')");
-    await alone("vacuum");
+    const rewrite = `${SETTINGS} insert into substrings (substrings) values ('optimize'); vacuum`;
+    await this.#asWriter(async () => {
+      // A thread is slow to start, so none is while another process has the lock.
+      await this.#turn.runExclusive(() => this.#transact("begin immediate", async () => {}));
+      await showingLife(this.location, () => runAside(this.location, rewrite));
+    });
     for (const deadline = Date.now() + READERS_WAIT_MS; Date.now() < deadline; await sleep(20)) {
       const [checkpoint] = await alone<{ busy: number }>("pragma wal_checkpoint(truncate)");
       if (checkpoint?.busy !== 0) continue;
@@ -205,7 +209,7 @@ export async function openSqlite(
   const connection = new Connection(path);
   try {
     const found = await patiently(() => formatOf(connection, schema));
-    await patiently(() => connection.script(SETTINGS.map((one) => `PRAGMA ${one};`).join("")));
+    await patiently(() => connection.script(SETTINGS));
     if (shared) {
       await patiently(() => startLog(connection));
       connection.emptyLogAtClose();

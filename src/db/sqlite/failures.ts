@@ -41,7 +41,7 @@ export function explainFailure(cause: unknown, path: string): unknown {
     case CODES.protocol:
       return new CairnError("database_busy", {
         kind: "unavailable",
-        message: `Another process has kept ${path} to itself for too long. Nothing was written.`,
+        message: `Another process has kept ${path} locked for too long with no sign of work. Nothing was written.`,
         fix: "Try again, or stop the other program that has the file open.",
       });
     case CODES.full:

@@ -4,7 +4,8 @@ import { targetOf } from "../../base/links.ts";
 import type { Schema } from "../database.ts";
 import type { Inspection } from "../inspection.ts";
 import { Connection } from "./connection.ts";
-import { patiently, SqliteDatabase } from "./database.ts";
+import { SqliteDatabase } from "./database.ts";
+import { patiently } from "./patience.ts";
 import { formatOf } from "./schema.ts";
 import { refuseStaleLog } from "./stale-log.ts";
 

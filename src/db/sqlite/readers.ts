@@ -1,6 +1,8 @@
 import type { Schema, Session } from "../database.ts";
+import { overlaid } from "../overlay.ts";
 import { Connection } from "./connection.ts";
 import { sqliteSession } from "./session.ts";
+import { sqliteTemporaries } from "./temporaries.ts";
 
 interface Reader {
   connection: Connection;
@@ -19,12 +21,16 @@ export class Readers {
     this.#schema = schema;
   }
 
-  async read<T>(work: (session: Session) => Promise<T>): Promise<T> {
+  rehearse<T>(work: (session: Session) => Promise<T>): Promise<T> {
+    return this.read((session, connection) => work(overlaid(session, sqliteTemporaries(connection))));
+  }
+
+  async read<T>(work: (session: Session, connection: Connection) => Promise<T>): Promise<T> {
     const reader = this.#idle.pop() ?? this.#open();
     const { connection, session } = reader;
     try {
       connection.begin();
-      return await work(session);
+      return await work(session, connection);
     } finally {
       if (connection.inTransaction) connection.all("rollback");
       if (this.#closed) connection.close();

@@ -61,7 +61,7 @@ export function sqliteSession(connection: Connection, schema: Schema): Session {
     storedTables: async () =>
       connection
         .all<{ name: string }>(
-          "select distinct t.name from pragma_table_list t, pragma_table_info(t.name) c where t.type = 'table' and c.pk > 0",
+          "select distinct t.name from pragma_table_list t, pragma_table_info(t.name, t.schema) c where t.schema = 'main' and t.type = 'table' and c.pk > 0",
         )
         .map(({ name }) => name),
 

@@ -1,7 +1,8 @@
 import { CairnError } from "../../base/errors.ts";
 import type { Schema } from "../database.ts";
+import { runAside } from "./aside.ts";
 import { Connection } from "./connection.ts";
-import { patiently } from "./database.ts";
+import { patiently } from "./patience.ts";
 import { formatOf } from "./schema.ts";
 
 async function using<T>(connection: Connection, work: (connection: Connection) => T): Promise<T> {
@@ -14,7 +15,7 @@ async function using<T>(connection: Connection, work: (connection: Connection) =
 
 /** Writes one moment of a file, which is only read, into a new or empty one. Writers carry on meanwhile. */
 export async function snapshotFile(from: string, to: string): Promise<void> {
-  await using(new Connection(from, { readOnly: true }), (connection) => connection.all("VACUUM INTO ?", [to]));
+  await patiently(() => runAside(from, `VACUUM INTO '${to.replaceAll("'", "''")}'`, { readOnly: true }));
 }
 
 export function formatOfFile(path: string, schema: Schema): Promise<number> {
