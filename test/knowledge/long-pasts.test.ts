@@ -57,6 +57,26 @@ describe.each(databases)("on $name", ({ createDatabase }) => {
     expect(entities[0].facts).toMatchObject([{ to: "Steyr", validFrom: expect.any(String) }]);
   });
 
+  test.each(["cascade", "list"])("a run of edits that a %s takes back ends where single undos would", async (how) => {
+    const { agent } = await start();
+    const { facts } = await agent.call("remember", { facts: [{ about: "Counter", text: "At 0" }] });
+    const changes: string[] = [];
+    for (let n = 1; n <= 9; n++) {
+      const edits = [{ action: "correct", id: facts[0].id, text: `At ${n}` }];
+      if (n === 2) facts.push(...(await agent.call("remember", { facts: [{ about: "Dial", text: "Off" }] })).facts);
+      if (n === 6) edits.push({ action: "correct", id: facts[1].id, text: "On" });
+      changes.unshift((await agent.call("revise", { edits })).change);
+    }
+    const due = changes.slice(0, 7);
+    const asked = how === "cascade" ? { changes: due.slice(-1), cascade: true } : { changes: due };
+    const { preview, writers, dryRun, ...planned } = await agent.call("undo", { ...asked, dryRun: true });
+    expect(await agent.call("undo", asked)).toMatchObject({ ...planned, undone: due });
+    expect((await agent.call("open", { names: ["Counter", "Dial"] })).entities).toMatchObject([
+      { facts: [{ text: "At 2" }] },
+      { facts: [{ text: "Off" }] },
+    ]);
+  });
+
   test("a cascade goes back through every edit of a fact, and can be undone", async () => {
     const { agent } = await start();
     const { change, facts } = await agent.call("remember", { facts: [{ about: "Counter", text: "At 0" }] });

@@ -10,6 +10,7 @@ import { type Effect, effectsOf, goingIn } from "./effects.ts";
 import { releaseLeftovers } from "./leftovers.ts";
 import { type Obstacle, obstaclesTo } from "./obstacles.ts";
 import { Past } from "./past.ts";
+import { runEndingIn } from "./runs.ts";
 
 export interface UndoOptions {
   /** Called with later changes that stand in a target's way. It throws to refuse; otherwise they are undone too. */
@@ -30,6 +31,8 @@ export async function undoChanges(tx: Writer, targets: Change[], { onBlocked, me
   const oldestFirst = (some: Change[]): Change[] => [...byId(some).values()].sort((a, b) => a.id - b.id);
   let queue = oldestFirst(await withAllBatches(tx, targets));
   let shared = false;
+  /** The change whose reversal waits only for the one in hand, and for its own connection's edits before that. */
+  let waiting: { target: Change; blocker: Change } | undefined;
 
   for (let change = queue.pop(); change; change = queue.pop()) {
     if (!effective.has(change)) continue;
@@ -39,16 +42,31 @@ export async function undoChanges(tx: Writer, targets: Change[], { onBlocked, me
       for (const blocker of blockers) guardUndo(tx, blocker, change);
       await onBlocked(change, blockers);
       queue = oldestFirst([...queue, change, ...(await withAllBatches(tx, blockers))]);
+      waiting = blockers.length === 1 && !around ? { target: change, blocker: blockers[0] as Change } : undefined;
       continue;
     }
-    await reverse(tx, around ?? exact);
-    await effective.reverse(change);
-    reversed.push(change.id);
-    shared ||= around !== undefined || !isAlone(change, tx.connection);
+    const target =
+      waiting?.blocker.id === change.id && waiting.target.id === queue.at(-1)?.id ? waiting.target : undefined;
+    waiting = undefined;
+    const run = around
+      ? undefined
+      : await runEndingIn(tx, change, exact, {
+          past,
+          inEffect: (other) => effective.has(other),
+          after: target?.id ?? (queue[0] ?? change).id - 1,
+          isDue: (other, index) => (target ? isAlone(other, target.connection) : other.id === queue.at(-1 - index)?.id),
+        });
+    for (const other of run?.earlier ?? []) guardUndo(tx, other, target);
+    await reverse(tx, around ?? run?.effects ?? exact);
+    for (const other of [change, ...(run?.earlier ?? [])]) {
+      await effective.reverse(other);
+      reversed.push(other.id);
+      shared ||= around !== undefined || !isAlone(other, tx.connection);
+    }
     // Work that others have removed must still count as undone, or it would return when their removal is undone.
     if (around || change.tally === "{}") tx.mustRecord = true;
 
-    const { id } = change;
+    const { id } = run?.earlier.at(-1) ?? change;
     const released = await releaseLeftovers(tx, [...exact, ...(around ?? [])], {
       past,
       inEffect: (other) => effective.has(other),
