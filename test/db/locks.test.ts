@@ -1,4 +1,5 @@
-import { utimesSync } from "node:fs";
+import { utimesSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
@@ -49,10 +50,12 @@ describe.each(databases)("beside a write that holds the lock on $name", ({ creat
     const { change } = await owner.call("remember", fact("Plays chess"));
     await owner.call("ingest", { source: "notes", text: "The harbour opens at six.\n\nIt closes at ten." });
     const text = JSON.stringify({ type: "entity", name: "Oskar", entityType: "person", observations: ["Rows"] });
+    const file = join(scratchFolder(), "memory.jsonl");
+    writeFileSync(file, text);
     const calls = [
       ["undo", { changes: [change] }, "removed"],
       ["forget", { source: "notes" }, "forgotten"],
-      ["import", { text }, "added"],
+      ["import", { file }, "added"],
       ["erase", { words: ["tea"] }, "erased"],
     ] as const;
     for (const [name, input, field] of calls) {

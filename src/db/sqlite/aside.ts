@@ -4,18 +4,27 @@ import { Worker } from "node:worker_threads";
 import { explainFailure } from "./failures.ts";
 
 const PROGRAM = `
-  const { driver, path, readOnly, script } = require("node:worker_threads").workerData;
+  const { parentPort, workerData } = require("node:worker_threads");
+  const { driver, path, readOnly, sql } = workerData;
   const db = new (require(driver).DatabaseSync)(path, { readOnly });
   try {
-    db.exec(script);
+    parentPort.postMessage(readOnly ? db.prepare(sql).all() : db.exec(sql));
   } finally {
     db.close();
   }
 `;
 
-/** Runs statements that cannot pause, such as VACUUM, on a thread and a connection of their own. */
-export async function runAside(path: string, script: string, { readOnly = false } = {}): Promise<void> {
+/**
+ * Runs SQL that cannot pause, such as VACUUM, on a thread and a connection of its own. With `readOnly` it is one
+ * statement, whose rows are returned.
+ */
+export async function runAside<Row>(path: string, sql: string, { readOnly = false } = {}): Promise<Row[]> {
   const driver = createRequire(import.meta.url).resolve("@photostructure/sqlite");
-  const worker = new Worker(PROGRAM, { eval: true, execArgv: [], workerData: { driver, path, readOnly, script } });
+  const worker = new Worker(PROGRAM, { eval: true, execArgv: [], workerData: { driver, path, readOnly, sql } });
+  let rows: Row[] = [];
+  worker.once("message", (given?: Row[]) => {
+    rows = given ?? [];
+  });
   await once(worker, "exit").catch((cause: unknown) => Promise.reject(explainFailure(cause, path)));
+  return rows;
 }
