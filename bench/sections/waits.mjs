@@ -17,7 +17,7 @@ function longCalls(workspace, label) {
   const { graph, file } = workspace.dataset(ENTITIES);
   const out = (name) => workspace.path(`${label}-${name}`);
   const facts = Array.from({ length: FACTS }, (_, n) => ({ about: `Depot ${n % 2}`, text: `Holds crate ${n}` }));
-  const query = "MATCH (a)-[]-(b)-[]-(c) RETURN count(*)";
+  const query = "MATCH (a)-[]-(b) RETURN a.name, count(b) AS n ORDER BY n DESC LIMIT 5";
   const twice = (what, name, input) => [
     [`a dry run of ${what}`, name, { ...input, dryRun: true }],
     [what, name, input],
@@ -28,7 +28,7 @@ function longCalls(workspace, label) {
     ...twice(`\`import\` of ${count(ENTITIES)} entities`, "import", { file }),
     [`\`remember\` of ${count(FACTS)} facts`, "remember", { facts }],
     ["a merge of their entities", "revise", { edits: [{ action: "merge", name: "Depot 0", into: "Depot 1" }] }],
-    ["a Cypher query over all paths of two steps", "cypher", { query }],
+    ["a Cypher query over all relations", "cypher", { query }],
     ["`tidy`", "tidy", {}],
     ["`reindex`", "reindex", {}],
     ["`export`", "export", { file: out("export.jsonl") }],
