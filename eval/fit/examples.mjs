@@ -94,7 +94,7 @@ export async function openStore(db, home) {
           // A long message is several passages, of which the best so far stands for it.
           const own = kept.filter((place, at) => kept.findIndex((other) => labelOf(other) === labelOf(place)) === at);
           const ids = own.map(labelOf);
-          const rows = own.map((place) => Float32Array.from(cairn.FEATURES, ({ of }) => of(place)));
+          const rows = own.map((place) => Float32Array.from(cairn.featuresOf(place)));
           found.push({
             set,
             project: name,

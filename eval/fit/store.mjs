@@ -12,7 +12,7 @@ export const cairn = await loadInternals({
   "features/recall/ranking/directions.ts": "BY_MODEL",
   "features/recall/vectors/quantize.ts": "toBytes",
   "features/recall/ranking/doubt.ts": "signsOfAnswer",
-  "features/recall/ranking/features.ts": "FEATURES",
+  "features/recall/ranking/features.ts": "FEATURES, featuresOf",
   "features/recall/ranking/filter.ts": "makeFilter",
   "features/recall/ranking/search.ts": "weigh",
 });

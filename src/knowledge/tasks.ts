@@ -10,6 +10,8 @@ export const DONE = "done";
 const DUE = "due:";
 
 export const isTask = ({ type }: { type?: string }): boolean => type?.toLowerCase() === TASK;
+const isDoneTag = (tag: string): boolean => tag.toLowerCase() === DONE;
+export const isFinishedTask = (entity: Entity): boolean => isTask(entity) && tagsOf(entity).some(isDoneTag);
 const isDueTag = (tag: string): boolean => tag.startsWith(DUE) && tryParseTime(tag.slice(DUE.length)) !== undefined;
 
 /** With one of these a task is open even if none of its facts holds. */
@@ -21,7 +23,7 @@ export const isOpenTag = (tag: string): boolean => /^(?:todo|doing|blocked)$/i.t
  */
 export function taskTags(entity: Entity, fact?: Fact): string[] | undefined {
   if (!isTask(entity) || (fact && isKeptRule(fact))) return undefined;
-  return tagsOf(entity).filter((tag) => !fact || !isProtected(fact) || isOpenTag(tag) || tag.toLowerCase() === DONE);
+  return tagsOf(entity).filter((tag) => !fact || !isProtected(fact) || isOpenTag(tag) || isDoneTag(tag));
 }
 
 /** The item, with its due date among its tags. */

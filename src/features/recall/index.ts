@@ -7,6 +7,7 @@ import { followSubstrings, namesContaining, rebuildSubstrings } from "./indexes/
 import { indexTables } from "./indexes/tables.ts";
 import { followTags } from "./indexes/tags.ts";
 import { followWords, passagesWith } from "./indexes/word-index.ts";
+import { followShelves } from "./ranking/shelf.ts";
 import { recall as recallOp } from "./recall.ts";
 import { similarFacts } from "./similar.ts";
 import { Indexer, Indexers, index, indexerService, paraphrases, vectorIndex, vectorTables } from "./vectors/index.ts";
@@ -59,7 +60,7 @@ export const recall: Feature = {
   commands: [index],
   tables: [...indexTables, ...vectorTables],
   migrations: [{ version: 2, ddl: "ALTER TABLE vectors ADD COLUMN words BLOB;" }],
-  followers: [followWords, followSubstrings, followTags],
+  followers: [followWords, followSubstrings, followTags, followShelves],
   derived: [...textIndexes, vectorIndex],
   offers: [indexer, search],
   background: [embedding],

@@ -143,11 +143,12 @@ type Prepared = SearchRequest & { vectors?: Map<string, QueryVector> };
 
 /** All that waits for a model or a parser, which a transaction must not. */
 export async function prepare(query: string, weights: Weights, context: OpContext): Promise<Prepared> {
+  const db = context.runtime.db.original ?? context.runtime.db;
   const parsed = await parse(query, Date.now());
-  if (!context.runtime.use(indexerService) || weights.meaning === 0) return { parsed, weights };
+  if (!context.runtime.use(indexerService) || weights.meaning === 0) return { db, parsed, weights };
   const topic = await context.graph.read((view) => topicOf(view, parsed));
   const vectors = await embedQuery(context, topic, query);
-  return { parsed, weights, vectors, vector: vectors.get(context.graph.scope.project) };
+  return { db, parsed, weights, vectors, vector: vectors.get(context.graph.scope.project) };
 }
 
 async function find(

@@ -112,6 +112,9 @@ export function meaningOf(document: Document): string {
   return document.kind === "fact" && !document.object ? document.text : sentenceOf(document);
 }
 
+export const factOf = ({ document }: { document: Document }): Fact | undefined =>
+  document.kind === "fact" ? document.fact : undefined;
+
 export function isExtracted(document: Document): boolean {
   return document.kind === "fact" && (document.fact.properties?.includes('"tripleType":') ?? false);
 }

@@ -12,18 +12,31 @@ export function matchedWords(document: Document, { words }: Question): string | 
   return matched.length > 0 ? `words: ${some(distinct(matched), 6)}` : undefined;
 }
 
-/** Why a result is there, in a few words. Empty if nothing justifies it. */
-export function explain({ candidate, owedTo }: ScoredCandidate, repeats: number, model: Model): string {
-  const { document, traits, link } = candidate;
-  const reasons = [
-    matchedWords(document, model.question),
-    candidate.concept && `under the concept ${candidate.concept}`,
+function reasonsBeyondWords({ candidate, owedTo }: ScoredCandidate, model: Model): unknown[] {
+  const { concept, traits, link } = candidate;
+  return [
+    concept && `under the concept ${concept}`,
     model.means(candidate) && "meaning",
     traits.dated === 1 && "date",
     link && !link.inQuery && `linked through ${link.name}`,
     owedTo,
-  ].filter(Boolean);
-  if (reasons.length === 0) return "";
+  ];
+}
+
+/** Whether anything justifies a result. Its text is read only where the index cannot tell. */
+export function isJustified(scored: ScoredCandidate, model: Model): boolean {
+  const { document, words } = scored.candidate;
+  return (
+    reasonsBeyondWords(scored, model).some(Boolean) ||
+    model.question.words.some(({ terms }, word) => terms.length === 1 && words[word]) ||
+    matchedWords(document, model.question) !== undefined
+  );
+}
+
+/** Why a justified result is there, in a few words. */
+export function explain(scored: ScoredCandidate, repeats: number, model: Model): string {
+  const { document } = scored.candidate;
+  const reasons = [matchedWords(document, model.question), ...reasonsBeyondWords(scored, model)];
   const standing = document.kind === "fact" && document.fact.standing > 0 && STANDINGS[document.fact.standing];
   return [...reasons, standing, repeats > 0 && `${count(repeats, "repeat")} hidden`].filter(Boolean).join("; ");
 }

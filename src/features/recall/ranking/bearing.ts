@@ -3,10 +3,9 @@
 // whether any is. `npm run fit:prompts` writes their weights.
 
 import { head } from "../../../base/text.ts";
-import { tagsOf } from "../../../graph/entities.ts";
 import type { View } from "../../../graph/view.ts";
 import { saysLimit } from "../../../knowledge/pairs/cues.ts";
-import { DONE, isTask } from "../../../knowledge/tasks.ts";
+import { isFinishedTask } from "../../../knowledge/tasks.ts";
 import { nearest, type QueryVector } from "../vectors/index.ts";
 import { speaksOfSelf } from "./asker.ts";
 import fitted from "./bearing.json" with { type: "json" };
@@ -55,7 +54,7 @@ async function addConcerned(view: View, pool: Pool, query: QueryVector, filter: 
 /** A finished task matters only to a prompt that speaks of it. */
 function mayBear({ document, words }: Candidate): boolean {
   if (document.kind !== "fact") return document.kind === "passage";
-  return words.some(Boolean) || !isTask(document.entity) || !tagsOf(document.entity).includes(DONE);
+  return words.some(Boolean) || !isFinishedTask(document.entity);
 }
 
 /** The facts and passages that come nearest to a prompt, each with the signs that it is needed. */

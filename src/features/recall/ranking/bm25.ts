@@ -154,7 +154,10 @@ export class Bm25 {
 
   /** For each of the documents, its score under each group of terms. */
   scoresOf(ids: readonly number[], groups: readonly (readonly WeighedTerm[])[]): Map<number, number[]> {
-    const found = new Map(ids.map((id) => [id, groups.map(() => 0)]));
+    // Once it has held a fraction, V8 stores a list as doubles. Lists of one form keep the ranking's loops compiled.
+    const zeros = Array.from(groups, () => 0.5).fill(0);
+    const found = new Map<number, number[]>();
+    for (const id of ids) found.set(id, zeros.slice());
     const bases = new Set(ids.map((id) => id - (id % BLOCK)));
     const offsets = new Uint8Array(BLOCK);
     for (const id of ids) offsets[id % BLOCK] = 1;

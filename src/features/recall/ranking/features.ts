@@ -1,7 +1,8 @@
-// What the ranking model knows of a candidate. Each feature belongs to a signal, whose weight scales it.
+// What the ranking model knows of a candidate. Each feature belongs to a signal, whose weight scales it. Hundreds of
+// candidates are described for each question, so features are written into a row of numbers, and nothing is allocated.
 import type { Weights } from "../../../settings/weights.ts";
 import type { Candidate } from "./pool.ts";
-import type { Question } from "./question.ts";
+import type { Question, QuestionWord } from "./question.ts";
 
 /** A candidate where it stands among the others. */
 export interface Place {
@@ -13,18 +14,81 @@ export interface Place {
   first?: Candidate;
   /** From 0 for the pool's oldest to 1 for its newest. */
   newness: number;
-  /** Its thread, or itself alone. */
+  /** Its thread, if that was read. */
   thread: readonly Candidate[];
   at: number;
 }
 
-type Word = Question["words"][number];
-type Feature = (place: Place) => number;
-type Scores = (candidate: Candidate) => readonly number[];
+type Names = Partial<Record<keyof Weights, readonly string[]>>;
 
-const words: Scores = (candidate) => candidate.topicWords;
-const byWord: Scores = (candidate) => candidate.closeWords;
-const meaning: Scores = (candidate) => candidate.meaningAsList;
+// biome-ignore format: a list to read across
+const OWN = {
+  words: ["words", "wordsOfFact", "wordsOfLong", "wordsOfProse", "coverage", "coverageOfFact", "kin", "subject",
+    "subjectOfFact", "hasSubject"],
+  meaning: ["meaning", "meaningOfFact", "meaningOfLong", "meaningOfProse", "byWord", "byWordOfFact", "byWordOfLong",
+    "byWordOfProse", "byWordEven", "byWordAbsent", "byWordClosest", "byWordUnspelt"],
+  speaker: ["firstNamed", "laterNamed", "unnamed", "otherVoice"],
+  time: ["dated", "datedByWord", "saysWhen"],
+  substance: ["entity", "long", "variety", "saysName", "saysAmount", "ofOneself", "asking"],
+} as const satisfies Names;
+
+// biome-ignore format: a list to read across
+const IN_THREAD = {
+  context: ["wordsBefore", "wordsBeforeThat", "wordsAfter", "wordsRepeated", "wordsAsked", "byWordBefore",
+    "byWordBeforeThat", "byWordAfter", "byWordAsked", "meaningBefore", "meaningBeforeThat", "meaningAfter", "meaningAsked"],
+  conversation: ["wordsNear", "wordsAround", "byWordNear", "byWordRepeated", "byWordAround", "meaningAround"],
+  substance: ["opening"],
+} as const satisfies Names;
+
+// biome-ignore format: a list to read across
+const IN_POOL = {
+  words: ["wordsOfBest"],
+  meaning: ["meaningOfBest", "byWordOfBest"],
+  time: ["newFact"],
+  links: ["first", "wordsBeyondFirst", "byWordBeyondFirst", "wordsBeyondFirstOfProse", "byWordBeyondFirstOfProse",
+    "linkLift", "link", "linkFromSubject", "linkFromFirst", "linkInQuery", "linkToSubject", "linkNewWords", "linkNewByWord",
+    "linkMeaning", "linkToTurn", "linkToFact"],
+} as const satisfies Names;
+
+const listed = (names: Names): { name: string; signal: keyof Weights }[] =>
+  Object.entries(names).flatMap(([signal, some]) => some.map((name) => ({ name, signal: signal as keyof Weights })));
+
+/** In the order of a row. */
+export const FEATURES = [OWN, IN_THREAD, IN_POOL].flatMap(listed);
+
+type NameIn<T> = T extends Names ? Extract<T[keyof T], readonly string[]>[number] : never;
+const AT = Object.fromEntries(FEATURES.map(({ name }, at) => [name, at])) as Record<
+  NameIn<typeof OWN | typeof IN_THREAD | typeof IN_POOL>,
+  number
+>;
+
+/** The features that depend on the same things, and so are worked out equally often. */
+export interface Part {
+  /** Its stretch of a row. */
+  from: number;
+  until: number;
+  /** Writes those of them that may be other than 0. */
+  describe(row: Float64Array, place: Place): void;
+}
+
+function partOf(names: Names, describe: Part["describe"]): Part {
+  const own = listed(names);
+  const from = FEATURES.findIndex(({ name }) => name === own[0]?.name);
+  return { from, until: from + own.length, describe };
+}
+
+export const PARTS = {
+  own: partOf(OWN, describeOwn),
+  inThread: partOf(IN_THREAD, describeInThread),
+  inPool: partOf(IN_POOL, describeInPool),
+};
+
+/** All of them, for fitting. */
+export function featuresOf(place: Place): Float64Array {
+  const row = new Float64Array(FEATURES.length);
+  for (const { describe } of Object.values(PARTS)) describe(row, place);
+  return row;
+}
 
 export function total(scores: readonly number[]): number {
   let sum = 0;
@@ -32,198 +96,220 @@ export function total(scores: readonly number[]): number {
   return sum;
 }
 
-const own =
-  (scores: Scores): Feature =>
-  (place) =>
-    total(scores(place.own));
-const shareOf =
-  (having: (candidate: Candidate, word: number) => unknown): Feature =>
-  ({ own, question }) =>
-    question.words.reduce((sum, { share, speaker }, word) => sum + (!speaker && having(own, word) ? share : 0), 0);
-const coverage = shareOf((candidate, word) => candidate.words[word]);
-const ofFact =
-  (feature: Feature): Feature =>
-  (place) =>
-    place.own.document.kind === "fact" ? feature(place) : 0;
-const ofProse =
-  (feature: Feature): Feature =>
-  (place) =>
-    place.own.document.kind === "passage" && !place.own.traits.turn ? feature(place) : 0;
-const ofLong =
-  (feature: Feature): Feature =>
-  (place) =>
-    (1 - place.own.traits.brevity) * feature(place);
-const ofTurn =
-  (trait: (turn: NonNullable<Candidate["traits"]["turn"]>, place: Place) => number | boolean): Feature =>
-  (place) =>
-    place.own.traits.turn ? Number(trait(place.own.traits.turn, place)) : 0;
+export function isProse({ document, traits }: Candidate): boolean {
+  return document.kind === "passage" && !traits.turn;
+}
+
+const hasNoBlocks = ({ blocks }: QuestionWord["weighed"][number]): boolean => blocks.length === 0;
+
+function describeOwn(row: Float64Array, { own, question }: Place): void {
+  const { document, traits, meaning } = own;
+  const words = total(own.topicWords);
+  const byWord = total(own.closeWords);
+  const fact = Number(document.kind === "fact");
+  const prose = Number(isProse(own));
+  const long = 1 - traits.brevity;
+  let coverage = 0;
+  let kin = 0;
+  let unspelt = 0;
+  // Of each word's closeness, without its share: over all that are asked for, and over those that nothing has.
+  let closest = 0;
+  let closeness = 0;
+  let asked = 0;
+  let absentCloseness = 0;
+  let absent = 0;
+  for (let at = 0; at < question.words.length; at++) {
+    const { share, speaker, weighed } = question.words[at] as QuestionWord;
+    const close = own.closeWords[at] as number;
+    if (!own.words[at]) unspelt += close;
+    if (share === 0) continue;
+    if (weighed.every(hasNoBlocks)) {
+      absentCloseness += close / share;
+      absent++;
+    }
+    if (speaker) continue;
+    if (own.words[at]) coverage += share;
+    else if (traits.kin[at]) kin += share;
+    closest = Math.max(closest, close / share);
+    closeness += close / share;
+    asked++;
+  }
+  row[AT.words] = words;
+  row[AT.wordsOfFact] = fact * words;
+  row[AT.wordsOfLong] = long * words;
+  row[AT.wordsOfProse] = prose * words;
+  row[AT.coverage] = coverage;
+  row[AT.coverageOfFact] = fact * coverage;
+  row[AT.kin] = kin;
+  row[AT.subject] = traits.subject;
+  row[AT.subjectOfFact] = fact * traits.subject;
+  row[AT.hasSubject] = Number(document.kind === "passage" && traits.subject > 0);
+  row[AT.meaning] = meaning;
+  row[AT.meaningOfFact] = fact * meaning;
+  row[AT.meaningOfLong] = long * meaning;
+  row[AT.meaningOfProse] = prose * meaning;
+  row[AT.byWord] = byWord;
+  row[AT.byWordOfFact] = fact * byWord;
+  row[AT.byWordOfLong] = long * byWord;
+  row[AT.byWordOfProse] = prose * byWord;
+  row[AT.byWordEven] = closeness / (asked || 1);
+  row[AT.byWordAbsent] = absentCloseness / (absent || 1);
+  row[AT.byWordClosest] = closest;
+  row[AT.byWordUnspelt] = unspelt;
+  row[AT.dated] = traits.dated;
+  row[AT.datedByWord] = traits.dated * byWord;
+  row[AT.entity] = Number(document.kind === "entity");
+  row[AT.long] = long;
+  row[AT.saysAmount] = Number(traits.saysAmount);
+  const { turn } = traits;
+  if (!turn) return;
+  row[AT.firstNamed] = Number(turn.named === 0);
+  row[AT.laterNamed] = Number(turn.named > 0);
+  row[AT.unnamed] = Number(turn.named < 0 && question.hasSpeaker);
+  row[AT.otherVoice] = Number(turn.voice === (question.asksAssistant ? "user" : "assistant"));
+  row[AT.saysWhen] = Number(turn.saysWhen);
+  row[AT.variety] = Math.log(Math.min(1 + turn.variety, 45) / 15);
+  row[AT.saysName] = Number(turn.saysName);
+  row[AT.ofOneself] = turn.ofOneself - 0.5;
+  row[AT.asking] = turn.asks.length / document.text.length;
+}
 
 /**
- * What the passages from one offset to another have that this one lacks. A long
- * text needs no context, and has something of everything, so only brief ones lend and borrow in full.
+ * The best scores among some neighbours of a passage. A long text needs no context, and has something of everything, so
+ * only brief ones lend and borrow in full.
  */
-function lent(
-  scores: Scores,
-  from: number,
-  to = from,
-  combine = (mine: number, theirs: number) => Math.max(0, theirs - mine),
-): Feature {
-  // This runs tens of thousands of times for a question, so it allocates nothing.
-  let best = new Float64Array(0);
-  return ({ own, thread, at }) => {
-    const first = Math.max(0, at + from);
-    const last = Math.min(thread.length - 1, at + to);
-    if (first > last || thread.length === 1) return 0;
-    const mine = scores(own);
-    if (best.length < mine.length) best = new Float64Array(mine.length);
-    for (let word = 0; word < mine.length; word++) best[word] = 0;
-    for (let near = first; near <= last; near++) {
-      if (near === at) continue;
-      const other = thread[near] as Candidate;
-      const theirs = scores(other);
-      const { brevity } = other.traits;
-      for (let word = 0; word < theirs.length; word++) {
-        const score = (theirs[word] as number) * brevity;
-        if (score > (best[word] as number)) best[word] = score;
+class Lent {
+  words = new Float64Array(0);
+  byWord = new Float64Array(0);
+  meaning = 0;
+
+  clear(words: number): void {
+    if (this.words.length < words) [this.words, this.byWord] = [new Float64Array(words), new Float64Array(words)];
+    for (let word = 0; word < words; word++) this.words[word] = this.byWord[word] = 0;
+    this.meaning = 0;
+  }
+
+  /** Takes in the passages from one offset to another. */
+  add({ thread, at }: Place, from: number, to: number): void {
+    const { words, byWord } = this;
+    for (let near = Math.max(0, at + from); near <= at + to && near < thread.length; near++) {
+      const { topicWords, closeWords, meaning, traits } = thread[near] as Candidate;
+      const { brevity } = traits;
+      if (meaning * brevity > this.meaning) this.meaning = meaning * brevity;
+      for (let word = 0; word < closeWords.length; word++) {
+        const spelt = (topicWords[word] as number) * brevity;
+        const close = (closeWords[word] as number) * brevity;
+        if (spelt > (words[word] as number)) words[word] = spelt;
+        if (close > (byWord[word] as number)) byWord[word] = close;
       }
     }
-    let sum = 0;
-    for (let word = 0; word < mine.length; word++) sum += combine(mine[word] as number, best[word] as number);
-    return own.traits.brevity * sum;
-  };
-}
-
-const answered =
-  (feature: Feature): Feature =>
-  (place) =>
-    place.thread[place.at - 1]?.traits.turn?.asks ? feature(place) : 0;
-/** For `lent`: all that they have. */
-const theirs = (_: number, score: number): number => score;
-const linked =
-  (part: (link: NonNullable<Candidate["link"]>, own: Candidate) => number | boolean): Feature =>
-  ({ own }) =>
-    own.link ? own.link.strength * Number(part(own.link, own)) : 0;
-
-/** Each word's closeness, without its share. */
-function closeness({ own, question }: Place, counts = ({ speaker }: Word): boolean => !speaker): number[] {
-  const values: number[] = [];
-  for (let at = 0; at < question.words.length; at++) {
-    const word = question.words[at] as Word;
-    if (word.share > 0 && counts(word)) values.push((own.closeWords[at] ?? 0) / word.share);
   }
-  return values;
+
+  only(place: Place, offset: number): void {
+    this.clear(place.question.words.length);
+    this.add(place, offset, offset);
+  }
 }
-const isAbsent = ({ weighed }: Word): boolean => weighed.every(({ blocks }) => blocks.length === 0);
-const mean = (values: number[]): number => total(values) / (values.length || 1);
-/** What it has that the best result lacks. */
-const beyondFirst =
-  (scores: Scores): Feature =>
-  ({ own, first }) =>
-    first ? total(scores(own).map((score, word) => Math.max(0, score - (scores(first)[word] ?? 0)))) : 0;
-/** How far it falls short of the best by itself. */
-const shortfall = ({ own, most }: Place): number =>
-  1 - (total(own.topicWords) / (most.words || 1) + own.meaning / (most.meaning || 1)) / 2;
 
-const BY_SIGNAL = {
-  words: {
-    words: own(words),
-    wordsOfBest: ({ own, most }) => total(own.topicWords) / (most.words || 1),
-    wordsOfFact: ofFact(own(words)),
-    wordsOfLong: ofLong(own(words)),
-    coverage,
-    coverageOfFact: ofFact(coverage),
-    kin: shareOf((candidate, word) => !candidate.words[word] && candidate.traits.kin[word]),
-    subject: ({ own }) => own.traits.subject,
-    subjectOfFact: ofFact(({ own }) => own.traits.subject),
-    wordsOfProse: ofProse(own(words)),
-    hasSubject: ({ own }) => Number(own.document.kind === "passage" && own.traits.subject > 0),
-  },
-  meaning: {
-    meaning: own(meaning),
-    meaningOfBest: ({ own, most }) => own.meaning / (most.meaning || 1),
-    meaningOfFact: ofFact(own(meaning)),
-    meaningOfLong: ofLong(own(meaning)),
-    byWord: own(byWord),
-    byWordOfBest: ({ own, most }) => total(own.closeWords) / (most.byWord || 1),
-    byWordOfFact: ofFact(own(byWord)),
-    byWordOfLong: ofLong(own(byWord)),
-    byWordEven: (place) => mean(closeness(place)),
-    byWordAbsent: (place) => mean(closeness(place, isAbsent)),
-    byWordClosest: (place) => Math.max(0, ...closeness(place)),
-    meaningOfProse: ofProse(own(meaning)),
-    byWordOfProse: ofProse(own(byWord)),
-    byWordUnspelt: ({ own }) => total(own.closeWords.filter((_, word) => !own.words[word])),
-  },
-  context: {
-    wordsBefore: lent(words, -1),
-    wordsBeforeThat: lent(words, -2),
-    wordsAfter: lent(words, 1),
-    wordsRepeated: lent(words, -1, -1, Math.min),
-    wordsAsked: ({ own, thread, at }) => {
-      const before = thread[at - 1];
-      return (
-        own.traits.brevity * total(before?.topicWords.filter((_, word) => before.traits.turn?.asksAbout[word]) ?? [])
-      );
-    },
-    byWordBefore: lent(byWord, -1),
-    byWordBeforeThat: lent(byWord, -2),
-    byWordAfter: lent(byWord, 1),
-    byWordAsked: answered(lent(byWord, -1, -1, theirs)),
-    meaningBefore: lent(meaning, -1),
-    meaningBeforeThat: lent(meaning, -2, -2, theirs),
-    meaningAfter: lent(meaning, 1, 1, theirs),
-    meaningAsked: answered(lent(meaning, -1, -1, theirs)),
-  },
-  conversation: {
-    wordsNear: lent(words, -4, 3),
-    wordsAround: lent(words, -8, 8),
-    byWordNear: lent(byWord, -4, 3),
-    byWordRepeated: lent(byWord, -4, 3, Math.min),
-    byWordAround: lent(byWord, -24, 24),
-    meaningAround: lent(meaning, -24, 24),
-  },
-  speaker: {
-    firstNamed: ofTurn(({ named }) => named === 0),
-    laterNamed: ofTurn(({ named }) => named > 0),
-    unnamed: ofTurn(({ named }, { question }) => named < 0 && question.words.some(({ speaker }) => speaker)),
-    otherVoice: ofTurn(({ voice }, { question }) => voice === (question.asksAssistant ? "user" : "assistant")),
-  },
-  time: {
-    dated: ({ own }) => own.traits.dated,
-    datedByWord: ({ own }) => own.traits.dated * total(own.closeWords),
-    saysWhen: ofTurn(({ saysWhen }) => saysWhen),
-    newFact: ofFact(({ newness, question }) => (question.past ? 0.5 - newness : newness - 0.5)),
-  },
-  substance: {
-    entity: ({ own }) => Number(own.document.kind === "entity"),
-    long: ofLong(() => 1),
-    variety: ofTurn(({ variety }) => Math.log(Math.min(1 + variety, 45) / 15)),
-    saysName: ofTurn(({ saysName }) => saysName),
-    saysAmount: ({ own }) => Number(own.traits.saysAmount),
-    ofOneself: ofTurn(({ ofOneself }) => ofOneself - 0.5),
-    asking: ofTurn(({ asks }, { own }) => asks.length / own.document.text.length),
-    opening: ofTurn((_, { at, thread }) => at === 0 && thread.length > 1),
-  },
-  links: {
-    linkLift: (place) => linked(({ inQuery }) => !inQuery)(place) * shortfall(place),
-    link: linked(({ inQuery }) => !inQuery),
-    linkFromSubject: linked(({ fromSubject }) => fromSubject),
-    linkFromFirst: (place) => linked(({ origin, inQuery }) => origin === place.first && !inQuery)(place),
-    first: ({ own, first }) => Number(own === first),
-    wordsBeyondFirst: beyondFirst(words),
-    byWordBeyondFirst: beyondFirst(byWord),
-    wordsBeyondFirstOfProse: ofProse(beyondFirst(words)),
-    byWordBeyondFirstOfProse: ofProse(beyondFirst(byWord)),
-    linkInQuery: linked(({ inQuery }) => inQuery),
-    linkToSubject: linked(({ toSubject, inQuery }) => toSubject && !inQuery),
-    linkNewWords: linked(({ newWords }) => newWords),
-    linkNewByWord: linked(({ newByWord }) => newByWord),
-    linkMeaning: linked((_, { meaning }) => meaning),
-    linkToTurn: linked((_, { traits }) => Boolean(traits.turn)),
-    linkToFact: linked((_, { document }) => document.kind === "fact"),
-  },
-} satisfies Partial<Record<keyof Weights, Record<string, Feature>>>;
+const lent = new Lent();
 
-export const FEATURES = Object.entries(BY_SIGNAL).flatMap(([signal, features]) =>
-  Object.entries(features).map(([name, of]) => ({ name, signal: signal as keyof Weights, of: of as Feature })),
-);
+/** What they have that it lacks. */
+function lacking(mine: readonly number[], theirs: Float64Array): number {
+  let sum = 0;
+  for (let word = 0; word < mine.length; word++) sum += Math.max(0, (theirs[word] as number) - (mine[word] as number));
+  return sum;
+}
+
+function shared(mine: readonly number[], theirs: Float64Array): number {
+  let sum = 0;
+  for (let word = 0; word < mine.length; word++) sum += Math.min(theirs[word] as number, mine[word] as number);
+  return sum;
+}
+
+function describeInThread(row: Float64Array, place: Place): void {
+  const { own, thread, at } = place;
+  if (thread.length < 2) return;
+  const { topicWords: words, closeWords: byWord, meaning } = own;
+  const { brevity, turn } = own.traits;
+  row[AT.opening] = Number(turn !== undefined && at === 0);
+
+  lent.only(place, -1);
+  row[AT.wordsBefore] = brevity * lacking(words, lent.words);
+  row[AT.wordsRepeated] = brevity * shared(words, lent.words);
+  row[AT.byWordBefore] = brevity * lacking(byWord, lent.byWord);
+  row[AT.meaningBefore] = brevity * Math.max(0, lent.meaning - meaning);
+  const before = at > 0 ? thread[at - 1] : undefined;
+  const asking = before?.traits.turn;
+  if (before && asking?.asks) {
+    let asked = 0;
+    for (let word = 0; word < words.length; word++)
+      if (asking.asksAbout[word]) asked += before.topicWords[word] as number;
+    row[AT.wordsAsked] = brevity * asked;
+    row[AT.byWordAsked] = brevity * before.traits.brevity * total(before.closeWords);
+    row[AT.meaningAsked] = brevity * lent.meaning;
+  }
+
+  lent.only(place, -2);
+  row[AT.wordsBeforeThat] = brevity * lacking(words, lent.words);
+  row[AT.byWordBeforeThat] = brevity * lacking(byWord, lent.byWord);
+  row[AT.meaningBeforeThat] = brevity * lent.meaning;
+
+  lent.only(place, 1);
+  row[AT.wordsAfter] = brevity * lacking(words, lent.words);
+  row[AT.byWordAfter] = brevity * lacking(byWord, lent.byWord);
+  row[AT.meaningAfter] = brevity * lent.meaning;
+
+  // From here the neighbourhood only widens.
+  lent.add(place, -4, -1);
+  lent.add(place, 2, 3);
+  row[AT.wordsNear] = brevity * lacking(words, lent.words);
+  row[AT.byWordNear] = brevity * lacking(byWord, lent.byWord);
+  row[AT.byWordRepeated] = brevity * shared(byWord, lent.byWord);
+  lent.add(place, -8, -5);
+  lent.add(place, 4, 8);
+  row[AT.wordsAround] = brevity * lacking(words, lent.words);
+  lent.add(place, -24, -9);
+  lent.add(place, 9, 24);
+  row[AT.byWordAround] = brevity * lacking(byWord, lent.byWord);
+  row[AT.meaningAround] = brevity * Math.max(0, lent.meaning - meaning);
+}
+
+function describeInPool(row: Float64Array, { own, question, most, first, newness }: Place): void {
+  const { document, link } = own;
+  const wordsOfBest = total(own.topicWords) / (most.words || 1);
+  const meaningOfBest = own.meaning / (most.meaning || 1);
+  row[AT.wordsOfBest] = wordsOfBest;
+  row[AT.meaningOfBest] = meaningOfBest;
+  row[AT.byWordOfBest] = total(own.closeWords) / (most.byWord || 1);
+  if (document.kind === "fact") row[AT.newFact] = question.past ? 0.5 - newness : newness - 0.5;
+  if (first) {
+    // What it has that the best result lacks.
+    let words = 0;
+    let byWord = 0;
+    for (let word = 0; word < own.closeWords.length; word++) {
+      words += Math.max(0, (own.topicWords[word] as number) - (first.topicWords[word] as number));
+      byWord += Math.max(0, (own.closeWords[word] as number) - (first.closeWords[word] as number));
+    }
+    const prose = Number(isProse(own));
+    row[AT.first] = Number(own === first);
+    row[AT.wordsBeyondFirst] = words;
+    row[AT.byWordBeyondFirst] = byWord;
+    row[AT.wordsBeyondFirstOfProse] = prose * words;
+    row[AT.byWordBeyondFirstOfProse] = prose * byWord;
+  }
+  if (!link) return;
+  const { strength } = link;
+  const outward = link.inQuery ? 0 : strength;
+  // By how far it falls short of the best by itself.
+  row[AT.linkLift] = outward * (1 - (wordsOfBest + meaningOfBest) / 2);
+  row[AT.link] = outward;
+  row[AT.linkFromSubject] = strength * Number(link.fromSubject);
+  row[AT.linkFromFirst] = outward * Number(link.origin === first);
+  row[AT.linkInQuery] = strength - outward;
+  row[AT.linkToSubject] = outward * Number(link.toSubject);
+  row[AT.linkNewWords] = strength * link.newWords;
+  row[AT.linkNewByWord] = strength * link.newByWord;
+  row[AT.linkMeaning] = strength * own.meaning;
+  row[AT.linkToTurn] = strength * Number(own.traits.turn !== undefined);
+  row[AT.linkToFact] = strength * Number(document.kind === "fact");
+}

@@ -7,7 +7,8 @@ import { KINDS, type Kind } from "../indexes/tables.ts";
 import { STOP_WORDS } from "../words/stop-words.ts";
 import { withoutPossessive } from "../words/terms.ts";
 import { sizeOf } from "./bm25.ts";
-import { isProse, type Model, type ScoredCandidate } from "./model.ts";
+import { isProse } from "./features.ts";
+import type { Model, ScoredCandidate } from "./model.ts";
 import type { Candidate, Link, Pool } from "./pool.ts";
 import type { Question } from "./question.ts";
 
@@ -33,6 +34,7 @@ const promise = ({ strength, inQuery, toSubject }: Lead | Link, newWords: number
 export async function followLinks(view: View, pool: Pool, model: Model): Promise<ScoredCandidate[]> {
   const { question, weights } = model;
   let ranked = model.rank(pool);
+  let isRankedWithFirst = false;
   const origins = new Set<Candidate>();
   // An extracted fact leads nowhere that its passage does not.
   const hasPassages = ranked.some(({ candidate }) => candidate.document.kind === "passage");
@@ -56,7 +58,7 @@ export async function followLinks(view: View, pool: Pool, model: Model): Promise
 
     const found = mostPromising(await linksFrom(view, origin, question), question, gain);
     await pool.add(found);
-    const matching = new Set(ranked.map(({ candidate }) => candidate));
+    const matching = new Set(found.length > 0 ? ranked.map(({ candidate }) => candidate) : []);
     for (const lead of found) {
       const candidate = pool.candidates.get(lead.id);
       if (!candidate || origins.has(candidate)) continue;
@@ -73,7 +75,9 @@ export async function followLinks(view: View, pool: Pool, model: Model): Promise
       if (!candidate.link || promise(link, link.newWords) > promise(candidate.link, candidate.link.newWords))
         candidate.link = link;
     }
-    ranked = model.rank(pool);
+    // Only the first origin, a newcomer or a new link can change a score.
+    if (found.length > 0 || !isRankedWithFirst) ranked = model.rank(pool);
+    isRankedWithFirst = true;
   }
   return ranked;
 }

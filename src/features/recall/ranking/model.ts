@@ -1,7 +1,7 @@
 import type { Weights } from "../../../settings/weights.ts";
 import { isExtracted } from "../indexes/documents.ts";
 import type { QueryVector } from "../vectors/index.ts";
-import { FEATURES, type Place, total } from "./features.ts";
+import { FEATURES, isProse, PARTS, type Part, type Place, total } from "./features.ts";
 import fitted from "./fitted.json" with { type: "json" };
 import { type Candidate, type Pool, RELATED } from "./pool.ts";
 import type { Question } from "./question.ts";
@@ -33,23 +33,30 @@ export interface ScoredCandidate {
   loose?: boolean;
 }
 
+/** A candidate's log odds from its own features, and from those of the thread in which it was last scored. */
+interface Known {
+  own: number;
+  inThread: number;
+  thread: Place["thread"] | undefined;
+}
+
 /** A linear model of the log odds that a candidate answers one question. */
 export class Model {
   readonly question: Question;
   readonly weights: Weights;
   readonly senses: Senses;
-  readonly #terms: { of: (place: Place) => number; weight: number; signal: string }[];
+  /** For each feature. */
+  readonly #fitted: Float64Array;
+  readonly #row = new Float64Array(FEATURES.length);
+  /** The pool is ranked anew as it grows, but only a few features change with it. */
+  readonly #known = new Map<Candidate, Known>();
 
   constructor(question: Question, weights: Weights, vector: QueryVector | undefined) {
     this.question = question;
     this.weights = weights;
     this.senses = !vector ? "words" : vector.byWord ? "byWord" : "meaning";
     const column: Record<string, number> = fitted.ranking[this.senses];
-    this.#terms = FEATURES.map(({ name, signal, of }) => ({
-      of,
-      signal,
-      weight: (column[name] ?? 0) * weights[signal],
-    })).filter(({ weight }) => weight !== 0);
+    this.#fitted = Float64Array.from(FEATURES, ({ name, signal }) => (column[name] ?? 0) * weights[signal]);
   }
 
   /** Whether it matches the question itself, by meaning. */
@@ -68,23 +75,33 @@ export class Model {
 
   /** Scores what matches or stands near a match, best first. */
   rank(pool: Pool): ScoredCandidate[] {
-    const hasContext = this.weights.context + this.weights.conversation > 0;
-    const scored = this.places(pool).flatMap((place): ScoredCandidate[] => {
-      const { own, thread, at } = place;
-      const scoring = (owedTo?: string): ScoredCandidate => ({ candidate: own, score: this.#score(place), owedTo });
-      if (own.link || this.#matches(own)) return [scoring()];
-      const before = thread[at - 1];
-      if (hasContext && before?.traits.turn?.asks && this.#matches(before))
-        return [scoring("answers a matching question")];
-      if (hasContext && thread.slice(Math.max(0, at - 4), at + 4).some((near) => this.#matches(near)))
-        return [scoring("next to a match")];
-      const loose = this.weights.meaning > 0 && own.meaning >= LOOSE.meaning && own.document.kind !== "entity";
-      return loose ? [{ ...scoring("loosely, by meaning"), loose }] : [];
-    });
+    const scored: ScoredCandidate[] = [];
+    for (const place of this.places(pool)) {
+      const candidate = place.own;
+      const byItself = candidate.link !== undefined || this.#matches(candidate);
+      const near = byItself ? undefined : this.#nearMatch(place);
+      const loose = !byItself && !near;
+      if (loose && !this.#meansLoosely(candidate)) continue;
+      scored.push({ candidate, score: this.#score(place), owedTo: loose ? "loosely, by meaning" : near, loose });
+    }
     this.#keepBehindStated(scored);
     this.#keepBehindLenders(scored, pool);
     const least = LOOSE.score * (scored.sort(bestFirst)[0]?.score ?? 0);
     return scored.filter(({ loose, score }) => !loose || score >= least);
+  }
+
+  #meansLoosely({ meaning, document }: Candidate): boolean {
+    return this.weights.meaning > 0 && meaning >= LOOSE.meaning && document.kind !== "entity";
+  }
+
+  /** How it stands to a match in its thread, if it does. */
+  #nearMatch({ thread, at }: Place): string | undefined {
+    if (this.weights.context + this.weights.conversation <= 0) return undefined;
+    const before = at > 0 ? thread[at - 1] : undefined;
+    if (before?.traits.turn?.asks && this.#matches(before)) return "answers a matching question";
+    for (let near = Math.max(0, at - 4); near < Math.min(thread.length, at + 4); near++)
+      if (this.#matches(thread[near] as Candidate)) return "next to a match";
+    return undefined;
   }
 
   /** What only stands near a match stays behind a stated fact that has every word of the question. */
@@ -101,6 +118,7 @@ export class Model {
    */
   #keepBehindLenders(scored: ScoredCandidate[], { threads }: Pool): void {
     const prose = new Map(scored.filter(({ candidate }) => isProse(candidate)).map((one) => [one.candidate, one]));
+    if (prose.size === 0) return;
     const lendsTo = (own: Candidate, other: Candidate): boolean =>
       this.#matches(own)
         ? other.meaning >= own.meaning &&
@@ -121,33 +139,43 @@ export class Model {
     }
   }
 
-  places({ candidates, threads, first }: Pool): Place[] {
+  places({ candidates, first }: Pool): Place[] {
     const all = [...candidates.values()].sort((a, b) => a.document.id - b.document.id);
-    const highest = (of: (candidate: Candidate) => number): number =>
-      all.reduce((most, one) => Math.max(most, of(one)), 0);
-    const most = {
-      words: highest((one) => total(one.topicWords)),
-      meaning: highest((one) => one.meaning),
-      byWord: highest((one) => total(one.closeWords)),
-    };
+    const most = { words: 0, meaning: 0, byWord: 0 };
+    for (const { topicWords, meaning, closeWords } of all) {
+      most.words = Math.max(most.words, total(topicWords));
+      most.meaning = Math.max(most.meaning, meaning);
+      most.byWord = Math.max(most.byWord, total(closeWords));
+    }
+    const { question } = this;
     return all.map((own, index) => {
-      const whole = own.document.kind === "passage" ? threads.get(own.document.passage.thread) : undefined;
-      const thread = whole?.includes(own) ? whole : [own];
-      return {
-        own,
-        question: this.question,
-        most,
-        first,
-        newness: (index + 0.5) / all.length,
-        thread,
-        at: thread.indexOf(own),
-      };
+      const newness = (index + 0.5) / all.length;
+      return { own, question, most, first, newness, thread: own.thread, at: own.at };
     });
   }
 
-  #score(place: Place): number {
+  #odds({ from, until, describe }: Part, place: Place): number {
+    const row = this.#row;
+    describe(row, place);
     let odds = 0;
-    for (const { of, weight } of this.#terms) odds += weight * of(place);
+    for (let at = from; at < until; at++) {
+      odds += (this.#fitted[at] as number) * (row[at] as number);
+      row[at] = 0;
+    }
+    return odds;
+  }
+
+  #score(place: Place): number {
+    let known = this.#known.get(place.own);
+    if (!known) {
+      known = { own: this.#odds(PARTS.own, place), inThread: 0, thread: undefined };
+      this.#known.set(place.own, known);
+    }
+    if (known.thread !== place.thread) {
+      known.thread = place.thread;
+      known.inThread = this.#odds(PARTS.inThread, place);
+    }
+    const odds = known.own + known.inThread + this.#odds(PARTS.inPool, place);
     const { document, traits } = place.own;
     const standing = document.kind === "fact" ? document.fact.standing : 0;
     return (
@@ -157,10 +185,6 @@ export class Model {
       (1 + this.weights.words * PHRASE_LIFT * Number(traits.phrase))
     );
   }
-}
-
-export function isProse({ document, traits }: Candidate): boolean {
-  return document.kind === "passage" && !traits.turn;
 }
 
 function isStated({ document }: Candidate): boolean {

@@ -5,7 +5,7 @@ import type { Fact } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
 import { saysChange, saysDone } from "../../../knowledge/pairs/cues.ts";
 import { chainsOf, newerFirst, newerOf, olderOf, pairRows } from "../../../knowledge/pairs/unsettled.ts";
-import { toDocuments } from "../indexes/documents.ts";
+import { factOf, toDocuments } from "../indexes/documents.ts";
 import type { Filter, Hit } from "./filter.ts";
 
 const MOST_CHALLENGED = 200;
@@ -119,5 +119,3 @@ export async function inPairOrder<T extends { id: number; score: number }>(view:
   const ordered = newerFirst(items.map((item) => ({ ...item, outdatedBy: newer.get(item.id)?.id })));
   return ordered.map((item, at) => ({ ...item, score: items[at]?.score ?? 0 }));
 }
-
-const factOf = ({ document }: Hit): Fact | undefined => (document.kind === "fact" ? document.fact : undefined);

@@ -1,15 +1,16 @@
 import { append, distinct } from "../../../base/lists.ts";
 import type { View } from "../../../graph/view.ts";
-import { inOrder } from "../../../knowledge/sources/quotes.ts";
-import { type Document, loadDocuments, toDocuments } from "../indexes/documents.ts";
+import type { Document } from "../indexes/documents.ts";
 import type { Kind } from "../indexes/tables.ts";
 import { closenessOf, type QueryVector } from "../vectors/index.ts";
 import type { Filter } from "./filter.ts";
-import type { Question } from "./question.ts";
-import { type DocumentTraits, traitsOf } from "./traits.ts";
+import type { Question, QuestionWord } from "./question.ts";
+import type { Shelf } from "./shelf.ts";
+import { type DocumentTraits, traitsReader } from "./traits.ts";
 
 /** The threads of this many of the best passages are read whole. */
 const MOST_THREADS = 16;
+const NO_THREAD: readonly Candidate[] = [];
 
 export interface Candidate {
   document: Document;
@@ -20,13 +21,14 @@ export interface Candidate {
   traits: DocumentTraits;
   /** How close it is to the question in meaning, from 0 to 1. See `RELATED`. */
   meaning: number;
-  /** The same, for what takes a list of scores. */
-  meaningAsList: readonly [number];
   /** Likewise for each word of the question, times that word's share. */
   closeWords: number[];
   /** A concept that the question names, and that this fact comes under. */
-  concept?: string;
-  link?: Link;
+  concept: string | undefined;
+  link: Link | undefined;
+  /** Its whole thread, if that was read, and its place there. */
+  thread: readonly Candidate[];
+  at: number;
 }
 
 /** That a candidate shares a name with a better one. */
@@ -55,23 +57,26 @@ export class Pool {
   /** The first that links were followed from. */
   first: Candidate | undefined;
   readonly #view: View;
+  readonly #shelf: Shelf;
+  readonly #traitsOf: (document: Document) => DocumentTraits;
   readonly #question: Question;
   readonly #filter: Filter;
   readonly #vector: QueryVector | undefined;
 
-  constructor(view: View, question: Question, filter: Filter, vector?: QueryVector) {
+  constructor(view: View, shelf: Shelf, question: Question, filter: Filter, vector?: QueryVector) {
     this.#view = view;
+    this.#shelf = shelf;
+    this.#traitsOf = traitsReader(question);
     this.#question = question;
     this.#filter = filter;
     this.#vector = vector;
   }
 
   async add(wanted: readonly { id: number; kind: Kind }[]): Promise<void> {
-    const documents = await loadDocuments(
-      this.#view,
-      wanted.filter(({ id }) => !this.candidates.has(id)),
-    );
-    await this.#admit([...documents.values()]);
+    const fresh = wanted.filter(({ id }) => !this.candidates.has(id));
+    const documents = await this.#shelf.documents(this.#view, fresh);
+    // In one order, whichever were on the shelf.
+    await this.#admit([...documents.values()].sort((a, b) => a.id - b.id));
   }
 
   /** Brings in the rest of the threads that these passages, best first, belong to. */
@@ -79,19 +84,16 @@ export class Pool {
     const threadOf = (candidate: Candidate | undefined): number | undefined =>
       candidate?.document.kind === "passage" ? candidate.document.passage.thread : undefined;
     const threads = distinct(ids.map((id) => threadOf(this.candidates.get(id)))).slice(0, MOST_THREADS);
-    const passages = (await this.#view.find("passages", "thread", threads)).sort(inOrder);
-    const fresh = passages.filter(({ id }) => !this.candidates.has(id));
-    await this.#admit(await toDocuments(this.#view, { entities: [], facts: [], passages: fresh }));
-    for (const { id, thread } of passages) {
+    const passages = await this.#shelf.threads(this.#view, threads);
+    await this.#admit(passages.filter(({ id }) => !this.candidates.has(id)));
+    for (const { id } of passages) {
       const candidate = this.candidates.get(id);
-      if (candidate) append(this.threads, thread, candidate);
+      const thread = threadOf(candidate);
+      if (!candidate || thread === undefined) continue;
+      append(this.threads, thread, candidate);
+      candidate.thread = this.threads.get(thread) ?? NO_THREAD;
+      candidate.at = candidate.thread.length - 1;
     }
-  }
-
-  /** The passage before this one in its thread. */
-  before(document: Document): Candidate | undefined {
-    const thread = document.kind === "passage" ? this.threads.get(document.passage.thread) : undefined;
-    return thread?.[thread.findIndex((candidate) => candidate.document.id === document.id) - 1];
   }
 
   async #admit(offered: Document[]): Promise<void> {
@@ -111,23 +113,34 @@ export class Pool {
         vector,
         words.map(({ word }) => word),
         ids,
+        this.#shelf,
       ));
     const unrelated = vector?.scale.unrelated ?? 0;
     const scaled = (cosine = -1): number =>
       Math.max(0, RELATED + ((1 - RELATED) * (cosine - unrelated)) / (1 - unrelated));
     for (const document of documents) {
-      const [own = [], close] = [scores.get(document.id), closeness?.get(document.id)];
-      const traits = traitsOf(document, this.#question);
-      const counts = (word: number): number => Number(!(traits.turn && words[word]?.speaker));
+      const own = scores.get(document.id) ?? [];
+      const close = closeness?.get(document.id);
+      const traits = this.#traitsOf(document);
+      const topicWords = this.#question.hasSpeaker && traits.turn ? own.slice() : own;
+      const closeWords = own.slice();
+      for (let word = 0; word < words.length; word++) {
+        const { share, speaker } = words[word] as QuestionWord;
+        closeWords[word] = share * scaled(close?.byWord?.[word]);
+        if (speaker && traits.turn) topicWords[word] = closeWords[word] = 0;
+      }
       const meaning = scaled(close?.whole);
       this.candidates.set(document.id, {
         document,
         words: own,
-        topicWords: this.#question.hasSpeaker && traits.turn ? own.map((score, word) => score * counts(word)) : own,
+        topicWords,
         traits,
         meaning,
-        meaningAsList: [meaning],
-        closeWords: words.map(({ share }, word) => share * counts(word) * scaled(close?.byWord?.[word])),
+        closeWords,
+        concept: undefined,
+        link: undefined,
+        thread: NO_THREAD,
+        at: 0,
       });
     }
   }

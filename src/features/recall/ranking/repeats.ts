@@ -4,8 +4,17 @@ import { stemOf, wordsOf } from "../words/terms.ts";
 /** Words whose coming or going leaves a statement the same. Negations, numbers and tenses never do. */
 const FILLERS = new Set(["a", "an", "the", "is", "are", "also", "just", "really", "very", "that", "currently"]);
 
+/** Each goes with its document. */
+const keys = new WeakMap<Document, string>();
+
 /** Equal for documents that say the same of the same subject, in the same words but for case, endings and fillers. */
 export function repeatKey(document: Document): string {
+  const key = keys.get(document) ?? keyOf(document);
+  keys.set(document, key);
+  return key;
+}
+
+function keyOf(document: Document): string {
   if (document.kind === "entity") return `${document.id}`;
   const subject = wordsOf(document.names);
   const words = wordsOf(document.text);

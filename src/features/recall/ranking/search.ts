@@ -1,11 +1,12 @@
 import { groupBy } from "../../../base/lists.ts";
+import type { Database } from "../../../db/database.ts";
 import { Names } from "../../../graph/entities.ts";
 import type { Entity } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
 import type { Weights } from "../../../settings/weights.ts";
 import { isImplied } from "../../concepts/index.ts";
 import { isExtracted, loadDocuments, sentenceOf } from "../indexes/documents.ts";
-import { explain, matchedWords } from "../presentation/why.ts";
+import { explain, isJustified, matchedWords } from "../presentation/why.ts";
 import { nearest, type QueryVector } from "../vectors/index.ts";
 import { askerFirst, askerOf, namingLast, ownFacts, withStoredNames } from "./asker.ts";
 import type { Scored } from "./bm25.ts";
@@ -20,6 +21,7 @@ import { overtakenLast } from "./overtaken.ts";
 import { Pool } from "./pool.ts";
 import { lookUp, type ParsedQuestion, type Question } from "./question.ts";
 import { repeatKey } from "./repeats.ts";
+import { Shelf } from "./shelf.ts";
 import { reachesBack, Timely } from "./timely.ts";
 import { laterFirst, onePerMessage } from "./turns.ts";
 
@@ -32,6 +34,8 @@ const COMPARED = 60;
 export const NAMED = 1000;
 
 export interface SearchRequest {
+  /** With it, what is read is kept for the next search of this store. */
+  db?: Database;
   parsed: ParsedQuestion;
   vector?: QueryVector;
   weights: Weights;
@@ -52,7 +56,11 @@ interface Weighed {
 }
 
 /** Gathers the few hundred documents that are weighed in full, and scores them. */
-export async function weigh(view: View, { parsed, vector, weights }: SearchRequest, filter: Filter): Promise<Weighed> {
+export async function weigh(
+  view: View,
+  { db, parsed, vector, weights }: SearchRequest,
+  filter: Filter,
+): Promise<Weighed> {
   const widened = await withStoredNames(view, parsed);
   const question = await lookUp(view, widened);
   const asker = await askerOf(view, parsed.text);
@@ -64,12 +72,13 @@ export async function weigh(view: View, { parsed, vector, weights }: SearchReque
   const byWords = (most: number): Scored[] => question.bm25.best(terms, filter, most, STANDING_LIFT * weights.standing);
 
   const named = (await Names.load(view, [parsed.text])).candidates(parsed.text, { accents: true });
-  const pool = new Pool(view, question, filter, vector);
+  const shelf = Shelf.of(db, view);
+  const pool = new Pool(view, shelf, question, filter, vector);
   const seeds = byWords(SEEDS.words);
   await pool.add([
     ...named.map(({ id }) => ({ id, kind: "entity" as const })),
     ...seeds,
-    ...(vector ? await nearest(view, vector, filter, SEEDS.meaning) : []),
+    ...(vector ? await nearest(view, vector, filter, SEEDS.meaning, shelf) : []),
   ]);
   if (asker?.own && seeds.length === SEEDS.words)
     await pool.add(question.bm25.best(terms, await ownFacts(view, asker.own, filter), SEEDS.own, 0));
@@ -78,7 +87,7 @@ export async function weigh(view: View, { parsed, vector, weights }: SearchReque
     const passages = { ...filter, kinds: ["passage" as const] };
     await pool.add([
       ...question.bm25.best(terms, passages, SEEDS.words, 0),
-      ...(vector ? await nearest(view, vector, passages, SEEDS.meaning) : []),
+      ...(vector ? await nearest(view, vector, passages, SEEDS.meaning, shelf) : []),
     ]);
   }
   const timely = new Timely(view, pool, parsed, weights.time);
@@ -111,16 +120,25 @@ export async function* search(view: View, request: SearchRequest, filter: Filter
   const alike = groupBy(ranked.slice(0, COMPARED), ({ candidate }) => repeatKey(candidate.document));
   const groups = [...alike.values(), ...ranked.slice(COMPARED).map((item) => [item])];
   const hits: Hit[] = [];
-  for (const [best, ...repeats] of groups) {
-    if (!best) continue;
-    const { document, link } = best.candidate;
-    const why = best.score === NAMED ? "its name" : explain(best, repeats.length, model);
-    const leadIn = link && !link.inQuery ? sentenceOf(link.origin.document) : pool.before(document)?.traits.turn?.asks;
-    if (why) hits.push({ document, score: best.score, why, at: [0, 0], leadIn, confidence, loose: best.loose });
+  // An explanation reads the whole text, so only the hits that are taken get theirs.
+  const unexplained = new Map<number, ScoredCandidate[]>();
+  for (const group of groups) {
+    const best = group[0];
+    if (!best || (best.score !== NAMED && !isJustified(best, model))) continue;
+    const { document, link, thread, at } = best.candidate;
+    const before = at > 0 ? thread[at - 1] : undefined;
+    const leadIn = link && !link.inQuery ? sentenceOf(link.origin.document) : before?.traits.turn?.asks;
+    if (best.score !== NAMED) unexplained.set(document.id, group);
+    const why = best.score === NAMED ? "its name" : "";
+    hits.push({ document, score: best.score, why, at: [0, 0], leadIn, confidence, loose: best.loose });
   }
   const { past } = request.parsed;
   const paired = await withPairs(view, wantsLatest && !past ? newsFirst(hits, view.now) : hits, filter, past);
-  for (const [rank, hit] of paired.entries()) if (rank >= from) yield { ...hit, at: [0, rank] };
+  for (const [rank, hit] of paired.entries()) {
+    if (rank < from) continue;
+    const [best, ...repeats] = unexplained.get(hit.document.id) ?? [];
+    yield { ...hit, why: best ? explain(best, repeats.length, model) : hit.why, at: [0, rank] };
+  }
   const given = new Set(paired.map(({ document }) => document.id));
   if (!more) return;
   // Every page walks the rest from its start, as a fact that was brought along on an earlier one must not come again.

@@ -3,6 +3,7 @@ import { endOf, predicateKey, startOf } from "../../../graph/facts.ts";
 import type { Fact } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
 import { tripleTypeOf } from "../../../knowledge/facts/present.ts";
+import { factOf } from "../indexes/documents.ts";
 import { wordsOf } from "../words/terms.ts";
 import { learnedIn } from "./dated.ts";
 import type { Filter } from "./filter.ts";
@@ -44,9 +45,6 @@ function fitOf(fact: Fact, { past, tense, periods, asked }: ParsedQuestion, now:
   // "Where did she work" is about an earlier relation; "what did we decide" is about the decision that stands.
   return past || fact.predicate !== null ? FITS : LESS_LIKELY;
 }
-
-const factOf = ({ candidate: { document } }: ScoredCandidate): Fact | undefined =>
-  document.kind === "fact" ? document.fact : undefined;
 
 const relationOf = ({ predicate }: Fact): string => predicateKey(predicate ?? "");
 
@@ -109,10 +107,10 @@ export class Timely {
   /** Favours what fits the time that is asked about. */
   async reorder(rated: ScoredCandidate[]): Promise<ScoredCandidate[]> {
     const timed = rated.map((item) => {
-      const fact = factOf(item);
+      const fact = factOf(item.candidate);
       const fit = fact ? fitOf(fact, this.#parsed, this.#view.now) : 1;
       const told = this.#learned.has(item.candidate.document.id) ? FITS : 1;
-      return { ...item, score: item.score * (fit * told) ** this.#weight };
+      return fit * told === 1 ? item : { ...item, score: item.score * (fit * told) ** this.#weight };
     });
     timed.sort(bestFirst);
     if (this.learnedSuffices) {
@@ -128,9 +126,9 @@ export class Timely {
 
   /** "Before Dublin" names the successor, so its place goes to what it followed. */
   async #liftPredecessors(timed: ScoredCandidate[]): Promise<void> {
-    const anchors = timed.filter(factOf).slice(0, ANCHORS);
+    const anchors = timed.filter(({ candidate }) => factOf(candidate)).slice(0, ANCHORS);
     for (const anchor of anchors.map((item) => ({ ...item }))) {
-      const fact = factOf(anchor) as Fact;
+      const fact = factOf(anchor.candidate) as Fact;
       const earlier = await predecessorOf(this.#view, fact);
       if (earlier) await this.#pool.add([{ id: earlier.id, kind: "fact" }]);
       const candidate = earlier && this.#pool.candidates.get(earlier.id);
@@ -141,7 +139,7 @@ export class Timely {
       const rivals =
         asksBefore(this.#parsed.text) || asksFirst(this.#parsed.text)
           ? []
-          : timed.filter((item) => areInLine(fact, factOf(item)));
+          : timed.filter((item) => areInLine(fact, factOf(item.candidate)));
       const best = Math.max(anchor.score, ...rivals.map(({ score }) => score));
       lift(timed, candidate, 1.01 * best, "what held before a match");
     }

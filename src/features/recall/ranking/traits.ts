@@ -1,6 +1,6 @@
 import { sum } from "../../../base/lists.ts";
 import { foldAccents, head } from "../../../base/text.ts";
-import { writtenOnClock } from "../../../base/time.ts";
+import { type Moment, writtenOnClock } from "../../../base/time.ts";
 import type { Document } from "../indexes/documents.ts";
 import { dateOf } from "../indexes/labels.ts";
 import { STOP_WORDS } from "../words/stop-words.ts";
@@ -52,22 +52,79 @@ export interface TurnTraits {
   saysName: boolean;
 }
 
-export function traitsOf(document: Document, question: Question): DocumentTraits {
-  const text = head(document.kind === "passage" ? document.shown : document.text, READ);
-  const folded = foldAccents(text);
-  const { phrase } = question;
-  const date = dateOf(document);
-  const spoken = document.kind === "passage" && document.passage.speaker !== null;
+/** What a document shows whatever the question is. */
+interface Reading {
+  text: string;
+  folded: string;
+  subject: string[];
+  date: Moment | undefined;
+  turn: TurnReading | undefined;
+}
+
+interface TurnReading extends Pick<TurnTraits, "ofOneself" | "asks" | "variety"> {
+  speaker: string[];
+  /** The terms of its questions. */
+  asked: string[];
+}
+
+/** Each goes with its document. */
+const readings = new WeakMap<Document, Reading>();
+
+function readingOf(document: Document): Reading {
+  let reading = readings.get(document);
+  if (!reading) {
+    const text = head(document.kind === "passage" ? document.shown : document.text, READ);
+    const subject = document.kind === "passage" ? document.title : document.entity.name;
+    const spoken = document.kind === "passage" && document.passage.speaker !== null;
+    reading = {
+      text,
+      folded: foldAccents(text),
+      subject: subject ? termsOf(subject.replace(/ \(.*/s, "")) : [],
+      date: dateOf(document),
+      turn: spoken ? readTurn(text, document.names) : undefined,
+    };
+    readings.set(document, reading);
+  }
+  return reading;
+}
+
+function readTurn(text: string, speaker: string): TurnReading {
+  const isQuestion = (sentence: string): boolean => /[?？]/.test(sentence);
+  const asks = isQuestion(text)
+    ? text
+        .split(/(?<=[.!?])\s+|(?<=[。！？])/)
+        .filter(isQuestion)
+        .join(" ")
+    : "";
+  const mine = text.match(/\b(?:I|[Mm]y|me|[Ww]e|[Oo]ur)\b/g)?.length ?? 0;
+  const yours = text.match(/\b[Yy]our?\b/g)?.length ?? 0;
   return {
-    kin: question.words.map(
-      ({ terms: [term = ""] }) => /^\D{4,}$/.test(term) && beginsWord(folded, term.slice(0, KIN)),
-    ),
-    phrase: phrase !== undefined && folded.includes(phrase),
-    subject: subjectShare(document.kind === "passage" ? (document.title ?? "") : document.entity.name, question),
-    dated: !date ? 0 : Math.max(0, ...question.periods.map((period) => nearness(period, writtenOnClock(date)))),
-    brevity: Math.min(1, BRIEF / text.length),
-    saysAmount: question.asksAmount && /\d/.test(text),
-    turn: spoken ? turnTraits(text, wordsOf(document.names), question) : undefined,
+    speaker: wordsOf(speaker),
+    ofOneself: (mine + 0.5) / (mine + yours + 1),
+    asks,
+    asked: asks ? termsOf(asks) : [],
+    variety: new Set(wordsOf(text).filter((word) => !STOP_WORDS.has(word))).size,
+  };
+}
+
+/** Gives the traits of any document for one question. */
+export function traitsReader(question: Question): (document: Document) => DocumentTraits {
+  const { words, phrase, periods, asksAmount } = question;
+  const starts = words.map(({ terms: [term = ""] }) => (/^\D{4,}$/.test(term) ? term.slice(0, KIN) : ""));
+  const speakers = words.flatMap((word) => word.speaker ?? []);
+  return (document) => {
+    const { text, folded, subject, date, turn } = readingOf(document);
+    let dated = 0;
+    if (date) for (const period of periods) dated = Math.max(dated, nearness(period, writtenOnClock(date)));
+    return {
+      kin: starts.map((start) => start !== "" && beginsWord(folded, start)),
+      phrase: phrase !== undefined && folded.includes(phrase),
+      subject: subject.length > 0 ? subjectShare(subject, question) : 0,
+      dated,
+      brevity: Math.min(1, BRIEF / text.length),
+      saysAmount: asksAmount && /\d/.test(text),
+      turn: turn && turnTraits(text, turn, speakers, question),
+    };
   };
 }
 
@@ -78,32 +135,30 @@ function beginsWord(text: string, start: string): boolean {
   return false;
 }
 
-function subjectShare(subject: string, { words }: Question): number {
-  const terms = termsOf(subject.replace(/ \(.*/s, ""));
+function subjectShare(terms: string[], { words }: Question): number {
   const asked = words.filter((word) => word.terms.some((term) => terms.includes(term)));
   return terms.every((term) => asked.some((word) => word.terms.includes(term)))
     ? sum(asked.map(({ share }) => share))
     : 0;
 }
 
-function turnTraits(text: string, speaker: string[], { words, asksWhen, asksName, hasUser }: Question): TurnTraits {
-  const questions = text.split(/(?<=[.!?])\s+|(?<=[。！？])/).filter((sentence) => /[?？]/.test(sentence));
-  const asked = termsOf(questions.join(" "));
-  const speakers = words.flatMap((word) => word.speaker ?? []);
+function turnTraits(
+  text: string,
+  { speaker, ofOneself, asks, asked, variety }: TurnReading,
+  speakers: string[],
+  { words, asksWhen, asksName, hasUser }: Question,
+): TurnTraits {
   // A name after a comma or a greeting is as a rule only the person spoken to.
   const names = asksName
     ? (text.match(/(?<=\p{Ll} "?)(?<!\b(?:[Hh]ey|[Hh]i|[Hh]ello|[Tt]hanks) )\p{Lu}\p{Ll}+/gu) ?? [])
     : [];
-  const [mine = 0, yours = 0] = [/\b(?:I|[Mm]y|me|[Ww]e|[Oo]ur)\b/g, /\b[Yy]our?\b/g].map(
-    (words) => text.match(words)?.length,
-  );
   return {
     voice: voiceOf(speaker.join(" "), hasUser),
-    ofOneself: (mine + 0.5) / (mine + yours + 1),
+    ofOneself,
     named: speakers.findIndex((name) => speaker.includes(name)),
-    asksAbout: words.map(({ terms }) => terms.every((term) => asked.includes(term))),
-    asks: questions.join(" "),
-    variety: new Set(wordsOf(text).filter((word) => !STOP_WORDS.has(word))).size,
+    asksAbout: asks ? words.map(({ terms }) => terms.every((term) => asked.includes(term))) : [],
+    asks,
+    variety,
     saysWhen: asksWhen && TIME_WORDS.test(text),
     saysName: names.some((name) => !speakers.includes(foldAccents(name))),
   };

@@ -37,7 +37,8 @@ export function signsOfWords(byWord: WordSigns, wanted: readonly string[]): Uint
 
 /** For each word of a query, the cosine of its closest word in a document, as far as signs can tell. */
 export function closestWords(query: readonly Uint32Array[][], stored: Uint8Array, dimensions: number): number[] {
-  const signs = new Uint32Array(new Uint8Array(stored).buffer);
+  const aligned = stored.byteOffset % 4 === 0 ? stored : new Uint8Array(stored);
+  const signs = new Int32Array(aligned.buffer, aligned.byteOffset, aligned.length / 4);
   return query.map((parts) => {
     let sum = 0;
     for (const part of parts) {

@@ -10,7 +10,7 @@ import { cosine } from "./quantize.ts";
 import { withKind } from "./queue.ts";
 import { scanSigns } from "./scan.ts";
 import { centring } from "./signs.ts";
-import { findSet, readVectors, SMALL_SET } from "./store.ts";
+import { findSet, readVectors, SMALL_SET, type StoredVector } from "./store.ts";
 import type { VectorSet } from "./tables.ts";
 
 /** Signs only point the way, so this many more than are wanted get their cosine taken. */
@@ -35,8 +35,21 @@ interface Neighbour {
   similarity: number;
 }
 
+/** How rows are read, for a caller that keeps some. */
+export interface Reader {
+  documents: typeof loadDocuments;
+  vectors: typeof readVectors;
+}
+const FROM_STORE: Reader = { documents: loadDocuments, vectors: readVectors };
+
 /** The `most` documents closest to the query that pass the filter, best first. Call it in a read. */
-export async function nearest(view: View, query: QueryVector, filter: Filter, most: number): Promise<Neighbour[]> {
+export async function nearest(
+  view: View,
+  query: QueryVector,
+  filter: Filter,
+  most: number,
+  reader = FROM_STORE,
+): Promise<Neighbour[]> {
   const set = await comparableSet(view, query);
   if (!set || most < 1) return [];
   const passed: Neighbour[] = [];
@@ -44,13 +57,15 @@ export async function nearest(view: View, query: QueryVector, filter: Filter, mo
   for (let wanted = most; ; wanted *= 4) {
     const { ids, complete } = await candidates(view, set, query, filter, wanted);
     const unscored = ids?.filter((id) => !scored.has(id));
-    const ranked = (await score(view, set, query, unscored)).filter(({ kind }) => filter.kinds.includes(kind));
+    const ranked = score(query, await reader.vectors(view, set, unscored)).filter(({ kind }) =>
+      filter.kinds.includes(kind),
+    );
     // The far end of a list of candidates is not reliably the next best, so it waits for a wider search.
     const trusted = complete ? ranked : ranked.slice(0, wanted + SPARE / 4);
     let found = 0;
     for (let start = 0, size = most; start < trusted.length && found < most; start += size, size *= 2) {
       const some = trusted.slice(start, start + size);
-      const documents = await loadDocuments(view, some);
+      const documents = await reader.documents(view, some);
       for (const neighbour of some) {
         scored.add(neighbour.id);
         const document = documents.get(neighbour.id);
@@ -75,11 +90,12 @@ export async function closenessOf(
   query: QueryVector,
   words: readonly string[],
   ids: readonly number[],
+  reader = FROM_STORE,
 ): Promise<Map<number, Closeness>> {
   const set = await comparableSet(view, query);
   if (!set) return new Map();
   const asked = query.byWord && signsOfWords(query.byWord, words);
-  const rows = await readVectors(view, set, ids, { words: Boolean(asked) });
+  const rows = await reader.vectors(view, set, ids, { words: Boolean(asked) });
   return new Map(
     rows.map(({ id, bytes, words }) => [
       id,
@@ -98,9 +114,10 @@ async function comparableSet(view: View, { model, vector }: QueryVector): Promis
 
 const bestFirst = (a: Neighbour, b: Neighbour): number => b.similarity - a.similarity || b.id - a.id;
 
-async function score(view: View, set: VectorSet, query: QueryVector, ids?: readonly number[]): Promise<Neighbour[]> {
-  const rows = await readVectors(view, set, ids);
-  return rows.map((row) => ({ ...withKind(row), similarity: cosine(query.vector, row.bytes) })).sort(bestFirst);
+function score(query: QueryVector, rows: readonly StoredVector[]): Neighbour[] {
+  return rows
+    .map((row) => ({ id: row.id, kind: withKind(row).kind, similarity: cosine(query.vector, row.bytes) }))
+    .sort(bestFirst);
 }
 
 /** Ids that should include the `wanted` closest; none means every id. `complete` if a wider search would add nothing. */

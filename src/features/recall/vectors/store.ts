@@ -10,7 +10,7 @@ import type { VectorRow, VectorSet } from "./tables.ts";
 /** A set's centre is the mean of its first vectors, this many or a few more. A smaller set is searched in full. */
 export const SMALL_SET = 500;
 
-type StoredVector = Pick<VectorRow, "id" | "kind" | "digest" | "bytes"> & Partial<Pick<VectorRow, "words">>;
+export type StoredVector = Pick<VectorRow, "id" | "kind" | "digest" | "bytes"> & Partial<Pick<VectorRow, "words">>;
 
 export function digestOf(text: string): number {
   return createHash("sha256").update(text).digest().readUIntBE(0, 6);
