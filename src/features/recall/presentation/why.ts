@@ -27,8 +27,8 @@ function reasonsBeyondWords({ candidate, owedTo }: ScoredCandidate, model: Model
 export function isJustified(scored: ScoredCandidate, model: Model): boolean {
   const { document, words } = scored.candidate;
   return (
-    reasonsBeyondWords(scored, model).some(Boolean) ||
     model.question.words.some(({ terms }, word) => terms.length === 1 && words[word]) ||
+    reasonsBeyondWords(scored, model).some(Boolean) ||
     matchedWords(document, model.question) !== undefined
   );
 }

@@ -41,6 +41,9 @@ export function sizeOf(blocks: readonly PostingBlock[] = []): number {
 /** Indexed by id, and reused: `best` never yields while it holds anything. */
 let scores = new Float32Array(0);
 
+/** Likewise for `scoresOf`: the places in a block of the documents that are asked about. */
+const offsets = new Uint8Array(BLOCK);
+
 function accumulate({ base, entries }: PostingBlock, strengths: Float32Array, weight: number, lift: number): void {
   const sums = scores;
   for (let at = 0; at < entries.length; at++) {
@@ -158,9 +161,12 @@ export class Bm25 {
     const zeros = Array.from(groups, () => 0.5).fill(0);
     const found = new Map<number, number[]>();
     for (const id of ids) found.set(id, zeros.slice());
-    const bases = new Set(ids.map((id) => id - (id % BLOCK)));
-    const offsets = new Uint8Array(BLOCK);
-    for (const id of ids) offsets[id % BLOCK] = 1;
+    const bases = new Set<number>();
+    offsets.fill(0);
+    for (const id of ids) {
+      bases.add(id - (id % BLOCK));
+      offsets[id % BLOCK] = 1;
+    }
     for (const [index, terms] of groups.entries()) {
       for (const { blocks, weight } of terms) {
         for (const { base, entries } of blocks.filter((block) => bases.has(block.base))) {

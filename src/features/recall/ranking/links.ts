@@ -54,7 +54,8 @@ export async function followLinks(view: View, pool: Pool, model: Model): Promise
     );
     if (!wanted.includes(1)) continue;
     const left = Math.sqrt(sum(question.words.map(({ share }, word) => share * (wanted[word] ?? 0))) + 0.05);
-    const gain = (scores: number[]): number => sum(scores.map((score, word) => score * (wanted[word] ?? 0))) / left;
+    const gain = (scores: number[]): number =>
+      scores.reduce((all, score, word) => all + score * (wanted[word] ?? 0), 0) / left;
 
     const found = mostPromising(await linksFrom(view, origin, question), question, gain);
     await pool.add(found);
@@ -62,8 +63,12 @@ export async function followLinks(view: View, pool: Pool, model: Model): Promise
     for (const lead of found) {
       const candidate = pool.candidates.get(lead.id);
       if (!candidate || origins.has(candidate)) continue;
+      const { name, inQuery, toSubject, fromSubject } = lead;
       const link = {
-        ...lead,
+        name,
+        inQuery,
+        toSubject,
+        fromSubject,
         origin,
         strength: lead.strength * Math.min(1, score / top) ** 2,
         newWords: gain(candidate.words),
@@ -101,13 +106,14 @@ async function linksFrom(view: View, { document }: Candidate, { bm25, words }: Q
     // In a small store every name is in a large share of it, so rarity is judged as if there were thousands of documents.
     const documents = Math.max(bm25.documents, 5000);
     const rarity = Math.log(documents / (bm25.having(blocks) + 0.5)) / Math.log(documents / 2.5);
+    const name = parts.join(" ");
     return blocks.flatMap(({ base, entries }) =>
       Array.from(
         entries,
         (entry): Lead => ({
           id: base + offsetOf(entry),
           kind: KINDS[kindOf(entry)] as Kind,
-          name: parts.join(" "),
+          name,
           strength: rarity ** 2,
           inQuery,
           toSubject: frequencyOf(entry) === ABOUT,

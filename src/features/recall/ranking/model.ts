@@ -33,11 +33,12 @@ export interface ScoredCandidate {
   loose?: boolean;
 }
 
-/** A candidate's log odds from its own features, and from those of the thread in which it was last scored. */
-interface Known {
-  own: number;
+/** A candidate's place, and what has been worked out for it. */
+interface Known extends Place {
+  matches: boolean;
+  /** Its log odds from its own features, and from those of `thread`. NaN until they are needed. */
+  byItself: number;
   inThread: number;
-  thread: Place["thread"] | undefined;
 }
 
 /** A linear model of the log odds that a candidate answers one question. */
@@ -49,7 +50,8 @@ export class Model {
   readonly #fitted: Float64Array;
   readonly #row = new Float64Array(FEATURES.length);
   /** The pool is ranked anew as it grows, but only a few features change with it. */
-  readonly #known = new Map<Candidate, Known>();
+  readonly #known: Known[] = [];
+  readonly #most = { words: 0, meaning: 0, byWord: 0 };
 
   constructor(question: Question, weights: Weights, vector: QueryVector | undefined) {
     this.question = question;
@@ -76,9 +78,9 @@ export class Model {
   /** Scores what matches or stands near a match, best first. */
   rank(pool: Pool): ScoredCandidate[] {
     const scored: ScoredCandidate[] = [];
-    for (const place of this.places(pool)) {
+    for (const place of this.#placed(pool)) {
       const candidate = place.own;
-      const byItself = candidate.link !== undefined || this.#matches(candidate);
+      const byItself = candidate.link !== undefined || place.matches;
       const near = byItself ? undefined : this.#nearMatch(place);
       const loose = !byItself && !near;
       if (loose && !this.#meansLoosely(candidate)) continue;
@@ -126,6 +128,7 @@ export class Model {
           other.words.some((score, word) => score && !own.words[word])
         : this.#matches(other);
     for (const thread of threads.values()) {
+      if (thread.length === 1) continue;
       const members = thread.flatMap((candidate) => prose.get(candidate) ?? []);
       // A lender is settled before whatever borrows from it.
       const worth = ({ candidate }: ScoredCandidate): number =>
@@ -139,19 +142,44 @@ export class Model {
     }
   }
 
-  places({ candidates, first }: Pool): Place[] {
-    const all = [...candidates.values()].sort((a, b) => a.document.id - b.document.id);
-    const most = { words: 0, meaning: 0, byWord: 0 };
-    for (const { topicWords, meaning, closeWords } of all) {
-      most.words = Math.max(most.words, total(topicWords));
-      most.meaning = Math.max(most.meaning, meaning);
-      most.byWord = Math.max(most.byWord, total(closeWords));
+  places(pool: Pool): readonly Place[] {
+    return this.#placed(pool);
+  }
+
+  /** Brings the places up to date with the pool, which only ever grows. Oldest first. */
+  #placed({ candidates, first }: Pool): Known[] {
+    const [known, most, { question }] = [this.#known, this.#most, this];
+    const newcomers = candidates.size > known.length ? [...candidates.values()].slice(known.length) : [];
+    for (const own of newcomers) {
+      const { thread, at } = own;
+      const matches = this.#matches(own);
+      known.push({
+        own,
+        question,
+        most,
+        first,
+        newness: 0.5,
+        thread,
+        at,
+        matches,
+        byItself: Number.NaN,
+        inThread: Number.NaN,
+      });
+      most.words = Math.max(most.words, total(own.topicWords));
+      most.meaning = Math.max(most.meaning, own.meaning);
+      most.byWord = Math.max(most.byWord, total(own.closeWords));
     }
-    const { question } = this;
-    return all.map((own, index) => {
-      const newness = (index + 0.5) / all.length;
-      return { own, question, most, first, newness, thread: own.thread, at: own.at };
-    });
+    if (newcomers.length > 0) known.sort((a, b) => a.own.document.id - b.own.document.id);
+    for (let index = 0; index < known.length; index++) {
+      const place = known[index] as Known;
+      place.first = first;
+      place.newness = (index + 0.5) / known.length;
+      if (place.thread === place.own.thread) continue;
+      place.thread = place.own.thread;
+      place.at = place.own.at;
+      place.inThread = Number.NaN;
+    }
+    return known;
   }
 
   #odds({ from, until, describe }: Part, place: Place): number {
@@ -165,17 +193,10 @@ export class Model {
     return odds;
   }
 
-  #score(place: Place): number {
-    let known = this.#known.get(place.own);
-    if (!known) {
-      known = { own: this.#odds(PARTS.own, place), inThread: 0, thread: undefined };
-      this.#known.set(place.own, known);
-    }
-    if (known.thread !== place.thread) {
-      known.thread = place.thread;
-      known.inThread = this.#odds(PARTS.inThread, place);
-    }
-    const odds = known.own + known.inThread + this.#odds(PARTS.inPool, place);
+  #score(place: Known): number {
+    if (Number.isNaN(place.byItself)) place.byItself = this.#odds(PARTS.own, place);
+    if (Number.isNaN(place.inThread)) place.inThread = this.#odds(PARTS.inThread, place);
+    const odds = place.byItself + place.inThread + this.#odds(PARTS.inPool, place);
     const { document, traits } = place.own;
     const standing = document.kind === "fact" ? document.fact.standing : 0;
     return (

@@ -106,12 +106,14 @@ export class Pool {
       words.map((word) => word.weighed),
     );
     const vector = this.#vector;
+    // In a turn, a speaker's name is no word to find.
+    const areTurns = documents.every((one) => one.kind === "passage" && one.passage.speaker !== null);
     const closeness =
       vector &&
       (await closenessOf(
         this.#view,
         vector,
-        words.map(({ word }) => word),
+        words.map(({ word, speaker }) => (speaker && areTurns ? "" : word)),
         ids,
         this.#shelf,
       ));

@@ -1,6 +1,6 @@
 // Searches in a row weigh many of the same passages, so what was read is kept for as long as the project stays as it is.
 import { LRUCache } from "lru-cache";
-import { groupBy, idsOf } from "../../../base/lists.ts";
+import { distinct, groupBy, idsOf } from "../../../base/lists.ts";
 import type { Database } from "../../../db/database.ts";
 import { cacheKeyOf } from "../../../graph/rebuild.ts";
 import type { Passage } from "../../../graph/schema.ts";
@@ -85,7 +85,7 @@ export class Shelf implements Reader {
       this.#threads.set(thread, idsOf(rows));
     }
     const fresh = passages.filter(({ id }) => !this.#passages.has(id));
-    const all = [...ids.values()].flatMap((some) => some ?? []);
+    const all = ([] as number[]).concat(...distinct(ids.values()));
     const isFresh = new Set(idsOf(fresh));
     const found = await this.documents(
       view,

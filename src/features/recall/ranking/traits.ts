@@ -62,6 +62,8 @@ interface Reading {
 }
 
 interface TurnReading extends Pick<TurnTraits, "ofOneself" | "asks" | "variety"> {
+  /** Its speaker's, folded, and the words of that. */
+  name: string;
   speaker: string[];
   /** The terms of its questions. */
   asked: string[];
@@ -81,14 +83,14 @@ function readingOf(document: Document): Reading {
       folded: foldAccents(text),
       subject: subject ? termsOf(subject.replace(/ \(.*/s, "")) : [],
       date: dateOf(document),
-      turn: spoken ? readTurn(text, document.names) : undefined,
+      turn: spoken ? readTurn(text, wordsOf(document.names)) : undefined,
     };
     readings.set(document, reading);
   }
   return reading;
 }
 
-function readTurn(text: string, speaker: string): TurnReading {
+function readTurn(text: string, speaker: string[]): TurnReading {
   const isQuestion = (sentence: string): boolean => /[?？]/.test(sentence);
   const asks = isQuestion(text)
     ? text
@@ -99,7 +101,8 @@ function readTurn(text: string, speaker: string): TurnReading {
   const mine = text.match(/\b(?:I|[Mm]y|me|[Ww]e|[Oo]ur)\b/g)?.length ?? 0;
   const yours = text.match(/\b[Yy]our?\b/g)?.length ?? 0;
   return {
-    speaker: wordsOf(speaker),
+    name: speaker.join(" "),
+    speaker,
     ofOneself: (mine + 0.5) / (mine + yours + 1),
     asks,
     asked: asks ? termsOf(asks) : [],
@@ -130,7 +133,7 @@ export function traitsReader(question: Question): (document: Document) => Docume
 
 function beginsWord(text: string, start: string): boolean {
   for (let at = text.indexOf(start); at >= 0; at = text.indexOf(start, at + 1)) {
-    if (!/[\p{L}\p{N}]/u.test(text[at - 1] ?? "")) return true;
+    if (at === 0 || text[at - 1] === " " || !/[\p{L}\p{N}]/u.test(text[at - 1] ?? "")) return true;
   }
   return false;
 }
@@ -144,7 +147,7 @@ function subjectShare(terms: string[], { words }: Question): number {
 
 function turnTraits(
   text: string,
-  { speaker, ofOneself, asks, asked, variety }: TurnReading,
+  { name, speaker, ofOneself, asks, asked, variety }: TurnReading,
   speakers: string[],
   { words, asksWhen, asksName, hasUser }: Question,
 ): TurnTraits {
@@ -153,7 +156,7 @@ function turnTraits(
     ? (text.match(/(?<=\p{Ll} "?)(?<!\b(?:[Hh]ey|[Hh]i|[Hh]ello|[Tt]hanks) )\p{Lu}\p{Ll}+/gu) ?? [])
     : [];
   return {
-    voice: voiceOf(speaker.join(" "), hasUser),
+    voice: voiceOf(name, hasUser),
     ofOneself,
     named: speakers.findIndex((name) => speaker.includes(name)),
     asksAbout: asks ? words.map(({ terms }) => terms.every((term) => asked.includes(term))) : [],
