@@ -10,17 +10,26 @@ function growYoungSpaceBy(factor: number): void {
   process.on("worker", (worker) => worker.once("online", set));
 }
 
+/** How much bytecode a function runs before V8 optimises it. Later versions have other measures, and refuse the flag. */
+function optimiseAfter(bytes: number): void {
+  if (process.versions.v8.startsWith("11.3.")) setFlagsFromString(`--interrupt-budget=${bytes}`);
+}
+const V8_BUDGET = 66 * 1024;
+
 /**
  * Has V8 collect once the heap is half again as large as what is live, not four times, and stops the space for new objects
- * from growing to 32 MB. Every editor window pays for a server, and its calls are no slower so.
+ * from growing to 32 MB. Every editor window pays for a server, and its calls are no slower so. It also optimises
+ * only the hottest code: a call passes through so much that compiling the rest takes more time and memory than it saves.
  */
 export function keepHeapSmall(): void {
   setFlagsFromString("--heap-growing-percent=50");
   growYoungSpaceBy(1);
+  optimiseAfter(16 * V8_BUDGET);
   setEnvironmentData(MAY_TUNE_V8, true);
 }
 
 /** Lets the space for new objects grow after all, which saves bulk work such as an import a tenth of its time. */
 export function allowBulkWork(): void {
   growYoungSpaceBy(2);
+  optimiseAfter(V8_BUDGET);
 }

@@ -23,7 +23,7 @@ describe.each(databases)("a repeated search, on $name", ({ createDatabase }) => 
     const more = turn("Ines", "The boat needs paint.");
     const { change } = await owner.call("ingest", { source: "chat", messages: [...CHAT, more] });
     expect(await texts(asker)).toEqual([...before, more.text].sort());
-    await owner.call("undo", { change });
+    await owner.call("undo", { changes: [change] });
     expect(await texts(asker)).toEqual(before);
 
     await owner.call("erase", { words: ["Kettlewick"] });

@@ -142,8 +142,8 @@ export class Model {
     }
   }
 
-  places(pool: Pool): readonly Place[] {
-    return this.#placed(pool);
+  places(pool: Pool): Place[] {
+    return [...this.#placed(pool)];
   }
 
   /** Brings the places up to date with the pool, which only ever grows. Oldest first. */

@@ -13,7 +13,8 @@ import type { Reader } from "../vectors/nearest.ts";
 import { readVectors, type StoredVector } from "../vectors/store.ts";
 import type { VectorSet } from "../vectors/tables.ts";
 
-const MOST_SHELVES = 3;
+/** A project and its fallback. */
+const MOST_SHELVES = 2;
 /** For a shelf's passages, and again for its vectors. */
 const MOST_BYTES = 2 * 2 ** 20;
 const BYTES_A_ROW = 500;
@@ -39,7 +40,8 @@ export class Shelf implements Reader {
   readonly #state: string;
   readonly #passages = new LRUCache<number, Document>({
     maxSize: MOST_BYTES,
-    sizeCalculation: ({ text }) => BYTES_A_ROW + 2 * text.length,
+    // With what `traits.ts` and `repeats.ts` keep of it.
+    sizeCalculation: ({ text }) => 2 * BYTES_A_ROW + 4 * text.length,
   });
   /** The ids of each, in order. */
   readonly #threads = new LRUCache<number, number[]>({ max: MOST_THREADS });
