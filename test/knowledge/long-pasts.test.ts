@@ -77,6 +77,19 @@ describe.each(databases)("on $name", ({ createDatabase }) => {
     ]);
   });
 
+  test("a cascade takes back the edit that took a text, and none of that fact's earlier ones", async () => {
+    const { agent, say } = await start();
+    const [first, second] = await say({ about: "Dial", text: "Is red" }, { about: "Dial", text: "At 0" });
+    const correct = async (id: string, text: string) =>
+      (await agent.call("revise", { edits: [{ action: "correct", id, text }] })).change;
+    const change = await correct(first.id, "Is blue");
+    for (const text of ["At 1", "At 2"]) await correct(second.id, text);
+    const last = await correct(second.id, "Is red");
+    expect((await agent.call("undo", { changes: [change], cascade: true })).undone).toEqual([last, change]);
+    const { entities } = await agent.call("open", { names: ["Dial"] });
+    expect(entities[0].facts.map(({ text }) => text).sort()).toEqual(["At 2", "Is red"]);
+  });
+
   test("a cascade goes back through every edit of a fact, and can be undone", async () => {
     const { agent } = await start();
     const { change, facts } = await agent.call("remember", { facts: [{ about: "Counter", text: "At 0" }] });

@@ -1,9 +1,9 @@
 import { byId, idsOf } from "../../base/lists.ts";
 import { changesById } from "../journal.ts";
 import type { Change, Version } from "../schema.ts";
-import { cell } from "../table.ts";
+import { cell, cells } from "../table.ts";
 import type { Writer } from "../writer.ts";
-import type { Effect } from "./effects.ts";
+import { type Effect, goingIn } from "./effects.ts";
 import { obstaclesTo } from "./obstacles.ts";
 import type { Past } from "./past.ts";
 
@@ -65,6 +65,21 @@ export async function runEndingIn(
   if (earlier.length === 0) return undefined;
   const whole = [{ table, added, closed: [versions[earlier.length] as Version] }];
   return (await obstaclesTo(tx, whole)).length === 0 ? { earlier, effects: whole } : undefined;
+}
+
+/**
+ * Whether an edited row stands in a target's way whatever it says: the target wrote it, or takes away what it points at.
+ * A row that only has a name or a text that the target brings back is out of the way once that one edit is undone.
+ */
+export function blocksHoweverWorded(tx: Writer, [edit]: Effect[], target: Effect[]): boolean {
+  const { references = [] } = tx.tables.find(({ name }) => name === edit?.table) ?? {};
+  const rows = edit?.added ?? [];
+  const pointedAt = new Set(references.flatMap(([column]) => cells(rows, column)));
+  return target.some(
+    (effect) =>
+      [...effect.added, ...effect.closed].some(({ id }) => id === rows[0]?.id) ||
+      goingIn(effect).some(({ id }) => pointedAt.has(id)),
+  );
 }
 
 /** The newest of some changes that touched any row but this one, or 0. All tables draw ids from one counter. */

@@ -10,7 +10,7 @@ import { type Effect, effectsOf, goingIn } from "./effects.ts";
 import { releaseLeftovers } from "./leftovers.ts";
 import { type Obstacle, obstaclesTo } from "./obstacles.ts";
 import { Past } from "./past.ts";
-import { runEndingIn } from "./runs.ts";
+import { blocksHoweverWorded, runEndingIn } from "./runs.ts";
 
 export interface UndoOptions {
   /** Called with later changes that stand in a target's way. It throws to refuse; otherwise they are undone too. */
@@ -32,7 +32,7 @@ export async function undoChanges(tx: Writer, targets: Change[], { onBlocked, me
   let queue = oldestFirst(await withAllBatches(tx, targets));
   let shared = false;
   /** The change whose reversal waits only for the one in hand, and for its own connection's edits before that. */
-  let waiting: { target: Change; blocker: Change } | undefined;
+  let waiting: { target: Change; effects: Effect[]; blocker: Change } | undefined;
 
   for (let change = queue.pop(); change; change = queue.pop()) {
     if (!effective.has(change)) continue;
@@ -42,11 +42,12 @@ export async function undoChanges(tx: Writer, targets: Change[], { onBlocked, me
       for (const blocker of blockers) guardUndo(tx, blocker, change);
       await onBlocked(change, blockers);
       queue = oldestFirst([...queue, change, ...(await withAllBatches(tx, blockers))]);
-      waiting = blockers.length === 1 && !around ? { target: change, blocker: blockers[0] as Change } : undefined;
+      const blocker = blockers[0] as Change;
+      waiting = blockers.length === 1 && !around ? { target: change, effects: exact, blocker } : undefined;
       continue;
     }
-    const target =
-      waiting?.blocker.id === change.id && waiting.target.id === queue.at(-1)?.id ? waiting.target : undefined;
+    const isNext = waiting?.blocker.id === change.id && waiting.target.id === queue.at(-1)?.id;
+    const target = waiting && isNext && blocksHoweverWorded(tx, exact, waiting.effects) ? waiting.target : undefined;
     waiting = undefined;
     const run = around
       ? undefined
