@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { LRUCache } from "lru-cache";
 import { asCairnError } from "../../../base/errors.ts";
 import type { Database } from "../../../db/database.ts";
@@ -17,8 +18,11 @@ import { findSet } from "./store.ts";
 const PATIENCE_MS = 5000;
 /** Batches grow or shrink to take about this long, so that little is lost to a kill and projects take turns. */
 const BATCH = { ms: 1500, least: 16, most: 256 };
-/** How many of a backlog's latest texts keep their vectors, in case they come again. */
-const REMEMBERED = 2000;
+/**
+ * A backlog's latest texts keep their vectors, in case they come again. They expire, since an erasure or another process
+ * may end the backlog unseen.
+ */
+const REMEMBERED = { max: 2000, ttl: 60_000, ttlAutopurge: true };
 
 interface Pass {
   claimed: number;
@@ -42,7 +46,7 @@ export class Indexer {
   /** The batches under way, by project. */
   readonly #batches = new Map<string, Promise<Pass>>();
   /** By text, and only while a backlog lasts. A server's are not kept, since it may change its model at any time. */
-  readonly #remembered = new LRUCache<string, Embedding>({ max: REMEMBERED });
+  readonly #remembered = new LRUCache<string, Embedding>(REMEMBERED);
   #fetching: Promise<void> | undefined;
   #size = BATCH.least * 2;
 
@@ -50,6 +54,8 @@ export class Indexer {
     this.#cap = spendingCap;
     this.#db = db;
     this.embedder = embedder;
+    // Each query that waits for the model listens, and any number may wait at once.
+    setMaxListeners(0, this.#closing.signal);
   }
 
   async close(): Promise<void> {

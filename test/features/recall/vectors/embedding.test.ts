@@ -1,11 +1,12 @@
 import { cpSync, readdirSync, truncateSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { connect } from "../../../support/connect.ts";
 import { databases } from "../../../support/databases.ts";
 import { embeddingsServer, wordVector } from "../../../support/embeddings-server.ts";
 import { entity, linesOf, range, recall, remember } from "../../../support/graph.ts";
 import { embedderFolder, localModelEnv, modelTest } from "../../../support/models.ts";
+import { actAs } from "../../../support/owner.ts";
 import { cairn, cairnJson, launch } from "../../../support/process.ts";
 import { scratchFolder } from "../../../support/scratch.ts";
 
@@ -36,6 +37,18 @@ describe.each(databases)("embeddings on $name", ({ createDatabase }) => {
     const found = await cairnJson(["recall", "what food to avoid"], options);
     expect(found.results[0].text).toBe(allergy.text);
     expect(found.notices).toBeUndefined();
+  });
+
+  test("many recalls can wait for the model at once, with no warning from Node", async () => {
+    const warn = vi.spyOn(process, "emitWarning");
+    onTestFinished(() => warn.mockRestore());
+    const { env } = await embeddingsServer(alike(DIET));
+    const owner = await actAs("owner", await createDatabase(), { env, embeddings: env.CAIRN_EMBEDDINGS });
+    await remember(owner, allergy);
+    await texts(owner, "food");
+    const found = await Promise.all(range(40).map((n) => texts(owner, `food ${n}`)));
+    expect(found).toEqual(range(40).map(() => [allergy.text]));
+    expect(warn).not.toHaveBeenCalled();
   });
 
   test("a recall embeds the newest of a long backlog and names the rest; index does all, in every project", async () => {
