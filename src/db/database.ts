@@ -55,7 +55,7 @@ export interface Session {
   readonly sql: Kysely<Tables>;
   readonly substrings: SubstringIndex;
   readonly neighbours?: NeighbourIndex;
-  /** Executes a read of hundreds of rows, by the quickest way that the driver has. An order needs a limit. */
+  /** Executes a read of hundreds of rows, by the quickest way that the driver has. An order needs a limit, and fractions may be rounded. */
   bulk<Row>(query: Compilable<Row> & { execute(): Promise<Row[]> }): Promise<Row[]>;
   /** In a write, makes the query hold its rows against other writers. On SQLite a write holds the whole file anyway. */
   locked<T extends keyof Tables, Row>(query: SelectQueryBuilder<Tables, T, Row>): SelectQueryBuilder<Tables, T, Row>;
