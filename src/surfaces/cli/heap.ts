@@ -29,7 +29,12 @@ export function keepHeapSmall(): void {
 }
 
 /** Lets the space for new objects grow after all, which saves bulk work such as an import a tenth of its time. */
-export function allowBulkWork(): void {
+export function allowMoreGarbage(): void {
   growYoungSpaceBy(2);
+}
+
+/** For a process that does little but bulk work, whose code is soon all hot. */
+export function allowBulkWork(): void {
+  allowMoreGarbage();
   optimiseAfter(V8_BUDGET);
 }

@@ -10,7 +10,7 @@ import type { Settings } from "../../settings/settings.ts";
 import { servePromptHooks } from "../hooks/serve.ts";
 import { type HttpServer, startHttp } from "../http/server.ts";
 import { runStdio } from "../mcp/stdio.ts";
-import { allowBulkWork } from "./heap.ts";
+import { allowBulkWork, allowMoreGarbage } from "./heap.ts";
 import { enterRepository } from "./repository.ts";
 import { shutdownSignal } from "./shutdown.ts";
 import { openBrowser, runningServer, signInLink } from "./sign-in.ts";
@@ -48,7 +48,7 @@ interface Serving {
 
 /** Serves HTTP until told to stop or, with `stdio`, until that client goes. */
 export function serve(settings: Settings, { stdio, stdioOptional }: Serving): Promise<void> {
-  allowBulkWork();
+  allowMoreGarbage();
   const stop = shutdownSignal();
   return App.using(
     settings,
