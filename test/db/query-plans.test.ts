@@ -81,7 +81,7 @@ test("everyday calls on a new SQLite file seek their rows, and never read throug
   // A question about a time reads the times of the whole journal, which have no index, and the facts written since.
   const toldThen = /^select "id", "at" from "changes" .* "at" < \?$|^select "id", "learned_in" as .* "added_in" >= /;
   // A briefing, and the list that follows it, read the newest rows up to a limit, and count facts up to one.
-  const newestFew = /order by ("learned_in" desc, )?"(id|p"\."newer_id)" desc limit \?$|limit \?\) as "found"$/;
+  const newestFew = /order by ("learned_in" desc, )?"(id|p"\."newer_id)" desc limit \+\?$|limit \+\?\) as "found"$/;
   // This one reads an index that holds nothing but rules.
   const onlyRules = /^select \* from "facts" .* and "rule" > 0$/;
   const others = steps.filter(

@@ -1,6 +1,7 @@
 import {
   type BinaryOperationNode,
   type Compilable,
+  type LimitNode,
   SqliteAdapter,
   SqliteIntrospector,
   SqliteQueryCompiler,
@@ -11,6 +12,12 @@ import type { Connection } from "./connection.ts";
 import { sqliteSubstrings } from "./substrings.ts";
 
 class Compiler extends SqliteQueryCompiler {
+  /** SQLite plans by the value of a bare `limit ?`, and so prepares the statement anew each time it is bound. */
+  protected override visitLimit({ limit }: LimitNode): void {
+    this.append("limit +");
+    this.visitNode(limit);
+  }
+
   protected override visitBinaryOperation(node: BinaryOperationNode): void {
     const values = listOperand(node);
     if (!values) {
