@@ -1,4 +1,4 @@
-import { Hono } from "hono";
+import { Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { secureHeaders } from "hono/secure-headers";
 import type { App } from "../../app.ts";
@@ -15,6 +15,17 @@ import { pages } from "./pages.ts";
 import { restRoutes } from "./rest.ts";
 import { sessionRoutes, signInRoute } from "./session.ts";
 import { sseRoutes } from "./sse.ts";
+
+const measureBody = bodyLimit({
+  maxSize: LIMITS.request.most,
+  onError: (c) => errorReply(overLimit("request", "the body"), c),
+});
+
+/** `bodyLimit` makes a web stream of every body, which is slow, and needless where the header gives a length that fits. */
+const limitBody: MiddlewareHandler<Env> = (c, next) => {
+  const fits = Number(c.req.header("content-length")) <= LIMITS.request.most && !c.req.header("transfer-encoding");
+  return fits ? next() : measureBody(c, next);
+};
 
 /** None of Cairn's own routes sends a CORS header, so browsers keep other sites' pages out. */
 export function createRoutes(app: App, id: string, closing: AbortSignal, profile?: ProfileRoutes): Hono<Env> {
@@ -50,7 +61,7 @@ export function createRoutes(app: App, id: string, closing: AbortSignal, profile
     .use(pages())
     .route("/", signInRoute(app, asStranger))
     .use(admit)
-    .use(bodyLimit({ maxSize: LIMITS.request.most, onError: (c) => errorReply(overLimit("request", "the body"), c) }))
+    .use(limitBody)
     .route("/", observed.routes)
     .route("/", sessionRoutes(app))
     .get("/v1/export", download(app))
