@@ -19,7 +19,7 @@ const BRIEF = 300;
 
 /** What reading a document shows of its fit to a question, beyond what the index knows. */
 export interface DocumentTraits {
-  /** For each word of the question, whether the text has a word that begins alike. */
+  /** For each word of the question but a speaker's name, whether the text has a word that begins alike. */
   kin: boolean[];
   /** It holds the whole query as a phrase. */
   phrase: boolean;
@@ -67,6 +67,9 @@ interface TurnReading extends Pick<TurnTraits, "ofOneself" | "asks" | "variety">
   speaker: string[];
   /** The terms of its questions. */
   asked: string[];
+  /** These two are read once a question needs them. The names are folded. */
+  saysWhen: boolean | undefined;
+  names: string[] | undefined;
 }
 
 /** Each goes with its document. */
@@ -107,13 +110,23 @@ function readTurn(text: string, speaker: string[]): TurnReading {
     asks,
     asked: asks ? termsOf(asks) : [],
     variety: new Set(wordsOf(text).filter((word) => !STOP_WORDS.has(word))).size,
+    saysWhen: undefined,
+    names: undefined,
   };
+}
+
+/** A name after a comma or a greeting is as a rule only the person spoken to. */
+function namesIn(text: string): string[] {
+  const names = text.match(/(?<=\p{Ll} "?)(?<!\b(?:[Hh]ey|[Hh]i|[Hh]ello|[Tt]hanks) )\p{Lu}\p{Ll}+/gu) ?? [];
+  return names.map((name) => foldAccents(name));
 }
 
 /** Gives the traits of any document for one question. */
 export function traitsReader(question: Question): (document: Document) => DocumentTraits {
   const { words, phrase, periods, asksAmount } = question;
-  const starts = words.map(({ terms: [term = ""] }) => (/^\D{4,}$/.test(term) ? term.slice(0, KIN) : ""));
+  const starts = words.map(({ terms: [term = ""], speaker }) =>
+    !speaker && /^\D{4,}$/.test(term) ? term.slice(0, KIN) : "",
+  );
   const speakers = words.flatMap((word) => word.speaker ?? []);
   return (document) => {
     const { text, folded, subject, date, turn } = readingOf(document);
@@ -147,14 +160,13 @@ function subjectShare(terms: string[], { words }: Question): number {
 
 function turnTraits(
   text: string,
-  { name, speaker, ofOneself, asks, asked, variety }: TurnReading,
+  turn: TurnReading,
   speakers: string[],
   { words, asksWhen, asksName, hasUser }: Question,
 ): TurnTraits {
-  // A name after a comma or a greeting is as a rule only the person spoken to.
-  const names = asksName
-    ? (text.match(/(?<=\p{Ll} "?)(?<!\b(?:[Hh]ey|[Hh]i|[Hh]ello|[Tt]hanks) )\p{Lu}\p{Ll}+/gu) ?? [])
-    : [];
+  const { name, speaker, ofOneself, asks, asked, variety } = turn;
+  if (asksWhen) turn.saysWhen ??= TIME_WORDS.test(text);
+  if (asksName) turn.names ??= namesIn(text);
   return {
     voice: voiceOf(name, hasUser),
     ofOneself,
@@ -162,7 +174,7 @@ function turnTraits(
     asksAbout: asks ? words.map(({ terms }) => terms.every((term) => asked.includes(term))) : [],
     asks,
     variety,
-    saysWhen: asksWhen && TIME_WORDS.test(text),
-    saysName: names.some((name) => !speakers.includes(foldAccents(name))),
+    saysWhen: asksWhen && turn.saysWhen === true,
+    saysName: asksName && (turn.names ?? []).some((name) => !speakers.includes(name)),
   };
 }
