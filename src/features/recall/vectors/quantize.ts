@@ -7,23 +7,19 @@ export function toBytes(vector: Float32Array): Uint8Array {
   return bytes;
 }
 
-function signed(bytes: Uint8Array): Int8Array {
-  return new Int8Array(bytes.buffer, bytes.byteOffset, bytes.length);
-}
-
 export function toUnit(bytes: Uint8Array): Float32Array {
-  const vector = new Float32Array(signed(bytes));
+  const vector = new Float32Array(new Int8Array(bytes.buffer, bytes.byteOffset, bytes.length));
   const length = Math.sqrt(vector.reduce((sum, value) => sum + value * value, 0)) || 1;
   return vector.map((value) => value / length);
 }
 
 /** `unit` has length 1, and as many dimensions as there are bytes. */
 export function cosine(unit: Float32Array, bytes: Uint8Array): number {
-  const values = signed(bytes);
   let product = 0;
   let squares = 0;
-  for (let at = 0; at < values.length; at++) {
-    const value = values[at] as number;
+  for (let at = 0; at < bytes.length; at++) {
+    // Read as signed in place: a view for each of hundreds of vectors costs more.
+    const value = ((bytes[at] as number) << 24) >> 24;
     product += value * (unit[at] as number);
     squares += value * value;
   }
