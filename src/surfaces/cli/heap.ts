@@ -17,6 +17,14 @@ function optimiseAfter(bytes: number): void {
 const V8_BUDGET = 66 * 1024;
 
 /**
+ * Whether V8 may guess that what some code makes will last, and put it among the old objects at once. It guesses so of a
+ * search's candidates, which then keep all that they refer to alive until the next full collection.
+ */
+function guessAtLifetimes(may: boolean): void {
+  setFlagsFromString(`--${may ? "" : "no-"}allocation-site-pretenuring`);
+}
+
+/**
  * Has V8 collect once the heap is half again as large as what is live, not four times, and stops the space for new objects
  * from growing to 32 MB. Every editor window pays for a server, and its calls are no slower so. It also optimises
  * only the hottest code: a call passes through so much that compiling the rest takes more time and memory than it saves.
@@ -25,6 +33,7 @@ export function keepHeapSmall(): void {
   setFlagsFromString("--heap-growing-percent=50");
   growYoungSpaceBy(1);
   optimiseAfter(16 * V8_BUDGET);
+  guessAtLifetimes(false);
   setEnvironmentData(MAY_TUNE_V8, true);
 }
 
@@ -37,4 +46,5 @@ export function allowMoreGarbage(): void {
 export function allowBulkWork(): void {
   allowMoreGarbage();
   optimiseAfter(V8_BUDGET);
+  guessAtLifetimes(true);
 }
