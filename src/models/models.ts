@@ -3,6 +3,9 @@ import type { CairnError } from "../base/errors.ts";
 import type { Reserve, Spent, Usage } from "./usage.ts";
 
 export type Purpose = "query" | "document";
+/** An "awaited" text is a document that a caller waits for. It gets the same vector, sooner. */
+export type Need = Purpose | "awaited";
+export const purposeOf = (need: Need): Purpose => (need === "awaited" ? "document" : need);
 
 /** Cosine similarity that unrelated texts rarely pass, and that near-paraphrases reach. */
 export interface Scale {
@@ -35,10 +38,10 @@ export interface Embedder {
   /** Of a server's model: the most that embedding these documents can take. */
   mostFor?(texts: readonly string[]): Promise<Usage>;
   /**
-   * One for each text. Queries go ahead of waiting documents. A server's model tells `spent` of
+   * One for each text. Queries and awaited texts go ahead of other documents. A server's model tells `spent` of
    * each request. Throws `CairnError`.
    */
-  embed(texts: readonly string[], purpose: Purpose, signal?: AbortSignal, spent?: Spent): Promise<Embedding[]>;
+  embed(texts: readonly string[], need: Need, signal?: AbortSignal, spent?: Spent): Promise<Embedding[]>;
 }
 
 export interface Reranker {

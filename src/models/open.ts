@@ -10,6 +10,7 @@ import { obstacleTo, serviceOf } from "./language/service.ts";
 import type { LocalModels } from "./local/local.ts";
 import { folderOf, identify, isOffline } from "./local/source.ts";
 import type { Embedder, Errand, LanguageModel, Models, Reranker, Sharing } from "./models.ts";
+import { purposeOf } from "./models.ts";
 import type { OpenAiEmbeddings } from "./openai.ts";
 import { listingOf } from "./prices.ts";
 import type { Runner } from "./shared/runner.ts";
@@ -44,18 +45,18 @@ export function openModels(settings: Settings, env: NodeJS.ProcessEnv, log: Log,
       scale: traitsOf(name).scale,
       download: DOWNLOADS[source],
       whereabouts: () => (isAbsolute(source) || existsSync(folderOf(source, settings.modelCache)) ? "disk" : "hub"),
-      embed: (texts, purpose, signal) =>
-        until([signal, closing.signal], async (wanted) => (await local()).embed(source, texts, purpose, wanted)),
+      embed: (texts, need, signal) =>
+        until([signal, closing.signal], async (wanted) => (await local()).embed(source, texts, need, wanted)),
     };
     if (sharing !== "guest") return embedder;
     const model = { id, name, folder: folderOf(source, settings.modelCache) };
     return {
       ...embedder,
       queriesOnly: true,
-      embed: (texts, purpose, signal) =>
+      embed: (texts, need, signal) =>
         until([signal, closing.signal, guestDeadline()], async (wanted) => {
           const own = await runner();
-          return Promise.all(texts.map((text) => own.embed(model, text, purpose, wanted)));
+          return Promise.all(texts.map((text) => own.embed(model, text, need, wanted)));
         }),
     };
   }
@@ -76,10 +77,10 @@ export function openModels(settings: Settings, env: NodeJS.ProcessEnv, log: Log,
         const most = { provider: "openai", model, inputTokens, outputTokens: 0, durationMs: EMBEDDING_MS };
         return { ...most, cost: (await listingOf({ ...service, provider: "openai" })).costOf(most) };
       },
-      embed: (texts, purpose, signal, spent) =>
+      embed: (texts, need, signal, spent) =>
         until([signal, closing.signal], async (wanted) => {
           client ??= import("./openai.ts").then(({ OpenAiEmbeddings }) => new OpenAiEmbeddings(service));
-          return (await client).embed(texts.map(masked), { purpose, signal: wanted, spent });
+          return (await client).embed(texts.map(masked), { purpose: purposeOf(need), signal: wanted, spent });
         }),
     };
   }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { asCairnError } from "../../base/errors.ts";
-import { append, byId } from "../../base/lists.ts";
+import { append, byId, idsOf } from "../../base/lists.ts";
 import { excerpt } from "../../base/text.ts";
 import type { Fact } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
@@ -36,7 +36,7 @@ export async function conflictsOf(ids: string[], context: OpContext): Promise<Ma
       ids.map((id) => view.parseId("fact", id) ?? 0),
     );
   try {
-    await embedBriefly(context);
+    await embedBriefly(context, idsOf(await graph.read(load)));
     const indexer = await runtime.use(indexerService)?.named(graph.scope.project);
     const found = (await findPairs(runtime, graph.scope.project, indexer, load)) ?? [];
     const pairs = found.filter((pair) => pair.older_id < pair.newer_id);

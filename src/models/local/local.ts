@@ -6,7 +6,7 @@ import { CairnError, messageOf } from "../../base/errors.ts";
 import type { Log } from "../../base/log.ts";
 import { modelError } from "../errors.ts";
 import { DOWNLOADS } from "../known.ts";
-import type { Embedding, Purpose } from "../models.ts";
+import type { Embedding, Need } from "../models.ts";
 import type { Runner } from "../shared/runner.ts";
 import { Backoff, stopped } from "../waiting.ts";
 import type { Hub } from "./hub.ts";
@@ -31,8 +31,8 @@ export class LocalModels {
     this.#hub = hubOf(env);
   }
 
-  embed(source: string, texts: readonly string[], purpose: Purpose, signal: AbortSignal): Promise<Embedding[]> {
-    return this.#each(source, texts, (model, text) => this.#runner.embed(model, text, purpose, signal));
+  embed(source: string, texts: readonly string[], need: Need, signal: AbortSignal): Promise<Embedding[]> {
+    return this.#each(source, texts, (model, text) => this.#runner.embed(model, text, need, signal));
   }
 
   score(source: string, query: string, texts: readonly string[], signal: AbortSignal): Promise<number[]> {

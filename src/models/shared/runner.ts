@@ -5,15 +5,15 @@ import { modelError } from "../errors.ts";
 import { Crew } from "../local/crew.ts";
 import { TaskFailure } from "../local/thread.ts";
 import type { ModelOnDisk, ModelTask, Tasks } from "../local/worker.ts";
-import type { Embedding, Errand, Purpose, Sharing } from "../models.ts";
+import { type Embedding, type Errand, type Need, purposeOf, type Sharing } from "../models.ts";
 import { stopped } from "../waiting.ts";
 import { type Listener, listen } from "./listener.ts";
 import { PATIENCE_MS, Peer } from "./peer.ts";
 import { Places } from "./places.ts";
 import type { Work } from "./wire.ts";
 
-/** Whichever process asks, so that no query waits for another's documents. */
-const PRIORITY = { query: 3, load: 2, rerank: 1, document: 0 };
+/** Whichever process asks, so that no caller waits for another's documents. */
+const PRIORITY = { query: 3, load: 2, awaited: 2, rerank: 1, document: 0 };
 /** A process that only stood in for an older one gives its models' memory back after this long without work. */
 const STAND_IN_MS = 60_000;
 
@@ -48,9 +48,9 @@ export class Runner {
     return this.#run({ task: "load", input: { model }, priority: PRIORITY.load });
   }
 
-  async embed(model: ModelOnDisk, text: string, purpose: Purpose, signal: AbortSignal): Promise<Embedding> {
-    const input = { model, text, purpose };
-    const { vector, byWord } = await this.#run({ task: "embed", input, priority: PRIORITY[purpose] }, signal);
+  async embed(model: ModelOnDisk, text: string, need: Need, signal: AbortSignal): Promise<Embedding> {
+    const input = { model, text, purpose: purposeOf(need) };
+    const { vector, byWord } = await this.#run({ task: "embed", input, priority: PRIORITY[need] }, signal);
     return Object.assign(vector, { byWord });
   }
 

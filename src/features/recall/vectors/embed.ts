@@ -1,6 +1,6 @@
 import { groupBy } from "../../../base/lists.ts";
 import { head } from "../../../base/text.ts";
-import type { Embedder } from "../../../models/models.ts";
+import type { Embedder, Need } from "../../../models/models.ts";
 import type { Reserve, Spent } from "../../../models/usage.ts";
 import type { ClaimedText, EmbeddedText } from "./queue.ts";
 
@@ -15,6 +15,7 @@ const HARMLESS = "A short sentence.";
 export async function embedClaims(
   embedder: Embedder,
   claims: ClaimedText[],
+  need: Need,
   signal: AbortSignal,
   spent: Spent,
   reserve?: Reserve,
@@ -25,18 +26,18 @@ export async function embedClaims(
   const attempt = async (some: ClaimedText[]): Promise<EmbeddedText[]> => {
     const byText = [...groupBy(some, ({ text }) => head(text, LONGEST_TEXT))];
     const texts = byText.map(([text]) => text);
-    const vectors = await embedder.embed(texts, "document", signal, spent);
+    const vectors = await embedder.embed(texts, need, signal, spent);
     return byText.flatMap(([, same], index) => same.map((claim) => ({ ...claim, vector: vectors[index] })));
   };
   try {
     return await attempt(claims);
   } catch {
     signal.throwIfAborted();
-    await embedder.embed([HARMLESS], "document", signal, spent);
+    await embedder.embed([HARMLESS], need, signal, spent);
     // The second try tells a bad text from an outage that has just ended.
     if (claims.length === 1) return attempt(claims).catch((error) => (signal.aborted ? Promise.reject(error) : claims));
     const half = Math.ceil(claims.length / 2);
-    const first = await embedClaims(embedder, claims.slice(0, half), signal, spent);
-    return [...first, ...(await embedClaims(embedder, claims.slice(half), signal, spent))];
+    const first = await embedClaims(embedder, claims.slice(0, half), need, signal, spent);
+    return [...first, ...(await embedClaims(embedder, claims.slice(half), need, signal, spent))];
   }
 }

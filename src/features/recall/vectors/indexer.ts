@@ -127,6 +127,7 @@ export class Indexer {
     const embedded = await embedClaims(
       this.embedder,
       known.filter(({ vector }) => !vector),
+      terms.awaited ? "awaited" : "document",
       closing,
       (usage) => used.push(usage),
       (most) => reservation.take(most, closing),

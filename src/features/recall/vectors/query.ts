@@ -8,7 +8,7 @@ import type { Indexer } from "./indexer.ts";
 import { indexerService } from "./indexers.ts";
 import type { QueryVector } from "./nearest.ts";
 import { holding, reading } from "./projects.ts";
-import { type Backlog, backlogOf, dropIfResized } from "./queue.ts";
+import { type Backlog, backlogOf, dropIfResized, type Terms } from "./queue.ts";
 import { findSet } from "./store.ts";
 
 /** How long a recall waits for the model. One on disk may have to load; for a download, only long enough to see it fail. */
@@ -80,13 +80,18 @@ async function embedWith(
   return { model, vector, byWord: answer.at(-1)?.byWord, scale, cache: indexer.cache };
 }
 
-/** Gives what was just written its vectors, if the model is on disk and quick about it. Call it outside any transaction. */
-export async function embedBriefly(context: OpContext): Promise<void> {
+/**
+ * Gives facts their vectors ahead of any batch, if the model is on disk and quick about it: all that wait or, in a long
+ * backlog, those just `written`. Passages are left. Call it outside any transaction.
+ */
+export async function embedBriefly(context: OpContext, written: readonly number[] = []): Promise<void> {
   const before = await stateOf(context, context.graph.scope.project);
   if (!before || before.waiting === 0) return;
   const { embedder } = before.indexer;
   if (embedder.queriesOnly || embedder.whereabouts() !== "disk") return;
-  const work = before.indexer.track(() => catchUp(before.indexer, before.name, before));
+  const isLong = before.waiting > CATCH_UP.few;
+  if (isLong && written.length === 0) return;
+  const work = before.indexer.track(() => drain(before.indexer, before.name, isLong ? written : "short"));
   await within(WAIT_MS.write, work, context.signal).catch(() => {});
 }
 
@@ -147,10 +152,15 @@ async function catchUp(indexer: Indexer, project: string, before: IndexState): P
     if (before.fresh || !indexer.started) await indexer.pass(project, { most: CATCH_UP.batch });
     return;
   }
+  await drain(indexer, project);
+}
+
+/** Embeds for a short while, taking over what others have claimed. */
+async function drain(indexer: Indexer, project: string, awaited?: Terms["awaited"]): Promise<void> {
   const deadline = performance.now() + CATCH_UP.ms;
-  await indexer.underWay(project);
+  if (!awaited) await indexer.underWay(project);
   while (performance.now() < deadline) {
-    const { claimed } = await indexer.pass(project, { most: CATCH_UP.batch * 2, patienceMs: 0 });
+    const { claimed } = await indexer.pass(project, { most: CATCH_UP.batch * 2, patienceMs: 0, awaited });
     if (claimed === 0) return;
   }
 }

@@ -30,6 +30,8 @@ export interface Terms {
   patienceMs: number;
   /** Also try the texts that were refused before this time, however lately. */
   refusedBefore?: number;
+  /** Only what a caller waits for, which then goes ahead of other documents: these ids, or all but passages. */
+  awaited?: readonly number[] | "short";
 }
 
 /** Takes away the vectors of documents that are gone or now read differently, and queues those that need another. `relabelled` ones keep theirs. */
@@ -90,11 +92,13 @@ export async function hasWork(view: View, model: string, terms: Terms): Promise<
 }
 
 async function claimable(view: View, set: VectorSet, terms: Terms): Promise<QueueRow[]> {
-  const { most, patienceMs, refusedBefore = 0 } = terms;
-  const newest = queued(view, set).selectAll().orderBy("id", "desc").limit(most);
-  const free = await newest.where("claimed_at", "=", 0).execute();
+  const { most, patienceMs, refusedBefore = 0, awaited } = terms;
+  let wanted = queued(view, set).selectAll().orderBy("id", "desc");
+  if (awaited === "short") wanted = wanted.where("kind", "!=", KINDS.indexOf("passage"));
+  else if (awaited) wanted = wanted.where("id", "in", awaited);
+  const free = await wanted.limit(most).where("claimed_at", "=", 0).execute();
   if (free.length > 0) return free;
-  const rest = await queued(view, set).selectAll().orderBy("id", "desc").execute();
+  const rest = await wanted.execute();
   const due = ({ claimed_at, failures }: QueueRow): boolean =>
     failures === 0
       ? Math.abs(view.now - claimed_at) >= patienceMs
