@@ -14,7 +14,7 @@ import { COMMAND, writerKey } from "../../graph/writers.ts";
 import { cancelJobs } from "../../jobs/store.ts";
 import type { Job } from "../../jobs/tables.ts";
 import { type Difference, difference, differenceLines, differencesOf } from "../../knowledge/changes/differences.ts";
-import { COUNTED, summarize } from "../../knowledge/changes/summaries.ts";
+import { COUNTED } from "../../knowledge/changes/summaries.ts";
 import { writerOf } from "../../knowledge/changes/writers.ts";
 import { settleReturned } from "../../knowledge/facts/mend.ts";
 import { reopenEndedBy } from "../../knowledge/facts/reopen.ts";
@@ -24,6 +24,7 @@ import { searchService } from "../../knowledge/search.ts";
 import { changeField, changeLine, defineOp, type OpContext } from "../../ops/define.ts";
 import { dryRunField, sinceField } from "../../ops/fields.ts";
 import { hint } from "../../ops/hints.ts";
+import { type Reverse, unlessBlocked } from "./undo-blocked.ts";
 
 const MOST_LISTED = 1000;
 const MOST_PREVIEWED = 25;
@@ -67,15 +68,15 @@ export const undo = defineOp({
         const targets = await targetsOf(tx, given, notice);
         if (targets.length === 0 && !given.changes)
           notice(`No change in project ${quoted(tx.project.name)} matches. See history for its times and connections.`);
-        entry.reversal = await undoChanges(tx, targets, {
-          async onBlocked(target, blockers) {
-            if (!cascade) throw await undoBlocked(tx, target, blockers);
-          },
-          async mend(target, returned, gone) {
-            await settleReturned(tx, target, returned);
-            await reopenEndedBy(tx, gone);
-          },
-        });
+        const reverse: Reverse = (onBlocked) =>
+          undoChanges(tx, targets, {
+            onBlocked,
+            async mend(target, returned, gone) {
+              await settleReturned(tx, target, returned);
+              await reopenEndedBy(tx, gone);
+            },
+          });
+        entry.reversal = await (cascade ? reverse(async () => {}) : unlessBlocked(tx, targets, reverse));
         await hideRestored(tx, runtime.use(searchService));
         const chosen = jobsUndone(tx, given, entry.reversal.off);
         const cancelled = await cancelJobs(
@@ -117,7 +118,7 @@ export const undo = defineOp({
     const effect = `${dryRun ? "restoring" : "restored"} ${listed(restored)}; ${dryRun ? "removing" : "removed"} ${listed(removed)}`;
     // A review or a setting is none of the things counted, and "restored nothing" would read as a failure.
     const counted = [restored, removed].flatMap(Object.values).some(Boolean);
-    const summary = `${dryRun ? "Would undo" : "Undid"} ${undone.join(", ")}${counted ? `: ${effect}` : ""}. ${changeLine(change)}`;
+    const summary = `${dryRun ? "Would undo" : "Undid"} ${some(undone)}${counted ? `: ${effect}` : ""}. ${changeLine(change)}`;
     const whose = writers.length > 0 ? [`Written by ${some(writers, 30)}.`] : [];
     const staying =
       stayed.length > 0 ? [hint(`Staying, as another writer or source said so too: ${some(stayed)}.`)] : [];
@@ -249,21 +250,5 @@ async function namedChanges(view: View, ids: string[]): Promise<Change[]> {
       message: `Nothing was undone: ${id} was already undone by ${by}.`,
       fix: `To bring it back, undo ${by}.`,
     });
-  });
-}
-
-async function undoBlocked(view: View, target: Change, blockers: Change[]): Promise<CairnError> {
-  const change = view.publicId("change", rootOf(target));
-  const roots = (await changesById(view, distinct(blockers.map(rootOf)))).sort((a, b) => b.id - a.id);
-  const blockedBy = roots.map(({ id }) => view.publicId("change", id));
-  const described: string[] = [];
-  for (const [index, root] of roots.entries()) {
-    described.push(index < 5 ? `${blockedBy[index]} (${await summarize(view, root)})` : (blockedBy[index] ?? ""));
-  }
-  return new CairnError("undo_blocked", {
-    kind: "conflict",
-    message: `Nothing was undone: ${some(described, 30)} ${roots.length === 1 ? "builds" : "build"} on ${change}.`,
-    fix: `Undo ${roots.length === 1 ? blockedBy[0] : "those"} first, or set cascade to take them back together.`,
-    details: { change, blockedBy },
   });
 }

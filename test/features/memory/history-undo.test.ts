@@ -112,6 +112,19 @@ describe.each(databases)("history and undo on $name", ({ createDatabase }) => {
     expect((await server.call("open", { names: ["Mira", "Oskar"] })).missing).toEqual(["Mira"]);
   });
 
+  test("a refusal counts a chain of edits, and its cascade lists only some", async () => {
+    const server = await start();
+    const { change, facts } = await server.call("remember", { facts: [{ about: "Mira", text: "Has 0 cats" }] });
+    for (let cats = 1; cats <= 20; cats++)
+      await server.call("revise", { edits: [{ action: "correct", id: facts[0].id, text: `Has ${cats} cats` }] });
+
+    expect(await server.refusal("undo", { changes: [change] })).toContain("In all, 20 later changes are in the way.");
+    expect(await linesOf(server, "Mira")).toEqual(["Has 20 cats"]);
+    const reply = await server.result("undo", { changes: [change], cascade: true });
+    expect(reply.structuredContent.undone).toHaveLength(21);
+    expect(reply.content[0].text).toMatch(/^Undid [^:]* and \d+ more:/);
+  });
+
   test("a change in the middle goes alone when nothing builds on it", async () => {
     const server = await start();
     const changes = [];
