@@ -35,6 +35,8 @@ export interface OpContext {
   notice(text: string): void;
   /** Throws if the call was cancelled, so call it only where the work can be left. */
   progress(progress: Progress): void;
+  /** What a command is to tell its user if a signal ends it from here on. */
+  ifStopped?(text: string): void;
   /** Aborts when the caller gives up. Transactions and `progress` heed it already; give it to any other wait. */
   signal: AbortSignal;
   /** For work outside the store, which no rollback takes back. */

@@ -51,6 +51,7 @@ export interface Runtime {
 export interface Call {
   caller: Caller;
   progress?: (progress: Progress) => void;
+  ifStopped?: OpContext["ifStopped"];
   output?: (chunk: string) => Promise<void>;
   /** A write repeated under the same key is applied once. It must be unique to the caller. */
   idempotencyKey?: string;
@@ -100,7 +101,7 @@ export async function invoke(
   runtime: Runtime,
   op: Op,
   args: unknown,
-  { caller: asking, progress, output, idempotencyKey, signal, notice }: Call,
+  { caller: asking, progress, ifStopped, output, idempotencyKey, signal, notice }: Call,
 ): Promise<CallResult> {
   const started = performance.now();
   const caller = placed(asking, runtime.place);
@@ -125,6 +126,7 @@ export async function invoke(
       fallbackProject: project === undefined && fallback && mayUse(caller, fallback) ? fallback : undefined,
       notice: (text) => notices.add(text),
       forRehearsal: async () => (once && (await isRetry(runtime.db, once)) ? undefined : runtime.db),
+      ifStopped,
       progress(step) {
         progress?.(step);
         signal?.throwIfAborted();

@@ -6,7 +6,7 @@ import type { Database, Schema, Session } from "../database.ts";
 import { currentFormat, noteUpgrade, requireFormat } from "../format.ts";
 import { longReads, type Turns } from "../long-reads.ts";
 import { overlaid, type Temporaries } from "../overlay.ts";
-import { inTurn } from "../waiting.ts";
+import { inTurn, LONG_WAIT_MS, writeEvents } from "../waiting.ts";
 import { type PostgresAddress, parseAddress } from "./address.ts";
 import { explainFailure } from "./failures.ts";
 import { LockWatch } from "./lock-watch.ts";
@@ -150,6 +150,7 @@ export class PostgresDatabase implements Database {
       requireFormat(this.#schema, format?.version, this.location);
       const result = await work(query, session);
       const committing = mode === "write" || mode === "upgrade";
+      if (committing) writeEvents.emit("committing");
       await client
         .query(mode === "rehearsal" ? "rollback" : "commit")
         .catch((cause: unknown) => Promise.reject(explainFailure(cause, this.location, { committing })));
@@ -191,7 +192,11 @@ export async function openPostgres(
   const address = parseAddress(url);
   const { schema, location } = address;
   const prepare = untilDone(async () => {
-    const found = await database.transact("read", (query) => formatOf(query, schema, wanted, location));
+    const found = await database.transact("read", (query) => {
+      // Whoever has locked the whole store, as a restore does, holds up even this.
+      const timer = setTimeout(() => writeEvents.emit("waiting"), LONG_WAIT_MS);
+      return formatOf(query, schema, wanted, location).finally(() => clearTimeout(timer));
+    });
     if (found < currentFormat(wanted))
       await database.transact("upgrade", (query, session) => migrate(query, session, schema, location));
     noteUpgrade(log, found, wanted, location);

@@ -1,12 +1,13 @@
 import { randomBytes } from "node:crypto";
 import { CairnError } from "../../base/errors.ts";
-import { STUCK_MS } from "../waiting.ts";
+import { LONG_WAIT_MS, STUCK_MS, writeEvents } from "../waiting.ts";
 import type { PostgresAddress } from "./address.ts";
 import { openStatements, type Statements } from "./pool.ts";
 
 const LOOK_EVERY_MS = 500;
 
 const WAITER = "waiter.application_name = $1 and waiter.wait_event_type = 'Lock'";
+const WAITING = `select 1 from pg_stat_activity waiter where ${WAITER}`;
 const CANCEL = `select pg_cancel_backend(pid) from pg_stat_activity waiter where ${WAITER}`;
 /** The server itself ends a Cairn that hangs. Of another user's session it tells no state, which counts as idle. */
 const STUCK_HOLDER = `
@@ -37,6 +38,10 @@ export class LockWatch {
       if (signal?.aborted) reason = signal.reason;
       else if (Date.now() - started > STUCK_MS) reason ??= await this.#stuckHolder(name);
       if (reason) await this.#statements.run(CANCEL, [name]);
+      else if (Date.now() - started > LONG_WAIT_MS && writeEvents.listenerCount("waiting") > 0) {
+        const { rows } = await this.#statements.run(WAITING, [name]);
+        if (rows.length > 0) writeEvents.emit("waiting");
+      }
     };
     const timer = setInterval(async () => {
       if (isLooking) return;

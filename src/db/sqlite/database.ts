@@ -9,7 +9,7 @@ import type { Database, Schema, Session } from "../database.ts";
 import { currentFormat, noteUpgrade, requireFormat } from "../format.ts";
 import { longReads } from "../long-reads.ts";
 import { letOthersWrite } from "../pacing.ts";
-import { inTurn } from "../waiting.ts";
+import { inTurn, writeEvents } from "../waiting.ts";
 import { runAside } from "./aside.ts";
 import { Connection } from "./connection.ts";
 import { unwritable } from "./failures.ts";
@@ -94,6 +94,7 @@ export class SqliteDatabase implements Database {
             const before = this.#changes();
             const result = await showingLife(this.location, () => work(session));
             if (this.#changes() !== before) advanceStamp(this.#connection);
+            writeEvents.emit("committing");
             return result;
           }),
         ),

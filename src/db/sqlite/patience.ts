@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { utimes } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import { STUCK_MS } from "../waiting.ts";
+import { LONG_WAIT_MS, STUCK_MS, writeEvents } from "../waiting.ts";
 import { isBusy } from "./failures.ts";
 
 const SIGN_EVERY_MS = 5000;
@@ -30,11 +30,14 @@ export async function patiently<T>(
   { path, signal }: { path?: string; signal?: AbortSignal } = {},
 ): Promise<T> {
   let seen: { sign?: number; at: number } | undefined;
+  let since: number | undefined;
   for (;;) {
     try {
       return await attempt();
     } catch (error) {
       if (!isBusy(error)) throw error;
+      since ??= Date.now();
+      if (Date.now() - since > LONG_WAIT_MS) writeEvents.emit("waiting");
       const sign = path === undefined ? undefined : lastSignOf(path);
       if (!seen || seen.sign !== sign) seen = { sign, at: Date.now() };
       else if (Date.now() - seen.at > STUCK_MS) throw error;

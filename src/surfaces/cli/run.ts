@@ -5,11 +5,12 @@ import { plainLog } from "../../base/log.ts";
 import { COMMAND } from "../../graph/writers.ts";
 import { forbidden } from "../../ops/access.ts";
 import type { Caller, Op, Progress, Role } from "../../ops/define.ts";
-import type { CallResult } from "../../ops/invoke.ts";
+import type { Call, CallResult } from "../../ops/invoke.ts";
 import type { Settings } from "../../settings/settings.ts";
 import type { Ask } from "./op-command.ts";
 import { enterRepository } from "./repository.ts";
 import { printable, progressMeter, writeOut } from "./terminal.ts";
+import { tellingIfStopped, watchWrites } from "./writing.ts";
 
 /** A Cairn that is open for one command. */
 export interface CommandSession {
@@ -71,6 +72,7 @@ export async function runCommand(
   }
   const early = await unopened?.(settings);
   if (early) return print(early);
+  watchWrites();
   await App.using(
     settings,
     log,
@@ -88,7 +90,9 @@ export async function runCommand(
         const projects = "project" in input ? [String(input.project)] : distinct([defaultProject, fallbackProject]);
         caughtUp ??= op.access === "reader" && !op.storeWide ? app.catchUp({ projects }) : Promise.resolve();
         await caughtUp;
-        return app.call(op, input, { caller, progress: report, output: writeOut }).finally(clear);
+        const call = (ifStopped?: Call["ifStopped"]): Promise<CallResult> =>
+          app.call(op, input, { caller, progress: report, ifStopped, output: writeOut }).finally(clear);
+        return op.access === "reader" ? call() : tellingIfStopped(call);
       };
       const outcome = await work({ app, caller, command, ask, report }).finally(clear);
       if (outcome) await print(outcome);

@@ -25,6 +25,9 @@ import { type Trace, Traces } from "./traces.ts";
 
 const MOST_LISTED = 100;
 const COPIES = "Backups, exports and the files that were imported still have it.";
+const UNCLEANED = "Erased text may still be in the database's files. To clean them, run: cairn erase --finish";
+const UNSEARCHED =
+  "Other projects may still have the text, which this shows: cairn erase --words WORDS --all-projects --dry-run";
 
 export const erase = defineOp({
   name: "erase",
@@ -79,9 +82,11 @@ export const erase = defineOp({
         "Give words alone, or leave allProjects out.",
       );
     }
+    if (finish && !dryRun && runtime.db.dialect === "sqlite") context.ifStopped?.(UNCLEANED);
     if (finish) return dryRun ? { dryRun } : scrubFiles(context);
 
     const { traces, ...done } = await eraseEverywhere(asked, context, { dryRun, allProjects });
+    if (!dryRun) noteErased(context);
     const copies: string[] = [];
     for (const file of traces ? await filesSetAside(runtime) : []) if (await traces?.inFiles(file)) copies.push(file);
     const report = { ...done, copies: copies.length > 0 ? copies : undefined };
@@ -102,8 +107,19 @@ export const erase = defineOp({
   text: reportText,
 });
 
-async function scrubFiles({ runtime: { db }, notice }: OpContext): Promise<Pick<Report, "clean" | "pending">> {
+/** For a command that is stopped between an erase's commit and the cleaning of the files. */
+function noteErased({ runtime: { db }, ifStopped }: OpContext, ...more: string[]): void {
+  const files = db.dialect === "sqlite" ? [UNCLEANED] : [];
+  ifStopped?.([`The erase was saved${more.length > 0 ? " as far as it got" : ""}.`, ...files, ...more].join("\n"));
+}
+
+async function scrubFiles({
+  runtime: { db },
+  notice,
+  ifStopped,
+}: OpContext): Promise<Pick<Report, "clean" | "pending">> {
   const clean = await cleanFiles(db, notice);
+  if (clean) ifStopped?.("The files were cleaned, but not yet searched for what may be left.");
   notice(COPIES);
   if (db.dialect === "postgres") return {};
   return clean ? { clean } : { clean, pending: true };
@@ -145,6 +161,7 @@ async function eraseEverywhere(
       },
       { dryRun },
     );
+    if (!dryRun) noteErased(context, UNSEARCHED);
     withStore = false;
     for (const [key, amount] of Object.entries(done.erased) as [keyof Tally["erased"], number][])
       tally.erased[key] = (tally.erased[key] ?? 0) + amount;
