@@ -18,8 +18,9 @@ import type { Op } from "./ops/define.ts";
 import type { Feature, McpInterface } from "./ops/feature.ts";
 import { type Call, type CallResult, graphFor, invoke, type Runtime } from "./ops/invoke.ts";
 import { type JobHandler, performJob } from "./ops/jobs.ts";
+import { type Located, locate } from "./ops/locate.ts";
 import { Services } from "./ops/services.ts";
-import { agentProjects, projectNamed } from "./settings/repository.ts";
+import { type Place, placeOf } from "./settings/place.ts";
 import { type Flags, loadSettings, PERSONAL, type Settings } from "./settings/settings.ts";
 
 const REBUILD_WAIT_MS = 5000;
@@ -71,6 +72,8 @@ export class App {
   readonly #following: Promise<unknown>[] = [];
   /** Until derived data from an older Cairn is up to date. */
   #rebuilding: Promise<unknown> | undefined;
+  /** The project of a caller that asks for none. */
+  #usual = PERSONAL;
   #patience: Promise<void> | undefined;
   #catchingUp: Promise<unknown> | undefined;
 
@@ -98,10 +101,7 @@ export class App {
     const dispatch = dispatcher && new Dispatch(opened, dispatcher, log);
     const db = dispatch?.watched ?? opened;
     const auto = settings.project === "auto";
-    const named = projectNamed(settings.project, env);
-    const defaultProject = named ?? PERSONAL;
-    const placeOf = (project: string): Runtime["place"] =>
-      auto ? { repository: named, projects: agentProjects(project, settings) } : {};
+    const place = placeOf(settings, env);
     const recalls = !profile || Boolean(profile.recalls);
     // A profile that never recalls stays small, whatever other processes need.
     const staysSmall = sharing === "host" && !recalls && !settings.chosen.includes("embeddings");
@@ -119,22 +119,22 @@ export class App {
       rebuilders: features.flatMap(({ rebuilders = [] }) => rebuilders),
       background: features.flatMap(({ background = [] }) => background),
       recalls,
-      defaultProject,
+      defaultProject: auto ? PERSONAL : (place.project ?? PERSONAL),
       projectFor: (name: string): string => name,
       fallbackProject: auto ? PERSONAL : undefined,
-      place: placeOf(defaultProject),
+      place: {},
     };
     const app = new App(
       runtime,
-      profile ?? nativeInterface(settings.toolsets, auto && defaultProject !== PERSONAL),
+      profile ?? nativeInterface(settings.toolsets, place.repository !== undefined),
       features,
       services,
     );
     app.#start = untilDone(async () => {
       if (waits) await db.check();
       const store = await profile?.findStore(db, env, log);
-      runtime.defaultProject = named ?? store?.project ?? PERSONAL;
-      runtime.place = placeOf(runtime.defaultProject);
+      app.#usual = store?.project ?? PERSONAL;
+      await app.enter(place);
       runtime.projectFor = (name): string => store?.projectFor?.(name, runtime.defaultProject) ?? name;
       app.#rebuild();
       app.#finishScrub();
@@ -171,7 +171,20 @@ export class App {
     if (this.#rebuilding) await Promise.race([this.#rebuilding, this.#patience ?? this.#rebuilding]);
     if (op.access === "reader") await this.#catchingUp;
     if (op.access !== "reader") this.#background.giveWay();
-    return invoke(this.runtime, op, args, { ...call, notice: this.#rebuilding && REBUILDING });
+    const { entered, ...located } = await this.#locate(call);
+    const notice = this.#rebuilding && REBUILDING;
+    return { ...(await invoke({ ...this.runtime, ...located }, op, args, { ...call, notice })), entered };
+  }
+
+  /** Makes this the place of every call that gives none. */
+  async enter(place: Place): Promise<Located> {
+    const { entered, ...located } = await locate(this.runtime, place, this.#usual);
+    Object.assign(this.runtime, located);
+    return { ...located, entered };
+  }
+
+  async #locate({ place }: Call): Promise<Partial<Located>> {
+    return place ? locate(this.runtime, place, this.runtime.defaultProject) : {};
   }
 
   /** For a caller with a deadline: after this long, calls are answered while indexes are still being rebuilt. */

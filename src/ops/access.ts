@@ -6,8 +6,8 @@ export function forbidden(message: string, fix: string): CairnError {
   return new CairnError("forbidden", { kind: "forbidden", message, fix });
 }
 
-/** Where the agents and readers of one Cairn work. */
-export interface Place {
+/** What their place allows agents and readers. */
+export interface Bounds {
   /** The project of the repository around it. */
   repository?: string;
   /** If present, the only projects that they may use, unless a token names others. */
@@ -17,7 +17,7 @@ export interface Place {
 const WIDEN = "The owner can add others to the agentProjects setting or, on the command line, add --as-owner.";
 
 /** The caller with what its place allows. The owner is bound by no place. */
-export function placed(caller: Caller, { repository, projects }: Place): Caller {
+export function placed(caller: Caller, { repository, projects }: Bounds): Caller {
   if (caller.role === "owner") return caller;
   return { ...caller, repository, ...(projects && !caller.projects && { projects, confined: true }) };
 }

@@ -7,8 +7,9 @@ import { Graph } from "../graph/graph.ts";
 import type { Follower } from "../graph/writer.ts";
 import type { Dispatch } from "../jobs/dispatch.ts";
 import type { Models } from "../models/models.ts";
+import type { Place } from "../settings/place.ts";
 import type { Settings } from "../settings/settings.ts";
-import { authorize, authorizeProject, defaultProjectOf, mayUse, type Place, placed } from "./access.ts";
+import { authorize, authorizeProject, type Bounds, defaultProjectOf, mayUse, placed } from "./access.ts";
 import { readArguments } from "./arguments.ts";
 import type { BackgroundWork } from "./background.ts";
 import { Cancellation } from "./cancellation.ts";
@@ -39,7 +40,7 @@ export interface Runtime {
   /** Cairn's name for a project that a profile's caller names. */
   projectFor(name: string): string;
   fallbackProject?: string;
-  place: Place;
+  place: Bounds;
   /** Tells this process's worker, if it has one, that a job was queued. */
   wakeWorker?: () => void;
   /** The outside queue that is told of new jobs, if there is one. */
@@ -50,6 +51,8 @@ export interface Runtime {
 
 export interface Call {
   caller: Caller;
+  /** Where the caller stands, if not where this Cairn does. */
+  place?: Place;
   progress?: (progress: Progress) => void;
   ifStopped?: OpContext["ifStopped"];
   output?: (chunk: string) => Promise<void>;
@@ -65,6 +68,8 @@ export interface CallResult {
   result: Record<string, unknown>;
   /** The same as text, notices included. */
   text(): string;
+  /** The project of the repository in the call's `place`, if that was the default although no setting asked for it. */
+  entered?: string;
 }
 
 export function graphFor(runtime: Runtime, asking: Caller, operation: string, named?: string): Graph {

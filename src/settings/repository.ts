@@ -1,9 +1,7 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { homedir } from "node:os";
+import { homedir, hostname } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
-import { distinct } from "../base/lists.ts";
 import { absolutePath } from "../base/paths.ts";
-import { PERSONAL, type Settings } from "./settings.ts";
 
 const isGitFolder = (folder: string): boolean => existsSync(join(folder, "HEAD"));
 
@@ -48,25 +46,18 @@ function repositoryRoot(folder: string): string | undefined {
   return outerGitFolder(gitFolder) || isBare(gitFolder) ? rootOf(gitFolder) : folder;
 }
 
-/** A project name for the enclosing repository: its whole path, since two are often both called `api`. */
-export function repositoryProject(folder: string): string | undefined {
+export interface Repository {
+  /** All of it, since two are often both called `api`. */
+  path: string;
+  machine: string;
+}
+
+export function repositoryAround(folder: string): Repository | undefined {
   const root = repositoryRoot(realpathSync(folder));
-  return root && pathProject(root);
+  return root === undefined ? undefined : { path: pathProject(root), machine: hostname() };
 }
 
-/** What the `project` setting stands for. A shell turns an unquoted `~/code/api` into a whole path. */
-export function projectNamed(setting: string | undefined, env: NodeJS.ProcessEnv): string | undefined {
-  if (setting === "auto") return repositoryProject(workspace(env));
-  return setting && isAbsolute(setting) ? pathProject(setting) : setting;
-}
-
-/** The projects that an agent may use under `auto`, its own first. Undefined if the owner allows it all. */
-export function agentProjects(own: string, { agentProjects: more }: Settings): string[] | undefined {
-  if (more.includes("all")) return undefined;
-  return distinct([own, PERSONAL, ...more.map((name) => (isAbsolute(name) ? pathProject(name) : name))]);
-}
-
-function pathProject(root: string): string {
+export function pathProject(root: string): string {
   const fromHome = relative(homedir(), root);
   return (fromHome.startsWith("..") || isAbsolute(fromHome) ? root : join("~", fromHome)).replaceAll("\\", "/");
 }

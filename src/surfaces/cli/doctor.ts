@@ -4,7 +4,8 @@ import { count } from "../../base/text.ts";
 import { derived, schema } from "../../catalog.ts";
 import { examine } from "../../features/health/index.ts";
 import type { Role } from "../../ops/define.ts";
-import { agentProjects, projectNamed } from "../../settings/repository.ts";
+import { agentProjects } from "../../ops/locate.ts";
+import { placeOf } from "../../settings/place.ts";
 import { type Flags, PERSONAL, type Settings } from "../../settings/settings.ts";
 import { checkClients } from "../setup/check.ts";
 import { allowBulkWork } from "./heap.ts";
@@ -17,7 +18,7 @@ async function checkCairn(flags: Flags, role: Role): Promise<Check[]> {
     const given = await settingsFor(flags, process.env);
     settings = withProfileDatabase(given, given.env());
     if (role !== "owner" && settings.project === "auto")
-      visible = agentProjects(projectNamed(settings.project, settings.env()) ?? PERSONAL, settings);
+      visible = agentProjects(placeOf(settings).repository?.path ?? PERSONAL, placeOf(settings));
   } catch (error) {
     const { detail, ...verdict } = failed(error);
     // Any other check would be of a guess, such as the default database in place of the one that was meant.

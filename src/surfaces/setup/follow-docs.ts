@@ -6,7 +6,6 @@ import { plainLog } from "../../base/log.ts";
 import { shellWord } from "../../base/text.ts";
 import { followOp, isWithin, ownFollows } from "../../features/transfer/index.ts";
 import { COMMAND } from "../../graph/writers.ts";
-import { repositoryProject } from "../../settings/repository.ts";
 import type { Flags } from "../../settings/settings.ts";
 
 /** Where repositories keep their documents and decision records. */
@@ -30,7 +29,7 @@ export async function offerToFollow(
   const found = distinct(there.map((path) => realpathSync(path))).filter((path) => isWithin(path, tree));
   if (found.length === 0) return [];
   const settings = await settingsFor(flags, process.env);
-  const project = settings.project ?? repositoryProject(tree);
+  const project = settings.project ?? "auto";
   const shown = (path: string): string => shellWord(relative(cwd, path) || ".");
   if (!agrees) {
     const commands = found.map(
@@ -38,9 +37,10 @@ export async function offerToFollow(
     );
     return [`To keep this repository's documents in its memory, run: ${commands.join(" && ")}`];
   }
+  const env = (): NodeJS.ProcessEnv => ({ ...settings.env(), CAIRN_WORKSPACE: tree });
   const told: string[] = [];
   const caller = { client: "cli", connection: COMMAND + newConnection(), role: "owner" } as const;
-  await App.using({ ...settings, project }, plainLog(settings.log), async (app) => {
+  await App.using({ ...settings, project, env }, plainLog(settings.log), async (app) => {
     const known = (await ownFollows(app.runtime)).filter((one) => one.project === app.runtime.defaultProject);
     const paths = found.filter((path) => !known.some((one) => isWithin(path, one.path)));
     if (

@@ -1,0 +1,53 @@
+import { isAbsolute } from "node:path";
+import { z } from "zod";
+import { invalid } from "../base/errors.ts";
+import { pathProject, repositoryAround, workspace } from "./repository.ts";
+import type { Settings } from "./settings.ts";
+
+const word = z
+  .string()
+  .max(4096)
+  .regex(/^\P{Cc}+$/u);
+
+const placeSchema = z.object({
+  /** The `project` setting: a name, or `auto`. */
+  project: word.optional(),
+  /** Under `auto`, the other projects that its agents may use. A token's own list still holds. */
+  agentProjects: z.array(word).max(200).optional(),
+  repository: z.object({ path: word, machine: word, origin: word.optional(), mark: word.optional() }).optional(),
+});
+
+/** Where a caller stands. It is only ever the caller's claim, and may come from another machine. */
+export type Place = z.output<typeof placeSchema>;
+
+/** The request header that carries a place to a server. */
+export const PLACE_HEADER = "cairn-place";
+
+/** A shell turns an unquoted `~/code/api` into a whole path. */
+const asProject = (name: string): string => (isAbsolute(name) ? pathProject(name) : name);
+
+/** Where this process stands. A `command` heeds the repository around it whatever its project, and others only under `auto`. */
+export function placeOf(settings: Settings, env = settings.env(), { command = false } = {}): Place {
+  const project = settings.project && asProject(settings.project);
+  if (project === "auto") {
+    const agentProjects = settings.agentProjects.map(asProject);
+    return { project, agentProjects, repository: repositoryAround(workspace(env)) };
+  }
+  try {
+    return { project, repository: command ? repositoryAround(workspace(env)) : undefined };
+  } catch {
+    // A working folder that cannot be read is no reason to fail a command that does not use it.
+    return { project };
+  }
+}
+
+export const placeToHeader = (place: Place): string => Buffer.from(JSON.stringify(place)).toString("base64url");
+
+export function placeFromHeader(header: string | undefined): Place | undefined {
+  if (header === undefined) return undefined;
+  try {
+    return placeSchema.parse(JSON.parse(Buffer.from(header, "base64url").toString()));
+  } catch {
+    throw invalid(`The ${PLACE_HEADER} header cannot be read.`, "Leave it out, and name a project in the call.");
+  }
+}
