@@ -16,6 +16,11 @@ export const migrations: Migration[] = [
         .execute();
     },
   },
+  {
+    version: 2,
+    ddl: `ALTER TABLE projects ADD COLUMN old_name INTEGER NOT NULL DEFAULT 0;
+      UPDATE projects SET old_name = 1;`,
+  },
   { version: 2, ddl: "ALTER TABLE facts ADD COLUMN given_until TEXT;" },
   { version: 2, ddl: "ALTER TABLE jobs ADD COLUMN repository TEXT;" },
   {

@@ -19,6 +19,9 @@ export interface Author {
   repository?: string;
 }
 
+/** A project's row or, for one that is not saved, its name. */
+export type NamedProject = Pick<Project, "name"> & Partial<Pick<Project, "old_name">>;
+
 export interface GraphScope {
   db: Database;
   followers: readonly Follower[];
@@ -26,8 +29,10 @@ export interface GraphScope {
   /** This project is created on first use, as is the fallback. Any other must exist. */
   defaultProject: string;
   fallbackProject?: string;
-  /** If present, the only projects that the caller may hear of. */
-  visible?: readonly string[];
+  /** The caller's own project is created on first use too, but is listed only from then on. */
+  ownProject?: string;
+  /** Whether the caller may hear of a project. Default: of all. */
+  visible?: (project: NamedProject) => boolean;
   author: Author;
   operation: string;
 }
@@ -117,16 +122,20 @@ export class Graph {
   }
 
   async #find(session: Session, options?: { lock: boolean }): Promise<Project | undefined> {
-    const { project: name, defaultProject, fallbackProject } = this.scope;
+    const { project: name, defaultProject, fallbackProject, ownProject } = this.scope;
     const project = await findProject(session, name, options);
-    if (project || name === defaultProject || name === fallbackProject) return project;
+    if (project || [defaultProject, fallbackProject, ownProject].includes(name)) return project;
     throw unknownProject(name, await this.projectNames(session));
   }
 
   /** The projects that this caller can name. */
   async projectNames(session: Session): Promise<string[]> {
     const { defaultProject, fallbackProject, visible } = this.scope;
-    const names = distinct([...(await listProjects(session)).map(({ name }) => name), defaultProject, fallbackProject]);
-    return names.filter((name) => visible?.includes(name) ?? true);
+    const saved = await listProjects(session);
+    const unsaved = distinct([defaultProject, fallbackProject]).filter(
+      (name) => !saved.some((one) => one.name === name),
+    );
+    const all: NamedProject[] = [...saved, ...unsaved.map((name) => ({ name }))];
+    return all.filter((project) => visible?.(project) ?? true).map(({ name }) => name);
   }
 }

@@ -29,6 +29,7 @@ export function unsavedProject(name: string, takenTags: ReadonlySet<string> = ne
     single_valued: "[]",
     created_at: Date.now(),
     derived: "{}",
+    old_name: 0,
   };
 }
 
@@ -92,8 +93,8 @@ export async function updateControl(
   Object.assign(project, patch);
 }
 
-export async function renameProject({ sql }: Session, project: Project, name: string): Promise<void> {
-  await sql.updateTable("projects").set({ name }).where("id", "=", project.id).execute();
+export async function renameProject({ sql }: Session, project: Project, name: string, old_name = 0): Promise<void> {
+  await sql.updateTable("projects").set({ name, old_name }).where("id", "=", project.id).execute();
 }
 
 /** Removes a project and every row of it, history included. */

@@ -46,5 +46,5 @@ export async function replaceProject(session: Session, unused: Project, by: Proj
     await rows.set({ project_id: by.id }).execute();
   }
   await deleteProject(session, unused);
-  await renameProject(session, by, unused.name);
+  await renameProject(session, by, unused.name, unused.old_name);
 }

@@ -26,6 +26,8 @@ const projects = defineTable({
     created_at: integer(),
     /** `DerivedState`. */
     derived: opaque().json().default("'{}'"),
+    /** 1 while it has the name that it had in format 1, which reserved none. No rule for reserved names applies to it. */
+    old_name: integer().default(0),
   },
   key: ["id"],
 });

@@ -31,5 +31,5 @@ export function callerOf({ id, ...rights }: Principal, headers: Headers, hints: 
   const client = clientName(headers.get("cairn-client") || hints.client || carried || hints.unnamed);
   const label = headers.get("cairn-connection") || session || `${client} ${new Date().toISOString().slice(0, 10)}`;
   const connection = Buffer.from(digest(`${id} ${label}`), "base64url").toString("hex", 0, 5);
-  return { ...rights, client, connection, remote: true };
+  return { credential: "token", ...rights, client, connection, remote: true };
 }

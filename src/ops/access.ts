@@ -1,5 +1,5 @@
 import { CairnError } from "../base/errors.ts";
-import { clip, quoted, some, toStorable } from "../base/text.ts";
+import { clip, toStorable } from "../base/text.ts";
 import { type Caller, type Op, ROLES } from "./define.ts";
 
 export function forbidden(message: string, fix: string): CairnError {
@@ -14,16 +14,10 @@ export interface Bounds {
   projects?: readonly string[];
 }
 
-const WIDEN = "The owner can add others to the agentProjects setting or, on the command line, add --as-owner.";
-
 /** The caller with what its place allows. The owner is bound by no place. */
 export function placed(caller: Caller, { repository, projects }: Bounds): Caller {
   if (caller.role === "owner") return caller;
   return { ...caller, repository, ...(projects && !caller.projects && { projects, confined: true }) };
-}
-
-export function mayUse({ projects }: Caller, project: string): boolean {
-  return projects === undefined || projects.includes(project);
 }
 
 export function mayCall(op: Op, { role }: Caller): boolean {
@@ -52,26 +46,6 @@ export function authorize(op: Op, caller: Caller): void {
       "Use a token that was made without --projects.",
     );
   }
-}
-
-/** The server's default project or, for a caller who may not use that, the first that they may. */
-export function defaultProjectOf(caller: Caller, serverDefault: string): string {
-  return mayUse(caller, serverDefault) ? serverDefault : (caller.projects?.[0] ?? serverDefault);
-}
-
-/** The answer is the same whether the project exists or not. */
-export function authorizeProject(caller: Caller, project: string): void {
-  if (mayUse(caller, project)) return;
-  const own = some((caller.projects ?? []).map(quoted), 50) || "none";
-  if (caller.confined)
-    throw forbidden(
-      `An agent here may not use project ${quoted(project)}. Its projects: ${own}.`,
-      `Name one of those. ${WIDEN}`,
-    );
-  throw forbidden(
-    `This token is not for project ${quoted(project)}. Its projects: ${own}.`,
-    "Name one of those, or ask the owner for another token.",
-  );
 }
 
 export function clientName(given: string): string {

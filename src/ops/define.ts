@@ -13,6 +13,13 @@ export interface Caller extends Author {
   role: Role;
   /** If present, the only projects that it may use. */
   projects?: readonly string[];
+  /**
+   * What it came with: a token or a grant; nothing, over HTTP; or the store itself, as a process that opens the database
+   * and a console session do. Only the last reaches every member's private project. Default: `store`.
+   */
+  credential?: "store" | "token" | "none";
+  /** The user whose private project, `me`, its token opens, whatever `projects` says. Absent if it opens none. */
+  member?: string;
   /** It has those projects from `--project auto`, and not from a token. */
   confined?: boolean;
   /** Calling over a network, and so with no right to this machine's files. */

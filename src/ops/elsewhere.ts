@@ -11,7 +11,7 @@ export const tagOf = (id: string): string | undefined => /^[a-z]\d+([a-z]{2})$/.
 
 /** The saved projects that this caller may hear of, apart from the one that it asked about. */
 export async function otherProjects({ scope: { db, project, visible } }: Graph): Promise<Project[]> {
-  return (await db.read(listProjects)).filter(({ name }) => name !== project && (visible?.includes(name) ?? true));
+  return (await db.read(listProjects)).filter((other) => other.name !== project && (visible?.(other) ?? true));
 }
 
 /** Says which other project gave out one of these ids, if any did. */

@@ -3,13 +3,13 @@ import type { Log } from "../base/log.ts";
 import { nearest, quoted } from "../base/text.ts";
 import type { Database, Rebuilder, Schema } from "../db/database.ts";
 import type { Derived } from "../graph/derived.ts";
-import { Graph } from "../graph/graph.ts";
+import { Graph, type GraphScope } from "../graph/graph.ts";
 import type { Follower } from "../graph/writer.ts";
 import type { Dispatch } from "../jobs/dispatch.ts";
 import type { Models } from "../models/models.ts";
 import type { Place } from "../settings/place.ts";
 import type { Settings } from "../settings/settings.ts";
-import { authorize, authorizeProject, type Bounds, defaultProjectOf, mayUse, placed } from "./access.ts";
+import { authorize, type Bounds, placed } from "./access.ts";
 import { readArguments } from "./arguments.ts";
 import type { BackgroundWork } from "./background.ts";
 import { Cancellation } from "./cancellation.ts";
@@ -17,6 +17,15 @@ import type { Caller, Op, OpContext, Progress } from "./define.ts";
 import { redirected } from "./elsewhere.ts";
 import { atMostOnce, isRetry, onceOnly } from "./idempotency.ts";
 import { withoutSecrets } from "./masking.ts";
+import {
+  defaultProjectOf,
+  hasToken,
+  ME,
+  mayUse,
+  ownProject,
+  reachProject,
+  usableOwnProject,
+} from "./project-access.ts";
 import type { Service } from "./services.ts";
 
 /** What operations run against. */
@@ -83,10 +92,31 @@ export function graphFor(runtime: Runtime, asking: Caller, operation: string, na
     project,
     defaultProject,
     fallbackProject,
-    visible: caller.projects,
+    visible: (other) => mayUse(caller, other),
     author: caller,
     operation,
   });
+}
+
+/** The project of a call, which is authorised, and its caller's others. Each caller falls back to their own. */
+async function projectsOf(
+  runtime: Runtime,
+  caller: Caller,
+  op: Op,
+  named?: string,
+): Promise<Pick<GraphScope, "project" | "defaultProject" | "fallbackProject" | "ownProject">> {
+  const { db } = runtime;
+  const usual = defaultProjectOf(caller, runtime.defaultProject);
+  const asked = named ?? usual;
+  const project = op.storeWide ? asked : await reachProject(db, caller, asked);
+  const own = ownProject(caller);
+  const isOwn = project === own && (asked === ME || hasToken(caller));
+  return {
+    project,
+    defaultProject: usual === ME ? (own ?? usual) : usual,
+    fallbackProject: runtime.fallbackProject && (await usableOwnProject(db, caller)),
+    ownProject: isOwn ? own : undefined,
+  };
 }
 
 export function findOp(ops: readonly Op[], name: string): Op {
@@ -117,18 +147,17 @@ export async function invoke(
     authorize(op, caller);
     const notices = new Set(notice ? [notice] : []);
     const { project, ...input } = readArguments(op, args, notices) as { project?: string };
-    const scope = op.storeWide ? null : (project ?? defaultProjectOf(caller, runtime.defaultProject));
+    const projects = await projectsOf(runtime, caller, op, project);
+    const scope = op.storeWide ? null : projects.project;
     const call = [op.name, project, input];
     const once = idempotencyKey === undefined ? undefined : { key: idempotencyKey, project: scope, call };
     const keyed = { ...runtime, db: cancellation.watch(once ? onceOnly(runtime.db, once, notices) : runtime.db) };
-    const graph = graphFor(keyed, caller, op.name, project);
-    if (!op.storeWide) authorizeProject(caller, graph.scope.project);
-    const { fallbackProject: fallback } = runtime;
+    const graph = new Graph({ ...graphFor(keyed, caller, op.name).scope, ...projects });
     const context: OpContext = {
       runtime: keyed,
       graph,
       caller,
-      fallbackProject: project === undefined && fallback && mayUse(caller, fallback) ? fallback : undefined,
+      fallbackProject: project === undefined ? projects.fallbackProject : undefined,
       notice: (text) => notices.add(text),
       forRehearsal: async () => (once && (await isRetry(runtime.db, once)) ? undefined : runtime.db),
       ifStopped,

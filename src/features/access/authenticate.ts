@@ -4,13 +4,16 @@ import type { Database } from "../../db/database.ts";
 import type { Caller } from "../../ops/define.ts";
 import { projectsOf, SESSION_PREFIX } from "./tables.ts";
 
-/** Who is calling, as far as their credentials say. */
-export interface Principal extends Pick<Caller, "user" | "role" | "projects"> {
+/**
+ * Who is calling, as far as their credentials say. Here `credential` defaults to `token`. An OAuth grant leaves it so, and
+ * has a `member` only if the person ticked `me`: the `member` of the principal that approved it, never just its `user`.
+ */
+export interface Principal extends Pick<Caller, "user" | "role" | "projects" | "credential" | "member"> {
   /** The token's or session's id, or `anonymous`. */
   id: string;
 }
 
-export const ANONYMOUS: Principal = { id: "anonymous", role: "agent" };
+export const ANONYMOUS: Principal = { id: "anonymous", role: "agent", credential: "none" };
 
 export const hashOf = (secret: string): string => digest(secret, 43);
 
@@ -42,7 +45,13 @@ export async function authenticate(
   );
   if (!token || token.revoked_at !== null)
     throw unauthenticated("That token is unknown or revoked.", "Ask the owner for a new one.");
-  return { id: token.id, user: token.user_name, role: token.role, projects: projectsOf(token) };
+  return {
+    id: token.id,
+    user: token.user_name,
+    role: token.role,
+    projects: projectsOf(token),
+    member: token.vouched ? token.user_name : undefined,
+  };
 }
 
 async function ownerOf(db: Database, hash: string): Promise<Principal> {
@@ -51,5 +60,5 @@ async function ownerOf(db: Database, hash: string): Promise<Principal> {
   );
   if (found?.kind !== "session" || found.expires_at <= Date.now())
     throw unauthenticated("That session has ended.", "To sign in again, run `cairn console`.");
-  return { id: `s${digest(hash, 10)}`, user: "owner", role: "owner" };
+  return { id: `s${digest(hash, 10)}`, user: "owner", role: "owner", credential: "store" };
 }

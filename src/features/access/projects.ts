@@ -17,6 +17,7 @@ import type { Project } from "../../graph/schema.ts";
 import { moveJobsFrom, releaseJobsFrom } from "../../jobs/store.ts";
 import { defineOp, limited } from "../../ops/define.ts";
 import { moveReceipts } from "../../ops/idempotency.ts";
+import { isReserved, refuseReserved } from "../../ops/project-access.ts";
 import { projectsOf } from "./tables.ts";
 
 export const projectName = limited("name")
@@ -31,11 +32,19 @@ const named = z.object({ name: z.string() });
 async function requireProject(session: Session, graph: Graph, name: string): Promise<Project> {
   await lockProjectList(session);
   const project = await findProject(session, name, { lock: true });
-  if (project) return project;
+  if (project && graph.scope.visible?.(project)) return project;
   throw unknownProject(
     name,
     (await graph.projectNames(session)).filter((known) => known !== name),
   );
+}
+
+/** The project, if any, that has a name which is to be given out. A reserved name is refused, whether it is in use or not. */
+export async function findNameable(session: Session, name: string): Promise<Project | undefined> {
+  await lockProjectList(session);
+  const project = await findProject(session, name);
+  if (!project?.old_name) refuseReserved(name);
+  return project;
 }
 
 /** Tokens follow a project to its new name, and do not pass to a later project that takes the old one. */
@@ -76,8 +85,7 @@ export const projectCreate = defineOp({
   output: named.extend({ created: z.boolean().describe("False if it was there already") }),
   run: ({ name }, { runtime }) =>
     runtime.db.write(async (session) => {
-      await lockProjectList(session);
-      const created = !(await findProject(session, name));
+      const created = !(await findNameable(session, name));
       await ensureProject(session, name);
       return { name, created };
     }),
@@ -97,7 +105,7 @@ export const projectRename = defineOp({
     runtime.db.write(async (session) => {
       const project = await requireProject(session, graph, name);
       if (name === newName) return { name };
-      if (await findProject(session, newName)) {
+      if (await findNameable(session, newName)) {
         throw new CairnError("name_taken", {
           kind: "conflict",
           message: `Nothing was changed: there is already a project named ${quoted(newName)}.`,
@@ -108,6 +116,7 @@ export const projectRename = defineOp({
       await moveGrants(session, name, newName);
       await moveReceipts(session, name, newName);
       await moveJobsFrom(session, name, newName);
+      if (isReserved(project)) notice("It is private no more: every token that is for all projects can use it.");
       notice("Change --project wherever it gives the old name, or that Cairn will begin an empty project by it.");
       return { name: newName };
     }),

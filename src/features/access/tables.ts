@@ -14,6 +14,10 @@ const tokens = defineTable({
     projects: nameOfProject().json().nullable(),
     created_at: integer(),
     revoked_at: integer().nullable(),
+    /** The member whose token made it. Null if the store's owner did. */
+    maker: name().nullable(),
+    /** 0 if its maker could not speak for its user. It then opens no private project. */
+    vouched: integer().default(1),
   },
   key: ["id"],
 });
@@ -38,6 +42,9 @@ const servers = defineTable({
   key: ["id"],
 });
 export type KnownServer = RowOf<typeof servers.columns>;
+
+export const makersDdl = `ALTER TABLE tokens ADD COLUMN maker TEXT;
+  ALTER TABLE tokens ADD COLUMN vouched INTEGER NOT NULL DEFAULT 1;`;
 
 export const accessTables = [tokens, signIns, servers];
 

@@ -4,11 +4,13 @@ import { CairnError } from "../../base/errors.ts";
 import { distinct } from "../../base/lists.ts";
 import { quoted } from "../../base/text.ts";
 import { moment } from "../../base/time.ts";
-import { ensureProject, listProjects, lockProjectList } from "../../graph/projects.ts";
+import { ensureProject, lockProjectList } from "../../graph/projects.ts";
 import { defineOp, filled, limited, ROLES } from "../../ops/define.ts";
+import { ME } from "../../ops/project-access.ts";
 import { hashOf } from "./authenticate.ts";
-import { projectName } from "./projects.ts";
+import { findNameable, projectName } from "./projects.ts";
 import { projectsOf, type Token } from "./tables.ts";
+import { vouchFor } from "./vouching.ts";
 
 const shownToken = z.object({
   id: z.string(),
@@ -38,24 +40,27 @@ export const tokenCreate = defineOp({
   },
   input: z.object({
     role: z.enum(ROLES).describe("A reader reads, an agent also writes, and an owner also manages"),
-    user: filled(limited("name")).optional().describe("Whom the journal names for its writes. Default: the token's id"),
+    user: filled(limited("name"))
+      .optional()
+      .describe("Whom the journal names for its writes, and whose private project is `me`. Default: the token's id"),
     projects: z
       .array(projectName)
       .min(1)
       .optional()
-      .describe("The only projects it may use, created if missing. Default: all"),
+      .describe("The only projects it may use besides `me`, created if missing. Default: all"),
   }),
   output: shownToken.extend({ token: z.string() }),
 
-  async run({ role, user, projects }, { runtime, notice }) {
+  async run({ role, user, projects }, context) {
+    const { runtime, notice } = context;
     const id = `t${randomBytes(5).toString("hex")}`;
     const secret = `cairn_${randomBytes(32).toString("base64url")}`;
     const made = await runtime.db.write(async (session) => {
       await lockProjectList(session);
-      const known = new Set((await listProjects(session)).map(({ name }) => name));
       for (const name of projects ?? []) {
+        if (name === ME || (await findNameable(session, name))) continue;
         await ensureProject(session, name);
-        if (!known.has(name)) notice(`There was no project ${quoted(name)}, so it was created, empty.`);
+        notice(`There was no project ${quoted(name)}, so it was created, empty.`);
       }
       const token: Token = {
         id,
@@ -65,6 +70,7 @@ export const tokenCreate = defineOp({
         projects: projects ? JSON.stringify(distinct(projects)) : null,
         created_at: Date.now(),
         revoked_at: null,
+        ...(await vouchFor(session, user ?? id, context)),
       };
       await session.insert("tokens", [token]);
       return show(token);

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { digest } from "../../base/text.ts";
 import { listProjects } from "../../graph/projects.ts";
-import { mayUse } from "../../ops/access.ts";
 import { defineOp } from "../../ops/define.ts";
+import { mayUse } from "../../ops/project-access.ts";
 import { entitiesByName, newestEntities } from "../browse/index.ts";
 
 export const entityNames = defineOp({
@@ -31,7 +31,7 @@ export const projectMarks = defineOp({
   output: z.object({ projects: z.array(z.string()), mark: z.string() }),
 
   async run(_, { runtime, caller }) {
-    const projects = (await runtime.db.read(listProjects)).filter(({ name }) => mayUse(caller, name));
+    const projects = (await runtime.db.read(listProjects)).filter((project) => mayUse(caller, project));
     return { projects: projects.map(({ name }) => name), mark: digest(JSON.stringify(projects)) };
   },
 

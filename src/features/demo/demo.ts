@@ -2,11 +2,10 @@ import { z } from "zod";
 import { digest, quoted, shellWord } from "../../base/text.ts";
 import type { Database, Session } from "../../db/database.ts";
 import { backdate } from "../../graph/journal.ts";
-import { findProject, lockProjectList } from "../../graph/projects.ts";
 import { type Caller, defineOp } from "../../ops/define.ts";
 import { operationsOf } from "../../ops/feature.ts";
 import { findOp, graphFor, invoke, type Runtime } from "../../ops/invoke.ts";
-import { projectName } from "../access/index.ts";
+import { findNameable, projectName } from "../access/index.ts";
 import { control } from "../control/index.ts";
 import { learning } from "../learning/index.ts";
 import { memory } from "../memory/index.ts";
@@ -26,8 +25,7 @@ export const demoOp = defineOp({
   async run({ name: project = "demo" }, { runtime }) {
     const { story } = await import("./story.ts");
     return runtime.db.write(async (session) => {
-      await lockProjectList(session);
-      if (await findProject(session, project)) return { project, created: false };
+      if (await findNameable(session, project)) return { project, created: false };
       const now = Date.now();
       await play({ ...runtime, db: within(runtime.db, session), defaultProject: project, place: {} }, story(now));
       return { project, created: true };

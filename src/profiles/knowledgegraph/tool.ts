@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { authorizeProject } from "../../ops/access.ts";
 import { defineOp, type Op } from "../../ops/define.ts";
+import { hasToken, ME, reachProject } from "../../ops/project-access.ts";
 import { pretty, type Tool } from "../calls.ts";
 
 const projectField = z
@@ -19,10 +19,13 @@ export function defineTool<Input extends z.ZodObject>({ input, run, ...tool }: T
     foreign: { bare: true },
     input: (input as z.ZodObject).extend({ project_id: projectField }),
     output: reply,
-    run(given, context) {
+    async run(given, context) {
       if (!given.project_id) return run(given as z.output<Input>, context);
-      const project = context.runtime.projectFor(String(given.project_id));
-      authorizeProject(context.caller, project);
+      const { runtime, caller } = context;
+      const name = runtime.projectFor(String(given.project_id));
+      const reached = await reachProject(runtime.db, caller, name);
+      // With no token, "me" is a graph of its own like any other, as in the original.
+      const project = name === ME && !hasToken(caller) ? name : reached;
       return run(given as z.output<Input>, { ...context, graph: context.graph.in(project) });
     },
     text: ({ status, notes = [], payload }) => [status, ...notes, ...(payload ? ["", pretty(payload)] : [])].join("\n"),

@@ -11,10 +11,10 @@ import { extractionService } from "../../../knowledge/extraction.ts";
 import { reopenEndedBy } from "../../../knowledge/facts/reopen.ts";
 import { searchService } from "../../../knowledge/search.ts";
 import { Phrases } from "../../../knowledge/sources/phrases.ts";
-import { mayUse } from "../../../ops/access.ts";
 import { defineOp, type OpContext } from "../../../ops/define.ts";
 import { dryRunField } from "../../../ops/fields.ts";
 import { eraseReplies } from "../../../ops/idempotency.ts";
+import { mayUse } from "../../../ops/project-access.ts";
 import { type Asked, type Chosen, choose } from "./chosen.ts";
 import { Blanker } from "./columns.ts";
 import { filesSetAside } from "./copies.ts";
@@ -146,8 +146,11 @@ async function eraseEverywhere(
   const tally: Tally = { erased, remaining: [], cancelled: [], left: [] };
   const projects: string[] = [];
   const spellings = new Set<string>();
+  const all = await runtime.db.read(listProjects);
+  const usable = all.filter((project) => mayUse(caller, project));
+  const wholeStore = caller.projects === undefined && usable.length === all.length;
   // The rows that are no project's are seen to once, and only for a caller who may use the whole store.
-  let withStore = caller.projects === undefined;
+  let withStore = wholeStore;
   let traces: Traces | undefined;
   async function eraseIn(place: Graph): Promise<void> {
     const done = await place.write(
@@ -174,9 +177,7 @@ async function eraseEverywhere(
   // A retry under an idempotency key is answered from its receipt, and then knows only the words.
   const known = traces ?? new Traces({ names: [], statements: [], passages: [], words });
   if (Object.values(erased).some(Boolean) || blanker.altered.length > 0) projects.push(graph.scope.project);
-  const others = (await runtime.db.read(listProjects)).filter(({ name }) => name !== graph.scope.project);
-  const usable = others.filter(({ name }) => mayUse(caller, name));
-  for (const { name } of usable) {
+  for (const { name } of usable.filter(({ name }) => name !== graph.scope.project)) {
     const found = await graph.in(name).readLong((view) => known.inProject(view));
     if (found.length === 0) continue;
     projects.push(name);
@@ -197,13 +198,15 @@ async function eraseEverywhere(
   if (left.some(({ table, columns }) => table === "projects" && columns.includes("name")))
     notice("A project's name has the text. Change it with `cairn project rename`, then erase again.");
   if (caller.projects) notice("Only the projects that this token is for were searched.");
+  else if (!wholeStore)
+    notice("Members' private projects and the list of tokens were not searched. The console's owner can erase there.");
   return {
     ...tally,
     projects: allProjects ? projects : undefined,
     altered: blanker.altered,
     remaining: remaining.slice(0, MOST_LISTED),
     // A search of the files would tell a caller what is in projects that they may not use.
-    traces: caller.projects ? undefined : traces,
+    traces: wholeStore ? traces : undefined,
   };
 }
 

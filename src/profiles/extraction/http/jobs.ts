@@ -96,5 +96,5 @@ export function processJob(refusal: (() => Error) | undefined): Route {
 /** A signature is a right to run one stage, in whichever project has it. */
 export async function deliverer({ runtime }: Host, jobId: unknown): Promise<Principal> {
   const project = typeof jobId === "string" ? await projectOfStage(runtime.db, jobId) : undefined;
-  return { id: "qstash", role: "agent", projects: [project ?? runtime.defaultProject] };
+  return { id: "qstash", role: "agent", credential: "store", projects: [project ?? runtime.defaultProject] };
 }

@@ -22,7 +22,7 @@ import {
 } from "../../../features/transfer/import-summary.ts";
 import { suffixOfStore } from "../../../features/transfer/store-projects.ts";
 import { guardPolicy } from "../../../graph/guard.ts";
-import { authorizeProject } from "../../../ops/access.ts";
+import { reachProject } from "../../../ops/project-access.ts";
 import { measureProject, type OldTables, projectsIn, readProject, stampOf, usingTables } from "./read.ts";
 
 /** Where `knowledgegraph-mcp` keeps what is written with no `project_id`. */
@@ -121,7 +121,7 @@ export const knowledgeGraphImporter: Importer = {
       const parts = await partsOf(store, input.path, key, { usual: KNOWLEDGEGRAPH_DEFAULT, home, suffix });
       const graphOf = (project: string): typeof graph => (project === home ? graph : graph.in(project));
       for (const { project } of parts) {
-        authorizeProject(caller, project);
+        await reachProject(graph.scope.db, caller, project);
         await graphOf(project).write(async (tx) => ({ allowed: guardPolicy(tx) }), { dryRun: true });
       }
 

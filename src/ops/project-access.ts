@@ -1,0 +1,117 @@
+// Who may use which project, and which one a name means to a caller.
+import { type CairnError, invalid } from "../base/errors.ts";
+import { quoted, some } from "../base/text.ts";
+import type { Database } from "../db/database.ts";
+import type { NamedProject } from "../graph/graph.ts";
+import { findProject } from "../graph/projects.ts";
+import { PERSONAL } from "../settings/settings.ts";
+import { forbidden } from "./access.ts";
+import type { Caller } from "./define.ts";
+
+export const ME = "me";
+export const MEMBERS = "members/";
+
+export type Rights = Pick<Caller, "credential" | "member" | "projects" | "confined">;
+
+/** Names that have a rule of their own, in place of the caller's list of projects. */
+interface Reserved {
+  covers(name: string): boolean;
+  opensTo(caller: Rights, name: string): boolean;
+}
+
+const RESERVED: readonly Reserved[] = [
+  {
+    covers: (name) => name.startsWith(MEMBERS),
+    opensTo: (caller, name) => name === ownProject(caller) || (holdsStore(caller) && isListed(caller, name)),
+  },
+  // A replaced server's graph may have this name. It must not stand in for a member's own.
+  { covers: (name) => name === ME, opensTo: (caller, name) => !hasToken(caller) && isListed(caller, name) },
+];
+
+export const holdsStore = ({ credential = "store" }: Rights): boolean => credential === "store";
+export const hasToken = ({ credential }: Rights): boolean => credential === "token";
+const isListed = ({ projects }: Rights, name: string): boolean => projects?.includes(name) ?? true;
+const ruleFor = ({ name, old_name }: NamedProject): Reserved | undefined =>
+  old_name ? undefined : RESERVED.find(({ covers }) => covers(name));
+
+export const isReserved = (project: NamedProject): boolean => ruleFor(project) !== undefined;
+
+/** The name of the caller's private project, if it has one. */
+export function ownProject(caller: Rights): string | undefined {
+  if (!hasToken(caller)) return PERSONAL;
+  return caller.member === undefined ? undefined : MEMBERS + caller.member;
+}
+
+export function mayUse(caller: Rights, project: NamedProject): boolean {
+  return ruleFor(project)?.opensTo(caller, project.name) ?? isListed(caller, project.name);
+}
+
+/** Only a reserved name needs the store to say whose it is. */
+async function lookUp(db: Database, name: string): Promise<NamedProject & { id?: number }> {
+  return (isReserved({ name }) && (await db.read((session) => findProject(session, name)))) || { name };
+}
+
+/** The caller's private project, unless an older, shared one has its name. */
+export async function usableOwnProject(db: Database, caller: Rights): Promise<string | undefined> {
+  const name = ownProject(caller);
+  if (name === undefined) return undefined;
+  const project = await lookUp(db, name);
+  return !project.old_name && mayUse(caller, project) ? name : undefined;
+}
+
+/** The server's default project or, for a caller who may not use that, the first that they may. */
+export function defaultProjectOf(caller: Rights, serverDefault: string): string {
+  return isListed(caller, serverDefault) ? serverDefault : (caller.projects?.[0] ?? serverDefault);
+}
+
+/** The project that a caller means by a name. A refusal is the same whether that exists or not. */
+export async function reachProject(db: Database, caller: Rights, name: string): Promise<string> {
+  const project = await lookUp(db, name);
+  if (mayUse(caller, project) && (name !== ME || project.id !== undefined)) return name;
+  if (name !== ME) throw refusal(caller, project);
+  const own = await usableOwnProject(db, caller);
+  if (own !== undefined) return own;
+  throw noOwnProject(caller);
+}
+
+/** For whatever gives a project its name. */
+export function refuseReserved(name: string): void {
+  if (!isReserved({ name })) return;
+  throw invalid(
+    `Nothing was changed: ${quoted(name)} is a name for a member's private project, which that member's first write makes.`,
+    `Choose a name that is not "${ME}" and does not begin with "${MEMBERS}".`,
+  );
+}
+
+function noOwnProject(caller: Rights): CairnError {
+  const name = ownProject(caller);
+  if (name === PERSONAL) return refusal(caller, { name });
+  if (name === undefined)
+    return forbidden(
+      `This token was given no private project, so it cannot use "${ME}".`,
+      "Name another project, or ask for a token that has one.",
+    );
+  return forbidden(
+    `You have no private project yet: its name, ${quoted(name)}, belongs to an older project that others can read.`,
+    "Ask the owner to give that one another name, with `cairn project rename`.",
+  );
+}
+
+function refusal(caller: Rights, project: NamedProject): CairnError {
+  const name = quoted(project.name);
+  if (isReserved(project) && !holdsStore(caller))
+    return forbidden(
+      `This token is not for project ${name}: such a project is private.`,
+      `For your own, name "${ME}".`,
+    );
+  const own = some((caller.projects ?? []).map(quoted), 50) || "none";
+  if (caller.confined)
+    return forbidden(
+      `An agent here may not use project ${name}. Its projects: ${own}.`,
+      "Name one of those. The owner can add others to the agentProjects setting or, on the command line, add --as-owner.",
+    );
+  return forbidden(
+    `This token is not for project ${name}. Its projects: ${own}.`,
+    "Name one of those, or ask the owner for another token.",
+  );
+}
