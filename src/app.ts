@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { asCairnError } from "./base/errors.ts";
+import { asCairnError, badSetting } from "./base/errors.ts";
 import { type Log, plainLog } from "./base/log.ts";
 import { untilDone } from "./base/until-done.ts";
 import { features as builtIn, nativeInterface, profiles, schemaOf } from "./catalog.ts";
@@ -48,7 +48,7 @@ export function withProfileDatabase(given: Settings, env: NodeJS.ProcessEnv): Se
   return { ...given, db: shared ?? given.db };
 }
 
-interface Opening {
+export interface Opening {
   /** It opens even if its database is down. Each call then tries again, and says why it cannot be served. */
   waits?: boolean;
   sharing?: Sharing;
@@ -92,6 +92,12 @@ export class App {
     features = builtIn,
     { waits = false, sharing }: Opening = {},
   ): Promise<App> {
+    if (given.server !== undefined) {
+      throw badSetting(
+        `This works only beside the database, and the server setting names ${given.server}.`,
+        "Run it on that machine or, for a store on this one, give --db in place of --server.",
+      );
+    }
     const schema = schemaOf(features);
     const services = new Services(features, () => runtime);
     const profile = given.profile && profiles[given.profile];

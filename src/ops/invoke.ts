@@ -26,6 +26,7 @@ import {
   reachProject,
   usableOwnProject,
 } from "./project-access.ts";
+import { callResult } from "./result.ts";
 import type { Service } from "./services.ts";
 
 /** What operations run against. */
@@ -173,11 +174,7 @@ export async function invoke(
       throw await redirected(error, graph);
     });
     const result = withoutSecrets(op, exact, notices);
-    if (notices.size === 0) return { result, text: () => op.text(result) };
-    return {
-      result: { ...result, notices: [...notices] },
-      text: () => [op.text(result), ...[...notices].map((notice) => `Note: ${notice}`)].join("\n"),
-    };
+    return callResult(op, notices.size === 0 ? result : { ...result, notices: [...notices] });
   } catch (thrown) {
     const cause = cancellation.explain(thrown);
     const error = asCairnError(cause);

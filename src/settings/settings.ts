@@ -7,6 +7,8 @@ import { quoted } from "../base/text.ts";
 import { readSettingsFile } from "./file.ts";
 import { homeOf } from "./home.ts";
 import { anchorModel, embeddingsName, languageModelName, languageModelPrice, rerankerName } from "./model-names.ts";
+import { cleanToken, serverAddress } from "./server.ts";
+import { serverToken } from "./server-token.ts";
 import { weightsSetting } from "./weights.ts";
 
 /** The default project, unless another is set. */
@@ -41,6 +43,10 @@ export type Toolset = (typeof TOOLSETS)[number];
 
 const general = z.object({
   db: z.string().optional().describe("A SQLite file or a postgres:// URL. Default: cairn.db in Cairn's folder"),
+  server: z
+    .string()
+    .optional()
+    .describe("The URL of a Cairn server to call, in place of a database. Token: CAIRN_TOKEN"),
   project: z
     .string()
     .regex(/^\P{Cc}+$/u, "A project's name has no control characters")
@@ -174,6 +180,8 @@ export type Settings = z.output<typeof settingsSchema> & {
   modelCache: string;
   /** From the environment only, and a function, so that printing the settings cannot show it. */
   secretKey(): string | undefined;
+  /** For `server`. A function for the same reason. */
+  token(): string | undefined;
   /** The variables that they were read from. A function for the same reason. */
   env(): NodeJS.ProcessEnv;
   /** The settings that were not left to their defaults. */
@@ -198,10 +206,23 @@ export const variableOf = (key: string): string => `CAIRN_${kebab(key).replaceAl
 /** How long the prompt hook may take, unless `hookTimeout` is set. */
 export const PROMPT_HOOK_SECONDS = 3;
 
-export type Flags = Partial<Record<Key | "home", unknown>>;
+export type Flags = Partial<Record<Key | "home" | "token", unknown>>;
 
 /** What a profile makes of another server's variables. A value that no variable spelled out is only `implied`. */
 export type ProfileSettings = Partial<Record<Key, { origin: string; value: unknown; implied?: boolean }>>;
+
+/** A database and a server exclude each other, so the one that was chosen more directly holds. */
+function serverAmong(chosen: { key: Key; origin: string }[], address: string): string | undefined {
+  const originOf = (wanted: Key): string => chosen.find(({ key }) => key === wanted)?.origin ?? "";
+  const rank = (key: Key): number =>
+    [`"${key}"`, variableOf(key), `--${key}`].findIndex((start) => originOf(key).startsWith(start));
+  if (rank("db") !== rank("server"))
+    return rank("db") > rank("server") ? undefined : serverAddress(address, originOf("server"));
+  throw badSetting(
+    `${originOf("db")} and ${originOf("server")} are both set, and a memory is either in a database or on a server.`,
+    "Leave one of them out.",
+  );
+}
 
 /** What is given beats the environment, which beats the settings file, which beats the defaults. */
 export function loadSettings(
@@ -243,8 +264,11 @@ export function loadSettings(
   }
   const { db = join(home, "cairn.db") } = parsed.data;
   const folderOf = (wanted: Key): string | undefined => chosen.find(({ key }) => key === wanted)?.folder;
+  const server = parsed.data.server === undefined ? undefined : serverAmong(chosen, parsed.data.server);
   return {
     ...parsed.data,
+    server,
+    token: () => cleanToken(typeof given.token === "string" ? given.token : server && serverToken(home, server, env)),
     home,
     env: () => env,
     secretKey: () => env.CAIRN_SECRET_KEY,

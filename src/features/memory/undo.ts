@@ -143,7 +143,7 @@ async function restatedSince(tx: Writer, undone: number[]): Promise<{ stayed: nu
 const writersOf = (reversed: Change[]): string[] =>
   distinct(
     reversed.map((change) =>
-      writerKey(change.connection) === COMMAND
+      change.connection.startsWith(COMMAND)
         ? writerOf(change)
         : `${writerOf(change)} (connection ${change.connection})`,
     ),

@@ -7,6 +7,7 @@ import { LIMITS, overLimit } from "../../base/limits.ts";
 import { DEFAULT_HEADERS, type Env, errorReply } from "../../http/context.ts";
 import { admission, checkHost, checkOrigin } from "../../http/guards.ts";
 import type { ProfileRoutes } from "../../http/host.ts";
+import { callRoutes } from "./calls.ts";
 import { download } from "./download.ts";
 import { health } from "./health.ts";
 import { mcpRoutes } from "./mcp.ts";
@@ -66,6 +67,7 @@ export function createRoutes(app: App, id: string, closing: AbortSignal, profile
     .route("/", sessionRoutes(app))
     .get("/v1/export", download(app))
     .route("/", restRoutes(app))
+    .route("/", callRoutes(app))
     .route("/", mcpRoutes(app, closing))
     .route("/", sse());
 }

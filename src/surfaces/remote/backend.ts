@@ -1,0 +1,19 @@
+import { App, type Opening } from "../../app.ts";
+import type { Log } from "../../base/log.ts";
+import { features } from "../../catalog.ts";
+import type { Op } from "../../ops/define.ts";
+import type { Call, CallResult } from "../../ops/invoke.ts";
+import type { Settings } from "../../settings/settings.ts";
+
+/** What answers calls: an `App` with its database, or the `ServerClient` of another process that has one. */
+export interface Backend {
+  call(op: Op, args: unknown, call: Call): Promise<CallResult>;
+  close(): Promise<void>;
+}
+
+/** Opens whichever the settings name. */
+export async function openBackend(settings: Settings, log: Log, opening?: Opening): Promise<Backend> {
+  if (settings.server === undefined) return App.open(settings, settings.env(), log, features, opening);
+  const { ServerClient } = await import("./client.ts");
+  return new ServerClient(settings.server, settings.token());
+}
