@@ -37,7 +37,7 @@ interface Hints {
 export function callerOf({ id, ...rights }: Principal, headers: Headers, hints: Hints): Caller {
   const session = hints.session ?? headers.get("mcp-session-id") ?? undefined;
   const carried = Buffer.from(session?.split(".")[1] ?? "", "base64url").toString();
-  const client = clientName(headers.get("cairn-client") || hints.client || carried || hints.unnamed);
+  const client = rights.client ?? clientName(headers.get("cairn-client") || hints.client || carried || hints.unnamed);
   const label = headers.get("cairn-connection") || session || `${client} ${new Date().toISOString().slice(0, 10)}`;
   return { credential: "token", ...rights, client, connection: markOf(`${id} ${label}`), remote: true };
 }
@@ -55,7 +55,7 @@ export function callOf(c: Exchange): Call {
     caller: {
       ...caller,
       role: ROLES.find((role) => role === caller.role || role === told("cairn-role")) ?? caller.role,
-      client: clientName(told("cairn-client") || caller.client),
+      client: principal.client ?? clientName(told("cairn-client") || caller.client),
       connection: command + caller.connection,
     },
     idempotencyKey: key && `${principal.id} ${key}`,

@@ -28,11 +28,15 @@ function nameIn(authority: string): string {
   return URL.canParse(url) ? new URL(url).hostname.replace(/^\[|\]$/g, "") : "";
 }
 
+const namesOf = ({ allowedHosts, publicUrl }: Settings): string[] =>
+  [...allowedHosts, ...(publicUrl ? [publicUrl] : [])].map(nameIn);
+
 /** A web page can point a name of its own at this server, so the name that a request uses must be known. */
-export function checkHost({ host, allowedHosts }: Settings): MiddlewareHandler<Env> {
+export function checkHost(settings: Settings): MiddlewareHandler<Env> {
+  const { host } = settings;
   const exposed = !isLoopback(host);
   const own = exposed ? [nameIn(host), hostname().toLowerCase()] : [];
-  const names = new Set([...allowedHosts.map(nameIn), ...own].filter(Boolean));
+  const names = new Set([...namesOf(settings), ...own].filter(Boolean));
   return (c, next) => {
     const name = nameIn(c.req.header("host") ?? "");
     // An address, unlike a name, cannot be made to point somewhere else.
@@ -45,11 +49,8 @@ export function checkHost({ host, allowedHosts }: Settings): MiddlewareHandler<E
 }
 
 /** A browser's request must come from this server's own pages, or from a site that it `welcomes`. */
-export function checkOrigin(
-  { allowedHosts }: Settings,
-  welcomes?: (origin: string) => boolean,
-): MiddlewareHandler<Env> {
-  const listed = allowedHosts.map(nameIn).filter((name) => !isLoopback(name));
+export function checkOrigin(settings: Settings, welcomes?: (origin: string) => boolean): MiddlewareHandler<Env> {
+  const listed = namesOf(settings).filter((name) => !isLoopback(name));
   return (c, next) => {
     const origin = c.req.header("origin");
     if (origin === undefined || welcomes?.(origin)) return next();
@@ -113,7 +114,7 @@ export function allowance({ most, seconds, period, setting }: Allowance): (key: 
 export interface Admission {
   /** Finds who is calling, and counts the request against their allowance. Failures count against their address. */
   admit: MiddlewareHandler<Env>;
-  /** Likewise, but a caller with no valid token is an agent. For use behind a gateway that has checked them. */
+  /** Likewise, but a caller with no valid token is an agent. For use behind a gateway that has checked them, and not with a public URL. */
   admitAnyone: MiddlewareHandler<Env>;
   /** Counts the request against its address, and tells it nothing of the database. */
   asStranger: MiddlewareHandler<Env>;
@@ -121,6 +122,7 @@ export interface Admission {
 
 export function admission(runtime: Runtime): Admission {
   const { settings } = runtime;
+  const { publicUrl } = settings;
   const spend = allowance({ most: settings.rateLimit, seconds: 60, period: "a minute", setting: "--rate-limit" });
   const asStranger: MiddlewareHandler<Env> = async (c, next) => {
     await spend(addressOf(c));
@@ -131,7 +133,7 @@ export function admission(runtime: Runtime): Admission {
     (unknown?: Principal): MiddlewareHandler<Env> =>
     async (c, next) => {
       const [secret, local] = [secretOf(c), isLocal(c, settings)];
-      const principalNow = (): Promise<Principal> => authenticate(runtime.db, secret, { local });
+      const principalNow = (): Promise<Principal> => authenticate(runtime.db, secret, { local, publicUrl });
       const principal = await principalNow().catch(async (cause: unknown) => {
         const error = asCairnError(cause);
         if (unknown && error.kind === "unauthenticated") return unknown;
@@ -143,5 +145,5 @@ export function admission(runtime: Runtime): Admission {
       await spend(principal.id);
       return next();
     };
-  return { admit: admitting(), admitAnyone: admitting(ANONYMOUS), asStranger };
+  return { admit: admitting(), admitAnyone: admitting(publicUrl ? undefined : ANONYMOUS), asStranger };
 }

@@ -38,6 +38,17 @@ const amount = (most: number): z.ZodType<number, number | string> =>
     .transform(Number)
     .pipe(z.number({ error: "It must be a number, with a point for decimals" }).min(0).max(most));
 
+/** OAuth's documents are looked for at the root, and its secrets must not cross a network in the clear. */
+const publicUrl = z
+  .url({ error: "It must be an address such as https://memory.example.org" })
+  .transform((text) => new URL(text))
+  .refine(({ href }) => /^(https:|http:\/\/(localhost|127\.0\.0\.1|\[::1\])[:/])/.test(href), {
+    error: "It must begin with https://, unless it is on loopback",
+    abort: true,
+  })
+  .refine(({ href, origin }) => href === `${origin}/`, "It must end at the host or port, with no path such as /mcp")
+  .transform(({ origin }) => origin);
+
 export const TOOLSETS = ["extraction", "learning", "cypher", "skills"] as const;
 export type Toolset = (typeof TOOLSETS)[number];
 
@@ -94,6 +105,7 @@ const serving = z.object({
   host: z.string().default("127.0.0.1").describe("The address to listen on. Default: 127.0.0.1"),
   port: whole(65_535).default(7411).describe("The port, or 0 for any free one. Default: PORT, or 7411"),
   allowedHosts: list.default([]).describe("Host names, with commas, that the server is reached by"),
+  publicUrl: publicUrl.optional().describe("The https:// address that clients see. It turns OAuth on, for connectors"),
   rateLimit: whole(1e9).default(30_000).describe("Requests a minute for each token, or 0 for no limit. Default: 30000"),
 });
 

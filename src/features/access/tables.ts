@@ -18,10 +18,47 @@ const tokens = defineTable({
     maker: name().nullable(),
     /** 0 if its maker could not speak for its user. It then opens no private project. */
     vouched: integer().default(1),
+    /** The connector's name, if this is an OAuth grant. Its secrets are then in `grant_secrets`, and `hash` opens nothing. */
+    client: name().nullable(),
+    /** The token that approved the grant, and with which it is revoked. Null if the owner's session did. */
+    approved_by: opaque().nullable(),
   },
   key: ["id"],
 });
 export type Token = RowOf<typeof tokens.columns>;
+
+/** They stay out of backups, so that a restore cannot revive one that was spent. */
+const grantSecrets = defineTable({
+  name: "grant_secrets",
+  holds: "session",
+  columns: {
+    hash: opaque(),
+    kind: opaque<"code" | "access" | "refresh">(),
+    token_id: opaque(),
+    /** The public URL of the servers that take it. */
+    issuer: opaque(),
+    client_hash: opaque(),
+    expires_at: integer(),
+    /** A spent one is kept until it expires, so that its reuse is noticed. */
+    spent: integer(),
+    /** Of a code. */
+    challenge: opaque().nullable(),
+    redirect_uri: opaque().nullable(),
+  },
+  key: ["hash"],
+  indexes: { grant_secrets_by_token: "(token_id, kind, expires_at)", grant_secrets_by_expiry: "(expires_at)" },
+});
+export type GrantSecret = RowOf<typeof grantSecrets.columns>;
+
+export const GRANT_PREFIX = "cairn.grant.";
+
+export const grantsDdl = `ALTER TABLE tokens ADD COLUMN client TEXT;
+  ALTER TABLE tokens ADD COLUMN approved_by TEXT;
+  CREATE TABLE grant_secrets (hash TEXT NOT NULL, kind TEXT NOT NULL, token_id TEXT NOT NULL, issuer TEXT NOT NULL,
+    client_hash TEXT NOT NULL, expires_at INTEGER NOT NULL, spent INTEGER NOT NULL, challenge TEXT, redirect_uri TEXT,
+    PRIMARY KEY (hash));
+  CREATE INDEX grant_secrets_by_token ON grant_secrets (token_id, kind, expires_at);
+  CREATE INDEX grant_secrets_by_expiry ON grant_secrets (expires_at);`;
 
 /** A one-time code, or the owner's session that one was traded for. */
 const signIns = defineTable({
@@ -46,7 +83,7 @@ export type KnownServer = RowOf<typeof servers.columns>;
 export const makersDdl = `ALTER TABLE tokens ADD COLUMN maker TEXT;
   ALTER TABLE tokens ADD COLUMN vouched INTEGER NOT NULL DEFAULT 1;`;
 
-export const accessTables = [tokens, signIns, servers];
+export const accessTables = [tokens, grantSecrets, signIns, servers];
 
 declare module "../../db/database.ts" {
   interface Tables extends RowsOf<typeof accessTables> {}

@@ -4,6 +4,7 @@ import { CairnError } from "../../base/errors.ts";
 import { distinct } from "../../base/lists.ts";
 import { quoted } from "../../base/text.ts";
 import { moment } from "../../base/time.ts";
+import type { Session } from "../../db/database.ts";
 import { ensureProject, lockProjectList } from "../../graph/projects.ts";
 import { defineOp, filled, limited, ROLES } from "../../ops/define.ts";
 import { ME } from "../../ops/project-access.ts";
@@ -17,14 +18,48 @@ const shownToken = z.object({
   user: z.string(),
   role: z.enum(ROLES),
   projects: z.array(z.string()).optional().describe("Absent if it is for every project"),
+  client: z.string().optional().describe("The connector, if this is an OAuth grant"),
+  approvedBy: z.string().optional().describe("The token that approved the grant, and with which it ends"),
+  me: z.boolean().optional().describe("Whether the grant opens its user's private project"),
   createdAt: z.string(),
   revokedAt: z.string().optional(),
 });
 
 function show(token: Token): z.output<typeof shownToken> {
-  const { id, user_name, role, created_at, revoked_at } = token;
+  const { id, user_name, role, created_at, revoked_at, client, approved_by, vouched } = token;
   const revokedAt = revoked_at === null ? undefined : moment(revoked_at).text;
-  return { id, user: user_name, role, projects: projectsOf(token), createdAt: moment(created_at).text, revokedAt };
+  const grant = client === null ? {} : { client, approvedBy: approved_by ?? undefined, me: vouched === 1 };
+  return {
+    id,
+    user: user_name,
+    role,
+    projects: projectsOf(token),
+    ...grant,
+    createdAt: moment(created_at).text,
+    revokedAt,
+  };
+}
+
+/** A secret, and the part of its row that every new token has. */
+export function newToken(): { secret: string; row: Pick<Token, "id" | "hash" | "created_at" | "revoked_at"> } {
+  const secret = `cairn_${randomBytes(32).toString("base64url")}`;
+  const id = `t${randomBytes(5).toString("hex")}`;
+  return { secret, row: { id, hash: hashOf(secret), created_at: Date.now(), revoked_at: null } };
+}
+
+/** Held by whatever approves, renews or revokes. The project list's lock comes first. */
+export const lockTokens = (session: Session): Promise<void> => session.lock("tokens");
+
+/** Revokes a token and the grants that it approved. */
+export async function revokeToken(session: Session, id: string): Promise<Token[]> {
+  await lockTokens(session);
+  return session.sql
+    .updateTable("tokens")
+    .set({ revoked_at: Date.now() })
+    .where((eb) => eb.or([eb("id", "=", id), eb("approved_by", "=", id)]))
+    .where("revoked_at", "is", null)
+    .returningAll()
+    .execute();
 }
 
 export const tokenCreate = defineOp({
@@ -53,8 +88,8 @@ export const tokenCreate = defineOp({
 
   async run({ role, user, projects }, context) {
     const { runtime, notice } = context;
-    const id = `t${randomBytes(5).toString("hex")}`;
-    const secret = `cairn_${randomBytes(32).toString("base64url")}`;
+    const { secret, row } = newToken();
+    const { id } = row;
     const made = await runtime.db.write(async (session) => {
       await lockProjectList(session);
       for (const name of projects ?? []) {
@@ -63,13 +98,12 @@ export const tokenCreate = defineOp({
         notice(`There was no project ${quoted(name)}, so it was created, empty.`);
       }
       const token: Token = {
-        id,
-        hash: hashOf(secret),
+        ...row,
         user_name: user ?? id,
         role,
         projects: projects ? JSON.stringify(distinct(projects)) : null,
-        created_at: Date.now(),
-        revoked_at: null,
+        client: null,
+        approved_by: null,
         ...(await vouchFor(session, user ?? id, context)),
       };
       await session.insert("tokens", [token]);
@@ -88,7 +122,7 @@ export const tokenCreate = defineOp({
 
 export const tokenList = defineOp({
   name: "token_list",
-  summary: "List tokens, without their secrets.",
+  summary: "List tokens and connectors' grants, without their secrets.",
   access: "owner",
   storeWide: true,
   idempotent: true,
@@ -101,16 +135,16 @@ export const tokenList = defineOp({
     })),
   text: ({ tokens }) =>
     tokens
-      .map(({ id, user, role, projects, createdAt, revokedAt }) => {
+      .map(({ id, user, role, projects, client, me, createdAt, revokedAt }) => {
         const scope = projects ? projects.join(", ") || "no project" : "all projects";
-        return `[${id}] ${user}, ${role}, ${scope} (made ${createdAt}${revokedAt ? `; revoked ${revokedAt}` : ""})`;
+        return `[${id}] ${user}${client ? ` through ${quoted(client)}` : ""}, ${role}, ${scope}${me && !projects?.includes(ME) ? `, and ${ME}` : ""} (made ${createdAt}${revokedAt ? `; revoked ${revokedAt}` : ""})`;
       })
       .join("\n") || "No tokens.",
 });
 
 export const tokenRevoke = defineOp({
   name: "token_revoke",
-  summary: "Stop a token from working, at once and for good.",
+  summary: "Stop a token or a grant from working, at once and for good.",
   access: "owner",
   storeWide: true,
   destructive: true,
@@ -119,15 +153,19 @@ export const tokenRevoke = defineOp({
   input: z.object({ id: z.string().describe("The token's id, as the list gives it, or the token itself") }),
   output: shownToken,
 
-  run: ({ id }, { runtime }) =>
-    runtime.db.write(async ({ sql }) => {
-      const token = await sql
-        .updateTable("tokens")
-        .set((eb) => ({ revoked_at: eb.fn.coalesce("revoked_at", eb.val(Date.now())) }))
+  run: ({ id }, { runtime, notice }) =>
+    runtime.db.write(async (session) => {
+      const token = await session.sql
+        .selectFrom("tokens")
+        .selectAll()
         .where((eb) => eb.or([eb("id", "=", id), eb("hash", "=", hashOf(id))]))
-        .returningAll()
         .executeTakeFirst();
-      if (token) return show(token);
+      if (token) {
+        const revoked = await revokeToken(session, token.id);
+        const grants = revoked.filter(({ approved_by }) => approved_by === token.id).map(({ id }) => id);
+        if (grants.length > 0) notice(`The grants that it approved ended with it: ${grants.join(", ")}.`);
+        return show(revoked.find(({ id }) => id === token.id) ?? token);
+      }
       throw new CairnError("unknown_token", {
         kind: "not_found",
         message: "There is no such token.",

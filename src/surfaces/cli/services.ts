@@ -62,6 +62,7 @@ export function serve(settings: Settings, { stdio, stdioOptional }: Serving): Pr
         }
         const { url } = server;
         process.stdout.write(`Cairn is listening on ${url}\n  MCP:     ${url}/mcp\n  REST:    ${url}/openapi.json\n`);
+        if (settings.publicUrl) process.stdout.write(`  Public:  ${settings.publicUrl}/mcp\n`);
         if (server.apiUrl) process.stdout.write(`  API:     ${server.apiUrl}\n`);
         const link = await welcomeLink(app, server).catch(() => undefined);
         const way = link ? `${link} (signs you in, once)` : `${url} (to sign in, run: cairn console)`;
@@ -75,7 +76,7 @@ export function serve(settings: Settings, { stdio, stdioOptional }: Serving): Pr
 
 /** A shared server's output is collected with its logs, which is no place for a way in as the owner. */
 async function welcomeLink(app: App, { localUrl }: HttpServer): Promise<string | undefined> {
-  const personal = isLoopback(app.settings.host) && !(await tokensExist(app.runtime.db));
+  const personal = isLoopback(app.settings.host) && !app.settings.publicUrl && !(await tokensExist(app.runtime.db));
   return personal || process.stdout.isTTY ? signInLink(app, localUrl) : undefined;
 }
 

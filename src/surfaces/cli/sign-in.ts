@@ -8,7 +8,7 @@ const PROBE_MS = 5000;
 /** The code is in the fragment, which browsers never send and so no proxy logs. */
 export async function signInLink({ runtime }: App, url: string, project?: string): Promise<string> {
   const fragment = new URLSearchParams({ signin: await newSignInCode(runtime.db), ...(project && { project }) });
-  return `${url}/#${fragment}`;
+  return `${runtime.settings.publicUrl ?? url}/#${fragment}`;
 }
 
 /** The address of a live server of this store on this machine. Another program may have taken a dead one's port. */

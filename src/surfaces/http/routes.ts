@@ -11,6 +11,7 @@ import { callRoutes } from "./calls.ts";
 import { download } from "./download.ts";
 import { health } from "./health.ts";
 import { mcpRoutes } from "./mcp.ts";
+import { oauthRoutes } from "./oauth.ts";
 import { observe } from "./observe.ts";
 import { pages } from "./pages.ts";
 import { restRoutes } from "./rest.ts";
@@ -29,12 +30,19 @@ const limitBody: MiddlewareHandler<Env> = (c, next) => {
 };
 
 /** None of Cairn's own routes sends a CORS header, so browsers keep other sites' pages out. */
-export function createRoutes(app: App, id: string, closing: AbortSignal, profile?: ProfileRoutes): Hono<Env> {
+export async function createRoutes(
+  app: App,
+  id: string,
+  closing: AbortSignal,
+  profile?: ProfileRoutes,
+): Promise<Hono<Env>> {
   const observed = observe(app);
   const guards = admission(app.runtime);
   const { admit, asStranger } = guards;
   const sse = (base?: string): Hono<Env> => sseRoutes(app, closing, base);
   const replaced = profile?.routes(app, { guards, closing, sse }) ?? new Hono<Env>();
+  const { publicUrl } = app.settings;
+  const oauth = publicUrl ? await oauthRoutes(app, publicUrl, guards) : new Hono<Env>();
   const notFound = new CairnError("unknown_route", {
     kind: "not_found",
     message: "There is nothing at this address.",
@@ -61,6 +69,7 @@ export function createRoutes(app: App, id: string, closing: AbortSignal, profile
     .use(checkHost(app.settings), checkOrigin(app.settings))
     .use(pages())
     .route("/", signInRoute(app, asStranger))
+    .route("/", oauth)
     .use(admit)
     .use(limitBody)
     .route("/", observed.routes)

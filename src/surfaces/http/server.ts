@@ -34,12 +34,12 @@ export async function startHttp(app: App, port: number = app.settings.port): Pro
   setMaxListeners(0, closing.signal);
   const server = createServer(
     { keepAliveTimeout: KEEP_ALIVE_MS },
-    getRequestListener(createRoutes(app, id, closing.signal, routes).fetch),
+    getRequestListener((await createRoutes(app, id, closing.signal, routes)).fetch),
   );
   server.on("request", (_, response) => {
     if (closing.signal.aborted) response.setHeader("Connection", "close");
   });
-  if (!isLoopback(host) && api?.open) {
+  if (!isLoopback(host) && api?.open && !app.settings.publicUrl) {
     app.runtime.log.warn({}, `CAIRN_AUTH is none, so whoever can reach this port on ${host} can read and write.`);
   } else if (!isLoopback(host) && !(await tokensExist(app.runtime.db).catch(() => true))) {
     app.runtime.log.warn(
