@@ -125,6 +125,7 @@ export function nativeInterface(toolsets: readonly Toolset[] = [], inRepository 
       ...added.flatMap(({ instructions = [] }) => instructions),
     ].join("\n\n"),
     tools: [...features, ...added].flatMap(({ tools = [] }) => tools),
+    inRepository,
     resources,
     templates,
     prompts,

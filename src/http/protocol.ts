@@ -1,6 +1,6 @@
 // What a server and Cairn's own client agree on. Other programs use REST or MCP.
 import { CairnError } from "../base/errors.ts";
-import type { Progress } from "../ops/define.ts";
+import type { Caller, Progress } from "../ops/define.ts";
 import type { CallResult } from "../ops/invoke.ts";
 
 /** A reply to `POST /call/OPERATION` is lines of JSON: any number of steps, and then a result or an error. */
@@ -14,6 +14,14 @@ export interface Line extends Partial<Answer> {
   error?: ReturnType<CairnError["toJSON"]>;
   status?: number;
 }
+
+/** The result of `POST /call`, which names no operation. */
+export type Greeting = Pick<Caller, "user" | "role" | "connection"> & {
+  version: string;
+  /** Whether the server runs queued jobs itself, and has a language model for those that need one. */
+  runsJobs: boolean;
+  hasModel: boolean;
+};
 
 /** While a call lasts, an empty line is sent this often, so that neither a proxy nor the client gives up on it. */
 export const HEARTBEAT_MS = 15_000;

@@ -70,6 +70,8 @@ export interface Prompt {
 export interface McpInterface {
   serverName: string;
   instructions?: string;
+  /** A repository is the default project, with a shared one behind it. */
+  inRepository?: boolean;
   /** Starts the text of every failure. */
   errorPrefix?: string;
   tools: readonly Op[];

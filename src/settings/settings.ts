@@ -223,6 +223,21 @@ export type Flags = Partial<Record<Key | "home" | "token", unknown>>;
 /** What a profile makes of another server's variables. A value that no variable spelled out is only `implied`. */
 export type ProfileSettings = Partial<Record<Key, { origin: string; value: unknown; implied?: boolean }>>;
 
+/** The settings that still concern a process which calls a server. */
+const CLIENT_SETTINGS: readonly Key[] = [
+  "server",
+  "project",
+  "agentProjects",
+  "profile",
+  "toolsets",
+  "log",
+  "briefingTokens",
+  "promptTokens",
+  "hookTimeout",
+];
+
+const isTheServers = (key: Key): boolean => !CLIENT_SETTINGS.includes(key) && !(key in serving.shape);
+
 /** A database and a server exclude each other, so the one that was chosen more directly holds. */
 function serverAmong(chosen: { key: Key; origin: string }[], address: string): string | undefined {
   const originOf = (wanted: Key): string => chosen.find(({ key }) => key === wanted)?.origin ?? "";
@@ -277,6 +292,13 @@ export function loadSettings(
   const { db = join(home, "cairn.db") } = parsed.data;
   const folderOf = (wanted: Key): string | undefined => chosen.find(({ key }) => key === wanted)?.folder;
   const server = parsed.data.server === undefined ? undefined : serverAmong(chosen, parsed.data.server);
+  const moot = server && chosen.find(({ key, origin }) => origin.startsWith("--") && isTheServers(key));
+  if (moot) {
+    throw badSetting(
+      `${moot.origin} would have no effect: the server at ${server} goes by its own settings.`,
+      "Leave it out here, and give it to `cairn serve` there.",
+    );
+  }
   return {
     ...parsed.data,
     server,

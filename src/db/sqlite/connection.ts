@@ -1,10 +1,14 @@
-import { DatabaseSync } from "@photostructure/sqlite";
+import { createRequire } from "node:module";
+import type { DatabaseSync } from "@photostructure/sqlite";
 import { LRUCache } from "lru-cache";
 import { chunks } from "../../base/lists.ts";
 import { Pace } from "../../base/pace.ts";
 import { explainFailure } from "./failures.ts";
 
 const ITEMS_A_STEP = 100;
+
+/** On first use, which spares a client of a server or of PostgreSQL the time. */
+const loadDriver = (): typeof DatabaseSync => createRequire(import.meta.url)("@photostructure/sqlite").DatabaseSync;
 
 type Driver = InstanceType<typeof DatabaseSync>;
 
@@ -48,7 +52,7 @@ export class Connection {
 
   constructor(path: string, { readOnly = false } = {}) {
     this.path = path;
-    this.#driver = this.#guard(() => new DatabaseSync(path, { readOnly }));
+    this.#driver = this.#guard(() => new (loadDriver())(path, { readOnly }));
   }
 
   get inTransaction(): boolean {

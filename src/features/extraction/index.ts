@@ -19,7 +19,7 @@ export { readRun, textOfRun } from "./pipeline/runs.ts";
 
 export { jobOfStage, rerun, startRun } from "./pipeline/start.ts";
 export * from "./run.ts";
-export { ALL_READ, extract } from "./tools.ts";
+export { ALL_READ, extract, extractions } from "./tools.ts";
 export { countTriples } from "./triples/counts.ts";
 export { SEARCH_TYPES } from "./triples/fusion.ts";
 export { searchTriples } from "./triples/search.ts";

@@ -1,5 +1,5 @@
 import { settingsFor, withProfileDatabase } from "../../app.ts";
-import { type Check, failed, ok } from "../../base/checks.ts";
+import { type Check, check, failed, ok } from "../../base/checks.ts";
 import { count } from "../../base/text.ts";
 import { derived, schema } from "../../catalog.ts";
 import { examine } from "../../features/health/index.ts";
@@ -7,15 +7,28 @@ import type { Role } from "../../ops/define.ts";
 import { agentProjects } from "../../ops/locate.ts";
 import { placeOf } from "../../settings/place.ts";
 import { type Flags, PERSONAL, type Settings } from "../../settings/settings.ts";
+import { connectTo } from "../remote/backend.ts";
 import { checkClients } from "../setup/check.ts";
 import { allowBulkWork } from "./heap.ts";
 import { printable, progressMeter, writeOut } from "./terminal.ts";
+
+/** The store and the models are the server's, and are checked there. */
+function checkServer(server: string, settings: Settings, asked: Role): Promise<Check> {
+  return check("server", async () => {
+    const client = await connectTo(server, settings, {});
+    const caller = { client: "cli", connection: "doctor", role: asked };
+    const { version, user, role } = await client.greet({ caller }).finally(() => client.close());
+    const who = user === undefined ? role : `${user} (${role})`;
+    return ok(`${server} runs Cairn ${version}, and takes you for ${who}. To check its store, run cairn doctor there.`);
+  });
+}
 
 async function checkCairn(flags: Flags, role: Role): Promise<Check[]> {
   let settings: Settings;
   let visible: string[] | undefined;
   try {
     const given = await settingsFor(flags, process.env);
+    if (given.server !== undefined) return [await checkServer(given.server, given, role)];
     settings = withProfileDatabase(given, given.env());
     if (role !== "owner" && settings.project === "auto")
       visible = agentProjects(placeOf(settings).repository?.path ?? PERSONAL, placeOf(settings));

@@ -1,15 +1,16 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { App } from "../../app.ts";
 import {
   ALL_READ,
   BUILT_IN,
   describeRun,
   extract,
+  extractions,
   jobOfStage,
-  readRun,
   type ShownRun,
-  showRun,
 } from "../../features/extraction/index.ts";
-import type { Op } from "../../ops/define.ts";
+import type { Greeting } from "../../http/protocol.ts";
+import type { Caller, Op } from "../../ops/define.ts";
 import { type CallResult, graphFor } from "../../ops/invoke.ts";
 import type { CommandSession, Extension } from "./run.ts";
 import { printable } from "./terminal.ts";
@@ -23,23 +24,52 @@ export const ingestCommand: Extension = {
   addFlags: (command) => command.option("--no-extract", "Only store it, even if a language model is set"),
 };
 
-/** A command has no worker behind it, so it runs the extraction that it queued, unless a worker gets there first. */
-async function extractNow({ app, caller, ask, report }: CommandSession, input: object, op: Op): Promise<CallResult> {
+interface Worker extends Pick<Greeting, "runsJobs" | "hasModel"> {
+  /** Runs the run's next stage here, if it can. */
+  advance(): Promise<boolean>;
+}
+
+/** A server runs the extraction. Otherwise the command does, unless a worker gets there first. */
+async function workerOf(
+  backend: CommandSession["backend"],
+  caller: Caller,
+  job: string,
+  project?: string,
+): Promise<Worker> {
+  if (!(backend instanceof App)) return { ...(await backend.greet({ caller })), advance: async () => false };
+  const { runtime, settings } = backend;
+  const graph = graphFor(runtime, caller, "extract", project);
+  return {
+    runsJobs: settings.jobs === "on",
+    hasModel: Boolean(runtime.models.language),
+    async advance() {
+      const key = await jobOfStage({ graph, runtime, caller }, job);
+      return (key && (await backend.runJob(key))) === "done";
+    },
+  };
+}
+
+/** Waits for the extraction that the operation queued, and reports on it. */
+async function extractNow(
+  { backend, caller, ask, report }: CommandSession,
+  input: object,
+  op: Op,
+): Promise<CallResult> {
   const queued = await ask(op, input);
   const { job } = queued.result;
   if (typeof job !== "string") {
     return op === extract ? { ...queued, text: () => `${ALL_READ} To read it once more, add --again.` } : queued;
   }
-  const { runtime, settings } = app;
-  const graph = graphFor(runtime, caller, "extract");
+  const { project } = input as { project?: string };
+  const worker = await workerOf(backend, caller, job, project);
   const look = async (): Promise<ShownRun | undefined> => {
-    const run = await graph.read((view) => readRun(view, job));
-    return run && showRun(run);
+    const [run] = (await backend.call(extractions, { job, project }, { caller })).result.runs as ShownRun[];
+    return run && { ...run, dropped: undefined };
   };
   const unfinished = (run?: ShownRun): boolean => run?.state === "queued" || run?.state === "running";
 
   let run = await look();
-  if (settings.jobs === "off" || (run?.extractor !== BUILT_IN && !runtime.models.language)) {
+  if (!worker.runsJobs || (run?.extractor !== BUILT_IN && !worker.hasModel)) {
     return { ...queued, text: () => `${queued.text()}\nIt waits for a worker: cairn worker --once` };
   }
   let attempt: Promise<unknown> | undefined;
@@ -48,8 +78,9 @@ async function extractNow({ app, caller, ask, report }: CommandSession, input: o
     report({ message: "Extracting", done: run.progress, total: 100 });
     if (run.error && run.error !== told) process.stderr.write(printable(`\nTrying again. ${run.error}\n`));
     told = run.error ?? told;
-    attempt ??= jobOfStage({ graph, runtime, caller }, job)
-      .then(async (key) => (key && (await app.runJob(key))) === "done" || sleep(POLL_MS))
+    attempt ??= worker
+      .advance()
+      .then(async (advanced) => advanced || sleep(POLL_MS))
       .finally(() => {
         attempt = undefined;
       });

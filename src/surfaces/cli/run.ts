@@ -1,20 +1,20 @@
 import type { Command } from "commander";
-import { App, newConnection, settingsFor } from "../../app.ts";
-import { distinct } from "../../base/lists.ts";
+import { type App, newConnection, settingsFor } from "../../app.ts";
 import { plainLog } from "../../base/log.ts";
 import { COMMAND } from "../../graph/writers.ts";
 import { forbidden } from "../../ops/access.ts";
 import type { Caller, Op, Progress, Role } from "../../ops/define.ts";
 import type { Call, CallResult } from "../../ops/invoke.ts";
 import type { Settings } from "../../settings/settings.ts";
+import type { ServerClient } from "../remote/client.ts";
 import type { Ask } from "./op-command.ts";
-import { enterRepository } from "./repository.ts";
+import { onServer, onStore } from "./open.ts";
 import { printable, progressMeter, writeOut } from "./terminal.ts";
 import { tellingIfStopped, watchWrites } from "./writing.ts";
 
 /** A Cairn that is open for one command. */
 export interface CommandSession {
-  app: App;
+  backend: App | ServerClient;
   caller: Caller;
   command: Command;
   ask: Ask;
@@ -70,33 +70,22 @@ export async function runCommand(
       await writeOut(reply.slice(0, end));
     } else await writeOut(reply);
   }
-  const early = await unopened?.(settings);
+  const early = settings.server === undefined && (await unopened?.(settings));
   if (early) return print(early);
   watchWrites();
-  await App.using(
-    settings,
-    log,
-    async (app) => {
-      // The command is the worker, and needs no waking.
-      if (runsJobs) app.runtime.wakeWorker = (): void => {};
-      const { report, clear } = progressMeter();
-      let hint = await enterRepository(app);
-      let caughtUp: Promise<void> | undefined;
-      const ask: Ask = async (op, input) => {
-        if (hint && !op.storeWide && !("project" in input)) process.stderr.write(`cairn: ${printable(hint)}\n`);
-        hint = undefined;
-        // Only before a read: a write or an undo is meant for the store as its caller last saw it.
-        const { defaultProject, fallbackProject } = app.runtime;
-        const projects = "project" in input ? [String(input.project)] : distinct([defaultProject, fallbackProject]);
-        caughtUp ??= op.access === "reader" && !op.storeWide ? app.catchUp({ projects }) : Promise.resolve();
-        await caughtUp;
-        const call = (ifStopped?: Call["ifStopped"]): Promise<CallResult> =>
-          app.call(op, input, { caller, progress: report, ifStopped, output: writeOut }).finally(clear);
-        return op.access === "reader" ? call() : tellingIfStopped(call);
-      };
-      const outcome = await work({ app, caller, command, ask, report }).finally(clear);
-      if (outcome) await print(outcome);
-    },
-    { sharing: "borrower" },
-  );
+  const { backend, call } = await (settings.server === undefined
+    ? onStore(settings, log, runsJobs)
+    : onServer(settings.server, settings));
+  const { report, clear } = progressMeter();
+  const ask: Ask = (op, input) => {
+    const calling = (ifStopped?: Call["ifStopped"]): Promise<CallResult> =>
+      call(op, input, { caller, progress: report, ifStopped, output: writeOut }).finally(clear);
+    return op.access === "reader" ? calling() : tellingIfStopped(calling);
+  };
+  try {
+    const outcome = await work({ backend, caller, command, ask, report }).finally(clear);
+    if (outcome) await print(outcome);
+  } finally {
+    await backend.close();
+  }
 }

@@ -19,6 +19,8 @@ export async function serveMcp(settings: Settings): Promise<void> {
   const { runStdio } = await import("../mcp/stdio.ts");
   const stop = shutdownSignal();
   stop.addEventListener("abort", () => setTimeout(() => process.exit(), GRACE_MS).unref());
+  if (settings.server !== undefined)
+    return (await import("../mcp/through-server.ts")).runStdioThrough(settings.server, settings, stop);
   await App.using(
     settings,
     plainLog(settings.log),

@@ -4,12 +4,16 @@ import { App } from "../../app.ts";
 import { asCairnError } from "../../base/errors.ts";
 import type { Log } from "../../base/log.ts";
 import { count } from "../../base/text.ts";
+import { operations } from "../../catalog.ts";
 import { endAllSessions, tokensExist } from "../../features/access/index.ts";
 import { isLoopback } from "../../http/guards.ts";
+import { findOp } from "../../ops/invoke.ts";
+import { placeOf } from "../../settings/place.ts";
 import type { Settings } from "../../settings/settings.ts";
 import { servePromptHooks } from "../hooks/serve.ts";
 import { type HttpServer, startHttp } from "../http/server.ts";
 import { runStdio } from "../mcp/stdio.ts";
+import { connectTo } from "../remote/backend.ts";
 import { allowBulkWork, allowMoreGarbage } from "./heap.ts";
 import { enterRepository } from "./repository.ts";
 import { shutdownSignal } from "./shutdown.ts";
@@ -80,9 +84,22 @@ async function welcomeLink(app: App, { localUrl }: HttpServer): Promise<string |
   return personal || process.stdout.isTTY ? signInLink(app, localUrl) : undefined;
 }
 
+/** No sign-in link is made, since its session would outlast the token, and reach more than that does. */
+async function showServersConsole(server: string, settings: Settings, open: boolean): Promise<void> {
+  const place = placeOf(settings, settings.env(), { command: true });
+  const client = await connectTo(server, settings, { place });
+  const caller = { client: "cli", connection: "console", role: "reader" } as const;
+  const { result } = await client.call(findOp(operations, "status"), {}, { caller }).finally(() => client.close());
+  const link = `${server}/#${new URLSearchParams({ project: String(result.project) })}`;
+  process.stderr.write("Sign in there with your token, or with a link from `cairn console` on the server.\n");
+  await writeOut(`${link}\n`);
+  if (open) openBrowser(link);
+}
+
 /** Opens the console signed in. If no server is running, this becomes one. */
 export function openConsole(settings: Settings, { open, signOut }: { open: boolean; signOut: boolean }): Promise<void> {
-  const { chosen } = settings;
+  const { chosen, server } = settings;
+  if (server !== undefined && !signOut) return showServersConsole(server, settings, open);
   const log = structuredLog(chosen.includes("log") ? settings : { ...settings, log: "warn" });
   return App.using(
     settings,

@@ -6,7 +6,7 @@ import type { Env } from "../../http/context.ts";
 import { forbidden } from "../../ops/access.ts";
 
 const FIXED_PATHS = ["/", "/session", "/healthz", "/metrics", "/openapi.json", "/mcp", "/sse", "/messages"];
-const POLLED = ["/healthz", "/metrics", "/v1/pulse", "health"];
+const POLLED = ["/healthz", "/metrics", "/v1/pulse", "/call/project_marks", "health"];
 const PATHS = new Set([...FIXED_PATHS, ...operations.map(({ name }) => `/v1/${name}`)]);
 
 /** Logs and metrics. Both name routes, operations and error codes, and never what was sent or stored. */

@@ -34,6 +34,10 @@ export type Logger = Record<"debug" | "info" | "warn" | "error", (fields: object
 export interface CairnOptions {
   /** A SQLite file or a postgres:// URL. Default: the one that the `cairn` command uses. */
   db?: string;
+  /** The URL of a `cairn serve` to call, in place of `db`. Default: CAIRN_SERVER, or the settings file's. */
+  server?: string;
+  /** For `server`. Default: CAIRN_TOKEN, or the one that `cairn setup --server` kept. */
+  token?: string;
   /** The default project, created on first use. */
   project?: string;
   /** Cairn's folder, which holds the settings file and the default database. */
@@ -44,11 +48,11 @@ export interface CairnOptions {
   reranker?: string;
   /** Where local models are kept. Default: models in Cairn's folder. */
   modelCache?: string;
-  /** Default: agent. The owner's acts need owner. */
+  /** Default: agent. The owner's acts need owner. A server grants no more than the token's role. */
   role?: "reader" | "agent" | "owner";
   /** The writer's name in the journal. Default: library. */
   client?: string;
-  /** The person that the journal records. */
+  /** The person that the journal records. With `server` it is the token's user, and cannot be given. */
   user?: string;
   /** A level, to log to stderr, or a logger. Default: silent. */
   log?: "debug" | "info" | "warn" | "error" | "silent" | Logger;
@@ -76,6 +80,7 @@ export interface Cairn {
   /**
    * Runs the store's queued jobs, such as an extraction or an import of text, until none is queued or running.
    * At `signal` or `close` it hands back what it has not finished, and resolves. `status` tells how each job ended.
+   * A `server` runs its own jobs, so then it waits for those of the projects that this instance uses.
    */
   runJobs(options?: { signal?: AbortSignal }): Promise<void>;
   /** Waits for calls under way, then lets go of the database. */

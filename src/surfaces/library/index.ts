@@ -5,8 +5,10 @@ import { LOG_LEVELS, plainLog } from "../../base/log.ts";
 import { forbidden } from "../../ops/access.ts";
 import { type Caller, filled, type Op, ROLES } from "../../ops/define.ts";
 import { loadSettings } from "../../settings/settings.ts";
+import { openBackend } from "../remote/backend.ts";
 import type * as Api from "./api.d.ts";
 import { methods } from "./methods.ts";
+import { type Opened, onServer, onStore } from "./opened.ts";
 
 export { CairnError };
 
@@ -15,6 +17,8 @@ const isLogger = (value: unknown): boolean =>
 
 const optionsSchema = z.strictObject({
   db: filled().optional(),
+  server: filled().optional(),
+  token: filled().optional(),
   project: filled().optional(),
   home: filled().optional(),
   embeddings: filled().optional(),
@@ -39,14 +43,21 @@ export async function openCairn(options: Api.CairnOptions = {}): Promise<Api.Cai
   try {
     // A profile is only for MCP clients, and would import its old store.
     const settings = { ...loadSettings(given, env), profile: undefined };
-    const app = await App.open(settings, env, typeof log === "string" ? plainLog(log) : log);
-    return embed(app, { role, client, user, connection: newConnection() });
+    if (settings.server === undefined ? given.token !== undefined : user !== undefined) {
+      throw badSetting(
+        "openCairn takes a token only with a server, and a user only without one.",
+        "Give server and token, whose user the journal records, or else db and user.",
+      );
+    }
+    const caller = { role, client, user, connection: newConnection() };
+    const backend = await openBackend(settings, typeof log === "string" ? plainLog(log) : log);
+    return embed(backend instanceof App ? onStore(backend, caller) : await onServer(backend, caller), caller);
   } catch (error) {
     throw asCairnError(error) satisfies Api.CairnError;
   }
 }
 
-function embed(app: App, caller: Caller): Api.Cairn {
+function embed(opened: Opened, caller: Caller): Api.Cairn {
   const underWay = new Set<Promise<unknown>>();
   let closing: Promise<void> | undefined;
 
@@ -70,7 +81,7 @@ function embed(app: App, caller: Caller): Api.Cairn {
         "Give a file, or pass { onOutput } as the second argument.",
       );
     }
-    const outcome = app.call(op, input, {
+    const outcome = opened.call(op, input, {
       caller,
       idempotencyKey: idempotencyKey === undefined ? undefined : `library ${caller.client} ${idempotencyKey}`,
       signal,
@@ -83,14 +94,14 @@ function embed(app: App, caller: Caller): Api.Cairn {
 
   return {
     ...Object.fromEntries(methods.map(({ name, op }) => [name, call.bind(undefined, op)])),
-    connection: caller.connection,
+    connection: opened.connection,
     async runJobs({ signal } = {}) {
       requireOpen("runJobs");
       if (caller.role === "reader") throw forbidden("A reader cannot run jobs, which write.", "Open it as an agent.");
-      await app.runJobs({ stop: signal, once: true }).catch((error: unknown) => Promise.reject(asCairnError(error)));
+      await opened.runJobs(signal).catch((error: unknown) => Promise.reject(asCairnError(error)));
     },
     close() {
-      closing ??= Promise.allSettled(underWay).then(() => app.close());
+      closing ??= Promise.allSettled(underWay).then(() => opened.close());
       return closing;
     },
   };

@@ -1,9 +1,9 @@
 import type { Resource as ListedResource } from "@modelcontextprotocol/server";
-import type { App } from "../../app.ts";
 import { invalid } from "../../base/errors.ts";
 import { quoted } from "../../base/text.ts";
 import type { Caller } from "../../ops/define.ts";
 import type { CallAsClient } from "../../ops/feature.ts";
+import type { McpHost } from "./host.ts";
 
 const VARIABLE = /\{(\w+)\}/g;
 
@@ -26,10 +26,10 @@ function match(template: string, uri: string): Record<string, string> | undefine
 
 /** The resources that are served, as one caller may see them. Every read is an operation call, and so is checked as one. */
 export class Resources {
-  readonly #app: App;
+  readonly #app: McpHost;
   readonly #caller: Caller;
 
-  constructor(app: App, caller: Caller) {
+  constructor(app: McpHost, caller: Caller) {
     this.#app = app;
     this.#caller = caller;
   }

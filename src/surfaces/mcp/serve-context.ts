@@ -1,9 +1,9 @@
 import { ProtocolError, ProtocolErrorCode, type Server, type ServerContext } from "@modelcontextprotocol/server";
-import type { App } from "../../app.ts";
 import { asCairnError, invalid } from "../../base/errors.ts";
 import { quoted } from "../../base/text.ts";
 import type { Caller } from "../../ops/define.ts";
 import type { Prompt } from "../../ops/feature.ts";
+import type { McpHost } from "./host.ts";
 import { Resources } from "./resources.ts";
 import { LIST, type Watch } from "./watch.ts";
 
@@ -27,12 +27,7 @@ async function answering<T>(work: () => Promise<T>): Promise<T> {
   }
 }
 
-export function servePrompts(
-  server: Server,
-  { mcp, runtime }: App,
-  prompts: readonly Prompt[],
-  callerOf: CallerOf,
-): void {
+export function servePrompts(server: Server, { mcp }: McpHost, prompts: readonly Prompt[], callerOf: CallerOf): void {
   server.setRequestHandler("prompts/list", () => ({ prompts: prompts.map(({ text: _, ...described }) => described) }));
   server.setRequestHandler("prompts/get", ({ params }, context) =>
     answering(async () => {
@@ -40,7 +35,7 @@ export function servePrompts(
       const names = prompts.map(({ name }) => name).join(", ");
       if (!prompt) throw invalid(`There is no prompt ${quoted(params.name)}.`, `There are: ${names}.`);
       const served = mcp.tools.map(({ name }) => name);
-      const inRepository = ![undefined, runtime.defaultProject].includes(runtime.fallbackProject);
+      const { inRepository } = mcp;
       const text = prompt.text({ served, mayWrite: callerOf(context).role !== "reader", inRepository });
       return { description: prompt.description, messages: [{ role: "user", content: { type: "text", text } }] };
     }),
@@ -48,7 +43,7 @@ export function servePrompts(
 }
 
 /** `watch` is given if a client that has read the list is to be told when it changes. */
-export function serveResources(server: Server, app: App, callerOf: CallerOf, watch?: Watch): void {
+export function serveResources(server: Server, app: McpHost, callerOf: CallerOf, watch?: Watch): void {
   const { templates = [] } = app.mcp;
   const resourcesFor = (context: ServerContext): Resources => new Resources(app, callerOf(context));
 
@@ -94,7 +89,7 @@ function startOf(all: { uri: string }[], cursor: string | undefined): number {
 /** Returns what to call after each write of this client's, if the profile announces those. */
 export function serveSubscriptions(
   server: Server,
-  { mcp }: App,
+  { mcp }: McpHost,
   era: "legacy" | "modern",
   watch: Watch,
 ): (() => void) | undefined {

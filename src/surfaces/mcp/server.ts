@@ -8,7 +8,6 @@ import {
   type Tool,
 } from "@modelcontextprotocol/server";
 import manifest from "../../../package.json" with { type: "json" };
-import type { App } from "../../app.ts";
 import { asCairnError } from "../../base/errors.ts";
 import { clientName, mayCall } from "../../ops/access.ts";
 import type { Caller, Op } from "../../ops/define.ts";
@@ -16,6 +15,7 @@ import type { McpInterface } from "../../ops/feature.ts";
 import { withHints } from "../../ops/hints.ts";
 import { type CallResult, findOp } from "../../ops/invoke.ts";
 import { inputSchema, outputSchema } from "../../ops/schemas.ts";
+import type { McpHost } from "./host.ts";
 import { servePrompts, serveResources, serveSubscriptions } from "./serve-context.ts";
 import type { Watch } from "./watch.ts";
 
@@ -72,7 +72,7 @@ function capabilitiesOf({ resources, templates, prompts }: McpInterface, { era, 
  * One MCP server, for any transport and protocol revision. It is the SDK's low-level server, which passes arguments on
  * as they came: the high-level one refuses "5" for a number before Cairn could take it as meant.
  */
-export function createMcpServer(app: App, identity: Identity, channel: Channel): Server {
+export function createMcpServer(app: McpHost, identity: Identity, channel: Channel): Server {
   const { serverName, instructions, errorPrefix = "", tools, resources, templates, prompts } = app.mcp;
   const { era, watch } = channel;
   const server = new Server(

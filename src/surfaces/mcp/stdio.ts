@@ -1,14 +1,15 @@
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import { type App, newConnection } from "../../app.ts";
+import { newConnection } from "../../app.ts";
+import type { McpHost } from "./host.ts";
 import { LineTransport } from "./line-transport.ts";
 import { createMcpServer, type Identity } from "./server.ts";
 import { followListens, Watch } from "./watch.ts";
 
 /** Serves MCP on stdin and stdout until the client goes. */
-export async function runStdio(app: App, signal?: AbortSignal): Promise<void> {
+export async function runStdio(app: McpHost, signal?: AbortSignal, role: "reader" | "agent" = "agent"): Promise<void> {
   const { log } = app.runtime;
   const connection = newConnection();
-  const identity: Identity = (client = "mcp") => ({ client, connection, role: "agent" });
+  const identity: Identity = (client = "mcp") => ({ client, connection, role });
   const watch = new Watch(app, async () => identity(undefined));
   const transport = new LineTransport(process.stdin, process.stdout, app.mcp.templates && followListens(watch));
   const served = serveStdio(({ era }) => createMcpServer(app, identity, { era, watch }), {

@@ -1,10 +1,10 @@
 import type { JSONRPCMessage } from "@modelcontextprotocol/server";
 import { z } from "zod";
-import type { App } from "../../app.ts";
 import { asCairnError, CairnError } from "../../base/errors.ts";
 import { digest } from "../../base/text.ts";
 import { projectMarks } from "../../features/context/index.ts";
 import type { Caller } from "../../ops/define.ts";
+import type { McpHost } from "./host.ts";
 import { Resources } from "./resources.ts";
 
 const POLL_MS = 1000;
@@ -67,7 +67,7 @@ function checkWatchable(subjects: Iterable<Watched>): void {
  */
 export class Watch {
   onchange: (subject: Watched) => void = () => {};
-  readonly #app: App;
+  readonly #app: McpHost;
   readonly #caller: () => Promise<Caller>;
   /** The digest of each, once it has been read. */
   readonly #seen = new Map<Watched, string | undefined>();
@@ -77,7 +77,7 @@ export class Watch {
   #work: Promise<void> = Promise.resolve();
 
   /** `caller` is asked before each look, so that a revoked token hears no more. */
-  constructor(app: App, caller: () => Promise<Caller>) {
+  constructor(app: McpHost, caller: () => Promise<Caller>) {
     this.#app = app;
     this.#caller = caller;
   }

@@ -3,7 +3,9 @@ import type { Log } from "../../base/log.ts";
 import { features } from "../../catalog.ts";
 import type { Op } from "../../ops/define.ts";
 import type { Call, CallResult } from "../../ops/invoke.ts";
+import { placeOf } from "../../settings/place.ts";
 import type { Settings } from "../../settings/settings.ts";
+import type { ServerClient, Standing } from "./client.ts";
 
 /** What answers calls: an `App` with its database, or the `ServerClient` of another process that has one. */
 export interface Backend {
@@ -12,8 +14,13 @@ export interface Backend {
 }
 
 /** Opens whichever the settings name. */
-export async function openBackend(settings: Settings, log: Log, opening?: Opening): Promise<Backend> {
+export async function openBackend(settings: Settings, log: Log, opening?: Opening): Promise<App | ServerClient> {
   if (settings.server === undefined) return App.open(settings, settings.env(), log, features, opening);
+  return connectTo(settings.server, settings, { place: placeOf(settings) });
+}
+
+/** It sends nothing until the first call. */
+export async function connectTo(server: string, settings: Settings, standing: Standing): Promise<ServerClient> {
   const { ServerClient } = await import("./client.ts");
-  return new ServerClient(settings.server, settings.token());
+  return new ServerClient(server, settings.token(), standing);
 }

@@ -5,12 +5,13 @@ import { isIP } from "node:net";
 import { pipeline, type Readable } from "node:stream";
 import manifest from "../../../package.json" with { type: "json" };
 import { invalid, messageOf } from "../../base/errors.ts";
-import { type Answer, HEARTBEAT_MS, LINES, type Line } from "../../http/protocol.ts";
+import { LIMITS, overLimit } from "../../base/limits.ts";
+import { type Answer, type Greeting, HEARTBEAT_MS, LINES, type Line } from "../../http/protocol.ts";
 import type { Op } from "../../ops/define.ts";
 import type { Call, CallResult } from "../../ops/invoke.ts";
 import { callResult } from "../../ops/result.ts";
-import { PLACE_HEADER, placeToHeader } from "../../settings/place.ts";
-import { givenUp, inClear, notCairn, refusal, revived, unreachable } from "./failures.ts";
+import { PLACE_HEADER, type Place, placeToHeader } from "../../settings/place.ts";
+import { givenUp, inClear, notCairn, refusal, revived, UNSURE, unreachable } from "./failures.ts";
 import { isPrivate, privateLookup } from "./private-network.ts";
 
 const CONNECT_MS = 10_000;
@@ -18,6 +19,13 @@ const CONNECT_MS = 10_000;
 const IDLE_MS = 4000;
 const SILENCE_MS = 8 * HEARTBEAT_MS;
 const MOST_ERROR_CHARACTERS = 1_000_000;
+
+export interface Standing {
+  /** Of every call that gives none. */
+  place?: Place;
+  /** The profile whose tools are called. */
+  profile?: string;
+}
 
 interface Sending {
   method?: "GET" | "POST";
@@ -30,16 +38,18 @@ interface Sending {
 export class ServerClient {
   readonly url: string;
   readonly #token: string | undefined;
+  readonly #standing: Standing;
   readonly #http: Pick<typeof import("node:http"), "request" | "Agent">;
   readonly #agent: Agent;
 
-  constructor(url: string, token: string | undefined) {
+  constructor(url: string, token: string | undefined, standing: Standing = {}) {
     const { protocol, hostname } = new URL(url);
     const plain = protocol === "http:";
     const host = hostname.replace(/^\[|\]$/g, "");
     if (plain && isIP(host) && !isPrivate(host)) throw inClear(url);
     this.url = url;
     this.#token = token;
+    this.#standing = standing;
     // An import would read all that the module exports, and so load the whole of fetch.
     this.#http = createRequire(import.meta.url)(plain ? "node:http" : "node:https");
     const lookup = plain ? privateLookup(() => inClear(url)) : undefined;
@@ -47,8 +57,14 @@ export class ServerClient {
   }
 
   async call(op: Pick<Op, "name" | "text">, args: unknown, call: Call): Promise<CallResult> {
-    const { result, entered } = await this.send(`/call/${op.name}`, args, call);
+    const { profile } = this.#standing;
+    const { result, entered } = await this.send(`/call/${op.name}${profile ? `?profile=${profile}` : ""}`, args, call);
     return { ...callResult(op, result), entered };
+  }
+
+  /** Who the server takes this caller for. */
+  async greet(call: Call): Promise<Greeting> {
+    return (await this.send("/call", {}, call)).result as Greeting;
   }
 
   /** Posts JSON to a route that answers in `LINES`. */
@@ -107,6 +123,7 @@ export class ServerClient {
     const { url } = this;
     const { signal } = call;
     if (signal?.aborted) return Promise.reject(givenUp(url, false));
+    call.ifStopped?.(UNSURE);
     return new Promise((resolve, reject) => {
       const headers = this.#headers(call);
       const request = this.#http.request(url + path, { method, headers, signal, agent: this.#agent }, resolve);
@@ -131,7 +148,7 @@ export class ServerClient {
     });
   }
 
-  #headers({ caller, place, idempotencyKey }: Call): Record<string, string> {
+  #headers({ caller, place = this.#standing.place, idempotencyKey }: Call): Record<string, string> {
     const told = {
       "Cairn-Version": manifest.version,
       "Cairn-Role": caller.role,
@@ -148,9 +165,13 @@ export class ServerClient {
 }
 
 function asJson(args: unknown): string {
+  let json: string;
   try {
-    return JSON.stringify(args ?? {});
+    json = JSON.stringify(args ?? {}) ?? "null";
   } catch (cause) {
     throw invalid(`Nothing was done: the input is not JSON: ${messageOf(cause)}.`, "Give it plain data.");
   }
+  // The server would hang up before it has all been sent, and its reason would be lost.
+  if (Buffer.byteLength(json) > LIMITS.request.most) throw overLimit("request", "the input");
+  return json;
 }

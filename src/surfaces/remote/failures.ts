@@ -6,7 +6,7 @@ import { otherVersion } from "../../http/protocol.ts";
 
 export type SentError = ReturnType<CairnError["toJSON"]>;
 
-const UNSURE = "If it was a write, it may have been made: look at history before you repeat it.";
+export const UNSURE = "If it was a write, it may have been made: look at history before you repeat it.";
 const AWAY_STATUSES = [408, 429, 502, 503, 504];
 
 /** The error that the server threw. */
