@@ -21,6 +21,7 @@ import {
   defaultProjectOf,
   hasToken,
   ME,
+  MEMBERS,
   mayUse,
   ownProject,
   reachProject,
@@ -149,6 +150,10 @@ export async function invoke(
     const notices = new Set(notice ? [notice] : []);
     const { project, ...input } = readArguments(op, args, notices) as { project?: string };
     const projects = await projectsOf(runtime, caller, op, project);
+    if (!op.storeWide && projects.project === ME && caller.member !== undefined)
+      notices.add(
+        `Here "${ME}" is an older project that others can read. Your own is ${quoted(MEMBERS + caller.member)}.`,
+      );
     const scope = op.storeWide ? null : projects.project;
     const call = [op.name, project, input];
     const once = idempotencyKey === undefined ? undefined : { key: idempotencyKey, project: scope, call };

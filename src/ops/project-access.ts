@@ -11,6 +11,8 @@ import type { Caller } from "./define.ts";
 export const ME = "me";
 export const MEMBERS = "members/";
 
+export const isMembers = (name: string): boolean => name.startsWith(MEMBERS);
+
 export type Rights = Pick<Caller, "credential" | "member" | "projects" | "confined">;
 
 /** Names that have a rule of their own, in place of the caller's list of projects. */
@@ -21,7 +23,7 @@ interface Reserved {
 
 const RESERVED: readonly Reserved[] = [
   {
-    covers: (name) => name.startsWith(MEMBERS),
+    covers: isMembers,
     opensTo: (caller, name) => name === ownProject(caller) || (holdsStore(caller) && isListed(caller, name)),
   },
   // A replaced server's graph may have this name. It must not stand in for a member's own.

@@ -17,7 +17,7 @@ import type { Project } from "../../graph/schema.ts";
 import { moveJobsFrom, releaseJobsFrom } from "../../jobs/store.ts";
 import { defineOp, limited } from "../../ops/define.ts";
 import { moveReceipts } from "../../ops/idempotency.ts";
-import { isReserved, refuseReserved } from "../../ops/project-access.ts";
+import { holdsStore, isMembers, isReserved, refuseReserved } from "../../ops/project-access.ts";
 import { projectsOf } from "./tables.ts";
 
 export const projectName = limited("name")
@@ -101,11 +101,13 @@ export const projectRename = defineOp({
   cli: { command: "project rename", args: ["name", "newName"], examples: ["billing payments"] },
   input: z.object({ name: z.string(), newName: projectName }),
   output: named,
-  run: ({ name, newName }, { runtime, graph, notice }) =>
+  run: ({ name, newName }, { runtime, graph, caller, notice }) =>
     runtime.db.write(async (session) => {
       const project = await requireProject(session, graph, name);
       if (name === newName) return { name };
-      if (await findNameable(session, newName)) {
+      // The store's owner may pass a private project on, as when its user's name has changed.
+      const staysPrivate = holdsStore(caller) && isReserved(project) && [name, newName].every(isMembers);
+      if (await (staysPrivate ? findProject : findNameable)(session, newName)) {
         throw new CairnError("name_taken", {
           kind: "conflict",
           message: `Nothing was changed: there is already a project named ${quoted(newName)}.`,
@@ -116,7 +118,8 @@ export const projectRename = defineOp({
       await moveGrants(session, name, newName);
       await moveReceipts(session, name, newName);
       await moveJobsFrom(session, name, newName);
-      if (isReserved(project)) notice("It is private no more: every token that is for all projects can use it.");
+      if (isReserved(project) && !staysPrivate)
+        notice("It is private no more: every token that is for all projects can use it.");
       notice("Change --project wherever it gives the old name, or that Cairn will begin an empty project by it.");
       return { name: newName };
     }),

@@ -131,6 +131,37 @@ describe.each(databases)("every operation on $name", { timeout: 180_000 }, ({ cr
     );
   });
 
+  test("keeps a member's private project from every other member, whatever their role and projects", async () => {
+    const { server, owner } = await start();
+    const tokenOf = async (user: string, role: string, projects?: string[]) =>
+      (await owner.call("token_create", { user, role, projects })).token;
+    const member = server.rest({ token: await tokenOf(SECRET, "owner", ["me"]) });
+    const seeded = await seed(member, SECRET);
+    const { project } = seeded;
+    expect(project).toBe(`members/${SECRET}`);
+    const others = [
+      await waysIn(server, await tokenOf("oskar", "owner")),
+      await waysIn(server, await tokenOf("ines", "agent", ["me"])),
+    ];
+    const state = () => Promise.all([member.call("history"), member.call("recall"), member.call("predicates")]);
+
+    for (const op of served.filter(({ name }) => !name.startsWith("token_"))) {
+      const input = await inputFor(op.name, seeded, op.storeWide ? owner : member);
+      const before = await state();
+      for (const other of others) {
+        if (!op.storeWide) {
+          for (const reply of await other.ask(op, { ...input, project }))
+            expect(reply.forbidden, `another member's ${op.name}`).toBe(true);
+        }
+        for (const { text } of await other.ask(op, op.storeWide ? input : { ...input, project: "me" })) {
+          const sent = [seeded.name, seeded.source].find((name) => JSON.stringify(input).includes(name));
+          expect(sent ? text.replaceAll(sent, "") : text, `another member's ${op.name}`).not.toContain(SECRET);
+        }
+      }
+      expect(await state(), `after ${op.name}`).toEqual(before);
+    }
+  });
+
   test("works over REST for the role that it needs, and answers a retry as it did the first time", async () => {
     const { server, owner, grant } = await start();
     for (const op of served) {

@@ -14,7 +14,7 @@ import { Phrases } from "../../../knowledge/sources/phrases.ts";
 import { defineOp, type OpContext } from "../../../ops/define.ts";
 import { dryRunField } from "../../../ops/fields.ts";
 import { eraseReplies } from "../../../ops/idempotency.ts";
-import { mayUse } from "../../../ops/project-access.ts";
+import { isReserved, mayUse } from "../../../ops/project-access.ts";
 import { type Asked, type Chosen, choose } from "./chosen.ts";
 import { Blanker } from "./columns.ts";
 import { filesSetAside } from "./copies.ts";
@@ -197,6 +197,8 @@ async function eraseEverywhere(
     );
   if (left.some(({ table, columns }) => table === "projects" && columns.includes("name")))
     notice("A project's name has the text. Change it with `cairn project rename`, then erase again.");
+  if (!dryRun && blanker.altered.some(({ table }) => table === "tokens") && all.some(isReserved))
+    notice("A user whose name has changed finds their private project again once it is renamed to members/NEW_NAME.");
   if (caller.projects) notice("Only the projects that this token is for were searched.");
   else if (!wholeStore)
     notice("Members' private projects and the list of tokens were not searched. The console's owner can erase there.");
