@@ -132,7 +132,7 @@ export class App {
     };
     const app = new App(
       runtime,
-      profile ?? nativeInterface(settings.toolsets, place.repository !== undefined),
+      profile ?? nativeInterface(settings.toolsets, place.repository && PERSONAL),
       features,
       services,
     );

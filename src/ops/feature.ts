@@ -63,15 +63,17 @@ export interface Prompt {
   name: string;
   title: string;
   description: string;
-  text(tools: { served: readonly string[]; mayWrite: boolean; inRepository?: boolean }): string;
+  text(tools: { served: readonly string[]; mayWrite: boolean; ownProject?: string }): string;
 }
 
 /** What an MCP client sees: Cairn's own tools, or another server's. */
 export interface McpInterface {
   serverName: string;
   instructions?: string;
-  /** A repository is the default project, with a shared one behind it. */
-  inRepository?: boolean;
+  /** If a repository is the default project, the name of the one behind it. */
+  ownProject?: string;
+  /** What a caller with a token sees instead. */
+  forMembers?: McpInterface;
   /** Starts the text of every failure. */
   errorPrefix?: string;
   tools: readonly Op[];

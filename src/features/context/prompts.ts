@@ -5,15 +5,17 @@ import type { Prompt } from "../../ops/feature.ts";
 type HasTool = (tool: string) => boolean;
 
 interface PromptTemplate extends Omit<Prompt, "text"> {
-  text(has: HasTool, inRepository?: boolean): string;
+  text(has: HasTool, ownProject?: string): string;
 }
 
 const off = (toolset: string): string =>
   `the ${toolset} toolset is off: the user can add \`--toolsets ${toolset}\` to Cairn's command in this client's MCP settings, and restart it`;
 
-const SHARING = `This repository's memory is seen in no other. Keep what holds wherever I work in the shared project, and name \
+const sharing = (
+  own: string,
+): string => `This repository's memory is seen in no other. Keep what holds wherever I work in the project "${own}", and name \
 that project again to open or change it: \
-\`remember {"project": "personal", "facts": [{"about": "User", "type": "person", "text": "Wants short commit messages"}]}\`
+\`remember {"project": "${own}", "facts": [{"about": "User", "type": "person", "text": "Wants short commit messages"}]}\`
 `;
 
 const TOPICS: PromptTemplate[] = [
@@ -23,7 +25,7 @@ const TOPICS: PromptTemplate[] = [
     description: "Recall what is known before answering, and keep what will still matter later.",
     text: (
       _,
-      inRepository,
+      ownProject,
     ) => `Unless this chat already has a briefing, start with \`recall {}\`. Look before you ask me something that I may \
 have told you, or answer about my people, projects or tastes: \`recall {"query": "who leads billing"}\`, or \
 \`open {"names": ["Mira"]}\` for all that is known of a name. If memory has nothing, say so rather than guess.
@@ -31,7 +33,7 @@ have told you, or answer about my people, projects or tastes: \`recall {"query":
 Keep what will matter in a month: preferences, decisions with their reasons, who people are, and my corrections. Write one \
 fact an item, so that it makes sense with no chat around it, under a name that is already in use:
 \`remember {"facts": [{"about": "Mira", "type": "person", "text": "Prefers meetings before noon"}, {"about": "Mira", "relation": "leads", "to": "Billing", "validFrom": "2024-03-01"}]}\`
-${inRepository ? SHARING : ""}Leave out small talk, your own guesses, and anything secret. Keep a whole document only if I ask: \
+${ownProject ? sharing(ownProject) : ""}Leave out small talk, your own guesses, and anything secret. Keep a whole document only if I ask: \
 \`ingest {"source": "handbook", "text": "Invoices go out on the first Monday."}\`
 
 When things change, name the old fact, so that it stays as history: \
@@ -159,10 +161,10 @@ const EVERYTHING: PromptTemplate = {
   name: "all",
   title: "All in one",
   description: "Everyday memory, tasks, code quality notes, tutoring, the backlog and upkeep together.",
-  text: (has, inRepository) =>
+  text: (has, ownProject) =>
     [
       "Follow the first part always, and each of the others only when our work is of that kind.",
-      ...TOPICS.map(({ title, text }) => `## ${title}\n\n${text(has, inRepository)}`),
+      ...TOPICS.map(({ title, text }) => `## ${title}\n\n${text(has, ownProject)}`),
     ].join("\n\n"),
 };
 
@@ -176,6 +178,6 @@ export const prompts: readonly Prompt[] = [...TOPICS, EVERYTHING].map((topic) =>
   ...topic,
   text(tools) {
     const has: HasTool = (tool) => tools.served.includes(tool);
-    return [OPENING, topic.text(has, tools.inRepository), CLOSING, ...(tools.mayWrite ? [] : [READ_ONLY])].join("\n\n");
+    return [OPENING, topic.text(has, tools.ownProject), CLOSING, ...(tools.mayWrite ? [] : [READ_ONLY])].join("\n\n");
   },
 }));

@@ -12,6 +12,7 @@ import {
 import type { Greeting } from "../../http/protocol.ts";
 import type { Caller, Op } from "../../ops/define.ts";
 import { type CallResult, graphFor } from "../../ops/invoke.ts";
+import { reachProject } from "../../ops/project-access.ts";
 import type { CommandSession, Extension } from "./run.ts";
 import { printable } from "./terminal.ts";
 
@@ -38,7 +39,8 @@ async function workerOf(
 ): Promise<Worker> {
   if (!(backend instanceof App)) return { ...(await backend.greet({ caller })), advance: async () => false };
   const { runtime, settings } = backend;
-  const graph = graphFor(runtime, caller, "extract", project);
+  const name = await reachProject(runtime.db, caller, project ?? runtime.defaultProject);
+  const graph = graphFor(runtime, caller, "extract", name);
   return {
     runsJobs: settings.jobs === "on",
     hasModel: Boolean(runtime.models.language),

@@ -2,7 +2,7 @@ import { ProtocolError, ProtocolErrorCode, type Server, type ServerContext } fro
 import { asCairnError, invalid } from "../../base/errors.ts";
 import { quoted } from "../../base/text.ts";
 import type { Caller } from "../../ops/define.ts";
-import type { Prompt } from "../../ops/feature.ts";
+import type { McpInterface, Prompt } from "../../ops/feature.ts";
 import type { McpHost } from "./host.ts";
 import { Resources } from "./resources.ts";
 import { LIST, type Watch } from "./watch.ts";
@@ -27,7 +27,7 @@ async function answering<T>(work: () => Promise<T>): Promise<T> {
   }
 }
 
-export function servePrompts(server: Server, { mcp }: McpHost, prompts: readonly Prompt[], callerOf: CallerOf): void {
+export function servePrompts(server: Server, mcp: McpInterface, prompts: readonly Prompt[], callerOf: CallerOf): void {
   server.setRequestHandler("prompts/list", () => ({ prompts: prompts.map(({ text: _, ...described }) => described) }));
   server.setRequestHandler("prompts/get", ({ params }, context) =>
     answering(async () => {
@@ -35,8 +35,8 @@ export function servePrompts(server: Server, { mcp }: McpHost, prompts: readonly
       const names = prompts.map(({ name }) => name).join(", ");
       if (!prompt) throw invalid(`There is no prompt ${quoted(params.name)}.`, `There are: ${names}.`);
       const served = mcp.tools.map(({ name }) => name);
-      const { inRepository } = mcp;
-      const text = prompt.text({ served, mayWrite: callerOf(context).role !== "reader", inRepository });
+      const { ownProject } = mcp;
+      const text = prompt.text({ served, mayWrite: callerOf(context).role !== "reader", ownProject });
       return { description: prompt.description, messages: [{ role: "user", content: { type: "text", text } }] };
     }),
   );

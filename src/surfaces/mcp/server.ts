@@ -14,6 +14,7 @@ import type { Caller, Op } from "../../ops/define.ts";
 import type { McpInterface } from "../../ops/feature.ts";
 import { withHints } from "../../ops/hints.ts";
 import { type CallResult, findOp } from "../../ops/invoke.ts";
+import { hasToken } from "../../ops/project-access.ts";
 import { inputSchema, outputSchema } from "../../ops/schemas.ts";
 import type { McpHost } from "./host.ts";
 import { servePrompts, serveResources, serveSubscriptions } from "./serve-context.ts";
@@ -73,7 +74,8 @@ function capabilitiesOf({ resources, templates, prompts }: McpInterface, { era, 
  * as they came: the high-level one refuses "5" for a number before Cairn could take it as meant.
  */
 export function createMcpServer(app: McpHost, identity: Identity, channel: Channel): Server {
-  const { serverName, instructions, errorPrefix = "", tools, resources, templates, prompts } = app.mcp;
+  const mcp = (hasToken(identity(undefined)) && app.mcp.forMembers) || app.mcp;
+  const { serverName, instructions, errorPrefix = "", tools, resources, templates, prompts } = mcp;
   const { era, watch } = channel;
   const server = new Server(
     { name: serverName, version: manifest.version },
@@ -105,6 +107,6 @@ export function createMcpServer(app: McpHost, identity: Identity, channel: Chann
   });
 
   if (resources.length > 0) serveResources(server, app, callerOf, templates && era === "legacy" ? watch : undefined);
-  if (prompts) servePrompts(server, app, prompts, callerOf);
+  if (prompts) servePrompts(server, mcp, prompts, callerOf);
   return server;
 }

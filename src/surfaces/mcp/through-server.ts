@@ -1,6 +1,7 @@
 import { asCairnError } from "../../base/errors.ts";
 import { plainLog } from "../../base/log.ts";
 import { nativeInterface, profiles } from "../../catalog.ts";
+import { ME } from "../../ops/project-access.ts";
 import { placeOf } from "../../settings/place.ts";
 import type { Settings } from "../../settings/settings.ts";
 import { connectTo } from "../remote/backend.ts";
@@ -17,7 +18,7 @@ export async function runStdioThrough(server: string, settings: Settings, stop: 
   const place = placeOf(settings);
   const client = await connectTo(server, settings, { place, profile });
   const host: McpHost = {
-    mcp: profile ? profiles[profile] : nativeInterface(toolsets, place.repository !== undefined),
+    mcp: profile ? profiles[profile] : nativeInterface(toolsets, place.repository && ME),
     runtime: { log },
     call: (op, args, call) => client.call(op, args, call),
   };
