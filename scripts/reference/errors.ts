@@ -74,7 +74,10 @@ export function errorCodes(source: string): [code: string, kind: string][] {
   const files = readdirSync(source, { recursive: true, encoding: "utf8" })
     .filter((path) => path.endsWith(".ts"))
     .map((path) => readFileSync(join(source, path), "utf8"));
-  return [...codesGivenTo("CairnError", files, files), ...codesGivenTo("TooLong", files, files, ["invalid"])];
+  return [
+    ...codesGivenTo("CairnError", files, files),
+    ...["TooLong", "Refusal"].flatMap((maker) => codesGivenTo(maker, files, files, ["invalid"])),
+  ];
 }
 
 export function errorsPage(source: string): string[] {

@@ -130,7 +130,7 @@ describe.each(databases)("OAuth on $name", ({ createDatabase }) => {
     expect(renewed.refresh_token).not.toBe(tokens.refresh_token);
 
     const client = restClient(first.url, { token: renewed.access_token, headers: { "cairn-client": "impostor" } });
-    await client.call("remember", { facts: [{ subject: "Mira", text: "Mira likes tea" }] });
+    await client.call("remember", { facts: [{ about: "Mira", text: "Mira likes tea" }] });
     const history = JSON.stringify(await owner.call("history", { project: "work" }));
     expect(history).toContain("Notes");
     expect(history).not.toContain("impostor");
@@ -231,7 +231,7 @@ describe.each(databases)("OAuth on $name", ({ createDatabase }) => {
     const session = await startSession(db, await newSignInCode(db));
     const own = await connect({ ...WORK, projects: [], me: true });
     await restClient(first.url, { token: own.access_token }).call("remember", {
-      facts: [{ subject: "Mira", text: "Mira likes tea" }],
+      facts: [{ about: "Mira", text: "Mira likes tea" }],
     });
     expect((await owner.call("projectList")).projects).toContainEqual({ name: "members/mira" });
     for (const [changes, token, status] of [

@@ -150,9 +150,9 @@ test("every table is copied but the format, the substring index, sign-ins and cl
   const [from, to] = [await smallStore(), createSqliteFile()];
   const { tables } = await cairnJson(["copy", "--to", to], { db: from });
   const all = inFile(from, "select name from pragma_table_list where type = 'table' and name not like 'sqlite_%'");
-  expect([...tables.map(({ name }) => name), "format", "pending_scrubs", "servers", "sign_ins"].sort()).toEqual(
-    all.map(({ name }) => name).sort(),
-  );
+  expect(
+    [...tables.map(({ name }) => name), "format", "grant_secrets", "pending_scrubs", "servers", "sign_ins"].sort(),
+  ).toEqual(all.map(({ name }) => name).sort());
   expect(statSync(to).mode & 0o777).toBe(0o600);
 });
 
