@@ -1,13 +1,19 @@
 import { render, type VNode } from "preact";
-import { project } from "./lib/route.ts";
+import { project, route } from "./lib/route.ts";
 import { session, startSession } from "./lib/session.ts";
+import { ConsentPage } from "./pages/consent/consent.tsx";
 import { Shell } from "./shell/shell.tsx";
 import { SignIn } from "./shell/sign-in.tsx";
 import "./lib/theme.ts";
 
 function Console(): VNode | null {
   if (session.value === undefined) return null;
-  return session.value ? <Shell key={project.value} /> : <SignIn />;
+  if (route.value.page === "consent") return <ConsentPage />;
+  return session.value ? (
+    <Shell key={project.value} />
+  ) : (
+    <SignIn lead="See, correct and undo what your agents remember." />
+  );
 }
 
 startSession();

@@ -1,6 +1,8 @@
 import axe from "axe-core";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { chromiumPath, launchChromium } from "../../scripts/chromium.mjs";
+import { freePort } from "../../scripts/postgres-server.mjs";
+import { cairn } from "./process.ts";
 import { serve } from "./serve.ts";
 
 /** A test that needs Chromium, and is skipped without it. */
@@ -11,9 +13,10 @@ export function useConsole() {
   let browser: ReturnType<typeof launchChromium> | undefined;
   afterAll(async () => (await browser)?.close());
 
-  return async function openConsole(db: string, env?: Record<string, string>) {
+  return async function openConsole(db: string, env?: Record<string, string>, { oauth = false } = {}) {
     browser ??= launchChromium();
-    const server = await serve({ db, env });
+    const port = oauth ? await freePort() : 0;
+    const server = await serve({ db, env, port, args: oauth ? ["--public-url", `http://127.0.0.1:${port}`] : [] });
     const context = await (await browser).newContext({
       viewport: { width: 1280, height: 900 },
       reducedMotion: "reduce",
@@ -32,8 +35,10 @@ export function useConsole() {
     page.on("dialog", (dialog) => problems.push(`dialog: ${dialog.message()}`) && dialog.dismiss());
     page.on("request", (request) => new URL(request.url()).origin !== server.url && problems.push(request.url()));
 
-    await expect.poll(() => server.output.stdout).toContain("#signin=");
-    const link = /http\S+#signin=\S+/.exec(server.output.stdout)[0];
+    // A server with a public URL prints no link.
+    const printed = oauth ? await cairn(["console", "--no-open", "--as-owner"], { db }) : server.output;
+    await expect.poll(() => printed.stdout).toContain("#signin=");
+    const link = /http\S+#signin=\S+/.exec(printed.stdout)[0];
     await page.goto(link);
     await page.getByRole("heading", { name: "Inbox" }).waitFor();
 

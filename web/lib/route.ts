@@ -2,10 +2,12 @@ import { computed, signal } from "@preact/signals";
 
 export type Params = Record<string, string | undefined>;
 
-function read(): { page: string; params: Params } {
-  const [, page, query] = /^#\/([^?]*)\??(.*)$/s.exec(location.hash) ?? [];
+export function routeOf(hash: string): { page: string; params: Params } {
+  const [, page, query] = /^#\/([^?]*)\??(.*)$/s.exec(hash) ?? [];
   return { page: page || "inbox", params: Object.fromEntries(new URLSearchParams(query)) };
 }
+
+const read = (): ReturnType<typeof routeOf> => routeOf(location.hash);
 
 /** Addresses look like `#/entity?name=Mira&project=work`. */
 export const route = signal(read());

@@ -1,12 +1,14 @@
 import { computed, effect, signal } from "@preact/signals";
 import { asFailure, Failure, request, token } from "./api.ts";
-import { replace } from "./route.ts";
+import { replace, routeOf } from "./route.ts";
 
 interface Session {
   user?: string;
   role: "reader" | "agent" | "owner";
   /** Absent if the token is for every project. */
   projects?: string[];
+  /** The name of a member's private project. */
+  privateProject?: string;
 }
 
 /** Null when signed out, and undefined until that is known. */
@@ -17,7 +19,10 @@ export const isOwner = computed(() => session.value?.role === "owner");
 export const hasAllProjects = computed(() => !session.value?.projects);
 export const canWrite = computed(() => session.value?.role !== "reader");
 
-export async function signIn(secret: string): Promise<void> {
+/** A project's name as this person reads it. */
+export const projectLabel = (name: string): string => (name === session.value?.privateProject ? "me (private)" : name);
+
+async function signIn(secret: string): Promise<void> {
   if (!/^[!-~]+$/.test(secret)) throw new Failure("invalid_input", "That is not a token.", "Copy it again, whole.");
   const found: Session = await (await request("GET", "session", undefined, secret)).json();
   session.value = found;
@@ -36,18 +41,29 @@ function refused(error: unknown): void {
   session.value ??= null;
 }
 
+/** What follows the `#` of a sign-in link. */
+const linkIn = (address: string): URLSearchParams => new URLSearchParams(address.split("#")[1]);
+
+async function spend(code: string): Promise<void> {
+  token.value = (await (await request("POST", "session", { code }, "")).json()).token;
+}
+
+/** Takes a token or a sign-in link. The link may name another address of this store, which a phone cannot open. */
+export function signInWith(pasted: string): Promise<void> {
+  const code = linkIn(pasted).get("signin");
+  return code ? spend(code) : signIn(pasted);
+}
+
 /** Trades the code of a sign-in link for a token, having taken it out of the address bar. */
-async function followLink(): Promise<void> {
-  const link = new URLSearchParams(location.hash.slice(1));
+async function followLink(event?: HashChangeEvent): Promise<void> {
+  const link = linkIn(location.href);
   const code = link.get("signin");
   if (!code) return;
-  replace("inbox", { project: link.get("project") ?? undefined });
-  try {
-    token.value = (await (await request("POST", "session", { code }, "")).json()).token;
-  } catch (error) {
-    // A spent link is no reason to stop someone who is signed in already.
-    if (!token.value) refused(error);
-  }
+  const left = event && routeOf(new URL(event.oldURL).hash);
+  if (left?.page === "consent") replace(left.page, left.params);
+  else replace("inbox", { project: link.get("project") ?? undefined });
+  // A spent link is no reason to stop someone who is signed in already.
+  await spend(code).catch((error) => token.value || refused(error));
 }
 
 export async function startSession(): Promise<void> {

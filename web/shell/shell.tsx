@@ -21,6 +21,7 @@ import { useKeys } from "../lib/keys.ts";
 import { pulse, pulseFailure, watch } from "../lib/live.ts";
 import { useQuery } from "../lib/query.ts";
 import { go, href, project, replace, route } from "../lib/route.ts";
+import { projectLabel, session } from "../lib/session.ts";
 import { EntitiesPage } from "../pages/entities.tsx";
 import { EntityPage } from "../pages/entity/entity.tsx";
 import { GraphPage } from "../pages/graph/graph.tsx";
@@ -103,8 +104,9 @@ function ProjectChoice(): VNode {
     // A token may be for other projects than the server's default.
     if (stranded && listed[0]) replace("inbox", { project: listed[0] });
   }, [stranded, listed[0]]);
-  const names = [...new Set([...listed, open])].filter(Boolean);
-  const options = names.map((name): [string, string] => [name, name]);
+  // A private project is listed only from its first write.
+  const names = [...new Set([session.value?.privateProject ?? "", ...listed, open])].filter(Boolean);
+  const options = names.map((name): [string, string] => [name, projectLabel(name)]);
   return <Select label="Project" value={open} options={options} onChange={(name) => go("inbox", { project: name })} />;
 }
 

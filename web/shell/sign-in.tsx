@@ -1,22 +1,22 @@
 import type { VNode } from "preact";
 import { asFailure } from "../lib/api.ts";
-import { signIn, signInFailure } from "../lib/session.ts";
+import { signInFailure, signInWith } from "../lib/session.ts";
 import { Snippet } from "../ui/bits.tsx";
 import { Button } from "../ui/button.tsx";
 import { Field, valuesOf } from "../ui/dialog.tsx";
 import { Problem, Stones } from "../ui/states.tsx";
 
-export function SignIn(): VNode {
+export function SignIn({ lead }: { lead: string }): VNode {
   return (
     <main class="sign-in">
       <Stones />
       <h1>Sign in to Cairn</h1>
-      <p class="lead">See, correct and undo what your agents remember.</p>
+      <p class="lead">{lead}</p>
       <form
         class="card padded stack"
         onSubmit={(event) => {
           event.preventDefault();
-          signIn(valuesOf(event.currentTarget)("token")).catch((error) => {
+          signInWith(valuesOf(event.currentTarget)("token")).catch((error) => {
             signInFailure.value = asFailure(error);
           });
         }}
@@ -24,7 +24,13 @@ export function SignIn(): VNode {
         <p>Run this where Cairn is installed. It opens the console, signed in.</p>
         <Snippet label="the command" text="cairn console" />
         <hr />
-        <Field label="Or paste a token" name="token" type="password" required />
+        <Field
+          label="Or paste a token"
+          name="token"
+          type="password"
+          placeholder="A token, or the link that it prints"
+          required
+        />
         {signInFailure.value && <Problem failure={signInFailure.value} />}
         <Button submit tone="primary">
           Sign in

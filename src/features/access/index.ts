@@ -14,6 +14,7 @@ export {
   tokensExist,
   unauthenticated,
 } from "./authenticate.ts";
+export { listOwnGrants, revokeOwnGrant } from "./own-grants.ts";
 export { findNameable, projectName } from "./projects.ts";
 export { announceServer, forgetServer, serversHere } from "./servers.ts";
 export { endAllSessions, endSession, newSignInCode, startSession } from "./sessions.ts";

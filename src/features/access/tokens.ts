@@ -24,8 +24,9 @@ const shownToken = z.object({
   createdAt: z.string(),
   revokedAt: z.string().optional(),
 });
+export type ShownToken = z.output<typeof shownToken>;
 
-function show(token: Token): z.output<typeof shownToken> {
+export function show(token: Token): ShownToken {
   const { id, user_name, role, created_at, revoked_at, client, approved_by, vouched } = token;
   const revokedAt = revoked_at === null ? undefined : moment(revoked_at).text;
   const grant = client === null ? {} : { client, approvedBy: approved_by ?? undefined, me: vouched === 1 };

@@ -1,7 +1,7 @@
 /**
- * OAuth for remote connectors. `GET /oauth/authorize?QUERY` checks a client's request and sends the browser to the
- * console, at `/#/consent?QUERY`. Nothing is stored until a person approves. The console then
- * calls these, with the person's session or token, and failures are Cairn's usual `{error}`:
+ * OAuth for remote connectors. `GET /oauth/authorize?QUERY` sends the browser to the console, at `/#/consent?QUERY`.
+ * Nothing is stored until a person approves. The console asks `GET /oauth/request?QUERY` whether the request is sound,
+ * then calls these, with the person's session or token, and failures are Cairn's usual `{error}`:
  *
  * - `GET /oauth/consent?QUERY` gives `{client: {name, site?}, redirectUri, user, roles, projects, allProjects, me}`. The
  *   name is the client's own claim. `site` is the host that published it, and is absent if the client registered itself.
@@ -72,7 +72,8 @@ export async function oauthRoutes({ runtime }: App, issuer: string, guards: Admi
       named,
       asStranger,
       forClient(async (c) => {
-        await authority.check(queryOf(c));
+        // A person is told of a fault by the console, in plain words.
+        if (!c.req.header("accept")?.includes("text/html")) await authority.check(queryOf(c));
         return c.redirect(`${issuer}/#/consent?${queryOf(c)}`);
       }),
     )
@@ -93,6 +94,10 @@ export async function oauthRoutes({ runtime }: App, issuer: string, guards: Admi
         return c.json({});
       }),
     )
+    .get("/oauth/request", named, asStranger, async (c) => {
+      await authority.check(queryOf(c));
+      return c.json({});
+    })
     .get("/oauth/consent", named, admit, async (c) => c.json(await authority.offer(queryOf(c), c.var.principal)))
     .post("/oauth/consent", named, admit, small, async (c) =>
       c.json({ redirect: await authority.decide(queryOf(c), c.var.principal, await jsonBody(c)) }),

@@ -5,7 +5,17 @@ import { operations } from "../../catalog.ts";
 import type { Env } from "../../http/context.ts";
 import { forbidden } from "../../ops/access.ts";
 
-const FIXED_PATHS = ["/", "/session", "/healthz", "/metrics", "/openapi.json", "/mcp", "/sse", "/messages"];
+const FIXED_PATHS = [
+  "/",
+  "/session",
+  "/session/grants",
+  "/healthz",
+  "/metrics",
+  "/openapi.json",
+  "/mcp",
+  "/sse",
+  "/messages",
+];
 const POLLED = ["/healthz", "/metrics", "/v1/pulse", "/call/project_marks", "health"];
 const PATHS = new Set([...FIXED_PATHS, ...operations.map(({ name }) => `/v1/${name}`)]);
 

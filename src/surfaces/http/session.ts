@@ -3,9 +3,10 @@ import { bodyLimit } from "hono/body-limit";
 import { z } from "zod";
 import type { App } from "../../app.ts";
 import { invalid } from "../../base/errors.ts";
-import { endSession, startSession } from "../../features/access/index.ts";
+import { endSession, listOwnGrants, revokeOwnGrant, startSession } from "../../features/access/index.ts";
 import { type Env, errorReply, jsonBody } from "../../http/context.ts";
 import { secretOf } from "../../http/guards.ts";
+import { usableOwnProject } from "../../ops/project-access.ts";
 
 const signIn = z.object({ code: z.string() });
 const noCode = (): Error => invalid("Signing in needs the code of a sign-in link.", 'Send it as {"code": "…"}.');
@@ -22,9 +23,16 @@ export function signInRoute({ runtime }: App, asStranger: MiddlewareHandler<Env>
 
 export function sessionRoutes({ runtime }: App): Hono<Env> {
   return new Hono<Env>()
-    .get("/session", (c) => {
-      const { id, user = id, role, projects } = c.var.principal;
-      return c.json({ user, role, projects });
+    .get("/session", async (c) => {
+      const { principal } = c.var;
+      const { id, user = id, role, projects, member } = principal;
+      const privateProject = member === undefined ? undefined : await usableOwnProject(runtime.db, principal);
+      return c.json({ user, role, projects, privateProject });
+    })
+    .get("/session/grants", async (c) => c.json({ grants: await listOwnGrants(runtime.db, c.var.principal) }))
+    .delete("/session/grants/:id", async (c) => {
+      await revokeOwnGrant(runtime.db, c.var.principal, c.req.param("id"));
+      return c.json({ revoked: true });
     })
     .delete("/session", async (c) => c.json({ ended: await endSession(runtime.db, secretOf(c) ?? "") }));
 }

@@ -6,6 +6,7 @@ import { pulse, wrote } from "../../lib/live.ts";
 import { usePages } from "../../lib/query.ts";
 import { isOwner } from "../../lib/session.ts";
 import { Button } from "../../ui/button.tsx";
+import { Choice } from "../../ui/choice.tsx";
 import { Statement } from "../../ui/fact.tsx";
 import { Loaded, More } from "../../ui/states.tsx";
 import { Setting } from "./setting.tsx";
@@ -32,17 +33,16 @@ export function Policy(): VNode {
     <Setting title="Policy" about="What becomes of an agent’s writes to this project.">
       <fieldset class="card" aria-label="Write policy" disabled={!isOwner.value}>
         {POLICIES.map((policy) => (
-          <label key={policy[0]} class="choice">
-            <input
-              type="radio"
-              name="policy"
-              checked={(asked ?? pulse.value?.policy) === policy[0]}
-              onChange={() => choose(policy)}
-            />
-            <span>
-              <strong>{policy[1]}</strong> <span class="muted">{policy[2]}</span>
-            </span>
-          </label>
+          <Choice
+            key={policy[0]}
+            type="radio"
+            name="policy"
+            title={policy[1]}
+            checked={(asked ?? pulse.value?.policy) === policy[0]}
+            onChange={() => choose(policy)}
+          >
+            {policy[2]}
+          </Choice>
         ))}
       </fieldset>
     </Setting>

@@ -6,7 +6,7 @@ import { call } from "../../lib/api.ts";
 import { pulse } from "../../lib/live.ts";
 import { useQuery } from "../../lib/query.ts";
 import { href, replace } from "../../lib/route.ts";
-import { canWrite, hasAllProjects, isOwner } from "../../lib/session.ts";
+import { canWrite, hasAllProjects, isOwner, projectLabel } from "../../lib/session.ts";
 import { Button } from "../../ui/button.tsx";
 import { ConfirmDialog, Field, FormDialog } from "../../ui/dialog.tsx";
 import { Loaded } from "../../ui/states.tsx";
@@ -34,7 +34,7 @@ export function Projects(): VNode {
               <li key={one.name} class="entry">
                 <div class="row">
                   <a class="entity-link" href={href("settings", { project: one.name })}>
-                    {one.name}
+                    {projectLabel(one.name)}
                   </a>
                   {one.name === open && <span class="badge good">Current</span>}
                 </div>

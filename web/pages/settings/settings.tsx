@@ -6,6 +6,7 @@ import { Button, Segments } from "../../ui/button.tsx";
 import { ConnectRecipes } from "../../ui/connect.tsx";
 import { PageHead } from "../../ui/states.tsx";
 import { Policy, Rejections } from "./control.tsx";
+import { Grants } from "./grants.tsx";
 import { Projects } from "./projects.tsx";
 import { Setting } from "./setting.tsx";
 import { Tokens } from "./tokens.tsx";
@@ -19,6 +20,7 @@ const THEMES: [string | undefined, string][] = [
 
 export function SettingsPage(): VNode {
   const { user, role } = session.value ?? {};
+  const managesTokens = isOwner.value && hasAllProjects.value;
   return (
     <>
       <PageHead title="Settings" lead={`Signed in as ${user && user !== role ? `${user} (${role})` : role}.`}>
@@ -29,7 +31,8 @@ export function SettingsPage(): VNode {
       <Policy />
       {isOwner.value && <Rejections />}
       <Projects />
-      {isOwner.value && hasAllProjects.value && <Tokens />}
+      {managesTokens && <Tokens />}
+      <Grants everyones={managesTokens} />
       <Transfer />
       <Setting title="Connect a client" about="Any MCP client can use this memory.">
         <div class="card padded">

@@ -1,14 +1,14 @@
 import { Plus } from "lucide-preact";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { act } from "../../lib/acts.ts";
 import { call, type Input } from "../../lib/api.ts";
 import { pulse } from "../../lib/live.ts";
 import { useQuery } from "../../lib/query.ts";
-import { Snippet, When } from "../../ui/bits.tsx";
+import { Snippet } from "../../ui/bits.tsx";
 import { Button, Segments } from "../../ui/button.tsx";
 import { Field, FormDialog, type Values } from "../../ui/dialog.tsx";
 import { Loaded } from "../../ui/states.tsx";
+import { AccessList } from "./access-list.tsx";
 import { Setting } from "./setting.tsx";
 
 type Role = Input<"tokenCreate">["role"];
@@ -60,8 +60,7 @@ export function Tokens(): VNode {
   const query = useQuery("tokenList", {});
   const [creating, setCreating] = useState(false);
   const [secret, setSecret] = useState<string>();
-  const [revoking, setRevoking] = useState<{ id: string; user: string }>();
-  const tokens = query.data?.tokens.filter((token) => !token.revokedAt) ?? [];
+  const tokens = query.data?.tokens.filter((token) => !token.revokedAt && !token.client) ?? [];
   function made(token: string): void {
     setSecret(token);
     query.refresh();
@@ -70,24 +69,7 @@ export function Tokens(): VNode {
     <Setting title="Tokens" about="For clients and people that reach Cairn over HTTP.">
       <Loaded query={query}>
         {() => (
-          <ul class="card list">
-            {tokens.map(({ id, user, role, projects, createdAt }) => (
-              <li key={id} class="entry">
-                <div>
-                  <strong>{user}</strong>
-                  <div class="meta">
-                    <span>{role}</span>
-                    <span>{projects?.join(", ") ?? "all projects"}</span>
-                    <When at={createdAt} />
-                  </div>
-                </div>
-                <Button tone="quiet" onClick={() => setRevoking({ id, user })}>
-                  Revoke…
-                </Button>
-              </li>
-            ))}
-            {tokens.length === 0 && <li class="entry muted">No tokens are in use.</li>}
-          </ul>
+          <AccessList entries={tokens} empty="No tokens are in use." revoke={(id) => call("tokenRevoke", { id })} />
         )}
       </Loaded>
       {secret && (
@@ -105,17 +87,6 @@ export function Tokens(): VNode {
       </div>
       {creating && (
         <NewToken first={query.data?.tokens.length === 0} onMade={made} onClose={() => setCreating(false)} />
-      )}
-      {revoking && (
-        <FormDialog
-          title={`Revoke the token of ${revoking.user}?`}
-          action="Revoke"
-          danger
-          onSubmit={() => act("Token revoked", call("tokenRevoke", { id: revoking.id }))}
-          onClose={() => setRevoking(undefined)}
-        >
-          <p class="muted">It stops working at once, and for good.</p>
-        </FormDialog>
       )}
     </Setting>
   );
