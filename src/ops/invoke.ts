@@ -85,8 +85,7 @@ export interface CallResult {
 
 export function graphFor(runtime: Runtime, asking: Caller, operation: string, named?: string): Graph {
   const caller = placed(asking, runtime.place);
-  const { db, followers, fallbackProject } = runtime;
-  const defaultProject = defaultProjectOf(caller, runtime.defaultProject);
+  const { db, followers, defaultProject, fallbackProject } = runtime;
   const project = named ?? defaultProject;
   return new Graph({
     db,
@@ -105,10 +104,11 @@ async function projectsOf(
   runtime: Runtime,
   caller: Caller,
   op: Op,
-  named?: string,
+  named: string | undefined,
+  place: Place | undefined,
 ): Promise<Pick<GraphScope, "project" | "defaultProject" | "fallbackProject" | "ownProject">> {
   const { db } = runtime;
-  const usual = defaultProjectOf(caller, runtime.defaultProject);
+  const usual = await defaultProjectOf(db, caller, runtime.defaultProject, place?.project !== undefined);
   const asked = named ?? usual;
   const project = op.storeWide ? asked : await reachProject(db, caller, asked);
   const own = ownProject(caller);
@@ -138,7 +138,7 @@ export async function invoke(
   runtime: Runtime,
   op: Op,
   args: unknown,
-  { caller: asking, progress, ifStopped, output, idempotencyKey, signal, notice }: Call,
+  { caller: asking, place, progress, ifStopped, output, idempotencyKey, signal, notice }: Call,
 ): Promise<CallResult> {
   const started = performance.now();
   const caller = placed(asking, runtime.place);
@@ -149,7 +149,7 @@ export async function invoke(
     authorize(op, caller);
     const notices = new Set(notice ? [notice] : []);
     const { project, ...input } = readArguments(op, args, notices) as { project?: string };
-    const projects = await projectsOf(runtime, caller, op, project);
+    const projects = await projectsOf(runtime, caller, op, project, place);
     if (!op.storeWide && projects.project === ME && caller.member !== undefined)
       notices.add(
         `Here "${ME}" is an older project that others can read. Your own is ${quoted(MEMBERS + caller.member)}.`,

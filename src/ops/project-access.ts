@@ -61,9 +61,14 @@ export async function usableOwnProject(db: Database, caller: Rights): Promise<st
   return !project.old_name && mayUse(caller, project) ? name : undefined;
 }
 
-/** The server's default project or, for a caller who may not use that, the first that they may. */
-export function defaultProjectOf(caller: Rights, serverDefault: string): string {
-  return isListed(caller, serverDefault) ? serverDefault : (caller.projects?.[0] ?? serverDefault);
+/**
+ * The default project or, for a caller who may not use that, the first that they may. What was meant to be private must not
+ * go to a shared project instead, so a member's own is never swapped, nor is a reserved name that the caller has `chosen`.
+ */
+export async function defaultProjectOf(db: Database, caller: Rights, name: string, chosen: boolean): Promise<string> {
+  if (isListed(caller, name) || (chosen && isReserved({ name }))) return name;
+  const isOwn = caller.member !== undefined && [ME, ownProject(caller)].includes(name);
+  return isOwn && isReserved(await lookUp(db, name)) ? name : (caller.projects?.[0] ?? name);
 }
 
 /** The project that a caller means by a name. A refusal is the same whether that exists or not. */

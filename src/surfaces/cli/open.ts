@@ -4,6 +4,7 @@ import type { Log } from "../../base/log.ts";
 import { features } from "../../catalog.ts";
 import type { Op } from "../../ops/define.ts";
 import type { Call, CallResult } from "../../ops/invoke.ts";
+import { ME } from "../../ops/project-access.ts";
 import { placeOf } from "../../settings/place.ts";
 import type { Settings } from "../../settings/settings.ts";
 import { connectTo } from "../remote/backend.ts";
@@ -53,7 +54,7 @@ export async function onServer(server: string, settings: Settings): Promise<Open
   const tell = hintOnce();
   async function call(op: Op, input: object, call: Call): Promise<CallResult> {
     const outcome = await client.call(op, input, call);
-    tell(outcome.entered && enteredHint(outcome.entered), op, input);
+    tell(outcome.entered && enteredHint(outcome.entered, ME), op, input);
     return outcome;
   }
   return { backend: client, call };

@@ -1,11 +1,14 @@
+import { createHash } from "node:crypto";
 import { describe, expect, test } from "vitest";
 import { nativeInterface, operations, profiles } from "../../../src/catalog.ts";
 import { textOf } from "../../support/connect.ts";
 import { databases } from "../../support/databases.ts";
 import { inputFor, seed } from "../../support/operations.ts";
-import { serve } from "../../support/serve.ts";
+import { headersOf, serve } from "../../support/serve.ts";
 
 const SECRET = "zebrafinch";
+/** Only a name in parameters: requests go to the loopback server. */
+const PUBLIC_URL = "https://memory.example";
 const served = operations.filter((op) => !op.local);
 
 /** Stated here, apart from the definitions, so that a slip in one of those cannot pass. */
@@ -40,7 +43,8 @@ async function waysIn(server, token: string) {
   const rest = server.rest({ token });
   const overMcp = (client) => async (name, input) => {
     const reply = await client.result(name, input);
-    const forbidden = reply.isError && /needs the \w+ role|token is not for project/.test(textOf(reply));
+    const forbidden =
+      reply.isError && /needs the \w+ role|token is not for project|no private project/.test(textOf(reply));
     return { ok: !reply.isError, forbidden, text: JSON.stringify(reply) };
   };
   const http = await server.mcp({ token });
@@ -59,6 +63,28 @@ function callWithoutToken({ url }, name: string, input: object) {
   const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name, arguments: input } });
   const headers = { "content-type": "application/json", accept: "application/json, text/event-stream" };
   return fetch(`${url}/mcp`, { method: "POST", headers, body });
+}
+
+/** The access token of a connector that a person has approved. */
+async function connect({ url }, token: string, choice: object): Promise<string> {
+  const post = async (path: string, body, headers = {}) =>
+    (await fetch(url + path, { method: "POST", body, headers })).json();
+  const [redirect_uri, code_verifier] = ["https://client.example/callback", "v".repeat(43)];
+  const { client_id } = await post(
+    "/oauth/register",
+    JSON.stringify({ client_name: "Notes", redirect_uris: [redirect_uri] }),
+  );
+  const both = { client_id, redirect_uri, resource: `${PUBLIC_URL}/mcp` };
+  const code_challenge = createHash("sha256").update(code_verifier).digest("base64url");
+  const query = new URLSearchParams({ ...both, response_type: "code", code_challenge, code_challenge_method: "S256" });
+  const { redirect } = await post(
+    `/oauth/consent?${query}`,
+    JSON.stringify({ approve: true, ...choice }),
+    headersOf({ token }),
+  );
+  const code = new URL(redirect).searchParams.get("code");
+  const form = new URLSearchParams({ ...both, grant_type: "authorization_code", code, code_verifier });
+  return (await post("/oauth/token", form)).access_token;
 }
 
 describe.each(databases)("every operation on $name", { timeout: 180_000 }, ({ createDatabase }) => {
@@ -158,6 +184,52 @@ describe.each(databases)("every operation on $name", { timeout: 180_000 }, ({ cr
           expect(sent ? text.replaceAll(sent, "") : text, `another member's ${op.name}`).not.toContain(SECRET);
         }
       }
+      expect(await state(), `after ${op.name}`).toEqual(before);
+    }
+  });
+
+  test("gives a connector only the role and the projects that were ticked", async () => {
+    const { server, owner } = await start({ args: ["--public-url", PUBLIC_URL] });
+    const { token } = await owner.call("token_create", { user: "mira", role: "owner" });
+    const mira = server.rest({ token });
+    for (const name of ["work", "payroll"]) await owner.call("project_create", { name });
+    const within = (project: string) => ({ call: (name, input) => mira.call(name, { ...input, project }) });
+    const [own, payroll] = [await seed(within("me"), SECRET), await seed(within("payroll"), SECRET)];
+    const granted = async (choice: object) => waysIn(server, await connect(server, token, choice));
+    const reader = await granted({ role: "reader", projects: [], me: true });
+    const worker = await granted({ role: "agent", projects: ["work"] });
+    const everywhere = await granted({ role: "agent", projects: "all" });
+    const state = () => Promise.all([within("me").call("history", {}), within("payroll").call("history", {})]);
+
+    for (const op of served) {
+      const input = await inputFor(op.name, own, mira);
+      const at = (project: string) => (op.storeWide ? input : { ...input, project });
+      const before = await state();
+      const reads = FOR_READERS.includes(op.name);
+      for (const reply of await reader.ask(op, at("me")))
+        expect(reply, `a reading connector's ${op.name}`).toMatchObject(reads ? { ok: true } : { forbidden: true });
+      const refused = [
+        ...(op.storeWide
+          ? []
+          : [
+              [reader, payroll.project],
+              [worker, payroll.project],
+            ]),
+        ...(op.storeWide
+          ? []
+          : [
+              [worker, "me"],
+              [everywhere, "me"],
+              [everywhere, own.project],
+            ]),
+        ...(FOR_OWNERS.test(op.name) ? [[everywhere, "work"]] : []),
+      ];
+      for (const [connector, project] of refused) {
+        for (const reply of await connector.ask(op, at(project)))
+          expect(reply.forbidden, `a connector's ${op.name} in ${project}`).toBe(true);
+      }
+      for (const { text } of await everywhere.ask(op, at("work")))
+        expect(text, `a connector's ${op.name}`).not.toContain(own.project);
       expect(await state(), `after ${op.name}`).toEqual(before);
     }
   });

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { draftName } from "../../../src/features/transfer/formats/cairn/draft-name.ts";
@@ -17,6 +18,12 @@ const read = async (client, project = "me") =>
   );
 const names = async (client) => (await client.call("project_list")).projects.map(({ name }) => name).sort();
 const statusOf = async (client, name: string, input: object) => (await client.post(name, input)).status;
+
+function repository(): string {
+  const folder = scratchFolder();
+  execFileSync("git", ["init", "-q", folder]);
+  return folder;
+}
 
 /** A server, and the store's owner, signed in to the console. */
 async function team(db: string, options = {}) {
@@ -66,16 +73,30 @@ describe.each(databases)("the project me on $name", { timeout: 120_000 }, ({ cre
   });
 
   test("is what a repository falls back to", async () => {
-    const { keeper, join } = await team(await createDatabase(), { project: "auto" });
+    const { server, keeper, join } = await team(await createDatabase(), { project: "auto", cwd: repository() });
     const [mira, oskar] = [await join("mira"), await join("oskar", { projects: ["billing"] })];
+    expect((await server.mcp({ token: mira.token })).client.getInstructions()).toContain('"project": "me"');
     await write(keeper, "Indents with nothing", "personal");
     await write(mira, "Indents with tabs");
     await write(oskar, "Indents with spaces");
     for (const input of [{}, { query: "indents" }]) {
       const found = async (client) => (await client.call("recall", input)).results.map(({ text }) => text);
       expect(await found(oskar)).toEqual(["Indents with spaces"]);
-      expect((await found(mira)).filter((text) => text !== "Indents with nothing")).toEqual(["Indents with tabs"]);
+      expect(await found(mira)).toEqual(["Indents with tabs"]);
     }
+  });
+
+  test("as a default is never swapped for a token's first project", async () => {
+    const db = await createDatabase();
+    const [{ server, keeper, join }, own] = [await team(db), await serve({ db, project: "me" })];
+    const { token } = await join("mira", { projects: ["billing"] });
+    await own.rest({ token }).call("remember", { facts: [{ about: "Habits", text: "Says me" }] });
+    for (const project of ["me", "members/mira"]) {
+      const args = ["remember", "Habits", `Gives ${project}`, "--server", server.url, "--project", project];
+      expect(await cairn(args, { env: { CAIRN_TOKEN: token } })).toMatchObject({ code: 0 });
+    }
+    expect((await read(keeper, "members/mira")).sort()).toEqual(["Gives me", "Gives members/mira", "Says me"]);
+    expect(await read(keeper, "billing")).toEqual([]);
   });
 
   test("has no side door for another member, even an owner", async () => {
