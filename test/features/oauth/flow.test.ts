@@ -1,6 +1,7 @@
 import { createHash, randomBytes } from "node:crypto";
 import { get } from "node:http";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { version } from "../../../package.json";
 import { App } from "../../../src/app.ts";
 import { newSignInCode, startSession } from "../../../src/features/access/index.ts";
 import { loadSettings } from "../../../src/settings/settings.ts";
@@ -131,6 +132,15 @@ describe.each(databases)("OAuth on $name", ({ createDatabase }) => {
 
     const client = restClient(first.url, { token: renewed.access_token, headers: { "cairn-client": "impostor" } });
     await client.call("remember", { facts: [{ about: "Mira", text: "Mira likes tea" }] });
+    const own = await fetch(`${first.url}/call/remember`, {
+      method: "POST",
+      headers: headersOf({
+        token: renewed.access_token,
+        headers: { "cairn-client": "impostor", "cairn-version": version },
+      }),
+      body: JSON.stringify({ facts: [{ about: "Mira", text: "Mira keeps bees" }] }),
+    });
+    expect(await own.text()).toContain('"result"');
     const history = JSON.stringify(await owner.call("history", { project: "work" }));
     expect(history).toContain("Notes");
     expect(history).not.toContain("impostor");
