@@ -13,6 +13,11 @@ export const LIMITS = {
     label: "256 MB a text file",
     fix: "Split it, as `split -C 200M FILE` does, and give each part in turn.",
   },
+  upload: {
+    most: 8 * 2 ** 30,
+    label: "8 GB of files sent to a server",
+    fix: "Import it in parts, or on the server's machine.",
+  },
   depth: { most: 64, label: "64 levels of JSON", fix: "Flatten the input." },
 } as const;
 

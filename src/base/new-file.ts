@@ -25,7 +25,8 @@ function flush(path: string, flags: string): void {
   }
 }
 
-function publish(draft: string, path: string): void {
+/** Gives a draft a name that is free, once it is on disk. */
+export function publish(draft: string, path: string): void {
   flush(draft, "r+");
   try {
     // Unlike a rename, a link fails if the name was taken meanwhile.

@@ -21,6 +21,7 @@ import {
   storeCommand,
   storeSummary,
 } from "./copy-store.ts";
+import { requireMayName } from "./exposure.ts";
 
 function backupPath(file: string): string {
   const location = databaseLocation(file);
@@ -65,6 +66,7 @@ export const backupOp = defineOp({
   input: z.object({ file: filled().describe("A path where nothing is yet") }),
 
   async run({ file }, context) {
+    requireMayName(context.caller, file);
     const { db } = context.runtime;
     const path = backupPath(file);
     const contents = await writeBackup(db, path, context);

@@ -5,7 +5,7 @@ import { writeNewFile } from "../../base/new-file.ts";
 import { absolutePath } from "../../base/paths.ts";
 import { count } from "../../base/text.ts";
 import { defineOp, filled, type Op } from "../../ops/define.ts";
-import { requireNoSecrets } from "./exposure.ts";
+import { requireMayName, requireNoSecrets, requireOwnerIfRemote } from "./exposure.ts";
 import { DEFAULT_FORMAT, formatFor } from "./formats/detect-export.ts";
 import { type ExportFormat, formatNamed } from "./formats/format.ts";
 
@@ -44,7 +44,9 @@ export const exportOp = (formats: readonly ExportFormat[]): Op =>
     }),
 
     async run({ format: chosen, file: given, ...request }, context) {
+      requireMayName(context.caller, given);
       const format = chosen ?? (await formatFor(formats, given));
+      if (format === "cairn") requireOwnerIfRemote(context.caller, "download");
       if (format !== "anki" && (request.student ?? request.date))
         throw invalid(`The ${format} format takes no student or date.`, "Leave them out, or add --format anki.");
       const exporter = await formatNamed(formats, format).load();

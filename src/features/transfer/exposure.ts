@@ -1,10 +1,30 @@
+import { resolve } from "node:path";
 import { maskedData } from "../../base/secrets.ts";
 import { pagesOf } from "../../db/pages.ts";
 import { columnsWith } from "../../db/table.ts";
 import { isVersioned } from "../../graph/table.ts";
 import type { View } from "../../graph/view.ts";
 import { forbidden } from "../../ops/access.ts";
+import type { Caller } from "../../ops/define.ts";
+import { diskOf } from "./disk.ts";
 import { exportedTables } from "./formats/cairn/tables.ts";
+
+/** A caller over the network has only the files that it sent with this call. */
+export function requireMayName({ remote, connection }: Caller, file: string | undefined): void {
+  if (!remote || file === undefined || diskOf(resolve(file)).sentBy === connection) return;
+  throw forbidden(
+    "A caller over the network cannot name the server's files.",
+    "Send the file's content as text, or run the command with --server, which uses the files of the caller's machine.",
+  );
+}
+
+export function requireOwnerIfRemote({ remote, role }: Caller, deed: "import" | "download"): void {
+  if (!remote || role === "owner") return;
+  throw forbidden(
+    `Cairn's own format holds proposals, history and all that was forgotten, so only the owner may ${deed} it.`,
+    "Use the owner's token and, with no terminal, add --as-owner. Or use another format, such as memory or csv.",
+  );
+}
 
 /** What only Cairn's own format writes out. */
 const BEHIND_THE_GRAPH = ["proposals", "rejections", "passages"];

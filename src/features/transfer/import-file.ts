@@ -3,6 +3,7 @@ import { stat } from "node:fs/promises";
 import { Readable } from "node:stream";
 import { unreadable } from "../../base/errors.ts";
 import type { Graph } from "../../graph/graph.ts";
+import { requireSent } from "./disk.ts";
 import type { Importer, ImportInput, ImportRequest, RecordReader } from "./formats/format.ts";
 import type { ReadResult } from "./import-record.ts";
 import { type ImportOptions, importRecords } from "./import-records.ts";
@@ -24,6 +25,7 @@ export function fromFile<T>(path: string, open: () => AsyncIterable<T> | Promise
 
 export async function inputAt(path: string): Promise<ImportInput> {
   try {
+    requireSent(path);
     const found = await stat(path);
     const chunks: Buffer[] = found.isFile() ? await createReadStream(path, { end: HEAD_BYTES - 1 }).toArray() : [];
     return { path, isFolder: found.isDirectory(), head: await headOf(chunks) };

@@ -2,16 +2,19 @@ import { CairnError } from "../../base/errors.ts";
 import { digest } from "../../base/text.ts";
 import { changesById } from "../../graph/journal.ts";
 import type { View } from "../../graph/view.ts";
+import { diskOf } from "./disk.ts";
 import type { ImportPlace } from "./tables.ts";
+
+const keyOf = (store: string): string => digest(diskOf(store).given(store));
 
 export function importPlaceOf(view: View, store: string): Promise<ImportPlace | undefined> {
   const imports = view.session.sql.selectFrom("imports").selectAll();
-  return imports.where("project_id", "=", view.project.id).where("store", "=", digest(store)).executeTakeFirst();
+  return imports.where("project_id", "=", view.project.id).where("store", "=", keyOf(store)).executeTakeFirst();
 }
 
 /** The place of an import that has not begun. */
 export function reservation(project_id: number, store: string): ImportPlace {
-  return { project_id, store: digest(store), fingerprint: "", change_id: null, line: 0, finished: 0 };
+  return { project_id, store: keyOf(store), fingerprint: "", change_id: null, line: 0, finished: 0 };
 }
 
 export function saveImportPlace(

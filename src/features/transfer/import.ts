@@ -5,6 +5,7 @@ import { digest } from "../../base/text.ts";
 import { forbidden } from "../../ops/access.ts";
 import { defineOp, type Op } from "../../ops/define.ts";
 import { dryRunField } from "../../ops/fields.ts";
+import { requireMayName, requireOwnerIfRemote } from "./exposure.ts";
 import { detectDatabase, detectFormat } from "./formats/detect-import.ts";
 import { dateOrderField, formatNamed, type ImportFormat, type ImportInput } from "./formats/format.ts";
 import { HEAD_BYTES, inputAt } from "./import-file.ts";
@@ -61,11 +62,8 @@ export const importOp = (formats: readonly ImportFormat[]): Op =>
 
     async run(given, context) {
       const { file, text, dryRun = false, dateOrder, background } = given;
-      if (file !== undefined && context.caller.remote)
-        throw forbidden(
-          "A caller over the network cannot name the server's files.",
-          "Send the file's content as text.",
-        );
+      const { caller } = context;
+      requireMayName(caller, file);
       if (dryRun && background)
         throw invalid("A dry run cannot be queued, as queueing writes to the store.", "Leave out one of the two.");
       const chosen = given.format === undefined ? undefined : formatNamed(formats, given.format);
@@ -86,6 +84,10 @@ export const importOp = (formats: readonly ImportFormat[]): Op =>
       if (given.envDir !== undefined && !databases.some(({ database }) => database?.hasEnvFiles))
         throw invalid("Nothing was imported: only a bolt:// store has env files.", "Leave out --env-dir.");
       const take = async (found: ImportInput, format: ImportFormat): Promise<z.output<typeof output>> => {
+        if (format.name === "cairn") requireOwnerIfRemote(caller, "import");
+        // It would connect to the database that the server's own settings name.
+        if (caller.remote && format.database?.hasEnvFiles)
+          throw forbidden(`The ${format.name} format is no file.`, "Import it on the server's machine.");
         if (background) return { job: await queueFile(context, found.path, { format, dateOrder }) };
         const request = { dryRun, dateOrder, allowDeletions: given.allowDeletions, envDir: given.envDir };
         return worded(format, await (await format.load()).run(found, request, context));

@@ -26,6 +26,15 @@ export { importRecords } from "./import-records.ts";
 
 export const loadDocumentReader = (): Promise<typeof import("./documents/read.ts")> => import("./documents/read.ts");
 
+export const loadFileSender = (): Promise<typeof import("./remote/send.ts")> => import("./remote/send.ts");
+export const loadFileReceiver = (): Promise<typeof import("./remote/receive.ts")> => import("./remote/receive.ts");
+
+/** The media type of files on their way. */
+export const FRAMES = "application/vnd.cairn.frames";
+
+/** The operations that a server runs for a `file` on the caller's machine. */
+export const WITH_FILES = ["import", "export", "backup"];
+
 export const transfer = ({ imports, exports }: Formats): Feature => ({
   commands: [importOp(imports), followOp, unfollowOp, exportOp(exports), copyOp, backupOp, restoreOp],
   jobs: [importHandler(imports)],

@@ -1,6 +1,7 @@
 import { digest } from "../../base/text.ts";
 import type { Database } from "../../db/database.ts";
 import { ensureProject, lockProjectList } from "../../graph/projects.ts";
+import { diskOf } from "./disk.ts";
 import { reservation } from "./import-place.ts";
 
 /** The project that first took in a store. */
@@ -10,7 +11,7 @@ export async function projectOfStore(db: Database, key: string): Promise<string 
       .selectFrom("projects")
       .innerJoin("imports", "imports.project_id", "projects.id")
       .select("projects.name")
-      .where("imports.store", "=", digest(key))
+      .where("imports.store", "=", digest(diskOf(key).given(key)))
       .orderBy("projects.id")
       .executeTakeFirst(),
   );

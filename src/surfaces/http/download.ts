@@ -6,10 +6,9 @@ import { addAbortSignal, Readable } from "node:stream";
 import type { Handler } from "hono";
 import type { App } from "../../app.ts";
 import { formats, operations } from "../../catalog.ts";
-import { fileKindOf } from "../../features/transfer/index.ts";
+import { fileKindOf, loadFileReceiver } from "../../features/transfer/index.ts";
 import { callerOf } from "../../http/caller.ts";
 import type { Env } from "../../http/context.ts";
-import { forbidden } from "../../ops/access.ts";
 import { findOp } from "../../ops/invoke.ts";
 
 /** Has `fill` write a file that has lost its name, so that nothing is left behind however the process ends. */
@@ -28,17 +27,10 @@ async function spool(fill: (file: FileHandle) => Promise<unknown>): Promise<{ fi
 
 /** The export is spooled before it is sent: a slow reader must not hold its transaction open. */
 export function download(app: App): Handler<Env> {
-  const op = findOp(operations, "export");
   return async (c) => {
     const { format, project, student, date } = c.req.query();
-    // An export is local only for its stream, which is given here. These fields name no file.
-    const caller = { ...callerOf(c.var.principal, c.req.raw.headers, { unnamed: "rest" }), remote: false };
-    if ((format ?? "cairn") === "cairn" && caller.role !== "owner") {
-      throw forbidden(
-        "Cairn's own format holds proposals and all that was forgotten, so only the owner may download it.",
-        "Use the owner's token, or ask for another format, such as ?format=memory.",
-      );
-    }
+    const caller = callerOf(c.var.principal, c.req.raw.headers, { unnamed: "rest" });
+    const op = (await loadFileReceiver()).forSentFiles(findOp(operations, "export"), caller);
     const input = Object.fromEntries(
       Object.entries({ format, project, student, date }).filter(([, value]) => value !== undefined),
     );

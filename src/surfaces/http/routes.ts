@@ -9,6 +9,7 @@ import { admission, checkHost, checkOrigin } from "../../http/guards.ts";
 import type { ProfileRoutes } from "../../http/host.ts";
 import { callRoutes } from "./calls.ts";
 import { download } from "./download.ts";
+import { exchangeFiles, listPlaces } from "./files.ts";
 import { health } from "./health.ts";
 import { mcpRoutes } from "./mcp.ts";
 import { oauthRoutes } from "./oauth.ts";
@@ -48,35 +49,40 @@ export async function createRoutes(
     message: "There is nothing at this address.",
     fix: "MCP is at /mcp, and REST is described at /openapi.json.",
   });
-  return new Hono<Env>()
-    .onError(errorReply)
-    .notFound((c) => errorReply(notFound, c))
-    .use(observed.middleware)
-    .route("/", replaced)
-    .use(
-      secureHeaders({
-        xFrameOptions: "DENY",
-        // Whether a whole domain is HTTPS only is for the proxy that serves TLS to say.
-        strictTransportSecurity: false,
-      }),
-    )
-    .use(async (c, next) => {
-      await next();
-      for (const [name, value] of Object.entries(DEFAULT_HEADERS))
-        if (!c.res.headers.has(name)) c.res.headers.set(name, value);
-    })
-    .get("/healthz", health(app, id, closing))
-    .use(checkHost(app.settings), checkOrigin(app.settings))
-    .use(pages())
-    .route("/", signInRoute(app, asStranger))
-    .route("/", oauth)
-    .use(admit)
-    .use(limitBody)
-    .route("/", observed.routes)
-    .route("/", sessionRoutes(app))
-    .get("/v1/export", download(app))
-    .route("/", restRoutes(app))
-    .route("/", callRoutes(app))
-    .route("/", mcpRoutes(app, closing))
-    .route("/", sse());
+  return (
+    new Hono<Env>()
+      .onError(errorReply)
+      .notFound((c) => errorReply(notFound, c))
+      .use(observed.middleware)
+      .route("/", replaced)
+      .use(
+        secureHeaders({
+          xFrameOptions: "DENY",
+          // Whether a whole domain is HTTPS only is for the proxy that serves TLS to say.
+          strictTransportSecurity: false,
+        }),
+      )
+      .use(async (c, next) => {
+        await next();
+        for (const [name, value] of Object.entries(DEFAULT_HEADERS))
+          if (!c.res.headers.has(name)) c.res.headers.set(name, value);
+      })
+      .get("/healthz", health(app, id, closing))
+      .use(checkHost(app.settings), checkOrigin(app.settings))
+      .use(pages())
+      .route("/", signInRoute(app, asStranger))
+      .route("/", oauth)
+      .use(admit)
+      // Files are streamed to disk, under a limit of their own.
+      .post("/files/:operation", exchangeFiles(app))
+      .use(limitBody)
+      .post("/places", listPlaces(app))
+      .route("/", observed.routes)
+      .route("/", sessionRoutes(app))
+      .get("/v1/export", download(app))
+      .route("/", restRoutes(app))
+      .route("/", callRoutes(app))
+      .route("/", mcpRoutes(app, closing))
+      .route("/", sse())
+  );
 }

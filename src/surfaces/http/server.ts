@@ -13,6 +13,8 @@ import { createRoutes } from "./routes.ts";
 const GRACE_MS = 25_000;
 /** Longer than the minute for which load balancers keep an idle connection, so that they close it first. */
 const KEEP_ALIVE_MS = 65_000;
+/** Node's own five minutes are too few for a large import from a laptop. */
+const UPLOAD_MS = 3600e3;
 const LOOPBACK_OF: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": "::1" };
 
 export interface HttpServer {
@@ -33,7 +35,7 @@ export async function startHttp(app: App, port: number = app.settings.port): Pro
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
   const server = createServer(
-    { keepAliveTimeout: KEEP_ALIVE_MS },
+    { keepAliveTimeout: KEEP_ALIVE_MS, requestTimeout: UPLOAD_MS },
     getRequestListener((await createRoutes(app, id, closing.signal, routes)).fetch),
   );
   server.on("request", (_, response) => {

@@ -21,6 +21,6 @@ export async function openBackend(settings: Settings, log: Log, opening?: Openin
 
 /** It sends nothing until the first call. */
 export async function connectTo(server: string, settings: Settings, standing: Standing): Promise<ServerClient> {
-  const { ServerClient } = await import("./client.ts");
-  return new ServerClient(server, settings.token(), standing);
+  const { ClientWithFiles } = await import("./files.ts");
+  return new ClientWithFiles(server, settings.token(), standing);
 }

@@ -17,7 +17,7 @@ import { isPrivate, privateLookup } from "./private-network.ts";
 const CONNECT_MS = 10_000;
 /** Shorter than any server or proxy keeps an idle connection, so that no request is sent on one that is closing. */
 const IDLE_MS = 4000;
-const SILENCE_MS = 8 * HEARTBEAT_MS;
+export const SILENCE_MS = 8 * HEARTBEAT_MS;
 const MOST_ERROR_CHARACTERS = 1_000_000;
 
 export interface Standing {

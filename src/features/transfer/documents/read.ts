@@ -4,6 +4,7 @@ import { messageOf } from "../../../base/errors.ts";
 import { LIMITS } from "../../../base/limits.ts";
 import { toStorable } from "../../../base/text.ts";
 import { Unreadable } from "../../../base/unreadable.ts";
+import { requireSent } from "../disk.ts";
 import { convert } from "./convert/thread.ts";
 import { type DocumentText, kindOf } from "./kinds.ts";
 
@@ -43,6 +44,7 @@ const tidy = (text: string): string => toStorable(text.replace(/\r\n?/g, "\n"));
 
 function bytesOf(path: string): Buffer {
   try {
+    requireSent(path);
     if (statSync(path).size <= LIMITS.file.most) return readFileSync(path);
   } catch (error) {
     throw new Unreadable(messageOf(error));

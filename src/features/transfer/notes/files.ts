@@ -8,6 +8,7 @@ import { toStorable } from "../../../base/text.ts";
 import { Unreadable } from "../../../base/unreadable.ts";
 import type { Graph } from "../../../graph/graph.ts";
 import { prepareSource, type SourceInput, storeSource } from "../../../knowledge/sources/store.ts";
+import { type Disk, diskOf } from "../disk.ts";
 import { isDocument } from "../documents/kinds.ts";
 import { instalmentsOf, sourceOf } from "../formats/markdown/sources.ts";
 import type { StoreBatch } from "../import-batch.ts";
@@ -62,10 +63,12 @@ export class Files {
   count = 0;
   readonly #given: string;
   readonly #folder: string;
+  readonly #disk: Disk;
   #last?: Pick<Plan, "index" | "label"> & { walk: Walk };
 
   constructor(given: string, isFolder: boolean) {
     this.#given = absolutePath(given);
+    this.#disk = diskOf(this.#given);
     this.isFolder = isFolder;
     this.path = realpathSync(this.#given);
     this.#folder = isFolder ? this.path : dirname(this.path);
@@ -77,7 +80,7 @@ export class Files {
     const walk = this.isFolder ? await Walk.of(folder, options.leaveOut, options.entering) : undefined;
     const paths = walk?.files ?? [basename(this.path)];
     const rows = await graph.read((view) =>
-      knownFiles(view, walk ? spotOf(folder) : [folder, this.path].map((path) => spotOf(path))),
+      knownFiles(view, this.#disk, walk ? spotOf(folder) : [folder, this.path].map((path) => spotOf(path))),
     );
     const files = await examine(folder, paths, rows);
     if (restores !== "nothing") await graph.read((view) => markTakenBack(view, files, restores === "sources"));
@@ -120,11 +123,12 @@ export class Files {
     const wanted = kinds.filter(({ path, stats }) => !walk.passesOver(path, stats?.isDirectory()));
     for (const { path, stats } of wanted) {
       const spot = spotOf(join(folder, path));
-      if (stats ? !stats.isFile() : (await graph.read((view) => knownFiles(view, spot))).size > 0) return undefined;
+      if (stats ? !stats.isFile() : (await graph.read((view) => knownFiles(view, this.#disk, spot))).size > 0)
+        return undefined;
     }
     const paths = wanted.flatMap(({ path }) => (isDocument(path) ? path : []));
     const spots = paths.map((path) => spotOf(join(folder, path)));
-    const files = await examine(folder, paths, await graph.read((view) => knownFiles(view, spots)));
+    const files = await examine(folder, paths, await graph.read((view) => knownFiles(view, this.#disk, spots)));
     const { handles } = await indexOf(folder, files);
     // A new file may be one that went earlier, and a note's title concerns all that link to it.
     const isEdit = ({ path, row }: FoundFile): boolean =>
@@ -169,9 +173,16 @@ export class Files {
         await tx.flush();
       }
       const readings = distinct(opened.map(({ reading }) => reading));
-      const totals = await storeFiles(tx, readings, { root, restores, adopts, search, isNew: isNewInStore });
+      const totals = await storeFiles(tx, readings, {
+        root,
+        disk: this.#disk,
+        restores,
+        adopts,
+        search,
+        isNew: isNewInStore,
+      });
       const own = { spot: spotOf(folder), root, source: label, state: "folder" } as const;
-      if (isNew) await saveRows(tx, [newRow(tx, { ...own, stamp: identityOf(folder) })]);
+      if (isNew) await saveRows(tx, [newRow(tx, this.#disk, { ...own, stamp: identityOf(folder) })]);
       return { ...totals, secrets: totals.secrets + sum(opened.map(({ secrets = 0 }) => secrets)) };
     };
     const source = {

@@ -1,11 +1,11 @@
 import type { Stats } from "node:fs";
-import { hostname } from "node:os";
-import type { SelectQueryBuilder } from "kysely";
+import { type Expression, type SelectQueryBuilder, type SqlBool, sql } from "kysely";
 import { byId, distinct, idsOf } from "../../../base/lists.ts";
 import { digest } from "../../../base/text.ts";
 import type { Tables } from "../../../db/database.ts";
 import { changesById } from "../../../graph/journal.ts";
 import type { View } from "../../../graph/view.ts";
+import { type Disk, diskOf } from "../disk.ts";
 import { type ReadFile, readFiles } from "./tables.ts";
 
 /** Something that a file gave the store: a digest of what it says, and its row. */
@@ -25,14 +25,22 @@ export interface Fault {
 
 export type KnownFile = Omit<ReadFile, "gifts">;
 
+/** Of a path on this machine or, if it has a drive or a share, on a caller's that runs Windows. */
+export const partsOf = (path: string): string[] =>
+  path.split(process.platform === "win32" || /^(?:[a-z]:|\\)\\/i.test(path) ? /[/\\]/ : "/").filter(Boolean);
+
 /** Stands for a path, part by part, so that a folder's is the start of its files'. `under` is that of a folder above. */
 export function spotOf(path: string, under = ""): string {
-  const parts = path.split(process.platform === "win32" ? /[/\\]/ : "/").filter(Boolean);
+  const parts = partsOf(diskOf(path).real(path));
   return under + parts.map((part) => `${digest(part, 10)}/`).join("");
 }
 
 /** A source's `place`. */
-export const placeAt = (path: string): string => `${hostname()}:${path}`;
+export const placeAt = (path: string): string => `${diskOf(path).machine}:${diskOf(path).real(path)}`;
+
+/** Whether a source's `place` is on that machine. */
+export const isOn = (machine: string): Expression<SqlBool> =>
+  sql`substr(place, 1, ${sql.lit([...machine].length + 1)}) = ${`${machine}:`}`;
 
 export const stampOf = ({ size, mtimeMs, ctimeMs, ino }: Stats): string => `${size} ${mtimeMs} ${ctimeMs} ${ino}`;
 
@@ -42,19 +50,26 @@ export function settledStampOf(stats: Stats): string {
   return [stats.mtimeMs, stats.ctimeMs].some((ms) => Math.abs(Date.now() - ms) < resolution) ? "" : stampOf(stats);
 }
 
-const hostOf = ({ session }: View): string => (session.dialect === "sqlite" ? "" : digest(hostname(), 10));
+const hostOf = ({ session }: View, { machine, sentBy }: Disk): string =>
+  session.dialect === "sqlite" && !sentBy ? "" : digest(machine, 10);
 
-/** This machine's rows. */
-export function ledger(view: View): SelectQueryBuilder<Tables, "read_files", object> {
+/** One machine's rows. */
+export function ledger(view: View, disk: Disk): SelectQueryBuilder<Tables, "read_files", object> {
   const rows = view.session.sql.selectFrom("read_files").where("project_id", "=", view.project.id);
-  return hostOf(view) ? rows.where("host", "in", ["", hostOf(view)]) : rows;
+  const host = hostOf(view, disk);
+  if (!host) return rows;
+  // A row with no host is from the one machine that had the store as a file, which its source's place names.
+  const placed = view.versions("sources").clearSelect().select("name").where(isOn(disk.machine));
+  return rows
+    .where("host", "in", ["", host])
+    .$if(Boolean(disk.sentBy), (all) => all.where((eb) => eb("host", "=", host).or("source", "in", placed)));
 }
 
 const LIGHT = Object.keys(readFiles.columns).filter((column) => column !== "gifts") as (keyof KnownFile)[];
 
 /** By spot: those given, or all at and under one. */
-export async function knownFiles(view: View, spots: string | string[]): Promise<Map<string, KnownFile>> {
-  const all = ledger(view).select(LIGHT);
+export async function knownFiles(view: View, disk: Disk, spots: string | string[]): Promise<Map<string, KnownFile>> {
+  const all = ledger(view, disk).select(LIGHT);
   const some =
     typeof spots === "string"
       ? all.where("spot", ">=", spots).where("spot", "<", `${spots}~`)
@@ -62,10 +77,14 @@ export async function knownFiles(view: View, spots: string | string[]): Promise<
   return new Map((await some.execute()).map((row) => [row.spot, row]));
 }
 
-export function newRow(view: View, given: Pick<ReadFile, "spot" | "root" | "source"> & Partial<ReadFile>): ReadFile {
+export function newRow(
+  view: View,
+  disk: Disk,
+  given: Pick<ReadFile, "spot" | "root" | "source"> & Partial<ReadFile>,
+): ReadFile {
   return {
     project_id: view.project.id,
-    host: hostOf(view),
+    host: hostOf(view, disk),
     state: "file",
     stamp: "",
     hash: "",

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { join, sep } from "node:path";
 import { Unreadable } from "../../../base/unreadable.ts";
 import type { Graph } from "../../../graph/graph.ts";
@@ -6,7 +5,8 @@ import { changesById } from "../../../graph/journal.ts";
 import type { Source } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
 import { passagesOf } from "../../../knowledge/sources/quotes.ts";
-import { placeAt } from "./ledger.ts";
+import { type Disk, diskOf } from "../disk.ts";
+import { partsOf, placeAt } from "./ledger.ts";
 import { parseFile } from "./parse.ts";
 
 const SAMPLE = 8;
@@ -28,8 +28,7 @@ export function shareKept(old: Set<string>, now: Set<string>): number {
   return all === 0 ? 0 : kept / all;
 }
 
-const isOnDisk = ({ place }: Source): boolean =>
-  place?.startsWith(placeAt("")) === true && existsSync(place.slice(placeAt("").length));
+const isOnDisk = ({ place }: Source, disk: Disk): boolean => place !== null && disk.holds(place);
 
 /**
  * What the names of a folder's sources start with: its own name or, if another folder has that, as many of the folders
@@ -39,12 +38,13 @@ export async function labelFor(
   graph: Graph,
   { folder, given, files, wasImported }: { folder: string; given: string; files: string[]; wasImported: boolean },
 ): Promise<string> {
+  const disk = diskOf(folder);
   async function suits(label: string): Promise<boolean> {
     const holders = await graph.read((view) =>
       view.open("sources").where("name", ">", `${label}/`).where("name", "<", `${label}0`).execute(),
     );
     if (holders.some(({ name, place }) => place === placeAt(join(folder, name.slice(label.length))))) return true;
-    if (holders.some((one) => isOnDisk(one) && !one.place?.startsWith(placeAt(folder + sep)))) return false;
+    if (holders.some((one) => isOnDisk(one, disk) && !one.place?.startsWith(placeAt(folder + sep)))) return false;
     if (holders.length === 0) {
       const rival = await graph.read(({ session, project }) =>
         session.sql
@@ -67,7 +67,7 @@ export async function labelFor(
     }
     return alike > shared.length / 2;
   }
-  const parts = given.normalize("NFC").split(sep).filter(Boolean);
+  const parts = partsOf(disk.given(given).normalize("NFC"));
   for (let length = 1; ; length++) {
     const label = parts.slice(-length).join("/") + (length > parts.length ? ` (${length - parts.length + 1})` : "");
     if (await suits(label)) return label;
@@ -75,14 +75,14 @@ export async function labelFor(
 }
 
 /** The source of a file that the ledger does not know: `wanted`, unless that is another's, as an ingested text may be. */
-export async function nameFor(view: View, wanted: string, place: string, text?: string): Promise<string> {
+export async function nameFor(view: View, disk: Disk, wanted: string, place: string, text?: string): Promise<string> {
   for (let number = 1; ; number++) {
     const name = number === 1 ? wanted : `${wanted} (${number})`;
     const [holder] = await view.find("sources", "name", [name]);
     if (!holder) return name;
     if (text === undefined) continue;
     if (holder.place === place) return name;
-    if (isOnDisk(holder)) continue;
+    if (isOnDisk(holder, disk)) continue;
     const [change] = await changesById(view, [holder.origin]);
     if (READS_FILES.test(change?.operation ?? "") || shareKept(await storedLines(view, name), linesOf(text)) >= 0.5)
       return name;

@@ -5,6 +5,7 @@ import type { Writer } from "../../../graph/writer.ts";
 import type { Search } from "../../../knowledge/search.ts";
 import { type PreparedSource, prepareSource, storeSource } from "../../../knowledge/sources/store.ts";
 import { renameSource, retireSource } from "../../../knowledge/sources/versions.ts";
+import type { Disk } from "../disk.ts";
 import type { ImportTotals, NewnessTest } from "../import-batch.ts";
 import { noTotals, sumTotals } from "../import-lines.ts";
 import { noAmounts } from "../import-summary.ts";
@@ -18,6 +19,7 @@ import type { ReadFile } from "./tables.ts";
 export interface Storing {
   /** The spot that was asked for. */
   root: string;
+  disk: Disk;
   restores: Restores;
   /** Whether format 1 imported it. */
   adopts: boolean;
@@ -37,9 +39,11 @@ async function passagesByName(view: View, names: string[]): Promise<Map<string, 
 
 /** Brings the sources and notes of some files in step with what was read, and notes that in the ledger. */
 export async function storeFiles(tx: Writer, readings: Reading[], storing: Storing): Promise<ImportTotals> {
-  const { root, restores, search } = storing;
+  const { root, disk, restores, search } = storing;
   const spots = distinct(readings.flatMap(({ spot, from }) => [spot, from]));
-  const rows = new Map((await ledger(tx).selectAll().where("spot", "in", spots).execute()).map((r) => [r.spot, r]));
+  const rows = new Map(
+    (await ledger(tx, disk).selectAll().where("spot", "in", spots).execute()).map((r) => [r.spot, r]),
+  );
   const [saved, dropped, updates]: [ReadFile[], ReadFile[], FileUpdate[]] = [[], [], []];
   for (const reading of readings) {
     const { spot, file, content, fault } = reading;
@@ -47,7 +51,7 @@ export async function storeFiles(tx: Writer, readings: Reading[], storing: Stori
     const old = moved ?? (here?.state === "folder" ? undefined : here);
     if (!file && old?.state !== "file") continue;
     if (moved) dropped.push(moved);
-    const row: ReadFile = { ...(old ?? newRow(tx, { spot, root, source: "" })), ...file, spot, root };
+    const row: ReadFile = { ...(old ?? newRow(tx, disk, { spot, root, source: "" })), ...file, spot, root };
     if (content || fault) row.fault = fault ? JSON.stringify(fault) : null;
     row.state = file ? "file" : "gone";
     if (file && !content) saved.push(row);
@@ -56,7 +60,7 @@ export async function storeFiles(tx: Writer, readings: Reading[], storing: Stori
 
   const given = updates.flatMap(({ gifts }) => gifts.passages.map(([, id]) => id));
   const fateOf = await fatesOf(tx, "passages", given);
-  await findSources(tx, updates, given);
+  await findSources(tx, disk, updates, given);
   const before = await passagesByName(
     tx,
     updates.map(({ row }) => row.source),
@@ -82,7 +86,7 @@ export async function storeFiles(tx: Writer, readings: Reading[], storing: Stori
     const { row, gifts, content, wanted, isRest } = update;
     const had = before.get(row.source);
     if (wanted) {
-      const name = await nameFor(tx, wanted, "");
+      const name = await nameFor(tx, disk, wanted, "");
       await renameSource(tx, row.source, { name, place: content?.place });
       row.source = name;
     }
@@ -137,7 +141,7 @@ export async function storeFiles(tx: Writer, readings: Reading[], storing: Stori
 }
 
 /** Gives each row the name that its source has now, which an undo may have changed, or that it is to have. */
-async function findSources(tx: Writer, updates: FileUpdate[], given: number[]): Promise<void> {
+async function findSources(tx: Writer, disk: Disk, updates: FileUpdate[], given: number[]): Promise<void> {
   const passages = byId(await tx.find("passages", "id", given));
   const sources = byId(await tx.find("sources", "id", distinct([...passages.values()].map((row) => row.source_id))));
   const placed = await tx.find("sources", "place", distinct(updates.map(({ content }) => content?.place)));
@@ -151,7 +155,8 @@ async function findSources(tx: Writer, updates: FileUpdate[], given: number[]): 
     const own = sources.get(passage?.source_id ?? 0)?.name ?? (from ? undefined : byPlace.get(content?.place ?? ""));
     const name = own ?? (row.source || content?.source || "");
     // Where the name is in use, the source may be another's.
-    row.source = own || !taken.has(name) ? name : await nameFor(tx, name, content?.place ?? "", content?.text ?? "");
+    row.source =
+      own || !taken.has(name) ? name : await nameFor(tx, disk, name, content?.place ?? "", content?.text ?? "");
     const meant = from ? content?.source : own && content && noted;
     if (meant && meant !== row.source) update.wanted = meant;
   }

@@ -9,6 +9,7 @@ import { Unreadable } from "../../../base/unreadable.ts";
 import type { Graph } from "../../../graph/graph.ts";
 import { changesById } from "../../../graph/journal.ts";
 import type { View } from "../../../graph/view.ts";
+import { originalOf, requireSent } from "../disk.ts";
 import { isDocument, isMarkdown } from "../documents/kinds.ts";
 import { BATCH_BYTES } from "../import-lines.ts";
 import { type KnownFile, settledStampOf, spotOf, stampOf } from "./ledger.ts";
@@ -38,7 +39,10 @@ export interface FoundFile {
   problem?: string;
 }
 
+const deviceOf = (path: string, stats?: Stats): string => originalOf(path)?.device ?? String(stats?.dev);
+
 async function hashOf(file: string, { size }: Stats): Promise<string> {
+  requireSent(file);
   const hash = createHash("sha256");
   for await (const chunk of size < BATCH_BYTES ? [readFileSync(file)] : createReadStream(file)) hash.update(chunk);
   return hash.digest("base64url").slice(0, 22);
@@ -60,7 +64,11 @@ export async function examine(folder: string, paths: string[], rows: Map<string,
       const stats = lstatSync(`${folder}/${path}`, { throwIfNoEntry: false });
       if (!stats?.isFile()) continue;
       const same = row?.state === "file" && row.stamp === stampOf(stats);
-      [file.size, file.device, file.stamp] = [stats.size, String(stats.dev), same ? row.stamp : settledStampOf(stats)];
+      [file.size, file.device, file.stamp] = [
+        stats.size,
+        deviceOf(`${folder}/${path}`, stats),
+        same ? row.stamp : settledStampOf(stats),
+      ];
       file.hash = same ? row.hash : await hashOf(join(folder, path), stats);
       file.due = row?.state !== "file" || file.hash !== row.hash;
     } catch (error) {
@@ -90,7 +98,7 @@ export async function markTakenBack(view: View, files: FoundFile[], forgotten: b
 /** Tells a folder from another that has taken its path, as the folder under a mount point does. */
 export function identityOf(folder: string): string {
   const { dev, ino, birthtimeMs } = statSync(folder);
-  return `${dev} ${ino} ${birthtimeMs}`;
+  return originalOf(folder)?.identity ?? `${dev} ${ino} ${birthtimeMs}`;
 }
 
 /** The rows whose files have gone, and why some folders' are not taken to have. */
@@ -114,7 +122,7 @@ export function lostAmong(
   if (lost.some((row) => row.root !== root))
     for (const path of walk.passedOver) spare(path, (row) => row.root !== root);
   for (const path of allowDeletions ? [] : walk.empty) {
-    const device = String(statSync(join(folder, path), { throwIfNoEntry: false })?.dev);
+    const device = deviceOf(join(folder, path), statSync(join(folder, path), { throwIfNoEntry: false }));
     const isSudden = path === "" && (lost.length > 1 || rows.get(root)?.stamp !== identityOf(folder));
     const spared = spare(path, (row) => isSudden || row.device !== device);
     if (spared > 0)

@@ -4,6 +4,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import ignore, { type Ignore } from "ignore";
 import { decodeText } from "../../../base/decode.ts";
 import { messageOf, unreadable } from "../../../base/errors.ts";
+import { requireSent } from "../disk.ts";
 import { isDocument } from "../documents/kinds.ts";
 
 export const IGNORE_FILE = ".gitignore";
@@ -89,6 +90,7 @@ export class Walk {
     let [entries, patterns]: [Dirent[], Patterns[]] = [[], []];
     try {
       entering?.(folder);
+      requireSent(join(root, folder));
       entries = readdirSync(join(root, folder), { withFileTypes: true });
       patterns = [...patternsIn(join(root, folder, IGNORE_FILE), "", folder.length), ...(outer ?? patternsAbove(root))];
     } catch (error) {

@@ -21,7 +21,7 @@ export async function chatFilesIn(root: string): Promise<string[]> {
 }
 
 /** Where the conversations that a manifest lists are, and which are not there. Its links are never followed or shown. */
-async function listedIn(root: string, path: string): Promise<{ paths: string[]; absent: ChatFile[] }> {
+export async function listedIn(root: string, path: string): Promise<{ paths: string[]; absent: ChatFile[] }> {
   const listed = manifestSchema.safeParse(unwrap((await readFile(join(root, path), "utf8")).trim())).data?.data_files;
   if (!listed)
     return {

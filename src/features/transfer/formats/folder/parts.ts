@@ -9,7 +9,7 @@ import { entriesOf, type FolderEntry } from "../markdown/folder.ts";
 import { kindOfFolder } from "./kind.ts";
 
 /** Only these are opened to see what they are. */
-const DATA_FILE = /\.(?:jsonl?|ndjson|[ct]sv|txt|zip|db|sqlite3?)$/i;
+export const DATA_FILE = /\.(?:jsonl?|ndjson|[ct]sv|txt|zip|db|sqlite3?)$/i;
 /** A .txt is a note unless it begins as JSON or as a row with tabs. */
 const DATA_START = /^\W*\{|^[^\n]*\t/;
 

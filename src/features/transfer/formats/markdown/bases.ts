@@ -6,6 +6,7 @@ import type { Tables } from "../../../../db/database.ts";
 import { changesById } from "../../../../graph/journal.ts";
 import type { View } from "../../../../graph/view.ts";
 import type { Writer } from "../../../../graph/writer.ts";
+import { diskOf } from "../../disk.ts";
 import { pagesAfter } from "../../streams.ts";
 import type { VaultNote } from "../../tables.ts";
 import type { Base } from "./base.ts";
@@ -33,7 +34,7 @@ export class Bases {
 
   private constructor(root: string, header: ManifestHeader | undefined) {
     this.#root = root;
-    this.vault = digest(`${header?.id} ${realpathSync(root)}`);
+    this.vault = digest(`${header?.id} ${diskOf(root).real(realpathSync(root))}`);
   }
 
   static async load(view: View, root: string, header: ManifestHeader | undefined): Promise<Bases> {

@@ -1,6 +1,7 @@
 import { type Dirent, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../../../base/errors.ts";
+import { requireSent } from "../../disk.ts";
 import { isMarkdown, isText } from "../../documents/kinds.ts";
 import { readTextFile } from "../../documents/read.ts";
 import { Unreadable } from "./document.ts";
@@ -26,6 +27,7 @@ export function* entriesOf(
 ): Generator<FolderEntry> {
   let entries: Dirent[];
   try {
+    requireSent(join(root, folder));
     entries = readdirSync(join(root, folder), { withFileTypes: true });
   } catch (error) {
     if (folder === "") throw error;
