@@ -12,6 +12,7 @@ import { createBackup, openBackup } from "../../db/open.ts";
 import { formatOfFile, snapshotFile } from "../../db/sqlite/snapshot.ts";
 import { forbidden } from "../../ops/access.ts";
 import { defineOp, filled, type OpContext } from "../../ops/define.ts";
+import { mayUse } from "../../ops/project-access.ts";
 import {
   type Contents,
   contentsOf,
@@ -58,6 +59,18 @@ function placeToKeep({ db, settings }: OpContext["runtime"]): string {
   return `${store}.replaced-${new Date().toISOString().replace(/[:.]/g, "-")}.db`;
 }
 
+/** Asked of the backup itself, so that it covers a project that began meanwhile. */
+async function requireAllOpenTo({ caller, runtime }: OpContext, backup: string): Promise<void> {
+  const projects = await using(openBackup(backup, runtime.schema), (db) =>
+    db.read(({ sql }) => sql.selectFrom("projects").selectAll().execute()),
+  );
+  if (projects.every((project) => mayUse(caller, project))) return;
+  throw forbidden(
+    "Nothing was written: a backup would hold other members' private projects, which no token may read.",
+    "Run `cairn backup` on the server's machine, or export the projects that you need.",
+  );
+}
+
 export const backupOp = defineOp({
   name: "backup",
   summary: "Save the whole store as one new SQLite file. Others may keep writing.",
@@ -70,6 +83,7 @@ export const backupOp = defineOp({
     const { db } = context.runtime;
     const path = backupPath(file);
     const contents = await writeBackup(db, path, context);
+    if (context.caller.remote) await requireAllOpenTo(context, path);
     if (contents.rows === 0) context.notice(`${db.location} is empty. If that is a surprise, check --db.`);
     return { from: db.location, to: path, ...contents };
   },

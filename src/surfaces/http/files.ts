@@ -24,7 +24,7 @@ export function exchangeFiles(app: App): Handler<Env, "/files/:operation"> {
     return new Promise((resolve, reject) => {
       let reply: Response | undefined;
       answerWithFiles({
-        body: c.req.raw.body ?? new Blob().stream(),
+        body: c.req.raw.body ?? new Blob([]).stream(),
         connection: call.caller.connection,
         heartbeatMs: HEARTBEAT_MS,
         call: (input, streams) => app.call(op, input, { ...call, ...streams }),

@@ -35,7 +35,7 @@ export function forSentFiles(op: Op, caller: Caller): Op {
   authorize(served, caller);
   if (op.storeWide && caller.role !== "owner")
     throw forbidden(
-      `A ${op.name} holds every member's projects and the tokens' hashes, so only the owner may download one.`,
+      `A ${op.name} holds every project and the tokens' hashes, so only the owner may download one.`,
       "Use the owner's token and, with no terminal, add --as-owner.",
     );
   return served;
