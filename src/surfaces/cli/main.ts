@@ -25,7 +25,8 @@ export async function main(): Promise<void> {
 
   const program = createProgram();
   try {
-    await program.parseAsync();
+    // Left to find them itself, Commander counts the arguments differently under Electron, as in Claude Desktop.
+    await program.parseAsync(process.argv);
   } catch (cause) {
     if (cause instanceof CommanderError) {
       process.exitCode = cause.exitCode === 0 ? EXIT.done : EXIT.usage;
