@@ -2,11 +2,13 @@ import { type Command, Option } from "commander";
 
 const EXAMPLES = `
 Settings given here, such as --db or --toolsets, are written into the clients' entries.
+With --server, commands use that server too. Its token comes from CAIRN_TOKEN, a prompt or stdin.
 
 Examples:
   cairn setup
   cairn setup cursor codex --dry-run
   cairn setup claude-desktop --swap --yes
+  cairn setup --server https://memory.example.com
   cairn setup --remove`;
 
 export function addSetup(program: Command): void {
@@ -37,6 +39,7 @@ export function addSetup(program: Command): void {
       ...all,
       pair,
     ])
+    .addOption(new Option("--local", "Go back from a server to this machine's store").conflicts("remove"))
     .option("--remove", "Take out what setup added, and put back what it swapped")
     .addHelpText("after", EXAMPLES)
     .action(async (clients: string[]) => {

@@ -1,5 +1,6 @@
 import { CairnError, invalid } from "../../base/errors.ts";
 import { HOOK_CLIENTS, type Hook } from "../hooks/clients.ts";
+import { leftBehind } from "./connection.ts";
 import { REFUSAL_FIX, refusalOf } from "./dialect.ts";
 import { entriesIn, missingPart, OWN_NAME, profileOf, type ServerEntry, startsCairn } from "./entries.ts";
 import { installHooks, removeHooks } from "./hook-entries.ts";
@@ -44,7 +45,9 @@ function addServer(plan: ClientPlan): void {
     });
   }
   if (own) {
-    servers.set(own.path, entryFields(own.fields, repointed(own.words, cairn), cairn.carried));
+    const { db } = settingsIn(own);
+    if (cairn.dropped === "db" && db && db !== cairn.db) plan.notes.push(...leftBehind(db));
+    servers.set(own.path, entryFields(own.fields, repointed(own.words, cairn), cairn.carried, cairn.dropped));
     return;
   }
   const isAuto = client.coding && !cairn.carried.profile;
@@ -99,7 +102,8 @@ export function planAdding(plan: ClientPlan, { hooks, ingest }: HookChoices): vo
   if (refusal) plan.notes.push(`${refusal} ${REFUSAL_FIX}`);
   addServer(plan);
   const own = plannedEntry(plan);
-  if (own) passKeys(plan, own);
+  // A server has its own models and keys.
+  if (own && !cairn.server) passKeys(plan, own);
   repointOthers(plan);
   if (hooks) addHooks(plan, ingest);
   if (scope === "project" && plan.client.trust) plan.afterwards.push(plan.client.trust);

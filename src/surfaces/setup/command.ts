@@ -5,8 +5,10 @@ import { quoted } from "../../base/text.ts";
 import type { Flags } from "../../settings/settings.ts";
 import { printable, writeOut } from "../cli/terminal.ts";
 import { placeOf, type SetupScope } from "./clients.ts";
+import { setUpConnection } from "./connection.ts";
+import { obtainToken } from "./token.ts";
 import { thisInstallation } from "./installation.ts";
-import { type ClientReport, setUp } from "./setup.ts";
+import { type ClientReport, clientsFor, installedClients, setUp } from "./setup.ts";
 import { splitAssignment } from "./words.ts";
 
 interface SetupFlags extends Flags {
@@ -14,6 +16,7 @@ interface SetupFlags extends Flags {
   hooks: boolean;
   ingest?: boolean;
   remove?: boolean;
+  local?: boolean;
   swap?: boolean;
   store?: string[];
   yes?: boolean;
@@ -53,9 +56,9 @@ function changesText({ title, files }: ClientReport): string[] {
 }
 
 function outcomeText(report: ClientReport, remove: boolean): string[] {
-  const { status, title, files, replaced, notes, errors } = report;
+  const { client, status, title, files, replaced, notes, errors } = report;
   const states = {
-    changed: [`Done. Restart ${title} for it to take effect.`],
+    changed: [client === "cairn" ? "Done." : `Done. Restart ${title} for it to take effect.`],
     unchanged: errors.length > 0 ? [] : [remove ? "Nothing to take out." : "Already set up."],
     pending: [],
     failed: [],
@@ -83,23 +86,34 @@ export async function runSetup(clients: string[], flags: SetupFlags): Promise<bo
   const stores = storesIn(flags.store ?? []);
   const shown = new Set<ClientReport>();
   const reports: ClientReport[] = [];
-
-  for await (const report of setUp(run, {
-    ...flags,
-    clients,
-    stores,
-    wantsSwap: async (question) => swap ?? (asks && ask(question)),
-    async confirms(planned) {
-      shown.add(planned);
-      await say(changesText(planned));
-      if (!asks) return yes === true && !dryRun;
-      const agreed = await ask("  Make these changes?");
-      if (!agreed) planned.notes.push("Nothing was changed.");
-      return agreed;
-    },
-  })) {
+  async function confirms(planned: ClientReport): Promise<boolean> {
+    shown.add(planned);
+    await say(changesText(planned));
+    if (!asks) return yes === true && !dryRun;
+    const agreed = await ask("  Make these changes?");
+    if (!agreed) planned.notes.push("Nothing was changed.");
+    return agreed;
+  }
+  async function tell(report: ClientReport): Promise<void> {
     reports.push(report);
     await say([...(shown.has(report) ? [] : [report.title]), ...outcomeText(report, remove), ""]);
+  }
+
+  const { home, carried, dropped } = run.cairn;
+  // Only for its error, before anything is asked or written.
+  if (clients.length > 0) clientsFor(clients, run);
+  const server = remove ? undefined : carried.server;
+  const signIn = server ? await obtainToken(server, home, process.env, asks) : undefined;
+  const forgetsTokens = remove && scope === "user" && clients.length === 0;
+  const changesStore = forgetsTokens || (!remove && dropped !== undefined);
+  const connection = changesStore ? await setUpConnection(run, { signIn, forgetsTokens, confirms }) : undefined;
+  if (connection) await tell(connection);
+  // A client cannot use a server whose token was not kept.
+  if (asks && signIn && connection?.status === "pending") return true;
+  // A machine with no client still has commands.
+  if (!connection || clients.length > 0 || installedClients(run).length > 0) {
+    const wantsSwap = async (question: string): Promise<boolean> => swap ?? (asks && ask(question));
+    for await (const report of setUp(run, { ...flags, clients, stores, wantsSwap, confirms })) await tell(report);
   }
 
   const isPending = !asks && reports.some(({ status }) => status === "pending");
@@ -110,12 +124,13 @@ export async function runSetup(clients: string[], flags: SetupFlags): Promise<bo
     notices.push("This copy of Cairn is in npx's cache, which npm may clear. Install it, and run setup from there.");
   const [why, how] = dryRun ? ["this was a dry run", "without --dry-run"] : ["nobody could be asked", "with --yes"];
   if (isPending) notices.push(`Nothing was changed, as ${why}. To go on, run this ${how}.`);
-  if (!remove && reports.some(({ status }) => status !== "failed")) {
+  // A server cannot read this machine's folders.
+  if (!remove && !run.cairn.server && reports.some(({ status }) => status !== "failed")) {
     const { offerToFollow } = await import("./follow-docs.ts");
     const offer = offerToFollow(process.cwd(), flags, asks ? ask : undefined);
     notices.push(...(await offer.catch((error: unknown) => [asCairnError(error).text])));
   }
-  if (json) await writeOut(`${JSON.stringify({ clients: reports, notices }, null, 2)}\n`);
+  if (json) await writeOut(`${JSON.stringify({ connection, clients: reports.filter((report) => report !== connection), notices }, null, 2)}\n`);
   else if (notices.length > 0) await say(notices);
   return reports.every(({ errors }) => errors.length === 0) && (!isPending || dryRun === true);
 }

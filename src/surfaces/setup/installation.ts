@@ -9,6 +9,12 @@ export interface CairnInstallation {
   node: string;
   script: string;
   home: string;
+  /** The store that is used if no server is. */
+  db: string;
+  /** The server that is used, however that is set. */
+  server?: string;
+  /** The setting that entries must lose, since it names the other kind of store. */
+  dropped?: "db" | "server";
   /** By setting, such as `db`. */
   carried: Record<string, string>;
   /** As they are set here, in any way. */
@@ -20,11 +26,14 @@ const KEYS = ["home", ...Object.keys(SETTING_GROUPS.general), ...Object.keys(SET
 /** Homebrew's links outlive an upgrade, and the folders that they lead to do not. */
 const LASTING_LINKS = ["/opt/homebrew/bin/node", "/usr/local/bin/node", "/home/linuxbrew/.linuxbrew/bin/node"];
 
-export function thisInstallation(flags: Flags, env: NodeJS.ProcessEnv, script: string): CairnInstallation {
+export function thisInstallation(flags: Flags & { local?: boolean }, env: NodeJS.ProcessEnv, script: string): CairnInstallation {
   const settings = loadSettings(flags, env);
   const { home, db, modelCache, embeddings, reranker } = settings;
-  const absolute: Record<string, string> = { home, db, modelCache, embeddings, reranker };
-  const carried = KEYS.flatMap((key) => {
+  const server = flags.local ? undefined : settings.server;
+  const isGiven = (key: "db" | "server"): boolean => Boolean(flags[key] || env[variableOf(key)]);
+  const dropped = server ? (isGiven("server") ? "db" : undefined) : flags.local || isGiven("db") ? "server" : undefined;
+  const absolute: Record<string, string | undefined> = { home, db, server, modelCache, embeddings, reranker };
+  const carried = KEYS.filter((key) => key !== dropped).flatMap((key) => {
     const given = flags[key as keyof Flags] || env[variableOf(key)] || (key === "home" && env.XDG_DATA_HOME);
     return given ? [[key, absolute[key] ?? String(given)]] : [];
   });
@@ -32,6 +41,9 @@ export function thisInstallation(flags: Flags, env: NodeJS.ProcessEnv, script: s
     node: LASTING_LINKS.find((link) => existsSync(link) && realpathSync(link) === process.execPath) ?? process.execPath,
     script: realpathSync(script),
     home,
+    db,
+    server,
+    dropped,
     carried: Object.fromEntries(carried),
     models: { llm: settings.llm, embeddings },
   };
@@ -62,21 +74,33 @@ export function repointed(words: string[], { node, script }: CairnInstallation):
     : [...before, script, ...words.slice(at + 1)];
 }
 
-/** An entry's fields once it runs `words` with these settings. Each stays where the entry has it, as a flag or a variable. */
+/**
+ * An entry's fields once it runs `words` with these settings, and without the `dropped` one. Each stays where the entry has
+ * it, as a flag or a variable.
+ */
 export function entryFields(
   fields: Record<string, unknown>,
   words: string[],
   settings: Record<string, string>,
+  dropped?: string,
 ): Record<string, unknown> {
   const [command, ...args] = words;
   const env: Record<string, unknown> = { ...(fields.env as object | undefined) };
+  function replaceFlag(flag: string, ...others: string[]): boolean {
+    const at = args.findLastIndex((word) => splitAssignment(word)[0] === flag);
+    if (at >= 0) args.splice(at, args[at] === flag ? 2 : 1, ...others);
+    return at >= 0;
+  }
+  if (dropped) {
+    while (replaceFlag(`--${kebab(dropped)}`));
+    delete env[variableOf(dropped)];
+  }
   for (const [key, value] of Object.entries(settings)) {
     const flag = `--${kebab(key)}`;
-    const at = args.findLastIndex((word) => splitAssignment(word)[0] === flag);
-    if (at >= 0) args.splice(at, args[at] === flag ? 2 : 1, flag, value);
+    if (replaceFlag(flag, flag, value)) continue;
     // Other users of the machine can read a process's arguments.
-    else if (variableOf(key) in env || holdsPassword(value)) env[variableOf(key)] = value;
+    if (variableOf(key) in env || holdsPassword(value)) env[variableOf(key)] = value;
     else args.push(flag, value);
   }
-  return { ...fields, command, args, ...(Object.keys(env).length > 0 ? { env } : {}) };
+  return { ...fields, command, args, ...(fields.env || Object.keys(env).length > 0 ? { env } : {}) };
 }

@@ -35,18 +35,20 @@ export interface ClientReport {
   errors: CairnError[];
 }
 
-function clientsFor(names: string[], { place, scope }: SetupRun): Client[] {
+export const installedClients = ({ place, scope }: SetupRun): Client[] =>
+  CLIENTS.filter((client) => serversFile(client, scope, place) && isInstalled(client, place));
+
+export function clientsFor(names: string[], run: SetupRun): Client[] {
   const known = CLIENTS.map(({ name }) => name);
-  const hasScope = (client: Client): boolean => serversFile(client, scope, place) !== undefined;
   if (names.length === 0) {
-    const installed = CLIENTS.filter((client) => hasScope(client) && isInstalled(client, place));
+    const installed = installedClients(run);
     if (installed.length > 0) return installed;
     const fix = `Name one, as in "cairn setup cursor". There are: ${known.join(", ")}.`;
     throw new CairnError("no_client", { kind: "not_found", message: "No client was found on this machine.", fix });
   }
   return [...new Set(names)].map((name) => {
     const client = CLIENTS.find((candidate) => candidate.name === name);
-    if (client && hasScope(client)) return client;
+    if (client && serversFile(client, run.scope, run.place)) return client;
     if (client) throw invalid(`${client.title} has no settings for a project.`, "Leave out --scope.");
     const guess = nearest(name.toLowerCase(), known);
     throw invalid(

@@ -42,14 +42,15 @@ async function backUp(stem: string, content: Buffer): Promise<string> {
   return path;
 }
 
-function replace(target: string, content: string): void {
+/** In one step. Unless a `mode` is given, a file keeps its own, and a new one is private. */
+export function replace(target: string, content: string, mode?: number): void {
   const old = statSync(target, { throwIfNoEntry: false });
   const partial = `${target}.partial-${process.pid}`;
   mkdirSync(dirname(target), { recursive: true });
   try {
     writeFileSync(partial, content, { mode: 0o600, flush: true });
     if (old && process.getuid?.() === 0) chownSync(partial, old.uid, old.gid);
-    if (old) chmodSync(partial, old.mode);
+    if (old) chmodSync(partial, mode ?? old.mode);
     renameSync(partial, target);
   } finally {
     rmSync(partial, { force: true });
