@@ -2,7 +2,7 @@ import { z } from "zod";
 import { frame } from "../../knowledge/frame.ts";
 import { defineOp } from "../../ops/define.ts";
 import { briefing, linesOf } from "../recall/index.ts";
-import { framedOutput } from "./framed.ts";
+import { framedOutput, tokensField } from "./framed.ts";
 
 /** Behind the start hook and the briefing resource. It is not a tool, since `recall` serves an agent that asks. */
 export const brief = defineOp({
@@ -11,11 +11,11 @@ export const brief = defineOp({
   access: "reader",
   // Its lines are masked one by one, before they are cut, and a notice has no place in a frame.
   unmasked: true,
-  input: z.object({}),
+  input: z.object({ tokens: tokensField }),
   output: framedOutput,
 
-  async run(_, context) {
-    const { briefingTokens } = context.runtime.settings;
+  async run({ tokens }, context) {
+    const briefingTokens = tokens ?? context.runtime.settings.briefingTokens;
     if (briefingTokens === 0) return { lines: [] };
     const { results, ending } = await briefing(context, briefingTokens);
     return { lines: linesOf(results), ending };

@@ -4,8 +4,8 @@ import { fitting, frame } from "../../knowledge/frame.ts";
 import { defineOp, limited } from "../../ops/define.ts";
 import { BYTES_PER_TOKEN } from "../../ops/paging.ts";
 import { allWeights } from "../../settings/weights.ts";
-import { bearingOnPrompt, embedQuery, type ScoredLine } from "../recall/index.ts";
-import { framedOutput } from "./framed.ts";
+import { bearingOnPrompt, embedQuery, type ScoredLine, subjectWords } from "../recall/index.ts";
+import { framedOutput, tokensField } from "./framed.ts";
 
 /** Behind the prompt hook. It is not a tool, since `recall` serves an agent that asks. */
 export const forPrompt = defineOp({
@@ -14,10 +14,11 @@ export const forPrompt = defineOp({
   access: "reader",
   // Its lines are masked one by one, before they are cut, and a notice has no place in a frame.
   unmasked: true,
-  input: z.object({ prompt: limited("query") }),
+  input: z.object({ prompt: limited("query"), tokens: tokensField }),
   output: framedOutput,
 
-  async run({ prompt }, context) {
+  async run({ prompt, tokens }, context) {
+    if (subjectWords(prompt).length === 0) return { lines: [] };
     const { graph, fallbackProject, runtime } = context;
     const weights = allWeights(runtime.settings.weights);
     const vectors = weights.meaning > 0 ? await embedQuery(context, prompt) : undefined;
@@ -28,7 +29,7 @@ export const forPrompt = defineOp({
       found.push(...(await (other ? graph.in(other) : graph).read((view) => bearingOnPrompt(view, asked, other))));
     }
     const best = found.sort((a, b) => b.score - a.score).map(({ line }) => line);
-    return { lines: fitting(best, runtime.settings.promptTokens * BYTES_PER_TOKEN) };
+    return { lines: fitting(best, (tokens ?? runtime.settings.promptTokens) * BYTES_PER_TOKEN) };
   },
 
   text: ({ lines }) => frame(lines),

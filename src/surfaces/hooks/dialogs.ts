@@ -11,7 +11,7 @@ export interface Dialog {
 type DialogReader = (line: unknown) => Dialog[];
 
 /** A text that holds JSON of this shape. */
-export function inJson<T>(shape: z.ZodType<T>): z.ZodType<T> {
+function inJson<T>(shape: z.ZodType<T>): z.ZodType<T> {
   const parsed = z.string().transform((text): unknown => {
     try {
       return JSON.parse(text);

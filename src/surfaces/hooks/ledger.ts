@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { digest } from "../../base/text.ts";
 
 const KEY_LENGTH = 12;
@@ -9,8 +9,28 @@ const KEY_LENGTH = 12;
 export class Ledger {
   readonly #path: string;
 
-  constructor(home: string, kind: "given" | "stored", connection: string) {
-    this.#path = join(home, "hooks", kind, connection);
+  private constructor(path: string) {
+    this.#path = path;
+  }
+
+  /** One for all stores, since what a chat has been given stays in it. */
+  static given(home: string, connection: string): Ledger {
+    return new Ledger(join(home, "hooks", "given", connection));
+  }
+
+  /** One for each server, and one for databases, which are moved and restored under other names. */
+  static stored(home: string, server: string | undefined, connection: string): Ledger {
+    return new Ledger(join(home, "hooks", server ? `stored-${digest(server, KEY_LENGTH)}` : "stored", connection));
+  }
+
+  /** Those of the keys that this chat has had stored in other stores, if it has had nothing stored in this one. */
+  enteredElsewhere(keys: readonly string[]): string[] {
+    const folder = dirname(dirname(this.#path));
+    if (existsSync(this.#path) || !existsSync(folder)) return [];
+    const others = readdirSync(folder)
+      .filter((name) => name.startsWith("stored"))
+      .map((name) => new Ledger(join(folder, name, basename(this.#path))).#read());
+    return keys.filter((key) => others.some((entered) => entered.has(digest(key, KEY_LENGTH))));
   }
 
   lacking<T>(items: readonly T[], keyOf: (item: T) => string): T[] {

@@ -1,49 +1,45 @@
-import { z } from "zod";
 import { invalid } from "../../base/errors.ts";
 import { LIMITS, overLimit } from "../../base/limits.ts";
 import type { HookClientName } from "./clients.ts";
 
-const text = z.string().optional().catch(undefined);
+const text = (value: unknown): string | undefined => (typeof value === "string" ? value : undefined);
 
 /** Where Claude Code says a prompt came from, if not from a person or their script. */
 const UNTYPED_SOURCES = ["system", "loop_wakeup", "schedule_wakeup", "poll_event"];
 
-/** The fields that Cairn reads, from any client. One of another type counts as absent. */
-const payloadSchema = z
-  .object({
-    session_id: text,
-    sessionId: text,
-    conversation_id: text,
-    cwd: text,
-    workspace_roots: z.array(z.string()).optional().catch(undefined),
-    transcript_path: text,
-    prompt: text,
-    source: text,
-    agent_id: text,
-    cursor_version: text,
-    timestamp: z.unknown().optional(),
-  })
-  .transform((given) => ({
-    chat: given.conversation_id || given.session_id || given.sessionId,
-    // Cursor writes a Windows folder as /c:/work.
-    folder: given.cwd || given.workspace_roots?.[0]?.replace(/^\/(?=[a-z]:)/i, ""),
-    transcript: given.transcript_path,
-    /** Empty if the client says that no person typed it. A sub-agent's prompt is its parent's. */
-    prompt: given.agent_id || UNTYPED_SOURCES.includes(given.source ?? "") ? "" : given.prompt,
-    /** Why a chat starts: such as `startup`, `resume` or `compact`. */
-    source: given.source,
-    fromCursor: given.cursor_version !== undefined,
-    timestamped: given.timestamp !== undefined,
-  }));
+/** The fields that Cairn reads, from any client. */
+export interface Payload {
+  chat?: string;
+  folder?: string;
+  transcript?: string;
+  /** Empty if the client says that no person typed it. A sub-agent's prompt is its parent's. */
+  prompt?: string;
+  /** Why a chat starts: such as `startup`, `resume` or `compact`. */
+  source?: string;
+  fromCursor: boolean;
+  timestamped: boolean;
+}
 
-export type Payload = z.output<typeof payloadSchema>;
-
+/** A field of another type counts as absent. It uses no schema, which would take the relay longer to load than to answer. */
 function parse(json: string): Payload | undefined {
+  let given: Record<string, unknown>;
   try {
-    return payloadSchema.parse(JSON.parse(json));
+    given = JSON.parse(json);
   } catch {
     return undefined;
   }
+  const root = Array.isArray(given.workspace_roots) ? text(given.workspace_roots[0]) : undefined;
+  const source = text(given.source);
+  return {
+    chat: text(given.conversation_id) || text(given.session_id) || text(given.sessionId),
+    // Cursor writes a Windows folder as /c:/work.
+    folder: text(given.cwd) || root?.replace(/^\/(?=[a-z]:)/i, ""),
+    transcript: text(given.transcript_path),
+    prompt: text(given.agent_id) || UNTYPED_SOURCES.includes(source ?? "") ? "" : text(given.prompt),
+    source,
+    fromCursor: text(given.cursor_version) !== undefined,
+    timestamped: given.timestamp !== undefined,
+  };
 }
 
 /** Returns once the object is whole, without waiting for the input to close. */

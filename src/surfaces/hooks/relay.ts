@@ -1,7 +1,9 @@
 // Hands a prompt hook to a running server, which has loaded and warmed all that this process would have to. It is bundled
 // by itself, and must import little.
 import { once } from "node:events";
+import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
+import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { RELAY_MEASURE } from "../../base/process.ts";
 import { PATIENCE_MS, Peer } from "../../models/shared/peer.ts";
@@ -36,11 +38,20 @@ async function peek(): Promise<string> {
   return chunk?.toString() ?? "";
 }
 
+const homeIn = (args: string[]): string =>
+  homeOf(parseArgs({ args, options: { home: { type: "string" } }, strict: false }).values.home, process.env);
+
+/** Whether the hook was answered through the server that its settings name. */
+async function askRemote(args: string[]): Promise<boolean> {
+  const home = homeIn(args);
+  const file = join(home, "settings.json");
+  const text = existsSync(file) ? readFileSync(file, "utf8").trim() : "";
+  const isNamed = args.some((word) => word.startsWith("--server")) || process.env.CAIRN_SERVER || text.includes('"server"');
+  return Boolean(isNamed) && (await import("./remote-prompt.ts")).promptThroughServer(args, home, text);
+}
+
 async function ask(args: string[]): Promise<Printed | undefined> {
-  const home = homeOf(
-    parseArgs({ args, options: { home: { type: "string" } }, strict: false }).values.home,
-    process.env,
-  );
+  const home = homeIn(args);
   const places = new Places(home);
   const names = places.names();
   if (names.length === 0) return undefined;
@@ -65,6 +76,7 @@ async function ask(args: string[]): Promise<Printed | undefined> {
 
 /** Whether a server answered. If none did, for whatever reason, the hook is run here, and says what is wrong. */
 export async function relayPrompt(args: string[]): Promise<boolean> {
+  if (await askRemote(args).catch(() => false)) return true;
   const start = process.uptime() * 1000;
   const alive = setInterval(() => {}, 2 ** 30);
   const printed = await ask(args).catch(() => undefined);

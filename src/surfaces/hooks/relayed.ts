@@ -1,14 +1,14 @@
-import { statSync } from "node:fs";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { Readable } from "node:stream";
 import { parseArgs } from "node:util";
+import { PROMPT_HOOK_SECONDS } from "../../base/process.ts";
 import { until } from "../../models/waiting.ts";
-import { kebab, loadSettings, PROMPT_HOOK_SECONDS, SETTING_GROUPS, type Settings } from "../../settings/settings.ts";
+import { kebab, loadSettings, SETTING_GROUPS, type Settings } from "../../settings/settings.ts";
 import { answerHook } from "./answer.ts";
 import { HOOK_CLIENT_NAMES } from "./clients.ts";
 import { readPayload } from "./payload.ts";
-import { printed, say } from "./process.ts";
+import { printed, say } from "./deadline.ts";
 import type { Printed, RelayedHook } from "./relay.ts";
 
 const KEYS = ["client", "home", ...Object.keys(SETTING_GROUPS.general), ...Object.keys(SETTING_GROUPS.tuning)];
@@ -31,17 +31,15 @@ export async function answerRelayed(
   // These two are read from the process wherever they are needed.
   if (!client || hook.userHome !== homedir() || env.TZ !== process.env.TZ) return undefined;
   const settings = loadSettings({ ...flags, home }, env, {}, cwd);
-  if (settings.profile || settings.db !== own.db) return undefined;
+  if (settings.profile || settings.server || settings.db !== own.db) return undefined;
   const { folder = ".", ...payload } = await readPayload(Readable.from([Buffer.from(hook.input)]));
-  const here = resolve(cwd, folder);
-  if (settings.project === "auto" && !statSync(here).isDirectory()) return undefined;
   let stderr = "";
   const late = AbortSignal.timeout(Math.ceil((settings.hookTimeout ?? PROMPT_HOOK_SECONDS) * 1000));
   const reply = await until([signal, late], (wanted) =>
     answerHook({
       hook: "prompt",
       client,
-      payload: { ...payload, folder: here },
+      payload: { ...payload, folder: resolve(cwd, folder) },
       settings,
       signal: wanted,
       tell: (text) => {

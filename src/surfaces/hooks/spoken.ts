@@ -1,7 +1,5 @@
-import { z } from "zod";
 import { FRAMES } from "../../knowledge/frame.ts";
 import type { HookClientName } from "./clients.ts";
-import { inJson } from "./dialogs.ts";
 
 type Filter = (text: string) => string;
 
@@ -25,14 +23,21 @@ const only =
   (text) =>
     form.exec(text)?.[1] ?? text;
 
-const replies = inJson(z.array(z.object({ answer: z.string() })));
+function answersIn(json: string): string {
+  try {
+    const answers: unknown[] = JSON.parse(json).map(({ answer }: { answer: unknown }) => answer);
+    return answers.filter((answer) => typeof answer === "string").join("\n");
+  } catch {
+    return "";
+  }
+}
 
 /** Codex sends the answers to a question that did not hold up its work as a message of JSON. */
 function codexReplies(text: string): string {
   const json = /^\s*<send_user_message_question_reply>([^<].*?)(?:<\/send_user_message_question_reply>\s*)?$/s.exec(
     text,
   );
-  return json ? (replies.safeParse(json[1]).data ?? []).map(({ answer }) => answer).join("\n") : text;
+  return json ? answersIn(json[1] ?? "") : text;
 }
 
 /** Clients write in the user's name: reminders, attached files, notifications, other agents' messages and what hooks gave. */

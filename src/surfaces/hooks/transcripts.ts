@@ -7,7 +7,7 @@ import { HOOK_CLIENT_NAMES, type HookClientName } from "./clients.ts";
 import { dialogReader } from "./dialogs.ts";
 import { spoken, withoutMemory } from "./spoken.ts";
 
-interface Turn {
+export interface Turn {
   ref: string;
   speaker: "User" | "Assistant";
   text: string;

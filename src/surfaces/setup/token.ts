@@ -1,10 +1,18 @@
 import { createInterface } from "node:readline";
 import { Writable } from "node:stream";
-import { CairnError, invalid } from "../../base/errors.ts";
+import { json } from "node:stream/consumers";
+import { z } from "zod";
+import { cleanToken } from "../../settings/server.ts";
+import { ServerClient } from "../remote/client.ts";
+import { notCairn } from "../remote/failures.ts";
+import { CairnError } from "../../base/errors.ts";
 import { serverToken } from "../../settings/server-token.ts";
 
 /** With a token that works in hand, setup waits only this long for a pipe that may never bring another. */
 const PIPE_MS = 2000;
+const CHECK_MS = 15_000;
+
+const session = z.object({ user: z.string(), role: z.string() });
 
 /** A token that its server has accepted. A server that has made none needs none from its own machine. */
 export interface SignIn {
@@ -14,10 +22,18 @@ export interface SignIn {
   role: string;
 }
 
-async function signIn(server: string, token: string | undefined): Promise<SignIn> {
-  if (token && !/^[!-~]+$/.test(token))
-    throw invalid("That is not a token: it has a space or an unusual character.", "Give the token alone.");
-  return { server, token, ...(await sessionOf(server, token)) };
+async function signIn(server: string, given: string | undefined): Promise<SignIn> {
+  const token = cleanToken(given);
+  const client = new ServerClient(server, token);
+  const call = { caller: { client: "cli", connection: "setup", role: "agent" } } as const;
+  try {
+    const response = await client.request("/session", call, { method: "GET", silenceMs: CHECK_MS });
+    const known = session.safeParse(await json(response).catch(() => undefined)).data;
+    if (!known) throw notCairn(server, response);
+    return { server, token, ...known };
+  } finally {
+    await client.close();
+  }
 }
 
 /** The first line of stdin. At a terminal it asks, and does not show what is typed. */
@@ -44,7 +60,7 @@ export async function obtainToken(server: string, home: string, env: NodeJS.Proc
   const known = serverToken(home, server, env);
   if (env.CAIRN_TOKEN?.trim()) return signIn(server, known);
   const present = await signIn(server, known).catch((error: unknown) => {
-    if (error instanceof CairnError && ["unauthenticated", "invalid"].includes(error.kind)) return undefined;
+    if (error instanceof CairnError && error.kind === "unauthenticated") return undefined;
     throw error;
   });
   if (present && process.stdin.isTTY && !asks) return present;

@@ -20,8 +20,8 @@ export function planSwap(old: OldServer, client: Client, cairn: CairnInstallatio
   if (envFile && !existsSync(envFile))
     throw cannotSwap(old, `it reads ${envFile}, which is missing.`, "Put that file back.");
   const env = moved.length > 0 ? { env: { ...(entry.fields.env as object), ...Object.fromEntries(moved) } } : {};
-  // A project is left out: the old store gets one of its own.
-  const { project: _, ...shared } = cairn.carried;
+  // A project is left out, as the old store gets one of its own, and so is a server, which runs no profile for others.
+  const { project: _, server: __, ...shared } = cairn.carried;
   const words = [cairn.node, ...(envFile ? [`--env-file=${envFile}`] : []), cairn.script, "--profile", profile];
   return { old, client, fields: entryFields({ ...entry.fields, ...env }, words, { ...shared, profile }) };
 }
