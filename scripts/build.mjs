@@ -29,11 +29,12 @@ const entries = {
 };
 // Each file costs a start time, so the app and all that it imports statically make one chunk.
 const APP = { name: "app", test: /src[\\/]app\.ts$/ };
-const [program, worker, converter, relay, types, web] = await Promise.all([
+const [program, worker, converter, relay, remote, types, web] = await Promise.all([
   bundle(entries, { dir: "dist", codeSplitting: { groups: [APP] } }),
   bundle({ "model-worker": "src/models/local/worker.ts" }, { dir: "dist" }),
   bundle({ "document-worker": "src/features/transfer/documents/convert/worker.ts" }, { dir: "dist" }),
   bundle({ "hook-relay": "src/surfaces/hooks/relay.ts" }, { dir: "dist", codeSplitting: false }),
+  bundle({ "hook-remote": "src/surfaces/hooks/remote-prompt.ts" }, { dir: "dist", codeSplitting: false }),
   declarations(),
   buildConsole(),
 ]);
@@ -41,7 +42,7 @@ writeFileSync("dist/library.d.ts", types);
 for (const name of SERVERLESS) copyFileSync(`src/surfaces/serverless/${name}-api.d.ts`, `dist/${name}.d.ts`);
 writeFileSync(
   "dist/THIRD-PARTY-NOTICES.txt",
-  notices([...program, ...worker, ...converter, ...relay, ...places, ...Object.keys(web.inputs)]),
+  notices([...program, ...worker, ...converter, ...relay, ...remote, ...places, ...Object.keys(web.inputs)]),
 );
 
 // Compressed, it makes an install 10 MB smaller, and a model 35 ms slower to load.

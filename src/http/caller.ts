@@ -7,7 +7,8 @@ import { COMMAND } from "../graph/writers.ts";
 import { clientName } from "../ops/access.ts";
 import { type Caller, ROLES } from "../ops/define.ts";
 import type { Call } from "../ops/invoke.ts";
-import { PLACE_HEADER, placeFromHeader } from "../settings/place.ts";
+import { PLACE_HEADER } from "../settings/place.ts";
+import { placeFromHeader } from "../settings/place-schema.ts";
 import type { Exchange } from "./context.ts";
 import { otherVersion, worksWith } from "./protocol.ts";
 

@@ -2,8 +2,9 @@ import { setMaxListeners } from "node:events";
 import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import type { Log } from "../base/log.ts";
+import { GUEST_SHARE, PROMPT_HOOK_SECONDS } from "../base/process.ts";
 import { masked } from "../base/secrets.ts";
-import { PROMPT_HOOK_SECONDS, type Settings } from "../settings/settings.ts";
+import type { Settings } from "../settings/settings.ts";
 import { DEFAULT_EMBEDDER, DEFAULT_RERANKER, DOWNLOADS, MULTILINGUAL_EMBEDDER, traitsOf } from "./known.ts";
 import type { LanguageClient } from "./language/client.ts";
 import { obstacleTo, serviceOf } from "./language/service.ts";
@@ -18,8 +19,6 @@ import { until } from "./waiting.ts";
 
 /** One try at a batch of documents ends within this. */
 const EMBEDDING_MS = 120_000;
-/** The share of a hook's time for which it waits for a host, which may have to load the model, and goes on doing so. */
-const GUEST_SHARE = 0.6;
 
 export function openModels(settings: Settings, env: NodeJS.ProcessEnv, log: Log, sharing: Sharing = "alone"): Models {
   const closing = new AbortController();

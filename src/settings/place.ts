@@ -1,21 +1,8 @@
 import { isAbsolute } from "node:path";
-import { z } from "zod";
-import { invalid } from "../base/errors.ts";
+import type { z } from "zod";
+import type { placeSchema } from "./place-schema.ts";
 import { pathProject, repositoryAround, workspace } from "./repository.ts";
 import type { Settings } from "./settings.ts";
-
-const word = z
-  .string()
-  .max(4096)
-  .regex(/^\P{Cc}+$/u);
-
-const placeSchema = z.object({
-  /** The `project` setting: a name, or `auto`. */
-  project: word.optional(),
-  /** Under `auto`, the other projects that its agents may use. A token's own list still holds. */
-  agentProjects: z.array(word).max(200).optional(),
-  repository: z.object({ path: word, machine: word, origin: word.optional(), mark: word.optional() }).optional(),
-});
 
 /** Where a caller stands. It is only ever the caller's claim, and may come from another machine. */
 export type Place = z.output<typeof placeSchema>;
@@ -27,7 +14,11 @@ export const PLACE_HEADER = "cairn-place";
 const asProject = (name: string): string => (isAbsolute(name) ? pathProject(name) : name);
 
 /** Where this process stands. A `command` heeds the repository around it whatever its project, and others only under `auto`. */
-export function placeOf(settings: Settings, env = settings.env(), { command = false } = {}): Place {
+export function placeOf(
+  settings: Pick<Settings, "project" | "agentProjects" | "env">,
+  env = settings.env(),
+  { command = false } = {},
+): Place {
   const project = settings.project && asProject(settings.project);
   if (project === "auto") {
     const agentProjects = settings.agentProjects.map(asProject);
@@ -42,12 +33,3 @@ export function placeOf(settings: Settings, env = settings.env(), { command = fa
 }
 
 export const placeToHeader = (place: Place): string => Buffer.from(JSON.stringify(place)).toString("base64url");
-
-export function placeFromHeader(header: string | undefined): Place | undefined {
-  if (header === undefined) return undefined;
-  try {
-    return placeSchema.parse(JSON.parse(Buffer.from(header, "base64url").toString()));
-  } catch {
-    throw invalid(`The ${PLACE_HEADER} header cannot be read.`, "Leave it out, and name a project in the call.");
-  }
-}

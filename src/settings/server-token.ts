@@ -1,4 +1,4 @@
-// The relay's bundle reads tokens too, so this imports little.
+// The prompt hook's small bundle reads tokens too, so this imports little.
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 

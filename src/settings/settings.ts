@@ -9,6 +9,7 @@ import { homeOf } from "./home.ts";
 import { anchorModel, embeddingsName, languageModelName, languageModelPrice, rerankerName } from "./model-names.ts";
 import { cleanToken, serverAddress } from "./server.ts";
 import { serverToken } from "./server-token.ts";
+import { kebab, variableOf } from "./spelling.ts";
 import { weightsSetting } from "./weights.ts";
 
 /** The default project, unless another is set. */
@@ -212,11 +213,7 @@ export const LIST_SETTINGS: readonly string[] = [
   "secretPatterns",
 ] satisfies Key[];
 
-export const kebab = (key: string): string => key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
-export const variableOf = (key: string): string => `CAIRN_${kebab(key).replaceAll("-", "_").toUpperCase()}`;
-
-/** How long the prompt hook may take, unless `hookTimeout` is set. */
-export const PROMPT_HOOK_SECONDS = 3;
+export { kebab, variableOf };
 
 export type Flags = Partial<Record<Key | "home" | "token", unknown>>;
 
@@ -238,12 +235,17 @@ const CLIENT_SETTINGS: readonly Key[] = [
 
 const isTheServers = (key: Key): boolean => !CLIENT_SETTINGS.includes(key) && !(key in serving.shape);
 
-/** A database and a server exclude each other, so the one that was chosen more directly holds. */
+/**
+ * A database and a server exclude each other, so the one that was chosen more directly holds. The settings file may have
+ * both: setup leaves its database there to go back to, and for profiles, which no server runs for others.
+ */
 function serverAmong(chosen: { key: Key; origin: string }[], address: string): string | undefined {
   const originOf = (wanted: Key): string => chosen.find(({ key }) => key === wanted)?.origin ?? "";
   const rank = (key: Key): number =>
     [`"${key}"`, variableOf(key), `--${key}`].findIndex((start) => originOf(key).startsWith(start));
-  if (rank("db") !== rank("server"))
+  const isInFile = rank("server") === 0;
+  if (isInFile && originOf("profile")) return undefined;
+  if (isInFile || rank("db") !== rank("server"))
     return rank("db") > rank("server") ? undefined : serverAddress(address, originOf("server"));
   throw badSetting(
     `${originOf("db")} and ${originOf("server")} are both set, and a memory is either in a database or on a server.`,

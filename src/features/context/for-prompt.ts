@@ -4,7 +4,7 @@ import { fitting, frame } from "../../knowledge/frame.ts";
 import { defineOp, limited } from "../../ops/define.ts";
 import { BYTES_PER_TOKEN } from "../../ops/paging.ts";
 import { allWeights } from "../../settings/weights.ts";
-import { bearingOnPrompt, embedQuery, type ScoredLine, subjectWords } from "../recall/index.ts";
+import { bearingOnPrompt, embedPrompt, type ScoredLine, subjectWords } from "../recall/index.ts";
 import { framedOutput, tokensField } from "./framed.ts";
 
 /** Behind the prompt hook. It is not a tool, since `recall` serves an agent that asks. */
@@ -21,7 +21,7 @@ export const forPrompt = defineOp({
     if (subjectWords(prompt).length === 0) return { lines: [] };
     const { graph, fallbackProject, runtime } = context;
     const weights = allWeights(runtime.settings.weights);
-    const vectors = weights.meaning > 0 ? await embedQuery(context, prompt) : undefined;
+    const vectors = weights.meaning > 0 ? await embedPrompt(context, prompt) : undefined;
     const found: ScoredLine[] = [];
     for (const [index, project] of distinct([graph.scope.project, fallbackProject]).entries()) {
       const asked = { text: prompt, vector: vectors?.get(project), weights };

@@ -1,6 +1,7 @@
 import { foldCase } from "../../base/text.ts";
 import { localDay } from "../../base/time.ts";
-import { frame, framedFact, itemText } from "../../knowledge/frame.ts";
+import { frame, itemText } from "../../knowledge/frame.ts";
+import { framedFact } from "../../knowledge/frame-lines.ts";
 import type { CallAsClient, Completer, Resource, ResourceTemplate } from "../../ops/feature.ts";
 import { open } from "../memory/index.ts";
 import { brief } from "./brief.ts";

@@ -22,7 +22,7 @@ export { bearingOnPrompt, type ScoredLine, subjectWords } from "./prompt.ts";
 export { type Filter, makeFilter } from "./ranking/filter.ts";
 export { type FactDocument, type Related, relatedTo } from "./related.ts";
 export { factsTouching, type Piece, piecesOf } from "./touching.ts";
-export { embedQuery, nearest, type QueryVector } from "./vectors/index.ts";
+export { embedPrompt, embedQuery, nearest, type QueryVector } from "./vectors/index.ts";
 export { holding, reading } from "./vectors/projects.ts";
 export { embedBriefly } from "./vectors/query.ts";
 export { type Indexer, indexerService, termsOf };

@@ -45,7 +45,8 @@ async function linesFor(call: HookCall<Settings>): Promise<Framed> {
     const fix = "It is made when something is first remembered. If it should be there, check --db.";
     throw new CairnError("no_database", { kind: "not_found", message: `There is no ${settings.db} yet.`, fix });
   }
-  const [op, budget] = prompt === undefined ? ([brief, "briefingTokens"] as const) : ([forPrompt, "promptTokens"] as const);
+  const [op, budget] =
+    prompt === undefined ? ([brief, "briefingTokens"] as const) : ([forPrompt, "promptTokens"] as const);
   // A server's own budget holds unless this machine has set one.
   const tokens = settings.chosen.includes(budget) ? settings[budget] : undefined;
   const input = { ...(prompt !== undefined && { prompt }), tokens };

@@ -1,4 +1,4 @@
-// What a hook does on the caller's machine, wherever its store is. The relay's bundle holds this, so it imports little.
+// What a hook does on the caller's machine, wherever its store is. The bundle of remote-prompt.ts holds this, so it imports little.
 import { randomBytes } from "node:crypto";
 import { opendirSync } from "node:fs";
 import { resolve } from "node:path";

@@ -20,7 +20,7 @@ export interface Payload {
   timestamped: boolean;
 }
 
-/** A field of another type counts as absent. It uses no schema, which would take the relay longer to load than to answer. */
+/** A field of another type counts as absent. It uses no schema, which would take a prompt hook longer to load than to answer. */
 function parse(json: string): Payload | undefined {
   let given: Record<string, unknown>;
   try {

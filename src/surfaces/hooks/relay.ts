@@ -38,6 +38,10 @@ async function peek(): Promise<string> {
   return chunk?.toString() ?? "";
 }
 
+// By its address, so that it stays a bundle of its own.
+const remote = (): Promise<typeof import("./remote-prompt.ts")> =>
+  import(new URL("hook-remote.js", import.meta.url).href);
+
 const homeIn = (args: string[]): string =>
   homeOf(parseArgs({ args, options: { home: { type: "string" } }, strict: false }).values.home, process.env);
 
@@ -46,8 +50,9 @@ async function askRemote(args: string[]): Promise<boolean> {
   const home = homeIn(args);
   const file = join(home, "settings.json");
   const text = existsSync(file) ? readFileSync(file, "utf8").trim() : "";
-  const isNamed = args.some((word) => word.startsWith("--server")) || process.env.CAIRN_SERVER || text.includes('"server"');
-  return Boolean(isNamed) && (await import("./remote-prompt.ts")).promptThroughServer(args, home, text);
+  const isNamed =
+    args.some((word) => word.startsWith("--server")) || process.env.CAIRN_SERVER || text.includes('"server"');
+  return Boolean(isNamed) && (await remote()).promptThroughServer(args, home, text);
 }
 
 async function ask(args: string[]): Promise<Printed | undefined> {

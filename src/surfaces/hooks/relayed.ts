@@ -7,8 +7,8 @@ import { until } from "../../models/waiting.ts";
 import { kebab, loadSettings, SETTING_GROUPS, type Settings } from "../../settings/settings.ts";
 import { answerHook } from "./answer.ts";
 import { HOOK_CLIENT_NAMES } from "./clients.ts";
-import { readPayload } from "./payload.ts";
 import { printed, say } from "./deadline.ts";
+import { readPayload } from "./payload.ts";
 import type { Printed, RelayedHook } from "./relay.ts";
 
 const KEYS = ["client", "home", ...Object.keys(SETTING_GROUPS.general), ...Object.keys(SETTING_GROUPS.tuning)];

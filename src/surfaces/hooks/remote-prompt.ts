@@ -1,4 +1,4 @@
-// The prompt hook with `--server`, from the relay's bundle: one request, with none of the rest of the program loaded.
+// The prompt hook with `--server`. It is bundled by itself, and makes one request with none of the rest of the program loaded.
 import { parseArgs } from "node:util";
 import { type ParseError, parse } from "jsonc-parser";
 import { cleanToken, serverAddress } from "../../settings/server.ts";
@@ -19,10 +19,16 @@ interface RemoteSettings extends HookSettings {
 const READ = ["client", "home", "server", "project", "agentProjects", "promptTokens", "hookTimeout"];
 /** What setup may write into a hook's command, and a server has no use for. */
 const UNUSED = ["briefingTokens", "embeddings", "reranker", "llm", "modelCache", "log"];
-const options = Object.fromEntries([...READ, ...UNUSED].map((key) => [kebab(key), { type: "string", multiple: true } as const]));
+const options = Object.fromEntries(
+  [...READ, ...UNUSED].map((key) => [kebab(key), { type: "string", multiple: true } as const]),
+);
 
 /** The hook's settings if they are plain and name a server. For all else it gives nothing, or throws: `loadSettings` decides. */
-function plainCall(args: string[], home: string, text: string): Pick<HookCall<RemoteSettings>, "client" | "settings"> | undefined {
+function plainCall(
+  args: string[],
+  home: string,
+  text: string,
+): Pick<HookCall<RemoteSettings>, "client" | "settings"> | undefined {
   const { env } = process;
   const { values } = parseArgs({ args, options });
   const errors: ParseError[] = [];
@@ -31,7 +37,8 @@ function plainCall(args: string[], home: string, text: string): Pick<HookCall<Re
   const read = (key: string): string => String(values[kebab(key)]?.[0] || env[variableOf(key)] || (file[key] ?? ""));
   const [tokens, timeout, project] = [read("promptTokens"), read("hookTimeout"), read("project")];
   const client = HOOK_CLIENT_NAMES.find((name) => name === values.client?.[0]);
-  const isUsable = /^\d{0,3}$|^[12]\d{3}$/.test(tokens) && (!timeout || (Number(timeout) > 0 && Number(timeout) <= 3600));
+  const isUsable =
+    /^\d{0,3}$|^[12]\d{3}$/.test(tokens) && (!timeout || (Number(timeout) > 0 && Number(timeout) <= 3600));
   if (!client || !isUsable || read("profile") || (env.CAIRN_DB && !values.server)) return undefined;
   const server = serverAddress(read("server"));
   const settings = {
@@ -39,7 +46,9 @@ function plainCall(args: string[], home: string, text: string): Pick<HookCall<Re
     server,
     token: cleanToken(serverToken(home, server, env)),
     project: project || undefined,
-    agentProjects: read("agentProjects").split(",").flatMap((name) => name.trim() || []),
+    agentProjects: read("agentProjects")
+      .split(",")
+      .flatMap((name) => name.trim() || []),
     promptTokens: tokens ? Number(tokens) : undefined,
     hookTimeout: timeout ? Number(timeout) : undefined,
     env: (): NodeJS.ProcessEnv => env,

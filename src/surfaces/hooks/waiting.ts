@@ -18,7 +18,8 @@ export interface Chat {
 }
 
 /** One for each server, so that a chat never goes to another than it was meant for. */
-export const waitingFolder = (home: string, server: string): string => join(home, "hooks", "waiting", digest(server, 12));
+export const waitingFolder = (home: string, server: string): string =>
+  join(home, "hooks", "waiting", digest(server, 12));
 
 /** Their files, oldest first. */
 export function waitingChats(home: string, server: string): string[] {

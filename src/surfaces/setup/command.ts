@@ -6,9 +6,9 @@ import type { Flags } from "../../settings/settings.ts";
 import { printable, writeOut } from "../cli/terminal.ts";
 import { placeOf, type SetupScope } from "./clients.ts";
 import { setUpConnection } from "./connection.ts";
-import { obtainToken } from "./token.ts";
 import { thisInstallation } from "./installation.ts";
 import { type ClientReport, clientsFor, installedClients, setUp } from "./setup.ts";
+import { obtainToken } from "./token.ts";
 import { splitAssignment } from "./words.ts";
 
 interface SetupFlags extends Flags {
@@ -130,7 +130,10 @@ export async function runSetup(clients: string[], flags: SetupFlags): Promise<bo
     const offer = offerToFollow(process.cwd(), flags, asks ? ask : undefined);
     notices.push(...(await offer.catch((error: unknown) => [asCairnError(error).text])));
   }
-  if (json) await writeOut(`${JSON.stringify({ connection, clients: reports.filter((report) => report !== connection), notices }, null, 2)}\n`);
+  if (json)
+    await writeOut(
+      `${JSON.stringify({ connection, clients: reports.filter((report) => report !== connection), notices }, null, 2)}\n`,
+    );
   else if (notices.length > 0) await say(notices);
   return reports.every(({ errors }) => errors.length === 0) && (!isPending || dryRun === true);
 }

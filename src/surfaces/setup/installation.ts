@@ -26,7 +26,11 @@ const KEYS = ["home", ...Object.keys(SETTING_GROUPS.general), ...Object.keys(SET
 /** Homebrew's links outlive an upgrade, and the folders that they lead to do not. */
 const LASTING_LINKS = ["/opt/homebrew/bin/node", "/usr/local/bin/node", "/home/linuxbrew/.linuxbrew/bin/node"];
 
-export function thisInstallation(flags: Flags & { local?: boolean }, env: NodeJS.ProcessEnv, script: string): CairnInstallation {
+export function thisInstallation(
+  flags: Flags & { local?: boolean },
+  env: NodeJS.ProcessEnv,
+  script: string,
+): CairnInstallation {
   const settings = loadSettings(flags, env);
   const { home, db, modelCache, embeddings, reranker } = settings;
   const server = flags.local ? undefined : settings.server;

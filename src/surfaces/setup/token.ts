@@ -2,11 +2,11 @@ import { createInterface } from "node:readline";
 import { Writable } from "node:stream";
 import { json } from "node:stream/consumers";
 import { z } from "zod";
+import { CairnError } from "../../base/errors.ts";
 import { cleanToken } from "../../settings/server.ts";
+import { serverToken } from "../../settings/server-token.ts";
 import { ServerClient } from "../remote/client.ts";
 import { notCairn } from "../remote/failures.ts";
-import { CairnError } from "../../base/errors.ts";
-import { serverToken } from "../../settings/server-token.ts";
 
 /** With a token that works in hand, setup waits only this long for a pipe that may never bring another. */
 const PIPE_MS = 2000;
@@ -56,7 +56,12 @@ function readLine(question: string, signal?: AbortSignal): Promise<string> {
 }
 
 /** Takes a token from `CAIRN_TOKEN`, or else from the terminal or stdin, or else the kept one, and has the server check it. */
-export async function obtainToken(server: string, home: string, env: NodeJS.ProcessEnv, asks: boolean): Promise<SignIn> {
+export async function obtainToken(
+  server: string,
+  home: string,
+  env: NodeJS.ProcessEnv,
+  asks: boolean,
+): Promise<SignIn> {
   const known = serverToken(home, server, env);
   if (env.CAIRN_TOKEN?.trim()) return signIn(server, known);
   const present = await signIn(server, known).catch((error: unknown) => {

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { localDay } from "../../../base/time.ts";
 import { STANDINGS } from "../../../graph/schema.ts";
-import { framedFact, framedPassage, itemText, type Line } from "../../../knowledge/frame.ts";
+import { itemText, type Line } from "../../../knowledge/frame.ts";
+import { framedFact, framedPassage } from "../../../knowledge/frame-lines.ts";
 import { resultSchema } from "../presentation/results.ts";
 
 interface Section {

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { asCairnError } from "../../../base/errors.ts";
 import { distinct, groupBy } from "../../../base/lists.ts";
+import { GUEST_SHARE, PROMPT_HOOK_SECONDS } from "../../../base/process.ts";
 import { count } from "../../../base/text.ts";
 import type { Embedding } from "../../../models/models.ts";
 import type { OpContext } from "../../../ops/define.ts";
@@ -35,12 +36,35 @@ async function within<T>(ms: number, work: Promise<T>, signal: AbortSignal): Pro
  * written a moment ago are embedded first. Words are read in the `whole` query.
  */
 export async function embedQuery(context: OpContext, text: string, whole = text): Promise<Map<string, QueryVector>> {
-  const vectors = new Map<string, QueryVector>();
+  return vectorsFor(await searchable(context), context, text, whole);
+}
+
+/** Likewise for a hook's prompt, which goes to no provider, waits for no document, and must be answered in the hook's time. */
+export async function embedPrompt(context: OpContext, text: string): Promise<Map<string, QueryVector> | undefined> {
+  const states = (await searchable(context))
+    .filter(({ indexer, embedded }) => embedded > 0 && indexer.embedder.whereabouts() !== "server")
+    .map((state) => ({ ...state, waiting: 0 }));
+  const ms = (context.runtime.settings.hookTimeout ?? PROMPT_HOOK_SECONDS) * 1000 * GUEST_SHARE;
+  const vectors = await within(ms, vectorsFor(states, context, text, text), context.signal);
+  return vectors === LATE ? undefined : vectors;
+}
+
+async function searchable(context: OpContext): Promise<IndexState[]> {
   const states: IndexState[] = [];
   for (const name of distinct([context.graph.scope.project, context.fallbackProject])) {
     const state = await stateOf(context, name);
     if (state && state.embedded + (state.indexer.embedder.queriesOnly ? 0 : state.waiting) > 0) states.push(state);
   }
+  return states;
+}
+
+async function vectorsFor(
+  states: IndexState[],
+  context: OpContext,
+  text: string,
+  whole: string,
+): Promise<Map<string, QueryVector>> {
+  const vectors = new Map<string, QueryVector>();
   for (const [indexer, projects] of groupBy(states, (state) => state.indexer)) {
     const vector = await embedWith(indexer, projects, context, text, whole);
     if (vector) for (const { name } of projects) vectors.set(name, vector);
