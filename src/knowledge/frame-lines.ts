@@ -2,8 +2,8 @@
 
 import { masked } from "../base/secrets.ts";
 import { excerpt } from "../base/text.ts";
-import { itemText, type Line, type Note } from "./frame.ts";
 import { outdatedNote, periodDetails, RELAYED, type ShownFact } from "./facts/present.ts";
+import { itemText, type Line, type Note } from "./frame.ts";
 import { type Layout, layoutNote } from "./sources/headings.ts";
 import { QUOTE_GONE } from "./sources/lost-quotes.ts";
 
@@ -63,4 +63,3 @@ export function framedPassage(passage: FramedPassage, { notes = [], longest = LO
     text: itemText(id, marks, `${speaker ? `${speaker}: ` : ""}${excerpt(text, longest)}`),
   };
 }
-

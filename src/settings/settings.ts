@@ -233,7 +233,10 @@ const CLIENT_SETTINGS: readonly Key[] = [
   "hookTimeout",
 ];
 
-const isTheServers = (key: Key): boolean => !CLIENT_SETTINGS.includes(key) && !(key in serving.shape);
+/** Those that only the process with the database heeds. */
+export const STORE_SETTINGS: readonly string[] = KEYS.filter(
+  (key) => !CLIENT_SETTINGS.includes(key) && !(key in serving.shape),
+);
 
 /**
  * A database and a server exclude each other, so the one that was chosen more directly holds. The settings file may have
@@ -294,7 +297,7 @@ export function loadSettings(
   const { db = join(home, "cairn.db") } = parsed.data;
   const folderOf = (wanted: Key): string | undefined => chosen.find(({ key }) => key === wanted)?.folder;
   const server = parsed.data.server === undefined ? undefined : serverAmong(chosen, parsed.data.server);
-  const moot = server && chosen.find(({ key, origin }) => origin.startsWith("--") && isTheServers(key));
+  const moot = server && chosen.find(({ key, origin }) => origin.startsWith("--") && STORE_SETTINGS.includes(key));
   if (moot) {
     throw badSetting(
       `${moot.origin} would have no effect: the server at ${server} goes by its own settings.`,

@@ -5,7 +5,7 @@ import { masked } from "../../base/secrets.ts";
 import { SENTENCE_END } from "../../base/text.ts";
 import type { View } from "../../graph/view.ts";
 import { showFacts } from "../../knowledge/facts/present.ts";
-import { type Line } from "../../knowledge/frame.ts";
+import type { Line } from "../../knowledge/frame.ts";
 import { framedFact, framedPassage } from "../../knowledge/frame-lines.ts";
 import { isHandOff } from "../../knowledge/hand-offs.ts";
 import { taskTags } from "../../knowledge/tasks.ts";

@@ -17,8 +17,8 @@ interface RemoteSettings extends HookSettings {
 }
 
 const READ = ["client", "home", "server", "project", "agentProjects", "promptTokens", "hookTimeout"];
-/** What setup may write into a hook's command, and a server has no use for. */
-const UNUSED = ["briefingTokens", "embeddings", "reranker", "llm", "modelCache", "log"];
+/** What setup may write into a hook's command, and this hook has no use for. */
+const UNUSED = ["briefingTokens", "log"];
 const options = Object.fromEntries(
   [...READ, ...UNUSED].map((key) => [kebab(key), { type: "string", multiple: true } as const]),
 );

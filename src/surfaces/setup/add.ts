@@ -46,7 +46,7 @@ function addServer(plan: ClientPlan): void {
   }
   if (own) {
     const { db } = settingsIn(own);
-    if (cairn.dropped === "db" && db && db !== cairn.db) plan.notes.push(...leftBehind(db));
+    if (cairn.dropped.includes("db") && db && db !== cairn.db) plan.notes.push(...leftBehind(db));
     servers.set(own.path, entryFields(own.fields, repointed(own.words, cairn), cairn.carried, cairn.dropped));
     return;
   }

@@ -105,7 +105,7 @@ export async function runSetup(clients: string[], flags: SetupFlags): Promise<bo
   const server = remove ? undefined : carried.server;
   const signIn = server ? await obtainToken(server, home, process.env, asks) : undefined;
   const forgetsTokens = remove && scope === "user" && clients.length === 0;
-  const changesStore = forgetsTokens || (!remove && dropped !== undefined);
+  const changesStore = forgetsTokens || (!remove && dropped.length > 0);
   const connection = changesStore ? await setUpConnection(run, { signIn, forgetsTokens, confirms }) : undefined;
   if (connection) await tell(connection);
   // A client cannot use a server whose token was not kept.
@@ -120,6 +120,8 @@ export async function runSetup(clients: string[], flags: SetupFlags): Promise<bo
   const notices = Object.keys(stores)
     .filter((name) => !reports.some(({ replaced }) => replaced.some((found) => found.name === name)))
     .map((name) => `--store was not used: no replaced server is named ${quoted(name)}.`);
+  if (signIn && scope === "user" && clients.length > 0 && clients.length < installedClients(run).length)
+    notices.push("Other clients follow Cairn's settings too. To set them all up for this server, name no client.");
   if (!remove && run.cairn.script.includes("_npx"))
     notices.push("This copy of Cairn is in npx's cache, which npm may clear. Install it, and run setup from there.");
   const [why, how] = dryRun ? ["this was a dry run", "without --dry-run"] : ["nobody could be asked", "with --yes"];

@@ -1,6 +1,13 @@
 import { existsSync, realpathSync } from "node:fs";
 import { isPostgresUrl } from "../../base/paths.ts";
-import { type Flags, kebab, loadSettings, SETTING_GROUPS, variableOf } from "../../settings/settings.ts";
+import {
+  type Flags,
+  kebab,
+  loadSettings,
+  SETTING_GROUPS,
+  STORE_SETTINGS,
+  variableOf,
+} from "../../settings/settings.ts";
 import { cairnIndex, flagsIn, type ServerEntry } from "./entries.ts";
 import { programName, splitAssignment } from "./words.ts";
 
@@ -13,8 +20,8 @@ export interface CairnInstallation {
   db: string;
   /** The server that is used, however that is set. */
   server?: string;
-  /** The setting that entries must lose, since it names the other kind of store. */
-  dropped?: "db" | "server";
+  /** The settings that entries must lose, since they belong to the other kind of store. */
+  dropped: readonly string[];
   /** By setting, such as `db`. */
   carried: Record<string, string>;
   /** As they are set here, in any way. */
@@ -35,9 +42,11 @@ export function thisInstallation(
   const { home, db, modelCache, embeddings, reranker } = settings;
   const server = flags.local ? undefined : settings.server;
   const isGiven = (key: "db" | "server"): boolean => Boolean(flags[key] || env[variableOf(key)]);
-  const dropped = server ? (isGiven("server") ? "db" : undefined) : flags.local || isGiven("db") ? "server" : undefined;
+  const goesBack = !server && (flags.local || isGiven("db"));
+  const dropped = server && isGiven("server") ? STORE_SETTINGS : goesBack ? ["server"] : [];
+  const unfit = server ? STORE_SETTINGS : ["server"];
   const absolute: Record<string, string | undefined> = { home, db, server, modelCache, embeddings, reranker };
-  const carried = KEYS.filter((key) => key !== dropped).flatMap((key) => {
+  const carried = KEYS.filter((key) => !unfit.includes(key)).flatMap((key) => {
     const given = flags[key as keyof Flags] || env[variableOf(key)] || (key === "home" && env.XDG_DATA_HOME);
     return given ? [[key, absolute[key] ?? String(given)]] : [];
   });
@@ -79,14 +88,14 @@ export function repointed(words: string[], { node, script }: CairnInstallation):
 }
 
 /**
- * An entry's fields once it runs `words` with these settings, and without the `dropped` one. Each stays where the entry has
+ * An entry's fields once it runs `words` with these settings, and without the `dropped` ones. Each stays where the entry has
  * it, as a flag or a variable.
  */
 export function entryFields(
   fields: Record<string, unknown>,
   words: string[],
   settings: Record<string, string>,
-  dropped?: string,
+  dropped: readonly string[] = [],
 ): Record<string, unknown> {
   const [command, ...args] = words;
   const env: Record<string, unknown> = { ...(fields.env as object | undefined) };
@@ -95,9 +104,9 @@ export function entryFields(
     if (at >= 0) args.splice(at, args[at] === flag ? 2 : 1, ...others);
     return at >= 0;
   }
-  if (dropped) {
-    while (replaceFlag(`--${kebab(dropped)}`));
-    delete env[variableOf(dropped)];
+  for (const key of dropped) {
+    while (replaceFlag(`--${kebab(key)}`));
+    delete env[variableOf(key)];
   }
   for (const [key, value] of Object.entries(settings)) {
     const flag = `--${kebab(key)}`;
