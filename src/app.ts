@@ -16,9 +16,9 @@ import { openModels } from "./models/open.ts";
 import { Background } from "./ops/background.ts";
 import type { Op } from "./ops/define.ts";
 import type { Feature, McpInterface } from "./ops/feature.ts";
-import { type Call, type CallResult, graphFor, invoke, type Runtime } from "./ops/invoke.ts";
+import { type Call, type CallResult, graphFor, type Runtime } from "./ops/invoke.ts";
 import { type JobHandler, performJob } from "./ops/jobs.ts";
-import { type Located, locate } from "./ops/locate.ts";
+import { invokeFrom, type Located, locate } from "./ops/locate.ts";
 import { Services } from "./ops/services.ts";
 import { type Place, placeOf } from "./settings/place.ts";
 import { type Flags, loadSettings, PERSONAL, type Settings } from "./settings/settings.ts";
@@ -72,8 +72,8 @@ export class App {
   readonly #following: Promise<unknown>[] = [];
   /** Until derived data from an older Cairn is up to date. */
   #rebuilding: Promise<unknown> | undefined;
-  /** The project of a caller that asks for none. */
-  #usual = PERSONAL;
+  /** Where this process stands, and the project of a caller that asks for none. */
+  readonly #own: { place: Place; usual: string } = { place: {}, usual: PERSONAL };
   #patience: Promise<void> | undefined;
   #catchingUp: Promise<unknown> | undefined;
 
@@ -139,7 +139,7 @@ export class App {
     app.#start = untilDone(async () => {
       if (waits) await db.check();
       const store = await profile?.findStore(db, env, log);
-      app.#usual = store?.project ?? PERSONAL;
+      app.#own.usual = store?.project ?? PERSONAL;
       await app.enter(place);
       runtime.projectFor = (name): string => store?.projectFor?.(name, runtime.defaultProject) ?? name;
       app.#rebuild();
@@ -177,20 +177,16 @@ export class App {
     if (this.#rebuilding) await Promise.race([this.#rebuilding, this.#patience ?? this.#rebuilding]);
     if (op.access === "reader") await this.#catchingUp;
     if (op.access !== "reader") this.#background.giveWay();
-    const { entered, ...located } = await this.#locate(call);
-    const notice = this.#rebuilding && REBUILDING;
-    return { ...(await invoke({ ...this.runtime, ...located }, op, args, { ...call, notice })), entered };
+    return invokeFrom(this.runtime, this.#own, op, args, { ...call, notice: this.#rebuilding && REBUILDING });
   }
 
   /** Makes this the place of every call that gives none. */
   async enter(place: Place): Promise<Located> {
-    const { entered, ...located } = await locate(this.runtime, place, this.#usual);
-    Object.assign(this.runtime, located);
-    return { ...located, entered };
-  }
-
-  async #locate({ place }: Call): Promise<Partial<Located>> {
-    return place ? locate(this.runtime, place, this.runtime.defaultProject) : {};
+    this.#own.place = place;
+    const located = await locate(this.runtime, place, this.#own.usual);
+    const { defaultProject, fallbackProject, place: bounds } = located;
+    Object.assign(this.runtime, { defaultProject, fallbackProject, place: bounds });
+    return located;
   }
 
   /** For a caller with a deadline: after this long, calls are answered while indexes are still being rebuilt. */

@@ -52,6 +52,8 @@ export interface Runtime {
   projectFor(name: string): string;
   fallbackProject?: string;
   place: Bounds;
+  /** The caller's folder reached its project by a claim, and has not written there. So the owner has not heard of it. */
+  isNewcomer?: boolean;
   /** Tells this process's worker, if it has one, that a job was queued. */
   wakeWorker?: () => void;
   /** The outside queue that is told of new jobs, if there is one. */

@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { invalid } from "../base/errors.ts";
 import { PLACE_HEADER, type Place } from "./place.ts";
+import { isPath } from "./repository.ts";
 
 const word = z
   .string()
@@ -13,7 +14,9 @@ export const placeSchema = z.object({
   project: word.optional(),
   /** Under `auto`, the other projects that its agents may use. A token's own list still holds. */
   agentProjects: z.array(word).max(200).optional(),
-  repository: z.object({ path: word, machine: word, origin: word.optional(), mark: word.optional() }).optional(),
+  repository: z
+    .object({ path: word.refine(isPath), machine: word, origin: word.optional(), mark: word.optional() })
+    .optional(),
 });
 
 export function placeFromHeader(header: string | undefined): Place | undefined {

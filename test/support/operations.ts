@@ -100,6 +100,11 @@ const INPUTS = {
   policy: () => ({ name: "open" }),
   project_list: () => ({}),
   project_create: ({ turn = "" }) => ({ name: `fresh${turn}` }),
+  project_folders: () => ({ accept: true }),
+  project_merge: async (_, owner) => ({
+    name: await spareProject(owner, "to-merge"),
+    into: await spareProject(owner, "merged-into"),
+  }),
   project_rename: async ({ turn = "" }, owner) => ({
     name: await spareProject(owner, "to-rename"),
     newName: `renamed${turn}`,

@@ -1,4 +1,6 @@
 import type { Feature } from "../../ops/feature.ts";
+import { folders, foldersDdl } from "../../ops/folders.ts";
+import { projectFolders } from "./folders.ts";
 import { projectCreate, projectDelete, projectList, projectRename } from "./projects.ts";
 import { accessTables, grantsDdl, makersDdl } from "./tables.ts";
 import { tokenCreate, tokenList, tokenRevoke } from "./tokens.ts";
@@ -14,17 +16,28 @@ export {
   tokensExist,
   unauthenticated,
 } from "./authenticate.ts";
+export { folderNews, folderNewsField, folderNewsLines, NEWCOMER } from "./folders.ts";
 export { listOwnGrants, revokeOwnGrant } from "./own-grants.ts";
-export { findNameable, projectName } from "./projects.ts";
+export { findNameable, projectName, renameWithGrants, requireProject } from "./projects.ts";
 export { announceServer, forgetServer, serversHere } from "./servers.ts";
 export { endAllSessions, endSession, newSignInCode, startSession } from "./sessions.ts";
 export { GRANT_PREFIX, type GrantSecret } from "./tables.ts";
 export { lockTokens, newToken, revokeToken } from "./tokens.ts";
 
 export const access: Feature = {
-  commands: [projectList, projectCreate, projectRename, projectDelete, tokenCreate, tokenList, tokenRevoke],
-  tables: accessTables,
+  commands: [
+    projectList,
+    projectCreate,
+    projectRename,
+    projectDelete,
+    projectFolders,
+    tokenCreate,
+    tokenList,
+    tokenRevoke,
+  ],
+  tables: [...accessTables, folders],
   migrations: [
+    { version: 2, ddl: foldersDdl },
     { version: 2, ddl: makersDdl },
     { version: 2, ddl: grantsDdl },
   ],

@@ -16,6 +16,7 @@ import {
 import type { Project } from "../../graph/schema.ts";
 import { moveJobsFrom, releaseJobsFrom } from "../../jobs/store.ts";
 import { defineOp, limited } from "../../ops/define.ts";
+import { renameFolders } from "../../ops/folders.ts";
 import { moveReceipts } from "../../ops/idempotency.ts";
 import { holdsStore, isMembers, isReserved, refuseReserved } from "../../ops/project-access.ts";
 import { projectsOf } from "./tables.ts";
@@ -29,7 +30,7 @@ export const projectName = limited("name")
 
 const named = z.object({ name: z.string() });
 
-async function requireProject(session: Session, graph: Graph, name: string): Promise<Project> {
+export async function requireProject(session: Session, graph: Graph, name: string): Promise<Project> {
   await lockProjectList(session);
   const project = await findProject(session, name, { lock: true });
   if (project && graph.scope.visible?.(project)) return project;
@@ -59,6 +60,15 @@ async function moveGrants({ sql }: Session, from: string, to: string | undefined
       .where("id", "=", token.id)
       .execute();
   }
+}
+
+/** Renames it in all that knows it by name. */
+export async function renameWithGrants(session: Session, project: Project, to: string): Promise<void> {
+  await renameProject(session, project, to);
+  await moveGrants(session, project.name, to);
+  await moveReceipts(session, project.name, to);
+  await moveJobsFrom(session, project.name, to);
+  await renameFolders(session, project, to);
 }
 
 export const projectList = defineOp({
@@ -114,10 +124,7 @@ export const projectRename = defineOp({
           fix: "Choose another name.",
         });
       }
-      await renameProject(session, project, newName);
-      await moveGrants(session, name, newName);
-      await moveReceipts(session, name, newName);
-      await moveJobsFrom(session, name, newName);
+      await renameWithGrants(session, project, newName);
       if (isReserved(project) && !staysPrivate)
         notice("It is private no more: every token that is for all projects can use it.");
       notice("Change --project wherever it gives the old name, or that Cairn will begin an empty project by it.");

@@ -12,6 +12,7 @@ import { factsWithLostQuotes } from "../../knowledge/sources/lost-quotes.ts";
 import { defineOp } from "../../ops/define.ts";
 import { otherProjects } from "../../ops/elsewhere.ts";
 import { cursorField, Page } from "../../ops/paging.ts";
+import { folderNews, folderNewsField, folderNewsLines } from "../access/index.ts";
 import { listProposals, proposalSchema } from "../control/index.ts";
 import { excerptsOf, originOf, tracedFact, traceFacts } from "./facts.ts";
 import { amount, amountText, countUpTo, cut, DEFAULT_LIMIT, pageInput, WINDOW } from "./pages.ts";
@@ -51,6 +52,7 @@ export const inbox = defineOp({
       .describe("On the first page, the newest pairs of facts of which one may outdate the other. tidy lists all"),
     totals: z.object({ unreviewed: amount, proposals: amount }).describe("In the whole project"),
     elsewhere: z.array(z.string()).optional().describe("If nothing waits here, other projects where something does"),
+    folders: folderNewsField,
     cursor: cursorField,
   }),
 
@@ -76,17 +78,22 @@ export const inbox = defineOp({
     });
     const isWhole = [cursor, connection, change].every((one) => one === undefined);
     const pairs = isWhole ? await context.graph.read(waitingPairs) : [];
-    if (pairs.length > 0) return { ...found, pairs };
+    const folders = isWhole
+      ? await context.runtime.db.read((session) => folderNews(session, context.caller))
+      : undefined;
+    const told = folders ? { ...found, folders } : found;
+    if (pairs.length > 0) return { ...told, pairs };
     const { totals } = found;
     const elsewhere =
       totals.unreviewed.count + totals.proposals.count === 0 ? await waitingElsewhere(context.graph) : [];
-    return elsewhere.length > 0 ? { ...found, elsewhere } : found;
+    return elsewhere.length > 0 ? { ...told, elsewhere } : told;
   },
 
-  text: ({ items, pairs = [], totals, elsewhere }) =>
+  text: ({ items, pairs = [], totals, elsewhere, folders }) =>
     [
       `Proposals: ${amountText(totals.proposals)}. Unreviewed facts: ${amountText(totals.unreviewed)}.`,
       ...(elsewhere ? [elsewhereLine(elsewhere)] : []),
+      ...folderNewsLines(folders),
       ...pairs.flatMap(pairLines),
       ...items.map((one) => {
         const line = factLine({ ...one, text: sentence(one), standing: "unreviewed" });

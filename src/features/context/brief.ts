@@ -1,6 +1,8 @@
 import { z } from "zod";
+import { distinct } from "../../base/lists.ts";
 import { frame } from "../../knowledge/frame.ts";
 import { defineOp } from "../../ops/define.ts";
+import { NEWCOMER } from "../access/index.ts";
 import { briefing, linesOf } from "../recall/index.ts";
 import { framedOutput, tokensField } from "./framed.ts";
 
@@ -18,7 +20,8 @@ export const brief = defineOp({
     const briefingTokens = tokens ?? context.runtime.settings.briefingTokens;
     if (briefingTokens === 0) return { lines: [] };
     const { results, ending } = await briefing(context, briefingTokens);
-    return { lines: linesOf(results), ending };
+    const said = context.runtime.isNewcomer ? distinct([ending, NEWCOMER]).join(" ") : ending;
+    return { lines: linesOf(results), ending: said };
   },
 
   text: ({ lines, ending }) => frame(lines, ending),

@@ -7,6 +7,7 @@ import { describeJob, notableJobs, oneJob, shownJob } from "../../knowledge/job-
 import { describeProgress, embeddingProgress, searchService } from "../../knowledge/search.ts";
 import { defineOp } from "../../ops/define.ts";
 import { cursorField, Page, pagingInput } from "../../ops/paging.ts";
+import { folderNews, folderNewsField, folderNewsLines, NEWCOMER } from "../access/index.ts";
 import { countedEntities } from "../concepts/index.ts";
 import { followedLines, followedSchema, listFollowed } from "../transfer/index.ts";
 
@@ -39,6 +40,7 @@ export const status = defineOp({
     embeddings: embeddingProgress.optional().describe("Absent if they are off"),
     jobs: z.array(shownJob).optional().describe("Those that are unfinished, or failed in the last day"),
     following: z.array(followedSchema).optional(),
+    folders: folderNewsField,
     job: shownJob.optional().describe("The job asked for, in place of projects, counts and jobs"),
     cursor: cursorField,
   }),
@@ -69,7 +71,9 @@ export const status = defineOp({
         embeddings: await runtime.use(searchService).progress(view),
         jobs: await notableJobs(view, notice),
         following: following.length > 0 ? following : undefined,
+        folders: await folderNews(view.session, caller),
       };
+      if (runtime.isNewcomer) notice(NEWCOMER);
       page.spend(state);
       const [from = 0] = page.from;
       const projects: { name: string }[] = [];
@@ -82,7 +86,7 @@ export const status = defineOp({
     });
   },
 
-  text({ project, policy, connection, projects = [], counts, embeddings, jobs = [], following = [], job }) {
+  text({ project, policy, connection, projects = [], counts, embeddings, jobs = [], following = [], folders, job }) {
     if (!counts) return job ? describeJob(job) : "";
     return [
       `Project ${project}: ${count(counts.entities, "entity")}, ${count(counts.facts, "fact")} (${counts.unreviewed} unreviewed), ` +
@@ -94,6 +98,7 @@ export const status = defineOp({
       `Projects: ${projects.map(({ name }) => name).join(", ")}`,
       `This connection: ${connection}`,
       ...following.flatMap(followedLines),
+      ...folderNewsLines(folders),
       ...jobs.map(describeJob),
     ].join("\n");
   },

@@ -10,7 +10,7 @@ import { beforeSignalEnds } from "../../base/signals.ts";
 const STDIN = "-";
 
 /** A temporary folder that goes too if a signal, such as Ctrl-C, ends the process. */
-function temporaryFolder(): { folder: string; remove(): void } {
+export function temporaryFolder(): { folder: string; remove(): void } {
   let folder: string | undefined;
   const remove = (): void => {
     if (folder) rmSync(folder, { recursive: true, force: true });

@@ -9,6 +9,7 @@ import { followsDdl } from "./follow/tables.ts";
 import type { Formats } from "./formats/format.ts";
 import { importOp } from "./import.ts";
 import { importHandler } from "./import-job.ts";
+import { projectMerge } from "./merge-projects.ts";
 import { readFilesDdl } from "./notes/tables.ts";
 import { transferTables } from "./tables.ts";
 
@@ -36,7 +37,7 @@ export const FRAMES = "application/vnd.cairn.frames";
 export const WITH_FILES = ["import", "export", "backup"];
 
 export const transfer = ({ imports, exports }: Formats): Feature => ({
-  commands: [importOp(imports), followOp, unfollowOp, exportOp(exports), copyOp, backupOp, restoreOp],
+  commands: [importOp(imports), followOp, unfollowOp, exportOp(exports), copyOp, backupOp, restoreOp, projectMerge],
   jobs: [importHandler(imports)],
   background: [following],
   offers: [watchers],

@@ -4,9 +4,10 @@ import { count } from "../../base/text.ts";
 import { derived, schema } from "../../catalog.ts";
 import { examine } from "../../features/health/index.ts";
 import type { Role } from "../../ops/define.ts";
+import { usualNames } from "../../ops/folders.ts";
 import { agentProjects } from "../../ops/locate.ts";
 import { placeOf } from "../../settings/place.ts";
-import { type Flags, PERSONAL, type Settings } from "../../settings/settings.ts";
+import type { Flags, Settings } from "../../settings/settings.ts";
 import { connectTo } from "../remote/backend.ts";
 import { checkClients } from "../setup/check.ts";
 import { allowBulkWork } from "./heap.ts";
@@ -30,8 +31,10 @@ async function checkCairn(flags: Flags, role: Role): Promise<Check[]> {
     const given = await settingsFor(flags, process.env);
     if (given.server !== undefined) return [await checkServer(given.server, given, role)];
     settings = withProfileDatabase(given, given.env());
-    if (role !== "owner" && settings.project === "auto")
-      visible = agentProjects(placeOf(settings).repository?.path ?? PERSONAL, placeOf(settings));
+    if (role !== "owner" && settings.project === "auto") {
+      const place = placeOf(settings);
+      visible = agentProjects(place.repository ? usualNames(place.repository) : [], place);
+    }
   } catch (error) {
     const { detail, ...verdict } = failed(error);
     // Any other check would be of a guess, such as the default database in place of the one that was meant.

@@ -2,6 +2,7 @@ import type { z } from "zod";
 import { asCairnError } from "../../../base/errors.ts";
 import { count } from "../../../base/text.ts";
 import { operations } from "../../../catalog.ts";
+import { folderNewsLines } from "../../../features/access/index.ts";
 import { elsewhereLine, type InboxItem, inbox } from "../../../features/browse/index.ts";
 import { findOp } from "../../../ops/invoke.ts";
 import type { Ask } from "../op-command.ts";
@@ -183,6 +184,7 @@ async function readInbox(ask: Ask, input: z.input<typeof inbox.input>): Promise<
 
 export async function review(ask: Ask, input: z.input<typeof inbox.input>): Promise<void> {
   const first = await readInbox(ask, input);
+  for (const line of folderNewsLines(first.folders)) say(printable(line));
   const keyboard = new Keyboard();
   await new Review(ask, keyboard, input.connection, first).run().finally(() => keyboard.close());
 }
