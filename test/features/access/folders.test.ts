@@ -98,14 +98,14 @@ describe.each(databases)("a repository's folders on $name", ({ createDatabase })
   });
 
   test("folders follow a rename and a copy, outlast an erase, and go with their project", async () => {
-    const { db, owner, inside, projectIn } = await start();
+    const { owner, inside, projectIn } = await start();
     await inside(repository("git@github.com:zebrafinch/api"), "remember", fact("Uses pnpm"));
     const clone = repository("https://github.com/zebrafinch/api");
     await owner.call("projectRename", { name: await projectIn(clone), newName: "billing" });
     const copy = await createDatabase();
-    await owner.call("copy", { from: db, to: copy });
+    await owner.call("copy", { to: copy });
     expect((await (await actAs("owner", copy)).call("projectFolders")).folders).toMatchObject([{ project: "billing" }]);
-    await owner.call("erase", { project: "billing", words: ["zebrafinch"], confirm: true });
+    await owner.call("erase", { project: "billing", words: ["zebrafinch"] });
     expect(JSON.stringify(await owner.call("projectFolders"))).not.toContain("zebrafinch");
     expect(await projectIn(clone)).toBe("billing");
     await owner.call("projectRename", { name: "billing", newName: "personal" });

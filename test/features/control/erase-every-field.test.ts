@@ -41,9 +41,9 @@ function textFields(shape, path = []) {
 /** Ids, times and the like, which must refuse a marker or else store none. */
 const NOT_TEXT =
   /\.(ids\.0|id|with|replaces|changes\.0|connection|since|cursor|page|rel_id|project_id|at|date|source_date|timeZone|due|valid(From|Until|To)|occurredAt)$/;
-/** They take paths, run code, or concern what is gone. None stores what it is given. */
+/** They take paths or a folder's id, run code, or concern what is gone. None stores what it is given. */
 const NOT_CALLED =
-  /^(copy|follow|unfollow|backup|restore|export|doctor|reindex|erase|demo|skill_run|skills\.execute|project_delete)\.|^import\.(file|envDir)$/;
+  /^(copy|follow|unfollow|backup|restore|export|doctor|reindex|erase|demo|skill_run|skills\.execute|project_delete|project_folders)\.|^import\.(file|envDir)$/;
 
 const fact = async (call, t) =>
   (await call("remember", { facts: [{ about: t.name, text: "Rows" }], source: t.source }, "agent")).facts[0].id;
@@ -214,6 +214,12 @@ const INPUTS = {
   ],
   reject: [after(fact, (_, id) => ({ ids: [id] }))],
   project_create: [(t) => ({ name: t.name })],
+  project_merge: [
+    after(
+      (call, t) => call("project_create", { name: t.name }).then(() => call("project_create", { name: t.into })),
+      (t) => ({ name: t.name, into: t.into }),
+    ),
+  ],
   project_rename: [
     after(
       (call, t) => call("project_create", { name: t.name }),
