@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { invalid } from "../../base/errors.ts";
 import { quoted } from "../../base/text.ts";
+import { Graph } from "../../graph/graph.ts";
 import { findProject } from "../../graph/projects.ts";
 import { defineOp, type OpContext } from "../../ops/define.ts";
 import { moveFolders } from "../../ops/folders.ts";
@@ -20,9 +21,9 @@ async function copyInto(name: string, into: string, context: OpContext): Promise
   const { folder, remove } = temporaryFolder();
   const path = join(folder, "project.jsonl");
   try {
-    const output = (chunk: string): Promise<void> => appendFile(path, chunk);
+    const write = (chunk: string): Promise<void> => appendFile(path, chunk);
     if ("toStream" in cairnExporter)
-      await cairnExporter.toStream({ ...context, graph: context.graph.in(name), output }, {});
+      await cairnExporter.toStream({ ...context, graph: context.graph.in(name), output: write }, {});
     // What the import would say is left out is in the project that stays.
     const notice = (text: string): void =>
       void (/^(This project is in use|Not merged)/.test(text) || context.notice(text));
@@ -36,6 +37,43 @@ async function copyInto(name: string, into: string, context: OpContext): Promise
   }
 }
 
+const output = summarySchema
+  .pick({ change: true, added: true, known: true, skipped: true })
+  .extend({ into: z.string(), archive: z.string().describe("The merged project's name from now on") });
+
+async function mergeProjects(name: string, into: string, context: OpContext): Promise<z.output<typeof output>> {
+  const { graph, runtime, notice } = context;
+  if (name === into) throw invalid("Nothing was merged: those are one project.", "Name two.");
+  let summary: ImportSummary | undefined;
+  let copied: number | undefined;
+  // Until nothing was written to it while it was copied.
+  for (;;) {
+    const { counter, archive } = await runtime.db.write(async (session) => {
+      const from = await requireProject(session, graph, name);
+      const to = await requireProject(session, graph, into);
+      if (isDraft(from) || isDraft(to))
+        throw invalid("Nothing was merged: that is an unfinished import.", "Finish it first.");
+      // Its archive would be open to every token.
+      if (isReserved(from))
+        throw invalid(`Nothing was merged: ${quoted(name)} is private.`, "To share it, rename it first.");
+      if (from.counter !== copied) return { counter: from.counter };
+      let archive = `merged: ${name}`;
+      for (let turn = 2; await findProject(session, archive); turn++) archive = `merged: ${name} (${turn})`;
+      await moveFolders(session, from, to);
+      await renameWithGrants(session, from, archive);
+      return { archive };
+    });
+    if (archive && summary) {
+      notice(`Tokens for ${quoted(name)} alone, and paths that it follows, stay with ${quoted(archive)}.`);
+      const { change, added, known, skipped } = summary;
+      return { change, added, known, skipped, into, archive };
+    }
+    const more = await copyInto(name, into, context);
+    summary = summary ? { ...summary, added: sumAmounts(summary.added, more.added), skipped: more.skipped } : more;
+    copied = counter;
+  }
+}
+
 export const projectMerge = defineOp({
   name: "project_merge",
   summary:
@@ -44,42 +82,14 @@ export const projectMerge = defineOp({
   storeWide: true,
   cli: { command: "project merge", args: ["name", "into"], examples: ["'~/code/api' git:github.com/acme/api"] },
   input: z.object({ name: z.string(), into: z.string() }),
-  output: summarySchema
-    .pick({ change: true, added: true, known: true, skipped: true })
-    .extend({ into: z.string(), archive: z.string().describe("The merged project's name from now on") }),
+  output,
 
-  async run({ name, into }, context) {
-    const { graph, runtime, notice } = context;
-    if (name === into) throw invalid("Nothing was merged: those are one project.", "Name two.");
-    let summary: ImportSummary | undefined;
-    let copied: number | undefined;
-    // Until nothing was written to it while it was copied.
-    for (;;) {
-      const { counter, archive } = await runtime.db.write(async (session) => {
-        const from = await requireProject(session, graph, name);
-        const to = await requireProject(session, graph, into);
-        if (isDraft(from) || isDraft(to))
-          throw invalid("Nothing was merged: that is an unfinished import.", "Finish it first.");
-        // Its archive would be open to every token.
-        if (isReserved(from))
-          throw invalid(`Nothing was merged: ${quoted(name)} is private.`, "To share it, rename it first.");
-        if (from.counter !== copied) return { counter: from.counter };
-        let archive = `merged: ${name}`;
-        for (let turn = 2; await findProject(session, archive); turn++) archive = `merged: ${name} (${turn})`;
-        await moveFolders(session, from, to);
-        await renameWithGrants(session, from, archive);
-        return { archive };
-      });
-      if (archive && summary) {
-        notice(`Tokens for ${quoted(name)} alone, and paths that it follows, stay with ${quoted(archive)}.`);
-        const { change, added, known, skipped } = summary;
-        return { change, added, known, skipped, into, archive };
-      }
-      const more = await copyInto(name, into, context);
-      summary = summary ? { ...summary, added: sumAmounts(summary.added, more.added), skipped: more.skipped } : more;
-      copied = counter;
-    }
-  },
+  // Its writes differ from run to run, so a retry is given the whole reply. After a failure it may simply run again.
+  run: ({ name, into }, context) =>
+    context.atMostOnce(({ db }) => {
+      const graph = new Graph({ ...context.graph.scope, db });
+      return mergeProjects(name, into, { ...context, graph, runtime: { ...context.runtime, db } });
+    }),
 
   text: ({ into, archive, ...summary }) =>
     `${describeImport(summary)}\nMerged into ${quoted(into)}. Its history stays in ${quoted(archive)}.`,

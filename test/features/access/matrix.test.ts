@@ -36,7 +36,7 @@ const FOR_READERS = [
   ...BROWSING,
 ];
 const FOR_OWNERS =
-  /^(token_.*|project_(rename|delete)|review|keep|reject|rejections|unreject|pin|unpin|rule|unrule|skill_(un)?pin|erase|secret_set|policy|scheduler)$/;
+  /^(token_.*|project_(rename|merge|folders|delete)|review|keep|reject|rejections|unreject|pin|unpin|rule|unrule|skill_(un)?pin|erase|secret_set|policy|scheduler)$/;
 
 /** One token's ways in. Each gives `{ok, forbidden, text}` for a call. */
 async function waysIn(server, token: string) {
