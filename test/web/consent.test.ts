@@ -114,9 +114,9 @@ describe("the consent page", { timeout: 180_000 }, () => {
     const app = await typescriptApp(server.url, "Never registered", client_id);
     await page.goto(await app.ask());
     await see("notebook.test");
-    await app.finish(await decide("Approve", "search", "Agent"));
+    await app.finish(await decide("Approve", "personal", "Agent"));
     await (await app.connect()).call("remember", { facts });
-    expect(await writers("search")).toEqual(["owner via Notebook"]);
+    expect(await writers("personal")).toEqual(["owner via Notebook"]);
     await revoke("Notebook");
     expect(new URL(await app.ask()).searchParams.get("client_id")).toBe(client_id);
   });
@@ -128,7 +128,7 @@ describe("the consent page", { timeout: 180_000 }, () => {
     const offered = () => page.locator(".choice strong").allTextContents();
     await page.goto(await app.ask());
     await see(name);
-    expect(await offered()).toEqual(expect.arrayContaining(["billing", "search", "All projects", "Reader", "Agent"]));
+    expect(await offered()).toEqual(["personal", "billing", "search", "All projects", "Reader", "Agent"]);
     expect(await page.locator(".choice:has(:checked) strong").allTextContents()).toEqual(["Reader"]);
     expect(await page.getByRole("button", { name: "Approve" }).isDisabled()).toBe(true);
     for (const [colorScheme, width] of [

@@ -48,7 +48,7 @@ async function spend(code: string): Promise<void> {
   token.value = (await (await request("POST", "session", { code }, "")).json()).token;
 }
 
-/** Takes a token or a sign-in link. The link may name another address of this store, which a phone cannot open. */
+/** Takes a token or a sign-in link. Opening the link instead might use another browser than the one that an app sent here. */
 export function signInWith(pasted: string): Promise<void> {
   const code = linkIn(pasted).get("signin");
   return code ? spend(code) : signIn(pasted);

@@ -19,7 +19,7 @@ function recipes(): Record<string, { how: string; text: string }> {
       text: `{\n  "mcpServers": {\n    "cairn": { "command": "cairn", "args": ${JSON.stringify(args)} }\n  }\n}`,
     },
     HTTP: {
-      how: "Give a client this address. Once a token exists, it must send one as a bearer token.",
+      how: "Give a client this address. Once a token exists, it must send one as a bearer token or, if the server has a public URL, ask you to approve it.",
       text: new URL("mcp", location.href).href,
     },
   };

@@ -75,7 +75,7 @@ export class Authority {
   async offer(query: URLSearchParams, person: Principal): Promise<Offer & { client: object; redirectUri: string }> {
     requirePerson(person);
     const { client, redirect_uri } = await this.check(query);
-    const offer = await this.#runtime.db.read((session) => offerOf(session, person));
+    const offer = await this.#runtime.db.read((session) => offerOf(session, person, this.#runtime.defaultProject));
     return { client: { name: client.name, site: client.site }, redirectUri: redirect_uri, ...offer };
   }
 
@@ -88,7 +88,7 @@ export class Authority {
     const redirect = new URL(redirect_uri);
     if (choice.approve) {
       const code = await this.#runtime.db.write(async (session) => {
-        const token_id = await addGrant(session, person, client.name, choice);
+        const token_id = await addGrant(session, person, client.name, choice, this.#runtime.defaultProject);
         const binding = { token_id, issuer, client_hash: hashOf(client_id), challenge: code_challenge, redirect_uri };
         const issued = await issue(session, "code", binding);
         await sweep(session);

@@ -31,8 +31,11 @@ export function requirePerson({ client }: Principal): void {
   throw forbidden("A connector cannot approve a connector.", "Sign in with your own token.");
 }
 
-export async function offerOf(session: Session, person: Principal): Promise<Offer> {
-  const shared = (await listProjects(session)).filter((project) => !isReserved(project) && mayUse(person, project));
+/** `usual` is the server's default project, which can be given before its first write. */
+export async function offerOf(session: Session, person: Principal, usual: string): Promise<Offer> {
+  const saved = await listProjects(session);
+  const all = saved.some(({ name }) => name === usual) ? saved : [{ name: usual }, ...saved];
+  const shared = all.filter((project) => !isReserved(project) && mayUse(person, project));
   return {
     user: person.user,
     roles: person.role === "reader" ? ["reader"] : ["reader", "agent"],
@@ -62,11 +65,12 @@ export async function addGrant(
   person: Principal,
   client: string,
   choice: z.output<typeof approval>,
+  usual: string,
 ): Promise<string> {
   await lockProjectList(session);
   await lockTokens(session);
   const approver = await session.sql.selectFrom("tokens").selectAll().where("id", "=", person.id).executeTakeFirst();
-  requireOffered(await offerOf(session, approver ? principalOf(approver) : person), choice);
+  requireOffered(await offerOf(session, approver ? principalOf(approver) : person, usual), choice);
   const { role, projects, me } = choice;
   // A token's first project is its default. An older, shared project may be named `me`, and was not chosen.
   const onlyMe = projects.length === 0 && !(await findProject(session, ME));

@@ -8,7 +8,7 @@ import { Problem } from "../../ui/states.tsx";
 
 const ROLES = {
   reader: ["Reader", "It can search and read."],
-  agent: ["Agent", "It can also write, under each project’s policy. You can undo what it writes."],
+  agent: ["Agent", "It can also write, under each project’s policy. Its writes can be undone."],
 } as const;
 type Role = keyof typeof ROLES;
 
