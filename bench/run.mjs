@@ -24,6 +24,7 @@ import { operations } from "./sections/operations.mjs";
 import { peers } from "./sections/peers.mjs";
 import { postgres } from "./sections/postgres.mjs";
 import { scaling } from "./sections/scaling.mjs";
+import { server } from "./sections/server.mjs";
 import { skills } from "./sections/skills.mjs";
 import { startup } from "./sections/startup.mjs";
 import { transfer } from "./sections/transfer.mjs";
@@ -47,6 +48,7 @@ const sections = {
   vectors,
   million,
   windows,
+  server,
   waits,
   extraction,
   deduplication,

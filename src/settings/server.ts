@@ -12,8 +12,8 @@ export function serverAddress(given: string, origin = "--server"): string {
       "Give the address alone, and the token in CAIRN_TOKEN.",
     );
   }
-  // People paste the address that they gave an MCP client.
-  return url.origin + url.pathname.replace(/(\/mcp)?\/*$/, "");
+  // People paste the address that they gave an MCP or REST client.
+  return url.origin + url.pathname.replace(/(\/mcp|\/sse|\/v1)?\/*$/, "");
 }
 
 /** A token as it goes in a header. */

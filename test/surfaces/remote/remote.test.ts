@@ -32,10 +32,10 @@ describe.each(databases)("through a server on $name", ({ createDatabase }) => {
     await cairnJson(["remember", "Search", "Is rebuilt nightly"], oskar);
     const { changes } = await cairnJson(["history"], mira);
     expect(changes).toMatchObject([
-      { user: "oskar", client: "cli", connection: expect.stringMatching(/^cli-/) },
-      { user: "mira", client: "cli", connection: expect.stringMatching(/^cli-/) },
+      { writer: "oskar via cli", connection: expect.stringMatching(/^cli-/) },
+      { writer: "mira via cli", connection: expect.stringMatching(/^cli-/) },
     ]);
-    await cairnJson(["undo"], mira);
+    await cairnJson(["undo", "--since", "2020-01-01"], mira);
     const { stdout } = await cairn(["open", "Billing", "Search"], oskar);
     expect(stdout).toContain("Is rebuilt nightly");
     expect(stdout).not.toContain("Fridays");
@@ -48,12 +48,15 @@ describe.each(databases)("through a server on $name", ({ createDatabase }) => {
     const first = await memory.remember(tea, { idempotencyKey: "schlüssel 一" });
     expect((await memory.remember(tea, { idempotencyKey: "schlüssel 一" })).change).toBe(first.change);
     expect(await memory.status()).toMatchObject({ project: "work", connection: memory.connection });
-    expect((await memory.history()).changes).toMatchObject([{ client: "Büro 助手", connection: memory.connection }]);
+    expect((await memory.history()).changes).toMatchObject([
+      { writer: expect.stringMatching(/ via Büro 助手$/), connection: memory.connection },
+    ]);
 
     const leaked = await memory.remember({ facts: [{ about: "CI", text: `Uses ghp_${"a1B2".repeat(9)}` }] });
     expect(leaked.notices).toHaveLength(1);
     const steps: object[] = [];
-    const text = '{"type":"entity","name":"Oskar","entityType":"person","observations":["Mentors Mira"]}\n';
+    const entity = (n: number) => ({ type: "entity", name: `Host ${n}`, entityType: "host", observations: [] });
+    const text = Array.from({ length: 3000 }, (_, n) => JSON.stringify(entity(n))).join("\n");
     await memory.import({ text }, { onProgress: (step: object) => steps.push(step) });
     expect(steps[0]).toMatchObject({ message: expect.any(String), total: expect.any(Number) });
 
@@ -61,7 +64,7 @@ describe.each(databases)("through a server on $name", ({ createDatabase }) => {
     await expect(memory.tokenList()).rejects.toMatchObject({ code: "forbidden", kind: "forbidden" });
     await expect(memory.status({}, { signal: AbortSignal.abort() })).rejects.toMatchObject({ code: "cancelled" });
 
-    const { job } = await memory.extract({ project: "notes", text: "Mira works at Acme." });
+    const { job } = await memory.extract({ project: "notes", source: "minutes", text: "Mira works at Acme." });
     await memory.runJobs();
     expect((await memory.status({ project: "notes", job })).job).toMatchObject({ state: "done" });
   });
@@ -71,7 +74,7 @@ test("a client can lower its token's role, and never raise it", async () => {
   const server = await serve();
   const [owner, reader] = [await server.token("owner"), await server.token("reader")];
   const trusted = await library(server.url, owner, { role: "owner" });
-  await trusted.policy({ policy: "review" });
+  await trusted.policy({ name: "gated" });
   await cairnJson(["remember", "Mira", "Prefers tea"], laptop(server.url, owner));
   await (await connect(laptop(server.url, owner))).call("remember", { facts: [{ about: "Mira", text: "Rows" }] });
   await cairnJson(["remember", "Mira", "Lives in Graz", "--as-owner"], laptop(server.url, owner));
@@ -92,7 +95,9 @@ test("stdio serves tools, prompts, resources and subscriptions, and outlasts a r
   const editor = await connect({ ...machine, clientName: "editor" });
   expect(await editor.call("remember", tea)).toMatchObject({ hints: [expect.stringContaining("undo")] });
   const { connection } = await editor.call("status");
-  expect((await editor.call("history")).changes).toMatchObject([{ client: "editor", connection }]);
+  expect((await editor.call("history")).changes).toMatchObject([
+    { writer: expect.stringMatching(/ via editor$/), connection },
+  ]);
   const [prompt] = (await editor.client.listPrompts()).prompts;
   expect((await editor.client.getPrompt({ name: prompt.name })).messages).toHaveLength(1);
 
@@ -129,7 +134,10 @@ test("a command heeds the repository around it, and waits for its extraction", a
   const server = await serve();
   const machine = { ...laptop(server.url, await server.token("agent")), cwd: scratchFolder() };
   mkdirSync(join(machine.cwd, ".git"));
-  const { extraction } = await cairnJson(["extract", "--text", "Mira works at Acme."], { ...machine, project: "auto" });
+  const { extraction } = await cairnJson(["extract", "minutes", "--text", "Mira works at Acme."], {
+    ...machine,
+    project: "auto",
+  });
   expect(extraction.state).toBe("done");
   const { stdout, stderr } = await cairn(["recall", "Mira"], machine);
   expect(stdout).toContain("Acme");
@@ -169,7 +177,7 @@ test("a missing, wrong or revoked token is named as the cause, and never shown",
   expect([code, stderr]).toEqual([1, expect.stringContaining("unknown or revoked")]);
   expect(stderr + server.output.stderr).not.toContain(token);
   await expect(openCairn({ server: server.url, home: scratchFolder(), env: {} })).rejects.toThrow("needs a token");
-  await expect(library(`${server.url}/v1`, owner)).rejects.toThrow("not under that path");
+  await expect(library(`${server.url}/memory`, owner)).rejects.toThrow("not under that path");
 
   const headers = { authorization: `Bearer ${owner}`, "cairn-version": "99.0.0" };
   const reply = await fetch(`${server.url}/call/remember`, { method: "POST", headers, body: JSON.stringify(tea) });
