@@ -88,7 +88,7 @@ function settingEntries(): Entry[] {
 
 async function routeEntries(): Promise<Entry[]> {
   const app = await App.open(loadSettings({ home: scratchFolder(), embeddings: "none" }, {}));
-  const { routes } = createRoutes(app, "id", AbortSignal.abort());
+  const { routes } = await createRoutes(app, "id", AbortSignal.abort());
   await app.close();
   return routes.filter(({ path }) => !path.endsWith("*")).map(({ method, path }) => [`route ${method} ${path}`, []]);
 }
