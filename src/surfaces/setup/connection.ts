@@ -23,9 +23,9 @@ interface ConnectionChoices {
 /** What to say of a store that is no longer read once a server is. */
 export function leftBehind(db: string): string[] {
   if (!isPostgresUrl(db) && !existsSync(db)) return [];
-  const [store, flag] = isPostgresUrl(db) ? ["a PostgreSQL store", "URL"] : [`a store at ${db}`, "FILE"];
+  const store = isPostgresUrl(db) ? "a PostgreSQL store" : `a store at ${db}`;
   return [
-    `This machine has ${store}. Setup neither changes it nor copies it, so what only it holds is not on the server, and will not be recalled. To move it there, run "cairn export --db ${flag}" and then "cairn import", as docs/devices.md shows.`,
+    `This machine has ${store}. Setup neither changes it nor copies it, so what only it holds is not on the server, and will not be recalled. If you have not moved it there yet, follow docs/devices.md, giving --db where it reads this store.`,
   ];
 }
 
