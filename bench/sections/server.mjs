@@ -1,9 +1,12 @@
 // A command, from spawn to exit, on a file and through a server on loopback that has the same store.
 import { alone, amount, count } from "../report.mjs";
 import { median } from "../timing.mjs";
+import { withPromptHook } from "./server-hook.mjs";
 
 const SIZE = 10_000;
 const ROUNDS = 15;
+const HOOK_NOTE =
+  "The prompt hook goes by meaning in a smaller store. On the file, the same server answers it over its socket.";
 
 /** `file` and `server` each run the thing once, and give `{ ms }`. */
 async function compare(measure, { file, server }) {
@@ -36,8 +39,10 @@ export async function server(workspace) {
   try {
     const rows = [];
     for (const [name, words] of Object.entries(commands)) rows.push(await compare(`\`cairn ${name}\``, command(words)));
+    const hook = await withPromptHook(workspace, (ways) => compare("the prompt hook", ways));
+    if (hook) rows.push(hook);
     const note = `Through a server: the median of ${ROUNDS} runs, in turns with the file, with ${count(SIZE)} entities stored.`;
-    return { rows, notes: [note] };
+    return { rows, notes: [note, hook ? HOOK_NOTE : "The prompt hook was not measured: first run `npm run models`."] };
   } finally {
     await close();
   }
