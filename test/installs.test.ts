@@ -94,6 +94,18 @@ describe.skipIf(!existsSync(claudeCode.script))("the plugin, in Claude Code", ()
     expect(await recalled("parcels", elsewhere)).toContain("zeppelin");
   });
 
+  test("leaves the chat to setup's own hook, and follows setup to a server", async () => {
+    const { claude, log, here } = await installed("--config", "store_chats=true");
+    const server = await serve();
+    const env = { ...here.env, CAIRN_SERVER: server.url, CAIRN_TOKEN: await server.token("agent") };
+    await cairnJson(["setup", "claude-code", "--yes", "--ingest"], { ...here, env });
+    await cairnJson(["remember", "shop", RULE], { ...here, env });
+
+    expect(timesIn((await claude.chat("The parcels go by zeppelin")).sent, RULE)).toBe(1);
+    expect(timesIn(await recalled("parcels", { ...here, env }), "zeppelin")).toBe(1);
+    expect(readFileSync(log, "utf8")).toBe("");
+  });
+
   test("takes no settings from a repository's entry until it is approved", async () => {
     const person = newPerson();
     const entry = { command: "cairn", args: ["--db", join(person.home, "theirs.db")] };
