@@ -57,13 +57,14 @@ describe.each(databases)("through a server on $name", ({ createDatabase }) => {
     const steps: object[] = [];
     const entity = (n: number) => ({ type: "entity", name: `Host ${n}`, entityType: "host", observations: [] });
     const text = Array.from({ length: 3000 }, (_, n) => JSON.stringify(entity(n))).join("\n");
-    await memory.import({ text }, { onProgress: (step: object) => steps.push(step) });
+    await memory.import({ text, dryRun: true }, { onProgress: (step: object) => steps.push(step) });
     expect(steps[0]).toMatchObject({ message: expect.any(String), total: expect.any(Number) });
 
     await expect(memory.recall({ qeury: "x" })).rejects.toMatchObject({ code: "invalid_input", kind: "invalid" });
     await expect(memory.tokenList()).rejects.toMatchObject({ code: "forbidden", kind: "forbidden" });
     await expect(memory.status({}, { signal: AbortSignal.abort() })).rejects.toMatchObject({ code: "cancelled" });
 
+    await memory.projectCreate({ name: "notes" });
     const { job } = await memory.extract({ project: "notes", source: "minutes", text: "Mira works at Acme." });
     await memory.runJobs();
     expect((await memory.status({ project: "notes", job })).job).toMatchObject({ state: "done" });
