@@ -61,12 +61,12 @@ test("two laptops' stores become one server's, with their history and secrets", 
   for (const laptop of [first, second]) for (const name of ["owner.token", "agent.token"]) take(host, name, laptop);
   await type(first, makeMine);
   expect(await type(second, addSecond)).not.toMatch(/cannot|key/i);
-  await type(second, connect.replace("setup", "setup --client cursor --yes"));
 
-  const laptop = { home: second, env: { CAIRN_SERVER: url } };
+  const token = readFileSync(join(second, "agent.token"), "utf8").trim();
+  const laptop = { home: second, env: { CAIRN_SERVER: url, CAIRN_TOKEN: token } };
   const after = await Promise.all(["me", "billing", "second/billing"].map((project) => changesIn(project, laptop)));
   for (const [index, ids] of before.entries()) expect(after[index]).toEqual(expect.arrayContaining(ids));
-  const agent = server.rest({ token: readFileSync(join(first, "agent.token"), "utf8").trim() });
+  const agent = server.rest({ token });
   const said = async (project: string, name: string) =>
     (await agent.call("open", { project, names: [name] })).entities[0].facts.map(({ text }) => text).sort();
   expect(await said("me", "Mira")).toEqual(["Likes coffee", "Likes tea"]);
@@ -79,4 +79,8 @@ test("two laptops' stores become one server's, with their history and secrets", 
     cairnJson(["restore", join(first, "server.db")], { home, db: join(scratchFolder(), "back.db") });
   expect(String((await restored(scratchFolder())).notices)).toMatch(/Fly.*Railway/s);
   expect((await restored(host)).notices).toBeUndefined();
+
+  await type(second, connect.replace("setup", "setup cursor --yes"));
+  const connected = { home: second, env: { CAIRN_SERVER: url } };
+  expect(await changesIn("me", connected)).toEqual(after[0]);
 }, 180_000);
