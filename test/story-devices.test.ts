@@ -36,7 +36,7 @@ test("two laptops' stores become one server's, with their history and secrets", 
         home,
         `cairn remember Mira "Likes ${drink}"
         cairn remember api "Ran on ${platform}" --project billing
-        cairn undo --project billing
+        cairn undo --since 2020-01-01 --project billing
         cairn remember api "Is billed by ${platform}" --project billing
         cairn secret set ${platform} API_TOKEN --project billing --as-owner`,
         `secret of ${platform}`,
@@ -67,11 +67,14 @@ test("two laptops' stores become one server's, with their history and secrets", 
   const after = await Promise.all(["me", "billing", "second/billing"].map((project) => changesIn(project, laptop)));
   for (const [index, ids] of before.entries()) expect(after[index]).toEqual(expect.arrayContaining(ids));
   const agent = server.rest({ token });
-  const said = async (project: string, name: string) =>
+  const said = async (project: string | undefined, name: string) =>
     (await agent.call("open", { project, names: [name] })).entities[0].facts.map(({ text }) => text).sort();
   expect(await said("me", "Mira")).toEqual(["Likes coffee", "Likes tea"]);
   expect(await said("billing", "api")).toEqual(["Is billed by Fly", "Is billed by Railway"]);
-  expect((await agent.call("project_list")).projects).not.toContainEqual({ name: "personal" });
+  expect(await said(undefined, "Mira")).toEqual(["Likes coffee", "Likes tea"]);
+  expect(JSON.stringify((await agent.post("open", { project: "personal", names: ["Mira"] })).body)).not.toContain(
+    "Likes",
+  );
 
   await type(first, backUp);
   // A restore names the secrets that it cannot open: all without the keys, and none with the server's.
