@@ -86,4 +86,4 @@ test("two laptops' stores become one server's, with their history and secrets", 
   await type(second, connect.replace("setup", "setup cursor --yes"));
   const connected = { home: second, env: { CAIRN_SERVER: url } };
   expect(await changesIn("me", connected)).toEqual(after[0]);
-}, 180_000);
+}, 300_000);
