@@ -14,6 +14,7 @@ import { Field, FormDialog } from "../../ui/dialog.tsx";
 import { inSource, sentence } from "../../ui/fact.tsx";
 import { Behind, Empty, Loaded, More, PageHead } from "../../ui/states.tsx";
 import { Underway } from "../sources/extraction.tsx";
+import { Folders } from "./folders.tsx";
 import { Group } from "./group.tsx";
 import { Pairs } from "./pairs.tsx";
 import { grouped, type Item, type Review, useReview } from "./review.ts";
@@ -29,13 +30,14 @@ const HINTS = {
   X: "Select",
 };
 
-function summary({ totals: { unreviewed, proposals }, pairs }: Result<"inbox">): string {
+function summary({ totals: { unreviewed, proposals }, pairs, folders }: Result<"inbox">): string {
   const parts = [
     unreviewed.count > 0 && `${amount(unreviewed, "new fact")}`,
     proposals.count > 0 && `${amount(proposals, "proposal")}`,
   ];
   const waiting = parts.filter(Boolean).join(" and ");
   if (!waiting && pairs) return "Some facts may be outdated.";
+  if (!waiting && folders) return "A repository’s folder is new, or has changed.";
   return waiting ? `${waiting} to check.` : "Nothing waits for review.";
 }
 
@@ -125,6 +127,7 @@ export function InboxPage(): VNode {
         <Underway />
       </PageHead>
       <Behind query={pages} />
+      <Folders folders={pages.data?.[0].folders ?? []} />
       <Pairs pairs={pairs} />
       <Loaded query={pages}>
         {() => {
