@@ -16,6 +16,9 @@ import { type Chat, keepWaiting, readWaiting, waitingChats, waitingFolder } from
 /** Refusals of the chat itself, which no later try would change. */
 const FINAL = ["policy_gated", "policy_readonly", "invalid_input"];
 
+/** Long enough to learn that the indexes are up to date. Without the wait, a write says that they are being rebuilt. */
+const INDEXES_MS = 1000;
+
 const refOf = ({ ref }: Turn): string => ref;
 
 /** The `end` hook. For a server the chat is put aside first, so that nothing is lost however the hook ends. */
@@ -33,7 +36,7 @@ export async function storeChat(call: HookCall<Settings>): Promise<void> {
   if (turns.length > 0) {
     const chat = { client, id: payload.chat, place: placeOfChat(call), turns };
     if (server) keepWaiting(home, server, chat);
-    else await withBackend(settings, (backend) => deliver(backend, chat, call));
+    else await withBackend(settings, (backend) => deliver(backend, chat, call), INDEXES_MS);
   }
   if (server) await storeWaiting(call, server);
 }
