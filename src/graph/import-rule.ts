@@ -34,6 +34,8 @@ export interface ImportRule<R> {
   forgotten?(rows: R[], importing: Importing): Promise<(row: R) => number | undefined>;
   /** Such a row is added after all if a new fact or passage needs it. */
   returnsIfNeeded?: boolean;
+  /** Names a row whose absence must always be reported, however many others were skipped. */
+  named?(row: R): string;
   finish?(added: R[], importing: Importing): Promise<void>;
 }
 

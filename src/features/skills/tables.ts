@@ -2,7 +2,7 @@ import { clip } from "../../base/text.ts";
 import { content, defineTable, integer, name, opaque, type RowOf, type RowsOf } from "../../db/table.ts";
 import { belongsTo, pointsAt, position, type Surroundings, type VersionOf, versionedTable } from "../../graph/table.ts";
 import { guardPinnedNodes } from "./guard.ts";
-import { importedNodes } from "./imported.ts";
+import { importedNodes, importedVariables } from "./imported.ts";
 import type { NodeKind } from "./node.ts";
 import { refuseMerge, refuseNamesakes } from "./unique.ts";
 
@@ -114,6 +114,7 @@ export const skillTables = [
     summary: { noun: "variable", example: qualified, secondary: true },
     // A secret is sealed under its name, so a variable whose name is erased goes whole.
     onErase: (row, blanked) => (blanked.name === row.name ? blanked : undefined),
+    onImport: importedVariables,
   }),
   runs,
 ];

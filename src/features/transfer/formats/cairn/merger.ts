@@ -60,8 +60,13 @@ export class Merger {
     };
     const table = definition.name as Table;
     const rule = definition.onImport ?? {};
+    const orphan = (line: number, row: Row): void => {
+      this.#dropped.add(Number(row.id));
+      if (rule.named) this.skipped.push({ line, reason: `${rule.named(row as Stored)}, as what held it was left out` });
+    };
     const items = given.flatMap(({ line, row }) => {
       const moved = this.#move(definition, row, importing);
+      if (!moved) orphan(line, row);
       return moved ? { line, from: Number(row.id), row: (rule.adapt?.(moved, importing) ?? moved) as Stored } : [];
     });
     const rows = items.map(({ row }) => row);
@@ -78,7 +83,7 @@ export class Merger {
       const kind = kindOf(tx.tables, table, row);
       const remover = "add" in verdict ? removerOf?.(row) : undefined;
       const needed = definition.references.flatMap(([column]) => this.#heldBack.get(Number(row[column])) ?? []);
-      if ("skip" in verdict) this.#skip(from, line, verdict.skip);
+      if ("skip" in verdict) this.#skip(from, line, verdict.skip, rule.named !== undefined);
       else if (remover && rule.returnsIfNeeded) {
         this.#heldBack.set(row.id, { table, row });
         if (table === "entities") this.#unstored.set(row.id, row as unknown as Entity);
@@ -89,7 +94,7 @@ export class Merger {
           line,
           `a ${definition.summary?.noun} that ${change} removed from here; undo that to get it back`,
         );
-      } else if (needed.length > 0 && !rule.forgotten) this.#dropped.add(from);
+      } else if (needed.length > 0 && !rule.forgotten) orphan(line, { ...row, id: from });
       else if ("known" in verdict) {
         if (verdict.known !== row.id) this.#matched.set(from, verdict.known);
         if (!importing.isImported(verdict.known)) matches.push({ id: verdict.known, row });
@@ -123,9 +128,9 @@ export class Merger {
       yield `${count(this.#skips, "row")} were skipped; the first ${MOST_REPORTED} are listed.`;
   }
 
-  #skip(id: number, line: number, reason: string): void {
+  #skip(id: number, line: number, reason: string, always = false): void {
     this.#dropped.add(id);
-    if (this.#skips++ < MOST_REPORTED) this.skipped.push({ line, reason });
+    if (always || this.#skips++ < MOST_REPORTED) this.skipped.push({ line, reason });
   }
 
   #bringBack(tx: Writer, table: Table, row: Stored): void {
@@ -144,10 +149,7 @@ export class Merger {
       if (counter) moved[column] = counter === "position" ? this.#base + id : tx.changeId;
       else if (reference && !isDropped(id)) moved[column] = idOf(id);
       else if (reference?.strength === "loose") moved[column] = null;
-      else if (reference) {
-        this.#dropped.add(Number(row.id));
-        return undefined;
-      }
+      else if (reference) return undefined;
     }
     return moved as Stored;
   }

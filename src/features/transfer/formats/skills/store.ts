@@ -129,7 +129,12 @@ export class SkillStore {
 
   /** Only those that it lacks: a value set here since may have replaced the old one on purpose. */
   async #addVariables(tx: Writer, { variables = [], secret }: NodeRecord, node: SkillNode): Promise<boolean> {
-    const { key, patterns, dryRun } = this.#options;
+    const { key, patterns, dryRun, notice } = this.#options;
+    for (const [name, value] of variables) {
+      const kept = node.variables.find((row) => row.name === name);
+      if (kept && value !== (kept.sealed === null ? kept.value : key.open(name, kept.sealed)))
+        notice(`Left out ${quoted(name)} of ${quoted(node.name)}, which keeps the value that it has here.`);
+    }
     const lacking = variables.filter(([name]) => !node.variables.some((row) => row.name === name));
     // Sealing may make the key's file, which a dry run must not.
     if (lacking.length > 0 && !dryRun)
