@@ -31,7 +31,7 @@ export function authorize(op: Op, caller: Caller): void {
   if (!mayCall(op, caller)) {
     throw forbidden(
       `${op.name} needs the ${op.access} role, and this caller's is ${caller.role}.`,
-      "Ask the owner to do it, or for a token with that role.",
+      "Ask the owner to do it, or for a token with that role. A command takes that token from CAIRN_TOKEN, and the owner can also use the console.",
     );
   }
   if (op.storeWide && op.access !== "reader" && caller.projects) {

@@ -78,7 +78,7 @@ export async function reachProject(db: Database, caller: Rights, name: string): 
   if (name !== ME) throw refusal(caller, project);
   const own = await usableOwnProject(db, caller);
   if (own !== undefined) return own;
-  throw noOwnProject(caller);
+  throw await noOwnProject(db, caller);
 }
 
 /** For whatever gives a project its name. */
@@ -90,14 +90,19 @@ export function refuseReserved(name: string): void {
   );
 }
 
-function noOwnProject(caller: Rights): CairnError {
+async function noOwnProject(db: Database, caller: Rights): Promise<CairnError> {
   const name = ownProject(caller);
   if (name === PERSONAL) return refusal(caller, { name });
-  if (name === undefined)
-    return forbidden(
-      `This token was given no private project, so it cannot use "${ME}".`,
-      "Name another project, or ask for a token that has one.",
+  if (name === undefined) {
+    const all = await db.read(({ sql }) =>
+      sql.selectFrom("projects").select(["name", "old_name"]).orderBy("name").execute(),
     );
+    const shared = all.filter((project) => mayUse(caller, project)).map((project) => quoted(project.name));
+    return forbidden(
+      `This token was given no private project, so it cannot use "${ME}". Its projects, which others can read: ${some(shared, 50) || "none yet"}.`,
+      "Call again with one of those as project. For a private one, ask for a token that has it, or connect again and tick it.",
+    );
+  }
   return forbidden(
     `You have no private project yet: its name, ${quoted(name)}, belongs to an older project that others can read.`,
     "Ask the owner to give that one another name, with `cairn project rename`.",

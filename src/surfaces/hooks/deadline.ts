@@ -31,7 +31,9 @@ export async function answerInTime<S extends HookSettings>(
     else print();
   }
   function fail(cause: unknown): void {
-    const { text } = asCairnError(cause);
+    const { text: why } = asCairnError(cause);
+    const isWithout = prepared?.settings.server && prepared.hook !== "end";
+    const text = isWithout ? `This chat has no memory for now: ${why.replace(/^Nothing was done: /, "")}` : why;
     // Clients hide stderr, and a server can be away for days with no other sign.
     finish(prepared?.settings.server ? warning(prepared, printable(text)) : undefined, say(text));
   }

@@ -73,7 +73,7 @@ test("a chat that a server missed or refused is stored by a later hook, even onc
   await first.stop();
   const longer = chat("a", "One", "The password is hunter2-Xk9");
   expectWarning(await hook("end", { cwd, ...longer }, as(token)), /cannot reach.*later hook/s);
-  expectWarning(await hook("start", {}, as(token)), /cannot reach/);
+  expectWarning(await hook("start", {}, as(token)), /This chat has no memory for now: cannot reach/);
   expect(
     waitingChats(home, first.url)
       .map((file) => readFileSync(file, "utf8"))
