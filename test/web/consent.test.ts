@@ -33,7 +33,7 @@ async function open(db = createSqliteFile(), env?: Record<string, string>) {
     },
     async revoke(name: string) {
       await visit("settings");
-      await press("Revoke…", apps.getByRole("listitem").filter({ hasText: name }));
+      await apps.getByRole("button", { name: `Revoke the access of ${name}` }).click();
       await press("Revoke", dialog);
       await see("Access revoked", toast);
       await apps.getByText(name).waitFor({ state: "detached" });

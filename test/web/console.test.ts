@@ -316,7 +316,8 @@ describe.each(databases)("the console on $name", { timeout: SLOW }, ({ createDat
       return tokens.locator("code").textContent();
     }
     const revoked = await newToken("Oskar");
-    await press("Revoke…");
+    await page.getByRole("button", { name: /^Revoke the token of Oskar, reader, t\w+$/ }).click();
+    await see("reader", dialog);
     await press("Revoke", dialog);
     await see("No tokens are in use");
     expect((await server.rest({ token: revoked }).post("status")).status).toBe(401);

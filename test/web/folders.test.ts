@@ -22,7 +22,7 @@ browserTest("the inbox tells the owner of a folder that joined a project", { tim
   await see("/<b>second joined git:example.org/acme/api", folders);
   expect(await folders.getByText("/first").count()).toBe(0);
   expect(await findings()).toEqual([]);
-  await press("Accept all");
+  await press("Accept these");
   await folders.waitFor({ state: "detached" });
   expect(problems()).toEqual([]);
 });

@@ -4,7 +4,7 @@ import type { ComponentChildren, VNode } from "preact";
 interface Props {
   children?: ComponentChildren;
   icon?: LucideIcon;
-  /** Names a button that shows only its icon. */
+  /** Names a button that shows only its icon, or the same words as others. */
   label?: string;
   /** The key that does the same. */
   hint?: string;

@@ -82,7 +82,7 @@ export function folderNewsLines(news: ShownFolder[] = []): string[] {
   if (news.length === 0) return [];
   return [
     ...news.map(folderLine),
-    "A folder can claim any remote. If these are right, run: cairn project folders --accept",
+    "A folder can claim any remote. If these are right, accept them in the console's inbox, or run (through a server, with an owner's token in CAIRN_TOKEN): cairn project folders --accept",
   ];
 }
 
@@ -95,13 +95,14 @@ export const projectFolders = defineOp({
   cli: { command: "project folders", examples: ["", "--accept", "--detach k3JdW0q9xA"] },
   input: z.object({
     accept: z.boolean().optional().describe("Stop telling of those that have joined, moved or changed their remote"),
+    ids: z.array(z.string()).optional().describe("With accept, only the folders with these ids"),
     detach: z
       .string()
       .optional()
       .describe("The id of a folder that is to find its project anew, by its remote or path"),
   }),
   output: z.object({ folders: z.array(shownFolder), accepted: z.int().optional() }),
-  run: ({ accept, detach }, { runtime }) =>
+  run: ({ accept, ids, detach }, { runtime }) =>
     runtime.db[accept || detach !== undefined ? "write" : "read"](async (session) => {
       const { sql } = session;
       const before = await listFolders(session, false);
@@ -118,10 +119,12 @@ export const projectFolders = defineOp({
       }
       const left = before.filter(({ id }) => id !== detach);
       if (!accept) return { folders: left };
-      await sql.updateTable("folders").set({ news: null }).where("news", "in", FOLDER_NEWS).execute();
+      const accepted = left.filter(({ id, news }) => news && (ids?.includes(id) ?? true));
+      for (const { id } of accepted)
+        await sql.updateTable("folders").set({ news: null }).where("id", "=", id).execute();
       return {
-        folders: left.map(({ news: _, ...folder }) => folder),
-        accepted: left.filter(({ news }) => news).length,
+        folders: left.map((folder) => (accepted.includes(folder) ? { ...folder, news: undefined } : folder)),
+        accepted: accepted.length,
       };
     }),
   text: ({ folders, accepted }) =>

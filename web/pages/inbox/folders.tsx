@@ -36,8 +36,12 @@ export function Folders({ folders }: { folders: Folder[] }): VNode | null {
         <li class="entry">
           <div class="muted">A folder can claim any remote. What it wrote is in the project’s history.</div>
           {hasAllProjects.value && (
-            <Button onClick={() => act("Folders accepted", call("projectFolders", { accept: true }))}>
-              Accept all
+            <Button
+              onClick={() =>
+                act("Folders accepted", call("projectFolders", { accept: true, ids: folders.map(({ id }) => id) }))
+              }
+            >
+              Accept these
             </Button>
           )}
         </li>

@@ -14,6 +14,21 @@ function scopeOf({ projects, me }: Access): string {
   return [...(me ? ["private project"] : []), ...shared].join(", ") || "no project";
 }
 
+const nameOf = ({ client, user }: Access): string => (client ? `the access of ${client}` : `the token of ${user}`);
+
+/** What tells one of a person's tokens from another. */
+function Details({ entry }: { entry: Access }): VNode {
+  return (
+    <div class="meta">
+      {entry.client && <span>for {entry.user}</span>}
+      <span>{entry.role}</span>
+      <span>{scopeOf(entry)}</span>
+      <When at={entry.createdAt} />
+      <span>{entry.id}</span>
+    </div>
+  );
+}
+
 interface Props {
   entries: Access[];
   empty: string;
@@ -29,14 +44,13 @@ export function AccessList({ entries, empty, revoke }: Props): VNode {
           <li key={entry.id} class="entry">
             <div>
               <strong>{entry.client ?? entry.user}</strong>
-              <div class="meta">
-                {entry.client && <span>for {entry.user}</span>}
-                <span>{entry.role}</span>
-                <span>{scopeOf(entry)}</span>
-                <When at={entry.createdAt} />
-              </div>
+              <Details entry={entry} />
             </div>
-            <Button tone="quiet" onClick={() => setRevoking(entry)}>
+            <Button
+              tone="quiet"
+              label={`Revoke ${nameOf(entry)}, ${entry.role}, ${entry.id}`}
+              onClick={() => setRevoking(entry)}
+            >
               Revoke…
             </Button>
           </li>
@@ -45,12 +59,13 @@ export function AccessList({ entries, empty, revoke }: Props): VNode {
       </ul>
       {revoking && (
         <FormDialog
-          title={revoking.client ? `Revoke the access of ${revoking.client}?` : `Revoke the token of ${revoking.user}?`}
+          title={`Revoke ${nameOf(revoking)}?`}
           action="Revoke"
           danger
           onSubmit={() => act(revoking.client ? "Access revoked" : "Token revoked", revoke(revoking.id))}
           onClose={() => setRevoking(undefined)}
         >
+          <Details entry={revoking} />
           <p class="muted">
             {revoking.client
               ? "It stops working at once. What it wrote stays, and it can ask to connect again."
