@@ -21,7 +21,7 @@ export const folders = defineTable({
     machine: name().nullable(),
     user_name: name().nullable(),
     origin: name().nullable(),
-    /** A row with no machine stands for the name of a project that was merged into this one. */
+    /** A row with no machine stands for the name of a project that was merged or imported into this one. */
     path_key: opaque().nullable(),
     machine_key: opaque().nullable(),
     user_key: opaque().nullable(),
@@ -96,6 +96,14 @@ export interface Found {
   isRecorded: boolean;
   /** It has no record in a project that other folders have written to. */
   isNewcomer: boolean;
+  /** A project has the folder's path for a name, but is not known to be this caller's. */
+  hasNamesake?: boolean;
+}
+
+/** Whose the folders and projects are that came with the store, and so name no user: who was given the first owner's token. */
+async function founderKey({ sql }: Session): Promise<string | null> {
+  const owners = sql.selectFrom("tokens").select("user_name").where("role", "=", "owner");
+  return keyOf((await owners.orderBy("created_at").limit(1).executeTakeFirst())?.user_name);
 }
 
 async function hasFolders({ sql }: Session, { id }: Project): Promise<boolean> {
@@ -114,15 +122,19 @@ export async function projectOf(session: Session, claim: Claim, allowed: (projec
     .$narrowType<{ project: string }>()
     .execute();
   const rows = related.filter(({ project }) => allowed(project) && !isPersons(project)).sort((a, b) => a.at - b.at);
-  const callers = rows.filter(({ user_key }) => !claim.remote || user_key === null || user_key === now.user_key);
+  const isMarked = ({ mark }: Folder): boolean => mark !== null && mark === now.mark;
+  const isKnown = rows.some((row) => row.id === now.id && isMarked(row));
+  const isFounder = !claim.remote || (!isKnown && (await founderKey(session)) === now.user_key);
+  const callers = rows.filter((row) =>
+    row.user_key === null ? isFounder || isMarked(row) : !claim.remote || row.user_key === now.user_key,
+  );
   // With another remote and another git folder, it is another repository that has taken the path.
   const atPath = callers.filter(
     ({ path_key, origin_key, mark }) =>
       path_key === now.path_key && (origin_key === null || origin_key === now.origin_key || mark === now.mark),
   );
   const earlier =
-    callers.find(({ mark }) => mark !== null && mark === now.mark) ??
-    atPath.find(({ machine_key }) => machine_key === now.machine_key || machine_key === null);
+    callers.find(isMarked) ?? atPath.find(({ machine_key }) => machine_key === now.machine_key || machine_key === null);
   if (earlier) {
     const isRecorded = earlier.id === now.id && earlier.origin_key === now.origin_key && earlier.mark === now.mark;
     return { project: earlier.project, earlier, isRecorded, isNewcomer: false };
@@ -134,9 +146,13 @@ export async function projectOf(session: Session, claim: Claim, allowed: (projec
     const project = await findProject(session, named);
     return project && hasFolders(session, project);
   };
-  const isWaiting = allowed(claim.path) && (await isTaken(claim.path)) === false;
+  const isPathTaken = allowed(claim.path) ? await isTaken(claim.path) : undefined;
+  if (isPathTaken === false && isFounder) return found(claim.path);
+  const anew = (project: string): Found => ({
+    ...found(project),
+    hasNamesake: claim.remote && isPathTaken !== undefined,
+  });
   if (!claim.remote) {
-    if (isWaiting) return found(claim.path);
     // Machines that open one database themselves share a path's project.
     const shared = atPath.find(({ user_key }) => user_key === null);
     if (shared) return found(shared.project, true);
@@ -146,12 +162,11 @@ export async function projectOf(session: Session, claim: Claim, allowed: (projec
     const taken = allowed(named) ? await isTaken(named) : undefined;
     if (taken !== undefined) return found(named, taken);
     const clone = rows.find(({ origin_key }) => origin_key === now.origin_key);
-    return clone ? found(clone.project, true) : found(isWaiting ? claim.path : named);
+    return clone ? found(clone.project, true) : anew(named);
   }
-  if (isWaiting) return found(claim.path);
   for (let turn = 1; ; turn++) {
     const named = qualified(claim.path, claim) + (turn > 1 ? ` (${turn})` : "");
-    if (!(await isTaken(named))) return found(named);
+    if (!(await isTaken(named))) return anew(named);
   }
 }
 
@@ -191,9 +206,34 @@ async function foldersOf({ sql }: Session, { id, name: named }: Project): Promis
   const origin = named.startsWith(GIT) ? named.slice(GIT.length) : undefined;
   const path = isPath(named) ? named : undefined;
   if (rows.length > 0 || !(origin ?? path)) return rows;
-  const nobody = { machine: null, machine_key: null, user_name: null, user_key: null, mark: null, news: null };
+  return [standIn(id, named, { path, origin })];
+}
+
+/** A row for a folder that has yet to write, on whichever machine. */
+function standIn(project_id: number, seed: string, { path, origin, user }: Partial<Claim>): Folder {
   const where = { path: path ?? null, path_key: keyOf(path), origin: origin ?? null, origin_key: keyOf(origin) };
-  return [{ ...nobody, ...where, project_id: id, id: `m${digest(named, 9)}`, at: Date.now() }];
+  const who = { machine: null, machine_key: null, user_name: user ?? null, user_key: keyOf(user) };
+  return { ...where, ...who, mark: null, news: null, project_id, id: `m${digest(seed, 9)}`, at: Date.now() };
+}
+
+/**
+ * Keeps a project that has a path for a name for the folder of the user who imported it, one folder for each store (`tag`)
+ * that it came from. False if it was in use and is another's.
+ */
+export async function keepForImporter(
+  session: Session,
+  path: string,
+  { user, tag, isNew }: { user: string; tag: string; isNew: boolean },
+): Promise<boolean> {
+  await lockProjectList(session);
+  const project = await findProject(session, path);
+  if (!project) return true;
+  const rows = isNew ? [] : await foldersOf(session, project);
+  const founder = await founderKey(session);
+  if (!isNew && !rows.some(({ user_key }) => (user_key ?? founder) === keyOf(user))) return false;
+  const kept = standIn(project.id, JSON.stringify([user, path, tag]), { path, user });
+  await session.insert("folders", [...rows.filter(({ id }) => id !== kept.id), kept], ["project_id", "id"]);
+  return true;
 }
 
 /** Whatever led to one project leads to the other from now on. */

@@ -1,12 +1,12 @@
 // What a caller's place comes to in this store: its default project, its fallback, and the projects that it is kept to.
 import { asCairnError } from "../base/errors.ts";
 import { distinct } from "../base/lists.ts";
-import { quoted } from "../base/text.ts";
+import { quoted, shellWord } from "../base/text.ts";
 import { findProject } from "../graph/projects.ts";
 import type { Place } from "../settings/place.ts";
 import { PERSONAL } from "../settings/settings.ts";
 import type { Caller, Op } from "./define.ts";
-import { type Claim, projectOf, recordFolder } from "./folders.ts";
+import { type Claim, type Found, projectOf, recordFolder } from "./folders.ts";
 import { type Call, type CallResult, invoke, type Runtime } from "./invoke.ts";
 import { hasToken, ME, mayUse, reachProject } from "./project-access.ts";
 
@@ -27,6 +27,12 @@ const FOLDER_NOTICES = {
 /** The projects that an agent may use under `auto`, its own first. Undefined if the owner allows it all. */
 export function agentProjects(own: string[], { agentProjects: more = [] }: Place): string[] | undefined {
   return more.includes("all") ? undefined : distinct([...own, PERSONAL, ...more]);
+}
+
+function noticeOf({ project, hasNamesake }: Found, { path }: Claim, isAllowed: boolean): string | undefined {
+  if (!isAllowed) return `This token is not for this repository's project, ${quoted(project)}.`;
+  if (!hasNamesake) return undefined;
+  return `This folder begins its own project, as ${quoted(path)} is not known to be its. If it is, the owner runs, after a write here: cairn project merge ${shellWord(path)} ${shellWord(project)}`;
 }
 
 const allowedTo =
@@ -72,8 +78,7 @@ export async function locate(
     entered: auto ? undefined : repository,
     isNewcomer: repository !== undefined && found?.isNewcomer,
     unrecorded,
-    notice:
-      found && !repository ? `This token is not for this repository's project, ${quoted(found.project)}.` : undefined,
+    notice: found && claim && noticeOf(found, claim, repository !== undefined),
   };
 }
 

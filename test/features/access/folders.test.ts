@@ -9,7 +9,9 @@ import { placeToHeader } from "../../../src/settings/place.ts";
 import { placeFromHeader } from "../../../src/settings/place-schema.ts";
 import { databases } from "../../support/databases.ts";
 import { actAs } from "../../support/owner.ts";
+import { cairn } from "../../support/process.ts";
 import { scratchFolder } from "../../support/scratch.ts";
+import { serve } from "../../support/serve.ts";
 
 const API = "git:github.com/acme/api";
 const URL = "git@github.com:acme/api.git";
@@ -49,6 +51,11 @@ describe.each(databases)("a repository's folders on $name", ({ createDatabase })
     const told = [{ project: API, path: second, origin: "github.com/acme/api", news: "joined" }];
     expect([await news(), (await owner.call("inbox")).folders]).toMatchObject([told, told]);
     expect(JSON.stringify(await inside(second, "status"))).not.toContain(second);
+    const [{ id }] = await news();
+    const unseen = repository(URL);
+    await inside(unseen, "remember", fact("Runs on Fly"));
+    expect((await owner.call("projectFolders", { accept: true, ids: [id] })).accepted).toBe(1);
+    expect(await news()).toMatchObject([{ path: unseen }]);
     expect((await owner.call("projectFolders", { accept: true })).accepted).toBe(1);
     await inside(second, "remember", fact("Has tests"));
     expect(await news()).toBeUndefined();
@@ -115,7 +122,7 @@ describe.each(databases)("a repository's folders on $name", ({ createDatabase })
     expect((await owner.call("projectFolders")).folders).toEqual([]);
   });
 
-  test("on a server a claim reaches no named project, nor past a token, and a path is one person's on one machine", async () => {
+  async function server() {
     const { db, owner } = await start();
     const app = await App.open(await settingsFor({ db, home: scratchFolder(), embeddings: "none" }, {}));
     onTestFinished(() => app.close());
@@ -135,6 +142,51 @@ describe.each(databases)("a repository's folders on $name", ({ createDatabase })
     const call = async (name: string, input: object, how) =>
       (await app.call(findOp(operations, name), input, how)).result;
     const projectOf = async (how) => (await call("status", {}, how)).project;
+    return { db, owner, app, as, call, projectOf };
+  }
+
+  test("a project under a path stays with whoever moved it to the server", async () => {
+    const { db, owner, as, call, projectOf } = await server();
+    const [recorded, bare, imported] = ["~/recorded", "~/bare", "~/imported"].map((path) => ({ path }));
+    const local = { client: "test", connection: "one", role: "agent" };
+    await call("remember", fact("Uses pnpm"), { ...as("", { ...recorded, mark: "one" }), caller: local });
+    await (await actAs("agent", db, { project: bare.path })).call("remember", fact("Uses pnpm"));
+    await owner.call("tokenCreate", { user: "mira", role: "owner" });
+    const file = join(scratchFolder(), "project.jsonl");
+    await cairn(["export", file, "--project", bare.path, "--as-owner"], { db });
+    const { url } = await serve({ db });
+    async function bring(user: string, project: string) {
+      const { token } = await owner.call("tokenCreate", { user, role: "owner" });
+      const args = ["import", file, "--project", project, "--server", url, "--as-owner"];
+      expect(await cairn(args, { env: { CAIRN_TOKEN: token } })).toMatchObject({ code: 0 });
+    }
+    await bring("cy", imported.path);
+    await bring("ben", recorded.path);
+
+    for (const [at, mover] of [
+      [recorded, "mira"],
+      [bare, "mira"],
+      [imported, "cy"],
+    ] as const) {
+      const ben = as("ben", { ...at, mark: `ben ${at.path}` });
+      expect((await call("remember", fact("Is Ben's"), ben)).notices.join()).toContain("begins its own project");
+      expect(await projectOf(ben)).toBe(`${at.path} (ben@laptop)`);
+      await call("remember", fact("Has moved"), as(mover, at));
+      expect(await projectOf(as(mover, at))).toBe(at.path);
+      if (mover === "cy") expect(await projectOf(as("mira", at))).toBe(`${at.path} (mira@laptop)`);
+    }
+  });
+
+  test("a caller with no private project is told the projects that it has", async () => {
+    const { owner, as, call } = await server();
+    await owner.call("projectCreate", { name: "billing" });
+    await call("remember", { ...fact("Is private"), project: "me" }, as("ana", {}));
+    const connector = { caller: { ...as("ana", {}).caller, member: undefined }, place: { project: "me" } };
+    await expect(call("recall", {}, connector)).rejects.toThrow('which others can read: "billing".');
+  });
+
+  test("on a server a claim reaches no named project, nor past a token, and a path is one person's on one machine", async () => {
+    const { owner, app, as, call, projectOf } = await server();
 
     await call("remember", fact("Uses pnpm"), as("ana", {}));
     expect(await Promise.all([as("ana", {}), as("bo", {}), as("ana", { machine: "desk" })].map(projectOf))).toEqual([
