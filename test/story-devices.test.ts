@@ -38,7 +38,8 @@ test("two laptops' stores become one server's, with their history and secrets", 
         cairn remember api "Ran on ${platform}" --project billing
         cairn undo --since 2020-01-01 --project billing
         cairn remember api "Is billed by ${platform}" --project billing
-        cairn secret set ${platform} API_TOKEN --project billing --as-owner`,
+        cairn secret set ${platform} API_TOKEN --project billing --as-owner
+        echo ${drink} | cairn secret set github GITHUB_TOKEN --as-owner`,
         `secret of ${platform}`,
       ),
     ),
@@ -60,13 +61,19 @@ test("two laptops' stores become one server's, with their history and secrets", 
   url = server.url;
   for (const laptop of [first, second]) for (const name of ["owner.token", "agent.token"]) take(host, name, laptop);
   await type(first, makeMine);
-  expect(await type(second, addSecond)).not.toMatch(/cannot|key/i);
+  const reported = await type(second, addSecond);
+  expect(reported).not.toMatch(/cannot|key/i);
+  expect(reported).toMatch(/Skipped line \d+: the secret "GITHUB_TOKEN" of "github"/);
+  const kept = await cairnJson(["open", "Mira"], { home: second, db: join(second, "second.db") });
+  expect(kept.entities[0].facts).toMatchObject([{ text: "Likes coffee" }]);
 
   const token = readFileSync(join(second, "agent.token"), "utf8").trim();
   const laptop = { home: second, env: { CAIRN_SERVER: url, CAIRN_TOKEN: token } };
   const after = await Promise.all(["me", "billing", "second/billing"].map((project) => changesIn(project, laptop)));
   for (const [index, ids] of before.entries()) expect(after[index]).toEqual(expect.arrayContaining(ids));
   const agent = server.rest({ token });
+  const { projects } = await agent.call("project_list");
+  expect(projects.map(({ name }) => name).sort()).toEqual(["billing", "members/mira", "second/billing"]);
   const said = async (project: string | undefined, name: string) =>
     (await agent.call("open", { project, names: [name] })).entities[0].facts.map(({ text }) => text).sort();
   expect(await said("me", "Mira")).toEqual(["Likes coffee", "Likes tea"]);
