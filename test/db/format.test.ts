@@ -50,15 +50,18 @@ describe.each(databases)("format versions on $name", ({ createDatabase }) => {
     expect(await runOn(db, "select * from notes, format")).toEqual([{ id: 1, text: "tea", version: 1 }]);
   });
 
-  test("a process whose store is upgraded under it stops writing, and says why", async () => {
+  test("a process whose store is upgraded under it stops writing and rehearsing, and says why", async () => {
     const db = await firstStore(await createDatabase());
     const running = await openDatabase(db, first);
     onTestFinished(() => running.close());
     const add = (id) => running.write((session) => session.insert("notes", [{ id, text: "cake" }]));
+    const rehearse = () => running.rehearse((session) => session.insert("notes", [{ id: 4, text: "pie" }]));
     await add(2);
+    await rehearse();
     await touch(db, second);
 
     await expect(add(3)).rejects.toMatchObject({ code: "store_upgraded", fix: expect.stringContaining("Restart") });
+    await expect(rehearse()).rejects.toMatchObject({ code: "store_upgraded" });
     expect(await running.read(({ sql }) => sql.selectFrom("notes").select("id").execute())).toHaveLength(2);
   });
 });

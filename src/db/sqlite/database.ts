@@ -71,15 +71,20 @@ export class SqliteDatabase implements Database {
   }
 
   rehearse<T>(work: (session: Session) => Promise<T>): Promise<T> {
-    return patiently(() => this.#readers.rehearse(work));
+    return patiently(() => this.#readers.rehearse(this.#inKnownFormat(work)));
   }
 
   write<T>(work: (session: Session) => Promise<T>, signal?: AbortSignal): Promise<T> {
-    return this.#write((session) => {
-      const [format] = this.#connection.all<{ version: number }>("select version from format");
+    return this.#write(this.#inKnownFormat(work), signal);
+  }
+
+  /** Refuses the work if a newer Cairn has upgraded the store, as the work's own transaction sees it. */
+  #inKnownFormat<T>(work: (session: Session) => Promise<T>): typeof work {
+    return async (session) => {
+      const format = await session.sql.selectFrom("format").select("version").executeTakeFirst();
       requireFormat(session.schema, format?.version, this.location);
       return work(session);
-    }, signal);
+    };
   }
 
   upgrade(): Promise<void> {
