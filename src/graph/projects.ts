@@ -97,17 +97,20 @@ export async function renameProject({ sql }: Session, project: Project, name: st
   await sql.updateTable("projects").set({ name, old_name }).where("id", "=", project.id).execute();
 }
 
-/** Removes a project and every row of it, history included. */
-export async function deleteProject(session: Session, project: Project): Promise<void> {
+/** Removes a project and every row of it, history included. Gives false if it had none, and never had a change. */
+export async function deleteProject(session: Session, project: Project): Promise<boolean> {
+  let held = project.counter > 0;
   for (const { name, key } of session.schema.tables) {
     if (key[0] !== "project_id") continue;
-    await session.sql
-      .deleteFrom(name as "changes")
-      .where("project_id", "=", project.id)
-      .execute();
+    const table = name as "changes";
+    // A job or a run's log holds text without being a change.
+    const rows = session.sql.selectFrom(table).select("project_id").where("project_id", "=", project.id);
+    held ||= (await rows.limit(1).execute()).length > 0;
+    await session.sql.deleteFrom(table).where("project_id", "=", project.id).execute();
   }
   await session.substrings.clear(project.id);
   await session.neighbours?.drop(project.id);
   await session.sql.deleteFrom("projects").where("id", "=", project.id).execute();
   if (project.counter > 0) await session.insert("deleted_projects", [{ id: project.id, tag: project.tag }]);
+  return held;
 }

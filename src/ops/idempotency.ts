@@ -165,6 +165,12 @@ export async function moveReceipts({ sql }: Session, from: string, to: string | 
   else await sql.updateTable("receipts").set({ project: to }).where("project", "=", from).execute();
 }
 
+export async function hasReceipts({ sql }: Session, project: string): Promise<boolean> {
+  return (
+    (await sql.selectFrom("receipts").select("project").where("project", "=", project).limit(1).execute()).length > 0
+  );
+}
+
 /** Replies quote texts in part, so all of a project's go. Their keys stay, or a retry would write an erased text again. */
 export async function eraseReplies({ sql }: Session, project: string): Promise<void> {
   await sql.updateTable("receipts").set({ reply: "" }).where("project", "=", project).execute();

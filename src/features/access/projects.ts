@@ -17,7 +17,7 @@ import type { Project } from "../../graph/schema.ts";
 import { moveJobsFrom, releaseJobsFrom } from "../../jobs/store.ts";
 import { defineOp, limited } from "../../ops/define.ts";
 import { renameFolders } from "../../ops/folders.ts";
-import { moveReceipts } from "../../ops/idempotency.ts";
+import { hasReceipts, moveReceipts } from "../../ops/idempotency.ts";
 import { holdsStore, isMembers, isReserved, refuseReserved } from "../../ops/project-access.ts";
 import { projectsOf } from "./tables.ts";
 
@@ -146,7 +146,7 @@ export const projectDelete = defineOp({
   }),
   output: named,
   async run({ name, confirm }, { runtime, graph, notice }) {
-    await runtime.db.write(async (session) => {
+    const leavesText = await runtime.db.write(async (session) => {
       const project = await requireProject(session, graph, name);
       if (project.counter > 0 && !confirm) {
         throw invalid(
@@ -154,15 +154,18 @@ export const projectDelete = defineOp({
           "If you are sure, set confirm.",
         );
       }
-      await deleteProject(session, project);
+      const held = await deleteProject(session, project);
       const cancelled = await releaseJobsFrom(session, project);
       if (cancelled.length > 0)
         notice(`Cancelled unfinished work that its policy bound in other projects: job ${some(cancelled)}.`);
       await moveGrants(session, name, undefined);
+      const replied = await hasReceipts(session, name);
       await moveReceipts(session, name, undefined);
+      if (!held && !replied && cancelled.length === 0) return false;
       await requestScrub(session);
+      return true;
     });
-    await cleanFiles(runtime.db, notice);
+    if (leavesText) await cleanFiles(runtime.db, notice);
     return { name };
   },
   text: ({ name }) => `Deleted project ${quoted(name)}.`,

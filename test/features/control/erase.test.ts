@@ -322,6 +322,25 @@ test("is not clean while SQLite's file has the words anywhere", async () => {
   expect(await owner.call("erase", { words: [WORDS[0]] })).toMatchObject({ left: [], clean: false });
 });
 
+test("deleting a project rewrites the files only if it held something, though that be no change", async () => {
+  const db = createSqliteFile();
+  const owner = await actAs("owner", db);
+  const scrub = vi.spyOn(SqliteDatabase.prototype, "scrub");
+  onTestFinished(() => scrub.mockRestore());
+  for (const name of ["unused", "following"]) await owner.call("projectCreate", { name });
+  await rowsOf(
+    db,
+    `insert into follows (project_id, seal, path, machine, files, problems)
+      select id, 's', '${SECRET}', 'm', 0, '[]' from projects where name = 'following'`,
+  );
+
+  await owner.call("projectDelete", { name: "unused" });
+  expect(scrub).not.toHaveBeenCalled();
+  expect(await rowsOf(db, "select * from pending_scrubs")).toEqual([]);
+  await owner.call("projectDelete", { name: "following" });
+  expect(await traces(db)).toEqual([]);
+});
+
 test.each([
   ["erase", { words: [WORDS[0]] }],
   ["projectDelete", { name: "personal", confirm: true }],
