@@ -1,5 +1,4 @@
 import type { Formats } from "./format.ts";
-import { skillsImporter } from "./skills/index.ts";
 
 /** Cairn's formats, with those that profiles offer. The first that recognises an input, or a file's ending, gets it. */
 export function formatsWith(offered: readonly Partial<Formats>[]): Formats {
@@ -9,7 +8,7 @@ export function formatsWith(offered: readonly Partial<Formats>[]): Formats {
       { name: "cairn", load: async () => (await import("./cairn/import.ts")).cairnImporter },
       ...theirs.filter(({ lastResort }) => !lastResort),
       { name: "folder", load: async () => (await import("./folder/index.ts")).folderImporter(formats.imports) },
-      { name: "skills", load: async () => skillsImporter },
+      { name: "skills", load: async () => (await import("./skills/index.ts")).skillsImporter },
       { name: "chats", load: async () => (await import("./chats/index.ts")).chatsImporter },
       { name: "curriculum", load: async () => (await import("./curriculum/index.ts")).curriculumImporter },
       { name: "csv", load: async () => (await import("./csv/import.ts")).csvImporter },
