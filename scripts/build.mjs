@@ -1,5 +1,15 @@
 // Packages under "dependencies" stay outside the bundle, and those under "inlinedDependencies" go in.
-import { chmodSync, copyFileSync, cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  copyFileSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { gzipSync } from "node:zlib";
 import { buildConsole } from "./build-console.mjs";
 import { buildGrammar } from "./build-grammar.mjs";
@@ -15,6 +25,13 @@ async function declarations() {
   return `${readFileSync("src/surfaces/library/api.d.ts", "utf8")}\n${operationDeclarations()}`;
 }
 
+async function precompileStart() {
+  const dir = "node_modules/.cache/cairn";
+  await bundle({ precompiled: "src/surfaces/cli/precompiled.ts" }, { dir });
+  const { precompile } = await import(`../${dir}/precompiled.js`);
+  precompile(realpathSync("dist/cli/start.cjs"));
+}
+
 // An earlier build's files would be packed too.
 rmSync("dist", { recursive: true, force: true });
 mkdirSync("dist");
@@ -23,13 +40,24 @@ const places = buildPlaces();
 
 const SERVERLESS = ["vercel", "lambda"];
 const entries = {
-  cairn: "src/surfaces/cli/launch.ts",
   library: "src/surfaces/library/index.ts",
   ...Object.fromEntries(SERVERLESS.map((name) => [name, `src/surfaces/serverless/${name}.ts`])),
 };
 // Each file costs a start time, so the app and all that it imports statically make one chunk.
 const APP = { name: "app", test: /src[\\/]app\.ts$/ };
-const [program, worker, converter, relay, remote, types, web] = await Promise.all([
+// The command has all that a start of the MCP server needs in one chunk, which is compiled here: see precompiled.ts.
+const START = { name: "start", test: /src[\\/]surfaces[\\/](cli[\\/]main|mcp[\\/]stdio)\.ts$/ };
+const COMMAND = {
+  dir: "dist/cli",
+  format: "cjs",
+  strict: true,
+  entryFileNames: "[name].cjs",
+  chunkFileNames: ({ name }) => (name === START.name ? "start.cjs" : "[name]-[hash].cjs"),
+  dynamicImportInCjs: false,
+  codeSplitting: { groups: [START] },
+};
+const [command, library, worker, converter, relay, remote, types, web] = await Promise.all([
+  bundle({ main: "src/surfaces/cli/main.ts" }, COMMAND),
   bundle(entries, { dir: "dist", codeSplitting: { groups: [APP] } }),
   bundle({ "model-worker": "src/models/local/worker.ts" }, { dir: "dist" }),
   bundle({ "document-worker": "src/features/transfer/documents/convert/worker.ts" }, { dir: "dist" }),
@@ -38,11 +66,21 @@ const [program, worker, converter, relay, remote, types, web] = await Promise.al
   declarations(),
   buildConsole(),
 ]);
+await precompileStart();
 writeFileSync("dist/library.d.ts", types);
 for (const name of SERVERLESS) copyFileSync(`src/surfaces/serverless/${name}-api.d.ts`, `dist/${name}.d.ts`);
 writeFileSync(
   "dist/THIRD-PARTY-NOTICES.txt",
-  notices([...program, ...worker, ...converter, ...relay, ...remote, ...places, ...Object.keys(web.inputs)]),
+  notices([
+    ...command,
+    ...library,
+    ...worker,
+    ...converter,
+    ...relay,
+    ...remote,
+    ...places,
+    ...Object.keys(web.inputs),
+  ]),
 );
 
 // Compressed, it makes an install 10 MB smaller, and a model 35 ms slower to load.
@@ -51,9 +89,9 @@ writeFileSync("dist/onnx-runtime.wasm.gz", gzipSync(runtime, { level: 1 }));
 // The native runtime's chunk looks here. Each system's binaries take up to 48 MB, so a build has only its own.
 // Windows gets none, because the makers document no switch that turns all their telemetry off there.
 const binaries = `bin/napi-v6/${process.platform}/${process.arch}`;
-const library = { linux: "libonnxruntime.so.1", darwin: "libonnxruntime.1.dylib" }[process.platform];
-if (library && existsSync(`node_modules/onnxruntime-node/${binaries}`)) {
-  for (const file of [library, "onnxruntime_binding.node"]) {
+const shared = { linux: "libonnxruntime.so.1", darwin: "libonnxruntime.1.dylib" }[process.platform];
+if (shared && existsSync(`node_modules/onnxruntime-node/${binaries}`)) {
+  for (const file of [shared, "onnxruntime_binding.node"]) {
     cpSync(`node_modules/onnxruntime-node/${binaries}/${file}`, `dist/${binaries}/${file}`);
   }
 }
@@ -62,4 +100,6 @@ for (const arch of ["x64", "arm64"]) {
   const helper = `vendor/seccomp/${arch}/apply-seccomp`;
   cpSync(`node_modules/@anthropic-ai/sandbox-runtime/${helper}`, `dist/${helper}`);
 }
+// Last, as its date says that the build is whole.
+await bundle({ cairn: "src/surfaces/cli/launch.ts" }, { dir: "dist" });
 chmodSync("dist/cairn.js", 0o755);

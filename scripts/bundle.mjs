@@ -1,6 +1,6 @@
 // Rolldown, because it drops the unused parts of zod and keeps what a start needs in a few files. esbuild does neither.
 import { readFileSync } from "node:fs";
-import { relative } from "node:path";
+import { relative, resolve } from "node:path";
 import { build } from "rolldown";
 
 /** Bundles entry points for Node, with a chunk for each dynamic import. Gives the paths of the files that went in. */
@@ -11,7 +11,10 @@ export async function bundle(input, output) {
     platform: "node",
     checks: { ineffectiveDynamicImport: false },
     external: Object.keys(dependencies),
-    resolve: { mainFields: ["module", "main"] },
+    resolve: {
+      mainFields: ["module", "main"],
+      alias: { "@modelcontextprotocol/server/_shims": resolve("scripts/mcp-shims.mjs") },
+    },
     transform: { target: "node20" },
     output: {
       chunkFileNames: "chunks/[name]-[hash].js",
