@@ -6,6 +6,7 @@ import { callOf } from "../../http/caller.ts";
 import { type Env, jsonBody } from "../../http/context.ts";
 import { HEARTBEAT_MS } from "../../http/protocol.ts";
 import { findOp } from "../../ops/invoke.ts";
+import { liftArrivalLimit } from "./arrival.ts";
 import { inLines } from "./lines.ts";
 
 const served = operations.filter(({ name }) => WITH_FILES.includes(name));
@@ -17,6 +18,7 @@ export function exchangeFiles(app: App): Handler<Env, "/files/:operation"> {
     // A repeated import adds nothing, and the others do not write to the store.
     const call = { ...callOf(c), idempotencyKey: undefined };
     const op = forSentFiles(findOp(served, c.req.param("operation")), call.caller);
+    liftArrivalLimit(c.env.incoming);
     const { readable, writable } = new TransformStream<Uint8Array, Uint8Array>();
     const writer = writable.getWriter();
     call.signal?.addEventListener("abort", () => void readable.cancel().catch(() => {}));

@@ -8,13 +8,12 @@ import { asCairnError, CairnError, messageOf } from "../../base/errors.ts";
 import { profiles } from "../../catalog.ts";
 import { announceServer, tokensExist } from "../../features/access/index.ts";
 import { isLoopback } from "../../http/guards.ts";
+import { limitArrival, UPLOAD_MS } from "./arrival.ts";
 import { createRoutes } from "./routes.ts";
 
 const GRACE_MS = 25_000;
 /** Longer than the minute for which load balancers keep an idle connection, so that they close it first. */
 const KEEP_ALIVE_MS = 65_000;
-/** Node's own five minutes are too few for a large import from a laptop. */
-const UPLOAD_MS = 3600e3;
 const LOOPBACK_OF: Record<string, string> = { "0.0.0.0": "127.0.0.1", "::": "::1" };
 
 export interface HttpServer {
@@ -38,6 +37,7 @@ export async function startHttp(app: App, port: number = app.settings.port): Pro
     { keepAliveTimeout: KEEP_ALIVE_MS, requestTimeout: UPLOAD_MS },
     getRequestListener((await createRoutes(app, id, closing.signal, routes)).fetch),
   );
+  server.prependListener("request", limitArrival);
   server.on("request", (_, response) => {
     if (closing.signal.aborted) response.setHeader("Connection", "close");
   });
