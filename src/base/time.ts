@@ -1,5 +1,7 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import { invalid } from "./errors.ts";
 import { quoted } from "./text.ts";
+import { isZone, localZone, offsetAt } from "./zones.ts";
 
 /** A world time, as it was given and as UTC milliseconds. */
 export interface Moment {
@@ -54,8 +56,18 @@ export function moment(ms: number): Moment {
 
 export const iso = (ms: number): string => new Date(ms).toISOString();
 
-/** An instant as this process's clock and calendar show it, counted as if that were UTC. */
-export const onClock = (ms: number): number => ms - new Date(ms).getTimezoneOffset() * 60e3;
+const callersZone = new AsyncLocalStorage<string>();
+
+/** Does work by the clock of a caller elsewhere. A zone that is not known here leaves it this process's. */
+export function inZone<T>(zone: string | undefined, work: () => T): T {
+  return zone && zone !== localZone() && isZone(zone) ? callersZone.run(zone, work) : work();
+}
+
+/** An instant as the caller's clock and calendar show it, counted as if that were UTC. */
+export function onClock(ms: number): number {
+  const [zone, ahead] = [callersZone.getStore(), -new Date(ms).getTimezoneOffset() * 60e3];
+  return ms + (zone && !Number.isNaN(ahead) ? offsetAt(ms, zone) : ahead);
+}
 
 export const hasOffset = (text: string): boolean => /:\d\d.*[Z+-]/i.test(text);
 

@@ -1,3 +1,5 @@
+import { existsSync, realpathSync } from "node:fs";
+
 export const DAY = 86_400_000;
 
 const formats = new Map<string, Intl.DateTimeFormat>();
@@ -10,6 +12,14 @@ export function offsetAt(ms: number, timeZone: string): number {
   const [, sign = "+", hours = 0, minutes = 0, seconds = 0] =
     /GMT(\D)(\d+):(\d+)(?::(\d+))?/.exec(format.format(ms)) ?? [];
   return (sign === "+" ? 1000 : -1000) * (Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds));
+}
+
+export function isZone(name: string): boolean {
+  try {
+    return Number.isFinite(offsetAt(0, name));
+  } catch {
+    return false;
+  }
 }
 
 /** When the zone's clocks show `wall`. A repeated time is the first; a skipped one moves on as the clocks did. */
@@ -26,4 +36,11 @@ export function localZone(): string {
   if (!local || local.variable !== process.env.TZ)
     local = { variable: process.env.TZ, zone: new Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC" };
   return local.zone;
+}
+
+/** A name for the same. Intl takes 20 ms to start, which a hook would feel, so the system's own name comes first. */
+export function zoneToTell(): string {
+  const link = "/etc/localtime";
+  const set = process.env.TZ ?? (existsSync(link) ? realpathSync(link) : "");
+  return /(?:^|zoneinfo[^/]*\/)(UTC|[A-Z]\w+\/[\w/+-]+)$/.exec(set)?.[1] ?? localZone();
 }

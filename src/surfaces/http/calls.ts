@@ -1,6 +1,8 @@
+import { unescape as percentDecoded } from "node:querystring";
 import { Hono } from "hono";
 import manifest from "../../../package.json" with { type: "json" };
 import type { App } from "../../app.ts";
+import { inZone } from "../../base/time.ts";
 import { operations, profiles } from "../../catalog.ts";
 import { brief, entityNames, forPrompt, projectMarks } from "../../features/context/index.ts";
 import { callOf } from "../../http/caller.ts";
@@ -36,6 +38,7 @@ export function callRoutes(app: App): Hono<Env> {
       const op = findOp(underProfile.get(c.req.query("profile") ?? "") ?? own, c.req.param("operation"));
       c.set("route", `/call/${op.name}`);
       const args = await jsonBody(c);
-      return inLines(c, (progress) => app.call(op, args, { ...call, progress }));
+      const zone = percentDecoded(c.req.header("cairn-time-zone") ?? "");
+      return inLines(c, (progress) => inZone(zone, () => app.call(op, args, { ...call, progress })));
     });
 }

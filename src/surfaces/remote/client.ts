@@ -1,4 +1,5 @@
 // It imports no operation and no database, so that a small bundle can hold it.
+
 import type { Agent, IncomingMessage } from "node:http";
 import { createRequire } from "node:module";
 import { isIP } from "node:net";
@@ -6,6 +7,7 @@ import { pipeline, type Readable } from "node:stream";
 import manifest from "../../../package.json" with { type: "json" };
 import { invalid, messageOf } from "../../base/errors.ts";
 import { LIMITS, overLimit } from "../../base/limits.ts";
+import { zoneToTell } from "../../base/zones.ts";
 import { type Answer, type Greeting, HEARTBEAT_MS, LINES, type Line } from "../../http/protocol.ts";
 import type { Op } from "../../ops/define.ts";
 import type { Call, CallResult } from "../../ops/invoke.ts";
@@ -154,6 +156,7 @@ export class ServerClient {
       "Cairn-Role": caller.role,
       "Cairn-Client": caller.client,
       "Cairn-Connection": caller.connection,
+      "Cairn-Time-Zone": zoneToTell(),
       [PLACE_HEADER]: place && placeToHeader(place),
       "Idempotency-Key": idempotencyKey,
     };

@@ -1,7 +1,7 @@
 import { invalid } from "../../../base/errors.ts";
 import { quoted } from "../../../base/text.ts";
 import { hasOffset, parseTime } from "../../../base/time.ts";
-import { DAY, instantOf, offsetAt } from "../../../base/zones.ts";
+import { DAY, instantOf, isZone, offsetAt } from "../../../base/zones.ts";
 
 export { DAY };
 
@@ -27,9 +27,7 @@ export function studyTime(text: string | undefined, timeZone: string, now: numbe
 }
 
 export function checkTimeZone(timeZone: string): void {
-  try {
-    offsetAt(0, timeZone);
-  } catch {
+  if (!isZone(timeZone)) {
     throw invalid(
       `Nothing was changed: ${quoted(timeZone)} is not a time zone.`,
       "Give an IANA name, such as Europe/Oslo or America/New_York.",
