@@ -1,6 +1,9 @@
 import { createHash } from "node:crypto";
 import { describe, expect, test } from "vitest";
+import manifest from "../../../package.json" with { type: "json" };
 import { nativeInterface, operations, profiles } from "../../../src/catalog.ts";
+import { frame } from "../../../src/features/transfer/remote/frames.ts";
+import { PLACE_HEADER, placeToHeader } from "../../../src/settings/place.ts";
 import { textOf } from "../../support/connect.ts";
 import { databases } from "../../support/databases.ts";
 import { inputFor, seed } from "../../support/operations.ts";
@@ -38,6 +41,18 @@ const FOR_READERS = [
 const FOR_OWNERS =
   /^(token_.*|project_(rename|merge|folders|delete)|review|keep|reject|rejections|unreject|pin|unpin|rule|unrule|skill_(un)?pin|erase|secret_set|policy|scheduler)$/;
 
+/** A request as `--server` makes it, from a client that claims the owner's role. */
+async function asClient({ url }, token: string | undefined, path: string, body, place?: object) {
+  const headers = {
+    ...headersOf({ token }),
+    "cairn-version": manifest.version,
+    "cairn-role": "owner",
+    ...(place && { [PLACE_HEADER]: placeToHeader(place) }),
+  };
+  const response = await fetch(url + path, { method: "POST", headers, body });
+  return { status: response.status, text: await response.text() };
+}
+
 /** One token's ways in. Each gives `{ok, forbidden, text}` for a call. */
 async function waysIn(server, token: string) {
   const rest = server.rest({ token });
@@ -54,8 +69,15 @@ async function waysIn(server, token: string) {
     expect(status, name).toBeLessThan(500);
     return { ok: status === 200, forbidden: status === 403, text: JSON.stringify(body) };
   }
+  async function overCall(name, input) {
+    const { status, text } = await asClient(server, token, `/call/${name}`, JSON.stringify(input));
+    expect(status, name).toBeLessThan(500);
+    return { ok: status === 200 && !/^\{"error"/m.test(text), forbidden: status === 403, text };
+  }
   const ask = (op, input) =>
-    Promise.all([overRest, ...(nativeInterface().tools.includes(op) ? mcp : [])].map((way) => way(op.name, input)));
+    Promise.all(
+      [overRest, overCall, ...(nativeInterface().tools.includes(op) ? mcp : [])].map((way) => way(op.name, input)),
+    );
   return { ask, http };
 }
 
@@ -259,6 +281,72 @@ describe.each(databases)("every operation on $name", { timeout: 180_000 }, ({ cr
       else if (op.name === "erase") expect(second.body.erased).toEqual(first.body.erased);
       else expect(second.body, op.name).toEqual(first.body);
     }
+  });
+
+  test("keeps files, places, claimed places and profiles' tools to the token's role and projects", async () => {
+    const { server, owner, grant } = await start({ args: ["--public-url", PUBLIC_URL] });
+    const tokenOf = async (user: string) => (await owner.call("token_create", { user, role: "owner" })).token;
+    const [mira, oskar] = [await tokenOf("mira"), await tokenOf("oskar")];
+    const files = (token, name: string, input: object) => {
+      const note = name === "import" ? [frame({ kind: "file", path: "a.md" }, Buffer.from(`Tea ${SECRET}`))] : [];
+      const request = { machine: "laptop", base: `/${SECRET}`, input, target: note.length ? "a.md" : undefined };
+      return asClient(
+        server,
+        token,
+        `/files/${name}`,
+        Buffer.concat([frame(request), ...note, frame({ kind: "end" })]),
+      );
+    };
+    const places = (token, project: string) =>
+      asClient(server, token, "/places", JSON.stringify({ machine: "laptop", project }));
+    const repository = { path: "~/pay", machine: "laptop", origin: "example.com/pay", mark: "1.1" };
+    const [shared, own] = ["git:example.com/pay", "members/mira"];
+    const fact = JSON.stringify({ facts: [{ about: "Pay", text: `Tea ${SECRET}` }] });
+    await asClient(server, mira, "/call/remember", fact, { project: "auto", repository });
+    for (const project of [shared, own]) {
+      await files(mira, "import", { project });
+      expect((await places(mira, project)).text).toContain(SECRET);
+      expect((await files(mira, "export", { project })).text).toContain(SECRET);
+    }
+    const state = () =>
+      Promise.all([shared, own].map((project) => server.rest({ token: mira }).call("history", { project })));
+    const before = await state();
+
+    for (const path of ["/call", "/call/recall", "/places", "/files/import"])
+      expect((await asClient(server, undefined, path, "{}")).status, path).toBe(401);
+    const reader = await grant("reader");
+    expect((await places(reader, shared)).status).toBe(403);
+    for (const name of ["import", "export", "backup"])
+      expect((await files(reader, name, {})).text, name).toContain('"forbidden"');
+
+    await owner.call("project_create", { name: "work" });
+    const connector = await connect(server, mira, { role: "agent", projects: ["work"] });
+    for (const [token, project] of [
+      [oskar, own],
+      [connector, own],
+      [connector, shared],
+      [await grant("owner", ["work"]), shared],
+    ]) {
+      expect((await places(token, project)).status).toBe(403);
+      for (const name of ["import", "export"])
+        expect((await files(token, name, { project })).text, name).toContain('"forbidden"');
+      expect((await files(token, "backup", {})).text).not.toContain(SECRET);
+      const claims = [
+        { project },
+        { project: "auto", agentProjects: [project, "all"], ...(project === shared && { repository }) },
+      ];
+      for (const place of claims) {
+        for (const name of ["recall", "brief", "entity_names", "history"])
+          expect((await asClient(server, token, `/call/${name}`, "{}", place)).text, name).not.toContain(SECRET);
+        for (const [profile, { tools }] of Object.entries(profiles))
+          for (const { name } of tools.filter(({ access }) => access === "reader")) {
+            const input = JSON.stringify({ query: "tea", project_id: project });
+            const { text } = await asClient(server, token, `/call/${name}?profile=${profile}`, input, place);
+            expect(text, `${profile}'s ${name}`).not.toContain(SECRET);
+          }
+      }
+    }
+    expect(await state()).toEqual(before);
   });
 
   test("that uses the server's files is out of reach, even for the owner", async () => {
