@@ -20,6 +20,7 @@ import { type Call, type CallResult, graphFor, type Runtime } from "./ops/invoke
 import { type JobHandler, performJob } from "./ops/jobs.ts";
 import { invokeFrom, type Located, locate } from "./ops/locate.ts";
 import { Services } from "./ops/services.ts";
+import { nameMachineBy } from "./settings/machine.ts";
 import { type Place, placeOf } from "./settings/place.ts";
 import { type Flags, loadSettings, PERSONAL, type Settings } from "./settings/settings.ts";
 
@@ -98,6 +99,7 @@ export class App {
         "Run it on that machine or, for a store on this one, give --db in place of --server.",
       );
     }
+    nameMachineBy(given.home);
     const schema = schemaOf(features);
     const services = new Services(features, () => runtime);
     const profile = given.profile && profiles[given.profile];

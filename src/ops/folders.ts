@@ -73,15 +73,16 @@ const qualified = (path: string, { remote, user, machine }: Claim): string =>
   remote ? `${path} (${user ? `${user}@` : ""}${machine})` : path;
 
 function rowOf(claim: Claim): Omit<Folder, "project_id" | "news" | "at"> {
-  const { path, machine, user, origin, mark } = claim;
+  const { path, machine, machineId, user, origin, mark } = claim;
+  const disk = machineId ? `${machine}#${machineId}` : machine;
   return {
-    id: digest(JSON.stringify([user, machine, path]), 10).replace(/^-/, "_"),
+    id: digest(JSON.stringify([user, disk, path]), 10).replace(/^-/, "_"),
     path,
     machine,
     user_name: user ?? null,
     origin: origin ?? null,
     path_key: keyOf(path),
-    machine_key: keyOf(machine),
+    machine_key: keyOf(disk),
     user_key: keyOf(user),
     origin_key: keyOf(origin && isPath(origin) ? `${machine} ${origin}` : origin),
     mark: mark ?? null,
@@ -134,7 +135,10 @@ export async function projectOf(session: Session, claim: Claim, allowed: (projec
       path_key === now.path_key && (origin_key === null || origin_key === now.origin_key || mark === now.mark),
   );
   const earlier =
-    callers.find(isMarked) ?? atPath.find(({ machine_key }) => machine_key === now.machine_key || machine_key === null);
+    callers.find(isMarked) ??
+    atPath.find(({ machine_key }) => machine_key === now.machine_key || machine_key === null) ??
+    // A record from before the move to a server has the host name alone, which must do on a disk that gives no marks.
+    atPath.find(({ machine_key, mark }) => machine_key === keyOf(claim.machine) && mark === null && now.mark === null);
   if (earlier) {
     const isRecorded = earlier.id === now.id && earlier.origin_key === now.origin_key && earlier.mark === now.mark;
     return { project: earlier.project, earlier, isRecorded, isNewcomer: false };

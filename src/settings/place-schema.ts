@@ -15,7 +15,13 @@ export const placeSchema = z.object({
   /** Under `auto`, the other projects that its agents may use. A token's own list still holds. */
   agentProjects: z.array(word).max(200).optional(),
   repository: z
-    .object({ path: word.refine(isPath), machine: word, origin: word.optional(), mark: word.optional() })
+    .object({
+      path: word.refine(isPath),
+      machine: word,
+      machineId: word.optional(),
+      origin: word.optional(),
+      mark: word.optional(),
+    })
     .optional(),
 });
 

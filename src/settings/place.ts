@@ -1,5 +1,6 @@
 import { isAbsolute } from "node:path";
 import type { z } from "zod";
+import { machineId } from "./machine.ts";
 import type { placeSchema } from "./place-schema.ts";
 import { pathProject, repositoryAround, workspace } from "./repository.ts";
 import type { Settings } from "./settings.ts";
@@ -15,17 +16,21 @@ const asProject = (name: string): string => (isAbsolute(name) ? pathProject(name
 
 /** Where this process stands. A `command` heeds the repository around it whatever its project, and others only under `auto`. */
 export function placeOf(
-  settings: Pick<Settings, "project" | "agentProjects" | "env">,
+  settings: Pick<Settings, "project" | "agentProjects" | "env" | "server" | "home">,
   env = settings.env(),
   { command = false } = {},
 ): Place {
   const project = settings.project && asProject(settings.project);
+  function repositoryHere(): Place["repository"] {
+    const found = repositoryAround(workspace(env));
+    return found && settings.server ? { ...found, machineId: machineId(settings.home) } : found;
+  }
   if (project === "auto") {
     const agentProjects = settings.agentProjects.map(asProject);
-    return { project, agentProjects, repository: repositoryAround(workspace(env)) };
+    return { project, agentProjects, repository: repositoryHere() };
   }
   try {
-    return { project, repository: command ? repositoryAround(workspace(env)) : undefined };
+    return { project, repository: command ? repositoryHere() : undefined };
   } catch {
     // A working folder that cannot be read is no reason to fail a command that does not use it.
     return { project };

@@ -88,6 +88,8 @@ export interface Repository {
   /** All of it, since two are often both called `api`. */
   path: string;
   machine: string;
+  /** Given to a server, whose callers may have the same host name. */
+  machineId?: string;
   /** `host/path`, or a path on that machine. */
   origin?: string;
   /** What it is recognised by after a move. */

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import { hostname } from "node:os";
 import { sep } from "node:path";
+import { machineName } from "../../settings/machine.ts";
 
 /** What a copy cannot show of the file or folder that it stands for. */
 export interface Original {
@@ -27,11 +27,11 @@ export interface Disk {
 
 const own: Disk = {
   get machine() {
-    return hostname();
+    return machineName();
   },
   real: (text) => text,
   given: (text) => text,
-  holds: (place) => place.startsWith(`${hostname()}:`) && existsSync(place.slice(hostname().length + 1)),
+  holds: (place) => place.startsWith(`${machineName()}:`) && existsSync(place.slice(machineName().length + 1)),
   original: () => undefined,
 };
 

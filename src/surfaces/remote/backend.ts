@@ -3,6 +3,7 @@ import type { Log } from "../../base/log.ts";
 import { features } from "../../catalog.ts";
 import type { Op } from "../../ops/define.ts";
 import type { Call, CallResult } from "../../ops/invoke.ts";
+import { nameMachineBy } from "../../settings/machine.ts";
 import { placeOf } from "../../settings/place.ts";
 import type { Settings } from "../../settings/settings.ts";
 import type { ServerClient, Standing } from "./client.ts";
@@ -21,6 +22,7 @@ export async function openBackend(settings: Settings, log: Log, opening?: Openin
 
 /** It sends nothing until the first call. */
 export async function connectTo(server: string, settings: Settings, standing: Standing): Promise<ServerClient> {
+  nameMachineBy(settings.home);
   const { ClientWithFiles } = await import("./files.ts");
   return new ClientWithFiles(server, settings.token(), standing);
 }

@@ -1,5 +1,4 @@
 import { existsSync, mkdirSync, realpathSync, statSync } from "node:fs";
-import { hostname } from "node:os";
 import { dirname, sep } from "node:path";
 import { StringDecoder } from "node:string_decoder";
 import { withDraft } from "../../../base/drafts.ts";
@@ -7,6 +6,7 @@ import { CairnError, invalid, unwritable } from "../../../base/errors.ts";
 import { absolutePath } from "../../../base/paths.ts";
 import type { Progress } from "../../../ops/define.ts";
 import type { Call } from "../../../ops/invoke.ts";
+import { machineName } from "../../../settings/machine.ts";
 import { diskOf } from "../disk.ts";
 import { fromFile, inputAt } from "../import-file.ts";
 import { asFile } from "../import-pipe.ts";
@@ -44,7 +44,7 @@ export async function callWithFiles(name: string, { file, ...input }: Fields, se
 async function sendToRead(given: string, input: Fields, server: FileServer): Promise<Fields> {
   await inputAt(given);
   const target = realpathSync(given);
-  const places = await server.places({ machine: hostname(), project: input.project });
+  const places = await server.places({ machine: machineName(), project: input.project });
   const gone = places.filter((place) => !diskOf(target).holds(place));
   const sent = await Selection.toRead(target, input.format);
   return readReply(server.exchange(framesOf({ input, given, gone }, target, sent)), server);
@@ -67,7 +67,7 @@ async function sendToWrite(given: string, input: Fields, server: FileServer): Pr
 }
 
 async function* framesOf(request: Partial<FilesRequest>, target?: string, sent?: Selection): AsyncGenerator<Buffer> {
-  yield frame({ ...request, machine: hostname(), base: sent?.base, target: target && sent?.nameOf(target) });
+  yield frame({ ...request, machine: machineName(), base: sent?.base, target: target && sent?.nameOf(target) });
   if (sent) yield* fromFile(request.given ?? "", () => sent.frames());
   yield frame({ kind: "end" });
 }
