@@ -84,7 +84,9 @@ test("a chat that a server missed or refused is stored by a later hook, even onc
 
   await serve({ home: serverHome, port: first.port });
   expect((await hook("start", { session_id: "b" }, as(token))).stderr).toContain("Stored 1 passage");
-  expect(await textsOf("a", { ...as(token), project: "~/shop" })).toEqual(["One", "The password is [redacted]"]);
+  const { projects } = await cairnJson(["project", "list"], { home: serverHome });
+  const project = projects.find(({ name }) => name.startsWith("~/shop ("))?.name;
+  expect(await textsOf("a", { ...as(token), project })).toEqual(["One", "The password is [redacted]"]);
   expect(waitingChats(home, first.url)).toEqual([]);
 }, 90_000);
 
