@@ -73,7 +73,7 @@ export class Names {
   readonly #entities: Map<number, Entity>;
   readonly #byKey: Map<string, { id: number }[]>;
   readonly #aliases: Map<string, Alias[]>;
-  readonly #led = new Map<string, number>();
+  readonly #led = new Map<string, number | undefined>();
 
   private constructor(entities: Entity[], aliases: Alias[]) {
     this.#entities = byId(entities);
@@ -126,9 +126,9 @@ export class Names {
       .sort((a, b) => a.id - b.id);
   }
 
-  /** Makes a name mean one of the loaded entities, whatever else has it. Nothing is stored. */
-  lead(name: string, entity: Entity): void {
-    this.#led.set(name, entity.id);
+  /** Makes a name mean one of the loaded entities, or none, whatever else has it. Nothing is stored. */
+  lead(name: string, entity: Entity | undefined): void {
+    this.#led.set(name, entity?.id);
   }
 
   addAlias(tx: Writer, entity: Entity, name: string): void {
@@ -138,8 +138,7 @@ export class Names {
 
   /** By exact name, then alias, then ignoring case and Unicode form; with `accents`, at last ignoring those too. */
   candidates(name: string, { accents = false } = {}): Entity[] {
-    const led = this.#entities.get(this.#led.get(name) ?? 0);
-    if (led) return [led];
+    if (this.#led.has(name)) return distinct([this.#entities.get(this.#led.get(name) ?? 0)]);
     const keys = distinct(keysFor(name));
     const entities = keys.flatMap((key) => this.#sharingKey(key)).filter((entity) => !entity.hidden);
     const aliases = keys.flatMap((key) => this.#aliases.get(key) ?? []);

@@ -114,3 +114,10 @@ export async function deleteProject(session: Session, project: Project): Promise
   if (project.counter > 0) await session.insert("deleted_projects", [{ id: project.id, tag: project.tag }]);
   return held;
 }
+
+/** Begins the name of each member's private project. */
+export const MEMBERS = "members/";
+
+/** The member whose private project this is, if it is one. */
+export const privateTo = ({ name, old_name }: Project): string | undefined =>
+  !old_name && name.startsWith(MEMBERS) ? name.slice(MEMBERS.length) : undefined;

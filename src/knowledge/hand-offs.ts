@@ -1,10 +1,12 @@
 // A hand-off is a fact on an entity of its own: one for a project, or on a team for each user, whatever the client.
+import { distinct, idsOf } from "../base/lists.ts";
 import { Names } from "../graph/entities.ts";
 import { unendedAt } from "../graph/facts.ts";
 import { type Entity, type Fact, PINNED, UNREVIEWED } from "../graph/schema.ts";
 import type { View } from "../graph/view.ts";
 import type { Writer } from "../graph/writer.ts";
-import { memberOf } from "./entities/me.ts";
+import { memberIn, namedForCaller } from "./entities/me.ts";
+import { madeByOthers } from "./entities/members.ts";
 import type { Item, ItemOutcome } from "./facts/place.ts";
 
 export const HAND_OFF = "chat hand-off";
@@ -15,18 +17,18 @@ export const isHandOff = ({ type }: Entity): boolean => type === HAND_OFF;
 /** The second is for when an entity of another type has the first. */
 const NAMES = ["Where we left off", "Where the last chat left off"] as const;
 
-function namesFor(view: View): string[] {
-  const member = memberOf(view);
-  return NAMES.map((name) => (member === undefined ? name : `${name} (${member})`));
-}
-
-/** The entity that has the caller's hand-offs, or else the name to make it under. */
+/** The entity that has the caller's hand-offs, or else the name to make it under. A member keeps a plain one that they brought. */
 export async function holderOfHandOffs(view: View): Promise<{ name: string; entity?: Entity }> {
-  const own = namesFor(view);
-  const names = await Names.load(view, own);
-  const places = own.map((name) => ({ name, entity: names.resolve(name) }));
-  const holder = places.find(({ entity }) => entity && isHandOff(entity)) ?? places.find(({ entity }) => !entity);
-  return holder ?? { name: own[0] as string };
+  const own = await namedForCaller(view, NAMES);
+  const all = distinct([...own, ...NAMES]);
+  const names = await Names.load(view, all);
+  const places = all.map((name) => ({ name, entity: names.resolve(name) }));
+  const others = await madeByOthers(view, idsOf(distinct(NAMES.map((name) => names.resolve(name)))));
+  const isOwn = ({ name, entity }: (typeof places)[number]): boolean =>
+    entity !== undefined && isHandOff(entity) && (memberIn(name) !== undefined || !others.has(entity.id));
+  return (
+    places.find(isOwn) ?? places.find(({ name, entity }) => !entity && own.includes(name)) ?? { name: own[0] as string }
+  );
 }
 
 /** The caller's hand-offs that stand, newest first. There are several only if the owner pinned or kept one since replaced. */
@@ -57,6 +59,9 @@ export async function dropReplacedHandOffs(tx: Writer, { id, status, ended = [] 
     replaced.filter(({ standing }) => standing === UNREVIEWED),
   );
   if (status !== "pending") return;
-  const earlier = tx.open("proposals").where("about", "in", namesFor(tx)).where("type", "=", HAND_OFF);
+  const earlier = tx
+    .open("proposals")
+    .where("about", "=", (await holderOfHandOffs(tx)).name)
+    .where("type", "=", HAND_OFF);
   tx.remove("proposals", await earlier.where("id", "!=", tx.parseId("fact", id) ?? 0).execute());
 }

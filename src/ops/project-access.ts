@@ -3,13 +3,13 @@ import { type CairnError, invalid } from "../base/errors.ts";
 import { quoted, some } from "../base/text.ts";
 import type { Database } from "../db/database.ts";
 import type { NamedProject } from "../graph/graph.ts";
-import { findProject } from "../graph/projects.ts";
+import { findProject, MEMBERS } from "../graph/projects.ts";
 import { PERSONAL } from "../settings/settings.ts";
 import { forbidden } from "./access.ts";
 import type { Caller } from "./define.ts";
 
 export const ME = "me";
-export const MEMBERS = "members/";
+export { MEMBERS };
 
 export const isMembers = (name: string): boolean => name.startsWith(MEMBERS);
 

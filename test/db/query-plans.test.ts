@@ -8,8 +8,8 @@ import { loadSettings } from "../../src/settings/settings.ts";
 import { seekingQueries } from "../support/cypher.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
-/** These have a row or three for each project. */
-const SMALL = /\b((deleted_)?projects|format|pending_scrubs|document_totals|vector_sets|json_each)\b/;
+/** These have a row or three for each project or member. */
+const SMALL = /\b((deleted_)?projects|tokens|format|pending_scrubs|document_totals|vector_sets|json_each)\b/;
 
 test("everyday calls on a new SQLite file seek their rows, and never read through a project", async () => {
   const app = await App.open(loadSettings({ home: scratchFolder(), embeddings: "none" }, {}), {});
@@ -76,8 +76,9 @@ test("everyday calls on a new SQLite file seek their rows, and never read throug
   const latestChange = /^select "id", "at" from "changes" where "project_id" = \? order by "id" desc limit/;
   // This one reads at most 96 texts from a place in the key, to tell the project's languages.
   const sample = /^select "id", "text" from "\w+" where .* and "id" > \? order by "id" limit/;
-  // This one reads the aliases that begin with one word.
-  const firstName = /^SEARCH aliases USING INDEX aliases_by_name_key \(project_id=\? AND name_key>\? AND name_key<\?\)/;
+  // This one reads the aliases, or the names, that begin with one word.
+  const firstName =
+    /^SEARCH (aliases|entities) USING INDEX \1_by_name_key \(project_id=\? AND name_key>\? AND name_key<\?\)/;
   // A question about a time reads the times of the whole journal, which have no index, and the facts written since.
   const toldThen = /^select "id", "at" from "changes" .* "at" < \?$|^select "id", "learned_in" as .* "added_in" >= /;
   // A briefing, and the list that follows it, read the newest rows up to a limit, and count facts up to one.

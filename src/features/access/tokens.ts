@@ -5,7 +5,8 @@ import { distinct } from "../../base/lists.ts";
 import { quoted } from "../../base/text.ts";
 import { moment } from "../../base/time.ts";
 import type { Session } from "../../db/database.ts";
-import { ensureProject, lockProjectList } from "../../graph/projects.ts";
+import { ensureProject, listProjects, lockProjectList } from "../../graph/projects.ts";
+import { founderOf } from "../../knowledge/entities/members.ts";
 import { defineOp, filled, limited, ROLES } from "../../ops/define.ts";
 import { ME } from "../../ops/project-access.ts";
 import { hashOf } from "./authenticate.ts";
@@ -107,7 +108,13 @@ export const tokenCreate = defineOp({
         approved_by: null,
         ...(await vouchFor(session, user ?? id, context)),
       };
+      const before = await founderOf(session);
       await session.insert("tokens", [token]);
+      const isUsed = (await listProjects(session)).some(({ counter }) => counter > 0);
+      if (isUsed && before !== (await founderOf(session)))
+        notice(
+          `${quoted(token.user_name)} is this store's first user, so the "User", hand-offs and chats stored without a token are theirs.`,
+        );
       return show(token);
     });
     if (made.id === id) return { ...made, token: secret };

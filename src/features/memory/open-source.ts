@@ -1,4 +1,5 @@
 // What `open` does with a source: list some, read one, or read around a passage.
+
 import { z } from "zod";
 import { CairnError } from "../../base/errors.ts";
 import { distinct, groupBy, idsOf } from "../../base/lists.ts";
@@ -8,6 +9,7 @@ import type { View } from "../../graph/view.ts";
 import { layoutNote, layoutSchema, layoutsOf } from "../../knowledge/sources/headings.ts";
 import { elided } from "../../knowledge/sources/masks.ts";
 import { passagesNear, positionOf, unknownSource } from "../../knowledge/sources/read.ts";
+import { toldApart, whoseField, whoseNote, whoseTurns } from "../../knowledge/sources/whose.ts";
 import type { OpContext } from "../../ops/define.ts";
 import { hint } from "../../ops/hints.ts";
 import type { Page } from "../../ops/paging.ts";
@@ -22,6 +24,7 @@ const shownPassage = layoutSchema.extend({
   id: z.string(),
   text: z.string(),
   speaker: z.string().optional(),
+  whose: whoseField,
   ref: z.string().optional(),
   date: z.string().optional(),
 });
@@ -102,11 +105,13 @@ async function fill(view: View, name: string, rows: Passage[], most: number, pag
 async function show(view: View, passages: Passage[]): Promise<ShownPassage[]> {
   const masks = groupBy(await view.find("masks", "passage_id", idsOf(passages)), (mask) => mask.passage_id);
   const layoutOf = await layoutsOf(view, passages);
+  const others = await whoseTurns(view, passages);
   return passages.map((passage) => ({
     id: view.publicId("passage", passage.id),
     text: elided(passage.text, masks.get(passage.id) ?? []),
     ...layoutOf(passage),
     speaker: passage.speaker ?? undefined,
+    whose: others.get(passage.id),
     ref: passage.ref ?? undefined,
     date: passage.date ?? undefined,
   }));
@@ -115,11 +120,13 @@ async function show(view: View, passages: Passage[]): Promise<ShownPassage[]> {
 export function sourcesText({ sources = [], passages = [] }: Opened): string {
   const lines = [
     ...sources.map((one) => `${sourceLine(one)}${one.project ? `, project ${one.project}` : ""}`),
-    ...passages.map(({ id, text, speaker, ref, date, ...layout }) => {
-      const details = [layoutNote(layout), ref, date].filter(Boolean).join("; ");
+    ...passages.map(({ id, text, speaker, whose, ref, date, ...layout }) => {
+      const details = [whoseNote(whose), layoutNote(layout), ref, date].filter(Boolean).join("; ");
       // A table or a fence keeps its form only at the start of a line.
       const gap = text.includes("\n") ? "\n" : " ";
-      return indent(`[${id}]${details && ` (${details})`}${speaker ? ` ${speaker}:` : ""}${gap}${text}`);
+      return indent(
+        `[${id}]${details && ` (${details})`}${speaker ? ` ${toldApart(speaker, whose)}:` : ""}${gap}${text}`,
+      );
     }),
   ];
   return lines.join("\n") || hint("No sources.");

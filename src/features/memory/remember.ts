@@ -4,8 +4,10 @@ import { distinct } from "../../base/lists.ts";
 import { redactedNotice } from "../../base/secrets.ts";
 import { optionalTime } from "../../base/time.ts";
 import { endingAt, startingAt } from "../../graph/facts.ts";
+import { privateTo } from "../../graph/projects.ts";
 import type { Writer } from "../../graph/writer.ts";
 import { withOwnName } from "../../knowledge/entities/me.ts";
+import { isSelfWord, mayBePerson } from "../../knowledge/entities/self-words.ts";
 import { notesOnEarlierHomes } from "../../knowledge/facts/earlier-homes.ts";
 import { type Item, type ItemOutcome, placeItems } from "../../knowledge/facts/place.ts";
 import { checkPeriod } from "../../knowledge/facts/timeline.ts";
@@ -16,6 +18,7 @@ import { cite } from "../../knowledge/sources/quotes.ts";
 import { withDueTag } from "../../knowledge/tasks.ts";
 import { changeField, changeLine, defineOp, filled, limited, type OpContext, redacted } from "../../ops/define.ts";
 import { hint } from "../../ops/hints.ts";
+import { ME } from "../../ops/project-access.ts";
 import { type Conflict, conflictSchema, conflictsOf } from "../pairs/index.ts";
 import { withoutMisnamedTasks } from "./misnamed-tasks.ts";
 import { redactedApart, redactedValue } from "./redacted-facts.ts";
@@ -184,7 +187,7 @@ async function store(
   tx: Writer,
   unredacted: Item[],
   source: string | undefined,
-  { runtime, notice }: OpContext,
+  { runtime, caller, notice }: OpContext,
   paraphrases?: Paraphrases,
 ): Promise<{ created: string[]; facts: ItemOutcome[]; suspects?: PossibleParaphrase[] }> {
   const search = runtime.use(searchService);
@@ -192,6 +195,9 @@ async function store(
   const handOff = last?.path === HAND_OFF_PATH ? await handOffItem(tx, last.text ?? "") : undefined;
   const said = handOff ? unredacted.with(-1, handOff) : unredacted;
   const named = await withOwnName(tx, await redactedApart(tx, await inheritingRules(tx, said, notice)));
+  const isHabit = ({ about, type }: Item): boolean => isSelfWord(about) && mayBePerson(type);
+  if (caller.member !== undefined && !privateTo(tx.project) && said.some(isHabit))
+    notice(`This project is shared: other members can read this. For the user's habits, give "project": "${ME}".`);
   const given = await withoutMisnamedTasks(tx, named, notice);
   const screen = await Screen.load(tx, given);
   const suspects = screen && search.paraphrases && !paraphrases ? await screen.suspects() : [];

@@ -1,13 +1,14 @@
 import { z } from "zod";
+import { invalid } from "../../base/errors.ts";
 import { checkSize } from "../../base/limits.ts";
 import { distinct, idsOf } from "../../base/lists.ts";
 import { some } from "../../base/text.ts";
 import { moment, optionalTime } from "../../base/time.ts";
-import { tagsOf } from "../../graph/entities.ts";
+import { Names, tagsOf } from "../../graph/entities.ts";
 import { endingAt, endOf } from "../../graph/facts.ts";
 import { KEPT, UNREVIEWED } from "../../graph/schema.ts";
 import type { Writer } from "../../graph/writer.ts";
-import { callersNames } from "../../knowledge/entities/me.ts";
+import { callersNames, othersAmong } from "../../knowledge/entities/me.ts";
 import { mergeEntities } from "../../knowledge/entities/merge.ts";
 import { renameEntity } from "../../knowledge/entities/rename.ts";
 import { correct } from "../../knowledge/facts/correct.ts";
@@ -68,7 +69,18 @@ const ACTIONS: Record<Edit["action"], Action> = {
     needs: ["name", "into"],
     async apply(tx, { name = "", into = "" }) {
       const names = await callersNames(tx, [name, into]);
-      const [entity, survivor] = [names.require(name), names.require(into)];
+      let [entity, survivor] = [names.require(name), names.require(into)];
+      if (entity.id === survivor.id) {
+        // "User" led to the caller's own, but may also be the very name of an entity that is to join it.
+        const stored = await Names.load(tx, [name, into]);
+        [entity, survivor] = [stored.exact(name) ?? entity, stored.exact(into) ?? survivor];
+        const [whose] = (await othersAmong(tx, [entity, survivor])).values();
+        if (whose !== undefined && !tx.byOwner)
+          throw invalid(
+            `Nothing was changed: one of these is about ${whose}, not about your user.`,
+            "If both are one person, the owner can merge them.",
+          );
+      }
       if (entity.id !== survivor.id) await mergeEntities(tx, entity, survivor);
     },
   },

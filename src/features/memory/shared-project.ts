@@ -42,7 +42,7 @@ export async function everKnown(view: View, references: string[]): Promise<strin
   const living = new Set(await idsAndEntities(view, references));
   const gone = references.filter((one) => !living.has(one));
   if (gone.length === 0) return references;
-  const selves = [...SELF_WORDS, ...ownNames(view)].map(nameKey);
+  const selves = [...SELF_WORDS, ...(await ownNames(view))].map(nameKey);
   const keys = [...gone.map(nameKey), ...selves];
   const entities = await view.versions("entities").where("removed_in", ">", 0).where("name_key", "in", keys).execute();
   const aliases = await view.versions("aliases").where("removed_in", ">", 0).where("name_key", "in", keys).execute();

@@ -202,7 +202,7 @@ describe.each(databases)("a briefing on $name", ({ createDatabase }) => {
     await expect(agent.call("remember", {})).rejects.toThrow("facts is missing");
   });
 
-  test("gives a member's hand-off and chats unasked to nobody else", async () => {
+  test("gives a member's habits, hand-off and chats unasked to nobody else", async () => {
     const { as, agent } = await start(await createDatabase());
     const [ana, ben] = [as("agent", "editor", "ana"), as("agent", "editor", "ben")];
     await ana.call("remember", { handoff: "The invoice importer is half ported" });
@@ -211,7 +211,11 @@ describe.each(databases)("a briefing on $name", ({ createDatabase }) => {
     const [handOff, turn] = ["is the invoice importer half ported", "why has my kiln glaze recipe cracked again"];
     expect(await ana.prompted(handOff)).toContain("half ported");
     expect(await ana.prompted(turn)).toContain("cracked");
+    const habit = "Never add emoji to commits";
+    await ana.call("remember", { facts: [{ about: "User", text: habit, rule: true }] });
+    expect(await ana.prompted("add emoji to the commits")).toContain(habit);
     for (const other of [ben, agent]) {
+      expect(itemsIn(await other.prompted("add emoji to the commits"))).toEqual([]);
       expect(itemsIn(await other.prompted(handOff))).toEqual([]);
       expect(itemsIn(await other.prompted(turn))).toEqual([]);
       expect(await other.texts("")).toEqual(["The loading dock gate opens at six."]);

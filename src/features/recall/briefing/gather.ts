@@ -9,7 +9,7 @@ import { changesById } from "../../../graph/journal.ts";
 import { type Entity, type Fact, KEPT, type Passage, PINNED, STANDINGS, UNREVIEWED } from "../../../graph/schema.ts";
 import type { Rows, View } from "../../../graph/view.ts";
 import { writerOf } from "../../../knowledge/changes/writers.ts";
-import { ownEntity } from "../../../knowledge/entities/me.ts";
+import { otherSelves, ownEntity } from "../../../knowledge/entities/me.ts";
 import { handOffsOf } from "../../../knowledge/hand-offs.ts";
 import { chainsOf } from "../../../knowledge/pairs/unsettled.ts";
 import { deadlineOf, isOpenTag, isOverdue, taskTags } from "../../../knowledge/tasks.ts";
@@ -51,7 +51,11 @@ interface Reach {
 }
 
 export async function gather(view: View, { newest, most, isShared }: Reach): Promise<Offer> {
-  const facts = view.open("facts").where(unendedAt(view.now)).where(sql<boolean>`id + 0 <= ${newest}`);
+  const teammates = await otherSelves(view);
+  const notOfTeammate = (column: string) =>
+    sql<boolean>`coalesce(${sql.ref(column)}, 0) not in (${sql.join(teammates)})`;
+  const all = view.open("facts").where(unendedAt(view.now)).where(sql<boolean>`id + 0 <= ${newest}`);
+  const facts = teammates.length > 0 ? all.where(notOfTeammate("subject_id")).where(notOfTeammate("object_id")) : all;
   const latest = (rows: Rows<"facts">, limit = most): Promise<Fact[]> =>
     rows.orderBy("id", "desc").limit(limit).execute();
   // The literals repeat the conditions of partial indexes.
@@ -180,13 +184,14 @@ async function unitsOf(
     entities: offered.filter((row) => "name_key" in row),
     passages: offered.filter((row) => "thread" in row),
   });
-  const shown = await show(view, documents, new Set(idsOf(rows["hand-off"])));
+  const all = await show(view, documents, new Set(idsOf(rows["hand-off"])));
+  const shown = new Map([...all].filter(([, { whose }]) => whose === undefined));
   // Its description speaks for a script, unless the owner has pinned the body.
   const bodies = await longBodies(view, documents);
 
   const unitOf = (why: SectionName, { id }: Row): Unit[] => {
     const own = shown.get(id);
-    const chain = (chains.get(id) ?? []).filter((fact) => fact.id <= newest);
+    const chain = (chains.get(id) ?? []).filter((fact) => fact.id <= newest && shown.has(fact.id));
     const givesWay = chain.length > 0 && !own?.standing && !NEVER_DROPPED.includes(why);
     if (!own || givesWay || (bodies.has(id) && why !== "pinned")) return [];
     const newer = distinct(chain.toReversed().map((fact) => shown.get(fact.id)));

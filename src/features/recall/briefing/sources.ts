@@ -4,7 +4,7 @@ import { byId, distinct, groupBy } from "../../../base/lists.ts";
 import { changesById } from "../../../graph/journal.ts";
 import type { Passage } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
-import { memberBehind, memberOf } from "../../../knowledge/entities/me.ts";
+import { memberOf, membersBehind } from "../../../knowledge/entities/members.ts";
 
 /** Only the latest deliveries are looked at. */
 const WINDOW = 300;
@@ -45,11 +45,11 @@ export function latestDeliveries(view: View, newest: number): Promise<Delivery[]
 export async function endOfLastChat(view: View, deliveries: Delivery[], since = 0): Promise<Passage[]> {
   const chats = deliveries.filter(({ speaker }) => speaker !== null);
   const changes = byId(await changesById(view, distinct(chats.map(({ added_in }) => added_in))));
-  const member = memberOf(view);
+  const [member, members] = [await memberOf(view), await membersBehind(view, [...changes.keys()])];
   // An import stores old chats late, so a chat's own dates count where it has them.
   const timeOf = ({ date_ms, added_in }: Pick<Delivery, "date_ms" | "added_in">): number =>
     date_ms ?? changes.get(added_in)?.at ?? 0;
-  const own = chats.filter(({ added_in }) => memberBehind(changes.get(added_in)) === member);
+  const own = chats.filter(({ added_in }) => members.get(added_in) === member);
   const begunLast = own.toSorted((a, b) => timeOf(b) - timeOf(a)).slice(0, CHATS_COMPARED);
   let last = { at: since, turns: [] as Passage[] };
   for (const { name } of distinct([...begunLast, own[0]])) {

@@ -9,8 +9,10 @@ import type { View } from "../../../graph/view.ts";
 import { factSchema, outdatedNote, periodDetails, RELAYED, showFacts } from "../../../knowledge/facts/present.ts";
 import { layoutNote, layoutSchema } from "../../../knowledge/sources/headings.ts";
 import { QUOTE_GONE } from "../../../knowledge/sources/lost-quotes.ts";
+import { toldApart, whoseField, whoseNote } from "../../../knowledge/sources/whose.ts";
 import { KINDS } from "../indexes/tables.ts";
 import type { Hit } from "../ranking/filter.ts";
+import { whoseAre } from "../ranking/teammates.ts";
 import { longBodies, startOfBody } from "./bodies.ts";
 
 export const resultSchema = z.object({
@@ -21,6 +23,7 @@ export const resultSchema = z.object({
   relation: z.string().optional(),
   to: z.string().optional(),
   speaker: z.string().optional(),
+  whose: whoseField,
   title: z.string().optional(),
   source: z.string().optional(),
   ref: z.string().optional(),
@@ -59,9 +62,14 @@ export async function showResults(view: View, found: readonly Shown[]): Promise<
   );
   const bodies = await longBodies(view, facts);
   const firstStored = await whenFirstStored(view, found);
+  const others = await whoseAre(
+    view,
+    found.map(({ document }) => document),
+  );
 
   return found.map(({ document, why, removedAt }): Result => {
     const { kind } = document;
+    const whose = others.get(document.id);
     const id = view.publicId(kind, document.id);
     const learnedAt = shownFacts.get(id)?.learnedAt ?? iso(firstStored.get(document.id) ?? 0);
     if (kind === "passage") {
@@ -72,6 +80,7 @@ export async function showResults(view: View, found: readonly Shown[]): Promise<
         kind,
         text: shown,
         speaker: speaker ?? undefined,
+        whose,
         title,
         source,
         ref: ref ?? undefined,
@@ -85,7 +94,7 @@ export async function showResults(view: View, found: readonly Shown[]): Promise<
     const { name, type } = document.entity;
     if (kind === "entity") {
       const text = [`${name} (${type})`, ...tagsOf(document.entity).map((tag) => `#${tag}`)].join(" ");
-      return { id, kind, text, about: name, learnedAt, why };
+      return { id, kind, text, about: name, whose, learnedAt, why };
     }
     const {
       text,
@@ -107,6 +116,7 @@ export async function showResults(view: View, found: readonly Shown[]): Promise<
       kind,
       text: bodies.has(document.id) ? startOfBody(document.text) : (text ?? `${name} ${relation} ${to}`),
       about: name,
+      whose,
       relation,
       to,
       source,
@@ -153,6 +163,7 @@ export function resultLine({
   about,
   relation,
   speaker,
+  whose,
   title,
   source,
   ref,
@@ -172,6 +183,7 @@ export function resultLine({
 }: Result): string {
   const lead = kind === "fact" && relation === undefined ? about : speaker;
   const details = [
+    whoseNote(whose),
     rule && "rule",
     outdatedNote(outdatedBy),
     quoteGone && QUOTE_GONE,
@@ -184,5 +196,5 @@ export function resultLine({
     (kind === "fact" || !date) && `learned ${localDay(learnedAt)}`,
     why,
   ];
-  return indent(`[${id}] ${lead ? `${lead}: ` : ""}${text} (${details.filter(Boolean).join("; ")})`);
+  return indent(`[${id}] ${lead ? `${toldApart(lead, whose)}: ` : ""}${text} (${details.filter(Boolean).join("; ")})`);
 }

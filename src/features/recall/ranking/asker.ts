@@ -4,7 +4,7 @@ import { DEFAULT_TYPE, nameKey } from "../../../graph/entities.ts";
 import { isTypeOfPerson } from "../../../graph/homes.ts";
 import type { Alias, Entity } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
-import { isMemberName, isSelfName, memberOf, ownEntity, selvesAmong } from "../../../knowledge/entities/me.ts";
+import { isSelfName, othersAmong, ownEntity, selvesAmong } from "../../../knowledge/entities/me.ts";
 import { isSelfWord, nameGivenBy } from "../../../knowledge/entities/self-words.ts";
 import { withoutPossessive, wordsOf } from "../words/terms.ts";
 import type { Filter } from "./filter.ts";
@@ -130,13 +130,16 @@ export async function askerFirst(
     return document.kind !== "fact" || isOwn(candidate) || isNamed(document.entity) ? undefined : document.entity;
   };
   const selves = await selvesAmong(view, distinct(rated.map(({ candidate }) => otherIn(candidate))));
+  const teammates = await othersAmong(
+    view,
+    distinct(rated.map(({ candidate }) => otherIn(candidate))).filter(({ id }) => selves.has(id)),
+  );
   const mine = rated.filter(({ candidate }) => isOwn(candidate));
 
   function shareLeft(candidate: Candidate): number {
     const other = otherIn(candidate);
     if (!other) return 1;
-    // With no named user, any "me" that has a plain name is the caller's too.
-    if (selves.has(other.id)) return isMemberName(other.name) || (own && memberOf(view)) ? TEAMMATE : 1;
+    if (selves.has(other.id)) return teammates.has(other.id) ? TEAMMATE : 1;
     const isRivalled = mine.some((one) => candidate.words.every((score, word) => !score || one.candidate.words[word]));
     const isSomeone =
       other.type === DEFAULT_TYPE ? /^\p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+)*$/u.test(other.name) : isTypeOfPerson(other.type);

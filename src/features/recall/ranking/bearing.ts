@@ -16,7 +16,7 @@ import type { Senses } from "./model.ts";
 import { isNews, withPairs } from "./outdated.ts";
 import type { Candidate, Pool } from "./pool.ts";
 import { type SearchRequest, weigh } from "./search.ts";
-import { withoutOthersChats } from "./teammates.ts";
+import { withoutTeammates } from "./teammates.ts";
 
 const MOST = { fact: 8, passage: 2 };
 /** What is given may fall this far short of the likeliest, in log odds. */
@@ -64,7 +64,7 @@ export async function signsOfBearing(view: View, request: SearchRequest, filter:
   const asked = model.question.words.flatMap(({ share, weighed }, word) =>
     share > 0 ? { word, share, absent: weighed.every(({ blocks }) => blocks.length === 0) } : [],
   );
-  const candidates = await withoutOthersChats(view, [...pool.candidates.values()].filter(mayBear));
+  const candidates = await withoutTeammates(view, [...pool.candidates.values()].filter(mayBear));
   const ranks = new Map(rated.map(({ candidate }, rank) => [candidate.document.id, rank]));
   // What the task depends on takes turns with what matches it.
   for (const [place, id] of [...(concerned?.keys() ?? [])].entries())
@@ -133,5 +133,5 @@ export async function bearingOn(view: View, request: SearchRequest, filter: Filt
   const { best, signs } = likeliest(bearing);
   if (oddsOf(fitted.whether[bearing.senses], signs) < 0) return [];
   const hits = best.map(({ candidate: { document }, odds }): Hit => ({ document, score: odds, why: "", at: [0, 0] }));
-  return withPairs(view, hits, filter);
+  return withoutTeammates(view, await withPairs(view, hits, filter));
 }

@@ -8,6 +8,7 @@ import type { Kind } from "../indexes/tables.ts";
 import { longBodies } from "../presentation/bodies.ts";
 import { type Filter, type FilterRequest, type Hit, NARROW } from "./filter.ts";
 import { type Moved, movedInListing } from "./outdated.ts";
+import { whoseAre } from "./teammates.ts";
 
 const BATCH = 100;
 /** The lengths that `chainsOf` gives. */
@@ -113,9 +114,10 @@ export async function* listing(
       );
       // Its description speaks for a script, unless the owner has pinned the body.
       const bodies = await longBodies(view, why === "pinned" ? [] : documents.values());
+      const others = await whoseAre(view, briefed ? [...documents.values()] : []);
       for (const { id } of batch) {
         const document = documents.get(id);
-        const isLeftOut = bodies.has(id) || briefed?.has(view.publicId(kind, id));
+        const isLeftOut = bodies.has(id) || others.has(id) || briefed?.has(view.publicId(kind, id));
         if (document && !isLeftOut && (takes || !isMoved(id)) && filter.passes(document))
           yield { document, score: -index, why, at: [index, id] };
         below = id;

@@ -1,21 +1,38 @@
-import { byId, distinct } from "../../../base/lists.ts";
-import { changesById } from "../../../graph/journal.ts";
+import { distinct } from "../../../base/lists.ts";
+import type { Entity } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
-import { memberBehind, memberOf } from "../../../knowledge/entities/me.ts";
+import { othersAmong } from "../../../knowledge/entities/me.ts";
 import { holderOfHandOffs, isHandOff } from "../../../knowledge/hand-offs.ts";
-import type { Candidate } from "./pool.ts";
+import { whoseTurns } from "../../../knowledge/sources/whose.ts";
+import type { Document } from "../indexes/documents.ts";
 
-/** Leaves out other members' hand-offs and chats. Given unasked, their "we" and "User" would pass for the caller's. */
-export async function withoutOthersChats(view: View, candidates: Candidate[]): Promise<Candidate[]> {
-  const storedIn = ({ document }: Candidate): number | undefined =>
-    document.kind === "passage" && document.passage.speaker !== null ? document.passage.added_in : undefined;
-  const holderOf = ({ document }: Candidate): number | undefined =>
-    document.kind === "fact" && isHandOff(document.entity) ? document.entity.id : undefined;
-  const changes = byId(await changesById(view, distinct(candidates.map(storedIn))));
-  const own = candidates.some(holderOf) ? (await holderOfHandOffs(view)).entity?.id : undefined;
-  return candidates.filter(
-    (one) =>
-      [undefined, own].includes(holderOf(one)) &&
-      [undefined, memberOf(view)].includes(memberBehind(changes.get(storedIn(one) ?? 0))),
+const endsOf = (document: Document): Entity[] =>
+  document.kind === "passage"
+    ? []
+    : distinct([document.entity, document.kind === "fact" ? document.object : undefined]);
+
+/** By id, those that are of another member's chat or about their "me", and whose they are. */
+export async function whoseAre(view: View, documents: readonly Document[]): Promise<Map<number, string>> {
+  const whose = await whoseTurns(
+    view,
+    documents.flatMap((one) => (one.kind === "passage" ? one.passage : [])),
   );
+  const others = await othersAmong(view, documents.flatMap(endsOf));
+  for (const document of documents) {
+    const [member] = distinct(endsOf(document).map(({ id }) => others.get(id)));
+    if (member !== undefined) whose.set(document.id, member);
+  }
+  return whose;
+}
+
+/** Leaves out other members' habits, hand-offs and chats. Given unasked, they would pass for the caller's. */
+export async function withoutTeammates<T extends { document: Document }>(view: View, found: T[]): Promise<T[]> {
+  const holderOf = ({ document }: T): number | undefined =>
+    document.kind === "fact" && isHandOff(document.entity) ? document.entity.id : undefined;
+  const others = await whoseAre(
+    view,
+    found.map(({ document }) => document),
+  );
+  const own = found.some(holderOf) ? (await holderOfHandOffs(view)).entity?.id : undefined;
+  return found.filter((one) => [undefined, own].includes(holderOf(one)) && !others.has(one.document.id));
 }

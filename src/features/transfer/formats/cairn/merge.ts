@@ -1,13 +1,15 @@
 import { count, shellWord } from "../../../../base/text.ts";
 import { letOthersWrite } from "../../../../db/pacing.ts";
 import { singleValued } from "../../../../graph/facts.ts";
-import type { Project } from "../../../../graph/schema.ts";
+import type { Project, Table } from "../../../../graph/schema.ts";
 import { isVersioned } from "../../../../graph/table.ts";
 import type { View } from "../../../../graph/view.ts";
+import { namedUser } from "../../../../knowledge/entities/members.ts";
 import type { OpContext } from "../../../../ops/define.ts";
 import { importPlaceOf, importUndone, isUndone, saveImportPlace } from "../../import-place.ts";
 import type { ImportSummary } from "../../import-summary.ts";
 import { Merger } from "./merger.ts";
+import { underOwnNames } from "./own-rows.ts";
 import type { Survey } from "./survey.ts";
 
 /**
@@ -19,6 +21,7 @@ export async function merge(survey: Survey, dryRun: boolean, context: OpContext)
   const store = `cairn ${survey.sha256}`;
   const merger = new Merger(caller.role === "owner", survey.project.counter);
   const unversioned = new Set<string>();
+  let isTeams = false;
   let root = await graph.read((view) => unfinishedChange(view, store));
   if (root) notice("This goes on from an earlier run. What that stored is counted as known.");
   const savePlace = (view: View, finished: boolean): Promise<void> =>
@@ -26,7 +29,8 @@ export async function merge(survey: Survey, dryRun: boolean, context: OpContext)
 
   for await (const { table, rows } of survey.batches(dryRun ? "Comparing" : "Importing")) {
     if (!isVersioned(table)) {
-      if (table.name !== "changes") unversioned.add(table.title ?? `the table ${table.name}`);
+      if (table.name === "changes") isTeams ||= rows.some(({ row }) => namedUser(row.user_name as string | null));
+      else unversioned.add(table.title ?? `the table ${table.name}`);
       continue;
     }
     const open = rows.filter(({ row }) => row.removed_in === null);
@@ -35,7 +39,8 @@ export async function merge(survey: Survey, dryRun: boolean, context: OpContext)
       async (tx, entry) => {
         if (await isUndone(tx, root)) throw importUndone();
         entry.parent = root;
-        await merger.add(tx, table, open, { root, dryRun });
+        const meant = (table.name as Table) === "entities" ? await underOwnNames(tx, open, isTeams) : open;
+        await merger.add(tx, table, meant, { root, dryRun });
         if (root || !(await tx.finish())) return {};
         root = tx.changeId;
         await savePlace(tx, false);
