@@ -1,15 +1,16 @@
 // Packages under "dependencies" stay outside the bundle, and those under "inlinedDependencies" go in.
 import {
   chmodSync,
-  copyFileSync,
   cpSync,
   existsSync,
   mkdirSync,
+  readdirSync,
   readFileSync,
   realpathSync,
   rmSync,
   writeFileSync,
 } from "node:fs";
+import { basename, join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { buildConsole } from "./build-console.mjs";
 import { buildGrammar } from "./build-grammar.mjs";
@@ -38,10 +39,13 @@ mkdirSync("dist");
 buildGrammar();
 const places = buildPlaces();
 
-const SERVERLESS = ["vercel", "lambda"];
+// Each NAME.ts with published types beside it, in NAME-api.d.ts, is the entry point cairn-memory/NAME.
+const subpaths = readdirSync("src/surfaces", { recursive: true })
+  .filter((file) => file.endsWith("-api.d.ts"))
+  .map((file) => join("src/surfaces", file.replace("-api.d.ts", "")));
 const entries = {
   library: "src/surfaces/library/index.ts",
-  ...Object.fromEntries(SERVERLESS.map((name) => [name, `src/surfaces/serverless/${name}.ts`])),
+  ...Object.fromEntries(subpaths.map((path) => [basename(path), `${path}.ts`])),
 };
 // Each file costs a start time, so the app and all that it imports statically make one chunk.
 const APP = { name: "app", test: /src[\\/]app\.ts$/ };
@@ -68,7 +72,10 @@ const [command, library, worker, converter, relay, remote, types, web] = await P
 ]);
 await precompileStart();
 writeFileSync("dist/library.d.ts", types);
-for (const name of SERVERLESS) copyFileSync(`src/surfaces/serverless/${name}-api.d.ts`, `dist/${name}.d.ts`);
+for (const path of subpaths) {
+  const declared = readFileSync(`${path}-api.d.ts`, "utf8");
+  writeFileSync(`dist/${basename(path)}.d.ts`, declared.replaceAll("../library/api.d.ts", "./library.js"));
+}
 writeFileSync(
   "dist/THIRD-PARTY-NOTICES.txt",
   notices([

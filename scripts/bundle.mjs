@@ -3,14 +3,20 @@ import { readFileSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { build } from "rolldown";
 
+const ADAPTER = /src[\\/]surfaces[\\/]adapters[\\/]/;
+
 /** Bundles entry points for Node, with a chunk for each dynamic import. Gives the paths of the files that went in. */
 export async function bundle(input, output) {
-  const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+  const { dependencies, peerDependencies } = JSON.parse(readFileSync("package.json", "utf8"));
   const written = await build({
     input,
     platform: "node",
     checks: { ineffectiveDynamicImport: false },
-    external: Object.keys(dependencies),
+    // An adapter gets the app's own copy of its framework, even of `ai`, which the rest of Cairn inlines.
+    external: (id, importer = "") =>
+      Object.keys(ADAPTER.test(importer) ? peerDependencies : dependencies).some((name) =>
+        `${id}/`.startsWith(`${name}/`),
+      ),
     resolve: {
       mainFields: ["module", "main"],
       alias: { "@modelcontextprotocol/server/_shims": resolve("scripts/mcp-shims.mjs") },

@@ -5,7 +5,7 @@ import { build } from "esbuild";
 import { expect, test } from "vitest";
 import { packageRoot } from "./support/process.ts";
 
-const { dependencies, devDependencies, inlinedDependencies } = JSON.parse(
+const { dependencies, devDependencies, inlinedDependencies, peerDependencies } = JSON.parse(
   readFileSync(join(packageRoot, "package.json"), "utf8"),
 );
 
@@ -29,8 +29,12 @@ test("package.json names exactly the packages that the program and the console i
     (file) => readFileSync(file, "utf8").match(/(?<=createRequire\(import\.meta\.url\)\(")[^"]+/g) ?? [],
   );
 
-  expect([...Object.keys(dependencies), ...inlinedDependencies].sort()).toEqual(packagesOf([...imported, ...required]));
-  expect(Object.keys(devDependencies)).toEqual(expect.arrayContaining(inlinedDependencies));
+  // An adapter may need no more of its framework than the types.
+  const frameworks = Object.keys(peerDependencies);
+  expect(packagesOf([...Object.keys(dependencies), ...inlinedDependencies, ...frameworks])).toEqual(
+    packagesOf([...imported, ...required, ...frameworks]),
+  );
+  expect(Object.keys(devDependencies)).toEqual(expect.arrayContaining([...inlinedDependencies, ...frameworks]));
 });
 
 test("a start of the MCP server loads only these packages, and leaves the rest to a dynamic import", async () => {
