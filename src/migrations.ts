@@ -82,4 +82,12 @@ export const migrations: Migration[] = [
       CREATE INDEX facts_foremost ON facts (project_id, subject_id, standing, (predicate IS NOT NULL), id) WHERE removed_in IS NULL AND standing + coalesce(object_id, 0) > 0;
       CREATE INDEX entities_open_tasks ON entities (project_id, hidden, id) WHERE removed_in IS NULL AND lower(type) = 'task' AND lower(tags) NOT LIKE '%"done"%';`,
   },
+  {
+    version: 2,
+    ddl: `ALTER TABLE facts ADD COLUMN metadata TEXT;
+      ALTER TABLE sources ADD COLUMN metadata TEXT;
+      ALTER TABLE proposals ADD COLUMN metadata TEXT;
+      CREATE INDEX facts_with_metadata ON facts (project_id, id) WHERE removed_in IS NULL AND metadata IS NOT NULL;
+      CREATE INDEX sources_with_metadata ON sources (project_id, id) WHERE removed_in IS NULL AND metadata IS NOT NULL;`,
+  },
 ];

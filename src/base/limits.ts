@@ -4,6 +4,11 @@ export const LIMITS = {
   name: { most: 1024, label: "1 KB a name", fix: "Use a short name, and put the rest in a fact." },
   fact: { most: 2 ** 20, label: "1 MB a fact", fix: "Split it, or store it as a source with ingest." },
   quote: { most: 8192, label: "8 KB a quote", fix: "Quote only the words that support the fact." },
+  metadata: {
+    most: 2 ** 14,
+    label: "16 KB of metadata",
+    fix: "Keep labels and ids in it, and put long text in a fact or source.",
+  },
   query: { most: 2 ** 16, label: "64 KB a query", fix: "Search with the words that matter most." },
   items: { most: 10_000, label: "10,000 items a call", fix: "Send several calls, or use `cairn import`." },
   nestedItems: { most: 100_000, label: "100,000 items in all the lists of a call", fix: "Send several calls." },

@@ -61,6 +61,21 @@ export function maskedData<T>(data: T, label = ""): T {
   return copy ?? data;
 }
 
+/** Takes secrets out of JSON that is to be stored: out of its keys too, and values that are one in view of their key. */
+export function redactData<T>(data: T): { data: T; found: number } {
+  let found = 0;
+  function clean(value: unknown, label: string): unknown {
+    if (Array.isArray(value)) return value.map((item) => clean(item, label));
+    if (typeof value === "object" && value !== null)
+      return Object.fromEntries(Object.entries(value).map(([key, inner]) => [clean(key, ""), clean(inner, key)]));
+    if (typeof value !== "string") return value;
+    const redacted = isSecretUnder(label, value) ? { text: REDACTED, found: 1 } : redactSecrets(value);
+    found += redacted.found;
+    return redacted.text;
+  }
+  return { data: clean(data, "") as T, found };
+}
+
 export function redactedNotice(found: number): string {
   const secrets = `${found} ${found === 1 ? "secret" : "secrets"}`;
   return `${secrets} redacted before storing. To keep one for scripts to use, the owner runs \`cairn secret set\`.`;

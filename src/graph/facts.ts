@@ -152,6 +152,7 @@ export function addFact(tx: Writer, claim: Claim, { id: given, ...rest }: FactDe
     learned_in: tx.changeId,
     properties: null,
     rule: 0,
+    metadata: null,
     ...rest,
   };
   return tx.add("facts", content, id);

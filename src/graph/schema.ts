@@ -120,6 +120,8 @@ export const factColumns = {
   properties: content().json().nullable(),
   /** 1 for a standing instruction or constraint, which every briefing gives. */
   rule: integer().default(0),
+  /** The writer's own JSON object. `properties` is Cairn's. */
+  metadata: content().json().nullable(),
 };
 export type Fact = VersionOf<typeof factColumns>;
 
@@ -146,6 +148,8 @@ export const sourceColumns = {
   place: name().nullable(),
   /** By which erased words are known in a later version: see `withErasures`. */
   erased: opaque().json().nullable(),
+  /** The writer's own JSON object, which this delivery's passages have too. */
+  metadata: content().json().nullable(),
 };
 export type Source = VersionOf<typeof sourceColumns>;
 
@@ -237,6 +241,7 @@ export const proposalColumns = {
   cause_id: pointsAt("facts").nullable(),
   learned_in: changeId(),
   rule: integer().default(0),
+  metadata: content().json().nullable(),
 };
 export type Proposal = VersionOf<typeof proposalColumns>;
 

@@ -51,6 +51,7 @@ const particulars = (row: Fact | Proposal): (string | null)[] => [
   row.valid_from && `from ${row.valid_from}`,
   row.valid_until && `until ${row.valid_until}`,
   row.source && `source ${row.source}`,
+  row.metadata && `metadata ${row.metadata}`,
 ];
 
 /** The same claim, or another value of a single-valued predicate, over an overlapping period. */
@@ -128,6 +129,7 @@ export const graphTables = [
       facts_reviewed: "(project_id, standing, id) WHERE removed_in IS NULL AND standing > 0",
       facts_by_predicate:
         "(project_id, substr(predicate, 1, 100), subject_id, id) WHERE removed_in IS NULL AND predicate > ''",
+      facts_with_metadata: "(project_id, id) WHERE removed_in IS NULL AND metadata IS NOT NULL",
       facts_rules: "(project_id, rule, id) WHERE removed_in IS NULL AND rule > 0",
       facts_unreviewed: "(project_id, learned_in, id) WHERE removed_in IS NULL AND standing = 0",
     },
@@ -151,10 +153,13 @@ export const graphTables = [
     name: "sources",
     columns: sourceColumns,
     indexed: ["name", "digest", "place"],
-    indexes: { sources_by_former_name: "(project_id, name) WHERE removed_in IS NOT NULL" },
+    indexes: {
+      sources_by_former_name: "(project_id, name) WHERE removed_in IS NOT NULL",
+      sources_with_metadata: "(project_id, id) WHERE removed_in IS NULL AND metadata IS NOT NULL",
+    },
     identity: ["digest", "name", "title"],
     onImport: importedSources,
-    history: { kind: "source", describe: (row) => [row.name, row.title] },
+    history: { kind: "source", describe: (row) => [row.name, row.title, row.metadata && `metadata ${row.metadata}`] },
   }),
   versionedTable({
     name: "passages",

@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import { type CairnError, invalid, jsonFault } from "../base/errors.ts";
-import { checkSize, LIMITS, overLimit } from "../base/limits.ts";
-import { redactedNotice, redactSecrets } from "../base/secrets.ts";
+import { checkSize, LIMITS, type Limit, overLimit } from "../base/limits.ts";
+import { redactData, redactedNotice, redactSecrets } from "../base/secrets.ts";
 import { isStorable, nearest, quoted, some } from "../base/text.ts";
 import type { Op } from "./define.ts";
 import { fullInput, inputShape, type JsonSchema } from "./schemas.ts";
@@ -80,6 +80,7 @@ class ArgumentReader {
     if (path === "" && this.#op.adapt && isRecord(value)) value = this.#op.adapt(value);
     if (typeof value === "string") return this.#text(value, schema, path);
     if (Array.isArray(value) && schema.items) return this.#list(value, schema.items, path);
+    if (isRecord(value) && schema.limit) return this.#data(value, schema.limit, schema.redacted, path);
     return isRecord(value) && schema.properties ? this.#record(value, schema.properties, path) : value;
   }
 
@@ -90,6 +91,22 @@ class ArgumentReader {
       `Nothing was done: ${path} holds a NUL character or half of a surrogate pair, which cannot be stored.`,
       "Remove that character, or send the whole of it.",
     );
+  }
+
+  /** An object of the caller's own design, as it would come over a network. */
+  #data(given: object, limit: Limit, redacted: boolean | undefined, path: string): unknown {
+    const json = JSON.stringify(given, (key, value) => {
+      if (key !== "__proto__" && typeof value !== "bigint") return value;
+      throw invalid(
+        `Nothing was done: ${path} cannot hold a BigInt, or the key "__proto__".`,
+        "Give such a number as text, and such a key another name.",
+      );
+    });
+    checkSize(limit, json, path);
+    if (!redacted) return JSON.parse(json);
+    const { data, found } = redactData(JSON.parse(json));
+    this.secrets += found;
+    return data;
   }
 
   #redact(given: string): string {

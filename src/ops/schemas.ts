@@ -13,6 +13,8 @@ export interface JsonSchema {
   limit?: Limit;
   clearable?: boolean;
   redacted?: boolean;
+  /** For programs: it works on every surface, but MCP does not spend a model's context on it. */
+  unlisted?: boolean;
 }
 
 const project = z.string().optional().describe("Only if not the default project");
@@ -54,7 +56,11 @@ function portable(
     items: items && portable(items, closed),
     properties:
       properties &&
-      Object.fromEntries(Object.entries(properties).map(([name, field]) => [name, portable(field, closed)])),
+      Object.fromEntries(
+        Object.entries(properties)
+          .filter(([, field]) => !field.unlisted)
+          .map(([name, field]) => [name, portable(field, closed)]),
+      ),
     required,
     additionalProperties: closed && properties ? false : undefined,
   };

@@ -5,6 +5,7 @@ import { changesById } from "../../graph/journal.ts";
 import { cells } from "../../graph/table.ts";
 import type { View } from "../../graph/view.ts";
 import { writerOf } from "../../knowledge/changes/writers.ts";
+import { readMetadata, shownMetadata } from "../../knowledge/metadata.ts";
 import { passagesIn } from "../../knowledge/sources/read.ts";
 import { defineOp } from "../../ops/define.ts";
 import { cursorField, Page } from "../../ops/paging.ts";
@@ -15,6 +16,7 @@ export const sourceHeading = z.object({
   title: z.string().optional(),
   writer: z.string().optional().describe("Who last added to it. Absent if facts name it but nothing was ingested"),
   addedAt: z.string().optional(),
+  metadata: shownMetadata,
   counts: z.object({ passages: amount, facts: amount.describe("Those that name it as their source") }),
 });
 type SourceHeading = z.output<typeof sourceHeading>;
@@ -74,6 +76,7 @@ export async function describeSource(view: View, name: string): Promise<SourceHe
     title: deliveries.find((row) => row.title !== null)?.title ?? undefined,
     writer: change && writerOf(change),
     addedAt: change && moment(change.at).text,
+    metadata: readMetadata(deliveries[0]?.metadata),
     counts: {
       passages: await countUpTo(view, passagesIn(view, name)),
       facts: await countUpTo(view, view.open("facts").where("source", "=", name)),

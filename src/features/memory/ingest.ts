@@ -3,6 +3,7 @@ import { invalid } from "../../base/errors.ts";
 import { redactedNotice } from "../../base/secrets.ts";
 import { count, quoted, some } from "../../base/text.ts";
 import { extractionService } from "../../knowledge/extraction.ts";
+import { metadataField } from "../../knowledge/metadata.ts";
 import { searchService } from "../../knowledge/search.ts";
 import { deliver, prepareSource } from "../../knowledge/sources/store.ts";
 import { isNewVersion } from "../../knowledge/sources/versions.ts";
@@ -30,6 +31,7 @@ const input = z.object({
     .describe("A conversation, in order"),
   replace: z.boolean().optional().describe("text replaces the source. Default: if most of it recurs"),
   extract: z.boolean().optional().describe("Also draw facts from it. Default: if a language model is set"),
+  metadata: metadataField,
 });
 
 const NO_FACTS =

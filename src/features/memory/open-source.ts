@@ -2,10 +2,11 @@
 
 import { z } from "zod";
 import { CairnError } from "../../base/errors.ts";
-import { distinct, groupBy, idsOf } from "../../base/lists.ts";
+import { byId, distinct, groupBy, idsOf } from "../../base/lists.ts";
 import { indent, quoted } from "../../base/text.ts";
 import type { Passage } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
+import { readMetadata, shownMetadata } from "../../knowledge/metadata.ts";
 import { layoutNote, layoutSchema, layoutsOf } from "../../knowledge/sources/headings.ts";
 import { elided } from "../../knowledge/sources/masks.ts";
 import { passagesNear, positionOf, unknownSource } from "../../knowledge/sources/read.ts";
@@ -27,6 +28,7 @@ const shownPassage = layoutSchema.extend({
   whose: whoseField,
   ref: z.string().optional(),
   date: z.string().optional(),
+  metadata: shownMetadata,
 });
 type ShownPassage = z.output<typeof shownPassage>;
 
@@ -106,6 +108,7 @@ async function show(view: View, passages: Passage[]): Promise<ShownPassage[]> {
   const masks = groupBy(await view.find("masks", "passage_id", idsOf(passages)), (mask) => mask.passage_id);
   const layoutOf = await layoutsOf(view, passages);
   const others = await whoseTurns(view, passages);
+  const deliveries = byId(await view.find("sources", "id", distinct(passages.map((row) => row.source_id))));
   return passages.map((passage) => ({
     id: view.publicId("passage", passage.id),
     text: elided(passage.text, masks.get(passage.id) ?? []),
@@ -114,6 +117,7 @@ async function show(view: View, passages: Passage[]): Promise<ShownPassage[]> {
     whose: others.get(passage.id),
     ref: passage.ref ?? undefined,
     date: passage.date ?? undefined,
+    metadata: readMetadata(deliveries.get(passage.source_id)?.metadata),
   }));
 }
 

@@ -12,6 +12,7 @@ import { notesOnEarlierHomes } from "../../knowledge/facts/earlier-homes.ts";
 import { type Item, type ItemOutcome, placeItems } from "../../knowledge/facts/place.ts";
 import { checkPeriod } from "../../knowledge/facts/timeline.ts";
 import { dropReplacedHandOffs, HAND_OFF_PATH, handOffItem } from "../../knowledge/hand-offs.ts";
+import { metadataField, storedMetadata } from "../../knowledge/metadata.ts";
 import { findParaphrases, type Paraphrases, type PossibleParaphrase, Screen } from "../../knowledge/review/screen.ts";
 import { searchService } from "../../knowledge/search.ts";
 import { cite } from "../../knowledge/sources/quotes.ts";
@@ -46,6 +47,7 @@ const item = z.object({
   quote: filled(redacted(limited("quote")))
     .optional()
     .describe("Exact words of the ingested source that support it"),
+  metadata: metadataField,
 });
 
 const outcome = z.object({
@@ -168,7 +170,7 @@ function checkItem(fact: z.output<typeof item>, index: number): Item {
   const from = optionalTime(fact.validFrom, `${path}.validFrom`);
   const until = optionalTime(fact.validUntil, `${path}.validUntil`);
   checkPeriod({ ...startingAt(from), ...endingAt(until) }, path);
-  return { ...withDueTag(fact, path), path, from, until };
+  return { ...withDueTag(fact, path), path, from, until, metadata: storedMetadata(fact.metadata) };
 }
 
 /** What replaces a rule is one too, unless its item says otherwise. */

@@ -3,6 +3,7 @@ import { distinct } from "../../base/lists.ts";
 import { onClock, optionalTime } from "../../base/time.ts";
 import type { View } from "../../graph/view.ts";
 import { frame } from "../../knowledge/frame.ts";
+import { metadataFilter, storedMetadata } from "../../knowledge/metadata.ts";
 import { defineOp, limited, type OpContext } from "../../ops/define.ts";
 import { asOfField, sinceField } from "../../ops/fields.ts";
 import { hint } from "../../ops/hints.ts";
@@ -54,6 +55,7 @@ export const recall = defineOp({
     kinds: z.array(z.enum(KINDS)).optional().describe("Only these"),
     types: z.array(z.string()).optional().describe("Only entities of these types, and their facts"),
     tags: z.array(z.string()).optional().describe("Likewise, with any of these tags"),
+    metadata: metadataFilter,
     weights: weightsSchema.optional().describe("Rarely needed: what each signal counts. Default 1"),
     ...pagingInput,
   }),
@@ -64,9 +66,20 @@ export const recall = defineOp({
     cursor: cursorField,
   }),
 
-  async run({ query = "", limit, asOf, since, until, source, kinds, types, tags, weights, ...paging }, context) {
+  async run(
+    { query = "", limit, asOf, since, until, source, kinds, types, tags, metadata, weights, ...paging },
+    context,
+  ) {
     const during = stretchOf(since, until, Date.now());
-    const narrowed = { asOf: optionalTime(asOf, "asOf")?.ms, during, source, kinds, types, tags };
+    const narrowed = {
+      asOf: optionalTime(asOf, "asOf")?.ms,
+      during,
+      source,
+      kinds,
+      types,
+      tags,
+      metadata: storedMetadata(metadata) ? metadata : undefined,
+    };
     const page = new Page(paging, context);
     const asked = query.trim()
       ? await prepare(query, allWeights(context.runtime.settings.weights, weights), context)

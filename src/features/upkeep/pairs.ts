@@ -37,7 +37,12 @@ export async function examinePairs(view: View, facts: readonly Fact[], names: Ma
   for (const group of groupBy(readings, ({ fact, words }) => `${fact.subject_id} ${words}`).values()) {
     for (const { fact, negated } of group.filter((one) => group.length > 1 && asked.has(one.fact.id))) {
       const older = group.filter((other) => other.fact.id < fact.id && overlap(other.fact, fact));
-      const same = older.find((other) => other.negated === negated && other.fact.properties === fact.properties);
+      const same = older.find(
+        (other) =>
+          other.negated === negated &&
+          other.fact.properties === fact.properties &&
+          other.fact.metadata === fact.metadata,
+      );
       const opposite = older.findLast((other) => other.negated !== negated);
       if (same) repeats.push([same.fact, fact]);
       else if (opposite) findings.push(...contradiction(view, opposite.fact, fact, "One denies what the other says"));

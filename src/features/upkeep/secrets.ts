@@ -27,7 +27,7 @@ export function examineSecrets(view: View, { entities, facts, passages }: Rows):
       .filter(({ name, tags, properties }) => holdsSecret([name], [tags, properties]))
       .map((entity) => ({ ...found("entity", entity.id, "An entity"), entities: [entity] })),
     ...facts
-      .filter(({ text, source, properties }) => holdsSecret([text, source], [properties]))
+      .filter(({ text, source, properties, metadata }) => holdsSecret([text, source], [properties, metadata]))
       .map((fact) => ({ ...found("fact", fact.id, "A fact"), facts: [fact], fix: redacting(view, fact) })),
     ...passages
       .filter(({ text }) => holdsSecret([text]))

@@ -75,5 +75,12 @@ export async function absorb(tx: Writer, entity: Entity, into: Entity): Promise<
 function widened(twin: Fact, other: Fact): Partial<Fact> {
   const { valid_from, valid_from_ms } = startOf(other) < startOf(twin) && other.valid_from ? other : twin;
   const { valid_until, valid_until_ms } = endOf(other) > endOf(twin) ? other : twin;
-  return { valid_from, valid_from_ms, valid_until, valid_until_ms, ...jointRank(twin, other) };
+  return {
+    valid_from,
+    valid_from_ms,
+    valid_until,
+    valid_until_ms,
+    metadata: withProperties(twin.metadata, other.metadata),
+    ...jointRank(twin, other),
+  };
 }

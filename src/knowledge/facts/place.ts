@@ -6,7 +6,7 @@ import { DEFAULT_TYPE, Names, type NewEntity, withProperties, withTags } from ".
 import { type Claim, type FactDetails, factKey, observation, relation, startingAt } from "../../graph/facts.ts";
 import { liftRejections } from "../../graph/rejections.ts";
 import { type Repeat, recordRepeats } from "../../graph/restatements.ts";
-import { jointRank } from "../../graph/rules.ts";
+import { isProtected, jointRank } from "../../graph/rules.ts";
 import { type Entity, type Fact, KEPT, type Span, UNREVIEWED } from "../../graph/schema.ts";
 import { isHome, startTogether } from "../../graph/slots.ts";
 import type { Writer } from "../../graph/writer.ts";
@@ -14,6 +14,7 @@ import type { OpContext } from "../../ops/define.ts";
 import { takeName } from "../entities/given-names.ts";
 import { isSelfName } from "../entities/me.ts";
 import { nameGivenBy } from "../entities/self-words.ts";
+import { metadataOfQuoted, overlaid } from "../metadata.ts";
 import { settleLostQuotes } from "../sources/lost-quotes.ts";
 import { addEvidence } from "../sources/quotes.ts";
 import { withoutMovedDue } from "../tasks.ts";
@@ -38,6 +39,8 @@ export interface Item {
   replaces?: string;
   quote?: string;
   rule?: boolean;
+  /** As it is stored. */
+  metadata?: string | null;
   /** Where its quote was found, or why it was not. */
   spans?: Span[];
   unverified?: string;
@@ -69,6 +72,10 @@ export async function placeItems(
   const added = new Map<number, Fact>();
   const kept: Fact[] = [];
   const repeats: Repeat[] = [];
+  const inherited = await metadataOfQuoted(
+    tx,
+    items.flatMap(({ spans = [] }) => spans),
+  );
 
   for (const [item, claim] of claims) {
     const { spans = [], unverified, details } = item;
@@ -76,7 +83,9 @@ export async function placeItems(
     const given = { unverified_quote: Number(Boolean(unverified)), rule: rank.rule, ...details };
     const placed = await place(tx, lines, item, claim, given);
     if (spans.length > 0) cited.push({ fact: lines.edit(placed.fact, { unverified_quote: 0 }), spans });
-    const ranked = lines.edit(placed.fact, jointRank(placed.fact, rank));
+    const ofSource = inherited.get(spans[0]?.passage_id ?? 0);
+    const { metadata, note } = metadataOf(tx, item, placed, ofSource);
+    const ranked = lines.edit(placed.fact, { ...jointRank(placed.fact, rank), metadata });
     if (tx.byOwner) kept.push(ranked);
     if (placed.known) repeats.push({ fact: placed.fact, source: details?.source, rule: rank.rule });
     else added.set(outcomes.length, placed.fact);
@@ -84,7 +93,7 @@ export async function placeItems(
       id: tx.publicId("fact", placed.fact.id),
       status: placed.known ? "known" : "added",
       ended: placed.ended.length > 0 ? distinct(placed.ended.map(({ id }) => tx.publicId("fact", id))) : undefined,
-      reason: distinct([unverified, ruleNote(item, placed.fact, ranked)]).join(" ") || undefined,
+      reason: distinct([unverified, ruleNote(item, placed.fact, ranked), note]).join(" ") || undefined,
     });
   }
   await addEvidence(tx, cited);
@@ -96,6 +105,21 @@ export async function placeItems(
   await tx.flush();
   await liftRejections(tx, kept);
   return { created, outcomes, added };
+}
+
+/** A fact gains the keys that it lacks from the source that it quotes, and takes those that its writer gives. */
+function metadataOf(
+  tx: Writer,
+  item: Item,
+  { fact, known }: Placed,
+  ofSource?: string | null,
+): Pick<Fact, "metadata"> & { note?: string } {
+  const metadata = overlaid(fact.metadata, ofSource, ofSource && fact.metadata, item.metadata);
+  if (metadata === fact.metadata) return { metadata };
+  if (known && !tx.byOwner && (isProtected(fact) || tx.project.policy !== "open"))
+    return { metadata: fact.metadata, note: item.metadata ? "Only the owner can change its metadata." : undefined };
+  if (known && item.metadata) checkSize("metadata", metadata ?? "", `${item.path}.metadata, with what the fact has,`);
+  return { metadata, note: known ? "Its metadata was updated." : undefined };
 }
 
 /** What saying a known fact again did about its being a rule, where the writer might expect otherwise. */

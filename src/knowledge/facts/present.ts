@@ -7,6 +7,7 @@ import { changesById } from "../../graph/journal.ts";
 import { type Entity, type Fact, STANDINGS, UNREVIEWED } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import { writerOf } from "../changes/writers.ts";
+import { readMetadata, shownMetadata } from "../metadata.ts";
 import { newerOf } from "../pairs/unsettled.ts";
 import { lostQuotesOf, QUOTE_GONE } from "../sources/lost-quotes.ts";
 
@@ -48,6 +49,7 @@ export const factSchema = z.object({
   standing: z.enum(STANDINGS),
   rule: ruleField,
   outdatedBy: outdatedByField,
+  metadata: shownMetadata,
 });
 
 export type ShownFact = z.output<typeof factSchema>;
@@ -94,6 +96,7 @@ export async function showFacts(
       standing: STANDINGS[fact.standing] ?? "unreviewed",
       rule: fact.rule === 1 || undefined,
       outdatedBy: outdatedBy.get(fact.id),
+      metadata: readMetadata(fact.metadata),
     };
   });
 }

@@ -101,6 +101,7 @@ function lacking(own: Fact, other: Fact): Partial<Content<"facts">> {
     valid_until_ms: end.valid_until_ms,
     source: own.source ?? other.source,
     properties: withProperties(own.properties, other.properties),
+    metadata: withProperties(own.metadata, other.metadata),
   };
 }
 
@@ -121,7 +122,7 @@ export const importedProposals: ImportRule<Proposal> = {
 
   async prepare(rows, importing) {
     const identity = (row: Proposal): string =>
-      JSON.stringify([wordsOf(row), row.valid_from, row.valid_until, row.rule]);
+      JSON.stringify([wordsOf(row), row.valid_from, row.valid_until, row.rule, row.metadata]);
     const wordings = rows.map((row) => row.wording);
     const waiting = groupBy(await existing(importing, "proposals", "wording", wordings), identity);
     const refusals = await rejectionsOf(importing.tx, rows);

@@ -23,6 +23,7 @@ const identity = (row: Content<"proposals">): string =>
     row.valid_until,
     row.replaces,
     row.rule,
+    row.metadata,
   ]);
 
 /** One proposal for each, in order. What waits already is not proposed twice. */
@@ -49,6 +50,7 @@ export async function propose(tx: Writer, held: readonly NewProposal[]): Promise
       cause_id,
       learned_in: tx.changeId,
       rule: Number(Boolean(item.rule)),
+      metadata: item.metadata ?? null,
     };
     const proposal = waiting.get(identity(content))?.[0] ?? tx.add("proposals", content);
     waiting.set(identity(content), [proposal]);
@@ -133,6 +135,7 @@ export async function itemsOf(view: View, proposals: readonly Proposal[]): Promi
     until: optionalTime(row.valid_until ?? undefined, "validUntil"),
     replaces: row.replaces && replaced.has(row.replaces) ? view.publicId("fact", row.replaces) : undefined,
     rule: row.rule === 1 || undefined,
+    metadata: row.metadata,
     spans: spansOf(row).filter((span) => passages.has(span.passage_id)),
     details: {
       id: row.id,

@@ -4,6 +4,7 @@ import { redactPaced, redactSecrets } from "../../base/secrets.ts";
 import { digest } from "../../base/text.ts";
 import { type Moment, optionalTime } from "../../base/time.ts";
 import type { Passage } from "../../graph/schema.ts";
+import { type Metadata, storedMetadata } from "../metadata.ts";
 import { cutToSize, type DocumentPart, splitDocument } from "./split.ts";
 
 /** A document or a conversation, as a caller gives it. */
@@ -17,6 +18,8 @@ export interface SourceInput {
   replace?: boolean;
   /** The machine and file that it was read from. */
   place?: string;
+  /** Without it, the source keeps what it has. */
+  metadata?: Metadata;
   /** Set by `inInstalments`. */
   instalment?: Instalment;
 }
@@ -45,6 +48,8 @@ export interface PreparedSource extends Pick<SourceInput, "replace" | "instalmen
   title: string | null;
   digest: string;
   place: string | null;
+  /** Undefined if none was given, and null if it was empty. */
+  metadata?: string | null;
   pieces: Piece[];
   isDocument: boolean;
   /** One short message can recur by chance; a document or a conversation cannot. */
@@ -82,6 +87,7 @@ export async function prepareSource(given: SourceInput): Promise<PreparedSource>
     name: source,
     title: heading,
     place: place ?? null,
+    metadata: given.metadata && storedMetadata(given.metadata),
     replace,
     instalment,
     digest: digest(JSON.stringify([heading, written?.ms, contents])),

@@ -1,4 +1,4 @@
-import { groupBy, idsOf } from "../../base/lists.ts";
+import { distinct, groupBy, idsOf } from "../../base/lists.ts";
 import { eachPaced } from "../../base/pace.ts";
 import { quoted, some } from "../../base/text.ts";
 import type { Writer } from "../../graph/writer.ts";
@@ -45,11 +45,11 @@ export async function deliver(tx: Writer, delivery: PreparedSource, { notice, se
 }
 
 async function append(tx: Writer, delivery: PreparedSource, notice: Storing["notice"]): Promise<Piece[]> {
-  const { name, title, digest, place, pieces, distinctive } = delivery;
+  const { name, title, digest, place, pieces, distinctive, metadata } = delivery;
   const source = { name, title, digest, place, erased: null };
   // A file may change or go, so it neither stands in for another source nor is stood in for.
   const alike = distinctive && !place ? await tx.find("sources", "digest", [digest]) : [];
-  const copies = alike.filter((copy) => copy.place === null);
+  const copies = alike.filter((copy) => copy.place === null && copy.metadata === (metadata ?? null));
   if (copies[0] && copies.every((copy) => copy.name !== source.name)) {
     notice(`The same text is already stored as source ${quoted(copies[0].name)}. Use that name to quote it.`);
     return [];
@@ -78,7 +78,11 @@ async function append(tx: Writer, delivery: PreparedSource, notice: Storing["not
       `Not stored, as this source has other text under the same ref: ${some(differing)}. Give new messages new refs.`,
     );
   }
-  if (fresh.length === 0) return [];
+  if (fresh.length === 0) {
+    const repeated = metadata === undefined || differing.length > 0 ? [] : distinct(stored.map((row) => row.source_id));
+    for (const row of await tx.find("sources", "id", repeated)) tx.edit("sources", row, { metadata });
+    return [];
+  }
 
   // An edited document may be appended too, and must not bring back what its source has lost.
   const ever = delivery.isDocument ? await deliveriesEver(tx, name) : [];
@@ -87,8 +91,12 @@ async function append(tx: Writer, delivery: PreparedSource, notice: Storing["not
     fresh.flatMap(({ parts }) => parts),
   );
   const hidden = await hiddenWords(tx, ever);
-  const threads = await Threads.after(tx, source.name);
-  const { id: source_id } = tx.add("sources", source);
+  const last = (await tx.find("sources", "name", [name])).sort((a, b) => a.id - b.id).at(-1);
+  const threads = await Threads.after(tx, last);
+  const { id: source_id } = tx.add("sources", {
+    ...source,
+    metadata: metadata === undefined ? (last?.metadata ?? null) : metadata,
+  });
   await eachPaced(fresh, ({ key, ref = null, speaker = null, date, parts, layout }, ordinal) => {
     for (const text of parts.map(erase)) {
       const id = tx.nextId();

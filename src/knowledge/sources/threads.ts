@@ -1,4 +1,4 @@
-import { idsOf } from "../../base/lists.ts";
+import type { Source } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 
 /** A longer silence ends a sitting. */
@@ -10,14 +10,12 @@ const LONGEST = 48;
 export class Threads {
   #current: { id: number; size: number; lastMs: number | null } | undefined;
 
-  static async after(view: View, source: string): Promise<Threads> {
+  static async after(view: View, delivery: Source | undefined): Promise<Threads> {
     const threads = new Threads();
-    const latest = await view.find("sources", "name", [source]);
-    if (latest.length === 0) return threads;
-    const delivery = idsOf(latest).reduce((a, b) => Math.max(a, b));
+    if (!delivery) return threads;
     const last = await view
       .open("passages")
-      .where("source_id", "=", delivery)
+      .where("source_id", "=", delivery.id)
       .orderBy("ordinal", "desc")
       .orderBy((eb) => eb("id", "+", 0), "desc")
       .limit(1)

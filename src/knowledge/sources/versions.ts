@@ -69,7 +69,8 @@ export async function replaceSource(tx: Writer, delivery: PreparedSource): Promi
 
   // A file says all there is to say of itself. A caller need not repeat the title and the date.
   const title = delivery.title === null ? (place ? null : (first?.title ?? null)) : erase(delivery.title);
-  const heading = { name, title, digest, place: place ?? first?.place ?? null };
+  const { metadata = (others.at(-1) ?? first)?.metadata ?? null } = delivery;
+  const heading = { name, title, digest, place: place ?? first?.place ?? null, metadata };
   const source = first ? tx.edit("sources", first, heading) : tx.add("sources", { ...heading, erased: null });
 
   const keys = pieces.map(({ key }) => key);

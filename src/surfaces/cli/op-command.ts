@@ -8,7 +8,7 @@ import { documentKindOf, loadDocumentReader } from "../../features/transfer/inde
 import { isRecord } from "../../ops/arguments.ts";
 import type { Op } from "../../ops/define.ts";
 import type { CallResult } from "../../ops/invoke.ts";
-import { inputSchema, type JsonSchema } from "../../ops/schemas.ts";
+import { inputShape, type JsonSchema } from "../../ops/schemas.ts";
 import { kebab } from "../../settings/settings.ts";
 import { askUnseen } from "./unseen.ts";
 
@@ -32,7 +32,7 @@ interface Field {
 }
 
 function fieldsOf(op: Op): Field[] {
-  const { project: _, ...fields } = inputSchema(op).properties ?? {};
+  const { project: _, ...fields } = inputShape(op).properties ?? {};
   return Object.entries(fields)
     .filter(([name]) => name !== op.cli?.unseen)
     .flatMap(([name, schema]): Field[] =>

@@ -106,7 +106,13 @@ export class Erasure {
         const left = versions.map((row) =>
           dangles(row) ? undefined : row.source === source ? { ...row, source: null } : row,
         );
-        if (left.some((row) => row && this.#mentions(row.text, plain(row.properties)))) this.#stays(fact.id);
+        if (
+          left.some(
+            (row) =>
+              row && (this.#mentions(row.text, plain(row.properties)) || this.#keepsMention(plain(row.metadata))),
+          )
+        )
+          this.#stays(fact.id);
         return left;
       }
       this.#gone.add(fact.id);

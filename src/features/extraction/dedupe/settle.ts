@@ -1,4 +1,5 @@
 import { byId, distinct } from "../../../base/lists.ts";
+import { withProperties } from "../../../graph/entities.ts";
 import { endingAt, endOf, overlap } from "../../../graph/facts.ts";
 import { rejectionsOf, statementsOf } from "../../../graph/rejections.ts";
 import { type Content, type Fact, PINNED, type Span, UNREVIEWED } from "../../../graph/schema.ts";
@@ -67,6 +68,7 @@ function gains(first: Fact, repeat: Fact, quoted: boolean): Partial<Content<"fac
     valid_from,
     valid_from_ms,
     unverified_quote: quoted ? 0 : first.unverified_quote,
+    metadata: withProperties(first.metadata, repeat.metadata),
     properties:
       Number(confidence) > Number(own.confidence ?? 0) ? JSON.stringify({ ...own, confidence }) : first.properties,
   };

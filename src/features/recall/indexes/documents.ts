@@ -20,7 +20,15 @@ interface Searchable {
 export type Document =
   | (Searchable & { kind: "entity"; entity: Entity })
   | (Searchable & { kind: "fact"; fact: Fact; entity: Entity; object?: Entity })
-  | (Searchable & { kind: "passage"; passage: Passage; source: string; title?: string; shown: string; layout: Layout });
+  | (Searchable & {
+      kind: "passage";
+      passage: Passage;
+      source: string;
+      title?: string;
+      shown: string;
+      layout: Layout;
+      metadata: string | null;
+    });
 
 export interface DocumentRows {
   entities: Entity[];
@@ -61,7 +69,7 @@ export async function toDocuments(view: View, { entities, facts, passages }: Doc
     documents.push({ kind: "fact", id: fact.id, fact, entity, object, names, text: fact.text ?? fact.predicate ?? "" });
   }
   await eachPaced(passages, (passage) => {
-    const { name = "", title = null } = sources.get(passage.source_id) ?? {};
+    const { name = "", title = null, metadata = null } = sources.get(passage.source_id) ?? {};
     const shown = elided(passage.text, masks.get(passage.id) ?? []);
     if ((shown !== passage.text || shown.includes(ERASED)) && !/[\p{L}\p{N}]/u.test(shown)) return;
     const layout = layoutOf(passage);
@@ -74,6 +82,7 @@ export async function toDocuments(view: View, { entities, facts, passages }: Doc
       title: title ?? undefined,
       shown,
       layout,
+      metadata,
       names: passage.speaker ?? "",
       text,
     });

@@ -7,6 +7,7 @@ import { changesById } from "../../../graph/journal.ts";
 import type { Version } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
 import { factSchema, outdatedNote, periodDetails, RELAYED, showFacts } from "../../../knowledge/facts/present.ts";
+import { readMetadata } from "../../../knowledge/metadata.ts";
 import { layoutNote, layoutSchema } from "../../../knowledge/sources/headings.ts";
 import { QUOTE_GONE } from "../../../knowledge/sources/lost-quotes.ts";
 import { toldApart, whoseField, whoseNote } from "../../../knowledge/sources/whose.ts";
@@ -38,6 +39,7 @@ export const resultSchema = z.object({
     quoteGone: true,
     relayed: true,
     rule: true,
+    metadata: true,
   }).shape,
   removedAt: z.string().optional().describe("Since when a passage is no longer in its source"),
   project: z.string().optional().describe("Set if it comes from another project; pass it when using the id"),
@@ -87,6 +89,7 @@ export async function showResults(view: View, found: readonly Shown[]): Promise<
         ...layout,
         date: date ?? undefined,
         learnedAt,
+        metadata: readMetadata(document.metadata),
         removedAt: removedAt === undefined ? undefined : iso(removedAt),
         why,
       };
@@ -110,6 +113,7 @@ export async function showResults(view: View, found: readonly Shown[]): Promise<
       quoteGone,
       relayed,
       rule,
+      metadata,
     } = shownFacts.get(id) ?? {};
     return {
       id,
@@ -130,6 +134,7 @@ export async function showResults(view: View, found: readonly Shown[]): Promise<
       quoteGone,
       relayed,
       rule,
+      metadata,
       why,
     };
   });

@@ -3,6 +3,7 @@ import { tagsOf } from "../../../graph/entities.ts";
 import { endOf, holdsAt, startOf } from "../../../graph/facts.ts";
 import type { Fact } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
+import { type Metadata, withMetadata } from "../../../knowledge/metadata.ts";
 import type { Document } from "../indexes/documents.ts";
 import { labelTerm } from "../indexes/labels.ts";
 import { idsIn, readPostings } from "../indexes/postings.ts";
@@ -22,6 +23,7 @@ export interface FilterRequest {
   /** Only what was said, learned or begun then. */
   during?: Stretch;
   source?: string;
+  metadata?: Metadata;
   /** Facts that have ended pass too. With `asOf`, only those that held then do. */
   ended?: boolean;
 }
@@ -51,7 +53,7 @@ export interface Filter extends DocumentScope {
 /** An entity passes with any of the types and any of the tags; a fact, if its subject does. */
 export async function makeFilter(
   view: View,
-  { asOf, kinds = [], types = [], tags = [], during, source, ended = false }: FilterRequest,
+  { asOf, kinds = [], types = [], tags = [], during, source, metadata, ended = false }: FilterRequest,
 ): Promise<Filter> {
   const labels = [types.map((type) => labelTerm("type", type)), tags.map((tag) => labelTerm("tag", tag))].filter(
     (terms) => terms.length > 0,
@@ -61,6 +63,7 @@ export async function makeFilter(
     labels.length > 0 ? await labelled(view, labels) : undefined,
     during && new Set(idsOf([...(await datedIn(view, during)), ...(await learnedIn(view, during, admitted))])),
     source === undefined ? undefined : new Set(await fromSource(view, source)),
+    metadata && new Set(await withMetadata(view, metadata)),
   ].filter((limit) => limit !== undefined);
   const ids = limits[0] && new Set([...limits[0]].filter((id) => limits.every((limit) => limit.has(id))));
   const isInTime = (fact: Fact): boolean =>

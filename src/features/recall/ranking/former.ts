@@ -1,7 +1,9 @@
 // Text that a source no longer has. It is in no index, so only a question about the past reads it, and by words alone.
+
 import { byId, distinct, idsOf } from "../../../base/lists.ts";
 import { changesById } from "../../../graph/journal.ts";
 import type { View } from "../../../graph/view.ts";
+import { matches } from "../../../knowledge/metadata.ts";
 import { deliveriesEver, hiddenIn, latest, passagesBehind } from "../../../knowledge/sources/former.ts";
 import { elided } from "../../../knowledge/sources/masks.ts";
 import { passagesOf, SourceText } from "../../../knowledge/sources/quotes.ts";
@@ -49,7 +51,7 @@ export async function* withFormer(
 }
 
 async function formerHits(view: View, question: ParsedQuestion, wanted: FilterRequest): Promise<Hit[]> {
-  const { asOf, during, source, kinds = [], types = [], tags = [] } = wanted;
+  const { asOf, during, source, metadata, kinds = [], types = [], tags = [] } = wanted;
   if (types.length + tags.length > 0 || (kinds.length > 0 && !kinds.includes("passage"))) return [];
   let listed = view.open("former_passages");
   if (source !== undefined) listed = listed.where("source_id", "in", idsOf(await deliveriesEver(view, source)));
@@ -68,7 +70,7 @@ async function formerHits(view: View, question: ParsedQuestion, wanted: FilterRe
   };
   const matching = rows.flatMap((row) => {
     const [passage, delivery] = [passages.get(row.passage_id), sources.get(row.source_id)];
-    if (!passage?.removed_in || !delivery) return [];
+    if (!passage?.removed_in || !delivery || (metadata && !matches(delivery.metadata, metadata))) return [];
     const share = shareIn(`${delivery.title ?? ""} ${passage.headings ?? ""} ${passage.text}`);
     return share >= LEAST_SHARE ? { row, passage, delivery, share } : [];
   });
@@ -107,7 +109,12 @@ async function formerHits(view: View, question: ParsedQuestion, wanted: FilterRe
     const headings = hidden.occurIn(passage.headings) ? null : passage.headings;
     const [read] = await toDocuments(view, { entities: [], facts: [], passages: [{ ...passage, text, headings }] });
     if (read?.kind !== "passage" || hits.has(read.shown)) continue;
-    const document = { ...read, source: delivery.name, title: delivery.title ?? undefined };
+    const document = {
+      ...read,
+      source: delivery.name,
+      title: delivery.title ?? undefined,
+      metadata: delivery.metadata,
+    };
     if (!/[\p{L}\p{N}]/u.test(text) || shareIn(`${document.title ?? ""} ${document.text}`) < LEAST_SHARE) continue;
     const removedAt = timeOf(passage.removed_in);
     hits.set(document.shown, { document, score: 1, why: "words, in an earlier version", at: [0, 0], removedAt });

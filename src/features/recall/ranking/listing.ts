@@ -38,7 +38,7 @@ export function withoutFacts(view: View, facts: Rows<"facts">): Rows<"entities">
 function stagesOf(
   view: View,
   { lifted, lowered }: Moved,
-  { asOf, kinds = [], during, source, ended }: FilterRequest,
+  { asOf, kinds = [], during, source, metadata, ended }: FilterRequest,
   newsOnly: boolean,
 ): Stage[] {
   const facts = view.open("facts").where(asOf === undefined ? unendedAt(view.now) : holdingAt(asOf));
@@ -78,7 +78,7 @@ function stagesOf(
     {
       kind: "passage",
       why: "recent",
-      rows: kinds.length > 0 || during || source !== undefined ? view.open("passages") : undefined,
+      rows: kinds.length > 0 || during || metadata || source !== undefined ? view.open("passages") : undefined,
     },
     {
       kind: "fact",
