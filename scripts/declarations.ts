@@ -43,7 +43,7 @@ function objectType({ properties, required, additionalProperties }: Schema, side
   return fields.length > 0 ? `{\n${fields.join("")}${indent}}` : "Record<string, never>";
 }
 
-/** Each operation's input and result, and its method on `Cairn`. */
+/** Each operation's input and result, and its method on `Cairn` and `UserMemory`. */
 export function operationDeclarations(): string {
   const declared = methods.map(({ name, op }) => {
     const title = name.replace(/^./, (letter) => letter.toUpperCase());
@@ -56,8 +56,11 @@ export function operationDeclarations(): string {
       types: `export type ${title}Input = ${typeOf(input, "input", "")};
 export type ${title}Result = ${typeOf(z.toJSONSchema(fullOutput(op)), "output", "")};\n`,
       method: `${comment(about, "  ")}  ${name}(input${optional}: ${title}Input, ${options}): Promise<${title}Result>;\n`,
+      bound: op.storeWide
+        ? ""
+        : `${comment(about, "  ")}  ${name}(input${optional}: Omit<${title}Input, "project">, ${options}): Promise<${title}Result>;\n`,
     };
   });
-  const all = (part: "types" | "method"): string => declared.map((one) => one[part]).join("\n");
-  return `${all("types")}\nexport interface Cairn {\n${all("method")}}\n`;
+  const all = (part: "types" | "method" | "bound"): string => declared.map((one) => one[part]).join("\n");
+  return `${all("types")}\nexport interface Cairn {\n${all("method")}}\n\nexport interface UserMemory {\n${all("bound")}}\n`;
 }

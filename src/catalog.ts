@@ -3,7 +3,7 @@ import { pendingScrubs } from "./db/scrub.ts";
 import { access } from "./features/access/index.ts";
 import { browse } from "./features/browse/index.ts";
 import { concepts } from "./features/concepts/index.ts";
-import { prompts, resources, templates } from "./features/context/index.ts";
+import { context, prompts, resources, templates } from "./features/context/index.ts";
 import { control } from "./features/control/index.ts";
 import { cypher } from "./features/cypher/index.ts";
 import { demo } from "./features/demo/index.ts";
@@ -51,6 +51,7 @@ export const formats = formatsWith(Object.values(profiles));
 export const features: readonly Feature[] = [
   recall,
   memory,
+  context,
   pairs,
   concepts,
   spending,

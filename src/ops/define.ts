@@ -13,6 +13,8 @@ export interface Caller extends Author {
   role: Role;
   /** If present, the only projects that it may use. */
   projects?: readonly string[];
+  /** Its token is for `users/*`, besides those. */
+  allUsers?: boolean;
   /**
    * What it came with: a token or a grant; nothing, over HTTP; or the store itself, as a process that opens the database
    * and a console session do. Only the last reaches every member's private project. Default: `store`.
@@ -87,6 +89,8 @@ export interface Op<Input extends z.ZodObject = z.ZodObject, Output extends z.Zo
   /** It concerns the whole store, not one project, so it takes no `project`. */
   storeWide?: boolean;
   destructive?: boolean;
+  /** Not even its receipt may name the project afterwards. */
+  erasesProject?: boolean;
   idempotent?: boolean;
   /** It may reach beyond the store, as code that it runs may. */
   openWorld?: boolean;

@@ -1,6 +1,7 @@
 import { asCairnError, CairnError, framesOf } from "../base/errors.ts";
 import type { Log } from "../base/log.ts";
 import { nearest, quoted } from "../base/text.ts";
+import { isUsers } from "../base/users.ts";
 import type { Database, Rebuilder, Schema } from "../db/database.ts";
 import type { Derived } from "../graph/derived.ts";
 import { Graph, type GraphScope } from "../graph/graph.ts";
@@ -26,6 +27,7 @@ import {
   ownProject,
   reachProject,
   usableOwnProject,
+  within,
 } from "./project-access.ts";
 import { callResult } from "./result.ts";
 import type { Service } from "./services.ts";
@@ -113,6 +115,7 @@ async function projectsOf(
   const usual = await defaultProjectOf(db, caller, runtime.defaultProject, place?.project !== undefined);
   const asked = named ?? usual;
   const project = op.storeWide ? asked : await reachProject(db, caller, asked);
+  if (!op.storeWide && isUsers(project)) return { project, defaultProject: project, fallbackProject: undefined };
   const own = ownProject(caller);
   const isOwn = project === own && (asked === ME || hasToken(caller));
   return {
@@ -143,7 +146,7 @@ export async function invoke(
   { caller: asking, place, progress, ifStopped, output, idempotencyKey, signal, notice }: Call,
 ): Promise<CallResult> {
   const started = performance.now();
-  const caller = placed(asking, runtime.place);
+  let caller = placed(asking, runtime.place);
   const cancellation = new Cancellation(signal);
   let code = "ok";
   try {
@@ -152,13 +155,16 @@ export async function invoke(
     const notices = new Set(notice ? [notice] : []);
     const { project, ...input } = readArguments(op, args, notices) as { project?: string };
     const projects = await projectsOf(runtime, caller, op, project, place);
+    if (!op.storeWide) caller = within(caller, projects.project);
     if (!op.storeWide && projects.project === ME && caller.member !== undefined)
       notices.add(
         `Here "${ME}" is an older project that others can read. Your own is ${quoted(MEMBERS + caller.member)}.`,
       );
     const scope = op.storeWide ? null : projects.project;
     const call = [op.name, project, input];
-    const once = idempotencyKey === undefined ? undefined : { key: idempotencyKey, project: scope, call };
+    // Each user has keys of their own, or a refusal would tell of another's.
+    const key = idempotencyKey && scope && isUsers(scope) ? JSON.stringify([scope, idempotencyKey]) : idempotencyKey;
+    const once = key === undefined ? undefined : { key, project: op.erasesProject ? null : scope, call };
     const keyed = { ...runtime, db: cancellation.watch(once ? onceOnly(runtime.db, once, notices) : runtime.db) };
     const graph = new Graph({ ...graphFor(keyed, caller, op.name).scope, ...projects });
     const context: OpContext = {

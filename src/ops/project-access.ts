@@ -1,6 +1,7 @@
 // Who may use which project, and which one a name means to a caller.
 import { type CairnError, invalid } from "../base/errors.ts";
 import { quoted, some } from "../base/text.ts";
+import { ALL_USERS, isUsers, namesUser, projectOfUser, USERS } from "../base/users.ts";
 import type { Database } from "../db/database.ts";
 import type { NamedProject } from "../graph/graph.ts";
 import { findProject, MEMBERS } from "../graph/projects.ts";
@@ -13,7 +14,7 @@ export { MEMBERS };
 
 export const isMembers = (name: string): boolean => name.startsWith(MEMBERS);
 
-export type Rights = Pick<Caller, "credential" | "member" | "projects" | "confined">;
+export type Rights = Pick<Caller, "credential" | "member" | "projects" | "allUsers" | "confined">;
 
 /** Names that have a rule of their own, in place of the caller's list of projects. */
 interface Reserved {
@@ -25,6 +26,10 @@ const RESERVED: readonly Reserved[] = [
   {
     covers: isMembers,
     opensTo: (caller, name) => name === ownProject(caller) || (holdsStore(caller) && isListed(caller, name)),
+  },
+  {
+    covers: isUsers,
+    opensTo: (caller, name) => caller.allUsers || (caller.projects?.includes(name) ?? !hasToken(caller)),
   },
   // A replaced server's graph may have this name. It must not stand in for a member's own.
   { covers: (name) => name === ME, opensTo: (caller, name) => !hasToken(caller) && isListed(caller, name) },
@@ -74,6 +79,7 @@ export async function defaultProjectOf(db: Database, caller: Rights, name: strin
 /** The project that a caller means by a name. A refusal is the same whether that exists or not. */
 export async function reachProject(db: Database, caller: Rights, name: string): Promise<string> {
   const project = await lookUp(db, name);
+  if (project.id === undefined) requireWellNamed(name);
   if (mayUse(caller, project) && (name !== ME || project.id !== undefined)) return name;
   if (name !== ME) throw refusal(caller, project);
   const own = await usableOwnProject(db, caller);
@@ -81,9 +87,30 @@ export async function reachProject(db: Database, caller: Rights, name: string): 
   throw await noOwnProject(db, caller);
 }
 
+/** In a user's project, a caller is kept to that one, so that nothing in a reply can tell of another. */
+export const within = (caller: Caller, project: string): Caller =>
+  isUsers(project) ? { ...caller, projects: [project], allUsers: false, member: undefined } : caller;
+
+/** A second spelling of an id would give its user a second memory. */
+export function requireWellNamed(name: string): void {
+  if (!isUsers(name) || namesUser(name)) return;
+  const id = name.slice(USERS.length);
+  throw invalid(
+    `Nothing was done: ${quoted(name)} is not the name of a user's project.`,
+    id
+      ? `For the user whose id is ${quoted(id)}, name ${quoted(projectOfUser(id))}.`
+      : `Put the user's id after "${USERS}".`,
+  );
+}
+
 /** For whatever gives a project its name. */
 export function refuseReserved(name: string): void {
   if (!isReserved({ name })) return;
+  if (isUsers(name))
+    throw invalid(
+      `Nothing was changed: ${quoted(name)} is a name for the project of an app's user, which its first write makes.`,
+      `Just write to it, or choose a name that does not begin with "${USERS}".`,
+    );
   throw invalid(
     `Nothing was changed: ${quoted(name)} is a name for a member's private project, which that member's first write makes.`,
     `Choose a name that is not "${ME}" and does not begin with "${MEMBERS}".`,
@@ -111,12 +138,17 @@ async function noOwnProject(db: Database, caller: Rights): Promise<CairnError> {
 
 function refusal(caller: Rights, project: NamedProject): CairnError {
   const name = quoted(project.name);
-  if (isReserved(project) && !holdsStore(caller))
+  if (isUsers(project.name) && hasToken(caller) && !caller.allUsers)
+    return forbidden(
+      `This token is not for project ${name}.`,
+      `Ask the owner for one that names it, or that was made with --projects '${ALL_USERS}'.`,
+    );
+  if (isReserved(project) && !isUsers(project.name) && !holdsStore(caller))
     return forbidden(
       `This token is not for project ${name}: such a project is private.`,
       `For your own, name "${ME}".`,
     );
-  const own = some((caller.projects ?? []).map(quoted), 50) || "none";
+  const own = some([...(caller.projects ?? []), ...(caller.allUsers ? [ALL_USERS] : [])].map(quoted), 50) || "none";
   if (caller.confined)
     return forbidden(
       `An agent here may not use project ${name}. Its projects: ${own}.`,

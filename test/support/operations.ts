@@ -22,6 +22,7 @@ export async function seed(client, mark: string) {
 const INPUTS = {
   remember: ({ fact }) => ({ facts: [{ about: "Ines", text: "Prefers water", replaces: fact }] }),
   ingest: () => ({ source: "diary", text: "It rained all day." }),
+  context: () => ({ prompt: "Who drinks tea?" }),
   recall: () => ({ query: "tea" }),
   open: ({ name }) => ({ names: [name] }),
   explore: ({ name }) => ({ from: name }),

@@ -8,7 +8,7 @@ import { GRANT_PREFIX, type GrantSecret, projectsOf, SESSION_PREFIX, type Token 
  * Who is calling, as far as their credentials say. Here `credential` defaults to `token`. An OAuth grant leaves it so, and
  * has a `member` only if the person ticked `me`: the `member` of the principal that approved it, never just its `user`.
  */
-export interface Principal extends Pick<Caller, "user" | "role" | "projects" | "credential" | "member"> {
+export interface Principal extends Pick<Caller, "user" | "role" | "projects" | "allUsers" | "credential" | "member"> {
   /** The token's or session's id, or `anonymous`. */
   id: string;
   /** For an OAuth grant, the connector's name as the person approved it. */
@@ -77,6 +77,7 @@ export function principalOf(token: Token | undefined): Principal {
     user: token.user_name,
     role: token.role,
     projects: projectsOf(token),
+    allUsers: token.all_users === 1,
     member: token.vouched ? token.user_name : undefined,
   };
 }

@@ -2,7 +2,7 @@ import type { Feature } from "../../ops/feature.ts";
 import { folders, foldersDdl } from "../../ops/folders.ts";
 import { projectFolders } from "./folders.ts";
 import { projectCreate, projectDelete, projectList, projectRename } from "./projects.ts";
-import { accessTables, grantsDdl, makersDdl } from "./tables.ts";
+import { accessTables, allUsersDdl, grantsDdl, makersDdl } from "./tables.ts";
 import { tokenCreate, tokenList, tokenRevoke } from "./tokens.ts";
 
 export {
@@ -40,5 +40,6 @@ export const access: Feature = {
     { version: 2, ddl: foldersDdl },
     { version: 2, ddl: makersDdl },
     { version: 2, ddl: grantsDdl },
+    { version: 2, ddl: allUsersDdl },
   ],
 };

@@ -12,6 +12,8 @@ const tokens = defineTable({
     role: opaque<Role>(),
     /** A list of names, or null for every project. */
     projects: nameOfProject().json().nullable(),
+    /** 1 if it is also for every user's project. In the list, `users/*` would be an older project of that name. */
+    all_users: integer().default(0),
     created_at: integer(),
     revoked_at: integer().nullable(),
     /** The member whose token made it. Null if the store's owner did. */
@@ -82,6 +84,8 @@ export type KnownServer = RowOf<typeof servers.columns>;
 
 export const makersDdl = `ALTER TABLE tokens ADD COLUMN maker TEXT;
   ALTER TABLE tokens ADD COLUMN vouched INTEGER NOT NULL DEFAULT 1;`;
+
+export const allUsersDdl = "ALTER TABLE tokens ADD COLUMN all_users INTEGER NOT NULL DEFAULT 0;";
 
 export const accessTables = [tokens, grantSecrets, signIns, servers];
 

@@ -4,11 +4,12 @@ import { CairnError } from "../../base/errors.ts";
 import { distinct } from "../../base/lists.ts";
 import { quoted } from "../../base/text.ts";
 import { moment } from "../../base/time.ts";
+import { ALL_USERS, isUsers } from "../../base/users.ts";
 import type { Session } from "../../db/database.ts";
-import { ensureProject, listProjects, lockProjectList } from "../../graph/projects.ts";
+import { ensureProject, findProject, listProjects, lockProjectList } from "../../graph/projects.ts";
 import { founderOf } from "../../knowledge/entities/members.ts";
 import { defineOp, filled, limited, ROLES } from "../../ops/define.ts";
-import { ME } from "../../ops/project-access.ts";
+import { ME, requireWellNamed } from "../../ops/project-access.ts";
 import { hashOf } from "./authenticate.ts";
 import { findNameable, projectName } from "./projects.ts";
 import { projectsOf, type Token } from "./tables.ts";
@@ -35,7 +36,7 @@ export function show(token: Token): ShownToken {
     id,
     user: user_name,
     role,
-    projects: projectsOf(token),
+    projects: projectsOf(token)?.concat(token.all_users ? ALL_USERS : []),
     ...grant,
     createdAt: moment(created_at).text,
     revokedAt,
@@ -73,7 +74,11 @@ export const tokenCreate = defineOp({
   cli: {
     command: "token create",
     bare: true,
-    examples: ["--role agent --user mira --projects billing,search", "--role owner"],
+    examples: [
+      "--role agent --user mira --projects billing,search",
+      "--role agent --projects 'users/*'",
+      "--role owner",
+    ],
   },
   input: z.object({
     role: z.enum(ROLES).describe("A reader reads, an agent also writes, and an owner also manages"),
@@ -84,7 +89,9 @@ export const tokenCreate = defineOp({
       .array(projectName)
       .min(1)
       .optional()
-      .describe("The only projects it may use besides `me`, created if missing. Default: all"),
+      .describe(
+        "The only projects it may use besides `me`, created if missing. `users/*` is every user of an app. Default: all but those",
+      ),
   }),
   output: shownToken.extend({ token: z.string() }),
 
@@ -94,8 +101,11 @@ export const tokenCreate = defineOp({
     const { id } = row;
     const made = await runtime.db.write(async (session) => {
       await lockProjectList(session);
-      for (const name of projects ?? []) {
-        if (name === ME || (await findNameable(session, name))) continue;
+      const named = projects && distinct(projects).filter((name) => name !== ALL_USERS);
+      for (const name of named ?? []) {
+        if (name === ME || (await (isUsers(name) ? findProject : findNameable)(session, name))) continue;
+        requireWellNamed(name);
+        if (isUsers(name)) continue;
         await ensureProject(session, name);
         notice(`There was no project ${quoted(name)}, so it was created, empty.`);
       }
@@ -103,7 +113,8 @@ export const tokenCreate = defineOp({
         ...row,
         user_name: user ?? id,
         role,
-        projects: projects ? JSON.stringify(distinct(projects)) : null,
+        projects: named ? JSON.stringify(named) : null,
+        all_users: Number(projects?.includes(ALL_USERS) ?? false),
         client: null,
         approved_by: null,
         ...(await vouchFor(session, user ?? id, context)),

@@ -81,6 +81,7 @@ export async function addGrant(
       user_name: person.user ?? row.id,
       role,
       projects: projects === "all" ? null : JSON.stringify(onlyMe ? [ME] : distinct(projects)),
+      all_users: 0,
       maker: approver?.maker ?? null,
       vouched: Number(me),
       client,

@@ -1,6 +1,7 @@
 // Which member of a team is calling, and which one wrote a change. A laptop's store names nobody, and keeps that
 // history when it moves to a server, so its writes are put down to whoever brought them.
 import { byId, distinct } from "../../base/lists.ts";
+import { isUsersProject } from "../../base/users.ts";
 import type { Session } from "../../db/database.ts";
 import { changesById } from "../../graph/journal.ts";
 import { privateTo } from "../../graph/projects.ts";
@@ -60,14 +61,16 @@ const arrival = once(async (view): Promise<Change | undefined> => {
   return first?.restores ? first : undefined;
 });
 
-/** The caller. A private project has one person, whoever calls. */
+/** The caller. A private project has one person, whoever calls. So has that of an app's user, who is no member. */
 export async function memberOf(view: View): Promise<string | undefined> {
+  if (isUsersProject(view.project)) return undefined;
   return privateTo(view.project) ?? (isAtStore(view.user) ? founder(view) : namedUser(view.user));
 }
 
 /** The member behind each change, by its id. */
 export async function membersBehind(view: View, ids: readonly (number | undefined)[]): Promise<Map<number, string>> {
   const members = new Map<number, string>();
+  if (isUsersProject(view.project)) return members;
   // With nobody to tell apart, the search for an arrival would read the whole journal for nothing.
   const isTeam = async (): Promise<boolean> => !isAtStore(view.user) || (await founder(view)) !== undefined;
   for (const [id, { user_name }] of byId(await changesById(view, distinct(ids)))) {

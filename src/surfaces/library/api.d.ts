@@ -73,8 +73,16 @@ export interface StreamOptions extends CallOptions {
   onOutput(chunk: string): unknown;
 }
 
+/** The methods that concern one project, bound to a user's. They can neither name another project nor tell of one. */
+export interface UserMemory {
+  /** `users/` and the id, escaped if it is not plain. */
+  readonly project: string;
+}
+
 /** An open store, with one method for each operation. */
 export interface Cairn {
+  /** The memory of one of your app's users. Any text but the empty one is an id. Their first write makes the project. */
+  forUser(id: string): UserMemory;
   /** Names this instance's writes in `history` and `undo`. */
   readonly connection: string;
   /**

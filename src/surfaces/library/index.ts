@@ -2,8 +2,11 @@ import { z } from "zod";
 import { App, newConnection } from "../../app.ts";
 import { asCairnError, badSetting, CairnError, invalid } from "../../base/errors.ts";
 import { LOG_LEVELS, plainLog } from "../../base/log.ts";
+import { projectOfUser } from "../../base/users.ts";
 import { forbidden } from "../../ops/access.ts";
+import { isRecord } from "../../ops/arguments.ts";
 import { type Caller, filled, type Op, ROLES } from "../../ops/define.ts";
+import type { Place } from "../../settings/place.ts";
 import { loadSettings } from "../../settings/settings.ts";
 import { openBackend } from "../remote/backend.ts";
 import type * as Api from "./api.d.ts";
@@ -57,6 +60,8 @@ export async function openCairn(options: Api.CairnOptions = {}): Promise<Api.Cai
   }
 }
 
+type Options = Partial<Api.StreamOptions>;
+
 function embed(opened: Opened, caller: Caller): Api.Cairn {
   const underWay = new Set<Promise<unknown>>();
   let closing: Promise<void> | undefined;
@@ -70,7 +75,7 @@ function embed(opened: Opened, caller: Caller): Api.Cairn {
     });
   }
 
-  async function call(op: Op, input: unknown = {}, options?: Partial<Api.StreamOptions>): Promise<unknown> {
+  async function call(op: Op, input: unknown = {}, options?: Options, place?: Place): Promise<unknown> {
     const { idempotencyKey, onProgress, onOutput, signal } = options ?? {};
     requireOpen(op.name);
     if (signal !== undefined && !(signal instanceof AbortSignal))
@@ -83,6 +88,7 @@ function embed(opened: Opened, caller: Caller): Api.Cairn {
     }
     const outcome = opened.call(op, input, {
       caller,
+      place,
       idempotencyKey: idempotencyKey === undefined ? undefined : `library ${caller.client} ${idempotencyKey}`,
       signal,
       progress: onProgress,
@@ -92,8 +98,26 @@ function embed(opened: Opened, caller: Caller): Api.Cairn {
     return (await outcome.finally(() => underWay.delete(outcome))).result;
   }
 
+  function forUser(id: string): Api.UserMemory {
+    if (typeof id !== "string" || id === "")
+      throw invalid("forUser needs the user's id, as text that is not empty.", "For a number, pass String(id).");
+    const project = projectOfUser(id);
+    async function bound(op: Op, input: unknown = {}, options?: Options): Promise<unknown> {
+      if (!isRecord(input)) throw invalid(`Nothing was done: the input of ${op.name} is not an object.`, "Give one.");
+      if ((input.project ?? project) !== project)
+        throw forbidden("Nothing was done: a user's memory takes no other project.", "Leave project out.");
+      // The folder that the app runs in has no bearing on its users.
+      return call(op, { ...input, project }, options, {});
+    }
+    const own = methods.filter(({ op }) => !op.storeWide);
+    return { ...Object.fromEntries(own.map(({ name, op }) => [name, bound.bind(undefined, op)])), project };
+  }
+
   return {
-    ...Object.fromEntries(methods.map(({ name, op }) => [name, call.bind(undefined, op)])),
+    ...Object.fromEntries(
+      methods.map(({ name, op }) => [name, (input?: unknown, options?: Options) => call(op, input, options)]),
+    ),
+    forUser,
     connection: opened.connection,
     async runJobs({ signal } = {}) {
       requireOpen("runJobs");

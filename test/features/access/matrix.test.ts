@@ -18,6 +18,7 @@ const served = operations.filter((op) => !op.local);
 const BROWSING = ["inbox", "entity", "entities", "neighbours", "change", "sources", "source", "pulse", "tidy"];
 const FOR_READERS = [
   "recall",
+  "context",
   "open",
   "explore",
   "history",
