@@ -2,6 +2,7 @@ import type { Schema } from "./db/database.ts";
 import { pendingScrubs } from "./db/scrub.ts";
 import { access } from "./features/access/index.ts";
 import { browse } from "./features/browse/index.ts";
+import { chats } from "./features/chats/index.ts";
 import { concepts } from "./features/concepts/index.ts";
 import { context, prompts, resources, templates } from "./features/context/index.ts";
 import { control } from "./features/control/index.ts";
@@ -54,6 +55,7 @@ export const features: readonly Feature[] = [
   context,
   pairs,
   concepts,
+  chats,
   spending,
   extraction,
   learning,

@@ -21,6 +21,9 @@ export async function seed(client, mark: string) {
  */
 const INPUTS = {
   remember: ({ fact }) => ({ facts: [{ about: "Ines", text: "Prefers water", replaces: fact }] }),
+  chat_add: () => ({ source: "talk", items: [{ ref: "1", item: { role: "user" } }] }),
+  chat_read: () => ({ source: "talk" }),
+  chat_pop: () => ({ source: "talk" }),
   ingest: () => ({ source: "diary", text: "It rained all day." }),
   context: () => ({ prompt: "Who drinks tea?" }),
   recall: () => ({ query: "tea" }),

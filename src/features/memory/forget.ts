@@ -124,7 +124,7 @@ async function isSource(tx: Writer, name: string): Promise<boolean> {
   return cited.length + restated.length + former.length > 0 || (await tx.find("sources", "name", [name])).length > 0;
 }
 
-async function removePassages(tx: Writer, passages: Passage[]): Promise<void> {
+export async function removePassages(tx: Writer, passages: Passage[]): Promise<void> {
   const ids = idsOf(passages);
   tx.remove("evidence", await tx.find("evidence", "passage_id", ids));
   tx.remove("masks", await tx.find("masks", "passage_id", ids));

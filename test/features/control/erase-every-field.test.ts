@@ -131,6 +131,14 @@ const INPUTS = {
     ),
     after(fact, (t) => ({ source: t.source })),
   ],
+  chat_add: [
+    (t) => ({
+      source: t.source,
+      items: [{ ref: t.ref, item: { [t.item]: t.item }, message: { speaker: "A", text: t.text } }],
+    }),
+  ],
+  chat_read: [(t) => ({ source: t.source })],
+  chat_pop: [(t) => ({ source: t.source })],
   predicates: [() => ({})],
   extract: [(t) => ({ source: t.source, text: `Mira Novak works at Brightloom. ${t.text}` })],
   extract_submit: [
