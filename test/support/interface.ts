@@ -97,6 +97,8 @@ async function packageEntries(): Promise<Entry[]> {
   const { bin, exports } = JSON.parse(read("package.json"));
   const modules = {
     ".": await import("../../src/surfaces/library/index.ts"),
+    "./ai-sdk": await import("../../src/surfaces/adapters/ai-sdk.ts"),
+    "./openai-agents": await import("../../src/surfaces/adapters/openai-agents.ts"),
     "./vercel": await import("../../src/surfaces/serverless/vercel.ts"),
     "./lambda": await import("../../src/surfaces/serverless/lambda.ts"),
   };

@@ -97,3 +97,21 @@ export interface Cairn {
 
 /** Opens a store, creating it if need be. */
 export declare function openCairn(options?: CairnOptions): Promise<Cairn>;
+
+/** What the adapters for chat frameworks take. */
+export interface AdapterOptions {
+  /** Whose memory it is, as `forUser` takes it. */
+  user: string;
+  /** How long the chat waits for each call to Cairn. Default: 5000. */
+  timeoutMs?: number;
+  /** Told when the chat goes on without memory. Default: a line on stderr. */
+  onError?(error: CairnError): void;
+}
+
+export interface ContextOptions extends AdapterOptions {
+  /** The budget for memory in a prompt. Default: that of `context`. */
+  tokens?: number;
+}
+
+/** The tools that those adapters give a model. */
+export type ToolName = "recall" | "remember" | "open" | "revise" | "forget";
