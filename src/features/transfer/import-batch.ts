@@ -128,9 +128,15 @@ export async function storeRecords(
   return { added, known, rejected, secrets };
 }
 
-function detailsOf({ validFrom, validUntil, properties = null, source }: RecordDetails): Period & NewClaim["details"] {
+function detailsOf({
+  validFrom,
+  validUntil,
+  properties = null,
+  metadata = null,
+  source,
+}: RecordDetails): Period & NewClaim["details"] {
   const [from, until] = [optionalTime(validFrom, "validFrom"), optionalTime(validUntil, "validUntil")];
-  return Object.assign(startingAt(from), endingAt(until), { properties, source: source ?? null });
+  return Object.assign(startingAt(from), endingAt(until), { properties, metadata, source: source ?? null });
 }
 
 async function addAliases(tx: Writer, wanted: [Entity, string[]][]): Promise<void> {

@@ -67,10 +67,10 @@ export const importHandler = (formats: readonly ImportFormat[]): JobHandler =>
   });
 
 export async function readerOf(format: ImportFormat): Promise<RecordReader> {
-  const { read } = await format.load();
+  const { read, runText } = await format.load();
   if (read) return read;
   throw invalid(
-    `Nothing was imported: the ${format.name} format cannot be sent as text or imported in the background.`,
+    `Nothing was imported: the ${format.name} format cannot be ${runText ? "" : "sent as text or "}imported in the background.`,
     "Run `cairn import` on the file, without --background.",
   );
 }

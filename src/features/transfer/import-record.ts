@@ -5,11 +5,12 @@ import type { AdoptedRun, NewConcept } from "../extraction/index.ts";
 import type { UsageRecord } from "../spending/index.ts";
 import type { SkillRecord } from "./formats/skills/records.ts";
 
-/** Times are ISO 8601. `properties` is a JSON object, as text. */
+/** Times are ISO 8601. `properties` and `metadata` are JSON objects, as text. */
 export interface RecordDetails {
   validFrom?: string;
   validUntil?: string;
   properties?: string | null;
+  metadata?: string | null;
   source?: string;
 }
 

@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { count, some } from "../../base/text.ts";
+import { count, quoted, some } from "../../base/text.ts";
 import { changeField, changeLine } from "../../ops/define.ts";
+import { hint } from "../../ops/hints.ts";
 import type { Position } from "./import-record.ts";
 
 export const amountsSchema = z.object({
@@ -24,6 +25,10 @@ export const summarySchema = z.object({
     .array(z.object({ format: z.string(), paths: z.array(z.string()) }))
     .optional()
     .describe("What a mixed folder held besides notes and documents"),
+  projects: z
+    .array(z.object({ name: z.string(), change: changeField }))
+    .optional()
+    .describe("Where mem0's memories went, with the change in each"),
   added: amountsSchema,
   known: amountsSchema,
   edited: amountsSchema.optional().describe("Only the import of notes, a vault or a curriculum edits and removes"),
@@ -78,6 +83,7 @@ export function describeImport({
   dryRun,
   curriculum,
   parts = [],
+  projects = [],
   added,
   known,
   edited,
@@ -92,6 +98,11 @@ export function describeImport({
   return [
     ...parts.map(({ format, paths }) => `Read as ${format}: ${some(paths)}.`),
     `${dryRun ? "Would add" : "Added"} ${list(added, known.passages > 0)}.`,
+    ...(projects.length > 0
+      ? [
+          `In ${count(projects.length, "project")}: ${some(projects.map(({ name, change }) => `${quoted(name)}${change ? ` (${change})` : ""}`))}.`,
+        ]
+      : []),
     ...(reviews?.added ? [`${dryRun ? "Would add" : "Added"} ${count(reviews.added, "review")}.`] : []),
     ...ifAny(dryRun ? "Would edit" : "Edited", edited),
     ...ifAny(dryRun ? "Would remove" : "Removed", removed),
@@ -99,6 +110,10 @@ export function describeImport({
     ...(reviews?.known ? [`Already known: ${count(reviews.known, "review")}.`] : []),
     ...clashes.map((clash) => `Clash at line ${placeOf(clash)}, not applied: ${clash.reason}.`),
     ...skipped.map((skip) => `${dryRun ? "Would skip" : "Skipped"} line ${placeOf(skip)}: ${skip.reason}.`),
-    dryRun ? "This was a dry run: nothing was written." : changeLine(change),
+    dryRun
+      ? "This was a dry run: nothing was written."
+      : projects.some((one) => one.change)
+        ? hint("Each project has its own change, which undo takes back there.")
+        : changeLine(change),
   ].join("\n");
 }

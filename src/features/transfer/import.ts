@@ -42,7 +42,10 @@ export const importOp = (formats: readonly ImportFormat[]): Op =>
         .describe(
           "The path of a file or folder, - for stdin, the postgres:// URL of a knowledgegraph-mcp or kg-memory-mcp store, or the bolt:// URL of an mcp-kg-skills one. Not over HTTP",
         ),
-      text: z.string().optional().describe("A file's content, instead of its path. It is imported by a job"),
+      text: z
+        .string()
+        .optional()
+        .describe("A file's content, instead of its path. It is imported by a job, unless it is mem0's"),
       format: z
         .enum(formats.map(({ name }) => name))
         .optional()
@@ -56,12 +59,16 @@ export const importOp = (formats: readonly ImportFormat[]): Op =>
           "Take a vault's missing notes as deleted, however many, and likewise the files of a folder that is empty",
         ),
       envDir: z.string().optional().describe("For a bolt:// URL: the folder of its env files, if not the usual one"),
+      withoutUser: z
+        .boolean()
+        .optional()
+        .describe("For mem0's export: put the memories that name no user in this project"),
       background: z.boolean().optional().describe("Queue a job and return at once"),
     }),
     output,
 
     async run(given, context) {
-      const { file, text, dryRun = false, dateOrder, background } = given;
+      const { file, text, dryRun = false, dateOrder, withoutUser, background } = given;
       const { caller } = context;
       requireMayName(caller, file);
       if (dryRun && background)
@@ -71,6 +78,8 @@ export const importOp = (formats: readonly ImportFormat[]): Op =>
         const content = Buffer.from(text);
         const sent = { path: "", isFolder: false, head: content.subarray(0, HEAD_BYTES) };
         const format = chosen ?? (await detectFormat(formats, sent, { streamed: true }));
+        const { runText } = await format.load();
+        if (runText) return runText(text, { dryRun, withoutUser }, context);
         if (!dryRun) return { job: await queueText(context, content, { format, dateOrder }) };
         const read = await readerOf(format);
         const records = read(() => Readable.from([content], { objectMode: false }), { ...context, dateOrder });
@@ -89,7 +98,7 @@ export const importOp = (formats: readonly ImportFormat[]): Op =>
         if (caller.remote && format.database?.hasEnvFiles)
           throw forbidden(`The ${format.name} format is no file.`, "Import it on the server's machine.");
         if (background) return { job: await queueFile(context, found.path, { format, dateOrder }) };
-        const request = { dryRun, dateOrder, allowDeletions: given.allowDeletions, envDir: given.envDir };
+        const request = { dryRun, dateOrder, withoutUser, allowDeletions: given.allowDeletions, envDir: given.envDir };
         return worded(format, await (await format.load()).run(found, request, context));
       };
       const address = { path: file, isFolder: false, head: Buffer.alloc(0) };

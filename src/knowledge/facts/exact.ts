@@ -7,7 +7,7 @@ import type { View } from "../../graph/view.ts";
 import type { Writer } from "../../graph/writer.ts";
 import { tripleTypeOf } from "./present.ts";
 
-export type NewClaim = Claim & { details?: Period & Partial<Pick<Fact, "properties" | "source">> };
+export type NewClaim = Claim & { details?: Period & Partial<Pick<Fact, "properties" | "metadata" | "source">> };
 
 /** Says which facts a caller sees, and so counts as there. */
 export type FactFilter = (fact: Fact, now: number) => boolean;

@@ -29,7 +29,11 @@ export async function detectFormat(
   for (const format of formats) {
     const importer = await format.load();
     // Cairn's own is asked regardless, so that it is refused by name and not misread as the last resort.
-    if ((importer.read || !streamed || format.name === "cairn") && (await importer.recognises(input))) return format;
+    if (
+      (importer.read || importer.runText || !streamed || format.name === "cairn") &&
+      (await importer.recognises(input))
+    )
+      return format;
   }
   const [kind, fix] = binaryKind(input.head) ?? ["a folder with nothing that Cairn reads", LIST_FORMATS];
   throw unsupportedFormat(`${input.path || "the text"} is ${kind}`, fix);

@@ -29,6 +29,8 @@ export interface ImportRequest {
   allowDeletions?: boolean;
   /** Files of a folder, by their paths in it, that another importer reads. */
   leaveOut?(path: string): boolean;
+  /** Take in the memories of mem0 that name no user. */
+  withoutUser?: boolean;
   /** Where the env files of a Neo4j store are. */
   envDir?: string;
 }
@@ -51,6 +53,8 @@ export interface Importer {
   run(input: ImportInput, request: ImportRequest, context: OpContext): Promise<ImportSummary>;
   /** A format that has this can also be sent as text, or imported in the background. See `streamImporter`. */
   read?: RecordReader;
+  /** For a format that fills several projects, as no job can: imports what was sent as text, at once. */
+  runText?(text: string, request: ImportRequest, context: OpContext): Promise<ImportSummary>;
   /** `read` finds every fault before its first record, so a caller can be told of them before a job is queued. */
   checksFirst?: boolean;
 }

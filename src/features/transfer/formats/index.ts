@@ -10,6 +10,7 @@ export function formatsWith(offered: readonly Partial<Formats>[]): Formats {
       { name: "folder", load: async () => (await import("./folder/index.ts")).folderImporter(formats.imports) },
       { name: "skills", load: async () => (await import("./skills/index.ts")).skillsImporter },
       { name: "chats", load: async () => (await import("./chats/index.ts")).chatsImporter },
+      { name: "mem0", load: async () => (await import("./mem0/index.ts")).mem0Importer },
       { name: "curriculum", load: async () => (await import("./curriculum/index.ts")).curriculumImporter },
       { name: "csv", load: async () => (await import("./csv/import.ts")).csvImporter },
       { name: "markdown", load: async () => (await import("./markdown/index.ts")).markdownImporter },
