@@ -10,6 +10,8 @@ import { isRecord } from "../ops/arguments.ts";
 /** A query looks for so many of a filter's values. The others are only compared afterwards. */
 const MOST_SOUGHT = 8;
 
+export const METADATA_HELD = "Only the owner can change its metadata.";
+
 const object = z.record(z.string(), z.unknown());
 export type Metadata = z.output<typeof object>;
 

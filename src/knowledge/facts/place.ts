@@ -14,7 +14,7 @@ import type { OpContext } from "../../ops/define.ts";
 import { takeName } from "../entities/given-names.ts";
 import { isSelfName } from "../entities/me.ts";
 import { nameGivenBy } from "../entities/self-words.ts";
-import { metadataOfQuoted, overlaid } from "../metadata.ts";
+import { METADATA_HELD, metadataOfQuoted, overlaid } from "../metadata.ts";
 import { settleLostQuotes } from "../sources/lost-quotes.ts";
 import { addEvidence } from "../sources/quotes.ts";
 import { withoutMovedDue } from "../tasks.ts";
@@ -117,7 +117,7 @@ function metadataOf(
   const metadata = overlaid(fact.metadata, ofSource, ofSource && fact.metadata, item.metadata);
   if (metadata === fact.metadata) return { metadata };
   if (known && !tx.byOwner && (isProtected(fact) || tx.project.policy !== "open"))
-    return { metadata: fact.metadata, note: item.metadata ? "Only the owner can change its metadata." : undefined };
+    return { metadata: fact.metadata, note: item.metadata ? METADATA_HELD : undefined };
   if (known && item.metadata) checkSize("metadata", metadata ?? "", `${item.path}.metadata, with what the fact has,`);
   return { metadata, note: known ? "Its metadata was updated." : undefined };
 }

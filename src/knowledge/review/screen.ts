@@ -12,6 +12,7 @@ import type { Writer } from "../../graph/writer.ts";
 import type { OpContext } from "../../ops/define.ts";
 import { requireFact } from "../facts/lookup.ts";
 import type { Item, ItemOutcome } from "../facts/place.ts";
+import { METADATA_HELD, overlaid } from "../metadata.ts";
 import { searchService } from "../search.ts";
 import { approvedValuesEndedBy } from "./approved-values.ts";
 import { type NewProposal, propose, whyWaiting } from "./proposals.ts";
@@ -139,7 +140,12 @@ export class Screen {
 
       if (twin && ending.length === 0 && (isGated(tx) || twin.standing === PINNED)) {
         if (promoted) waiting.set(index, { said, item, cause: "rule", cause_id: twin.id });
-        else held[index] = { id: tx.publicId("fact", twin.id), status: "known" };
+        else
+          held[index] = {
+            id: tx.publicId("fact", twin.id),
+            status: "known",
+            reason: overlaid(twin.metadata, item.metadata) === twin.metadata ? undefined : METADATA_HELD,
+          };
       } else if (pin) waiting.set(index, { said, item, cause: "pinned", cause_id: pin.id });
       else if (isGated(tx)) waiting.set(index, { said, item, cause: "gated", cause_id: null });
       else if (kept) waiting.set(index, { said, item, cause: "kept", cause_id: kept.id });

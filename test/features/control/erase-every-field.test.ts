@@ -310,6 +310,7 @@ const INPUTS = {
 
 /** The input, with the text at the path unless the marker is there already. */
 function planted(input, [key, ...rest], marker: string, text: string) {
+  if (key === "metadata") return { ...input, metadata: { [text]: [text] } };
   if (key === undefined) return JSON.stringify(input ?? "").includes(marker) ? input : text;
   const inner = planted(input?.[key], rest, marker, text);
   return key === "0" ? [inner] : { ...input, [key]: inner };
