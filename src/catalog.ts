@@ -8,6 +8,7 @@ import { context, prompts, resources, templates } from "./features/context/index
 import { control } from "./features/control/index.ts";
 import { cypher } from "./features/cypher/index.ts";
 import { demo } from "./features/demo/index.ts";
+import { documents } from "./features/documents/index.ts";
 import { extraction } from "./features/extraction/index.ts";
 import { health } from "./features/health/index.ts";
 import { learning } from "./features/learning/index.ts";
@@ -62,6 +63,7 @@ export const features: readonly Feature[] = [
   skills,
   cypher,
   browse,
+  documents,
   upkeep,
   transfer(formats),
   control,

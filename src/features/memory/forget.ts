@@ -133,7 +133,7 @@ export async function removePassages(tx: Writer, passages: Passage[]): Promise<v
 }
 
 /** A fact that another source or writer also supports stays, and is credited to that one. */
-async function removeSource(tx: Writer, name: string): Promise<Forgotten["forgotten"]> {
+export async function removeSource(tx: Writer, name: string): Promise<Forgotten["forgotten"]> {
   const passages = await tx.findMany("passages", "source_id", idsOf(await tx.find("sources", "name", [name])));
   await removePassages(tx, passages);
   tx.remove("former_passages", await formerRowsOf(tx, name));

@@ -14,6 +14,7 @@ import { status } from "./status.ts";
 import { undo } from "./undo.ts";
 
 export { removePassages } from "./forget.ts";
+export { removeSource } from "./forget.ts";
 export { ingest } from "./ingest.ts";
 export { open } from "./open.ts";
 

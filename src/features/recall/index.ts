@@ -21,6 +21,7 @@ export { nextTagged } from "./indexes/tags.ts";
 export { bearingOnPrompt, type ScoredLine, subjectWords } from "./prompt.ts";
 export { type Filter, makeFilter } from "./ranking/filter.ts";
 export { type FactDocument, type Related, relatedTo } from "./related.ts";
+export { scorerFor } from "./scores.ts";
 export { factsTouching, type Piece, piecesOf } from "./touching.ts";
 export { embedPrompt, embedQuery, nearest, type QueryVector } from "./vectors/index.ts";
 export { holding, reading } from "./vectors/projects.ts";

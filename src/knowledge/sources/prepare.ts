@@ -52,6 +52,8 @@ export interface PreparedSource extends Pick<SourceInput, "replace" | "instalmen
   metadata?: string | null;
   pieces: Piece[];
   isDocument: boolean;
+  /** With no pieces, the source stays, empty. Otherwise it goes. */
+  mayBeEmpty?: boolean;
   /** One short message can recur by chance; a document or a conversation cannot. */
   distinctive: boolean;
   /** How many were redacted. */

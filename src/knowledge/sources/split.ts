@@ -43,7 +43,8 @@ export function cutToSize(text: string): string[] {
   return sized(text).filter((part) => /\S/.test(part));
 }
 
-function sized(text: string): string[] {
+/** Likewise, with nothing left out. */
+export function sized(text: string): string[] {
   const parts: string[] = [];
   let start = 0;
   while (text.length - start > LONGEST) {

@@ -60,7 +60,7 @@ export async function replaceSource(tx: Writer, delivery: PreparedSource): Promi
   const { name, digest, place, pieces, instalment } = delivery;
   const ever = await deliveriesEver(tx, name);
   const [first, ...others] = ever.filter(({ removed_in }) => removed_in === null);
-  if (pieces.length === 0) return { fresh: [], ...(await withdraw(tx, ever)) };
+  if (pieces.length === 0 && !delivery.mayBeEmpty) return { fresh: [], ...(await withdraw(tx, ever)) };
   const erase = eraserFor(
     ever,
     pieces.flatMap(({ parts }) => parts),
@@ -83,7 +83,7 @@ export async function replaceSource(tx: Writer, delivery: PreparedSource): Promi
   const threads = new Threads();
   const [fresh, kept]: [Piece[], Set<number>] = [[], new Set()];
   for (const [index, piece] of pieces.entries()) {
-    const { key, date, parts, layout } = piece;
+    const { key, ref = null, date, parts, layout } = piece;
     const text = erase(parts.join(""));
     const old = byKey.get(key) ?? spare.get(text)?.shift();
     const covered = old ? [] : hidden.in(text);
@@ -96,13 +96,14 @@ export async function replaceSource(tx: Writer, delivery: PreparedSource): Promi
       ordinal: (instalment?.from ?? 0) + index,
       thread: threads.place(id, null),
       key,
+      ref,
       date: dated.date,
       date_ms: dated.date_ms,
     };
     kept.add(id);
     if (old) tx.edit("passages", old, placed);
     else {
-      const added = tx.add("passages", { ...placed, ref: null, speaker: null, text }, id);
+      const added = tx.add("passages", { ...placed, speaker: null, text }, id);
       for (const span of spansIn(added, hidden)) tx.add("masks", span);
       fresh.push(piece);
     }

@@ -37,6 +37,8 @@ const FOR_READERS = [
   "skill_node",
   "skill_runs",
   "project_list",
+  "document_list",
+  "document_read",
   ...BROWSING,
 ];
 const FOR_OWNERS =

@@ -40,7 +40,7 @@ function textFields(shape, path = []) {
 
 /** Ids, times and the like, which must refuse a marker or else store none. */
 const NOT_TEXT =
-  /\.(ids\.0|id|with|replaces|changes\.0|connection|since|cursor|page|rel_id|project_id|at|date|source_date|timeZone|due|valid(From|Until|To)|occurredAt)$/;
+  /\.(ids\.0|id|with|replaces|changes\.0|connection|since|ifVersion|cursor|page|rel_id|project_id|at|date|source_date|timeZone|due|valid(From|Until|To)|occurredAt)$/;
 /** They take paths or a folder's id, run code, or concern what is gone. None stores what it is given. */
 const NOT_CALLED =
   /^(copy|follow|unfollow|backup|restore|export|doctor|reindex|erase|demo|skill_run|skills\.execute|project_delete|project_folders)\.|^import\.(file|envDir)$/;
@@ -109,6 +109,13 @@ const INPUTS = {
   ingest: [
     (t) => ({ source: t.source, text: t.text }),
     (t) => ({ source: t.source, messages: [{ speaker: "A", text: t.text }] }),
+  ],
+  document_write: [
+    (t) => ({ edits: [{ action: "put", name: t.name, text: t.text }] }),
+    after(
+      (call, t) => call("document_write", { edits: [{ action: "put", name: t.name, text: "Rows" }] }),
+      (t) => ({ edits: [{ action: "rename", name: t.name, to: t.to }] }),
+    ),
   ],
   revise: [
     after(fact, (t, id) => ({ edits: [{ action: "correct", id, text: t.text }] })),

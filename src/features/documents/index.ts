@@ -1,0 +1,7 @@
+import { searchService } from "../../knowledge/search.ts";
+import type { Feature } from "../../ops/feature.ts";
+import { documentList } from "./list.ts";
+import { documentRead } from "./read.ts";
+import { documentWrite } from "./write.ts";
+
+export const documents: Feature = { commands: [documentList, documentRead, documentWrite], needs: [searchService] };
