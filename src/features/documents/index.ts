@@ -4,4 +4,6 @@ import { documentList } from "./list.ts";
 import { documentRead } from "./read.ts";
 import { documentWrite } from "./write.ts";
 
+export { documentList, documentRead, documentWrite };
+
 export const documents: Feature = { commands: [documentList, documentRead, documentWrite], needs: [searchService] };

@@ -13,8 +13,7 @@ import { everKnown, reachingShared } from "./shared-project.ts";
 import { status } from "./status.ts";
 import { undo } from "./undo.ts";
 
-export { removePassages } from "./forget.ts";
-export { removeSource } from "./forget.ts";
+export { removePassages, removeSource } from "./forget.ts";
 export { ingest } from "./ingest.ts";
 export { open } from "./open.ts";
 
