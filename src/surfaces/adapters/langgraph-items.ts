@@ -45,6 +45,14 @@ export function addressOf({ name, title = "" }: Listed): Address | undefined {
 /** Escaped, these would join the next word, where search and erase would miss it. */
 const UNESCAPED: Record<string, string> = { "\\n": "\n", "\\r": "\r", "\\t": "\t" };
 
+const STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/g;
+
+/** After a string that ends as "password:" does, the JSON that follows would be taken for the password. */
+const closedOff = (string: string): string =>
+  string.replace(/[\s:=>]{1,16}(?="$)/, (end) =>
+    end.replace(/./gs, (sign) => `\\u${sign.charCodeAt(0).toString(16).padStart(4, "0")}`),
+  );
+
 /** A value as text. Secrets are taken out value by value, since taking them out of the text could break its JSON. */
 export function encode(given: Value): { text: string; value: Value; redacted: boolean } {
   const json = JSON.stringify(given);
@@ -52,7 +60,8 @@ export function encode(given: Value): { text: string; value: Value; redacted: bo
     const pair = typeof one === "number" ? `${JSON.stringify(key)}:${one}` : "";
     return masked(pair) === pair ? one : REDACTED;
   });
-  const plain = safe.replace(/\\./g, (sign) => UNESCAPED[sign] ?? sign);
+  const whole = safe.replace(/\\./g, (sign) => UNESCAPED[sign] ?? sign);
+  const plain = masked(whole) === whole ? whole : whole.replace(STRING, closedOff);
   const text = masked(plain);
   const value = decode(text);
   if (value) return { text, value, redacted: safe !== json || text !== plain };

@@ -114,6 +114,23 @@ describe.each(databases)("the LangGraph store on $name", ({ createDatabase }) =>
   });
 });
 
+test("words that only lead up to a password are stored as they are", async () => {
+  const store = new CairnStore(await openLibrary(await databases[0].createDatabase()), byFirst);
+  for (const text of [
+    "my password:",
+    "password=",
+    "Password:\n",
+    "the password is ",
+    "api_key => ",
+    "token",
+    "Bearer ",
+  ]) {
+    const value = { text, next: "Xy12abcd9", list: [text, "Xy12abcd9"], [`${text} `]: [] };
+    await store.put(["mira"], "note", value);
+    expect((await store.get(["mira"], "note")).value).toEqual(value);
+  }
+});
+
 test("a graph goes on when Cairn hangs, and does not overwrite what it could not read", async () => {
   const { cairn, state } = unreliable(await openLibrary(await databases[0].createDatabase()));
   const errors = [];
