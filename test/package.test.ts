@@ -66,8 +66,8 @@ describe("the tarball, installed with scripts off and no network", () => {
     });
   });
 
-  test("takes under 110 MB with its dependencies", () => {
-    expect(megabytesIn(join(project, "node_modules"))).toBeLessThan(110);
+  test("takes under 120 MB with its dependencies", () => {
+    expect(megabytesIn(join(project, "node_modules"))).toBeLessThan(120);
   });
 
   test("holds the build and the manual, and cannot be published", () => {

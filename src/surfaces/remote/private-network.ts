@@ -1,5 +1,5 @@
 import { lookup } from "node:dns";
-import { BlockList, isIPv6, type LookupFunction } from "node:net";
+import { BlockList, type LookupFunction } from "node:net";
 
 // 100.64.0.0/10 is where VPNs such as Tailscale put their machines.
 const SUBNETS = [
@@ -12,7 +12,8 @@ const SUBNETS = [
   "fc00::/7",
 ];
 
-const familyOf = (address: string): "ipv4" | "ipv6" => (isIPv6(address) ? "ipv6" : "ipv4");
+/** Not by `isIPv6`, whose pattern takes 4 ms of a hook's time to compile. */
+const familyOf = (address: string): "ipv4" | "ipv6" => (address.includes(":") ? "ipv6" : "ipv4");
 
 const networks = new BlockList();
 for (const [address = "", bits] of SUBNETS.map((subnet) => subnet.split("/")))
