@@ -1,7 +1,7 @@
 // Who may use which project, and which one a name means to a caller.
 import { type CairnError, invalid } from "../base/errors.ts";
 import { quoted, some } from "../base/text.ts";
-import { ALL_USERS, isUsers, namesUser, projectOfUser, USERS } from "../base/users.ts";
+import { ALL_USERS, isUsers, isUsersProject, namesUser, projectOfUser, USERS } from "../base/users.ts";
 import type { Database } from "../db/database.ts";
 import type { NamedProject } from "../graph/graph.ts";
 import { findProject, MEMBERS } from "../graph/projects.ts";
@@ -100,6 +100,16 @@ export function requireWellNamed(name: string): void {
     id
       ? `For the user whose id is ${quoted(id)}, name ${quoted(projectOfUser(id))}.`
       : `Put the user's id after "${USERS}".`,
+  );
+}
+
+/** For what an agent may do to the whole of a user's project, and to no other. */
+export function requireUsersProject(project: NamedProject, operation: string, otherwise: string): void {
+  if (isUsersProject(project)) return;
+  const what = isUsers(project.name) ? "is from before such names were users', and others may share it" : "is none";
+  throw forbidden(
+    `Nothing was done: ${operation} is only for the project of an app's user, and ${quoted(project.name)} ${what}.`,
+    `Name "${USERS}" and the user's id as project. ${otherwise}`,
   );
 }
 

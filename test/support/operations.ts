@@ -118,6 +118,8 @@ const INPUTS = {
   }),
   project_delete: async (_, owner) => ({ name: await spareProject(owner, "to-delete") }),
   secret_set: () => ({ env: "staging", name: "DSN", value: "not-a-real-one" }),
+  export_user: () => ({}),
+  erase_user: () => ({}),
   token_create: () => ({ role: "reader" }),
   token_list: () => ({}),
   token_revoke: async (_, owner) => ({ id: (await owner.call("token_create", { role: "reader" })).id }),

@@ -1,7 +1,9 @@
 import type { Feature } from "../../ops/feature.ts";
 import { folders, foldersDdl } from "../../ops/folders.ts";
+import { eraseUser } from "./erase-user.ts";
 import { projectFolders } from "./folders.ts";
 import { projectCreate, projectDelete, projectList, projectRename } from "./projects.ts";
+import { scrubs } from "./scrubs.ts";
 import { accessTables, allUsersDdl, grantsDdl, makersDdl } from "./tables.ts";
 import { tokenCreate, tokenList, tokenRevoke } from "./tokens.ts";
 
@@ -31,10 +33,12 @@ export const access: Feature = {
     projectRename,
     projectDelete,
     projectFolders,
+    eraseUser,
     tokenCreate,
     tokenList,
     tokenRevoke,
   ],
+  offers: [scrubs],
   tables: [...accessTables, folders],
   migrations: [
     { version: 2, ddl: foldersDdl },

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { CairnError, invalid } from "../../base/errors.ts";
 import { distinct } from "../../base/lists.ts";
 import { quoted, some } from "../../base/text.ts";
+import { isUsers } from "../../base/users.ts";
 import type { Session } from "../../db/database.ts";
 import { cleanFiles, requestScrub } from "../../db/scrub.ts";
 import type { Graph } from "../../graph/graph.ts";
@@ -18,7 +19,7 @@ import { moveJobsFrom, releaseJobsFrom } from "../../jobs/store.ts";
 import { defineOp, limited } from "../../ops/define.ts";
 import { renameFolders } from "../../ops/folders.ts";
 import { hasReceipts, moveReceipts } from "../../ops/idempotency.ts";
-import { holdsStore, isMembers, isReserved, refuseReserved } from "../../ops/project-access.ts";
+import { holdsStore, isMembers, isReserved, refuseReserved, requireWellNamed } from "../../ops/project-access.ts";
 import { projectsOf } from "./tables.ts";
 
 export const projectName = limited("name")
@@ -71,6 +72,25 @@ export async function renameWithGrants(session: Session, project: Project, to: s
   await renameFolders(session, project, to);
 }
 
+/** Deletes the project, if it was ever saved, and all that knows it by name. Gives whether that leaves text in the files. */
+export async function removeProject(
+  session: Session,
+  name: string,
+  project: Project | undefined,
+  notice: (text: string) => void,
+): Promise<boolean> {
+  const held = project && (await deleteProject(session, project));
+  const cancelled = project ? await releaseJobsFrom(session, project) : [];
+  if (cancelled.length > 0)
+    notice(`Cancelled unfinished work that its policy bound in other projects: job ${some(cancelled)}.`);
+  await moveGrants(session, name, undefined);
+  const replied = await hasReceipts(session, name);
+  await moveReceipts(session, name, undefined);
+  if (!held && !replied && cancelled.length === 0) return false;
+  await requestScrub(session);
+  return true;
+}
+
 export const projectList = defineOp({
   name: "project_list",
   summary: "List the projects.",
@@ -116,7 +136,11 @@ export const projectRename = defineOp({
       const project = await requireProject(session, graph, name);
       if (name === newName) return { name };
       // The store's owner may pass a private project on, as when its user's name has changed.
-      const staysPrivate = holdsStore(caller) && isReserved(project) && [name, newName].every(isMembers);
+      const passesOn = isReserved(project) && [name, newName].every(isMembers);
+      // And may give an app's user a project that is no member's.
+      const becomesUsers = isUsers(newName) && !isMembers(name);
+      const staysPrivate = holdsStore(caller) && (passesOn || becomesUsers);
+      requireWellNamed(newName);
       if (await (staysPrivate ? findProject : findNameable)(session, newName)) {
         throw new CairnError("name_taken", {
           kind: "conflict",
@@ -154,16 +178,7 @@ export const projectDelete = defineOp({
           "If you are sure, set confirm.",
         );
       }
-      const held = await deleteProject(session, project);
-      const cancelled = await releaseJobsFrom(session, project);
-      if (cancelled.length > 0)
-        notice(`Cancelled unfinished work that its policy bound in other projects: job ${some(cancelled)}.`);
-      await moveGrants(session, name, undefined);
-      const replied = await hasReceipts(session, name);
-      await moveReceipts(session, name, undefined);
-      if (!held && !replied && cancelled.length === 0) return false;
-      await requestScrub(session);
-      return true;
+      return removeProject(session, name, project, notice);
     });
     if (leavesText) await cleanFiles(runtime.db, notice);
     return { name };

@@ -1,20 +1,30 @@
 import { z } from "zod";
 import { LIMITS } from "../../base/limits.ts";
-import { sum } from "../../base/lists.ts";
 import { head, toStorable } from "../../base/text.ts";
+import { isUsersProject } from "../../base/users.ts";
 import { fitting, frame, type Line } from "../../knowledge/frame.ts";
 import { defineOp } from "../../ops/define.ts";
 import { hint } from "../../ops/hints.ts";
 import { BYTES_PER_TOKEN } from "../../ops/paging.ts";
-import { briefing, linesOf } from "../recall/index.ts";
+import { briefing, linesOf, ownWords } from "../recall/index.ts";
 import { linesForPrompt } from "./for-prompt.ts";
 
-const HEADING = "Bearing on this prompt";
-const HEADING_BYTES = Buffer.byteLength(`# ${HEADING}\n`);
+const BEARING = "Bearing on this prompt";
+const OWN_WORDS = "What the user has said of themselves, newest first";
+/** An app's memory is mostly turns, and its model may have no tool to look for more. */
+const MOST_PASSAGES = 8;
 /** In UTF-16 units, each of which is at most three bytes. */
 const LONGEST_PROMPT = Math.floor(LIMITS.query.most / 3);
 
-const bytesOf = (lines: readonly Line[]): number => sum(lines.map(({ text }) => Buffer.byteLength(text) + 1));
+const sizeOf = (lines: readonly Line[]): number => Buffer.byteLength(frame(lines));
+
+/** The lines with one more section, of those offered that are new and keep the frame within so many bytes. */
+function added(lines: Line[], section: string, offered: Line[], bytes: number): Line[] {
+  const given = new Set(lines.map(({ key }) => key));
+  const room = bytes - (sizeOf(lines) - sizeOf([])) - Buffer.byteLength(`# ${section}\n`);
+  const fresh = offered.filter(({ key }) => !given.has(key));
+  return [...lines, ...fitting(fresh, room).map((line) => ({ ...line, section }))];
+}
 
 /** What both hooks give, in one frame, for a program that builds each request to its model anew. */
 export const context = defineOp({
@@ -37,18 +47,12 @@ export const context = defineOp({
     const { briefingTokens, promptTokens } = call.runtime.settings;
     const bytes = (tokens ?? briefingTokens + promptTokens) * BYTES_PER_TOKEN;
     if (bytes === 0) return { text: "" };
-    const bearing = await linesForPrompt(prompt, call);
+    const bearing = await linesForPrompt(prompt, call, MOST_PASSAGES);
     // The prompt has first claim on half, and then on what the briefing leaves.
-    const claimed = bytesOf(fitting(bearing, (bytes + Buffer.byteLength(frame([]))) / 2 - HEADING_BYTES));
-    const left = bytes - (claimed && claimed + HEADING_BYTES);
-    const briefed = linesOf((await briefing(call, Math.floor(left / BYTES_PER_TOKEN))).results);
-    const given = new Set(briefed.map(({ key }) => key));
-    const spent = Buffer.byteLength(frame(briefed)) - Buffer.byteLength(frame([]));
-    const more = fitting(
-      bearing.filter(({ key }) => !given.has(key)),
-      bytes - spent - HEADING_BYTES,
-    );
-    const lines = [...briefed, ...more.map((line) => ({ ...line, section: HEADING }))];
+    const claimed = sizeOf(added([], BEARING, bearing, (bytes + sizeOf([])) / 2)) - sizeOf([]);
+    const briefed = linesOf((await briefing(call, Math.floor((bytes - claimed) / BYTES_PER_TOKEN))).results);
+    const said = await call.graph.read(async (view) => (isUsersProject(view.project) ? ownWords(view) : []));
+    const lines = added(added(briefed, BEARING, bearing, bytes), OWN_WORDS, said, bytes);
     return { text: lines.length === 0 ? "" : frame(lines) };
   },
 

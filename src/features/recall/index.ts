@@ -14,6 +14,7 @@ import { Indexer, Indexers, index, indexerService, paraphrases, vectorIndex, vec
 import { termsOf } from "./words/terms.ts";
 
 export { briefing } from "./briefing/briefing.ts";
+export { ownWords } from "./briefing/own-words.ts";
 export { linesOf } from "./briefing/sections.ts";
 export { findEntities } from "./indexes/find.ts";
 export { entitiesContaining, namesContaining } from "./indexes/substrings.ts";

@@ -38,6 +38,8 @@ export interface Prompt {
   text: string;
   vector?: QueryVector;
   weights: Weights;
+  /** The most passages to give, if not the few that suit a hook. */
+  passages?: number;
 }
 
 /** The words that say what a prompt is about. "Yes, go ahead" has none. */
@@ -58,7 +60,7 @@ export async function searchFor(view: View, { text, vector, weights }: Prompt): 
 export async function bearingOnPrompt(view: View, prompt: Prompt, project?: string): Promise<ScoredLine[]> {
   const [request, filter] = await searchFor(view, prompt);
   const { words } = request.parsed;
-  const hits = words.length === 0 ? [] : await bearingOn(view, request, filter);
+  const hits = words.length === 0 ? [] : await bearingOn(view, request, filter, prompt.passages);
   const facts = await showFacts(
     view,
     hits.flatMap(({ document }) => (document.kind === "fact" ? document.fact : [])),

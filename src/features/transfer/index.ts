@@ -3,6 +3,7 @@ import type { Feature } from "../../ops/feature.ts";
 import { backupOp, restoreOp } from "./backup.ts";
 import { copyOp } from "./copy.ts";
 import { exportOp } from "./export.ts";
+import { exportUser } from "./export-user.ts";
 import { following, watchers } from "./follow/following.ts";
 import { followOp, unfollowOp } from "./follow/ops.ts";
 import { followsDdl } from "./follow/tables.ts";
@@ -37,7 +38,17 @@ export const FRAMES = "application/vnd.cairn.frames";
 export const WITH_FILES = ["import", "export", "backup"];
 
 export const transfer = ({ imports, exports }: Formats): Feature => ({
-  commands: [importOp(imports), followOp, unfollowOp, exportOp(exports), copyOp, backupOp, restoreOp, projectMerge],
+  commands: [
+    importOp(imports),
+    followOp,
+    unfollowOp,
+    exportOp(exports),
+    exportUser,
+    copyOp,
+    backupOp,
+    restoreOp,
+    projectMerge,
+  ],
   jobs: [importHandler(imports)],
   background: [following],
   offers: [watchers],

@@ -213,6 +213,46 @@ describe.each(databases)("every operation on $name", { timeout: 180_000 }, ({ cr
     }
   });
 
+  test("keeps an app's user from every token that was not given them, and from the app's other users", async () => {
+    const { server, owner, grant } = await start();
+    const token = await grant("agent", ["users/*"]);
+    const as = (project: string) => ({
+      call: (name, input = {}) => server.rest({ token }).call(name, { ...input, project }),
+    });
+    const [project, other] = [`users/${SECRET}`, "users/other"];
+    const seeded = await seed(as(project), SECRET);
+    await owner.call("project_create", { name: `work-${SECRET}` });
+    const app = await waysIn(server, token);
+    const both = await waysIn(server, await grant("owner", ["users/*", `work-${SECRET}`]));
+    const reader = await waysIn(server, await grant("reader", ["users/*"]));
+    const outsiders = [await waysIn(server, await grant("owner")), await waysIn(server, await grant("owner", [other]))];
+    const helper = server.rest({ token: await grant("owner", [project]) });
+    const state = () => Promise.all([as(project).call("history"), as(project).call("recall")]);
+
+    for (const op of served.filter(({ storeWide }) => !storeWide)) {
+      const input = await inputFor(op.name, seeded, helper);
+      const before = await state();
+      for (const outsider of outsiders)
+        for (const reply of await outsider.ask(op, { ...input, project }))
+          expect(reply.forbidden, `an outsider's ${op.name}`).toBe(true);
+      for (const reply of await app.ask(op, { ...input, project: "personal" }))
+        expect(reply.forbidden, `an app's ${op.name} in personal`).toBe(true);
+      for (const reply of await reader.ask(op, { ...input, project }))
+        expect(reply, `a reader's ${op.name}`).toMatchObject(
+          FOR_READERS.includes(op.name) ? { ok: true } : { forbidden: true },
+        );
+      for (const { text } of await both.ask(op, { ...input, project: other })) {
+        const sent = [seeded.name, seeded.source].find((name) => JSON.stringify(input).includes(name));
+        expect(sent ? text.replaceAll(sent, "") : text, `another user's ${op.name}`).not.toContain(SECRET);
+      }
+      expect(await state(), `after ${op.name}`).toEqual(before);
+    }
+    for (const op of served.filter(({ storeWide, name }) => storeWide && !FOR_READERS.includes(name)))
+      for (const reply of await both.ask(op, {})) expect(reply.forbidden, `an app's ${op.name}`).toBe(true);
+    for (const name of ["project_list", "status"])
+      expect(JSON.stringify(await owner.call(name)), name).not.toContain(project);
+  });
+
   test("gives a connector only the role and the projects that were ticked", async () => {
     const { server, owner } = await start({ args: ["--public-url", PUBLIC_URL] });
     const { token } = await owner.call("token_create", { user: "mira", role: "owner" });
@@ -262,9 +302,10 @@ describe.each(databases)("every operation on $name", { timeout: 180_000 }, ({ cr
   test("works over REST for the role that it needs, and answers a retry as it did the first time", async () => {
     const { server, owner, grant } = await start();
     for (const op of served) {
-      const agent = server.rest({ token: await grant("agent", op.storeWide ? undefined : [op.name]) });
+      const project = op.name.endsWith("_user") ? `users/${op.name}` : op.name;
+      const agent = server.rest({ token: await grant("agent", op.storeWide ? undefined : [project]) });
       const seeded = op.storeWide ? {} : await seed(agent, "plain");
-      const input = { ...(await inputFor(op.name, seeded, owner)), ...(!op.storeWide && { project: op.name }) };
+      const input = { ...(await inputFor(op.name, seeded, owner)), ...(!op.storeWide && { project }) };
       const ownersAct = FOR_OWNERS.test(op.name);
       if (ownersAct) {
         expect((await agent.post(op.name, input)).status, op.name).toBe(403);
@@ -282,6 +323,9 @@ describe.each(databases)("every operation on $name", { timeout: 180_000 }, ({ cr
       if (op.name === "token_create") expect(second.body.error.code).toBe("token_already_made");
       // What is left is found by the erased text, which a retry no longer has.
       else if (op.name === "erase") expect(second.body.erased).toEqual(first.body.erased);
+      // An export says when it was made, and its last line seals that too.
+      else if (op.name === "export_user")
+        expect(second.body.data.split("\n").slice(1, -2)).toEqual(first.body.data.split("\n").slice(1, -2));
       else expect(second.body, op.name).toEqual(first.body);
     }
   });

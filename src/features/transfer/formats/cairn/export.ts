@@ -19,7 +19,7 @@ async function requireDisclosable(view: View): Promise<void> {
   }
 }
 
-export const cairnExporter: Exporter = {
+export const cairnExporter: Extract<Exporter, { toStream: unknown }> = {
   mediaType: "application/x-ndjson",
   extension: "jsonl",
   toStream: ({ graph, output }) =>
