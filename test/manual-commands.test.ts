@@ -90,14 +90,14 @@ test("the README's commands work in order, and print what it shows", async () =>
 
 describe("the example", () => {
   const page = read("examples/README.md");
-  const [prints] = blocksOf(page, "text");
 
   for (const file of filesIn("examples", "").filter((path) => !path.endsWith(".md"))) {
     test.skipIf(file.endsWith(".py") && !hasUv)(`${file} prints what its page says`, async () => {
       const command = spansOf(page).find((span) => span.includes(` ${file}`));
       expect(command, "Give its command in examples/README.md").toBeDefined();
       const { run } = terminal(read(file).includes("CAIRN_URL") ? { CAIRN_URL: (await serve()).url } : {});
-      expect(await run(command)).toBe(prints);
+      const section = page.split(/^## /m).find((part) => part.includes(` ${file}`));
+      expect(await run(command)).toBe(blocksOf(section, "text")[0]);
     });
   }
 });

@@ -39,7 +39,11 @@ const chat = (source: string, text: string) => ({
     { speaker: "assistant", text: "Noted." },
   ],
 });
-const failure = (call: Promise<unknown>) => call.then(() => expect.fail("It should have failed")).catch((e) => e);
+const failure = (call: Promise<unknown>) =>
+  call.then(
+    () => expect.fail("It should have failed"),
+    (error) => error,
+  );
 const saved = async (db: string) => (await rowsOf(db, "select name from projects")).map(({ name }) => name);
 
 test("every id has a name of its own, which can be stored", () => {
@@ -66,7 +70,9 @@ describe.each(databases)("an app's users on $name", { timeout: 90_000 }, ({ name
     const ids = idsFrom(10);
     for (const [n, id] of ids.entries()) await cairn.forUser(id).remember(says(`Has locker ${n}`));
     for (const [n, id] of ids.entries())
-      expect((await cairn.forUser(id).recall({ query: "locker" })).results).toMatchObject([{ text: `Has locker ${n}` }]);
+      expect((await cairn.forUser(id).recall({ query: "locker" })).results).toMatchObject([
+        { text: `Has locker ${n}` },
+      ]);
     expect((await saved(db)).sort()).toEqual(ids.map(projectOfUser).sort());
     for (const id of ["", undefined, 42]) expect(() => cairn.forUser(id)).toThrow("needs the user's id");
     for (const project of ["users/", "users/*", "users/100%", "users/a "])
@@ -118,14 +124,18 @@ describe.each(databases)("an app's users on $name", { timeout: 90_000 }, ({ name
     const db = await createDatabase();
     const server = await serve({ db });
     const through = async (user: string) =>
-      open({ server: server.url, embeddings: undefined, token: await server.token("agent", { user, projects: ["users/*"] }) });
+      open({
+        server: server.url,
+        embeddings: undefined,
+        token: await server.token("agent", { user, projects: ["users/*"] }),
+      });
     const [web, worker] = [await through("web"), await through("worker")];
     const id = "quokka 🙂 ";
     await web.forUser(id).remember(says("Keeps zebrafinches"), { idempotencyKey: "a" });
     await worker.forUser(id).remember({ facts: [{ about: "me", text: "Rows" }] });
     await worker.forUser(id).ingest(chat("first", "I sold a zebrafinch."));
     await web.forUser("other").remember(says("Keeps bees"));
-    expect((await web.forUser(id).entities()).items.map(({ name }) => name)).toEqual(["User"]);
+    expect((await web.forUser(id).entities()).entities.map(({ name }) => name)).toEqual(["User"]);
     expect((await web.forUser(id).context()).text).toContain("I sold a zebrafinch.");
     expect((await failure(web.recall())).text).toContain('Its projects: "users/*"');
 
@@ -154,14 +164,17 @@ describe.each(databases)("an app's users on $name", { timeout: 90_000 }, ({ name
     await owner.forUser("new").remember(says("Rows"));
 
     const reach = (client) =>
-      Promise.all(["old", "new", "*"].map(async (id) => (await client.post("recall", { project: `users/${id}` })).status));
+      Promise.all(
+        ["old", "new", "*"].map(async (id) => (await client.post("recall", { project: `users/${id}` })).status),
+      );
     expect(await Promise.all([all, app, star].map(reach))).toEqual([
       [200, 403, 200],
       [403, 200, 403],
       [403, 403, 200],
     ]);
     for (const operation of ["erase_user", "export_user"])
-      for (const project of ["users/old", "personal"]) expect((await all.post(operation, { project })).status).toBe(403);
+      for (const project of ["users/old", "personal"])
+        expect((await all.post(operation, { project })).status).toBe(403);
     await owner.projectRename({ name: "users/old", newName: "users/adopted" });
     expect((await app.call("context", { project: "users/adopted" })).text).toContain("Keeps bees");
   });
