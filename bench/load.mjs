@@ -1,7 +1,7 @@
 // Many REST clients on one `cairn serve`, each sending its next call as soon as the last is answered.
-import { readFileSync } from "node:fs";
 import { inventGraph, inventObservation } from "./graph.mjs";
 import { send } from "./http.mjs";
+import { residentMegabytes } from "./memory.mjs";
 import { Random } from "./random.mjs";
 import { alone, count, figure } from "./report.mjs";
 import { median, percentile } from "./timing.mjs";
@@ -13,11 +13,6 @@ const ROUNDS = 6;
 const ROUND_SECONDS = 10;
 
 const post = (url, operation, input) => send(`${url}/v1/${operation}`, input);
-
-function residentMegabytes(pid) {
-  if (process.platform !== "linux") return Number.NaN;
-  return (readFileSync(`/proc/${pid}/status`, "utf8").match(/^VmRSS:\s*(\d+)/m)[1] * 1024) / 1e6;
-}
 
 const inputs = {
   remember: (random, { name }) => ({ facts: [{ about: name, text: inventObservation(random) }] }),

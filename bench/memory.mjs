@@ -13,3 +13,8 @@ export function proportionalMegabytes(pid) {
   const [, kibibytes] = readFileSync(`/proc/${pid}/smaps_rollup`, "utf8").match(/^Pss:\s*(\d+)/m);
   return (kibibytes * 1024) / 1e6;
 }
+
+export function residentMegabytes(pid) {
+  if (process.platform !== "linux") return Number.NaN;
+  return (readFileSync(`/proc/${pid}/status`, "utf8").match(/^VmRSS:\s*(\d+)/m)[1] * 1024) / 1e6;
+}

@@ -28,6 +28,7 @@ import { server } from "./sections/server.mjs";
 import { skills } from "./sections/skills.mjs";
 import { startup } from "./sections/startup.mjs";
 import { transfer } from "./sections/transfer.mjs";
+import { users } from "./sections/users.mjs";
 import { vectors } from "./sections/vectors.mjs";
 import { waits } from "./sections/waits.mjs";
 import { windows } from "./sections/windows.mjs";
@@ -47,6 +48,7 @@ const sections = {
   knowledgegraph,
   vectors,
   million,
+  users,
   windows,
   server,
   waits,

@@ -21,6 +21,13 @@ export const migrations: Migration[] = [
     ddl: `ALTER TABLE projects ADD COLUMN old_name INTEGER NOT NULL DEFAULT 0;
       UPDATE projects SET old_name = 1;`,
   },
+  {
+    version: 2,
+    ddl: `ALTER TABLE projects ADD COLUMN settled TEXT NOT NULL DEFAULT '';
+      CREATE INDEX projects_ordinary ON projects (name) WHERE old_name = 1 OR name < 'users/' OR name >= 'users0';
+      CREATE INDEX projects_by_settled ON projects (settled, id);
+      CREATE INDEX projects_by_derived ON projects (derived, id);`,
+  },
   { version: 2, ddl: "ALTER TABLE facts ADD COLUMN given_until TEXT;" },
   { version: 2, ddl: "ALTER TABLE jobs ADD COLUMN repository TEXT;" },
   {

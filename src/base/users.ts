@@ -22,9 +22,11 @@ function escaped(character: string): string {
   return hex.length > 2 ? `%u${hex}` : `%${hex}`;
 }
 
+export const escapeId = (id: string): string => id.replace(UNFIT, escaped);
+
 /** No two ids give one name: nothing is trimmed, folded or normalised. */
 export function projectOfUser(id: string): string {
-  const name = USERS + id.replace(UNFIT, escaped);
+  const name = USERS + escapeId(id);
   if (Buffer.byteLength(name) <= LIMITS.name.most) return name;
   return `${USERS}%%${createHash("sha256").update(name).digest("hex")}`;
 }

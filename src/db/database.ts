@@ -59,8 +59,10 @@ export interface Session {
   bulk<Row>(query: Compilable<Row> & { execute(): Promise<Row[]> }): Promise<Row[]>;
   /** In a write, makes the query hold its rows against other writers. On SQLite a write holds the whole file anyway. */
   locked<T extends keyof Tables, Row>(query: SelectQueryBuilder<Tables, T, Row>): SelectQueryBuilder<Tables, T, Row>;
-  /** Likewise holds a name until the transaction ends, where there is no row to hold. */
-  lock(name: string): Promise<void>;
+  /** Likewise holds a name until the transaction ends, where there is no row to hold. Any number may hold it `shared`. */
+  lock(name: string, options?: { shared: boolean }): Promise<void>;
+  /** Likewise, but gives false instead of waiting. */
+  tryLock(name: string): Promise<boolean>;
   /** Likewise holds the whole store: waits for the writes under way, and keeps out the next. */
   lockStore(): Promise<void>;
   /** The names of the tables with a primary key that are really there, whoever made them. */

@@ -82,6 +82,7 @@ export function overlaid(session: Session, { store, create, columnsOf }: Tempora
     neighbours: undefined,
     locked: (query) => query,
     lock: nothing,
+    tryLock: async () => true,
     lockStore: nothing,
 
     async insert(name, rows, key, summed): Promise<void> {

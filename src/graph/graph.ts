@@ -1,8 +1,10 @@
 import { distinct } from "../base/lists.ts";
+import { ALL_USERS } from "../base/users.ts";
 import type { Database, Session } from "../db/database.ts";
 import { presentForWrite, presentOf } from "./clock.ts";
 import { changesById, type Reversal, recordChange, rootOf } from "./journal.ts";
-import { ensureProject, findProject, listProjects, unknownProject, unsavedProject } from "./projects.ts";
+import { countUsers, ordinaryProjects } from "./project-lists.ts";
+import { ensureProject, findProject, unknownProject, unsavedProject } from "./projects.ts";
 import { requireDerivedVersions } from "./rebuild.ts";
 import { POLICIES, type Project } from "./schema.ts";
 import { View } from "./view.ts";
@@ -33,6 +35,8 @@ export interface GraphScope {
   ownProject?: string;
   /** Whether the caller may hear of a project. Default: of all. */
   visible?: (project: NamedProject) => boolean;
+  /** The projects that the caller was given by name. */
+  granted?: readonly string[];
   author: Author;
   operation: string;
 }
@@ -128,14 +132,24 @@ export class Graph {
     throw unknownProject(name, await this.projectNames(session));
   }
 
-  /** The projects that this caller can name. */
+  /** The projects that this caller can name. Of users' projects, only those that it was given by name. */
   async projectNames(session: Session): Promise<string[]> {
-    const { defaultProject, fallbackProject, visible } = this.scope;
-    const saved = await listProjects(session);
+    const { defaultProject, fallbackProject, visible, granted } = this.scope;
+    const saved = await ordinaryProjects(session, granted);
     const unsaved = distinct([defaultProject, fallbackProject]).filter(
       (name) => !saved.some((one) => one.name === name),
     );
     const all: NamedProject[] = [...saved, ...unsaved.map((name) => ({ name }))];
     return all.filter((project) => visible?.(project) ?? true).map(({ name }) => name);
+  }
+
+  /** Whether this caller may hear of every user's project. */
+  get seesUsers(): boolean {
+    return this.scope.visible?.({ name: ALL_USERS }) ?? true;
+  }
+
+  /** How many users have a project, if any has and this caller may know. */
+  async users(session: Session): Promise<number | undefined> {
+    return (this.seesUsers && (await countUsers(session))) || undefined;
   }
 }

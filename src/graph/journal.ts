@@ -49,7 +49,11 @@ export async function recordChange(
       restores: Number(restores),
     },
   ]);
-  await session.sql.updateTable("projects").set({ counter: project.counter }).where("id", "=", project.id).execute();
+  await session.sql
+    .updateTable("projects")
+    .set({ counter: project.counter, settled: "" })
+    .where("id", "=", project.id)
+    .execute();
   if (!reversal) return;
   const changes = session.sql.updateTable("changes").where("project_id", "=", project.id);
   await changes.set({ undone_by: tx.changeId }).where("id", "in", reversal.off).execute();

@@ -2,10 +2,13 @@ import { createHash } from "node:crypto";
 import { CairnError } from "../base/errors.ts";
 import { checkSize } from "../base/limits.ts";
 import { quoted, some } from "../base/text.ts";
+import { isUsers } from "../base/users.ts";
 import type { Session } from "../db/database.ts";
+import { ordinaryProjects } from "./project-lists.ts";
 import type { Project } from "./schema.ts";
 
 const TAGS = 26 * 26;
+const PROJECT_LIST = "projects";
 
 /** The two letters that the name gives or, if a project has or had those, the next that are free. */
 function tagFor(name: string, taken: ReadonlySet<string>): string {
@@ -30,6 +33,7 @@ export function unsavedProject(name: string, takenTags: ReadonlySet<string> = ne
     created_at: Date.now(),
     derived: "{}",
     old_name: 0,
+    settled: "",
   };
 }
 
@@ -41,29 +45,60 @@ export function findProject(session: Session, name: string, { lock = false } = {
 
 /** Held by whatever adds, renames or removes a project. */
 export function lockProjectList(session: Session): Promise<void> {
-  return session.lock("projects");
+  return session.lock(PROJECT_LIST);
 }
 
+/** Every one, of which there may be millions. For less, see project-lists.ts. */
 export function listProjects({ sql }: Session): Promise<Project[]> {
   return sql.selectFrom("projects").selectAll().orderBy("name").execute();
+}
+
+/** The next id that no project has or had, and that no other transaction is about to give out. */
+async function claimId(session: Session): Promise<number> {
+  const from = (id: number): Promise<{ id: number } | undefined> => {
+    const living = session.sql.selectFrom("projects").select((eb) => eb.fn.max("id").as("id"));
+    const deleted = session.sql.selectFrom("deleted_projects").select((eb) => eb.fn.max("id").as("id"));
+    return session.sql
+      .selectFrom(living.unionAll(deleted).as("last"))
+      .select("id")
+      .where("id", ">=", id)
+      .orderBy("id", "desc")
+      .executeTakeFirst();
+  };
+  for (let id = 0; ; ) {
+    id = ((await from(id))?.id ?? id) + 1;
+    // Whoever held it may have committed since it was read.
+    if ((await session.tryLock(`project id ${id}`)) && !(await from(id))) return id;
+  }
+}
+
+/** Those of the newest ordinary projects, then of the deleted. One is always left free. */
+async function takenTags(session: Session): Promise<Set<string>> {
+  const living = (await ordinaryProjects(session)).sort((a, b) => b.id - a.id);
+  const deleted = await session.sql
+    .selectFrom("deleted_projects")
+    .select("tag")
+    .orderBy("id", "desc")
+    .limit(TAGS)
+    .execute();
+  return new Set([...living, ...deleted].slice(0, TAGS - 1).map(({ tag }) => tag));
 }
 
 /** The project, locked, and created if it is not there. */
 export async function ensureProject(session: Session, name: string): Promise<Project> {
   checkSize("name", name, "the project's name");
-  await lockProjectList(session);
+  const ofUser = isUsers(name);
+  // Any number of users may be at their first write, so each holds the list only against those who change the rest of it.
+  await session.lock(PROJECT_LIST, { shared: ofUser });
+  if (ofUser) await session.lock(`project ${name}`);
   const existing = await findProject(session, name, { lock: true });
   if (existing) return existing;
-  const taken = await session.sql
-    .selectFrom("projects")
-    .select(["id", "tag"])
-    .unionAll(session.sql.selectFrom("deleted_projects").select(["id", "tag"]))
-    .orderBy("id", "desc")
-    .limit(TAGS - 1)
-    .execute();
+  const id = await claimId(session);
   const project = {
-    ...unsavedProject(name, new Set(taken.map(({ tag }) => tag))),
-    id: (taken[0]?.id ?? 0) + 1,
+    ...unsavedProject(name),
+    id,
+    // Users outnumber tags. With the id in it, a user who was erased and comes back seldom has the old one.
+    tag: ofUser ? tagFor(`${name} ${id}`, new Set()) : tagFor(name, await takenTags(session)),
     derived: JSON.stringify({ versions: session.schema.derivedVersions }),
   };
   await session.insert("projects", [project]);
@@ -89,9 +124,21 @@ export async function updateControl(
   { session, project }: { session: Session; project: Project },
   patch: Partial<Pick<Project, "policy" | "has_pins" | "has_rejections" | "counter" | "derived">>,
 ): Promise<void> {
-  await session.sql.updateTable("projects").set(patch).where("id", "=", project.id).execute();
+  await session.sql
+    .updateTable("projects")
+    .set({ ...patch, settled: "" })
+    .where("id", "=", project.id)
+    .execute();
   Object.assign(project, patch);
 }
+
+/** Has background work look at a project again, after a change outside its journal. The caller holds its lock. */
+export async function unsettle({ sql }: Session, id: number): Promise<void> {
+  await sql.updateTable("projects").set({ settled: "" }).where("id", "=", id).execute();
+}
+
+/** What of a project's row differs whenever the project has changed, and only then. */
+export const markOf = ({ settled: _, ...project }: Project): string => JSON.stringify(project);
 
 export async function renameProject({ sql }: Session, project: Project, name: string, old_name = 0): Promise<void> {
   await sql.updateTable("projects").set({ name, old_name }).where("id", "=", project.id).execute();

@@ -3,7 +3,8 @@ import type { Database, Session } from "../db/database.ts";
 import { upgradedMeanwhile } from "../db/format.ts";
 import { letOthersWrite } from "../db/pacing.ts";
 import { Audit, type AuditStep, type Derived } from "./derived.ts";
-import { listProjects, updateControl } from "./projects.ts";
+import { projectsBy } from "./project-lists.ts";
+import { unsettle, updateControl } from "./projects.ts";
 import type { Project } from "./schema.ts";
 import { View } from "./view.ts";
 
@@ -34,6 +35,7 @@ export async function auditProject(
       if (!view) return new Map();
       const audit = new Audit(view, { mends });
       await step(audit);
+      if (mends) await unsettle(session, project.id);
       return audit.wrong;
     });
 
@@ -93,7 +95,7 @@ export function isOutdated(project: Project, { name, version }: Derived): boolea
 
 /** Brings derived data that is new, or of an older version, up to date. Others may write meanwhile, or do the same. */
 export async function rebuildOutdated(db: Database, all: readonly Derived[], signal?: AbortSignal): Promise<void> {
-  for (const project of await db.read(listProjects)) {
+  for await (const project of projectsBy(db, "derived", (found) => all.some((one) => isOutdated(found, one)))) {
     const record = (some: readonly Derived[], { done }: { done: boolean }): Promise<void> =>
       db.write(async (session) => {
         const view = await viewOf(session, project, { lock: true });

@@ -7,6 +7,9 @@ export type { Version };
 /** From the loosest to the strictest. */
 export const POLICIES = ["open", "gated", "readonly"] as const;
 
+/** In SQL, the projects that are not the memory of one of an app's users. "0" is the character after "/". */
+export const ORDINARY = "old_name = 1 OR name < 'users/' OR name >= 'users0'";
+
 const projects = defineTable({
   name: "projects",
   holds: "store",
@@ -28,8 +31,15 @@ const projects = defineTable({
     derived: opaque().json().default("'{}'"),
     /** 1 while it has the name that it had in format 1, which reserved none. No rule for reserved names applies to it. */
     old_name: integer().default(0),
+    /** The background work that has nothing to do in it, a line each. Whatever may give it some empties this. */
+    settled: opaque().default("''"),
   },
   key: ["id"],
+  indexes: {
+    projects_ordinary: `(name) WHERE ${ORDINARY}`,
+    projects_by_settled: "(settled, id)",
+    projects_by_derived: "(derived, id)",
+  },
 });
 export type Project = RowOf<typeof projects.columns> & {
   /** Not stored. For an agent that comes from a repository's project, `policy` is the stricter of the two projects'. */

@@ -1,7 +1,10 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { asCairnError, type CairnError } from "../base/errors.ts";
-import { listProjects } from "../graph/projects.ts";
-import { cacheKeyOf } from "../graph/rebuild.ts";
+import { distinct } from "../base/lists.ts";
+import { projectsBy } from "../graph/project-lists.ts";
+import { viewOf } from "../graph/rebuild.ts";
+import type { Project } from "../graph/schema.ts";
+import type { View } from "../graph/view.ts";
 import type { Runtime } from "./invoke.ts";
 
 const POLL_MS = 1000;
@@ -25,11 +28,16 @@ export interface BackgroundWork {
 }
 
 /** It must keep its place in the store: other processes do the same work, and any may be killed. */
-export interface BackgroundTask {
-  /** The projects that need a step. By default, those written to since their last step found nothing to do. */
-  due?(): Promise<string[]>;
+export type BackgroundTask = ProjectTask | { tend(): Promise<unknown> };
+
+/** Work in each project that has changed since the task, in any process, was last done with it. */
+export interface ProjectTask {
+  /** Names what it brings about, in one line. Under a new one, as for another model, every project is due. */
+  goal(): string;
   /** One short step. False if there was nothing to do, and "later" if it waits for something other than a write. */
   step(project: string, closing: AbortSignal): Promise<boolean | "later">;
+  /** Whether nothing is left to do until the project changes. It is asked under the project's lock. */
+  isDone(view: View): Promise<boolean>;
   /** Told of a failure, after which it is tried again, ever more slowly. */
   paused?(error: CairnError): void;
 }
@@ -47,7 +55,7 @@ export class Background {
   async run(runtime: Runtime, work: BackgroundWork, closing: AbortSignal): Promise<void> {
     const task = work.start(runtime);
     if (!task) return;
-    const round = roundsOf(runtime, task, closing);
+    const round = "tend" in task ? () => task.tend().then(() => false) : roundsOf(runtime, task, closing);
     const pause = (ms: number): Promise<void> => sleep(ms, undefined, { signal: closing, ref: false });
     for (let wait = POLL_MS / 4, failures = 0; ; ) {
       await pause(wait);
@@ -61,32 +69,49 @@ export class Background {
         const error = asCairnError(cause);
         if (failures === 0)
           runtime.log.warn({ code: error.code }, `${work.name} has paused, and will be tried again. ${error.text}`);
-        task.paused?.(error);
+        if ("paused" in task) task.paused?.(error);
         wait = Math.min(LONGEST_BACK_OFF_MS, POLL_MS * 2 ** failures++);
       }
     }
   }
 }
 
+const goalsOf = ({ settled }: Project): string[] => settled.split("\n").filter(Boolean);
+
 /** A round is one step for each project that needs one. It gives false if none did anything. */
-function roundsOf({ db }: Runtime, task: BackgroundTask, closing: AbortSignal): () => Promise<boolean> {
-  const settled = new Map<string, string>();
-  async function written(): Promise<{ name: string; state?: string }[]> {
-    const all = (await db.read(listProjects)).map((project) => ({
-      name: project.name,
-      state: `${cacheKeyOf(project)} ${project.counter}`,
-    }));
-    return all.filter(({ name, state }) => settled.get(name) !== state);
-  }
-  return async () => {
+function roundsOf({ db }: Runtime, task: ProjectTask, closing: AbortSignal): () => Promise<boolean> {
+  /** Where a round failed. The next begins after it, so that one project's failure holds up no other. */
+  let reached: Project | undefined;
+
+  /** No write can come between the look and the record, and the next write takes the record away. */
+  const settle = (project: Project, goal: string): Promise<void> =>
+    db.write(async (session) => {
+      const view = await viewOf(session, project, { lock: true });
+      if (!view || !(await task.isDone(view))) return;
+      const settled = distinct([...goalsOf(view.project), goal])
+        .sort()
+        .join("\n");
+      await session.sql.updateTable("projects").set({ settled }).where("id", "=", project.id).execute();
+    }, closing);
+
+  async function sweep(after?: Project): Promise<boolean> {
+    const goal = task.goal();
     let worked = false;
-    for (const { name, state } of (await task.due?.())?.map((name) => ({ name, state: undefined })) ??
-      (await written())) {
+    for await (const project of projectsBy(db, "settled", (one) => !goalsOf(one).includes(goal), after)) {
       closing.throwIfAborted();
-      const outcome = await task.step(name, closing);
+      reached = project;
+      const outcome = await task.step(project.name, closing);
       if (outcome === true) worked = true;
-      else if (state && !outcome) settled.set(name, state);
+      else if (!outcome) await settle(project, goal);
+      // SQLite never waits, so a long round would otherwise hold up every call.
+      await nextTurn();
     }
+    reached = undefined;
     return worked;
+  }
+
+  return async () => {
+    const worked = reached !== undefined && (await sweep(reached));
+    return (await sweep()) || worked;
   };
 }

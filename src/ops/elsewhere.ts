@@ -1,7 +1,7 @@
 import { CairnError } from "../base/errors.ts";
 import { quoted, some } from "../base/text.ts";
 import type { Graph } from "../graph/graph.ts";
-import { listProjects } from "../graph/projects.ts";
+import { ordinaryProjects } from "../graph/project-lists.ts";
 import type { Project } from "../graph/schema.ts";
 
 const UNKNOWN_ID = new Set(["unknown_fact", "unknown_id", "unknown_change"]);
@@ -9,9 +9,11 @@ const UNKNOWN_ID = new Set(["unknown_fact", "unknown_id", "unknown_change"]);
 /** An id ends in its project's tag. */
 export const tagOf = (id: string): string | undefined => /^[a-z]\d+([a-z]{2})$/.exec(id)?.[1];
 
-/** The saved projects that this caller may hear of, apart from the one that it asked about. */
-export async function otherProjects({ scope: { db, project, visible } }: Graph): Promise<Project[]> {
-  return (await db.read(listProjects)).filter((other) => other.name !== project && (visible?.(other) ?? true));
+/** The saved projects that this caller is told of by name, apart from the one that it asked about. */
+export async function otherProjects({ scope: { db, project, visible, granted } }: Graph): Promise<Project[]> {
+  return (await db.read((session) => ordinaryProjects(session, granted))).filter(
+    (other) => other.name !== project && (visible?.(other) ?? true),
+  );
 }
 
 /** Says which other project gave out one of these ids, if any did. */

@@ -98,6 +98,7 @@ export function graphFor(runtime: Runtime, asking: Caller, operation: string, na
     defaultProject,
     fallbackProject,
     visible: (other) => mayUse(caller, other),
+    granted: caller.projects,
     author: caller,
     operation,
   });

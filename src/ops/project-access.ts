@@ -1,9 +1,11 @@
 // Who may use which project, and which one a name means to a caller.
+
 import { type CairnError, invalid } from "../base/errors.ts";
 import { quoted, some } from "../base/text.ts";
 import { ALL_USERS, isUsers, isUsersProject, namesUser, projectOfUser, USERS } from "../base/users.ts";
 import type { Database } from "../db/database.ts";
 import type { NamedProject } from "../graph/graph.ts";
+import { ordinaryProjects } from "../graph/project-lists.ts";
 import { findProject, MEMBERS } from "../graph/projects.ts";
 import { PERSONAL } from "../settings/settings.ts";
 import { forbidden } from "./access.ts";
@@ -131,9 +133,7 @@ async function noOwnProject(db: Database, caller: Rights): Promise<CairnError> {
   const name = ownProject(caller);
   if (name === PERSONAL) return refusal(caller, { name });
   if (name === undefined) {
-    const all = await db.read(({ sql }) =>
-      sql.selectFrom("projects").select(["name", "old_name"]).orderBy("name").execute(),
-    );
+    const all = await db.read((session) => ordinaryProjects(session, caller.projects));
     const shared = all.filter((project) => mayUse(caller, project)).map((project) => quoted(project.name));
     return forbidden(
       `This token was given no private project, so it cannot use "${ME}". Its projects, which others can read: ${some(shared, 50) || "none yet"}.`,

@@ -39,6 +39,7 @@ import { SourcesPage } from "../pages/sources/sources.tsx";
 import { UpkeepPage } from "../pages/upkeep.tsx";
 import { Button, Select } from "../ui/button.tsx";
 import { Empty, PageHead, Stones } from "../ui/states.tsx";
+import { FindUser } from "./find-user.tsx";
 import { Shortcuts } from "./shortcuts.tsx";
 import { Toasts } from "./toast.tsx";
 
@@ -96,9 +97,14 @@ function Waiting(): VNode | null {
   return all.count > 0 ? <span class="count">{atLeast(all)}</span> : null;
 }
 
+/** No project has this name, since none begins with a space. */
+const FIND_USER = " user";
+
 function ProjectChoice(): VNode {
   const open = pulse.value?.project ?? project.value ?? "";
-  const listed = useQuery("projectList", {}).data?.projects.map(({ name }) => name) ?? [];
+  const { projects = [], users } = useQuery("projectList", {}).data ?? {};
+  const listed = projects.map(({ name }) => name);
+  const [finding, setFinding] = useState(false);
   const stranded = !project.value && !pulse.value && pulseFailure.value !== undefined;
   useEffect(() => {
     // A token may be for other projects than the server's default.
@@ -107,7 +113,14 @@ function ProjectChoice(): VNode {
   // A private project is listed only from its first write.
   const names = [...new Set([session.value?.privateProject ?? "", ...listed, open])].filter(Boolean);
   const options = names.map((name): [string, string] => [name, projectLabel(name)]);
-  return <Select label="Project" value={open} options={options} onChange={(name) => go("inbox", { project: name })} />;
+  if (users) options.push([FIND_USER, `Find a user (${users.toLocaleString()})…`]);
+  const choose = (name: string): void => (name === FIND_USER ? setFinding(true) : go("inbox", { project: name }));
+  return (
+    <>
+      <Select key={finding} label="Project" value={open} options={options} onChange={choose} />
+      {finding && <FindUser onClose={() => setFinding(false)} />}
+    </>
+  );
 }
 
 export function Shell(): VNode {

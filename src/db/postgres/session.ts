@@ -8,6 +8,7 @@ import { postgresSubstrings } from "./substrings.ts";
 export type Query = <Row>(sql: string, parameters?: readonly unknown[]) => Promise<Row[]>;
 
 const ROWS_A_STATEMENT = 5000;
+const LOCK_KEY = "hashtextextended(current_schema() || ' ' || $1, 0)";
 
 class Compiler extends PostgresQueryCompiler {
   protected override visitBinaryOperation(node: BinaryOperationNode): void {
@@ -46,8 +47,12 @@ export function postgresSession(query: Query, schema: Schema): Session {
     bulk: (query) => query.execute(),
     locked: (select) => select.forUpdate(),
 
-    async lock(name): Promise<void> {
-      await query("select pg_advisory_xact_lock(hashtextextended(current_schema() || ' ' || $1, 0))", [name]);
+    async lock(name, options): Promise<void> {
+      await query(`select pg_advisory_xact_lock${options?.shared ? "_shared" : ""}(${LOCK_KEY})`, [name]);
+    },
+
+    async tryLock(name): Promise<boolean> {
+      return (await query(`select where pg_try_advisory_xact_lock(${LOCK_KEY})`, [name])).length > 0;
     },
 
     async lockStore(): Promise<void> {

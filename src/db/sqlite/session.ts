@@ -63,6 +63,7 @@ export function sqliteSession(connection: Connection, schema: Schema): Session {
     },
     locked: (query) => query,
     lock: async () => {},
+    tryLock: async () => true,
     lockStore: async () => {},
 
     storedTables: async () =>

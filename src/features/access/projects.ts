@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { CairnError, invalid } from "../../base/errors.ts";
 import { distinct } from "../../base/lists.ts";
-import { quoted, some } from "../../base/text.ts";
-import { isUsers } from "../../base/users.ts";
+import { count, quoted, some } from "../../base/text.ts";
+import { escapeId, isUsers } from "../../base/users.ts";
 import type { Session } from "../../db/database.ts";
 import { cleanFiles, requestScrub } from "../../db/scrub.ts";
 import type { Graph } from "../../graph/graph.ts";
+import { userProjects } from "../../graph/project-lists.ts";
 import {
   deleteProject,
   ensureProject,
@@ -28,6 +29,8 @@ export const projectName = limited("name")
     'must not be blank or "auto", begin or end with a space, or hold control characters',
   )
   .meta({ limit: "name" });
+
+const USERS_A_PAGE = 100;
 
 const named = z.object({ name: z.string() });
 
@@ -93,15 +96,43 @@ export async function removeProject(
 
 export const projectList = defineOp({
   name: "project_list",
-  summary: "List the projects.",
+  summary: "List the projects. Those of an app's users are counted, and listed on request.",
   access: "reader",
   storeWide: true,
-  cli: { command: "project list", examples: [""] },
-  input: z.object({}),
-  output: z.object({ projects: z.array(named) }),
-  run: (_, { runtime, graph }) =>
-    runtime.db.read(async (session) => ({ projects: (await graph.projectNames(session)).map((name) => ({ name })) })),
-  text: ({ projects }) => projects.map(({ name }) => name).join("\n") || "No projects.",
+  cli: { command: "project list", examples: ["", "--users mira"] },
+  input: z.object({
+    users: z
+      .string()
+      .optional()
+      .describe("List instead the projects of the users whose id begins with this, which may be empty"),
+    after: z.string().optional().describe("With users: the last reply's next"),
+  }),
+  output: z.object({
+    projects: z.array(named),
+    users: z.int().optional().describe("How many users have a project. Absent if none has, or if they were asked for"),
+    next: z.string().optional().describe("Present if more users match"),
+  }),
+  run: ({ users, after = "" }, { runtime, graph }) =>
+    runtime.db.read(async (session) => {
+      if (users === undefined) {
+        const names = await graph.projectNames(session);
+        return { projects: names.map((name) => ({ name })), users: await graph.users(session) };
+      }
+      const found = await userProjects(session, escapeId(users))
+        .where("name", ">", after)
+        .$if(!graph.seesUsers, (query) => query.where("name", "in", graph.scope.granted ?? []))
+        .orderBy("name")
+        .limit(USERS_A_PAGE + 1)
+        .execute();
+      const projects = found.slice(0, USERS_A_PAGE).map(({ name }) => ({ name }));
+      return { projects, next: found.length > USERS_A_PAGE ? projects.at(-1)?.name : undefined };
+    }),
+  text: ({ projects, users, next }) =>
+    [
+      ...projects.map(({ name }) => name),
+      ...(users ? [`And those of ${count(users, "user")}. To list them, add --users ""`] : []),
+      ...(next ? [`For more, add --after ${quoted(next)}`] : []),
+    ].join("\n") || "No projects.",
 });
 
 export const projectCreate = defineOp({

@@ -6,7 +6,7 @@ import { quoted } from "../../base/text.ts";
 import { moment } from "../../base/time.ts";
 import { ALL_USERS, isUsers } from "../../base/users.ts";
 import type { Session } from "../../db/database.ts";
-import { ensureProject, findProject, listProjects, lockProjectList } from "../../graph/projects.ts";
+import { ensureProject, findProject, lockProjectList } from "../../graph/projects.ts";
 import { founderOf } from "../../knowledge/entities/members.ts";
 import { defineOp, filled, limited, ROLES } from "../../ops/define.ts";
 import { ME, requireWellNamed } from "../../ops/project-access.ts";
@@ -121,7 +121,12 @@ export const tokenCreate = defineOp({
       };
       const before = await founderOf(session);
       await session.insert("tokens", [token]);
-      const isUsed = (await listProjects(session)).some(({ counter }) => counter > 0);
+      const isUsed = await session.sql
+        .selectFrom("projects")
+        .select("id")
+        .where("counter", ">", 0)
+        .limit(1)
+        .executeTakeFirst();
       if (isUsed && before !== (await founderOf(session)))
         notice(
           `${quoted(token.user_name)} is this store's first user, so the "User", hand-offs and chats stored without a token are theirs.`,

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { digest } from "../../base/text.ts";
+import { markOf } from "../../graph/projects.ts";
 import { defineOp } from "../../ops/define.ts";
 
 export const pulse = defineOp({
@@ -19,7 +20,7 @@ export const pulse = defineOp({
     graph.read(async ({ project }) => ({
       project: project.name,
       // A project that is not saved yet has no time of creation to keep.
-      pulse: digest(JSON.stringify(project.id === 0 ? project.name : project), 12),
+      pulse: digest(project.id === 0 ? project.name : markOf(project), 12),
       policy: project.policy,
       empty: project.counter === 0,
     })),

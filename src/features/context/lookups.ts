@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { digest } from "../../base/text.ts";
-import { listProjects } from "../../graph/projects.ts";
+import { ordinaryProjects } from "../../graph/project-lists.ts";
+import { markOf } from "../../graph/projects.ts";
 import { defineOp } from "../../ops/define.ts";
 import { mayUse } from "../../ops/project-access.ts";
 import { entitiesByName, newestEntities } from "../browse/index.ts";
@@ -27,12 +28,15 @@ export const projectMarks = defineOp({
   summary: "Name the caller's projects, with a mark that differs whenever one of them has changed.",
   access: "reader",
   storeWide: true,
-  input: z.object({}),
+  input: z.object({ also: z.array(z.string()).optional().describe("Users' projects that the mark must cover") }),
   output: z.object({ projects: z.array(z.string()), mark: z.string() }),
 
-  async run(_, { runtime, caller }) {
-    const projects = (await runtime.db.read(listProjects)).filter((project) => mayUse(caller, project));
-    return { projects: projects.map(({ name }) => name), mark: digest(JSON.stringify(projects)) };
+  async run({ also = [] }, { runtime, caller, graph }) {
+    const named = [...also, ...(caller.projects ?? []), graph.scope.defaultProject];
+    const projects = (await runtime.db.read((session) => ordinaryProjects(session, named))).filter((project) =>
+      mayUse(caller, project),
+    );
+    return { projects: projects.map(({ name }) => name), mark: digest(projects.map(markOf).join()) };
   },
 
   text: ({ mark }) => mark,

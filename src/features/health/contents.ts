@@ -3,6 +3,7 @@ import { count, quoted, some } from "../../base/text.ts";
 import type { Database } from "../../db/database.ts";
 import { isScrubPending } from "../../db/scrub.ts";
 import type { Derived } from "../../graph/derived.ts";
+import { withFewUsers } from "../../graph/project-lists.ts";
 import { listProjects } from "../../graph/projects.ts";
 import { auditProject, isNewer, isOutdated, viewOf } from "../../graph/rebuild.ts";
 import type { Project } from "../../graph/schema.ts";
@@ -63,8 +64,12 @@ export async function checkContents(
   derived: readonly Derived[],
   progress: Report,
   visible?: readonly string[],
+  allProjects = false,
 ): Promise<Check[]> {
-  const projects = (await db.read(listProjects)).filter(({ name }) => visible?.includes(name) ?? true);
+  const found = await db.read(async (session) =>
+    allProjects ? { projects: await listProjects(session), skipped: 0 } : withFewUsers(session, visible),
+  );
+  const projects = found.projects.filter(({ name }) => visible?.includes(name) ?? true);
   // Half of a history is bound to refer to the other half.
   const [whole, drafts] = [projects.filter((one) => !isDraft(one)), projects.filter(isDraft)];
   const checks: Check[] = [];
@@ -72,6 +77,11 @@ export async function checkContents(
     checks.push({
       name: "projects",
       ...note(`Only ${some(visible.map(quoted))} were checked.`, "For all, the owner adds --as-owner."),
+    });
+  else if (found.skipped > 0)
+    checks.push({
+      name: "projects",
+      ...note(`The projects of ${count(found.skipped, "user")} were not checked.`, "For all, add --all-projects."),
     });
   for (const set of RULES) checks.push(await check(set.name, () => checkRules(db, whole, set, progress)));
   checks.push(await check("jobs", () => db.read((session) => checkJobs(session, visible))));

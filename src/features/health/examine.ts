@@ -13,13 +13,23 @@ interface Subject {
   env: NodeJS.ProcessEnv;
   schema: Schema;
   derived: readonly Derived[];
+  /** Checks every user's project, however many there are. */
+  allProjects?: boolean;
   progress: Report;
   /** If present, the only projects to check or name. */
   visible?: readonly string[];
 }
 
 /** Only reads. What cannot be opened is a finding, and the checks that do not need it go on. */
-export async function examine({ settings, env, schema, derived, progress, visible }: Subject): Promise<Check[]> {
+export async function examine({
+  settings,
+  env,
+  schema,
+  derived,
+  progress,
+  visible,
+  allProjects,
+}: Subject): Promise<Check[]> {
   const { verdict, store } = await reach(settings.db, schema);
   try {
     const checks: Check[] = [{ name: "database", ...verdict }, ...(store ? await checkAccess(store) : [])];
@@ -31,7 +41,7 @@ export async function examine({ settings, env, schema, derived, progress, visibl
     const db = integrity && integrity.status === "ok" ? store?.db : undefined;
     if (db) {
       const unreadable = (error: unknown): Check[] => [{ name: "contents", ...failed(error) }];
-      checks.push(...(await checkContents(db, derived, progress, visible).catch(unreadable)));
+      checks.push(...(await checkContents(db, derived, progress, visible, allProjects).catch(unreadable)));
     }
     begin("the models and tools");
     return [...checks, ...(await checkModels(settings, env)), ...(await checkSkills(settings, env, db, visible))];

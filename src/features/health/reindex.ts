@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { count, quoted } from "../../base/text.ts";
-import { listProjects, unknownProject } from "../../graph/projects.ts";
+import { ordinaryProjects } from "../../graph/project-lists.ts";
+import { findProject, listProjects, unknownProject } from "../../graph/projects.ts";
 import { auditProject } from "../../graph/rebuild.ts";
 import { defineOp } from "../../ops/define.ts";
 
@@ -20,13 +21,15 @@ export const reindex = defineOp({
   }),
 
   async run({ name }, { runtime: { db, derived }, progress, notice }) {
-    const all = await db.read(listProjects);
-    const projects = all.filter((project) => name === undefined || project.name === name);
-    if (name !== undefined && projects.length === 0)
+    const projects = await db.read(async (session) => {
+      if (name === undefined) return listProjects(session);
+      const project = await findProject(session, name);
+      if (project) return [project];
       throw unknownProject(
         name,
-        all.map((project) => project.name),
+        (await ordinaryProjects(session)).map((known) => known.name),
       );
+    });
     const mended = [];
     for (const project of projects) {
       for (const index of derived) {

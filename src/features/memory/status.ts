@@ -27,6 +27,7 @@ export const status = defineOp({
     connection: z.string().describe("This session, as history and undo name it"),
     policy: z.enum(POLICIES).optional(),
     projects: z.array(z.object({ name: z.string() })).optional(),
+    users: z.int().optional().describe("How many have a project, users/NAME. Those are not listed"),
     counts: z
       .object({
         entities: z.int(),
@@ -60,6 +61,7 @@ export const status = defineOp({
       const state = {
         ...here,
         policy: view.project.policy,
+        users: await graph.users(view.session),
         counts: {
           entities: await total(countedEntities(view)),
           facts: await total(view.open("facts")),
@@ -86,7 +88,19 @@ export const status = defineOp({
     });
   },
 
-  text({ project, policy, connection, projects = [], counts, embeddings, jobs = [], following = [], folders, job }) {
+  text({
+    project,
+    policy,
+    connection,
+    projects = [],
+    users,
+    counts,
+    embeddings,
+    jobs = [],
+    following = [],
+    folders,
+    job,
+  }) {
     if (!counts) return job ? describeJob(job) : "";
     return [
       `Project ${project}: ${count(counts.entities, "entity")}, ${count(counts.facts, "fact")} (${counts.unreviewed} unreviewed), ` +
@@ -95,7 +109,7 @@ export const status = defineOp({
         ? []
         : [`Policy: ${policy}. Waiting for the owner: ${count(counts.pending, "proposal")}.`]),
       describeProgress(embeddings),
-      `Projects: ${projects.map(({ name }) => name).join(", ")}`,
+      `Projects: ${projects.map(({ name }) => name).join(", ")}${users ? `, and those of ${count(users, "user")}` : ""}`,
       `This connection: ${connection}`,
       ...following.flatMap(followedLines),
       ...folderNewsLines(folders),

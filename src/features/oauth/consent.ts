@@ -3,7 +3,8 @@ import { invalid } from "../../base/errors.ts";
 import { distinct } from "../../base/lists.ts";
 import { quoted } from "../../base/text.ts";
 import type { Session } from "../../db/database.ts";
-import { findProject, listProjects, lockProjectList } from "../../graph/projects.ts";
+import { ordinaryProjects } from "../../graph/project-lists.ts";
+import { findProject, lockProjectList } from "../../graph/projects.ts";
 import { forbidden } from "../../ops/access.ts";
 import type { Role } from "../../ops/define.ts";
 import { isReserved, ME, mayUse } from "../../ops/project-access.ts";
@@ -33,7 +34,7 @@ export function requirePerson({ client }: Principal): void {
 
 /** `usual` is the server's default project, which can be given before its first write. */
 export async function offerOf(session: Session, person: Principal, usual: string): Promise<Offer> {
-  const saved = await listProjects(session);
+  const saved = await ordinaryProjects(session);
   const all = saved.some(({ name }) => name === usual) ? saved : [{ name: usual }, ...saved];
   const shared = all.filter((project) => !isReserved(project) && mayUse(person, project));
   return {

@@ -85,6 +85,13 @@ export async function compareWaiting(context: OpContext): Promise<void> {
 export const comparing: BackgroundWork = {
   name: "Comparing facts",
   start: (runtime) => ({
+    goal: () => (runtime.use(indexerService)?.usual.started ? "pairs by meaning" : "pairs by words"),
+    async isDone(view) {
+      const indexers = runtime.use(indexerService);
+      const indexer = indexers?.usual.started ? await indexers.of(view) : undefined;
+      if ((await indexer?.progress(view))?.waiting) return false;
+      return (await uncompared(view, indexer ? "meaning" : "words", 1)).length === 0;
+    },
     async step(project, closing) {
       const indexers = runtime.use(indexerService);
       const started = performance.now();

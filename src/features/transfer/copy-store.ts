@@ -108,6 +108,8 @@ export async function copyStore(
         (await countRows(into, table.name)) === expected && (await digestOf(into, table, advance)) === digest;
       if (!same) throw mismatch(table.name, target.location);
     }
+    // The database's own index of vectors is not copied, and background work makes it.
+    if (into.neighbours) await into.sql.updateTable("projects").set({ settled: "" }).execute();
     revoked = (await carryOver?.()) ?? [];
     return contents;
   });

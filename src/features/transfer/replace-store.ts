@@ -27,13 +27,15 @@ export async function emptyStore(session: Session, tables: readonly string[]): P
   return async () => {
     const restored = await listProjects(session);
     const generation = randomBytes(8).toString("hex");
+    const given = new Map<string, number>();
+    for (const { tag, counter } of projects) given.set(tag, Math.max(counter, given.get(tag) ?? 0));
     for (const project of restored) {
       // An id that was given out since the backup must not come to name something else.
-      const given = projects.filter(({ tag }) => tag === project.tag).map(({ counter }) => counter);
-      const counter = Math.max(project.counter, ...given);
+      const counter = Math.max(project.counter, given.get(project.tag) ?? 0);
       await updateControl({ session, project }, { counter, derived: withGeneration(project, generation) });
     }
-    const gone = [...projects, ...deleted].filter(({ id }) => !restored.some((project) => project.id === id));
+    const back = new Set(restored.map(({ id }) => id));
+    const gone = [...projects, ...deleted].filter(({ id }) => !back.has(id));
     await session.insert(
       "deleted_projects",
       gone.map(({ id, tag }) => ({ id, tag })),

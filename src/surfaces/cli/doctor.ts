@@ -24,7 +24,9 @@ function checkServer(server: string, settings: Settings, asked: Role): Promise<C
   });
 }
 
-async function checkCairn(flags: Flags, role: Role): Promise<Check[]> {
+type DoctorFlags = Flags & { json?: boolean; allProjects?: boolean };
+
+async function checkCairn({ allProjects, ...flags }: DoctorFlags, role: Role): Promise<Check[]> {
   let settings: Settings;
   let visible: string[] | undefined;
   try {
@@ -44,9 +46,15 @@ async function checkCairn(flags: Flags, role: Role): Promise<Check[]> {
   const meter = progressMeter();
   // Every check reports, however short it is, which would fill a log.
   const progress = process.stderr.isTTY ? meter.report : (): void => {};
-  const checks = await examine({ settings, env: settings.env(), schema, derived, progress, visible }).finally(
-    meter.clear,
-  );
+  const checks = await examine({
+    settings,
+    env: settings.env(),
+    schema,
+    derived,
+    progress,
+    visible,
+    allProjects,
+  }).finally(meter.clear);
   return [{ name: "settings", ...ok(`Cairn's folder is ${settings.home}.`) }, ...checks];
 }
 
@@ -59,7 +67,7 @@ function report(checks: Check[], problems: number): string {
   return printable([...lines, "", `Found ${problems > 0 ? count(problems, "problem") : "no problems"}.`].join("\n"));
 }
 
-export async function doctor(flags: Flags & { json?: boolean }, role: Role): Promise<void> {
+export async function doctor(flags: DoctorFlags, role: Role): Promise<void> {
   const checks = [...(await checkCairn(flags, role)), ...(await checkClients(process.env, process.cwd()))];
   const problems = checks.filter(({ status }) => status === "problem").length;
   if (problems > 0) process.exitCode = 1;

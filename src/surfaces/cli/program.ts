@@ -106,6 +106,7 @@ function addDoctor(program: Command): void {
     .command("doctor")
     .description("Check the database, indexes, models, tools and clients, and say how to fix each. It changes nothing.")
     .option("--as-owner", AS_OWNER)
+    .option("--all-projects", "Check the project of every user of an app, and not only of the first 100")
     .addHelpText("after", "\nExamples:\n  cairn doctor\n  cairn doctor --json")
     .action(async () => (await import("./doctor.ts")).doctor(command.optsWithGlobals(), roleFor(command, "agent")));
 }

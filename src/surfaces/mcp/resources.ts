@@ -47,6 +47,12 @@ export class Resources {
     return listed;
   }
 
+  /** The projects that these addresses name. */
+  projectsIn(uris: readonly string[]): string[] {
+    const { templates = [] } = this.#app.mcp;
+    return uris.flatMap((uri) => templates.flatMap(({ uriTemplate }) => match(uriTemplate, uri)?.project ?? []));
+  }
+
   async read(uri: string): Promise<{ mimeType: string; text: string } | undefined> {
     const { resources, templates = [] } = this.#app.mcp;
     const fixed = resources.find((known) => known.uri === uri);

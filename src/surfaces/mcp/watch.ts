@@ -115,7 +115,8 @@ export class Watch {
 
   async #compare(): Promise<void> {
     const resources = new Resources(this.#app, await this.#caller());
-    const mark = `${(await resources.call(projectMarks, {})).mark} ${Math.floor(Date.now() / REREAD_MS)}`;
+    const also = resources.projectsIn([...this.#seen.keys()].filter((subject) => subject !== LIST));
+    const mark = `${(await resources.call(projectMarks, { also })).mark} ${Math.floor(Date.now() / REREAD_MS)}`;
     for (const [subject, before] of [...this.#seen]) {
       if (before !== undefined && mark === this.#mark) continue;
       const content = await (subject === LIST ? resources.list() : resources.read(subject)).catch(unlessPassing);

@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { invalid } from "../../../base/errors.ts";
-import { quoted, some } from "../../../base/text.ts";
+import { count, quoted, some } from "../../../base/text.ts";
 import { cleanFiles, requestScrub } from "../../../db/scrub.ts";
 import { predicateKey } from "../../../graph/facts.ts";
 import type { Graph } from "../../../graph/graph.ts";
+import { withFewUsers } from "../../../graph/project-lists.ts";
 import { declareSingleValued, listProjects, updateControl } from "../../../graph/projects.ts";
 import { isVersioned } from "../../../graph/table.ts";
 import type { Writer } from "../../../graph/writer.ts";
@@ -85,7 +86,7 @@ export const erase = defineOp({
     if (finish && !dryRun && runtime.db.dialect === "sqlite") context.ifStopped?.(UNCLEANED);
     if (finish) return dryRun ? { dryRun } : scrubFiles(context);
 
-    const { traces, ...done } = await eraseEverywhere(asked, context, { dryRun, allProjects });
+    const { traces, isPartial, ...done } = await eraseEverywhere(asked, context, { dryRun, allProjects });
     if (!dryRun) noteErased(context);
     const copies: string[] = [];
     for (const file of traces ? await filesSetAside(runtime) : []) if (await traces?.inFiles(file)) copies.push(file);
@@ -95,7 +96,7 @@ export const erase = defineOp({
       notice("A secret may also stand in other sentences. To find them all: cairn erase --words SECRET --dry-run");
     if (report.left.length > 0 || report.copies) return { ...report, ...verdict, clean: dryRun ? undefined : false };
     if (!("clean" in verdict && verdict.clean)) return { ...report, ...verdict };
-    if (!traces) return report;
+    if (!traces || isPartial) return report;
     const found = await traces.inFiles(runtime.db.location);
     if (found)
       notice(
@@ -138,7 +139,7 @@ async function eraseEverywhere(
   asked: Asked,
   context: OpContext,
   { dryRun, allProjects }: { dryRun?: boolean; allProjects?: boolean },
-): Promise<Report & Tally & { traces?: Traces }> {
+): Promise<Report & Tally & { traces?: Traces; isPartial: boolean }> {
   const { graph, runtime, caller, notice } = context;
   const { words = [] } = asked;
   const blanker = new Blanker();
@@ -146,7 +147,12 @@ async function eraseEverywhere(
   const tally: Tally = { erased, remaining: [], cancelled: [], left: [] };
   const projects: string[] = [];
   const spellings = new Set<string>();
-  const all = await runtime.db.read(listProjects);
+  const { projects: all, skipped } = await runtime.db.read(async (session) =>
+    allProjects && graph.seesUsers
+      ? { projects: await listProjects(session), skipped: 0 }
+      : withFewUsers(session, caller.projects),
+  );
+  const isPartial = skipped > 0 && graph.seesUsers;
   const usable = all.filter((project) => mayUse(caller, project));
   const wholeStore = caller.projects === undefined && usable.length === all.length;
   // The rows that are no project's are seen to once, and only for a caller who may use the whole store.
@@ -199,11 +205,16 @@ async function eraseEverywhere(
     notice("A project's name has the text. Change it with `cairn project rename`, then erase again.");
   if (!dryRun && blanker.altered.some(({ table }) => table === "tokens") && all.some(isReserved))
     notice("A user whose name has changed finds their private project again once it is renamed to members/NEW_NAME.");
+  if (isPartial)
+    notice(
+      `The projects of ${count(skipped, "user")} were not searched. To erase words there too, add --all-projects.`,
+    );
   if (caller.projects) notice("Only the projects that this token is for were searched.");
   else if (!wholeStore)
     notice("Members' private projects and the list of tokens were not searched. The console's owner can erase there.");
   return {
     ...tally,
+    isPartial,
     projects: allProjects ? projects : undefined,
     altered: blanker.altered,
     remaining: remaining.slice(0, MOST_LISTED),

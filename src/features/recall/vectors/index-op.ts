@@ -2,12 +2,13 @@ import { z } from "zod";
 import { distinct } from "../../../base/lists.ts";
 import { count, quoted } from "../../../base/text.ts";
 import { letOthersWrite } from "../../../db/pacing.ts";
+import { listProjects } from "../../../graph/projects.ts";
 import { until } from "../../../models/waiting.ts";
 import { defineOp, type OpContext } from "../../../ops/define.ts";
 import type { Indexer } from "./indexer.ts";
 import { indexerService } from "./indexers.ts";
 import { extendGraph } from "./neighbours.ts";
-import { holding, reading, survey } from "./projects.ts";
+import { holding, reading } from "./projects.ts";
 import { type Backlog, backlogOf } from "./queue.ts";
 import { dropSet, findSet, setsOf } from "./store.ts";
 
@@ -38,7 +39,7 @@ export const index = defineOp({
     const { db, use } = context.runtime;
     const indexers = use(indexerService);
     const projects: Chosen[] = [];
-    for (const { name } of await survey(db, "")) projects.push({ name, indexer: await indexers?.named(name) });
+    for (const { name } of await db.read(listProjects)) projects.push({ name, indexer: await indexers?.named(name) });
     const models = distinct(projects.map(({ indexer }) => indexer?.embedder.id));
     // The usual model goes first, so that a larger download which fails holds up nothing else.
     projects.sort((a, b) => Number(a.indexer !== indexers?.usual) - Number(b.indexer !== indexers?.usual));

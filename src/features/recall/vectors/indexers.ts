@@ -4,8 +4,9 @@ import type { BackgroundTask } from "../../../ops/background.ts";
 import { defineService } from "../../../ops/services.ts";
 import { languagesOf } from "../indexes/languages.ts";
 import type { Indexer } from "./indexer.ts";
-import { extendGraph } from "./neighbours.ts";
-import { reading, survey } from "./projects.ts";
+import { extendGraph, isGraphBehind } from "./neighbours.ts";
+import { reading } from "./projects.ts";
+import { backlogOf } from "./queue.ts";
 import { findSet } from "./store.ts";
 
 /** The share of a project's texts in other languages at which it takes the multilingual model, and down to which it keeps it. */
@@ -46,40 +47,37 @@ export class Indexers {
   /** From now on the process embeds what waits, and extends the database's own index. */
   inBackground(): BackgroundTask {
     for (const indexer of this.#all) indexer.started = true;
-    /** The model and sequence at which each project's graph was last found complete. */
-    const graphed = new Map<string, string>();
-    const chosen = new Map<string, { counter: number; indexer: Indexer }>();
-    const found = new Map<string, { indexer: Indexer; behind: boolean; mark: string }>();
     let working = this.usual;
     return {
-      due: async () => {
-        found.clear();
-        for (const indexer of this.#all) {
-          const model = indexer.embedder.id;
-          for (const { name, counter, behind, sequence } of await survey(this.#db, model)) {
-            if (chosen.get(name)?.counter !== counter) chosen.set(name, { counter, indexer: await this.named(name) });
-            if (chosen.get(name)?.indexer !== indexer) continue;
-            // Other projects do not wait for a download, nor for one that fails.
-            if (behind && indexer !== this.usual && !indexer.fetch()) continue;
-            found.set(name, { indexer, behind, mark: `${model} ${sequence}` });
-          }
-        }
-        return [...found].flatMap(([name, { behind, mark }]) => (behind || graphed.get(name) !== mark ? name : []));
-      },
+      goal: () => `vectors of ${this.#all.map(({ embedder }) => embedder.id).join(" or ")}`,
       step: async (name) => {
-        const { indexer = this.usual, behind = false, mark = "" } = found.get(name) ?? {};
+        const found = await reading(this.#db, name, async (view) => {
+          const indexer = await this.of(view);
+          return { indexer, behind: await isBehind(view, indexer.embedder.id) };
+        });
+        if (!found) return false;
+        const { indexer, behind } = found;
+        // Other projects do not wait for a download, nor for one that fails.
+        if (behind && indexer !== this.usual && !indexer.fetch()) return "later";
         working = indexer;
         const embedded = behind && (await indexer.pass(name)).claimed > 0;
-        if (graphed.get(name) === mark) return embedded;
-        if (await extendGraph(this.#db, name, indexer.embedder.id)) return true;
-        graphed.set(name, mark);
-        return embedded;
+        return (await extendGraph(this.#db, name, indexer.embedder.id)) || embedded || (behind && "later");
+      },
+      isDone: async (view) => {
+        const model = (await this.of(view)).embedder.id;
+        return !(await isBehind(view, model)) && !(await isGraphBehind(view, model));
       },
       paused: (error) => {
         working.problem = error.message;
       },
     };
   }
+}
+
+/** Whether any document lacks a vector, even one that another process has claimed or the model has refused. */
+async function isBehind(view: View, model: string): Promise<boolean> {
+  const { waiting, refused } = await backlogOf(view, await findSet(view, model));
+  return waiting + refused > 0;
 }
 
 /** Undefined if embeddings are off. */

@@ -24,6 +24,13 @@ export async function extendGraph(db: Database, project: string, model: string):
   return state.reached === undefined ? createGraph(db, project, model) : addBlock(db, project, model);
 }
 
+/** Whether the set has a graph that lacks some of its blocks. */
+export async function isGraphBehind(view: View, model: string): Promise<boolean> {
+  const set = await findSet(view, model);
+  if (!set || set.vectors < GRAPH_FROM) return false;
+  return ((await view.session.neighbours?.sequence(set.id)) ?? set.sequence) < set.sequence;
+}
+
 async function createGraph(db: Database, project: string, model: string): Promise<boolean> {
   const created = await holding(db, project, async (view) => {
     const { neighbours } = view.session;

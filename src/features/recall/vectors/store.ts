@@ -1,5 +1,6 @@
 import { createHash, randomInt } from "node:crypto";
 import { groupBy } from "../../../base/lists.ts";
+import { unsettle } from "../../../graph/projects.ts";
 import type { View } from "../../../graph/view.ts";
 import { toUnit } from "./quantize.ts";
 import { blockOf, centring, editBlock, entryFor, readBlock, strideOf } from "./signs.ts";
@@ -43,6 +44,7 @@ export async function dropSet(
     await session.sql.deleteFrom(table).where("project_id", "=", project_id).where("set_id", "=", id).execute();
   await session.sql.deleteFrom("vector_sets").where("project_id", "=", project_id).where("id", "=", id).execute();
   await session.neighbours?.drop(project_id, id);
+  await unsettle(session, project_id);
 }
 
 /** With no ids, all of them. Their words take far more room, and are read only if asked for. */

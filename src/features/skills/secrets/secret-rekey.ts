@@ -31,9 +31,16 @@ export const secretRekey = defineOp({
       totals[value === undefined ? "locked" : "encrypted"]++;
       return value === undefined ? row : { ...row, sealed: await key.seal(row.name, value) };
     }
-    for (const project of await runtime.db.read((session) => graph.projectNames(session))) {
-      const within = graph.in(project);
-      if (!(await within.read((view) => view.versions("variables").limit(1).executeTakeFirst()))) continue;
+    const holders = await runtime.db.read(({ sql }) =>
+      sql
+        .selectFrom("projects")
+        .selectAll()
+        .where("id", "in", sql.selectFrom("variables").select("project_id"))
+        .orderBy("name")
+        .execute(),
+    );
+    for (const project of holders.filter((one) => graph.scope.visible?.(one) ?? true)) {
+      const within = graph.in(project.name);
       await within.write(async (tx) => {
         // Undo brings earlier versions back, so they must open without the old key too.
         await new Rewriter(tx).each("variables", (versions) => Promise.all(versions.map(resealed)));

@@ -46,7 +46,7 @@ export const following: BackgroundWork = {
   start(runtime) {
     const all = runtime.use(watchersService);
     // The watchers keep their own time, so no project is ever due.
-    return { due: () => all.tend().then(() => []), step: async () => false };
+    return { tend: () => all.tend() };
   },
 
   async catchUp(runtime, { stays, projects, signal }) {

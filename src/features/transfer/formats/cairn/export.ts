@@ -26,7 +26,7 @@ export const cairnExporter: Extract<Exporter, { toStream: unknown }> = {
     graph.read(async (view) => {
       await requireDisclosable(view);
       const { session, now } = view;
-      const { id, derived: _, old_name, visitor, ...stored } = view.project;
+      const { id, derived: _, old_name, settled, visitor, ...stored } = view.project;
       const project = { ...stored, policy: visitor?.ownPolicy ?? stored.policy };
       const [seal, amounts] = [new Seal(), noAmounts()];
       const header: Header = { format: "cairn", version: VERSION, exportedAt: new Date(now).toISOString(), project };

@@ -130,6 +130,10 @@ class Draft {
 }
 
 async function setProject({ sql }: Session, project: Project, patch: Partial<Project>): Promise<void> {
-  await sql.updateTable("projects").set(patch).where("id", "=", project.id).execute();
+  await sql
+    .updateTable("projects")
+    .set({ ...patch, settled: "" })
+    .where("id", "=", project.id)
+    .execute();
   Object.assign(project, patch);
 }
