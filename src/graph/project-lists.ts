@@ -25,19 +25,22 @@ export async function ordinaryProjects(session: Session, also: readonly string[]
   return [...ordinary, ...(await all(session).where("name", "in", named).where("old_name", "=", 0).execute())];
 }
 
-/** The users' projects in which `start` follows the prefix. */
-export function userProjects(session: Session, start = ""): Projects {
-  return all(session)
-    .where("name", ">=", USERS + start)
-    .where("name", "<", USERS + start + LAST_CHARACTER)
-    .where("old_name", "=", 0);
-}
+const beginningWith = (session: Session, start: string): Projects =>
+  all(session)
+    .where("name", ">=", start)
+    .where("name", "<", start + LAST_CHARACTER);
 
+/** The users' projects in which `start` follows the prefix. */
+export const userProjects = (session: Session, start = ""): Projects =>
+  beginningWith(session, USERS + start).where("old_name", "=", 0);
+
+/** It counts names, and takes away the older projects that have such a one, so that it need only read the index. */
 export async function countUsers(session: Session): Promise<number> {
-  const counted = userProjects(session)
+  const { n } = await beginningWith(session, USERS)
     .clearSelect()
-    .select((eb) => eb.fn.countAll<number>().as("n"));
-  return (await counted.executeTakeFirstOrThrow()).n;
+    .select((eb) => eb.fn.countAll<number>().as("n"))
+    .executeTakeFirstOrThrow();
+  return n && n - (await ordinaryProjects(session)).filter(({ name }) => isUsers(name)).length;
 }
 
 /** The ordinary projects, those named in `also` and the first few users', with how many users that leaves out. */

@@ -55,20 +55,16 @@ export function listProjects({ sql }: Session): Promise<Project[]> {
 
 /** The next id that no project has or had, and that no other transaction is about to give out. */
 async function claimId(session: Session): Promise<number> {
-  const from = (id: number): Promise<{ id: number } | undefined> => {
-    const living = session.sql.selectFrom("projects").select((eb) => eb.fn.max("id").as("id"));
-    const deleted = session.sql.selectFrom("deleted_projects").select((eb) => eb.fn.max("id").as("id"));
-    return session.sql
-      .selectFrom(living.unionAll(deleted).as("last"))
-      .select("id")
-      .where("id", ">=", id)
-      .orderBy("id", "desc")
-      .executeTakeFirst();
-  };
-  for (let id = 0; ; ) {
-    id = ((await from(id))?.id ?? id) + 1;
+  const living = session.sql.selectFrom("projects").select((eb) => eb.fn.max("id").as("id"));
+  const deleted = session.sql.selectFrom("deleted_projects").select((eb) => eb.fn.max("id").as("id"));
+  const last = async (): Promise<number> =>
+    Math.max(...(await living.unionAll(deleted).execute()).map(({ id }) => id ?? 0));
+  for (let id = (await last()) + 1; ; id++) {
+    if (!(await session.tryLock(`project id ${id}`))) continue;
     // Whoever held it may have committed since it was read.
-    if ((await session.tryLock(`project id ${id}`)) && !(await from(id))) return id;
+    const taken = await last();
+    if (taken < id) return id;
+    id = taken;
   }
 }
 

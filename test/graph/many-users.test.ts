@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { databases } from "../support/databases.ts";
-import { embeddingsServer } from "../support/embeddings.ts";
+import { embeddingsServer } from "../support/embeddings-server.ts";
 import { actAs } from "../support/owner.ts";
 import { cairn } from "../support/process.ts";
 import { serve } from "../support/serve.ts";
