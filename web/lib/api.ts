@@ -2,7 +2,7 @@ import type { Cairn } from "cairn-memory";
 import { project } from "./route.ts";
 import { stored } from "./storage.ts";
 
-export type Operation = Exclude<keyof Cairn, "connection" | "close">;
+export type Operation = Exclude<keyof Cairn, "connection" | "close" | "forUser">;
 export type Input<Name extends Operation> = NonNullable<Parameters<Cairn[Name]>[0]>;
 export type Result<Name extends Operation> = Awaited<ReturnType<Cairn[Name]>>;
 
