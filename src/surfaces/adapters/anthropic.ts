@@ -1,8 +1,8 @@
 import { CairnError } from "../../base/errors.ts";
 import type * as Api from "./anthropic-api.d.ts";
 import { type Command, runCommand } from "./anthropic-files.ts";
-import { ChatMemory } from "./chat-memory.ts";
-import { Documents, isMistake } from "./documents.ts";
+import { ChatMemory, isMistake } from "./chat-memory.ts";
+import { Documents } from "./documents.ts";
 
 /** How often a command is tried, when another writer comes between its read and its write. */
 const TRIES = 5;

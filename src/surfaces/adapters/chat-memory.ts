@@ -10,6 +10,11 @@ const UNAVAILABLE = "Long-term memory cannot be reached just now. Say so if the 
 
 type Methods = Record<string, (input: unknown, options: Api.CallOptions) => Promise<unknown>>;
 
+const MISTAKES: readonly Api.ErrorKind[] = ["invalid", "too_large", "not_found", "conflict"];
+
+/** Whether the call was at fault, and not the memory. That is its maker's to put right, so `onError` is not told. */
+export const isMistake = ({ code, kind }: CairnError): boolean => code !== "closed" && MISTAKES.includes(kind);
+
 /** The source of a conversation. An id that a name could not hold unchanged is hashed, so that no two share one. */
 export function chatSource(id: string): string {
   if (typeof id !== "string" || !/\S/.test(id))

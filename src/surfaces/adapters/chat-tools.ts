@@ -4,11 +4,9 @@ import { findOp } from "../../ops/invoke.ts";
 import { callResult } from "../../ops/result.ts";
 import { inputSchema, type JsonSchema } from "../../ops/schemas.ts";
 import type * as Api from "../library/api.d.ts";
-import { ChatMemory } from "./chat-memory.ts";
+import { ChatMemory, isMistake } from "./chat-memory.ts";
 
 const NAMES: readonly Api.ToolName[] = ["recall", "remember", "open", "revise", "forget"];
-/** These are the model's own to put right, so the app is not told. */
-const MISTAKES: readonly Api.ErrorKind[] = ["invalid", "too_large", "not_found", "conflict"];
 
 interface ChatTool {
   name: Api.ToolName;
@@ -34,7 +32,7 @@ export function chatTools(cairn: Api.Cairn, options: Api.AdapterOptions): ChatTo
           return callResult(op, await memory.call(name, input)).text();
         } catch (thrown) {
           const error = asCairnError(thrown);
-          if (error.code === "closed" || !MISTAKES.includes(error.kind)) memory.report(error);
+          if (!isMistake(error)) memory.report(error);
           return `Error: ${error.text}`;
         }
       },

@@ -1,5 +1,4 @@
 import type { z } from "zod";
-import type { CairnError } from "../../base/errors.ts";
 import type { documentList, documentRead, documentWrite } from "../../features/documents/index.ts";
 import type { Op } from "../../ops/define.ts";
 import type { ChatMemory } from "./chat-memory.ts";
@@ -9,10 +8,6 @@ type Result<O extends Pick<Op, "output">> = z.output<O["output"]> & { notices?: 
 export type Listed = Result<typeof documentList>["documents"][number];
 export type Read = Result<typeof documentRead>["documents"][number];
 export type Edit = z.input<typeof documentWrite.input>["edits"][number];
-
-/** Whether the call was at fault, and not the memory. */
-export const isMistake = ({ code, kind }: CairnError): boolean =>
-  code !== "closed" && /^(invalid|too_large|not_found|conflict)$/.test(kind);
 
 /** As many as `document_read` takes. */
 const AT_ONCE = 100;

@@ -14,8 +14,8 @@ import { CairnError, invalid } from "../../base/errors.ts";
 import { groupBy } from "../../base/lists.ts";
 import { quoted } from "../../base/text.ts";
 import type { Cairn } from "../library/api.d.ts";
-import { ChatMemory } from "./chat-memory.ts";
-import { Documents, type Edit, isMistake, type Listed, type Read } from "./documents.ts";
+import { ChatMemory, isMistake } from "./chat-memory.ts";
+import { Documents, type Edit, type Listed, type Read } from "./documents.ts";
 import type * as Api from "./langgraph-api.d.ts";
 import { type Address, addressOf, decode, encode, HASHED, nameOf, prefixOf, textsAt } from "./langgraph-items.ts";
 
