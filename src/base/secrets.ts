@@ -62,7 +62,7 @@ export function maskedData<T>(data: T, label = ""): T {
 }
 
 /** Takes secrets out of JSON that is to be stored: out of its keys too, and values that are one in view of their key. */
-export function redactData<T>(data: T): { data: T; found: number } {
+export function redactData<T>(data: T, under = ""): { data: T; found: number } {
   let found = 0;
   function clean(value: unknown, label: string): unknown {
     if (Array.isArray(value)) return value.map((item) => clean(item, label));
@@ -73,7 +73,7 @@ export function redactData<T>(data: T): { data: T; found: number } {
     found += redacted.found;
     return redacted.text;
   }
-  return { data: clean(data, "") as T, found };
+  return { data: clean(data, under) as T, found };
 }
 
 export function redactedNotice(found: number): string {

@@ -15,7 +15,7 @@ const ddl = `
   CREATE INDEX chat_items_by_source ON chat_items (project_id, source) WHERE removed_in IS NULL AND source IS NOT NULL;
   CREATE INDEX chat_items_by_key ON chat_items (project_id, key) WHERE removed_in IS NULL AND key IS NOT NULL;`;
 
-/** A conversation as a framework replays it to its model, which passages cannot give: they are cut, redacted and only text. */
+/** A conversation as a framework replays it to its model, which passages cannot give: they are cut, and only text. */
 export const chats: Feature = {
   tables: [chatItems],
   migrations: [{ version: 2, ddl }],

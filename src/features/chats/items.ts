@@ -8,6 +8,7 @@ import { searchService } from "../../knowledge/search.ts";
 import { deliver, prepareSource } from "../../knowledge/sources/store.ts";
 import { changeField, changeLine, defineOp, filled, limited, redacted } from "../../ops/define.ts";
 import { removePassages } from "../memory/index.ts";
+import { redactItem } from "./redact.ts";
 import type { ChatItem } from "./tables.ts";
 
 const source = filled(redacted(limited("name"))).describe("The source that holds the chat");
@@ -18,7 +19,7 @@ const itemsIn = async (view: View, name: string): Promise<ChatItem[]> =>
 
 export const chatAdd = defineOp({
   name: "chat_add",
-  summary: "Append a framework's items to a chat, exactly, and what they say to its source.",
+  summary: "Append a framework's items to a chat, and what they say to its source.",
   access: "agent",
   idempotent: true,
   cli: { unlisted: true, examples: ["--input items.json"] },
@@ -27,7 +28,7 @@ export const chatAdd = defineOp({
     items: z.array(
       z.object({
         ref: filled(limited("name")).describe("Your id for it. One that the chat has already is skipped"),
-        item: item.describe("Any JSON object. It is neither searched nor redacted"),
+        item: item.describe("Any JSON object. It is not searched. Keys and passwords are redacted, except in ids, attachments and encrypted fields"),
         message: z
           .object({ speaker: redacted(limited("name")), text: z.string() })
           .optional()
@@ -45,7 +46,6 @@ export const chatAdd = defineOp({
 
       const messages = [...given.values()].flatMap(({ ref, message }) => (message ? { ref, ...message } : []));
       const delivery = await prepareSource({ source, messages, date: moment(tx.now).text });
-      if (delivery.secrets > 0) notice(redactedNotice(delivery.secrets));
       await deliver(tx, { ...delivery, distinctive: false }, { notice, search: runtime.use(searchService) });
       await tx.flush();
       // Items that say nothing, such as tool calls, need a source to belong to as well.
@@ -62,10 +62,15 @@ export const chatAdd = defineOp({
       const keys = delivery.pieces.map(({ key }) => key);
       const passages = (await tx.find("passages", "key", keys)).sort((a, b) => a.id - b.id);
       const said = groupBy(passages, ({ ref }) => ref);
+      let secrets = 0;
       for (const [key, { ref, item }] of given) {
+        const { json, found } = redactItem(item);
+        secrets += found;
         const passage_id = said.get(ref)?.[0]?.id ?? null;
-        tx.add("chat_items", { source, key, position: tx.nextId(), passage_id, item: JSON.stringify(item) });
+        tx.add("chat_items", { source, key, position: tx.nextId(), passage_id, item: json });
       }
+      // A message repeats its item's words.
+      if (secrets + delivery.secrets > 0) notice(redactedNotice(Math.max(secrets, delivery.secrets)));
       return { items: given.size };
     }),
 
@@ -74,8 +79,8 @@ export const chatAdd = defineOp({
 
 export const chatRead = defineOp({
   name: "chat_read",
-  summary: "Give a chat's items as they were added, oldest first.",
-  // It writes nothing, but its items are not redacted, so a reader may not see them.
+  summary: "Give a chat's items, oldest first.",
+  // It writes nothing, but masking would spoil an item's opaque fields, and a reader gets nothing unmasked.
   access: "agent",
   idempotent: true,
   freeForm: true,

@@ -6,7 +6,7 @@ export interface SessionOptions extends AdapterOptions {
   sessionId?: string;
 }
 
-/** For `session`: keeps a conversation's items exactly, and what was said as passages. */
+/** For `session`: keeps a conversation's items, less keys and passwords, and what was said as passages. */
 export declare function cairnSession(cairn: Cairn, options: SessionOptions): Session;
 
 /** For `callModelInputFilter`: adds the user's relevant memory to the agent's instructions. */

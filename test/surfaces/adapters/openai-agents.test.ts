@@ -73,12 +73,11 @@ describe.each(databases)("the Agents SDK on $name", ({ createDatabase }) => {
   test("gives items back exactly and in order, to another process too, and pops and clears them", async () => {
     const db = await createDatabase();
     const cairn = await appMemory({ db });
-    const key = `sk-ant-api03-${"aB3dE6gH9jK2mN5p".repeat(5)}`;
     const items = [
       { type: "reasoning", id: "rs_1", content: [], providerData: { encrypted_content: "gAAAAB+/=", none: null } },
       asking("yes"),
       asking("yes"),
-      asking(` 好\r\n\0 \ud83d ${key} `),
+      asking(` 好\r\n\0 \ud83d `),
       { role: "system", content: "Never quote this." },
       calling("lookup", { n: 1 }),
       saying("A long story of otters. ".repeat(300)),
@@ -94,7 +93,7 @@ describe.each(databases)("the Agents SDK on $name", ({ createDatabase }) => {
     expect(await transcript(cairn, "mira", "chats/one")).toEqual([
       "user: yes",
       "user: yes",
-      expect.stringContaining("[redacted]"),
+      expect.stringContaining("好"),
     ]);
     await session.clearSession();
     expect([await session.getItems(), await session.popItem()]).toEqual([[], undefined]);
@@ -103,6 +102,29 @@ describe.each(databases)("the Agents SDK on $name", ({ createDatabase }) => {
     const [{ id }] = (await cairn.forUser("mira").history()).changes;
     await cairn.forUser("mira").undo({ changes: [id] });
     expect(await session.getItems()).toEqual(items.slice(0, -1));
+  });
+
+  test("redacts what people and tools wrote, and nothing that the provider checks", async () => {
+    const db = await createDatabase();
+    const cairn = await appMemory({ db });
+    const lookalike = `ghp_${"Zy9Xw8Vu7".repeat(4)}`;
+    const itemsWith = (key: string, password: string) => [
+      asking(`Use ${key} please`),
+      { role: "user", content: [{ type: "input_image", image: `https://example.com/a.png?token=${lookalike}` }] },
+      { type: "reasoning", id: lookalike, content: [], providerData: { encrypted_content: `gA-${lookalike}` } },
+      {
+        ...calling("login", {}),
+        callId: lookalike,
+        arguments: `{"account": 12345678901234567890, "password": "${password}", "id": "a\\n${key}"}`,
+      },
+      { type: "function_call_result", output: { type: "text", text: JSON.stringify([JSON.stringify({ password })]) } },
+      { type: "shell_call", action: { commands: [`export KEY=${key}`] } },
+      saying(`I used ${key}`),
+    ];
+    const key = `sk-ant-api03-${"aB3dE6gH9jK2mN5p".repeat(5)}`;
+    await cairnSession(cairn, mira).addItems(itemsWith(key, "tulip-Harbor-91"));
+    expect(await cairnSession(cairn, mira).getItems()).toEqual(itemsWith("[redacted]", "[redacted]"));
+    expect(await storedText(db)).not.toMatch(/aB3dE6gH9jK2mN5p|tulip-Harbor/i);
   });
 
   test("loses an item with its passage, erased words, and everything with the user", async () => {
