@@ -1,6 +1,7 @@
 // The names of the projects that hold the memory of an app's users. docs/apps.md gives the same rule to REST callers.
 import { createHash } from "node:crypto";
 import { LIMITS } from "./limits.ts";
+import { digest } from "./text.ts";
 
 export const USERS = "users/";
 /** In a token's list of projects, every user's. */
@@ -30,6 +31,9 @@ export function projectOfUser(id: string): string {
   if (Buffer.byteLength(name) <= LIMITS.name.most) return name;
   return `${USERS}%%${createHash("sha256").update(name).digest("hex")}`;
 }
+
+/** What follows `users/` in the names of the unfinished imports into a user's project. No id gives it. */
+export const draftsOf = (project: string): string => `%importing-${digest(project)}-`;
 
 /** Whether some id gives this name. */
 export function namesUser(name: string): boolean {

@@ -1,5 +1,7 @@
 import { z } from "zod";
+import { draftsOf } from "../../base/users.ts";
 import { cleanFiles } from "../../db/scrub.ts";
+import { userProjects } from "../../graph/project-lists.ts";
 import { findProject, lockProjectList } from "../../graph/projects.ts";
 import { defineOp } from "../../ops/define.ts";
 import { requireUsersProject } from "../../ops/project-access.ts";
@@ -27,7 +29,10 @@ export const eraseUser = defineOp({
         "erase_user",
         "The owner deletes any other with `cairn project delete`.",
       );
-      return { erased: project !== undefined, leavesText: await removeProject(session, name, project, notice) };
+      const drafts = await userProjects(session, draftsOf(name)).execute();
+      let leavesText = await removeProject(session, name, project, notice);
+      for (const draft of drafts) leavesText = (await removeProject(session, draft.name, draft, notice)) || leavesText;
+      return { erased: project !== undefined || drafts.length > 0, leavesText };
     });
     if (leavesText && !(await runtime.use(scrubsService).putOff(notice))) await cleanFiles(runtime.db, notice);
     return { erased };
