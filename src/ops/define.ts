@@ -91,6 +91,11 @@ export interface Op<Input extends z.ZodObject = z.ZodObject, Output extends z.Zo
   destructive?: boolean;
   /** Not even its receipt may name the project afterwards. */
   erasesProject?: boolean;
+  /**
+   * It may write to users' projects alone, so a token that has only `users/*` need name no project. It must call
+   * `reachProject` before it uses the call's own.
+   */
+  fillsUsers?: boolean;
   idempotent?: boolean;
   /** It may reach beyond the store, as code that it runs may. */
   openWorld?: boolean;

@@ -115,7 +115,9 @@ async function projectsOf(
   const { db } = runtime;
   const usual = await defaultProjectOf(db, caller, runtime.defaultProject, place?.project !== undefined);
   const asked = named ?? usual;
-  const project = op.storeWide ? asked : await reachProject(db, caller, asked);
+  const hasOnlyUsers = caller.allUsers && caller.projects?.length === 0 && usual !== ME && !isUsers(usual);
+  const needsNone = op.storeWide || (op.fillsUsers && hasOnlyUsers && named === undefined);
+  const project = needsNone ? asked : await reachProject(db, caller, asked);
   if (!op.storeWide && isUsers(project)) return { project, defaultProject: project, fallbackProject: undefined };
   const own = ownProject(caller);
   const isOwn = project === own && (asked === ME || hasToken(caller));

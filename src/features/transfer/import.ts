@@ -5,6 +5,7 @@ import { digest } from "../../base/text.ts";
 import { forbidden } from "../../ops/access.ts";
 import { defineOp, type Op } from "../../ops/define.ts";
 import { dryRunField } from "../../ops/fields.ts";
+import { reachProject } from "../../ops/project-access.ts";
 import { requireMayName, requireOwnerIfRemote } from "./exposure.ts";
 import { detectDatabase, detectFormat } from "./formats/detect-import.ts";
 import { dateOrderField, formatNamed, type ImportFormat, type ImportInput } from "./formats/format.ts";
@@ -66,11 +67,14 @@ export const importOp = (formats: readonly ImportFormat[]): Op =>
       background: z.boolean().optional().describe("Queue a job and return at once"),
     }),
     output,
+    fillsUsers: true,
 
     async run(given, context) {
       const { file, text, dryRun = false, dateOrder, withoutUser, background } = given;
       const { caller } = context;
       requireMayName(caller, file);
+      const requireProject = (): Promise<string> =>
+        reachProject(context.runtime.db, caller, context.graph.scope.project);
       if (dryRun && background)
         throw invalid("A dry run cannot be queued, as queueing writes to the store.", "Leave out one of the two.");
       const chosen = given.format === undefined ? undefined : formatNamed(formats, given.format);
@@ -80,6 +84,7 @@ export const importOp = (formats: readonly ImportFormat[]): Op =>
         const format = chosen ?? (await detectFormat(formats, sent, { streamed: true }));
         const { runText } = await format.load();
         if (runText) return runText(text, { dryRun, withoutUser }, context);
+        await requireProject();
         if (!dryRun) return { job: await queueText(context, content, { format, dateOrder }) };
         const read = await readerOf(format);
         const records = read(() => Readable.from([content], { objectMode: false }), { ...context, dateOrder });
@@ -93,6 +98,7 @@ export const importOp = (formats: readonly ImportFormat[]): Op =>
       if (given.envDir !== undefined && !databases.some(({ database }) => database?.hasEnvFiles))
         throw invalid("Nothing was imported: only a bolt:// store has env files.", "Leave out --env-dir.");
       const take = async (found: ImportInput, format: ImportFormat): Promise<z.output<typeof output>> => {
+        if (background || !(await format.load()).runText) await requireProject();
         if (format.name === "cairn") requireOwnerIfRemote(caller, "import");
         // It would connect to the database that the server's own settings name.
         if (caller.remote && format.database?.hasEnvFiles)

@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { databases } from "../../support/databases.ts";
 import { actAs } from "../../support/owner.ts";
 import { scratchFolder } from "../../support/scratch.ts";
+import { serve } from "../../support/serve.ts";
 
 /** Written by mem0ai 2.2.1: `get_all` for two users and an agent. Only the year is changed, to one that has passed. */
 const file = fileURLToPath(new URL("../../fixtures/mem0-2.2.1.json", import.meta.url));
@@ -90,6 +91,19 @@ describe.each(databases)("mem0's export on $name", ({ createDatabase }) => {
     expect([mixed.added.relations, mixed.skipped.length]).toEqual([0, 1]);
     await send({ results: [memory("Ann Lee")], relations });
     expect(await facts("users/Ann Lee", { query: "acme" })).toMatchObject([{ text: "User works_at acme" }]);
+  });
+
+  test("the app's token imports its users, and into no other project", async () => {
+    const { db, owner, facts } = await start();
+    const { token } = await owner.call("tokenCreate", { role: "agent", projects: ["users/*"] });
+    const app = (await serve({ db })).rest({ token });
+    const text = JSON.stringify([memory("a"), memory("b"), { memory: "Sails", agent_id: "x" }]);
+    for (const input of [{ text, withoutUser: true }, { text: "# Notes" }, { text: "# Notes", dryRun: true }])
+      expect((await app.post("import", input)).status).toBe(403);
+    await app.call("import", { text });
+    expect([await facts("users/a"), await facts("users/b"), await facts()].map(({ length }) => length)).toEqual([
+      1, 1, 0,
+    ]);
   });
 
   test("nothing is written unless the caller may write to every user", async () => {

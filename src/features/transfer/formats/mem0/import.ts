@@ -25,8 +25,9 @@ export interface Content {
 /** Refuses a project that the caller may not write to, or that others share although it is named for a user. */
 async function destinationOf(user: string | undefined, context: OpContext): Promise<{ graph: Graph; self: Subject }> {
   const { runtime, caller } = context;
-  const graph =
-    user === undefined ? context.graph : context.graph.in(await reachProject(runtime.db, caller, projectOfUser(user)));
+  const name = user === undefined ? context.graph.scope.project : projectOfUser(user);
+  await reachProject(runtime.db, caller, name);
+  const graph = user === undefined ? context.graph : context.graph.in(name);
   const [self = { about: "User" }] = await graph.read((view) => {
     guardPolicy(view);
     if (user === undefined || !view.project.old_name) return withOwnName<Subject>(view, [{ about: "User" }]);
