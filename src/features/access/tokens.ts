@@ -4,12 +4,13 @@ import { CairnError } from "../../base/errors.ts";
 import { distinct } from "../../base/lists.ts";
 import { quoted } from "../../base/text.ts";
 import { moment } from "../../base/time.ts";
-import { ALL_USERS, isUsers } from "../../base/users.ts";
+import { ALL_USERS, isUsers, isUsersProject } from "../../base/users.ts";
 import type { Session } from "../../db/database.ts";
 import { ensureProject, findProject, lockProjectList } from "../../graph/projects.ts";
 import { founderOf } from "../../knowledge/entities/members.ts";
+import { forbidden } from "../../ops/access.ts";
 import { defineOp, filled, limited, ROLES } from "../../ops/define.ts";
-import { ME, requireWellNamed } from "../../ops/project-access.ts";
+import { hasToken, ME, requireWellNamed } from "../../ops/project-access.ts";
 import { hashOf } from "./authenticate.ts";
 import { findNameable, projectName } from "./projects.ts";
 import { projectsOf, type Token } from "./tables.ts";
@@ -102,8 +103,12 @@ export const tokenCreate = defineOp({
     const made = await runtime.db.write(async (session) => {
       await lockProjectList(session);
       const named = projects && distinct(projects).filter((name) => name !== ALL_USERS);
-      for (const name of named ?? []) {
-        if (name === ME || (await (isUsers(name) ? findProject : findNameable)(session, name))) continue;
+      const allUsers = projects?.includes(ALL_USERS) ?? false;
+      let opensUsers = allUsers;
+      for (const name of (named ?? []).filter((one) => one !== ME)) {
+        const found = await (isUsers(name) ? findProject : findNameable)(session, name);
+        opensUsers ||= isUsersProject(found ?? { name });
+        if (found) continue;
         requireWellNamed(name);
         if (isUsers(name)) continue;
         await ensureProject(session, name);
@@ -114,11 +119,16 @@ export const tokenCreate = defineOp({
         user_name: user ?? id,
         role,
         projects: named ? JSON.stringify(named) : null,
-        all_users: Number(projects?.includes(ALL_USERS) ?? false),
+        all_users: Number(allUsers),
         client: null,
         approved_by: null,
         ...(await vouchFor(session, user ?? id, context)),
       };
+      if (opensUsers && hasToken(context.caller) && token.maker !== null)
+        throw forbidden(
+          "No token was made: a member cannot give out the projects of an app's users.",
+          "The store's owner runs `cairn token create` where the database is, or uses the console.",
+        );
       const before = await founderOf(session);
       await session.insert("tokens", [token]);
       const isUsed = await session.sql

@@ -28,7 +28,9 @@ export const chatAdd = defineOp({
     items: z.array(
       z.object({
         ref: filled(limited("name")).describe("Your id for it. One that the chat has already is skipped"),
-        item: item.describe("Any JSON object. It is not searched. Keys and passwords are redacted, except in ids, attachments and encrypted fields"),
+        item: item.describe(
+          "Any JSON object. It is not searched. Keys and passwords are redacted, except in ids, attachments and encrypted fields",
+        ),
         message: z
           .object({ speaker: redacted(limited("name")), text: z.string() })
           .optional()

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -120,6 +120,17 @@ describe.each(databases)("an app's users on $name", { timeout: 90_000 }, ({ name
     expect((await user.context({ prompt: `beagle \0\ud83d ${"é ".repeat(50_000)}` })).text).toContain("Dutch");
   });
 
+  test("are not reminded of the words of a fact that they had forgotten", async () => {
+    const user = (await open({ db: await createDatabase() })).forUser("42");
+    await user.ingest(chat("first", "I keep bees. I have diabetes."));
+    await user.ingest(chat("second", "What is two squared?"));
+    const { facts } = await user.remember({ source: "first", ...says("Has diabetes", { quote: "I have diabetes." }) });
+    await user.forget({ ids: [facts[0].id] });
+    const { text } = await user.context();
+    expect(text).toContain("I keep bees.");
+    expect(text).not.toContain("diabetes");
+  });
+
   test("are exported whole and erased for good, through a server by the app's token", async () => {
     const db = await createDatabase();
     const server = await serve({ db });
@@ -141,13 +152,49 @@ describe.each(databases)("an app's users on $name", { timeout: 90_000 }, ({ name
 
     const { data } = await web.forUser(id).exportUser();
     const copy = (await open({ db: await createDatabase(), role: "owner" })).forUser("copy");
-    await copy.import({ text: data });
+    const file = join(scratchFolder(), "user.jsonl");
+    writeFileSync(file, data);
+    await copy.import({ file });
     expect((await copy.status()).counts).toMatchObject({ facts: 2, passages: 2 });
 
     expect(await web.forUser(id).eraseUser({}, { idempotencyKey: "b" })).toMatchObject({ erased: true });
     expect(await storedText(db)).not.toMatch(/zebrafinch|quokka/);
     expect(await worker.forUser(id).context({ prompt: "zebrafinches" })).toEqual({ text: "" });
     expect((await web.forUser("other").context()).text).toContain("Keeps bees");
+  });
+
+  test("are erased with an import that was stopped", async () => {
+    const db = await createDatabase();
+    const cairn = await open({ db });
+    const [from, to] = [cairn.forUser("from"), cairn.forUser("to")];
+    await from.remember(says(`Keeps zebrafinches${" and bees".repeat(40_000)}`));
+    const file = join(scratchFolder(), "user.jsonl");
+    writeFileSync(file, (await from.exportUser()).data);
+    await from.eraseUser();
+    const stop = new AbortController();
+    const onProgress = ({ message }) => message === "Importing" && stop.abort();
+    await failure(to.import({ file }, { signal: stop.signal, onProgress }));
+    expect((await storedText(db)).includes("zebrafinch")).toBe(true);
+    expect(await cairn.forUser("other").eraseUser()).toMatchObject({ erased: false });
+    expect(await to.eraseUser()).toMatchObject({ erased: true });
+    expect((await storedText(db)).includes("zebrafinch")).toBe(false);
+  });
+
+  test("are not given out by a member's token, whose erase says that it skipped them", async () => {
+    const db = await createDatabase();
+    const owner = await open({ db, role: "owner" });
+    await owner.forUser("42").remember(says("Keeps zebrafinches"));
+    const server = await serve({ db });
+    const ownerToken = async (user?: string) =>
+      server.rest({ token: (await owner.tokenCreate({ role: "owner", user })).token });
+    const [member, deputy] = [await ownerToken("mira"), await ownerToken()];
+    for (const projects of [["users/*"], ["work", "users/42"], ["users/later"]]) {
+      expect((await member.post("token_create", { role: "agent", projects })).status).toBe(403);
+      expect((await deputy.post("token_create", { role: "agent", projects })).status).toBe(200);
+    }
+    const erasure = { words: ["zebrafinches"], allProjects: true, dryRun: true };
+    expect((await member.call("erase", erasure)).notices.join()).toMatch(/app's users.*not searched/);
+    expect((await owner.forUser("other").erase(erasure)).notices.join()).toContain("Only this user's project");
   });
 
   test("leave an older project of such a name, and its tokens, as they were", async () => {

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { invalid } from "../../../base/errors.ts";
 import { count, quoted, some } from "../../../base/text.ts";
+import { isUsers } from "../../../base/users.ts";
 import { cleanFiles, requestScrub } from "../../../db/scrub.ts";
 import { predicateKey } from "../../../graph/facts.ts";
 import type { Graph } from "../../../graph/graph.ts";
@@ -209,9 +210,13 @@ async function eraseEverywhere(
     notice(
       `The projects of ${count(skipped, "user")} were not searched. To erase words there too, add --all-projects.`,
     );
-  if (caller.projects) notice("Only the projects that this token is for were searched.");
+  if (isUsers(graph.scope.project))
+    notice("Only this user's project was searched. For every user's, give --all-projects and no user's project.");
+  else if (caller.projects) notice("Only the projects that this token is for were searched.");
   else if (!wholeStore)
-    notice("Members' private projects and the list of tokens were not searched. The console's owner can erase there.");
+    notice(
+      "The private projects of members and of an app's users, and the list of tokens, were not searched. The console's owner can erase there.",
+    );
   return {
     ...tally,
     isPartial,
