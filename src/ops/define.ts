@@ -92,8 +92,8 @@ export interface Op<Input extends z.ZodObject = z.ZodObject, Output extends z.Zo
   /** Not even its receipt may name the project afterwards. */
   erasesProject?: boolean;
   /**
-   * It may write to users' projects alone, so a token that has only `users/*` need name no project. It must call
-   * `reachProject` before it uses the call's own.
+   * It may write to users' projects alone, so a token that has only `users/*` need name no project. It must check
+   * that the caller may use the call's own project before it does.
    */
   fillsUsers?: boolean;
   idempotent?: boolean;

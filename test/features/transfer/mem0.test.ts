@@ -3,6 +3,7 @@ import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
 import { databases } from "../../support/databases.ts";
 import { actAs } from "../../support/owner.ts";
+import { cairnJson } from "../../support/process.ts";
 import { scratchFolder } from "../../support/scratch.ts";
 import { serve } from "../../support/serve.ts";
 
@@ -96,7 +97,8 @@ describe.each(databases)("mem0's export on $name", ({ createDatabase }) => {
   test("the app's token imports its users, and into no other project", async () => {
     const { db, owner, facts } = await start();
     const { token } = await owner.call("tokenCreate", { role: "agent", projects: ["users/*"] });
-    const app = (await serve({ db })).rest({ token });
+    const server = await serve({ db });
+    const app = server.rest({ token });
     const text = JSON.stringify([memory("a"), memory("b"), { memory: "Sails", agent_id: "x" }]);
     for (const input of [{ text, withoutUser: true }, { text: "# Notes" }, { text: "# Notes", dryRun: true }])
       expect((await app.post("import", input)).status).toBe(403);
@@ -104,6 +106,8 @@ describe.each(databases)("mem0's export on $name", ({ createDatabase }) => {
     expect([await facts("users/a"), await facts("users/b"), await facts()].map(({ length }) => length)).toEqual([
       1, 1, 0,
     ]);
+    await cairnJson(["import", file, "--server", server.url], { env: { CAIRN_TOKEN: token } });
+    expect(await facts("users/Bob@example.com")).toHaveLength(1);
   });
 
   test("nothing is written unless the caller may write to every user", async () => {

@@ -19,10 +19,12 @@ export const placesOp = defineOp({
   summary: "List where on one machine the project's sources were read.",
   access: "agent",
   unmasked: true,
+  fillsUsers: true,
   input: z.object({ machine: z.string() }),
   output: z.object({ places: z.array(z.string()) }),
   run: ({ machine }, { graph }) =>
     graph.read(async (view) => {
+      if (!graph.scope.visible?.(view.project)) return { places: [] };
       const rows = await view.open("sources").clearSelect().select("place").where(isOn(machine)).execute();
       return { places: rows.flatMap(({ place }) => place ?? []) };
     }),
