@@ -118,7 +118,9 @@ function embed(opened: Opened, caller: Caller): Api.Cairn {
       methods.map(({ name, op }) => [name, (input?: unknown, options?: Options) => call(op, input, options)]),
     ),
     forUser,
-    connection: opened.connection,
+    get connection(): string {
+      return opened.connection;
+    },
     async runJobs({ signal } = {}) {
       requireOpen("runJobs");
       if (caller.role === "reader") throw forbidden("A reader cannot run jobs, which write.", "Open it as an agent.");

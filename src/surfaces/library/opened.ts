@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { App } from "../../app.ts";
+import { asCairnError } from "../../base/errors.ts";
 import { operations } from "../../catalog.ts";
 import type { Caller } from "../../ops/define.ts";
 import { findOp } from "../../ops/invoke.ts";
@@ -7,6 +8,7 @@ import type { Backend } from "../remote/backend.ts";
 import type { ServerClient } from "../remote/client.ts";
 
 const POLL_MS = 250;
+const GREETING_MS = 3000;
 
 /** What the library's methods stand on. */
 export interface Opened extends Backend {
@@ -24,9 +26,14 @@ export function onStore(app: App, { connection }: Caller): Opened {
   };
 }
 
-/** It fails at once if the server is away or refuses the token, as it would on a database. */
+/** It fails at once if the server refuses the token. An app must start while its memory is away, so then only calls fail. */
 export async function onServer(client: ServerClient, caller: Caller): Promise<Opened> {
-  const { connection } = await client.greet({ caller }).catch(async (error: unknown) => {
+  let connection: string | undefined;
+  async function greet(signal?: AbortSignal): Promise<void> {
+    connection ??= (await client.greet({ caller, signal })).connection;
+  }
+  await greet(AbortSignal.timeout(GREETING_MS)).catch(async (error: unknown) => {
+    if (["server_unavailable", "cancelled"].includes(asCairnError(error).code)) return;
     await client.close();
     throw error;
   });
@@ -43,8 +50,12 @@ export async function onServer(client: ServerClient, caller: Caller): Promise<Op
   }
 
   return {
-    connection,
+    // Until the server has answered there is no write to name.
+    get connection(): string {
+      return connection ?? caller.connection;
+    },
     async call(op, args, call) {
+      await greet(call.signal);
       const outcome = await client.call(op, args, call);
       if (op.access !== "reader" && outcome.result.job) queuedIn.add(Object(args).project);
       return outcome;

@@ -21,7 +21,9 @@ async function standIn(answer: RequestListener) {
 }
 
 async function failureAt(server: string) {
-  const error = await openCairn({ server, token: TOKEN, home: scratchFolder(), env: {} }).catch((thrown) => thrown);
+  const error = await openCairn({ server, token: TOKEN, home: scratchFolder(), env: {} })
+    .then((cairn) => cairn.status().finally(cairn.close))
+    .catch((thrown) => thrown);
   expect(error.text).not.toContain(TOKEN);
   return error;
 }
@@ -122,4 +124,19 @@ test("the settings name one place for the memory", () => {
 test("versions work together within a series", () => {
   expect([worksWith("0.2.0", "0.2.7"), worksWith("1.0.0", "1.4.2")]).toEqual([true, true]);
   expect([worksWith("0.2.0", "0.3.0"), worksWith("1.9.0", "2.0.0"), worksWith("unknown", "0.2.0")]).not.toContain(true);
+});
+
+test("the library opens while the server is away, and works once that is back", async () => {
+  let away = true;
+  const { url } = await standIn((request, response) => {
+    if (away) return void response.writeHead(502).end();
+    const result = request.url === "/call" ? { connection: "named" } : { projects: [{ name: "work" }] };
+    response.writeHead(200, { "Content-Type": LINES }).end(`${JSON.stringify({ result })}\n`);
+  });
+  const cairn = await openCairn({ server: url, token: TOKEN, home: scratchFolder(), env: {} });
+  onTestFinished(() => cairn.close());
+  await expect(cairn.projectList()).rejects.toMatchObject({ code: "server_unavailable" });
+  away = false;
+  expect(await cairn.projectList()).toEqual({ projects: [{ name: "work" }] });
+  expect(cairn.connection).toBe("named");
 });
