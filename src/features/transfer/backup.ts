@@ -66,7 +66,7 @@ async function requireAllOpenTo({ caller, runtime }: OpContext, backup: string):
   );
   if (projects.every((project) => mayUse(caller, project))) return;
   throw forbidden(
-    "Nothing was written: a backup would hold private projects, of other members or an app's users, which this token may not read.",
+    "Nothing was written: a backup would hold other members' private projects, or those of an app's users, which this token may not read.",
     "Run `cairn backup` on the server's machine, or export the projects that you need.",
   );
 }
