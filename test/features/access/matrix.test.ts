@@ -323,6 +323,8 @@ describe.each(databases)("every operation on $name", { timeout: 180_000 }, ({ cr
       if (op.name === "token_create") expect(second.body.error.code).toBe("token_already_made");
       // What is left is found by the erased text, which a retry no longer has.
       else if (op.name === "erase") expect(second.body.erased).toEqual(first.body.erased);
+      // An erased user's name has left the token too.
+      else if (op.name === "erase_user") expect(second.body.error.code).toBe("forbidden");
       // An export says when it was made, and its last line seals that too.
       else if (op.name === "export_user")
         expect(second.body.data.split("\n").slice(1, -2)).toEqual(first.body.data.split("\n").slice(1, -2));

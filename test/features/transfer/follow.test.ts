@@ -1,8 +1,18 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, utimesSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { machineName } from "../../../src/settings/machine.ts";
 import { connect } from "../../support/connect.ts";
 import { createSqliteFile, databases } from "../../support/databases.ts";
 import { actAs } from "../../support/owner.ts";
@@ -102,6 +112,8 @@ describe.each(databases)("files in step on $name", ({ createDatabase }) => {
   async function following(files) {
     const [db, home, notes] = [await createDatabase(), scratchFolder(), folderOf(files)];
     const owner = await actAs("owner", db, { home });
+    // The processes that are started in `home` stand for the same machine as this one.
+    writeFileSync(join(home, "machine-id"), machineName().split("#")[1]);
     const catchUp = () => owner.call("follow", { path: notes.folder });
     return { db, home, owner, catchUp, ...notes, first: await catchUp() };
   }
