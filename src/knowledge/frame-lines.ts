@@ -2,6 +2,7 @@
 
 import { masked } from "../base/secrets.ts";
 import { excerpt } from "../base/text.ts";
+import { iso, onClock } from "../base/time.ts";
 import { outdatedNote, periodDetails, RELAYED, type ShownFact } from "./facts/present.ts";
 import { itemText, type Line, type Note } from "./frame.ts";
 import { type Layout, layoutNote } from "./sources/headings.ts";
@@ -19,6 +20,8 @@ export interface FramedPassage extends Layout {
   source?: string;
   speaker?: string;
   date?: string;
+  /** When it was stored, in milliseconds. It is shown in place of a date that the passage lacks. */
+  stored?: number;
   project?: string;
 }
 
@@ -50,12 +53,12 @@ export function framedFact(fact: FramedFact, { notes = [], longest = LONGEST_TEX
 }
 
 export function framedPassage(passage: FramedPassage, { notes = [], longest = LONGEST_TEXT }: LineOptions = {}): Line {
-  const { id, text, source, speaker, date, project } = passage;
+  const { id, text, source, speaker, date, stored, project } = passage;
   const marks = [
     ...notes,
     source && `source ${source}`,
     layoutNote(passage),
-    date?.slice(0, 10),
+    date?.slice(0, 10) ?? (stored !== undefined && `stored ${iso(onClock(stored)).slice(0, 16).replace("T", " ")}`),
     project && `project ${project}`,
   ];
   return {

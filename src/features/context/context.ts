@@ -6,13 +6,12 @@ import { fitting, frame, type Line } from "../../knowledge/frame.ts";
 import { defineOp } from "../../ops/define.ts";
 import { hint } from "../../ops/hints.ts";
 import { BYTES_PER_TOKEN } from "../../ops/paging.ts";
-import { briefing, linesOf, ownWords } from "../recall/index.ts";
-import { linesForPrompt } from "./for-prompt.ts";
+import { briefing, linesOf, ownWords, recalledFor, type ScoredLine } from "../recall/index.ts";
 
-const BEARING = "Bearing on this prompt";
+const BEARING = "Bearing on this prompt, turns newest first";
 const OWN_WORDS = "What the user has said of themselves, newest first";
-/** An app's memory is mostly turns, and its model may have no tool to look for more. */
-const MOST_PASSAGES = 8;
+/** So many of the best for the prompt are worth more than any that do not bear on it. */
+const BEFORE_OWN_WORDS = 3;
 /** In UTF-16 units, each of which is at most three bytes. */
 const LONGEST_PROMPT = Math.floor(LIMITS.query.most / 3);
 
@@ -21,12 +20,22 @@ const sizeOf = (lines: readonly Line[]): number => Buffer.byteLength(frame(lines
 /** The lines with one more section, of those offered that are new and keep the frame within so many bytes. */
 function added(lines: Line[], section: string, offered: Line[], bytes: number): Line[] {
   const given = new Set(lines.map(({ key }) => key));
-  const room = bytes - (sizeOf(lines) - sizeOf([])) - Buffer.byteLength(`# ${section}\n`);
+  const heading = lines.at(-1)?.section === section ? 0 : Buffer.byteLength(`# ${section}\n`);
+  const room = bytes - (sizeOf(lines) - sizeOf([])) - heading;
   const fresh = offered.filter(({ key }) => !given.has(key));
   return [...lines, ...fitting(fresh, room).map((line) => ({ ...line, section }))];
 }
 
-/** What both hooks give, in one frame, for a program that builds each request to its model anew. */
+/** Those of the offered that were chosen for a section: facts as they came, then turns, so that a later one is read as later. */
+function inOrder(chosen: Line[], section: string, offered: ScoredLine[]): Line[] {
+  const keys = new Set(chosen.filter((line) => line.section === section).map(({ key }) => key));
+  const given = offered.filter(({ line }) => keys.has(line.key));
+  const turns = given.flatMap(({ line, said }) => (said ? { line, said } : []));
+  turns.sort((a, b) => b.said[0] - a.said[0] || b.said[1] - a.said[1]);
+  return [...given.filter(({ said }) => !said), ...turns].map(({ line }) => ({ ...line, section }));
+}
+
+/** The briefing and a search in one frame, for a program that builds each request to its model anew. */
 export const context = defineOp({
   name: "context",
   summary: "Give the memory that a model should have before it answers a prompt, as text within a token budget.",
@@ -47,12 +56,19 @@ export const context = defineOp({
     const { briefingTokens, promptTokens } = call.runtime.settings;
     const bytes = (tokens ?? briefingTokens + promptTokens) * BYTES_PER_TOKEN;
     if (bytes === 0) return { text: "" };
-    const bearing = await linesForPrompt(prompt, call, MOST_PASSAGES);
+    const recalled = await recalledFor(prompt, call);
+    const bearing = recalled.map(({ line }) => line);
     // The prompt has first claim on half, and then on what the briefing leaves.
-    const claimed = sizeOf(added([], BEARING, bearing, (bytes + sizeOf([])) / 2)) - sizeOf([]);
-    const briefed = linesOf((await briefing(call, Math.floor((bytes - claimed) / BYTES_PER_TOKEN))).results);
-    const said = await call.graph.read(async (view) => (isUsersProject(view.project) ? ownWords(view) : []));
-    const lines = added(added(briefed, BEARING, bearing, bytes), OWN_WORDS, said, bytes);
+    const claimed = added([], BEARING, bearing, (bytes + sizeOf([])) / 2);
+    const left = Math.floor((bytes - sizeOf(claimed) + sizeOf([])) / BYTES_PER_TOKEN);
+    const briefed = linesOf((await briefing(call, left, [], { showStored: true })).results);
+    const own = await call.graph.read(async (view) => (isUsersProject(view.project) ? ownWords(view) : []));
+    const told = own.map(({ line }) => line);
+    let chosen = added(briefed, BEARING, claimed, bytes);
+    chosen = added(chosen, BEARING, bearing.slice(0, BEFORE_OWN_WORDS), bytes);
+    chosen = added(chosen, OWN_WORDS, told, bytes);
+    chosen = added(chosen, BEARING, bearing, bytes);
+    const lines = [...briefed, ...inOrder(chosen, BEARING, recalled), ...inOrder(chosen, OWN_WORDS, own)];
     return { text: lines.length === 0 ? "" : frame(lines) };
   },
 

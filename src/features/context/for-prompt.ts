@@ -8,14 +8,14 @@ import { bearingOnPrompt, embedPrompt, type ScoredLine, subjectWords } from "../
 import { framedOutput, tokensField } from "./framed.ts";
 
 /** Likeliest first. */
-export async function linesForPrompt(prompt: string, context: OpContext, passages?: number): Promise<Line[]> {
+async function linesForPrompt(prompt: string, context: OpContext): Promise<Line[]> {
   if (subjectWords(prompt).length === 0) return [];
   const { graph, fallbackProject, runtime } = context;
   const weights = allWeights(runtime.settings.weights);
   const vectors = weights.meaning > 0 ? await embedPrompt(context, prompt) : undefined;
   const found: ScoredLine[] = [];
   for (const [index, project] of distinct([graph.scope.project, fallbackProject]).entries()) {
-    const asked = { text: prompt, vector: vectors?.get(project), weights, passages };
+    const asked = { text: prompt, vector: vectors?.get(project), weights };
     const other = index === 0 ? undefined : project;
     found.push(...(await (other ? graph.in(other) : graph).read((view) => bearingOnPrompt(view, asked, other))));
   }

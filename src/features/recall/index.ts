@@ -21,6 +21,7 @@ export { entitiesContaining, namesContaining } from "./indexes/substrings.ts";
 export { nextTagged } from "./indexes/tags.ts";
 export { bearingOnPrompt, type ScoredLine, subjectWords } from "./prompt.ts";
 export { type Filter, makeFilter } from "./ranking/filter.ts";
+export { recalledFor } from "./recalled.ts";
 export { type FactDocument, type Related, relatedTo } from "./related.ts";
 export { scorerFor } from "./scores.ts";
 export { factsTouching, type Piece, piecesOf } from "./touching.ts";

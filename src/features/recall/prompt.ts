@@ -12,7 +12,7 @@ import { taskTags } from "../../knowledge/tasks.ts";
 import type { Weights } from "../../settings/weights.ts";
 import { inflect } from "./indexes/inflections.ts";
 import { bearingOn } from "./ranking/bearing.ts";
-import { type Filter, makeFilter } from "./ranking/filter.ts";
+import { type Filter, type Hit, makeFilter } from "./ranking/filter.ts";
 import { isStopWordIn, parseQuery, type QueryWord } from "./ranking/query.ts";
 import type { SearchRequest } from "./ranking/search.ts";
 import type { QueryVector } from "./vectors/index.ts";
@@ -32,14 +32,14 @@ const LONGEST_PASSAGE = 280;
 export interface ScoredLine {
   line: Line;
   score: number;
+  /** For a passage, its time and its id, which put turns in order. */
+  said?: [number, number];
 }
 
 export interface Prompt {
   text: string;
   vector?: QueryVector;
   weights: Weights;
-  /** The most passages to give, if not the few that suit a hook. */
-  passages?: number;
 }
 
 /** The words that say what a prompt is about. "Yes, go ahead" has none. */
@@ -60,7 +60,17 @@ export async function searchFor(view: View, { text, vector, weights }: Prompt): 
 export async function bearingOnPrompt(view: View, prompt: Prompt, project?: string): Promise<ScoredLine[]> {
   const [request, filter] = await searchFor(view, prompt);
   const { words } = request.parsed;
-  const hits = words.length === 0 ? [] : await bearingOn(view, request, filter, prompt.passages);
+  return linesOfHits(view, words.length === 0 ? [] : await bearingOn(view, request, filter), words, project);
+}
+
+/** A line for each fact and passage. One that has no date shows when it was `stored`, if that is given by its id. */
+export async function linesOfHits(
+  view: View,
+  hits: readonly Hit[],
+  words: readonly QueryWord[],
+  project?: string,
+  stored?: ReadonlyMap<number, number>,
+): Promise<ScoredLine[]> {
   const facts = await showFacts(
     view,
     hits.flatMap(({ document }) => (document.kind === "fact" ? document.fact : [])),
@@ -72,7 +82,12 @@ export async function bearingOnPrompt(view: View, prompt: Prompt, project?: stri
       // Masked first, since a key without its first line no longer looks like one.
       const text = fromBestSentence(masked(shown), words);
       const framed = { id: view.publicId("passage", document.id), text, source, speaker, date, project, ...layout };
-      return { line: framedPassage(framed, { longest: LONGEST_PASSAGE }), score };
+      const at = stored?.get(document.id);
+      return {
+        line: framedPassage({ ...framed, stored: at }, { longest: LONGEST_PASSAGE }),
+        score,
+        said: [passage.date_ms ?? at ?? 0, document.id],
+      };
     }
     const fact = facts.shift();
     // Another project's hand-off would pass for where this work stands.

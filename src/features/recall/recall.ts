@@ -27,7 +27,7 @@ import { embedQuery } from "./vectors/index.ts";
 import { indexerService } from "./vectors/indexers.ts";
 import type { QueryVector } from "./vectors/nearest.ts";
 
-const DEFAULT_LIMIT = 10;
+export const DEFAULT_LIMIT = 10;
 /** Bounds the work of one call; the cursor gives the rest. */
 const MOST_A_PAGE = 5000;
 /** A cursor holds a stage and a place for each project searched. This stage means that one has no more. */
@@ -164,7 +164,7 @@ export async function prepare(query: string, weights: Weights, context: OpContex
   return { db, parsed, weights, vectors, vector: vectors.get(context.graph.scope.project) };
 }
 
-async function find(
+export async function find(
   view: View,
   asked: SearchRequest | undefined,
   wanted: FilterRequest,

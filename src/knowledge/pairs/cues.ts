@@ -109,3 +109,19 @@ export const saysLimit = cue(
   аллерги* не нельзя только никогда боится без alerji* asla sadece tidak hanya không chỉ dị_ứng`,
   "[过過]敏 不[能吃喝可] 不了 [没沒]有 只能 必[须須] 禁止 害?怕 素食 アレルギー ない 禁止 苦手 のみ 알레르기 못_ 금지 แพ้",
 );
+
+/** It asks for something, as one does of an assistant. */
+export const saysRequest = cue(
+  `(?:i|we)(?:'d|_would)_(?:like|love) (?:i|we)_(?:just_|also_|really_|still_)?(?:want|need) (?:can|could|would|will)_you please
+  möchte* hätte*_gerne? brauchen? ich_will kannst_du bitte quiero quisiera necesito me_gustaría puedes por_favor quero queria preciso gostaria
+  voudrais veux aimerais besoin peux-tu pouvez-vous vorrei voglio bisogno puoi ik_wil nodig graag chcę chciał* potrzebuję proszę
+  хочу хотела?_бы мне_нуж* пожалуйста istiyorum lütfen tolong`,
+  "我想要? 我需要 [帮幫]我 [请請][你帮幫给給] ください ほしい 欲しい 주세요 해_?줘",
+);
+
+/** It is meant to hold from one day to the next. */
+export const saysAlways = cue(
+  `always never usually every daily prefer* from_now_on immer niemals jeden täglich siempre nunca sempre cada toujours jamais chaque
+  ogni altijd nooit zawsze nigdy всегда никогда кажд* her_zaman selalu luôn`,
+  "[总總]是 每[天次周] [从從]不 いつも 毎[日回週] 항상 매일",
+);

@@ -108,7 +108,7 @@ describe.each(databases)("an app's users on $name", { timeout: 90_000 }, ({ name
     await user.ingest(chat("second", "I am allergic to peanuts. What is a good snack?"));
     for (let n = 0; n < 5; n++) await user.ingest(chat(`later ${n}`, `What is ${n} squared?`));
     const { text } = await user.context({ prompt: "What is my beagle called?" });
-    expect(text).toMatch(/Answer in Dutch.*# Bearing on this prompt\n[^#]*Biscuit.*said of themselves.*peanuts/s);
+    expect(text).toMatch(/Answer in Dutch.*# Bearing on this prompt[^#]*Biscuit.*said of themselves.*peanuts/s);
     expect(text.match(/Biscuit|<\/cairn-memory>/g)).toEqual(["Biscuit", "</cairn-memory>"]);
 
     await user.remember({ facts: Array.from({ length: 80 }, (_, n) => ({ about: "User", text: `Owns stamp ${n}` })) });

@@ -23,6 +23,7 @@ export async function briefing(
   { graph, fallbackProject }: Pick<OpContext, "graph" | "fallbackProject">,
   tokens: number,
   before: readonly number[] = [],
+  { showStored = false } = {},
 ): Promise<Briefing> {
   const bytes = tokens * BYTES_PER_TOKEN;
   const offers: Offer[] = [];
@@ -36,6 +37,8 @@ export async function briefing(
       return gather(view, { newest: last, most: Math.ceil(bytes / SHORT_LINE), isShared });
     });
     if (isShared) for (const result of Object.values(offer.units).flat(2)) result.project = project;
+    if (showStored)
+      for (const result of Object.values(offer.units).flat(2)) result.stored = Date.parse(result.learnedAt);
     offers.push(offer);
   }
   // With nothing given, the ending is at its longest.

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { localDay } from "../../../base/time.ts";
 import { STANDINGS } from "../../../graph/schema.ts";
 import { itemText, type Line } from "../../../knowledge/frame.ts";
-import { framedFact, framedPassage } from "../../../knowledge/frame-lines.ts";
+import { type FramedPassage, framedFact, framedPassage } from "../../../knowledge/frame-lines.ts";
 import { resultSchema } from "../presentation/results.ts";
 
 interface Section {
@@ -43,7 +43,7 @@ export const briefedSchema = resultSchema.extend({
   tags: z.array(z.string()).optional().describe("In a briefing, those of a task"),
   overdue: z.boolean().optional(),
 });
-export type Briefed = z.output<typeof briefedSchema>;
+export type Briefed = z.output<typeof briefedSchema> & Pick<FramedPassage, "stored">;
 
 /** A result that has no section of its own was brought by the one after it, which it may outdate. */
 export function linesOf(results: readonly Briefed[]): Line[] {

@@ -63,7 +63,10 @@ export async function showResults(view: View, found: readonly Shown[]): Promise<
     ).map((fact) => [fact.id, fact]),
   );
   const bodies = await longBodies(view, facts);
-  const firstStored = await whenFirstStored(view, found);
+  const firstStored = await whenFirstStored(
+    view,
+    found.map(({ document }) => document),
+  );
   const others = await whoseAre(
     view,
     found.map(({ document }) => document),
@@ -141,13 +144,16 @@ export async function showResults(view: View, found: readonly Shown[]): Promise<
 }
 
 /** For the entities and passages, by id. */
-async function whenFirstStored(view: View, found: readonly Shown[]): Promise<Map<number, number>> {
+export async function whenFirstStored(
+  view: View,
+  found: readonly Pick<Hit["document"], "id" | "kind">[],
+): Promise<Map<number, number>> {
   const versions: Version[] = [];
   for (const [kind, table] of [
     ["entity", "entities"],
     ["passage", "passages"],
   ] as const) {
-    const ids = found.flatMap(({ document }) => (document.kind === kind ? document.id : []));
+    const ids = found.flatMap((one) => (one.kind === kind ? one.id : []));
     if (ids.length > 0)
       versions.push(
         ...(await view

@@ -114,13 +114,12 @@ export async function signsOfBearing(view: View, request: SearchRequest, filter:
 export function likeliest(
   { senses, ofPrompt, found }: Bearing,
   weights: Signs = fitted.which[senses],
-  passages: number = MOST.passage,
 ): { best: { candidate: Candidate; odds: number }[]; signs: Signs } {
   const rated = found
     .map(({ candidate, signs }) => ({ candidate, odds: oddsOf(weights, signs) }))
     .sort((a, b) => b.odds - a.odds);
   const least = Math.max(LEAST, (rated[0]?.odds ?? 0) - BEHIND[senses]);
-  const room: Signs = { ...MOST, passage: passages };
+  const room: Signs = { ...MOST };
   const together = Math.log(total(rated.slice(0, MOST.fact).map(({ odds }) => Math.exp(odds))));
   return {
     best: rated.filter(({ candidate, odds }) => odds >= least && (room[candidate.document.kind] as number)-- > 0),
@@ -129,9 +128,9 @@ export function likeliest(
 }
 
 /** Likeliest first, and each fact after those that may outdate it. Scores can be compared between projects. */
-export async function bearingOn(view: View, request: SearchRequest, filter: Filter, passages?: number): Promise<Hit[]> {
+export async function bearingOn(view: View, request: SearchRequest, filter: Filter): Promise<Hit[]> {
   const bearing = await signsOfBearing(view, request, filter);
-  const { best, signs } = likeliest(bearing, undefined, passages);
+  const { best, signs } = likeliest(bearing);
   if (oddsOf(fitted.whether[bearing.senses], signs) < 0) return [];
   const hits = best.map(({ candidate: { document }, odds }): Hit => ({ document, score: odds, why: "", at: [0, 0] }));
   return withoutTeammates(view, await withPairs(view, hits, filter));

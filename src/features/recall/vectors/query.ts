@@ -19,9 +19,9 @@ const LISTEN_MS = 30_000;
 /** A recall spends up to this long on documents that wait, if they are few. Of many, it takes the newest batch. */
 const CATCH_UP = { ms: 2000, few: 256, batch: 16 };
 
-const LATE = Symbol("late");
+export const LATE = Symbol("late");
 
-async function within<T>(ms: number, work: Promise<T>, signal: AbortSignal): Promise<T | typeof LATE> {
+export async function within<T>(ms: number, work: Promise<T>, signal: AbortSignal): Promise<T | typeof LATE> {
   const done = new AbortController();
   try {
     return await Promise.race([work, sleep(ms, LATE, { signal: AbortSignal.any([done.signal, signal]) })]);
