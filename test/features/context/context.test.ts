@@ -38,11 +38,13 @@ describe.each(databases)("context on $name", { timeout: 90_000 }, ({ createDatab
     const user = await userWho([
       [...lasting, "My son is called Teo.", "I want you to always use metric units."],
       many(120, (n) => `I need a friendly reminder letter for invoice ${n}.`),
+      many(20, (n) => `I see. I need a tidier spreadsheet layout for quarter ${n}.`),
       many(120, (n) => `Ich habe gerade den Bericht Nummer ${n} angehängt.`),
     ]);
     const own = section((await user.context({ tokens: 500 })).text, "What the user");
     for (const said of [...lasting, "Teo", "metric"]) expect(own).toContain(said);
     expect(own.match(/invoice \d+/g)).toEqual(["invoice 119"]);
+    expect((await user.context()).text.match(/quarter \d+/g)).toEqual(["quarter 19"]);
   });
 
   test("shows when each turn was said or stored, and lists the newest first", async () => {

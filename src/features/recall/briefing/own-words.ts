@@ -76,7 +76,8 @@ function placed(told: Told[]): (Told & { place: number })[] {
     seen.add(one.text);
     const terms = new Set(termsOf(head(one.text, LONGEST)));
     const kind = kept[one.kind].some((other) => areAlike(terms, other)) ? "repeat" : one.kind;
-    if (kind === "repeat" && (one.kind === "request" || kept.repeat.length === MOST_OF_A_KIND)) return [];
+    const onlyAsks = one.kind !== "lasting" && saysRequest(one.text);
+    if (kind === "repeat" && (onlyAsks || kept.repeat.length === MOST_OF_A_KIND)) return [];
     return { ...one, place: PLACES[kind](kept[kind].push(terms) - 1) };
   });
 }
