@@ -89,6 +89,8 @@ describe.each(databases)("projects on $name", ({ createDatabase }) => {
     git(root, "clone", "--bare", lib, "tool.git");
     git(join(root, "tool.git"), "worktree", "add", "main");
     git(root, "clone", "--separate-git-dir", join(root, "apart.git"), lib, "apart");
+    // With their origin, these would all be one repository.
+    for (const clone of ["shop/.bare", "tool.git", "apart"]) git(join(root, clone), "remote", "remove", "origin");
 
     const expected = {
       app: ["app/vendor/lib", "app/vendor/lib/inner", "lib-fix", "app-fix/extra"],
