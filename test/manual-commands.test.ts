@@ -91,7 +91,10 @@ test("the README's commands work in order, and print what it shows", async () =>
 describe("the example", () => {
   const page = read("examples/README.md");
 
-  for (const file of filesIn("examples", "").filter((path) => !path.endsWith(".md"))) {
+  // An adapter's tests run its example, with the stand-ins that its framework needs.
+  const isPlain = (path: string) => !path.endsWith(".md") && !read(path).includes('from "cairn-memory/');
+
+  for (const file of filesIn("examples", "").filter(isPlain)) {
     test.skipIf(file.endsWith(".py") && !hasUv)(`${file} prints what its page says`, async () => {
       const command = spansOf(page).find((span) => span.includes(` ${file}`));
       expect(command, "Give its command in examples/README.md").toBeDefined();

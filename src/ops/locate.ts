@@ -66,11 +66,15 @@ export async function locate(
     }));
   const repository = found && allowed(found.project) ? found.project : undefined;
   const unrecorded = repository && !found?.isRecorded ? claim : undefined;
-  if (!auto && (!repository || place.project !== undefined || settings.profile))
-    return { defaultProject: place.project ?? usual, fallbackProject: undefined, place: { repository } };
-
   const isMember = caller !== undefined && hasToken(caller) && caller.member !== undefined;
-  const defaultProject = repository ?? (isMember && (found || usual === PERSONAL) ? ME : usual);
+  // What a laptop keeps in `personal` is its owner's alone, and must not become the team's for going through a server.
+  const own = isMember && usual === PERSONAL ? ME : usual;
+  if (!auto && (!repository || place.project !== undefined || settings.profile)) {
+    const defaultProject = place.project ?? (allowed(usual) ? own : usual);
+    return { defaultProject, fallbackProject: undefined, place: { repository } };
+  }
+
+  const defaultProject = repository ?? (isMember && found ? ME : own);
   return {
     defaultProject,
     fallbackProject: PERSONAL,

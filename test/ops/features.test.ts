@@ -13,6 +13,8 @@ describe.each(databases)("background work on $name", ({ createDatabase }) => {
     const db = await createDatabase();
     const seen: string[] = [];
     const task = {
+      goal: () => "watched",
+      isDone: async () => true,
       async step(project) {
         if (seen.push(project) === 1) throw new Error("not yet");
         return false;
@@ -59,9 +61,12 @@ test("features list the services that they use, and none comes round to itself b
     const files = readdirSync(join(root, name), { recursive: true }).filter((file) => file.endsWith(".ts"));
     const source = files.map((file) => readFileSync(join(root, name, file), "utf8")).join("\n");
     const needs = found(source, /needs: \[(.*?)\]/g).flatMap((list) => list.split(", "));
-    const imports = found(source, /"(?:\.\.\/)+(\w+)\/index\.ts"/g).filter(
-      (other) => other !== name && names.includes(other),
+    const imported = files.flatMap((file) =>
+      found(readFileSync(join(root, name, file), "utf8"), /"(\.\.\/[\w./-]+)\/index\.ts"/g).map((folder) =>
+        join(name, file, "..", folder),
+      ),
     );
+    const imports = imported.filter((other) => other !== name && names.includes(other));
     return {
       name,
       needs,

@@ -28,6 +28,8 @@ describe.each(databases)("through a server on $name", ({ createDatabase }) => {
     const server = await serve({ db: await createDatabase() });
     const mira = laptop(server.url, await server.token("owner", { user: "mira" }));
     const oskar = laptop(server.url, await server.token("agent", { user: "oskar" }));
+    expect(await cairnJson(["status"], oskar)).toMatchObject({ project: "members/oskar" });
+    for (const { env } of [mira, oskar]) Object.assign(env, { CAIRN_PROJECT: "personal" });
     await cairnJson(["remember", "Billing", "Runs on Fridays"], mira);
     await cairnJson(["remember", "Search", "Is rebuilt nightly"], oskar);
     const { changes } = await cairnJson(["history"], mira);
@@ -157,7 +159,7 @@ test("what needs the database says so, and opens none on this machine", async ()
   expect((await cairn(["reindex", "--as-owner"], machine)).stderr).toContain("Run it as a command on that machine");
   expect((await cairn(["doctor", "--as-owner"], machine)).stdout).toContain("takes you for mira (owner)");
   expect((await cairn(["console", "--no-open", "--as-owner"], machine)).stdout).toBe(
-    `${server.url}/#project=personal\n`,
+    `${server.url}/#project=members%2Fmira\n`,
   );
   expect(readdirSync(machine.home)).toEqual([]);
 
