@@ -226,16 +226,17 @@ describe.each(databases)("an app's users on $name", { timeout: 90_000 }, ({ name
     expect((await app.call("context", { project: "users/adopted" })).text).toContain("Keeps bees");
   });
 
-  test.runIf(name === "SQLite")("share one rewrite of a large file, which closing does not skip", async () => {
-    const db = await createDatabase();
-    const cairn = await open({ db });
-    for (const id of ["a", "b"]) await cairn.forUser(id).remember(says("Keeps zebrafinches"));
-    await rowsOf(db, "create table ballast as select zeroblob(17000000) as bytes");
-    for (const id of ["a", "b"])
-      expect((await cairn.forUser(id).eraseUser()).notices).toEqual([expect.stringContaining("within 10 minutes")]);
-    expect(await rowsOf(db, "select id from pending_scrubs")).toHaveLength(2);
-    await cairn.close();
-    expect((await storedText(db)).includes("zebrafinch")).toBe(false);
-    expect(await rowsOf(db, "select id from pending_scrubs")).toEqual([]);
-  });
+  if (name === "SQLite")
+    test("share one rewrite of a large file, which closing does not skip", async () => {
+      const db = await createDatabase();
+      const cairn = await open({ db });
+      for (const id of ["a", "b"]) await cairn.forUser(id).remember(says("Keeps zebrafinches"));
+      await rowsOf(db, "create table ballast as select zeroblob(17000000) as bytes");
+      for (const id of ["a", "b"])
+        expect((await cairn.forUser(id).eraseUser()).notices).toEqual([expect.stringContaining("within 10 minutes")]);
+      expect(await rowsOf(db, "select id from pending_scrubs")).toHaveLength(2);
+      await cairn.close();
+      expect((await storedText(db)).includes("zebrafinch")).toBe(false);
+      expect(await rowsOf(db, "select id from pending_scrubs")).toEqual([]);
+    });
 });
