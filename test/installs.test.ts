@@ -166,7 +166,9 @@ describe.skipIf(!existsSync(mcpb.script))("the bundle for Claude Desktop, unpack
     const server = await serve();
     const token = await server.token("agent");
     await (await start(newPerson(), { server: server.url, token })).call("remember", { facts });
-    expect(JSON.stringify(await server.rest({ token }).call("recall", { query: "Mira" }))).toContain("oolong");
+    expect(JSON.stringify(await server.rest({ token }).call("recall", { query: "Mira", project: "me" }))).toContain(
+      "oolong",
+    );
   });
 
   test("offers no second set of tools beside cairn setup, unless it is given a store of its own", async () => {
