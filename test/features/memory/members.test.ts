@@ -94,7 +94,7 @@ describe.each(databases)("a member's User on $name", { timeout: 120_000 }, ({ cr
     expect((await ben.call("open", { around: turn.id })).passages).toMatchObject([{ whose: "mira" }]);
     expect((await mira.call("recall", { query: "sick" })).results[0]).not.toHaveProperty("whose");
     const env = { CAIRN_TOKEN: await tokenOf("ben") };
-    const { stdout } = await cairn(["recall", "sick", "--server", server.url], { env });
+    const { stdout } = await cairn(["recall", "sick", "--project", "personal", "--server", server.url], { env });
     expect(stdout).toContain("User (mira): I am off sick today (of mira, not of your user;");
   });
 });
