@@ -1,14 +1,16 @@
 import { rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import pg from "pg";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { App } from "../../src/app.ts";
+import { openDelivery } from "../../src/jobs/delivery.ts";
 import { Interrupted, Lease } from "../../src/jobs/lease.ts";
 import { loadSettings } from "../../src/settings/settings.ts";
 import { connect } from "../support/connect.ts";
 import { createSqliteFile, databases } from "../support/databases.ts";
 import { followJob, memoryLines, rowsOf } from "../support/jobs.ts";
 import { throughPooler } from "../support/pooler.ts";
-import { createPostgresSchema } from "../support/postgres.ts";
+import { createPostgresSchema, runSql } from "../support/postgres.ts";
 import { cairn, cairnJson, launch } from "../support/process.ts";
 import { scratchFile, scratchFolder } from "../support/scratch.ts";
 import { serve } from "../support/serve.ts";
@@ -201,6 +203,27 @@ test("workers behind a transaction pooler share jobs, and run each once", async 
   await Promise.all([runOnce(db), runOnce(db)]);
   for (const { job } of queued)
     expect(await followJob(api, job)).toMatchObject({ state: "done", attempts: 1, result: { added: amounts(5) } });
+});
+
+test("workers that make their queue at the same moment all start", async () => {
+  const db = await createPostgresSchema();
+  const [url, schema] = [db.split("?")[0], `${new URL(db).searchParams.get("schema")}_jobs`];
+  await (await openDelivery(db)).close();
+  await runSql(url, `select ${schema}.delete_queue('jobs')`);
+
+  const gate = new pg.Client(url);
+  await gate.connect();
+  onTestFinished(() => gate.end());
+  await gate.query(`begin; lock table ${schema}.queue in share mode`);
+  const opening = Promise.all([openDelivery(db), openDelivery(db)]);
+  const waiting = `select from pg_stat_activity where wait_event_type = 'Lock' and query like '%${schema}.create_queue%'`;
+  await expect.poll(() => runSql(url, waiting)).toHaveLength(2);
+  await gate.query("commit");
+
+  const deliveries = await opening;
+  const job = { project_id: 1, id: "j1" };
+  expect(await deliveries[1].take([job])).toEqual(job);
+  await Promise.all(deliveries.map((delivery) => delivery.close()));
 });
 
 describe("the stdio server", () => {
