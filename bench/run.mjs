@@ -13,6 +13,7 @@ import { curriculum } from "./sections/curriculum.mjs";
 import { cypher } from "./sections/cypher.mjs";
 import { deduplication } from "./sections/deduplication.mjs";
 import { doctor } from "./sections/doctor.mjs";
+import { embedding } from "./sections/embedding.mjs";
 import { extraction } from "./sections/extraction.mjs";
 import { follow } from "./sections/follow.mjs";
 import { imports } from "./sections/import.mjs";
@@ -46,6 +47,7 @@ const sections = {
   follow,
   postgres,
   knowledgegraph,
+  embedding,
   vectors,
   million,
   users,

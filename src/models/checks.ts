@@ -27,7 +27,7 @@ async function runOnce(role: Role, source: string, folder: string): Promise<Verd
   try {
     const runtime = await thread.run("load", { model });
     if (role === "reranker") await thread.run("score", { model, query: "tea", text: "tea" });
-    else await thread.run("embed", { model, text: "tea", purpose: "query" });
+    else await thread.run("embed", { model, texts: ["tea"], purpose: "query" });
     return ok(`${source} loads and answers, on the ${runtime} runtime.`);
   } catch (error) {
     const fix =

@@ -53,10 +53,9 @@ export function openModels(settings: Settings, env: NodeJS.ProcessEnv, log: Log,
       ...embedder,
       queriesOnly: true,
       embed: (texts, need, signal) =>
-        until([signal, closing.signal, guestDeadline()], async (wanted) => {
-          const own = await runner();
-          return Promise.all(texts.map((text) => own.embed(model, text, need, wanted)));
-        }),
+        until([signal, closing.signal, guestDeadline()], async (wanted) =>
+          (await runner()).embed(model, texts, need, wanted),
+        ),
     };
   }
 

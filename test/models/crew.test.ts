@@ -7,7 +7,7 @@ modelTest("a second thread shares a backlog while there is room, and gives the s
   const crew = new Crew(() => () => room);
   onTestFinished(() => crew.close());
   const model = { id: "default", name: "default", folder: embedderFolder };
-  const input = { model, text: "Mira keeps bees", purpose: "document" as const };
+  const input = { model, texts: ["Mira keeps bees"], purpose: "document" as const };
   const alone = await crew.run("embed", input, 0);
   const batch = () => Promise.all(Array.from({ length: 80 }, () => crew.share("embed", input)));
 

@@ -96,6 +96,30 @@ describe("the default models", () => {
     expect(await embedder.embed([texts[0]], "document")).toEqual([a]);
   });
 
+  modelTest("give each text of a bulk its own vector and words, in the order given", async () => {
+    const { embedder } = modelsWith(localModelEnv);
+    const things = [
+      "bees",
+      "a rowing boat",
+      "two old violins from Cremona",
+      "chess",
+      "the accounts of a bakery",
+      "hens",
+    ];
+    const people = ["Mira", "Oskar", "The night porter", "Her aunt in Lisbon", "Nobody"];
+    const texts = ["keeps", "sold", "dreams of", "never liked"].flatMap((verb) =>
+      things.flatMap((thing) => people.map((person) => `${person} ${verb} ${thing}`)),
+    );
+    const together = await embedder.embed(texts, "document");
+    for (const [place, text] of texts.entries()) {
+      const [alone] = await embedder.embed([text], "document");
+      const cosines = together.map((vector) => cosine(vector, alone));
+      expect(cosines[place]).toBeGreaterThan(0.96);
+      expect(cosines[place]).toBe(Math.max(...cosines));
+      expect(together[place].byWord.words).toEqual(alone.byWord.words);
+    }
+  });
+
   modelTest("answer a query before waiting documents, and drop aborted work", async () => {
     const { embedder } = modelsWith(localModelEnv);
     const abort = new AbortController();

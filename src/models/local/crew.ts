@@ -7,7 +7,7 @@ type Input = Parameters<Tasks[ModelTask]>[0];
 /** Long enough that a short backlog is done before a second thread is thought of. */
 const REVIEW_MS = 2000;
 /** Fewer tasks than this at once are a trickle, not a backlog. */
-const BACKLOG = 64;
+const BACKLOG = 8;
 
 /** The thread that runs a process's models, and a second for as long as there is a backlog and the machine has room. */
 export class Crew {

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Tokenizer } from "@huggingface/tokenizers";
 import type { InferenceSession, Tensor } from "onnxruntime-web";
+import { groupBy } from "../../base/lists.ts";
 import { traitsOf } from "../known.ts";
 import type { Purpose, WordSigns } from "../models.ts";
 import { normalised } from "../vectors.ts";
@@ -15,6 +16,7 @@ import { wordSigns } from "./word-signs.ts";
 const MOST_TOKENS = 512;
 /** Text beyond this many characters a token would be cut anyway, so it is not tokenised. */
 const CHARACTERS_A_TOKEN = 16;
+const SPECIAL_TOKEN = /^(\[[A-Z]+\]|<\/?\w+>)$/;
 
 /** A file differs from what was installed. */
 export class Damage extends Error {}
@@ -31,10 +33,12 @@ interface Habits {
   maxTokens: number;
 }
 
-/**
- * A loaded model. It reads one text at a time: 8-bit models scale their activations over the whole batch, so a text's
- * vector would otherwise depend on its neighbours.
- */
+export interface Encoded {
+  vector: Float32Array;
+  byWord?: WordSigns;
+}
+
+/** A loaded model. */
 export class Encoder {
   readonly #session: Session;
   readonly #tokenizer: Tokenizer;
@@ -61,36 +65,44 @@ export class Encoder {
     return this.#session.runtime;
   }
 
-  async embed(text: string, purpose: Purpose): Promise<{ vector: Float32Array; byWord?: WordSigns }> {
-    const { pooling, prefixes } = this.#habits;
-    const prefix = prefixes[purpose] ?? "";
-    const input = this.#tokenise(prefix + text);
-    const outputs = await this.#run(input);
-    const output = outputs.sentence_embedding ?? outputs.last_hidden_state ?? outputs.token_embeddings;
+  /** Texts with the same number of tokens are read together. Padding others to fit would distort their vectors. */
+  async embed(texts: readonly string[], purpose: Purpose): Promise<Encoded[]> {
+    const prefix = this.#habits.prefixes[purpose] ?? "";
+    const skipped = prefix ? this.#tokenizer.tokenize(prefix.trim()).length + 1 : 0;
+    const inputs = texts.map((text, place) => ({ ...this.#tokenise(prefix + text), place }));
+    const encoded: Encoded[] = [];
+    for (const batch of groupBy(inputs, ({ ids }) => ids.length).values()) {
+      const outputs = await this.#run(batch);
+      for (const [row, { tokens, place }] of batch.entries()) {
+        const own = tokens.map((token, at) => (at < skipped || SPECIAL_TOKEN.test(token) ? undefined : token));
+        encoded[place] = this.#pool(outputs, row, own);
+      }
+    }
+    return encoded;
+  }
+
+  #pool(outputs: InferenceSession.ReturnType, row: number, tokens: (string | undefined)[]): Encoded {
+    const perToken = outputs.last_hidden_state ?? outputs.token_embeddings;
+    const output = outputs.sentence_embedding ?? perToken;
     if (!output) throw new Error("it is not an embedding model");
-    const states = output.data as Float32Array;
+    const states = rowOf(output, row);
     const width = output.dims.at(-1) ?? 0;
     const vector = states.slice(0, width);
-    if (pooling === "mean") {
+    if (this.#habits.pooling === "mean") {
       for (let start = width; start < states.length; start += width) {
         for (let index = 0; index < width; index++) (vector[index] as number) += states[start + index] as number;
       }
     }
     const unit = normalised(vector);
     if (!unit) throw new Error("its output is not a vector");
-    const perToken = outputs.last_hidden_state ?? outputs.token_embeddings;
-    const skipped = prefix ? this.#tokenizer.tokenize(prefix.trim()).length + 1 : 0;
-    const own = input.tokens.map((token, at) =>
-      at < skipped || /^(\[[A-Z]+\]|<\/?\w+>)$/.test(token) ? undefined : token,
-    );
     return {
       vector: unit,
-      byWord: perToken?.dims.at(-1) === width ? wordSigns(own, perToken.data as Float32Array, width) : undefined,
+      byWord: perToken?.dims.at(-1) === width ? wordSigns(tokens, rowOf(perToken, row), width) : undefined,
     };
   }
 
   async score(query: string, text: string): Promise<number> {
-    const { logits } = await this.#run(this.#tokenise(query, text));
+    const { logits } = await this.#run([this.#tokenise(query, text)]);
     if (!logits || logits.size > 2) throw new Error("it is not a reranking model");
     const [first = Number.NaN, second] = logits.data as Float32Array;
     const logit = second === undefined ? first : second - first;
@@ -98,17 +110,18 @@ export class Encoder {
     return logit;
   }
 
-  #run({ ids, types }: Tokenised): Promise<InferenceSession.ReturnType> {
+  #run(batch: Tokenised[]): Promise<InferenceSession.ReturnType> {
     const inputs: Record<string, number[]> = {
-      input_ids: ids,
-      token_type_ids: types,
-      attention_mask: ids.map(() => 1),
-      position_ids: ids.map((_, index) => index),
+      input_ids: batch.flatMap(({ ids }) => ids),
+      token_type_ids: batch.flatMap(({ types }) => types),
+      attention_mask: batch.flatMap(({ ids }) => ids.map(() => 1)),
+      position_ids: batch.flatMap(({ ids }) => ids.map((_, index) => index)),
     };
     const feeds = this.#session.inputNames.map((name): [string, Tensor] => {
       const values = inputs[name];
       if (!values) throw new Error(`it takes an unknown input, ${name}`);
-      return [name, new this.#session.Tensor("int64", BigInt64Array.from(values, BigInt), [1, values.length])];
+      const shape = [batch.length, values.length / batch.length];
+      return [name, new this.#session.Tensor("int64", BigInt64Array.from(values, BigInt), shape)];
     });
     return this.#session.run(Object.fromEntries(feeds));
   }
@@ -127,6 +140,10 @@ export class Encoder {
     const ids = tokens.map((token) => tokenizer.token_to_id(token) ?? tokenizer.model?.unk_token_id ?? 0);
     return { tokens, ids, types: token_type_ids ?? ids.map(() => 0) };
   }
+}
+
+function rowOf({ data, size, dims: [rows = 1] }: Tensor, row: number): Float32Array {
+  return (data as Float32Array).subarray((row * size) / rows, ((row + 1) * size) / rows);
 }
 
 /** Reads a model's folder, checking each file that has a checksum. */

@@ -14,7 +14,7 @@ import { folderOf, identify, isOffline } from "./source.ts";
 import { TaskFailure, Thread } from "./thread.ts";
 import type { ModelOnDisk } from "./worker.ts";
 
-/** Fetches the local models that a process uses, and has its runner run them, a text at a time. */
+/** Fetches the local models that a process uses, and has its runner run them. */
 export class LocalModels {
   readonly #runner: Runner;
   readonly #cache: string;
@@ -32,11 +32,11 @@ export class LocalModels {
   }
 
   embed(source: string, texts: readonly string[], need: Need, signal: AbortSignal): Promise<Embedding[]> {
-    return this.#each(source, texts, (model, text) => this.#runner.embed(model, text, need, signal));
+    return this.#using(source, texts, (model) => this.#runner.embed(model, texts, need, signal));
   }
 
   score(source: string, query: string, texts: readonly string[], signal: AbortSignal): Promise<number[]> {
-    return this.#each(source, texts, (model, text) => this.#runner.score(model, query, text, signal));
+    return this.#using(source, texts, (model) => this.#runner.score(model, query, texts, signal));
   }
 
   async close(): Promise<void> {
@@ -46,11 +46,7 @@ export class LocalModels {
     await Promise.allSettled([...this.#models.values()].map(({ loading }) => loading));
   }
 
-  async #each<T>(
-    source: string,
-    texts: readonly string[],
-    run: (model: ModelOnDisk, text: string) => Promise<T>,
-  ): Promise<T[]> {
+  async #using<T>(source: string, texts: readonly string[], run: (model: ModelOnDisk) => Promise<T[]>): Promise<T[]> {
     if (texts.length === 0) return [];
     const model = this.#models.get(source) ?? { backoff: new Backoff() };
     this.#models.set(source, model);
@@ -64,7 +60,7 @@ export class LocalModels {
     });
     const loaded = await model.loading;
     try {
-      const results = await Promise.all(texts.map((text) => run(loaded, text)));
+      const results = await run(loaded);
       model.backoff.succeeded();
       return results;
     } catch (cause) {

@@ -25,8 +25,8 @@ async function encoderOf({ id, name, folder }: ModelOnDisk): Promise<Encoder> {
 const tasks = {
   install,
   load: async ({ model }: { model: ModelOnDisk }): Promise<string> => (await encoderOf(model)).runtime,
-  embed: async (input: { model: ModelOnDisk; text: string; purpose: Purpose }): ReturnType<Encoder["embed"]> =>
-    (await encoderOf(input.model)).embed(input.text, input.purpose),
+  embed: async (input: { model: ModelOnDisk; texts: string[]; purpose: Purpose }): ReturnType<Encoder["embed"]> =>
+    (await encoderOf(input.model)).embed(input.texts, input.purpose),
   score: async (input: { model: ModelOnDisk; query: string; text: string }): Promise<number> =>
     (await encoderOf(input.model)).score(input.query, input.text),
 };

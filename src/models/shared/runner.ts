@@ -2,6 +2,7 @@ import { setMaxListeners } from "node:events";
 import { messageOf } from "../../base/errors.ts";
 import type { Log } from "../../base/log.ts";
 import { modelError } from "../errors.ts";
+import { batchesOf } from "../local/batches.ts";
 import { Crew } from "../local/crew.ts";
 import { TaskFailure } from "../local/thread.ts";
 import type { ModelOnDisk, ModelTask, Tasks } from "../local/worker.ts";
@@ -48,14 +49,23 @@ export class Runner {
     return this.#run({ task: "load", input: { model }, priority: PRIORITY.load });
   }
 
-  async embed(model: ModelOnDisk, text: string, need: Need, signal: AbortSignal): Promise<Embedding> {
-    const input = { model, text, purpose: purposeOf(need) };
-    const { vector, byWord } = await this.#run({ task: "embed", input, priority: PRIORITY[need] }, signal);
-    return Object.assign(vector, { byWord });
+  async embed(model: ModelOnDisk, texts: readonly string[], need: Need, signal: AbortSignal): Promise<Embedding[]> {
+    const embeddings: Embedding[] = [];
+    const embedAt = async (places: number[]): Promise<void> => {
+      const input = { model, texts: places.map((place) => texts[place] as string), purpose: purposeOf(need) };
+      const encoded = await this.#run({ task: "embed", input, priority: PRIORITY[need] }, signal);
+      for (const [row, { vector, byWord }] of encoded.entries())
+        embeddings[places[row] as number] = Object.assign(vector, { byWord });
+    };
+    await Promise.all(batchesOf(texts).map(embedAt));
+    return embeddings;
   }
 
-  score(model: ModelOnDisk, query: string, text: string, signal: AbortSignal): Promise<number> {
-    return this.#run({ task: "score", input: { model, query, text }, priority: PRIORITY.rerank }, signal);
+  score(model: ModelOnDisk, query: string, texts: readonly string[], signal: AbortSignal): Promise<number[]> {
+    const priority = PRIORITY.rerank;
+    return Promise.all(
+      texts.map((text) => this.#run({ task: "score", input: { model, query, text }, priority }, signal)),
+    );
   }
 
   async #run<Task extends ModelTask>(
@@ -63,7 +73,7 @@ export class Runner {
     signal?: AbortSignal,
   ): Promise<Awaited<ReturnType<Tasks[Task]>>> {
     type Value = Awaited<ReturnType<Tasks[Task]>>;
-    // Each text of a batch listens to the one signal.
+    // Each task of a call listens to the one signal.
     if (signal) setMaxListeners(0, signal);
     for (const name of this.#elders()) {
       if (this.#closed || signal?.aborted) throw stopped();
