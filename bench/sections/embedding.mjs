@@ -30,6 +30,7 @@ export async function embedding(workspace) {
   }
   return {
     table,
+    rows: [],
     notes: [`An MCP server embeds ${count(SIZE)} imported entities. It needs Linux and \`npm run models\`.`],
   };
 }
