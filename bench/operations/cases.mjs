@@ -2,8 +2,16 @@
 import { loadInternals } from "../vectors/internals.mjs";
 import { BIG_SOURCE, HUB } from "./store.mjs";
 
-/** Operations that use this machine's files, which the tests' inputs leave out. */
-const LOCAL = {
+async function newUser({ turn }, owner) {
+  const project = `users/${turn}`;
+  await owner.call("remember", { project, facts: [{ about: "User", text: "Keeps bees" }] });
+  return { project };
+}
+
+/** Operations that use this machine's files or an app's user, which the tests' inputs leave out. */
+const OWN_INPUTS = {
+  export_user: newUser,
+  erase_user: newUser,
   export: ({ file }) => ({ file: `${file}.jsonl` }),
   backup: ({ file }) => ({ file: `${file}.db` }),
   copy: ({ file }) => ({ to: `${file}.db` }),
@@ -67,7 +75,7 @@ export async function loadCases() {
     "settings/settings.ts": "TOOLSETS",
     "../test/support/operations.ts": "hasInput, inputFor",
   });
-  const usual = ({ name }) => (hasInput(name) ? (...given) => inputFor(name, ...given) : LOCAL[name]);
+  const usual = ({ name }) => OWN_INPUTS[name] ?? (hasInput(name) && ((...given) => inputFor(name, ...given)));
   const cases = operations
     .filter((op) => usual(op) && !LEFT_OUT[op.name])
     .flatMap((op) => [
