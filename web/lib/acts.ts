@@ -1,5 +1,6 @@
 import { signal } from "@preact/signals";
 import { asFailure, call } from "./api.ts";
+import { type Remedy, worded } from "./failures.ts";
 import { wrote } from "./live.ts";
 import { project } from "./route.ts";
 
@@ -7,6 +8,7 @@ interface Toast {
   message: string;
   detail?: string;
   failed?: boolean;
+  remedy?: Remedy;
   undo?: () => void;
 }
 
@@ -41,8 +43,8 @@ export function inTurn<T>(work: () => Promise<T>): Promise<T> {
 }
 
 export function report(error: unknown): void {
-  const { message, fix } = asFailure(error);
-  toast.value = { message, detail: fix, failed: true };
+  const { message, fix, remedy } = worded(asFailure(error));
+  toast.value = { message, detail: fix, remedy, failed: true };
 }
 
 /** Makes a change and says how it went, with an offer to undo it. Gives nothing if it failed. */

@@ -17,6 +17,9 @@ export class Failure extends Error {
   }
 }
 
+/** A failure in the server's words. `worded` gives the page's. */
+export class Refusal extends Failure {}
+
 export function asFailure(error: unknown): Failure {
   return error instanceof Failure ? error : new Failure("console", String(error), "Reload the page and try again.");
 }
@@ -43,12 +46,8 @@ export async function request(method: string, path: string, body?: object, secre
   if (response.ok) return response;
   if (response.status === 401 && secret && secret === token.peek()) token.value = undefined;
   const { error } = await response.json().catch(() => ({}));
-  throw new Failure(
-    error?.code ?? "http",
-    error?.message ?? `The server answered with status ${response.status}.`,
-    error?.fix ?? "Try again shortly.",
-    error?.details,
-  );
+  if (error?.code) throw new Refusal(error.code, error.message, error.fix, error.details);
+  throw new Failure("http", `The server answered with status ${response.status}.`, "Try again shortly.");
 }
 
 /** Calls an operation by its REST name, in the open project if it takes one. */

@@ -14,7 +14,7 @@ export function Toasts(): VNode {
   const shown = toast.value;
   useEffect(() => {
     // A failure or a notice stays until it has been read.
-    if (!shown || shown.detail) return;
+    if (!shown || shown.failed || shown.detail) return;
     const timer = setTimeout(dismiss, SHOWN_MS);
     return () => clearTimeout(timer);
   }, [shown]);
@@ -26,6 +26,17 @@ export function Toasts(): VNode {
             {shown.message}
             {shown.detail && <small>{shown.detail}</small>}
           </p>
+          {shown.remedy && (
+            <Button
+              tone="quiet"
+              onClick={() => {
+                dismiss();
+                return shown.remedy?.run();
+              }}
+            >
+              {shown.remedy.label}
+            </Button>
+          )}
           {shown.undo && (
             <Button icon={Undo2} hint="U" tone="quiet" onClick={shown.undo}>
               Undo

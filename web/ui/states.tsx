@@ -2,6 +2,7 @@ import { CircleAlert } from "lucide-preact";
 import type { ComponentChildren, VNode } from "preact";
 import { useEffect } from "preact/hooks";
 import type { Failure } from "../lib/api.ts";
+import { type Remedy, worded } from "../lib/failures.ts";
 import type { Pages, Query } from "../lib/query.ts";
 import { Button } from "./button.tsx";
 
@@ -48,14 +49,23 @@ export function Empty({ title, children }: { title: string; children?: Component
   );
 }
 
-export function Problem({ failure, retry }: { failure: Failure; retry?: () => void }): VNode {
+interface ProblemProps {
+  failure: Failure;
+  /** For a fix that only this page can make. It takes the place of the code's own. */
+  remedy?: Remedy;
+  retry?: () => void;
+}
+
+export function Problem({ failure, remedy: own, retry }: ProblemProps): VNode {
+  const { message, fix, remedy } = worded(failure);
+  const offered = own ?? remedy ?? (retry && { label: "Try again", run: retry });
   return (
     <div class="problem" role="alert">
       <CircleAlert size={17} aria-hidden />
       <p>
-        <strong>{failure.message}</strong> {failure.fix}
+        <strong>{message}</strong> {fix}
       </p>
-      {retry && <Button onClick={retry}>Try again</Button>}
+      {offered && <Button onClick={offered.run}>{offered.label}</Button>}
     </div>
   );
 }
