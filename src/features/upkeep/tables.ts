@@ -1,0 +1,37 @@
+import { opaque } from "../../db/table.ts";
+import { pointsAt, type VersionOf, versionedTable } from "../../graph/table.ts";
+import type { Finding } from "./finding.ts";
+
+/**
+ * The owner's word that a finding is a false alarm. It names rows and holds none of their words. It only points at
+ * them, so that it keeps no entity alive and stands in the way of no undo.
+ */
+const dismissal = {
+  kind: opaque<Finding["kind"]>(),
+  entity_id: pointsAt("entities").nullable(),
+  other_entity_id: pointsAt("entities").nullable(),
+  fact_id: pointsAt("facts").nullable(),
+  other_fact_id: pointsAt("facts").nullable(),
+  passage_id: pointsAt("passages").nullable(),
+};
+export type Dismissal = VersionOf<typeof dismissal>;
+
+declare module "../../graph/schema.ts" {
+  interface Versioned {
+    dismissals: Dismissal;
+  }
+}
+
+export const dismissals = versionedTable({
+  name: "dismissals",
+  columns: dismissal,
+  indexed: ["entity_id", "fact_id", "passage_id"],
+  history: {
+    kind: "dismissal",
+    describe: (row, then) => [
+      `A false alarm: ${row.kind}`,
+      ...[row.entity_id, row.other_entity_id].map((id) => id !== null && then.name(id)),
+    ],
+  },
+  summary: { noun: "dismissal" },
+});
