@@ -1,4 +1,4 @@
-// Files travel both ways as frames: a line of JSON, then as many bytes as its `bytes` says. See docs/http.md.
+// Files travel both ways as frames: a line of JSON, then as many bytes as its `bytes` says.
 import { createReadStream } from "node:fs";
 import { z } from "zod";
 import { type CairnError, invalid } from "../../../base/errors.ts";
