@@ -1,4 +1,5 @@
 import { render, type VNode } from "preact";
+import { guardClicks } from "./lib/clicks.ts";
 import { project, route } from "./lib/route.ts";
 import { session, startSession } from "./lib/session.ts";
 import { ConsentPage } from "./pages/consent/consent.tsx";
@@ -17,4 +18,5 @@ function Console(): VNode | null {
 }
 
 startSession();
+guardClicks();
 render(<Console />, document.getElementById("console") ?? document.body);

@@ -50,7 +50,11 @@ export function useConsole() {
       visit: (address: string) => page.goto(`${server.url}/#/${address}`),
       /** Waits for text to show, by default in the page's main part. */
       see: (text: string | RegExp, within = page.getByRole("main")) => within.getByText(text).first().waitFor(),
-      press: (name: string, within = page) => within.getByRole("button", { name, exact: true }).click(),
+      /** The pointer comes from elsewhere, or two quick presses on one spot would be a double click. */
+      async press(name: string, within = page) {
+        await page.mouse.move(0, 0);
+        await within.getByRole("button", { name, exact: true }).click();
+      },
       toast: page.getByRole("status", { name: "Last act" }),
       dialog: page.getByRole("dialog"),
       /** Console errors, script dialogs and requests to other origins since the last call. */

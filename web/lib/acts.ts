@@ -31,20 +31,27 @@ interface Undoing {
   reverse?(): Promise<unknown>;
 }
 
-const done: Done[] = [];
+let done: Done[] = [];
 
 let queue: Promise<unknown> = Promise.resolve();
 
 /** Runs after those asked for earlier, so that quick keys, undo among them, apply in the order they were pressed. */
 export function inTurn<T>(work: () => Promise<T>): Promise<T> {
   const turn = queue.then(work);
-  queue = turn;
+  queue = turn.catch(() => {});
   return turn;
 }
 
 export function report(error: unknown): void {
   const { message, fix, remedy } = worded(asFailure(error));
   toast.value = { message, detail: fix, remedy, failed: true };
+}
+
+/** It may have been undone elsewhere, or by a try whose answer was lost. */
+async function undoChange(change: string): Promise<void> {
+  await call("undo", { changes: [change] }).catch((error) => {
+    if (asFailure(error).code !== "already_undone") throw error;
+  });
 }
 
 /** Makes a change and says how it went, with an offer to undo it. Gives nothing if it failed. */
@@ -54,11 +61,13 @@ export async function act<T extends object>(
   { afterUndo, reverse }: Undoing = {},
 ): Promise<T | undefined> {
   const scope = project.peek();
+  // An undo that is asked for meanwhile means this act, and not the one before.
+  queue = Promise.allSettled([queue, write]);
   try {
     const result = await write;
     const { change, notices }: Outcome = result;
     const message = typeof describe === "string" ? describe : describe(result);
-    const back = change ? () => call("undo", { changes: [change] }).then(afterUndo) : reverse;
+    const back = change ? () => undoChange(change).then(afterUndo) : reverse;
     if (back) done.push({ project: scope, message, reverse: back });
     toast.value = { message, detail: notices?.join(" "), undo: back && undoLast };
     return result;
@@ -75,14 +84,15 @@ export async function act<T extends object>(
 export const undoLast = (): Promise<void> => inTurn(takeBack);
 
 async function takeBack(): Promise<void> {
-  const at = done.findLastIndex((one) => one.project === project.peek());
-  const [last] = at < 0 ? [] : done.splice(at, 1);
+  const last = done.findLast((one) => one.project === project.peek());
   if (!last) {
     toast.value = { message: "Nothing here to undo", detail: "Earlier changes are under History." };
     return;
   }
   try {
     await last.reverse();
+    // Only now: after a failure, the next undo tries this act again.
+    done = done.filter((one) => one !== last);
     toast.value = { message: `Undone: ${last.message}` };
   } catch (error) {
     report(error);
@@ -92,5 +102,5 @@ async function takeBack(): Promise<void> {
 
 /** For after an act that cannot be undone, so that the undo key does not reach past it unawares. */
 export function forgetActs(): void {
-  done.length = 0;
+  done = [];
 }

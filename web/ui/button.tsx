@@ -12,16 +12,30 @@ interface Props {
   submit?: boolean;
   disabled?: boolean;
   pressed?: boolean;
+  /** Each of several quick clicks counts, as on a zoom button. */
+  repeats?: boolean;
   onClick?(): unknown;
 }
 
-export function Button({ children, icon: Icon, label, hint, tone, submit, disabled, pressed, onClick }: Props): VNode {
+export function Button({
+  children,
+  icon: Icon,
+  label,
+  hint,
+  tone,
+  submit,
+  disabled,
+  pressed,
+  repeats,
+  onClick,
+}: Props): VNode {
   return (
     <button
       type={submit ? "submit" : "button"}
       class={`button ${tone ?? ""} ${children ? "" : "icon-only"}`}
       aria-label={label}
       aria-pressed={pressed}
+      data-repeats={repeats}
       title={label}
       disabled={disabled}
       onClick={() => onClick?.()}
