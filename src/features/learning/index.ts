@@ -11,6 +11,7 @@ import { learningTables } from "./tables.ts";
 import { topicDetail } from "./views/detail.ts";
 import { topicMap } from "./views/map.ts";
 import { studyOverview } from "./views/overview.ts";
+import { topicSearch } from "./views/search.ts";
 
 export { addLinks } from "./add-links.ts";
 export { addTopics, type NewTopic } from "./add-topics.ts";
@@ -39,7 +40,7 @@ export * from "./topic.ts";
 
 export const learning: Feature = {
   toolset: { name: "learning", tools: [curriculum, practice, study, progress], instructions: TUTORING },
-  commands: [scheduler, topicMap, topicDetail, studyOverview],
+  commands: [scheduler, topicMap, topicDetail, topicSearch, studyOverview],
   tables: [...learningTables, ...standingTables],
   derived: [standingsIndex],
   followers: [followStandings],

@@ -3,6 +3,7 @@ import { distinct, idsOf } from "../../base/lists.ts";
 import { quoted, some } from "../../base/text.ts";
 import { Names } from "../../graph/entities.ts";
 import type { View } from "../../graph/view.ts";
+import { namesHolding } from "./name-words.ts";
 import { findTopic } from "./slugs.ts";
 import { meantBy } from "./spelling.ts";
 import { byEntity, LEARNER, loadTopics, type Topic } from "./topic.ts";
@@ -46,17 +47,43 @@ export async function requireTopics(
   });
 }
 
-/** Asks whether like names were meant, if there are any. It reads every topic's name. */
-export async function suggestTopics(view: View, missing: readonly string[]): Promise<string | undefined> {
-  if (missing.length === 0) return undefined;
+/** Every topic's name, oldest first. */
+export async function topicNames(view: View): Promise<string[]> {
   const topics = view.open("topics").clearSelect().select("entity_id");
   const entities = view.open("entities").clearSelect().select("name").where("id", "in", topics);
-  const names = (await entities.orderBy("id").execute()).map(({ name }) => name);
-  const meant = distinct(missing.slice(0, MOST_GUESSES).map((text) => meantBy(text, names)));
-  return meant.length > 0 ? `Did you mean ${meant.map(quoted).join(" and ")}?` : undefined;
+  return (await entities.orderBy("id").execute()).map(({ name }) => name);
+}
+
+/** Asks whether names that hold these words, or else like names, were meant. It reads every topic's name. */
+export async function suggestTopics(view: View, missing: readonly string[]): Promise<string | undefined> {
+  if (missing.length === 0) return undefined;
+  const names = await topicNames(view);
+  function guess(text: string): string | undefined {
+    const holding = namesHolding(text, names).map(({ name }) => name);
+    const meant = holding.length > 0 ? holding : distinct([meantBy(text, names)]);
+    if (meant.length > MOST_GUESSES) return `one of ${some(meant.map(quoted), MOST_GUESSES)}`;
+    return meant.map(quoted).join(" or ") || undefined;
+  }
+  const guesses = distinct(missing.slice(0, MOST_GUESSES).map(guess));
+  return guesses.length > 0 ? `Did you mean ${guesses.join(" and ")}?` : undefined;
 }
 
 /** The topic that a read asks about. */
 export async function requireTopic(view: View, name: string, student: string): Promise<Topic> {
   return (await requireTopics(view, [name], student, { reading: true }))(name);
+}
+
+/** As `requireTopic`, but whole words that only one topic's name holds stand for that topic. */
+export async function requireGoal(
+  view: View,
+  text: string,
+  student: string,
+  notice: (text: string) => void,
+): Promise<Topic> {
+  const named = (await resolveTopics(view, [text], student)).get(text);
+  if (named) return named;
+  const [only, other] = namesHolding(text, await topicNames(view));
+  if (!only?.isWhole || other) return requireTopic(view, text, student);
+  notice(`The goal is ${quoted(only.name)}, the only topic with ${quoted(text)} in its name.`);
+  return requireTopic(view, only.name, student);
 }

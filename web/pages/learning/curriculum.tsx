@@ -1,15 +1,17 @@
 import { Clock, TriangleAlert, X } from "lucide-preact";
 import type { VNode } from "preact";
+import { useLayoutEffect } from "preact/hooks";
+import { toast } from "../../lib/acts.ts";
 import type { Result } from "../../lib/api.ts";
 import { count, number } from "../../lib/format.ts";
 import { useKeys } from "../../lib/keys.ts";
 import { useQuery } from "../../lib/query.ts";
 import { route, setParams } from "../../lib/route.ts";
 import { Button, Segments, Select } from "../../ui/button.tsx";
-import { valuesOf } from "../../ui/dialog.tsx";
-import { EntityField } from "../../ui/entity-field.tsx";
 import { Loaded, Notices } from "../../ui/states.tsx";
+import { choose } from "./choices.ts";
 import { Details, TopicList } from "./details.tsx";
+import { GoalField } from "./goal-field.tsx";
 import { TopicMap } from "./map.tsx";
 import { STATES, type State, StateMark } from "./state.tsx";
 import { TopicTable } from "./table.tsx";
@@ -51,6 +53,12 @@ export function Curriculum({ domains }: { domains: string[] }): VNode {
   const { student, goal, domain = "", topic, view = "" } = route.value.params;
   const query = useQuery("topicMap", { student, goal, domain: (!goal && domain) || undefined });
   const path = query.data?.goal ? query.data : undefined;
+  const isGone = !query.loading && query.failure?.code === "unknown_topic";
+  useLayoutEffect(() => {
+    if (!isGone) return;
+    toast.value = { message: `The goal is cleared, as there is no topic named “${goal}”.` };
+    choose({ goal: undefined });
+  }, [isGone]);
   useKeys({ l: () => setParams({ view: view ? undefined : "list" }) });
   const choices = [...new Set(["", ...domains, domain])].map((name): [string, string] => [name, name || "Any domain"]);
   return (
@@ -68,19 +76,9 @@ export function Curriculum({ domains }: { domains: string[] }): VNode {
         />
       </div>
       <div class="toolbar">
-        <form
-          key={goal}
-          class="start-at row"
-          onSubmit={(event) => {
-            event.preventDefault();
-            setParams({ goal: valuesOf(event.currentTarget)("goal"), topic: undefined });
-          }}
-        >
-          <EntityField label="Goal" name="goal" initial={goal} />
-          <Button submit>Show path</Button>
-        </form>
+        <GoalField key={goal} goal={goal} />
         {goal ? (
-          <Button icon={X} tone="quiet" onClick={() => setParams({ goal: undefined })}>
+          <Button icon={X} tone="quiet" onClick={() => choose({ goal: undefined })}>
             Clear goal
           </Button>
         ) : (

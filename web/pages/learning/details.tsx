@@ -9,6 +9,7 @@ import { href, route, setParams } from "../../lib/route.ts";
 import { When } from "../../ui/bits.tsx";
 import { Button } from "../../ui/button.tsx";
 import { Loaded, Notices } from "../../ui/states.tsx";
+import { choose } from "./choices.ts";
 import { percent, STATES, StateIcon, StateMark, TopicButton } from "./state.tsx";
 
 type Detail = Result<"topic">;
@@ -108,7 +109,7 @@ export function Details({ name }: { name: string }): VNode {
     setParams({ topic: undefined });
     (opener.current as HTMLElement | null)?.focus();
   }
-  useKeys({ Escape: close, g: () => setParams({ goal: name }) });
+  useKeys({ Escape: close, g: () => choose({ goal: name }) });
 
   return (
     <section ref={sheet} class="card padded stack topic-details" aria-label="Topic" tabIndex={-1}>
@@ -125,7 +126,7 @@ export function Details({ name }: { name: string }): VNode {
             </div>
             <Figures {...topic} />
             <div class="row">
-              <Button icon={Flag} hint="G" disabled={goal === name} onClick={() => setParams({ goal: name })}>
+              <Button icon={Flag} hint="G" disabled={goal === name} onClick={() => choose({ goal: name })}>
                 Set as goal
               </Button>
               <a class="button" href={href("entity", { name: topic.name })}>

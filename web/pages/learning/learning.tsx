@@ -2,16 +2,18 @@ import type { VNode } from "preact";
 import { act } from "../../lib/acts.ts";
 import { call } from "../../lib/api.ts";
 import { useQuery } from "../../lib/query.ts";
-import { href, project, route, setParams } from "../../lib/route.ts";
+import { href, project, route } from "../../lib/route.ts";
 import { isOwner } from "../../lib/session.ts";
 import { Snippet } from "../../ui/bits.tsx";
 import { Segments, Select } from "../../ui/button.tsx";
 import { Loaded, PageHead, Stones } from "../../ui/states.tsx";
 import { ComingWeeks, OverTime } from "./charts.tsx";
+import { choose, useChosen } from "./choices.ts";
 import { Curriculum } from "./curriculum.tsx";
 import { Plan } from "./plan.tsx";
 import type { Overview } from "./state.tsx";
 
+const HEAD = { title: "Learning", lead: "What is mastered, what is due, and what to learn next." };
 const SCHEDULERS = { fsrs: "FSRS", sm2: "SM-2" };
 
 function Begin(): VNode {
@@ -47,7 +49,7 @@ function Choices({ students, scheduler }: Overview): VNode {
           label="Student"
           value={student}
           options={names.map((name) => [name, name || "Your own progress"])}
-          onChange={(name) => setParams({ student: name })}
+          onChange={(name) => choose({ student: name })}
         />
       )}
       <fieldset class="inline-field" disabled={!isOwner.value} title="Switching reschedules every student’s reviews">
@@ -63,13 +65,11 @@ function Choices({ students, scheduler }: Overview): VNode {
   );
 }
 
-export function LearningPage(): VNode {
+function Learning(): VNode {
   const query = useQuery("studyOverview", { student: route.value.params.student });
   return (
     <>
-      <PageHead title="Learning" lead="What is mastered, what is due, and what to learn next.">
-        {!!query.data?.topics && <Choices {...query.data} />}
-      </PageHead>
+      <PageHead {...HEAD}>{!!query.data?.topics && <Choices {...query.data} />}</PageHead>
       <Loaded query={query}>
         {(overview) =>
           overview.topics === 0 ? (
@@ -88,4 +88,8 @@ export function LearningPage(): VNode {
       </Loaded>
     </>
   );
+}
+
+export function LearningPage(): VNode {
+  return useChosen() ? <Learning /> : <PageHead {...HEAD} />;
 }

@@ -35,14 +35,15 @@ function ofTopic(table: "progress" | "misconceptions", domain?: string) {
     and topics.entity_id = ${sql.table(table)}.entity_id and topics.removed_in is null ${inDomain} limit 1) is not null`;
 }
 
-/** The first few topics with an open misconception, without reading the curriculum. */
+/** The topics with an open misconception, without reading the curriculum. */
 export async function misconceivedIds(
   view: View,
-  { student, domain, limit }: { student: string; domain?: string; limit: number },
+  { student, domain, limit }: { student: string; domain?: string; limit?: number },
 ): Promise<number[]> {
   const held = view.open("misconceptions").where("student", "=", student).where("resolved_at", "is", null);
   const topics = held.where(ofTopic("misconceptions", domain)).clearSelect().select("entity_id").distinct();
-  return (await topics.orderBy("entity_id").limit(limit).execute()).map((row) => row.entity_id);
+  const first = topics.orderBy("entity_id");
+  return (await (limit === undefined ? first : first.limit(limit)).execute()).map((row) => row.entity_id);
 }
 
 export function dueRows(view: View, { student = LEARNER, domain, limit, at }: TopicQuery): Promise<ProgressRow[]> {

@@ -41,8 +41,8 @@ export async function noteOn(
   const spare = chosen.reduce((rest, step) => rest - step.minutes, minutes);
   const notes: string[] = [];
   if (goal && left.length > 0) notes.push(`${count(left.length, "more topic")} on the way to the goal did not fit.`);
-  else if (left.some(({ due }) => due)) notes.push("More reviews are due than fit in this time.");
-  else if (spare > 0) {
+  if (left.some(({ due }) => due)) notes.push("More reviews are due than fit in this time.");
+  if (notes.length === 0 && spare > 0) {
     const why = goal
       ? "nothing else on the path needs work"
       : left.length > 0

@@ -9,6 +9,7 @@ import { prerequisitesFirst, walkUp } from "./ancestry.ts";
 import { prerequisiteLinks } from "./links.ts";
 import { dueRows, misconceivedIds } from "./lists.ts";
 import { outlines } from "./outlines.ts";
+import { waitingOutside } from "./outside.ts";
 import { cycleNote, noteOn, type PlanRequest } from "./plan-note.ts";
 import type { StudyPlan } from "./shapes.ts";
 import { blocksOf, ranked } from "./standings.ts";
@@ -167,5 +168,6 @@ export async function plan(view: View, request: PlanRequest, studyTime: StudyTim
   });
   const minutes = steps.reduce((total, step) => total + step.minutes, 0);
   const notes = [await noteOn(view, candidates, chosen, request), pool.cycle && (await cycleNote(view, pool.cycle))];
-  return { goal: goal?.entity.name, minutes, steps, note: notes.filter(Boolean).join(" ") || undefined };
+  const outside = await waitingOutside(view, pool.topics, request, studyTime);
+  return { goal: goal?.entity.name, minutes, steps, note: notes.filter(Boolean).join(" ") || undefined, outside };
 }

@@ -4,7 +4,7 @@ import type { View } from "../../../graph/view.ts";
 import { defineOp } from "../../../ops/define.ts";
 import { Page } from "../../../ops/paging.ts";
 import { pathDiagram } from "../diagram.ts";
-import { requireTopic, resolveTopics, suggestTopics } from "../resolve.ts";
+import { requireGoal, resolveTopics, suggestTopics } from "../resolve.ts";
 import { roundHundredths } from "../schedule/round.ts";
 import { byEntity, loadTopics, type Topic } from "../topic.ts";
 import { walkUp } from "./ancestry.ts";
@@ -41,7 +41,7 @@ export const progress = defineOp({
     return context.graph.read(async (view): Promise<ProgressReport> => {
       const { student, domain, studyTime } = await asked(view, input, context.notice);
       const reading = { view, page, skip: page.from[0] ?? 0, limit, student, domain, studyTime };
-      if (goal) return pathTo(reading, goal, format === "mermaid");
+      if (goal) return pathTo(reading, await requireGoal(view, goal, student, context.notice), format === "mermaid");
       if (topics?.length) return named(reading, topics, context.notice);
       if (!kind) return totals(reading);
       const most = limit ?? DEFAULT_LIMIT;
@@ -93,9 +93,8 @@ async function named(reading: ListRequest, names: string[], notice: (text: strin
   return { ...report, missing };
 }
 
-async function pathTo(reading: ListRequest, name: string, drawn: boolean): Promise<ProgressReport> {
+async function pathTo(reading: ListRequest, { entity: goal }: Topic, drawn: boolean): Promise<ProgressReport> {
   const { view, page, skip, student, studyTime } = reading;
-  const { entity: goal } = await requireTopic(view, name, student);
   const { ids, links } = await walkUp(view, goal.id);
   const all = await loadTopics(view, ids, student);
   const topics = byEntity(all);

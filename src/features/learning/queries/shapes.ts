@@ -34,6 +34,10 @@ export const studyOutput = z.object({
     }),
   ),
   note: z.string().optional().describe("What did not fit, or why there is nothing to do"),
+  outside: z
+    .object({ due: z.int(), misconceived: z.int(), topics: z.array(z.string()).describe("The first few") })
+    .optional()
+    .describe("Topics that are due, or have a misconception, but lie outside the goal or domain"),
   cursor: cursorField,
 });
 

@@ -1,9 +1,10 @@
 import { count, indent } from "../../../base/text.ts";
 import { defineOp } from "../../../ops/define.ts";
+import { hint } from "../../../ops/hints.ts";
 import { Page } from "../../../ops/paging.ts";
-import { requireTopic } from "../resolve.ts";
+import { requireGoal } from "../resolve.ts";
 import { asked } from "./asked.ts";
-
+import { outsideLine } from "./outside.ts";
 import { plan } from "./plan.ts";
 import { DEFAULT_MINUTES, studyInput, studyOutput } from "./shapes.ts";
 
@@ -21,7 +22,7 @@ export const study = defineOp({
     const page = new Page(input, context);
     const whole = await context.graph.read(async (view) => {
       const { student, domain, studyTime } = await asked(view, input, context.notice);
-      const goal = input.goal ? await requireTopic(view, input.goal, student) : undefined;
+      const goal = input.goal ? await requireGoal(view, input.goal, student, context.notice) : undefined;
       return plan(view, { goal, minutes, student, domain }, studyTime);
     });
     page.spend({ ...whole, steps: [] });
@@ -31,7 +32,7 @@ export const study = defineOp({
     return { ...whole, steps: whole.steps.slice(skip, end), cursor: page.more("steps", [end]) };
   },
 
-  text: ({ goal, minutes, steps, note }) =>
+  text: ({ goal, minutes, steps, note, outside }) =>
     [
       ...(steps.length > 0 ? [`A plan for ${count(minutes, "minute")}${goal ? `, towards ${goal}` : ""}:`] : []),
       ...steps.map(({ topic, kind, minutes, reason, misconceptions = [] }) =>
@@ -41,6 +42,7 @@ export const study = defineOp({
         ].join("\n"),
       ),
       ...(note ? [note] : []),
+      ...(outside ? [hint(outsideLine(outside))] : []),
     ]
       .map(indent)
       .join("\n"),

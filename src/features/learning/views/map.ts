@@ -7,7 +7,7 @@ import { prerequisitesFirst, walkUp } from "../queries/ancestry.ts";
 import { asked } from "../queries/asked.ts";
 import { prerequisiteLinks } from "../queries/links.ts";
 import { isSolid, type StudyTime } from "../queries/study-time.ts";
-import { requireTopic } from "../resolve.ts";
+import { requireGoal } from "../resolve.ts";
 import { loadTopics, type Topic } from "../topic.ts";
 import { brief, briefLine, briefOf, viewInput } from "./shown.ts";
 
@@ -49,7 +49,7 @@ export const topicMap = defineOp({
     graph.read(async (view) => {
       const { student, studyTime } = await asked(view, given, notice);
       const { topics, last, ...counts }: MapSelection = goal
-        ? await pathTo(view, await requireTopic(view, goal, student), studyTime, limit)
+        ? await pathTo(view, await requireGoal(view, goal, student, notice), studyTime, limit)
         : await oldest(view, student, domain, limit);
       if (counts.total > limit) {
         const which = goal ? "The goal and what to learn first are kept." : "Choose a goal or a domain to see others.";
