@@ -247,3 +247,9 @@ export async function moveFolders(session: Session, from: Project, to: Project):
   const moved = new Map(rows.map((row) => [row.id, { ...row, project_id: to.id }]));
   if (!isPersons(to.name)) await session.insert("folders", [...moved.values()]);
 }
+
+/** Whether some repository's folder belongs to the project. */
+export async function hasFolder({ sql }: Session, { id }: Project): Promise<boolean> {
+  const own = sql.selectFrom("folders").select("id").where("project_id", "=", id);
+  return (await own.limit(1).executeTakeFirst()) !== undefined;
+}

@@ -54,6 +54,7 @@ const INPUTS = {
   scheduler: () => ({ name: "sm2" }),
   study_overview: () => ({}),
   topic_map: () => ({}),
+  topic_search: () => ({ query: "brew" }),
   topic: async ({ project }, owner) => {
     await owner.call("curriculum", { project, edits: [{ action: "add", name: "Steeping" }] });
     return { name: "Steeping" };
@@ -77,6 +78,11 @@ const INPUTS = {
   },
   skill_runs: () => ({}),
   inbox: () => ({}),
+  pairs: () => ({}),
+  rules: () => ({}),
+  tasks: () => ({}),
+  briefing: () => ({ auto: true }),
+  fact: ({ fact }) => ({ id: fact }),
   entity: ({ name }) => ({ name }),
   entities: () => ({}),
   neighbours: ({ name }) => ({ name }),

@@ -6,6 +6,7 @@ import {
   Inbox,
   Keyboard,
   type LucideIcon,
+  ScrollText,
   Search,
   Settings,
   Shapes,
@@ -22,8 +23,13 @@ import { pulse, pulseFailure, watch } from "../lib/live.ts";
 import { useQuery } from "../lib/query.ts";
 import { go, href, project, replace, route } from "../lib/route.ts";
 import { projectLabel, session } from "../lib/session.ts";
+import { BriefingPage } from "../pages/briefing/briefing.tsx";
+import { PairsPage } from "../pages/briefing/pairs.tsx";
+import { RulesPage } from "../pages/briefing/rules.tsx";
+import { TasksPage } from "../pages/briefing/tasks.tsx";
 import { EntitiesPage } from "../pages/entities.tsx";
 import { EntityPage } from "../pages/entity/entity.tsx";
+import { FactPage } from "../pages/fact.tsx";
 import { GraphPage } from "../pages/graph/graph.tsx";
 import { HistoryPage } from "../pages/history/history.tsx";
 import { InboxPage } from "../pages/inbox/inbox.tsx";
@@ -45,9 +51,14 @@ import { Toasts } from "./toast.tsx";
 
 const PAGES: [name: string, page: FunctionComponent, section?: string][] = [
   ["inbox", InboxPage],
+  ["briefing", BriefingPage],
+  ["rules", RulesPage, "briefing"],
+  ["tasks", TasksPage, "briefing"],
+  ["pairs", PairsPage, "briefing"],
   ["search", SearchPage],
   ["entities", EntitiesPage],
   ["entity", EntityPage, "entities"],
+  ["fact", FactPage, "entities"],
   ["graph", GraphPage],
   ["query", QueryPage],
   ["history", HistoryPage],
@@ -63,6 +74,7 @@ const PAGES: [name: string, page: FunctionComponent, section?: string][] = [
 
 const SECTIONS: [page: string, title: string, icon: LucideIcon][] = [
   ["inbox", "Inbox", Inbox],
+  ["briefing", "Briefing", ScrollText],
   ["search", "Search", Search],
   ["entities", "Entities", Shapes],
   ["graph", "Graph", Waypoints],
@@ -75,8 +87,8 @@ const SECTIONS: [page: string, title: string, icon: LucideIcon][] = [
   ["settings", "Settings", Settings],
 ];
 
-/** There is one more page than there are digits, so Skills has C, for code. */
-const keyOf = (index: number): string => "12345678c90".charAt(index);
+/** There are more pages than digits, so Briefing has B, and Skills C, for code. */
+const keyOf = (index: number): string => "1b2345678c90".charAt(index);
 
 function NotFound(): VNode {
   return (

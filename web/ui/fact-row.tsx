@@ -50,7 +50,7 @@ export function FactRow({ fact, own, editing, onEdit }: Props): VNode {
           {standing === "unreviewed" && <span class="badge warn">Unreviewed</span>}
           {hasEnded(fact) && <span class="badge">Ended</span>}
           {fact.outdatedBy && (
-            <a class="badge warn" href={href("inbox")}>
+            <a class="badge warn" href={href("pairs")}>
               May be outdated
             </a>
           )}

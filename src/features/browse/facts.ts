@@ -30,7 +30,7 @@ export const tracedFact = factSchema.extend({
   confidence: z.number().optional().describe("From 0 to 1, if its writer said how sure it was"),
   passage: excerpt.optional(),
 });
-type TracedFact = z.output<typeof tracedFact>;
+export type TracedFact = z.output<typeof tracedFact>;
 
 /** Facts with the connection that wrote each, and the passage that it quotes. */
 export async function traceFacts(view: View, facts: readonly Fact[], known: Entity[] = []): Promise<TracedFact[]> {

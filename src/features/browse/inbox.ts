@@ -49,7 +49,7 @@ export const inbox = defineOp({
     pairs: z
       .array(waitingPair)
       .optional()
-      .describe("On the first page, the newest pairs of facts of which one may outdate the other. tidy lists all"),
+      .describe("On the first page, the newest pairs of facts of which one may outdate the other. pairs lists all"),
     totals: z.object({ unreviewed: amount, proposals: amount }).describe("In the whole project"),
     elsewhere: z.array(z.string()).optional().describe("If nothing waits here, other projects where something does"),
     folders: folderNewsField,

@@ -3,7 +3,11 @@ import { shellWord } from "../../base/text.ts";
 import type { View } from "../../graph/view.ts";
 import { factLine, factSchema, type ShownFact, sentence, showFacts } from "../../knowledge/facts/present.ts";
 import { answersTo } from "../../knowledge/pairs/settle.ts";
-import { newestPairs } from "../../knowledge/pairs/unsettled.ts";
+import { newestPairs, type Pair, pairsFrom } from "../../knowledge/pairs/unsettled.ts";
+import { defineOp } from "../../ops/define.ts";
+import { cursorField, Page } from "../../ops/paging.ts";
+import { compareWaiting } from "../pairs/index.ts";
+import { cut, DEFAULT_LIMIT, pageInput } from "./pages.ts";
 
 const MOST_PAIRS = 20;
 
@@ -17,8 +21,35 @@ export const waitingPair = z.object({
 });
 type WaitingPair = z.output<typeof waitingPair>;
 
-export async function waitingPairs(view: View): Promise<WaitingPair[]> {
-  const pairs = await newestPairs(view, MOST_PAIRS);
+export const unsettledPairs = defineOp({
+  name: "pairs",
+  summary: "List every pair of facts of which one may outdate the other, whatever their standing.",
+  access: "reader",
+  cli: { unlisted: true, examples: [""] },
+  input: z.object(pageInput),
+  output: z.object({ pairs: z.array(waitingPair).describe("By their older facts, newest first"), cursor: cursorField }),
+
+  async run({ limit = DEFAULT_LIMIT, cursor }, context) {
+    const page = new Page({ cursor }, context);
+    const [older = Number.MAX_SAFE_INTEGER, newer = Number.MAX_SAFE_INTEGER] = page.from;
+    if (!cursor) await compareWaiting(context);
+    return context.graph.read(async (view) => {
+      const asked = limit + 1;
+      const { items, next } = cut(await pairsFrom(view, { older, newer }, asked), { asked, limit });
+      return {
+        pairs: await showPairs(view, items),
+        cursor: next && page.more("pairs", [next.older.id, next.newer.id]),
+      };
+    });
+  },
+
+  text: (result) => result.pairs.flatMap(pairLines).join("\n") || "No unsettled pairs.",
+});
+
+export const waitingPairs = async (view: View): Promise<WaitingPair[]> =>
+  showPairs(view, await newestPairs(view, MOST_PAIRS));
+
+async function showPairs(view: View, pairs: Pair[]): Promise<WaitingPair[]> {
   const shown = await showFacts(
     view,
     pairs.flatMap(({ older, newer }) => [older, newer]),

@@ -1,4 +1,5 @@
 import type { Feature } from "../../ops/feature.ts";
+import { briefingView } from "./briefing.ts";
 import { context as contextOp } from "./context.ts";
 
 export { brief } from "./brief.ts";
@@ -7,4 +8,4 @@ export { entityNames, projectMarks } from "./lookups.ts";
 export { prompts } from "./prompts.ts";
 export { resources, templates } from "./resources.ts";
 
-export const context: Feature = { commands: [contextOp] };
+export const context: Feature = { commands: [contextOp, briefingView] };

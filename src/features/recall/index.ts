@@ -15,7 +15,7 @@ import { termsOf } from "./words/terms.ts";
 
 export { briefing } from "./briefing/briefing.ts";
 export { ownWords } from "./briefing/own-words.ts";
-export { linesOf } from "./briefing/sections.ts";
+export { type Briefed, linesOf } from "./briefing/sections.ts";
 export { findEntities } from "./indexes/find.ts";
 export { entitiesContaining, namesContaining } from "./indexes/substrings.ts";
 export { nextTagged } from "./indexes/tags.ts";

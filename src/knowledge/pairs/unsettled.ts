@@ -12,6 +12,7 @@ export interface Pair {
 
 /** A chain is followed no further than this. */
 const LONGEST_CHAIN = 12;
+const FACTS_A_READ = 500;
 
 /** Neither has ended. What is still to come outdates nothing until it begins, except another plan. */
 function isInForce({ now }: View, { older, newer }: Pair): boolean {
@@ -111,15 +112,41 @@ export function newerFirst<T extends { id: string | number; outdatedBy?: string 
   return items.flatMap(({ id }) => withNewer(id));
 }
 
-/** Up to `most` of the project's unsettled pairs, those of the newest facts first. */
-export async function newestPairs(view: View, most: number): Promise<Pair[]> {
-  const rows = await view.session.sql
+/** The ids of the facts that have not ended, and were once taken for the older of a pair. */
+function olderIds(view: View) {
+  return view.session.sql
     .selectFrom("fact_pairs as p")
     .innerJoin("facts as f", (join) => join.onRef("f.project_id", "=", "p.project_id").onRef("f.id", "=", "p.older_id"))
     .select("p.older_id")
     .where("p.project_id", "=", view.project.id)
     .where("f.removed_in", "is", null)
-    .where((eb) => eb.or([eb("f.valid_until_ms", "is", null), eb("f.valid_until_ms", ">", view.now)]))
+    .where((eb) => eb.or([eb("f.valid_until_ms", "is", null), eb("f.valid_until_ms", ">", view.now)]));
+}
+
+/** Up to `most` of all unsettled pairs, from these two ids down. A fact is in one for each that may outdate it. */
+export async function pairsFrom(view: View, from: Record<keyof Pair, number>, most: number): Promise<Pair[]> {
+  const found: Pair[] = [];
+  for (let top = from.older; found.length < most; ) {
+    const batch = olderIds(view).distinct().where("p.older_id", "<=", top).orderBy("p.older_id", "desc");
+    const ids = (await batch.limit(FACTS_A_READ).execute()).map((row) => row.older_id);
+    if (ids.length === 0) break;
+    const direct = (await standing(view, await pairRows(view, "older_id", ids))).filter((one) => isInForce(view, one));
+    const paired = new Set(direct.map(({ older }) => older.id));
+    const others = await view.find(
+      "facts",
+      "id",
+      ids.filter((id) => !paired.has(id)),
+    );
+    const all = [...direct, ...(await pairsOf(view, others))];
+    found.push(...all.filter(({ older, newer }) => older.id < from.older || newer.id <= from.newer));
+    top = Math.min(...ids) - 1;
+  }
+  return found.sort((a, b) => b.older.id - a.older.id || b.newer.id - a.newer.id).slice(0, most);
+}
+
+/** Up to `most` of the project's unsettled pairs, those of the newest facts first. */
+export async function newestPairs(view: View, most: number): Promise<Pair[]> {
+  const rows = await olderIds(view)
     .orderBy("p.newer_id", "desc")
     .limit(most * 20)
     .execute();

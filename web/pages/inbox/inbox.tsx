@@ -12,11 +12,11 @@ import { Button } from "../../ui/button.tsx";
 import { Welcome } from "../../ui/connect.tsx";
 import { Field, FormDialog } from "../../ui/dialog.tsx";
 import { inSource, sentence } from "../../ui/fact.tsx";
+import { PairList } from "../../ui/pair-list.tsx";
 import { Behind, Empty, Loaded, More, PageHead } from "../../ui/states.tsx";
 import { Underway } from "../sources/extraction.tsx";
 import { Folders } from "./folders.tsx";
 import { Group } from "./group.tsx";
-import { Pairs } from "./pairs.tsx";
 import { grouped, type Item, type Review, useReview } from "./review.ts";
 
 const HINTS = {
@@ -128,7 +128,11 @@ export function InboxPage(): VNode {
       </PageHead>
       <Behind query={pages} />
       <Folders folders={pages.data?.[0].folders ?? []} />
-      <Pairs pairs={pairs} />
+      {pairs.length > 0 && (
+        <PairList pairs={pairs}>
+          <a href={href("pairs")}>See all</a>
+        </PairList>
+      )}
       <Loaded query={pages}>
         {() => {
           if (items.length > 0) {

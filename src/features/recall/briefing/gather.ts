@@ -1,10 +1,9 @@
 // What one project offers for each section of a briefing, best first.
 import { sql } from "kysely";
-import { byId, distinct, groupBy, idsOf } from "../../../base/lists.ts";
+import { byId, distinct, idsOf } from "../../../base/lists.ts";
 import { onClock } from "../../../base/time.ts";
 import { DAY } from "../../../base/zones.ts";
-import { tagsOf } from "../../../graph/entities.ts";
-import { endOf, holdingAt, startOf, unendedAt } from "../../../graph/facts.ts";
+import { holdingAt, startOf, unendedAt } from "../../../graph/facts.ts";
 import { changesById } from "../../../graph/journal.ts";
 import { type Entity, type Fact, KEPT, type Passage, PINNED, STANDINGS, UNREVIEWED } from "../../../graph/schema.ts";
 import type { Rows, View } from "../../../graph/view.ts";
@@ -12,7 +11,7 @@ import { writerOf } from "../../../knowledge/changes/writers.ts";
 import { otherSelves, ownEntity } from "../../../knowledge/entities/me.ts";
 import { handOffsOf } from "../../../knowledge/hand-offs.ts";
 import { chainsOf } from "../../../knowledge/pairs/unsettled.ts";
-import { deadlineOf, isOpenTag, isOverdue, taskTags } from "../../../knowledge/tasks.ts";
+import { deadlineOf, isOverdue, statesOf, taskTags, unfinishedTasks } from "../../../knowledge/tasks.ts";
 import { type Document, toDocuments } from "../indexes/documents.ts";
 import { longBodies } from "../presentation/bodies.ts";
 import { showResults } from "../presentation/results.ts";
@@ -71,7 +70,7 @@ export async function gather(view: View, { newest, most, isShared }: Reach): Pro
   const deliveries = await latestDeliveries(view, newest);
   const handOffs = isShared ? [] : (await handOffsOf(view)).filter(({ id }) => id <= newest).slice(0, 1);
   const [left] = await changesById(view, distinct([handOffs[0]?.learned_in]));
-  const tasks = await openTasks(view, facts.where("rule", "=", 0), newest);
+  const tasks = await openTasks(view, facts, newest);
   const unreviewedRules = await ruling(UNREVIEWED);
   const recent = await latest(
     facts.where("standing", "=", sql.lit(UNREVIEWED)).where(isPlain).orderBy("learned_in", "desc"),
@@ -136,25 +135,16 @@ async function aboutTheUser(view: View, facts: Rows<"facts">, most: number): Pro
 
 /** The latest fact of each unfinished task, or else the task itself. Those due soonest come first, then the newest. */
 async function openTasks(view: View, facts: Rows<"facts">, newest: number): Promise<Row[]> {
-  const tasks = await view
-    .open("entities")
-    // The condition of the index `entities_open_tasks`.
-    .where(sql<boolean>`lower(type) = 'task' and lower(tags) not like '%"done"%'`)
-    .where("hidden", "=", 0)
+  const tasks = await unfinishedTasks(view)
     .where((eb) => eb(eb("id", "+", 0), "<=", newest))
     .orderBy(sql`tags like '%"due:%'`, "desc")
     .orderBy((eb) => eb("id", "+", 0), "desc")
     .limit(MOST_READ + 1)
     .execute();
-  if (tasks.length === 0) return [];
-  const own = groupBy(await facts.where("subject_id", "in", idsOf(tasks)).execute(), (fact) => fact.subject_id);
-  const silent = idsOf(tasks).filter((id) => !own.has(id));
-  const ended = (await view.find("facts", "subject_id", silent)).filter((fact) => endOf(fact) <= view.now);
-  const lapsed = new Set(ended.map((fact) => fact.subject_id));
-  return tasks
-    .filter((task) => !lapsed.has(task.id) || tagsOf(task).some(isOpenTag))
-    .sort((a, b) => deadlineOf(a) - deadlineOf(b))
-    .map((task) => own.get(task.id)?.sort((a, b) => Number(!a.text) - Number(!b.text) || b.id - a.id)[0] ?? task);
+  return (await statesOf(view, tasks, facts))
+    .filter(({ isOpen }) => isOpen)
+    .sort((a, b) => deadlineOf(a.task) - deadlineOf(b.task))
+    .map(({ task, latest }) => latest ?? task);
 }
 
 /** Soonest first. What is planned for today with no hour counts all day. */
