@@ -38,7 +38,7 @@ describe("links", () => {
   };
 
   test("lead to a file, and to a heading in it", () => {
-    expect([resolves("README.md", "docs/tools.md#undo"), resolves("README.md", "#nowhere")]).toEqual([true, false]);
+    expect([resolves("README.md", "docs/tools.md#limits"), resolves("README.md", "#nowhere")]).toEqual([true, false]);
     const broken = pages.flatMap((page) =>
       linksOf(read(page)).flatMap((link) => (resolves(page, link) ? [] : `${page}: ${link}`)),
     );
