@@ -5,6 +5,7 @@ import { gunzipSync } from "node:zlib";
 import { onTestFinished } from "vitest";
 import { standIn } from "../../scripts/fixture/stand-in.mjs";
 import { SECRET_KEY } from "../../scripts/fixture/story.mjs";
+import { unpackVault } from "../../scripts/fixture/vault.mjs";
 import { derived, schema } from "../../src/catalog.ts";
 import { openDatabase } from "../../src/db/open.ts";
 import { examine } from "../../src/features/health/index.ts";
@@ -23,7 +24,11 @@ export const recordedIn = (format: string, kind: string) =>
 
 export const keyEnv = { CAIRN_SECRET_KEY: SECRET_KEY };
 
-async function copySqlite(format: string) {
+export const copyVault = (format: string): string =>
+  unpackVault(readFileSync(fixtureFile(format, "vault.json.gz")), scratchFolder());
+
+/** It is also what `backup` writes, which is a SQLite store with no log. */
+export async function copySqlite(format: string) {
   const db = createSqliteFile();
   writeFileSync(db, gunzipSync(readFileSync(fixtureFile(format, "sqlite.db.gz"))), { mode: 0o600 });
   return db;

@@ -3,6 +3,7 @@ import type { DatabaseSync } from "@photostructure/sqlite";
 import { LRUCache } from "lru-cache";
 import { chunks } from "../../base/lists.ts";
 import { Pace } from "../../base/pace.ts";
+import { FENCE } from "../fence.ts";
 import { explainFailure } from "./failures.ts";
 
 const ITEMS_A_STEP = 100;
@@ -53,6 +54,7 @@ export class Connection {
   constructor(path: string, { readOnly = false } = {}) {
     this.path = path;
     this.#driver = this.#guard(() => new (loadDriver())(path, { readOnly }));
+    if (!readOnly) this.#driver.function(FENCE, () => null);
   }
 
   get inTransaction(): boolean {

@@ -4,7 +4,7 @@ import { eraseUser } from "./erase-user.ts";
 import { projectFolders } from "./folders.ts";
 import { projectCreate, projectDelete, projectList, projectRename } from "./projects.ts";
 import { scrubs } from "./scrubs.ts";
-import { accessTables, allUsersDdl, grantsDdl, makersDdl } from "./tables.ts";
+import { accessDdl, accessTables } from "./tables.ts";
 import { tokenCreate, tokenList, tokenRevoke } from "./tokens.ts";
 
 export {
@@ -40,10 +40,5 @@ export const access: Feature = {
   ],
   offers: [scrubs],
   tables: [...accessTables, folders],
-  migrations: [
-    { version: 2, ddl: foldersDdl },
-    { version: 2, ddl: makersDdl },
-    { version: 2, ddl: grantsDdl },
-    { version: 2, ddl: allUsersDdl },
-  ],
+  migrations: [{ version: 2, ddl: accessDdl + foldersDdl }],
 };

@@ -54,14 +54,6 @@ export type GrantSecret = RowOf<typeof grantSecrets.columns>;
 
 export const GRANT_PREFIX = "cairn.grant.";
 
-export const grantsDdl = `ALTER TABLE tokens ADD COLUMN client TEXT;
-  ALTER TABLE tokens ADD COLUMN approved_by TEXT;
-  CREATE TABLE grant_secrets (hash TEXT NOT NULL, kind TEXT NOT NULL, token_id TEXT NOT NULL, issuer TEXT NOT NULL,
-    client_hash TEXT NOT NULL, expires_at INTEGER NOT NULL, spent INTEGER NOT NULL, challenge TEXT, redirect_uri TEXT,
-    PRIMARY KEY (hash));
-  CREATE INDEX grant_secrets_by_token ON grant_secrets (token_id, kind, expires_at);
-  CREATE INDEX grant_secrets_by_expiry ON grant_secrets (expires_at);`;
-
 /** A one-time code, or the owner's session that one was traded for. */
 const signIns = defineTable({
   name: "sign_ins",
@@ -82,10 +74,16 @@ const servers = defineTable({
 });
 export type KnownServer = RowOf<typeof servers.columns>;
 
-export const makersDdl = `ALTER TABLE tokens ADD COLUMN maker TEXT;
-  ALTER TABLE tokens ADD COLUMN vouched INTEGER NOT NULL DEFAULT 1;`;
-
-export const allUsersDdl = "ALTER TABLE tokens ADD COLUMN all_users INTEGER NOT NULL DEFAULT 0;";
+export const accessDdl = `ALTER TABLE tokens ADD COLUMN maker TEXT;
+  ALTER TABLE tokens ADD COLUMN vouched INTEGER NOT NULL DEFAULT 1;
+  ALTER TABLE tokens ADD COLUMN all_users INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE tokens ADD COLUMN client TEXT;
+  ALTER TABLE tokens ADD COLUMN approved_by TEXT;
+  CREATE TABLE grant_secrets (hash TEXT NOT NULL, kind TEXT NOT NULL, token_id TEXT NOT NULL, issuer TEXT NOT NULL,
+    client_hash TEXT NOT NULL, expires_at INTEGER NOT NULL, spent INTEGER NOT NULL, challenge TEXT, redirect_uri TEXT,
+    PRIMARY KEY (hash));
+  CREATE INDEX grant_secrets_by_token ON grant_secrets (token_id, kind, expires_at);
+  CREATE INDEX grant_secrets_by_expiry ON grant_secrets (expires_at);`;
 
 export const accessTables = [tokens, grantSecrets, signIns, servers];
 
