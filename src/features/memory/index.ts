@@ -14,7 +14,7 @@ import { status } from "./status.ts";
 import { undo } from "./undo.ts";
 
 export { removePassages, removeSource } from "./forget.ts";
-export { ingest } from "./ingest.ts";
+export { describeStored, ingest } from "./ingest.ts";
 export { open } from "./open.ts";
 
 export const memory: Feature = {

@@ -37,6 +37,20 @@ const input = z.object({
 const NO_FACTS =
   "No facts were drawn from it. Keep those that matter with remember, giving this source and a quote for each, or use extract_next if you have it.";
 
+interface Stored {
+  change?: string;
+  passages?: number;
+  replaced?: boolean;
+  removed?: number;
+}
+
+/** What became of the text, with no word of its extraction. */
+export function describeStored({ change, passages = 0, replaced, removed = 0 }: Stored): string {
+  const added = count(passages, "passage");
+  const outcome = replaced ? `Replaced the earlier version: ${added} added, ${removed} removed` : `Stored ${added}`;
+  return `${outcome}. ${changeLine(change)}`;
+}
+
 export const ingest = defineOp({
   name: "ingest",
   summary: "Store a document or conversation word for word, so that recall can find its passages.",
@@ -108,6 +122,9 @@ export const ingest = defineOp({
     return result;
   },
 
-  text: ({ change, passages, replaced, removed = 0, job }) =>
-    `${replaced ? `Replaced the earlier version: ${count(passages, "passage")} added, ${removed} removed` : `Stored ${count(passages, "passage")}`}. ${changeLine(change)}${job ? ` ${hint(`Drawing facts from it as job ${job}.`)}` : passages > 0 ? ` ${hint(NO_FACTS)}` : ""}`,
+  text(result) {
+    const stored = describeStored(result);
+    if (result.job) return `${stored} ${hint(`Drawing facts from it as job ${result.job}.`)}`;
+    return result.passages > 0 ? `${stored} ${hint(NO_FACTS)}` : stored;
+  },
 });

@@ -9,6 +9,7 @@ import {
   jobOfStage,
   type ShownRun,
 } from "../../features/extraction/index.ts";
+import { describeStored } from "../../features/memory/index.ts";
 import type { Greeting } from "../../http/protocol.ts";
 import type { Caller, Op } from "../../ops/define.ts";
 import { type CallResult, graphFor } from "../../ops/invoke.ts";
@@ -93,7 +94,7 @@ async function extractNow(
   if (!run) return queued;
   if (run.state !== "done") process.exitCode = 1;
   // The operation's own text speaks of a job that is still to run.
-  const stored = op === extract ? [] : [op.text({ ...queued.result, job: undefined })];
+  const stored = op === extract ? [] : [describeStored(queued.result)];
   const notes = ((queued.result.notices ?? []) as string[]).map((notice) => `Note: ${notice}`);
   const text = [...stored, describeRun(run), ...notes].join("\n");
   return { result: { ...queued.result, extraction: run }, text: () => text };

@@ -257,7 +257,7 @@ describe("asking for extraction", () => {
   test("the command line reports once, in words, and credits the extractor", async () => {
     const options = { db: createSqliteFile() };
     const { stdout, stderr } = await cairn(["ingest", "notes", "--text", text, "--extract"], options);
-    expect(stdout + stderr).not.toMatch(/Drawing facts|started|is done|worker/);
+    expect(stdout + stderr).not.toMatch(/Drawing facts|No facts|started|is done|worker/);
     expect((await cairn(["extract", "notes"], options)).stdout).toContain("add --again");
     const [, job] = /^Job (\S+) .*: done/m.exec(stdout);
     expect((await cairn(["status", job], options)).stdout).toContain("\n  extraction: chunks 1, added 1\n");
