@@ -29,7 +29,11 @@ const USUAL: Scale = { unrelated: 0.3, paraphrase: 0.8 };
 const NARROW: Scale = { unrelated: 0.55, paraphrase: 0.9 };
 const INSTRUCTION = { query: "Represent this sentence for searching relevant passages: " };
 
-/** Only the scales of the models in docs/models.md were measured. The others are estimates. */
+/**
+ * Only the scales of the models in docs/models.md were measured. The others are estimates. `unrelated` lies between the
+ * 99th and 99.9th percentile of similarity between 40 MuSiQue questions and LoCoMo's turns, and `paraphrase` near the
+ * lower quartile of 12 model-written pairs.
+ */
 const FAMILIES: [RegExp, Partial<Traits>][] = [
   [/all-minilm/i, { maxTokens: 256, scale: { unrelated: 0.25, paraphrase: 0.8 } }],
   [/multi-qa-minilm/i, { scale: { unrelated: 0.32, paraphrase: 0.83 } }],
