@@ -1,4 +1,4 @@
-// Runs what README.md and examples/README.md tell a reader to type, as they stand there.
+// Runs what README.md, the tutorial and examples/README.md tell a reader to type, as they stand there.
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, readFileSync } from "node:fs";
@@ -59,6 +59,17 @@ function stepsOf(text: string): { command: string; prints?: string }[] {
   });
 }
 
+const patternOf = (prints: string) =>
+  new RegExp(`^${prints.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replaceAll("…", ".*")}$`);
+
+test("the tutorial's transcripts are what Cairn prints", async () => {
+  const steps = stepsOf(read("docs/tutorial.md")).filter(({ prints }) => prints);
+  expect(steps.length).toBeGreaterThan(5);
+  const { run } = terminal();
+  for (const { command, prints } of steps)
+    expect(await run(command.replace("cairn", "node dist/cairn.js")), command).toMatch(patternOf(prints));
+});
+
 test("the README's commands work in order, and print what it shows", async () => {
   const readme = read("README.md");
   const [first, second, ...steps] = stepsOf(readme);
@@ -76,9 +87,7 @@ test("the README's commands work in order, and print what it shows", async () =>
   for (const { command, prints } of steps) {
     // A reader has a client, and a terminal at which to agree.
     const printed = await run(command === "cairn setup" ? `mkdir ~/.cursor && ${command} --yes` : command);
-    if (prints === undefined) continue;
-    const pattern = prints.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replaceAll("…", ".*");
-    expect(printed, command).toMatch(new RegExp(`^${pattern}$`));
+    if (prints !== undefined) expect(printed, command).toMatch(patternOf(prints));
   }
 
   const { mcpServers } = JSON.parse(readFileSync(join(home, ".cursor/mcp.json"), "utf8"));
