@@ -33,6 +33,7 @@ const INPUTS = {
   forget: ({ fact }) => ({ ids: [fact] }),
   history: ({ fact }) => ({ about: fact }),
   undo: ({ change }) => ({ changes: [change] }),
+  undo_preview: ({ change }) => ({ changes: [change] }),
   status: () => ({}),
   extract: ({ source }) => ({ source }),
   extract_next: () => ({}),

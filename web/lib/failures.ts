@@ -17,6 +17,10 @@ const visit = (label: string, page: string, params?: Params): Remedy => ({ label
 
 /** What the page says for each of the server's codes. Where no `message` is given, the server's names the cause. */
 const WORDINGS: Record<string, (refusal: Refusal) => Partial<Wording>> = {
+  changed_since_shown: () => ({
+    message: "Nothing was decided: it changed after it was shown.",
+    fix: "The page now has the new version. Read it, and decide again.",
+  }),
   invalid_query: ({ fix }) => ({ fix }),
   unknown_entity: () => ({ remedy: visit("See all entities", "entities") }),
 };

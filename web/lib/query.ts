@@ -78,7 +78,7 @@ export interface Pages<T> extends Query<[T, ...T[]]> {
 export function usePages<Name extends Operation>(
   name: Name,
   input: Input<Name>,
-  options?: Options,
+  options?: Options & { needsMore?(pages: Result<Name>[]): boolean },
 ): Pages<Result<Name>> {
   const key = JSON.stringify([name, input]);
   const [open, setOpen] = useState({ key, count: 1 });
@@ -86,11 +86,14 @@ export function usePages<Name extends Operation>(
   const cursorOf = (pages: object[]): string | undefined => (pages.at(-1) as { cursor?: string }).cursor;
   async function load(): Promise<[Result<Name>, ...Result<Name>[]]> {
     const pages: [Result<Name>, ...Result<Name>[]] = [await call(name, input)];
-    while (pages.length < count && cursorOf(pages)) pages.push(await call(name, { ...input, cursor: cursorOf(pages) }));
+    while (cursorOf(pages) && (pages.length < count || options?.needsMore?.(pages)))
+      pages.push(await call(name, { ...input, cursor: cursorOf(pages) }));
     return pages;
   }
   const query = useLoad(`${key} ${count}`, load, options);
-  return { ...query, more: query.data && cursorOf(query.data) ? () => setOpen({ key, count: count + 1 }) : undefined };
+  const { data } = query;
+  const more = (): void => setOpen({ key, count: Math.max(count, data?.length ?? 0) + 1 });
+  return { ...query, more: data && cursorOf(data) ? more : undefined };
 }
 
 /** Loads again some time after each answer, while the page is in view. */

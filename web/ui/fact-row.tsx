@@ -27,6 +27,7 @@ export function FactRow({ fact, own, editing, onEdit }: Props): VNode {
   const [erasing, setErasing] = useState(false);
   const { id, standing } = fact;
   const ids = [id];
+  const shown = { ids, ifVersions: [fact.version] };
   const owner = isOwner.value;
   const pinned = standing === "pinned";
   if (editing) {
@@ -65,7 +66,7 @@ export function FactRow({ fact, own, editing, onEdit }: Props): VNode {
       {canWrite.value && (
         <div class="actions">
           {owner && standing === "unreviewed" && (
-            <Button icon={Check} label="Keep" tone="quiet" onClick={() => act("Kept", call("keep", { ids }))} />
+            <Button icon={Check} label="Keep" tone="quiet" onClick={() => act("Kept", call("keep", shown))} />
           )}
           <Button icon={Pencil} label="Edit" tone="quiet" onClick={() => onEdit(id)} />
           {owner && (
@@ -73,7 +74,7 @@ export function FactRow({ fact, own, editing, onEdit }: Props): VNode {
               icon={pinned ? PinOff : Pin}
               label={pinned ? "Unpin" : "Pin"}
               tone="quiet"
-              onClick={() => act(pinned ? "Unpinned" : "Pinned", call(pinned ? "unpin" : "pin", { ids }))}
+              onClick={() => (pinned ? act("Unpinned", call("unpin", { ids })) : act("Pinned", call("pin", shown)))}
             />
           )}
           <Menu
@@ -90,10 +91,10 @@ export function FactRow({ fact, own, editing, onEdit }: Props): VNode {
                 run: () =>
                   act(
                     fact.rule ? "Kept as an ordinary fact" : "Kept as a rule",
-                    call(fact.rule ? "unrule" : "rule", { ids }),
+                    call(fact.rule ? "unrule" : "rule", shown),
                   ),
               },
-              owner && { text: "Reject", icon: Ban, run: () => act("Rejected", call("reject", { ids })) },
+              owner && { text: "Reject", icon: Ban, run: () => act("Rejected", call("reject", shown)) },
               { text: "Forget", icon: Trash2, run: () => act("Forgotten", call("forget", { ids })) },
               owner && { text: "Erase…", icon: Eraser, danger: true, run: () => setErasing(true) },
             ]}

@@ -4,6 +4,7 @@ import { changesById, rootOf } from "../../graph/journal.ts";
 import type { Change, Entity, Fact, Passage, Span } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import { factSchema, type ShownFact, showFacts } from "../../knowledge/facts/present.ts";
+import { versionField, versionOfFact } from "../../knowledge/review/versions.ts";
 import { blanked } from "../../knowledge/sources/masks.ts";
 
 /** Characters shown on each side of a quote. */
@@ -24,6 +25,7 @@ export const excerpt = z.object({
 type Excerpt = z.output<typeof excerpt>;
 
 export const tracedFact = factSchema.extend({
+  version: versionField,
   connection: z.string(),
   change: z.string().describe("The change that wrote it"),
   extracted: z.boolean().optional().describe("Drawn from its source by an extractor, as part of that change"),
@@ -45,6 +47,7 @@ export async function traceFacts(view: View, facts: readonly Fact[], known: Enti
     const passages = (cited.get(fact.id) ?? []).flatMap((span) => excerpts.get(span) ?? []);
     return {
       ...own,
+      version: versionOfFact(own),
       connection: change?.connection ?? "",
       ...originOf(view, fact.learned_in, change),
       confidence: confidenceIn(fact.properties),

@@ -8,12 +8,14 @@ import { changes, changesById } from "../../graph/journal.ts";
 import { type Fact, KEPT, type Span } from "../../graph/schema.ts";
 import type { Rows, View } from "../../graph/view.ts";
 import { factLine, sentence, showFacts } from "../../knowledge/facts/present.ts";
+import { effectsSoFar } from "../../knowledge/review/aftermath.ts";
+import { effectSchema } from "../../knowledge/review/effects.ts";
 import { factsWithLostQuotes } from "../../knowledge/sources/lost-quotes.ts";
 import { defineOp } from "../../ops/define.ts";
 import { otherProjects } from "../../ops/elsewhere.ts";
 import { cursorField, Page } from "../../ops/paging.ts";
 import { folderNews, folderNewsField, folderNewsLines } from "../access/index.ts";
-import { listProposals, proposalSchema } from "../control/index.ts";
+import { listProposals, proposalSchema, withEffects } from "../control/index.ts";
 import { excerptsOf, originOf, tracedFact, traceFacts } from "./facts.ts";
 import { amount, amountText, countUpTo, cut, DEFAULT_LIMIT, pageInput, WINDOW } from "./pages.ts";
 import { pairLines, waitingPair, waitingPairs } from "./pairs.ts";
@@ -29,6 +31,10 @@ const item = tracedFact.extend({
     .string()
     .optional()
     .describe("In words, the fact that it would end or make a rule, or the rejection that it is close to"),
+  effects: z
+    .array(effectSchema)
+    .optional()
+    .describe("For the owner, the facts that it would end, or has ended or corrected"),
 });
 export type InboxItem = z.output<typeof item>;
 
@@ -97,7 +103,12 @@ export const inbox = defineOp({
       ...pairs.flatMap(pairLines),
       ...items.map((one) => {
         const line = factLine({ ...one, text: sentence(one), standing: "unreviewed" });
-        return one.standing === "pending" ? `${line} ${indent(`Proposed. ${one.reason ?? ""}`.trim())}` : line;
+        const notes = [
+          one.standing === "pending" && "Proposed.",
+          one.reason,
+          ...(one.effects ?? []).map(({ says }) => says),
+        ];
+        return `${line} ${indent(notes.filter(Boolean).join(" "))}`.trim();
       }),
     ].join("\n"),
 });
@@ -150,8 +161,14 @@ const wantedBy =
     connection === (only?.connection ?? connection) &&
     (only?.root === undefined || only.root === view.parseId("change", change));
 
-const asUnreviewed = async (view: View, facts: Fact[]): Promise<InboxItem[]> =>
-  (await traceFacts(view, facts)).map((fact) => ({ ...fact, standing: "unreviewed" }));
+async function asUnreviewed(view: View, facts: Fact[]): Promise<InboxItem[]> {
+  const effects = view.byOwner ? await effectsSoFar(view, facts) : [];
+  return (await traceFacts(view, facts)).map((fact, index) => ({
+    ...fact,
+    standing: "unreviewed",
+    effects: effects[index]?.length ? effects[index] : undefined,
+  }));
+}
 
 const placeOf = (view: View, next: { id: string } | undefined): number[] | undefined =>
   next && [view.parseId("fact", next.id) ?? 0];
@@ -189,8 +206,9 @@ async function proposalsFrom(rule: number, ...[view, only, [from = END], limit]:
   const excerpts = await excerptsOf(view, distinct(spans));
   const clashes = await inWords(view, distinct(items.map(({ causeId }) => causeId)));
   return {
-    items: items.map(({ span: _, why, ...proposal }, index) => ({
+    items: (await withEffects(view, items)).map(({ span: _, why, effects, ...proposal }, index) => ({
       ...proposal,
+      effects: effects.length > 0 ? effects : undefined,
       standing: "pending",
       reason: why,
       clash: clashes.get(proposal.causeId ?? ""),

@@ -7,7 +7,7 @@ import { keep, pin, rule, unpin, unrule } from "./keep.ts";
 import { policy } from "./policy.ts";
 import { reject, rejections, unreject } from "./reject.ts";
 
-export { listProposals, proposalSchema } from "./proposals.ts";
+export { listProposals, proposalSchema, withEffects } from "./proposals.ts";
 
 export const control: Feature = {
   commands: [keep, reject, rejections, unreject, pin, unpin, rule, unrule, erase, policy],

@@ -12,7 +12,7 @@ import { type Item, placeItems } from "../../knowledge/facts/place.ts";
 import { itemsOf } from "../../knowledge/review/proposals.ts";
 import { settleLostQuotes } from "../../knowledge/sources/lost-quotes.ts";
 import { changeField, changeLine, defineOp, filled, limited, type OpContext, redacted } from "../../ops/define.ts";
-import { factNumbers, idsField, requireTargets } from "./targets.ts";
+import { factNumbers, idsField, requireTargets, type Targets, targetsInput } from "./targets.ts";
 
 type Edits = Pick<Item, "text" | "relation" | "to">;
 
@@ -23,8 +23,7 @@ export const keep = defineOp({
   access: "owner",
   idempotent: true,
   cli: { args: ["ids"], examples: ["f12ab f15ab", 'f12ab --text "Prefers green tea"'] },
-  input: z.object({
-    ids: idsField,
+  input: targetsInput.extend({
     text: filled(redacted(limited("fact")))
       .optional()
       .describe("The right text"),
@@ -33,12 +32,12 @@ export const keep = defineOp({
   }),
   output: z.object({ change: changeField, kept: z.int().describe("How many were not kept already") }),
 
-  async run({ ids, ...edits }, context) {
+  async run({ ids, ifVersions, ...edits }, context) {
     const editing = Object.values(edits).some((value) => value !== undefined);
     if (editing && ids.length > 1)
       throw invalid("Nothing was kept: text, relation and to correct one fact.", "Give one id with them.");
     return admitting(context, async (tx) => {
-      const { facts, proposals } = await requireTargets(tx, ids);
+      const { facts, proposals } = await requireTargets(tx, { ids, ifVersions });
       const marked = await settleLostQuotes(tx, factNumbers(tx, ids));
       if (editing && facts.length > 0) await correct(tx, { id: ids[0], ...edits }, "the edit");
       await tx.flush();
@@ -62,12 +61,12 @@ export const pin = defineOp({
   access: "owner",
   idempotent: true,
   cli: { args: ["ids"], examples: ["f12ab f15ab"] },
-  input: z.object({ ids: idsField }),
+  input: targetsInput,
   output: z.object({ change: changeField, pinned: z.int().describe("How many were not pinned already") }),
 
-  run: ({ ids }, context) =>
+  run: ({ ids, ifVersions }, context) =>
     admitting(context, async (tx) => {
-      const admitted = await admit(tx, (await requireTargets(tx, ids)).proposals, context.notice);
+      const admitted = await admit(tx, (await requireTargets(tx, { ids, ifVersions })).proposals, context.notice);
       await settleLostQuotes(tx, factNumbers(tx, ids));
       await updateControl(tx, { has_pins: 1 });
       return { admitted, pinned: await raise(tx, [...ids, ...admitted], PINNED) };
@@ -87,7 +86,7 @@ export const unpin = defineOp({
 
   run: ({ ids }, { graph }) =>
     graph.write(async (tx) => {
-      const pinned = (await requireTargets(tx, ids)).facts.filter((fact) => fact.standing === PINNED);
+      const pinned = (await requireTargets(tx, { ids })).facts.filter((fact) => fact.standing === PINNED);
       for (const fact of pinned) tx.edit("facts", fact, { standing: KEPT });
       return { unpinned: pinned.length };
     }),
@@ -102,12 +101,12 @@ export const rule = defineOp({
   access: "owner",
   idempotent: true,
   cli: { args: ["ids"], examples: ["f12ab f15ab"] },
-  input: z.object({ ids: idsField }),
+  input: targetsInput,
   output: z.object({ change: changeField, made: z.int().describe("How many were not kept rules already") }),
 
-  run: ({ ids }, context) =>
+  run: (targets, context) =>
     admitting(context, async (tx) => {
-      const { admitted, changed } = await keepAs(tx, ids, 1, context.notice);
+      const { admitted, changed } = await keepAs(tx, targets, 1, context.notice);
       return { admitted, made: changed };
     }),
 
@@ -121,15 +120,15 @@ export const unrule = defineOp({
   access: "owner",
   idempotent: true,
   cli: { args: ["ids"], examples: ["f12ab"] },
-  input: z.object({ ids: idsField }),
+  input: targetsInput,
   output: z.object({
     change: changeField,
     unmade: z.int().describe("How many were not kept as ordinary facts already"),
   }),
 
-  run: ({ ids }, context) =>
+  run: (targets, context) =>
     admitting(context, async (tx) => {
-      const { admitted, changed } = await keepAs(tx, ids, 0, context.notice);
+      const { admitted, changed } = await keepAs(tx, targets, 0, context.notice);
       return { admitted, unmade: changed };
     }),
 
@@ -139,11 +138,11 @@ export const unrule = defineOp({
 /** Keeps facts and proposals as rules, or as none. */
 async function keepAs(
   tx: Writer,
-  ids: readonly string[],
+  { ids, ifVersions }: Targets,
   rule: number,
   notice: OpContext["notice"],
 ): Promise<{ admitted: string[]; changed: number }> {
-  const { facts, proposals } = await requireTargets(tx, ids);
+  const { facts, proposals } = await requireTargets(tx, { ids, ifVersions });
   await settleLostQuotes(tx, factNumbers(tx, ids));
   const changed = facts.filter(
     (fact) => tx.edit("facts", fact, { rule, standing: Math.max(fact.standing, KEPT) }) !== fact,

@@ -3,10 +3,14 @@ import { byId, distinct } from "../../base/lists.ts";
 import { clip } from "../../base/text.ts";
 import { moment } from "../../base/time.ts";
 import { changesById } from "../../graph/journal.ts";
+import type { Proposal } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import { writerOf } from "../../knowledge/changes/writers.ts";
 import { factSchema } from "../../knowledge/facts/present.ts";
+import type { Effect } from "../../knowledge/review/effects.ts";
+import { effectsOfKeeping, effectsOnEachOther } from "../../knowledge/review/foreseen.ts";
 import { itemsOf, spansOf, whyWaiting } from "../../knowledge/review/proposals.ts";
+import { versionOfFact } from "../../knowledge/review/versions.ts";
 
 export const proposalSchema = factSchema.extend({
   connection: z.string(),
@@ -33,6 +37,10 @@ export async function listProposals(
 ): Promise<ShownProposal[]> {
   const newest = view.open("proposals").where("rule", "=", rule).orderBy("id", "desc").limit(limit);
   const proposals = await (before === undefined ? newest : newest.where("id", "<", before)).execute();
+  return showProposals(view, proposals);
+}
+
+export async function showProposals(view: View, proposals: Proposal[]): Promise<ShownProposal[]> {
   const items = await itemsOf(view, proposals);
   const changes = byId(await changesById(view, distinct(proposals.map((row) => row.learned_in))));
   const passages = byId(
@@ -71,4 +79,24 @@ export async function listProposals(
       why: whyWaiting(view, row),
     };
   });
+}
+
+/** These proposals, each with what keeping it would do, and its version. */
+export async function withEffects<Shown extends ShownProposal>(
+  view: View,
+  shown: Shown[],
+): Promise<(Shown & { effects: Effect[]; version: string })[]> {
+  const rows = await view.find("proposals", "id", distinct(shown.map(({ id }) => view.parseId("fact", id))));
+  const items = await itemsOf(
+    view,
+    rows.sort((a, b) => a.id - b.id),
+  );
+  const onEachOther = await effectsOnEachOther(view, items);
+  const alone = new Map<string, Effect[]>();
+  for (const item of items) alone.set(item.path, await effectsOfKeeping(view, item));
+  return shown.map((one) => ({
+    ...one,
+    effects: [alone, onEachOther].flatMap((effects) => effects.get(one.id) ?? []),
+    version: versionOfFact(one, alone.get(one.id)),
+  }));
 }

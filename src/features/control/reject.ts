@@ -15,7 +15,7 @@ import { hideRejected, hideSpans } from "../../knowledge/review/rejected-passage
 import { searchService } from "../../knowledge/search.ts";
 import { changeField, changeLine, defineOp, filled, limited, redacted } from "../../ops/define.ts";
 import { cursorField, Page, pagingInput } from "../../ops/paging.ts";
-import { factNumbers, idsField, notAmong, requireTargets, unknownIds } from "./targets.ts";
+import { factNumbers, idsField, notAmong, requireTargets, targetsInput, unknownIds } from "./targets.ts";
 
 export const reject = defineOp({
   name: "reject",
@@ -25,17 +25,16 @@ export const reject = defineOp({
   access: "owner",
   destructive: true,
   cli: { args: ["ids"], examples: ['f12ab --reason "That was a joke"'] },
-  input: z.object({
-    ids: idsField,
+  input: targetsInput.extend({
     reason: filled(redacted(limited("name")))
       .optional()
       .describe("Why. An agent that repeats the fact is shown this reason, so put nothing private in it"),
   }),
   output: z.object({ change: changeField, rejected: z.int() }),
 
-  run: ({ ids, reason = null }, { graph, runtime }) =>
+  run: ({ ids, ifVersions, reason = null }, { graph, runtime }) =>
     graph.write(async (tx) => {
-      const { facts, proposals: waiting } = await requireTargets(tx, ids);
+      const { facts, proposals: waiting } = await requireTargets(tx, { ids, ifVersions });
       // To refuse to make a fact a rule is not to call it wrong.
       const proposals = waiting.filter(({ cause }) => cause !== "rule");
       await updateControl(tx, { has_rejections: 1 });

@@ -5,7 +5,7 @@ import { indent } from "../../base/text.ts";
 import type { Tables } from "../../db/database.ts";
 import { nameKey } from "../../graph/entities.ts";
 import { changes, changesById, changesSince, rootOf } from "../../graph/journal.ts";
-import type { Version } from "../../graph/schema.ts";
+import type { Change, Version } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import { changeEntry, showChange } from "../../knowledge/changes/present.ts";
 import { partsOfWriter } from "../../knowledge/changes/writers.ts";
@@ -17,44 +17,31 @@ import { cursorField, Page, pagingInput } from "../../ops/paging.ts";
 
 const DEFAULT_LIMIT = 50;
 
+export const changeFilters = z.object({
+  about: z.string().optional().describe("An entity (even a forgotten one), a source or a fact id"),
+  since: sinceField,
+  writer: z.string().optional().describe("A client's or user's name"),
+  connection: z.string().optional().describe("One client session, as history and status name it"),
+});
+
 export const history = defineOp({
   name: "history",
   summary: "List changes to memory, newest first: who did what, and when.",
   access: "reader",
   cli: { args: ["about?"], examples: ["--since 2h", "Mira --writer claude-code"] },
-  input: z.object({
-    about: z.string().optional().describe("An entity (even a forgotten one), a source or a fact id"),
-    since: sinceField,
-    writer: z.string().optional().describe("A client's or user's name"),
-    connection: z.string().optional().describe("One client session, as history and status name it"),
+  input: changeFilters.extend({
     limit: z.int().min(1).optional().describe(`Changes a page. Default ${DEFAULT_LIMIT}`),
     ...pagingInput,
   }),
   output: z.object({ changes: z.array(changeEntry), cursor: cursorField }),
 
-  async run({ about, since, writer, connection, limit = DEFAULT_LIMIT, ...paging }, context) {
-    const page = new Page(paging, context);
+  async run({ limit = DEFAULT_LIMIT, maxTokens, cursor, ...filters }, context) {
+    const page = new Page({ maxTokens, cursor }, context);
     return context.graph.read(async (view) => {
-      let query = changesSince(view, since)
-        .where("parent_id", "is", null)
-        .orderBy("id", "desc")
-        .limit(limit + 1);
-      if (page.from[0] !== undefined) query = query.where("id", "<=", page.from[0]);
-      if (about !== undefined) query = query.where("id", "in", await changesAbout(view, about));
-      if (connection !== undefined) query = query.where("connection", "=", connection);
-      if (writer !== undefined) {
-        const [user = "", client = ""] = partsOfWriter(writer);
-        const wrote = (eb: ExpressionBuilder<Tables, "changes">): Expression<SqlBool> =>
-          eb.or([eb("client", "=", writer), eb("user_name", "=", writer), eb.and({ user_name: user, client })]);
-        const continued = changes(view)
-          .clearSelect()
-          .select("parent_id")
-          .where("parent_id", "is not", null)
-          .where(wrote);
-        query = query.where((eb) => eb.or([wrote(eb), eb("id", "in", continued)]));
-      }
+      const [from = Number.MAX_SAFE_INTEGER] = page.from;
+      const found = await changesMatching(view, filters, (all) => all.where("id", "<=", from).limit(limit + 1));
       const listed: z.output<typeof changeEntry>[] = [];
-      for (const change of await query.execute()) {
+      for (const change of found) {
         const shown = listed.length < limit && page.take(await showChange(view, change));
         if (!shown) return { changes: listed, cursor: page.more("changes", [change.id]) };
         listed.push(shown);
@@ -72,6 +59,27 @@ export const history = defineOp({
       )
       .join("\n") || hint("No changes."),
 });
+
+type Changes = ReturnType<typeof changesSince>;
+
+/** The changes that pass the filters, newest first. */
+export async function changesMatching(
+  view: View,
+  { about, since, writer, connection }: z.output<typeof changeFilters>,
+  paged = (all: Changes): Changes => all,
+): Promise<Change[]> {
+  let query = changesSince(view, since).where("parent_id", "is", null).orderBy("id", "desc");
+  if (about !== undefined) query = query.where("id", "in", await changesAbout(view, about));
+  if (connection !== undefined) query = query.where("connection", "=", connection);
+  if (writer !== undefined) {
+    const [user = "", client = ""] = partsOfWriter(writer);
+    const wrote = (eb: ExpressionBuilder<Tables, "changes">): Expression<SqlBool> =>
+      eb.or([eb("client", "=", writer), eb("user_name", "=", writer), eb.and({ user_name: user, client })]);
+    const continued = changes(view).clearSelect().select("parent_id").where("parent_id", "is not", null).where(wrote);
+    query = query.where((eb) => eb.or([wrote(eb), eb("id", "in", continued)]));
+  }
+  return paged(query).execute();
+}
 
 /** Those of the names and ids that this project has changes about. */
 export async function withHistory(view: View, subjects: string[]): Promise<string[]> {

@@ -12,6 +12,7 @@ import { revise } from "./revise.ts";
 import { everKnown, reachingShared } from "./shared-project.ts";
 import { status } from "./status.ts";
 import { undo } from "./undo.ts";
+import { undoPreview } from "./undo-preview.ts";
 
 export { removePassages, removeSource } from "./forget.ts";
 export { describeStored, ingest } from "./ingest.ts";
@@ -29,6 +30,6 @@ export const memory: Feature = {
     reachingShared(undo, { lists: ["changes"] }),
     status,
   ],
-  commands: [predicates],
+  commands: [undoPreview, predicates],
   needs: [searchService, extractionService],
 };

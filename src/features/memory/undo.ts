@@ -3,6 +3,7 @@ import { CairnError, invalid } from "../../base/errors.ts";
 import { byId, distinct, groupBy, idsOf } from "../../base/lists.ts";
 import { count, quoted, some } from "../../base/text.ts";
 import { parseSince } from "../../base/time.ts";
+import type { Entry } from "../../graph/graph.ts";
 import { guardPolicy } from "../../graph/guard.ts";
 import { changesById, changesSince, rootOf } from "../../graph/journal.ts";
 import { type Change, KEPT, type Version } from "../../graph/schema.ts";
@@ -61,50 +62,22 @@ export const undo = defineOp({
     preview: z.array(difference).optional().describe("In a dry run, the first things that would change"),
   }),
 
-  async run(given, { graph, notice, runtime }) {
-    const { cascade, dryRun } = given;
+  async run(given, context) {
+    const { graph, notice } = context;
+    const { dryRun } = given;
     const result = await graph.write(
       async (tx, entry) => {
         const targets = await targetsOf(tx, given, notice);
         if (targets.length === 0 && !given.changes)
           notice(`No change in project ${quoted(tx.project.name)} matches. See history for its times and connections.`);
-        const reverse: Reverse = (onBlocked) =>
-          undoChanges(tx, targets, {
-            onBlocked,
-            async mend(target, returned, gone) {
-              await settleReturned(tx, target, returned);
-              await reopenEndedBy(tx, gone);
-            },
-          });
-        entry.reversal = await (cascade ? reverse(async () => {}) : unlessBlocked(tx, targets, reverse));
-        await hideRestored(tx, runtime.use(searchService));
-        const chosen = jobsUndone(tx, given, entry.reversal.off);
-        const cancelled = await cancelJobs(
-          tx.session,
-          tx.project.id,
-          (job) => chosen(job) && (tx.byOwner || !job.by_owner),
-        );
-        if (cancelled.length > 0) guardPolicy(tx);
-        if (cancelled.length > 0)
-          notice(`${dryRun ? "Would cancel" : "Cancelled"} unfinished work: job ${some(cancelled)}.`);
-        const tally = await tx.finish();
-        const reversed = await changesById(tx, entry.reversal.targets);
-        if (!tally && reversed.length > 0)
-          notice(
-            "Those changes cancel each other out, or what they wrote was erased, so there is nothing to take back.",
-          );
-        if (tally?.facts && !tx.byOwner) await noteKept(tx, notice);
-        const undone = tally ? distinct(reversed.map(rootOf)).sort((a, b) => b - a) : [];
+        const outcome = await takeBack(tx, entry, targets, given, context);
+        const { undone, stayed } = outcome;
         if (undone.length > MOST_LISTED)
           notice(`Of ${count(undone.length, "change")}, the newest ${MOST_LISTED} are listed.`);
-        const { stayed, handed } = await restatedSince(tx, tally ? entry.reversal.targets : []);
-        const restored = amountsOf(tally, ["added", "edited"]);
         return {
-          undone: undone.slice(0, MOST_LISTED).map((id) => tx.publicId("change", id)),
-          writers: dryRun ? writersOf(tally ? reversed : []) : undefined,
-          restored: { ...restored, facts: restored.facts - handed },
-          stayed: stayed.length > 0 ? stayed.slice(0, MOST_LISTED).map((id) => tx.publicId("fact", id)) : undefined,
-          removed: amountsOf(tally, ["removed"]),
+          ...outcome,
+          undone: undone.slice(0, MOST_LISTED),
+          stayed: stayed?.slice(0, MOST_LISTED),
           preview: dryRun ? await previewOf(tx, notice) : undefined,
         };
       },
@@ -125,6 +98,54 @@ export const undo = defineOp({
     return [summary, ...staying, ...whose, ...preview.flatMap(differenceLines)].join("\n");
   },
 });
+
+interface Outcome {
+  undone: string[];
+  writers?: string[];
+  restored: Amounts;
+  removed: Amounts;
+  stayed?: string[];
+}
+
+/** Reverses the targets, cancels their unfinished work, and says what that came to. */
+export async function takeBack(
+  tx: Writer,
+  entry: Entry,
+  targets: Change[],
+  given: z.output<typeof input>,
+  { notice, runtime }: OpContext,
+): Promise<Outcome> {
+  const { cascade, dryRun } = given;
+  const reverse: Reverse = (onBlocked) =>
+    undoChanges(tx, targets, {
+      onBlocked,
+      async mend(target, returned, gone) {
+        await settleReturned(tx, target, returned);
+        await reopenEndedBy(tx, gone);
+      },
+    });
+  entry.reversal = await (cascade ? reverse(async () => {}) : unlessBlocked(tx, targets, reverse));
+  await hideRestored(tx, runtime.use(searchService));
+  const chosen = jobsUndone(tx, given, entry.reversal.off);
+  const cancelled = await cancelJobs(tx.session, tx.project.id, (job) => chosen(job) && (tx.byOwner || !job.by_owner));
+  if (cancelled.length > 0) guardPolicy(tx);
+  if (cancelled.length > 0) notice(`${dryRun ? "Would cancel" : "Cancelled"} unfinished work: job ${some(cancelled)}.`);
+  const tally = await tx.finish();
+  const reversed = await changesById(tx, entry.reversal.targets);
+  if (!tally && reversed.length > 0)
+    notice("Those changes cancel each other out, or what they wrote was erased, so there is nothing to take back.");
+  if (tally?.facts && !tx.byOwner) await noteKept(tx, notice);
+  const undone = tally ? distinct(reversed.map(rootOf)).sort((a, b) => b - a) : [];
+  const { stayed, handed } = await restatedSince(tx, tally ? entry.reversal.targets : []);
+  const restored = amountsOf(tally, ["added", "edited"]);
+  return {
+    undone: undone.map((id) => tx.publicId("change", id)),
+    writers: dryRun ? writersOf(tally ? reversed : []) : undefined,
+    restored: { ...restored, facts: restored.facts - handed },
+    stayed: stayed.length > 0 ? stayed.map((id) => tx.publicId("fact", id)) : undefined,
+    removed: amountsOf(tally, ["removed"]),
+  };
+}
 
 /** The facts that these changes added and that a repeat holds up, and how many of them this undo handed over. */
 async function restatedSince(tx: Writer, undone: number[]): Promise<{ stayed: number[]; handed: number }> {
@@ -231,7 +252,7 @@ function jobsUndone(view: Writer, given: z.output<typeof input>, undone: number[
     job.change_id === null ? !ids && job.created_at >= from && isMeant(job) : undone.includes(job.change_id);
 }
 
-async function namedChanges(view: View, ids: string[]): Promise<Change[]> {
+export async function namedChanges(view: View, ids: string[]): Promise<Change[]> {
   const found = byId(await changesById(view, distinct(ids.map((id) => view.parseId("change", id)))));
   return ids.map((id) => {
     const change = found.get(view.parseId("change", id) ?? 0);

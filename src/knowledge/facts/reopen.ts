@@ -1,15 +1,18 @@
 import { distinct, groupBy, idsOf } from "../../base/lists.ts";
 import { optionalTime } from "../../base/time.ts";
-import { endingAt, endOf, type Period, predicateKey } from "../../graph/facts.ts";
+import { earliest, endingAt, endOf, type Period, predicateKey } from "../../graph/facts.ts";
 import { isProtected } from "../../graph/rules.ts";
 import type { Fact } from "../../graph/schema.ts";
 import type { Writer } from "../../graph/writer.ts";
 import { Timelines } from "./timeline.ts";
 
-/** Gives back their time to the facts that these, now removed or corrected, cut short: by a new single value, or by `replaces`. */
-export async function reopenEndedBy(tx: Writer, removed: readonly Fact[]): Promise<void> {
+/**
+ * Gives back their time to the facts that these, now removed or corrected, cut short: by a new single value, or by `replaces`.
+ * `known` saves reading their subjects' facts, and needs only those that begin or end where one of these began.
+ */
+export async function reopenEndedBy(tx: Writer, removed: readonly Fact[], known?: Fact[]): Promise<void> {
   const successors = removed.filter((fact) => fact.valid_from !== null);
-  const around = await tx.find("facts", "subject_id", distinct(successors.map((fact) => fact.subject_id)));
+  const around = known ?? (await tx.find("facts", "subject_id", distinct(successors.map((fact) => fact.subject_id))));
   const starting = (facts: readonly Fact[]): Map<string, Fact[]> =>
     groupBy(facts, (fact) => `${fact.subject_id} ${fact.valid_from}`);
   const [gone, staying] = [starting(successors), starting(around)];
@@ -27,7 +30,7 @@ export async function reopenEndedBy(tx: Writer, removed: readonly Fact[]): Promi
       .execute(),
     (row) => row.id,
   );
-  const lines = await Timelines.load(tx, ended);
+  const lines = await Timelines.load(tx, ended, { since: earliest(ended.map(endOf)) });
 
   for (const fact of ended) {
     const past = (versions.get(fact.id) ?? []).sort((a, b) => a.added_in - b.added_in);
@@ -50,7 +53,7 @@ export async function reopenEndedBy(tx: Writer, removed: readonly Fact[]): Promi
   await tx.flush();
 }
 
-const inLine = (fact: Fact, other: Fact): boolean =>
+export const inLine = (fact: Fact, other: Fact): boolean =>
   predicateKey(other.predicate ?? "") === predicateKey(fact.predicate ?? "");
 
 /** The end that a single value had before it was cut short, going back past each cut by a value that has since gone. */

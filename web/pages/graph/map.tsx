@@ -49,8 +49,8 @@ export function MapView({ data, noun = "entity", absent, chosen, asked, onTap }:
     <div class="map">
       <div ref={container} class="canvas" role="img" aria-label={label ?? "Loading the map"} />
       <div class="zoom">
-        <Button icon={Plus} label="Zoom in" onClick={() => canvas?.zoom(1.3)} />
-        <Button icon={Minus} label="Zoom out" onClick={() => canvas?.zoom(1 / 1.3)} />
+        <Button icon={Plus} label="Zoom in" repeats onClick={() => canvas?.zoom(1.3)} />
+        <Button icon={Minus} label="Zoom out" repeats onClick={() => canvas?.zoom(1 / 1.3)} />
         <Button icon={Maximize} label="Fit to view" onClick={() => canvas?.fit()} />
       </div>
     </div>

@@ -9,7 +9,7 @@ import { Avatar } from "../../ui/bits.tsx";
 import { Button, Segments } from "../../ui/button.tsx";
 import { Behind, Empty, Loaded, More, PageHead } from "../../ui/states.tsx";
 import { Differences } from "./differences.tsx";
-import { type Change, type Scope, UndoDialog } from "./undo-dialog.tsx";
+import { type Change, type Filters, type Scope, UndoDialog } from "./undo-dialog.tsx";
 
 const SPANS: [string | undefined, string][] = [
   [undefined, "All time"],
@@ -17,6 +17,14 @@ const SPANS: [string | undefined, string][] = [
   ["24h", "Day"],
   ["7d", "Week"],
 ];
+
+const UNIT_MS: Record<string, number> = { s: 1e3, m: 60e3, h: 3600e3, d: 24 * 3600e3, w: 7 * 24 * 3600e3 };
+
+/** When a period such as 24h began. */
+function startOf(period: string): string {
+  const [, amount, unit = ""] = /^(\d{1,5}) ?([smhdw])$/.exec(period) ?? [];
+  return amount ? new Date(Date.now() - Number(amount) * (UNIT_MS[unit] ?? 0)).toISOString() : period;
+}
 
 const VERBS: Record<string, string> = {
   keep: "Kept",
@@ -105,7 +113,9 @@ function byDay(changes: Change[]): [string, Change[]][] {
 
 export function HistoryPage(): VNode {
   const { about, writer, connection, since } = route.value.params;
-  const [undoing, setUndoing] = useState<{ change: Change; initial: Scope }>();
+  const [undoing, setUndoing] = useState<{ change: Change; initial: Scope; filters: Filters }>();
+  const preview = (change: Change, initial: Scope): void =>
+    setUndoing({ change, initial, filters: { about, writer, connection, since: since && startOf(since) } });
   const pages = usePages("history", { about, writer, connection, since, limit: 25 }, { hold: undoing !== undefined });
   const changes = pages.data?.flatMap((page) => page.changes) ?? [];
   const [latest] = changes;
@@ -114,10 +124,7 @@ export function HistoryPage(): VNode {
     <>
       <PageHead title="History" lead="Every change, who made it, and the way back.">
         {latest && canWrite.value && (
-          <Button
-            icon={Undo2}
-            onClick={() => setUndoing({ change: latest, initial: connection ? "connection" : "since" })}
-          >
+          <Button icon={Undo2} onClick={() => preview(latest, connection ? "connection" : "since")}>
             {connection ? "Undo this connection…" : "Undo since a time…"}
           </Button>
         )}
@@ -141,7 +148,7 @@ export function HistoryPage(): VNode {
                 <h2 class="eyebrow">{day}</h2>
                 <ol class="card list">
                   {own.map((change) => (
-                    <Entry key={change.id} change={change} onUndo={() => setUndoing({ change, initial: "change" })} />
+                    <Entry key={change.id} change={change} onUndo={() => preview(change, "change")} />
                   ))}
                 </ol>
               </section>

@@ -6,13 +6,27 @@ import { count } from "../../lib/format.ts";
 import { useQuery } from "../../lib/query.ts";
 import { Segments } from "../../ui/button.tsx";
 import { FormDialog } from "../../ui/dialog.tsx";
-import { Loaded, Notices } from "../../ui/states.tsx";
+import { Loaded, More, Notices } from "../../ui/states.tsx";
 import { Differences } from "./differences.tsx";
 
 export type Change = Result<"history">["changes"][number];
 export type Scope = "change" | "connection" | "since";
 
-function effect({ undone, restored, removed }: Result<"undo">): string {
+export type Filters = Pick<Input<"history">, "about" | "writer" | "connection" | "since">;
+
+const FIRST_SHOWN = 100;
+
+function narrowed({ about, writer, connection, since }: Filters): string {
+  const parts = [
+    writer && `by ${writer}`,
+    connection && `over connection ${connection}`,
+    about && `that touched ${about}`,
+    since && `since ${new Date(since).toLocaleString()}`,
+  ];
+  return `All changes ${parts.filter(Boolean).join(", ")}.`;
+}
+
+function effect({ undone, restored, removed }: Result<"undoPreview">): string {
   if (undone.length === 0) return "There is nothing to undo.";
   const listed = (verb: string, { entities, facts, passages }: typeof restored): string[] => {
     const amounts = Object.entries({ entity: entities, fact: facts, passage: passages }).filter(([, n]) => n > 0);
@@ -27,24 +41,29 @@ function localTime(iso: string): string {
   return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 19);
 }
 
-export function UndoDialog({ change, initial, onClose }: { change: Change; initial: Scope; onClose(): void }): VNode {
+interface Props {
+  change: Change;
+  initial: Scope;
+  /** Those of the list that it was opened from, with `since` as a time. Nothing that they hide is chosen. */
+  filters?: Filters;
+  onClose(): void;
+}
+
+export function UndoDialog({ change, initial, filters = {}, onClose }: Props): VNode {
   const [scope, setScope] = useState(initial);
-  const [since, setSince] = useState(change.at);
+  const [since, setSince] = useState((initial === "since" && filters.since) || change.at);
   const [cascade, setCascade] = useState(false);
-  const scopes: Record<Scope, Input<"undo">> = {
-    change: { changes: [change.id] },
-    connection: { connection: change.connection },
-    since: { since },
-  };
-  const input = { ...scopes[scope], cascade };
-  const preview = useQuery("undo", { ...input, dryRun: true }, { hold: true });
+  const [limit, setLimit] = useState(FIRST_SHOWN);
+  const chosen = scope === "since" ? { ...filters, since } : { ...filters, connection: change.connection };
+  const targets = scope === "change" ? { changes: [change.id] } : chosen;
+  const preview = useQuery("undoPreview", { ...targets, cascade, limit }, { hold: true });
   const undone = preview.data?.undone ?? [];
 
   async function undo(): Promise<void> {
-    // By id, so that whatever was written after the preview stays. A very long list comes cut short, with a notice.
-    const write = call("undo", undone.length < 1000 ? { changes: undone } : input);
+    // By id, so that whatever was written after the preview stays.
+    const write = call("undo", { changes: undone });
     await write;
-    await act((result) => `Undid ${count(result.undone.length, "change")}`, write);
+    await act(`Undid ${count(undone.length, "change")}`, write);
   }
 
   return (
@@ -65,11 +84,7 @@ export function UndoDialog({ change, initial, onClose }: { change: Change; initi
         ]}
         onChange={setScope}
       />
-      {scope === "connection" && (
-        <p class="muted">
-          All that {change.writer} wrote over connection {change.connection}.
-        </p>
-      )}
+      {scope !== "change" && <p class="muted">{narrowed(chosen)}</p>}
       {scope === "since" && (
         <label class="inline-field">
           Since
@@ -90,6 +105,7 @@ export function UndoDialog({ change, initial, onClose }: { change: Change; initi
               </p>
               {result.undone.length > 0 && <p class="muted">Written by {result.writers?.join(", ")}.</p>}
               <Differences differences={result.preview ?? []} />
+              <More pages={{ loading: preview.loading, more: result.more && (() => setLimit(limit * 5)) }} />
               <Notices notices={result.notices} />
             </>
           )}

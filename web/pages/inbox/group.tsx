@@ -1,7 +1,7 @@
 import { Check, CheckCheck, Pencil, Scale, Undo2, X } from "lucide-preact";
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { count, prose } from "../../lib/format.ts";
+import { count } from "../../lib/format.ts";
 import { useQuery } from "../../lib/query.ts";
 import { href } from "../../lib/route.ts";
 import { canWrite, isOwner } from "../../lib/session.ts";
@@ -10,6 +10,7 @@ import { Button } from "../../ui/button.tsx";
 import { Marks, Quote, SourceLink, Statement, sentence } from "../../ui/fact.tsx";
 import { FactEditor } from "../../ui/fact-editor.tsx";
 import { UndoDialog } from "../history/undo-dialog.tsx";
+import { Effects, GroupEffects } from "./effects.tsx";
 import { doubtful, type Item, type Review } from "./review.ts";
 
 function Evidence({ item }: { item: Item }): VNode {
@@ -48,6 +49,7 @@ function Row({ item, review, current, selected, editing }: RowProps): VNode {
   return (
     <li
       ref={row}
+      id={item.id}
       class={`item ${selected ? "selected" : ""}`}
       aria-current={current}
       onFocusIn={() => review.point(item.id)}
@@ -74,10 +76,14 @@ function Row({ item, review, current, selected, editing }: RowProps): VNode {
         )}
         <div class="meta">
           {item.standing === "pending" && <span class="badge info">Proposed</span>}
+          {review.hasChanged(item) && <span class="badge warn">Changed since you read it</span>}
           <Marks fact={item} />
         </div>
-        {item.clash && (
-          <p class="clash">{item.reason?.replace(/\bf\d+[a-z]+\b/, () => `“${prose(item.clash ?? "")}”`)}</p>
+        <Effects item={item} />
+        {item.effects?.some(({ kind }) => kind === "corrected") && (
+          <div>
+            <UndoEntry change={item.change}>Undo the correction…</UndoEntry>
+          </div>
         )}
       </div>
       <Evidence item={item} />
@@ -98,38 +104,50 @@ function Row({ item, review, current, selected, editing }: RowProps): VNode {
   );
 }
 
-function UndoEntry({ id, onClose }: { id: string; onClose(): void }): VNode | null {
+function UndoById({ id, onClose }: { id: string; onClose(): void }): VNode | null {
   const { data } = useQuery("change", { id, limit: 1 }, { hold: true });
   return data ? <UndoDialog change={data} initial="change" onClose={onClose} /> : null;
 }
 
-/** What can be done to an extraction as a whole. */
-function EntryActions({ change, flagged, review }: { change: string; flagged: boolean; review: Review }): VNode {
+function UndoEntry({ change, children }: { change: string; children: string }): VNode {
   const [undoing, setUndoing] = useState(false);
+  return (
+    <>
+      <Button icon={Undo2} tone="quiet" onClick={() => setUndoing(true)}>
+        {children}
+      </Button>
+      {undoing && <UndoById id={change} onClose={() => setUndoing(false)} />}
+    </>
+  );
+}
+
+interface GroupProps {
+  items: Item[];
+  review: Review;
+  /** Later pages may hold more of the group. */
+  partial: boolean;
+}
+
+/** What can be done to an extraction as a whole. */
+function EntryActions({ change, items, review, partial }: GroupProps & { change: string }): VNode {
   return (
     <div class="row">
       {isOwner.value && (
         <>
-          <Button icon={CheckCheck} onClick={() => review.decideEntry("keep", change)}>
-            Keep {flagged ? "unflagged" : "all"}
+          <Button icon={CheckCheck} onClick={() => review.decideEntry("keep", items, partial)}>
+            Keep {items.some(doubtful) ? "unflagged" : "all"}
           </Button>
-          <Button icon={X} onClick={() => review.decideEntry("reject", change)}>
+          <Button icon={X} onClick={() => review.decideEntry("reject", items, partial)}>
             Reject all
           </Button>
         </>
       )}
-      {canWrite.value && (
-        <Button icon={Undo2} tone="quiet" onClick={() => setUndoing(true)}>
-          Undo…
-        </Button>
-      )}
-      {undoing && <UndoEntry id={change} onClose={() => setUndoing(false)} />}
+      {canWrite.value && <UndoEntry change={change}>Undo…</UndoEntry>}
     </div>
   );
 }
 
-/** With `partial`, later pages may hold more of the group. */
-export function Group({ items, review, partial }: { items: Item[]; review: Review; partial: boolean }): VNode | null {
+export function Group({ items, review, partial }: GroupProps): VNode | null {
   const [first] = items;
   if (!first) return null;
   const { writer, connection, learnedAt, rule, change } = first;
@@ -176,13 +194,14 @@ export function Group({ items, review, partial }: { items: Item[]; review: Revie
             <a href={href("history", { connection })}>connection {connection}</a>
           </div>
         </div>
-        {extracted && <EntryActions change={change} flagged={plain < items.length} review={review} />}
+        {extracted && <EntryActions change={change} items={items} review={review} partial={partial} />}
         {!extracted && isOwner.value && plain > 0 && (
           <Button icon={CheckCheck} onClick={() => review.keepGroup(items)}>
             Keep {plain < items.length ? `${plain} unflagged` : plain > 1 ? `all ${plain}` : "it"}
           </Button>
         )}
       </header>
+      <GroupEffects items={items.filter((item) => !doubtful(item))} />
       <ul>
         {items.map((item) => (
           <Row

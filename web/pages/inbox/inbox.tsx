@@ -15,9 +15,11 @@ import { inSource, sentence } from "../../ui/fact.tsx";
 import { PairList } from "../../ui/pair-list.tsx";
 import { Behind, Empty, Loaded, More, PageHead } from "../../ui/states.tsx";
 import { Underway } from "../sources/extraction.tsx";
+import { endedByKeeping } from "./effects.tsx";
 import { Folders } from "./folders.tsx";
 import { Group } from "./group.tsx";
 import { grouped, type Item, type Review, useReview } from "./review.ts";
+import { useSteady } from "./steady.ts";
 
 const HINTS = {
   "↑ ↓": "Move",
@@ -56,9 +58,11 @@ function Bar({ review, askReason }: { review: Review; askReason(): void }): VNod
       </div>
     );
   }
+  const ends = endedByKeeping(review.targets).length;
   return (
     <section class="bar" aria-label="Selection">
       <strong>{review.selected.size} selected</strong>
+      {ends > 0 && <span class="clash">Keeping ends {count(ends, "fact")}</span>}
       <Button icon={Check} hint="K" tone="primary" onClick={() => review.decide("keep", review.targets)}>
         Keep
       </Button>
@@ -94,7 +98,8 @@ export function InboxPage(): VNode {
   const review = useReview();
   const [rejecting, setRejecting] = useState<Item[]>([]);
   const hold = review.selected.size > 0 || review.editing !== undefined || rejecting.length > 0;
-  const pages = usePages("inbox", {}, { hold });
+  const pages = usePages("inbox", {}, { hold, needsMore: (found) => review.isBeyond(found) });
+  useSteady(pages.data);
   review.load(pages.data);
   const { items } = review;
   const pairs = pages.data?.[0].pairs ?? [];

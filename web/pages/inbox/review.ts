@@ -5,14 +5,22 @@ import { count } from "../../lib/format.ts";
 import type { Wording } from "../../ui/fact-editor.tsx";
 
 export type Item = Result<"inbox">["items"][number];
+export type Effect = NonNullable<Item["effects"]>[number];
+type Pages = Result<"inbox">[];
 type Verdict = "keep" | "reject" | "pin" | "rule" | "unrule";
 
+const MOST_PAGES = 40;
 const PAST = { keep: "Kept", reject: "Rejected", pin: "Pinned", rule: "Kept", unrule: "Kept" };
 const NOUNS: Partial<Record<Verdict, string>> = { rule: "rule", unrule: "ordinary fact" };
 
+export const overrules = ({ standing }: Effect): boolean => standing === "kept" || standing === "pinned";
+
 /** One that clashes with a decision of the owner's, or misquotes its source, is not kept along with its group. */
 export const doubtful = (item: Item): boolean =>
-  item.clash !== undefined || item.unverifiedQuote === true || item.quoteGone === true;
+  item.clash !== undefined ||
+  item.unverifiedQuote === true ||
+  item.quoteGone === true ||
+  (item.effects ?? []).some(overrules);
 
 /** One group for each connection's rules, each extraction, and the rest of each connection, in the order of their newest items. */
 export function grouped(items: Item[]): Map<string, Item[]> {
@@ -45,15 +53,18 @@ export class Review {
   selected = new Set<string>();
   editing: string | undefined;
   #loaded: Item[] = [];
-  #source: unknown;
+  #source: Pages | undefined;
   #cursor: string | undefined;
   #place = 0;
   /** Facts to leave out until the server does. */
   #decided = new Set<string>();
 
+  /** The version of each fact that a decision was last sent for, to tell when it has come back as another. */
+  #sent = new Map<string, string>();
+
   constructor(private readonly changed: () => void) {}
 
-  load(pages: Result<"inbox">[] | undefined): void {
+  load(pages: Pages | undefined): void {
     if (pages === this.#source) return;
     this.#source = pages;
     // Groups keep their order, or deciding a group's newest fact could move the rest of it down the page.
@@ -73,6 +84,23 @@ export class Review {
     if (this.editing && !present.has(this.editing)) this.editing = undefined;
     const { items } = this;
     if (!this.#cursor || !present.has(this.#cursor)) this.#cursor = (items[this.#place] ?? items.at(-1))?.id;
+  }
+
+  /** Whether new arrivals have pushed the current fact beyond these pages. */
+  isBeyond(pages: Pages): boolean {
+    const [known, found] = [this.#source ?? [], pages].map((some) => some.flatMap((page) => page.items)) as [
+      Item[],
+      Item[],
+    ];
+    const isCurrent = ({ id }: Item): boolean => id === this.#cursor;
+    const newest = Math.max(...known.map(({ learnedAt }) => Date.parse(learnedAt)));
+    const older = found.filter(({ learnedAt }) => Date.parse(learnedAt) <= newest);
+    return pages.length < MOST_PAGES && !found.some(isCurrent) && older.length <= known.findIndex(isCurrent);
+  }
+
+  /** It is no longer what it was when a decision on it was tried. */
+  hasChanged({ id, version }: Item): boolean {
+    return (this.#sent.get(id) ?? version) !== version;
   }
 
   get items(): Item[] {
@@ -131,7 +159,8 @@ export class Review {
     const ids = items.map(({ id }) => id);
     if (ids.length === 0) return;
     const { items: before, current } = this;
-    for (const id of ids) {
+    for (const { id, version } of items) {
+      this.#sent.set(id, version);
       this.#decided.add(id);
       this.selected.delete(id);
     }
@@ -143,8 +172,9 @@ export class Review {
       this.#cursor = ids[0];
       this.changed();
     };
+    const shown = { ids, ifVersions: items.map(({ version }) => version) };
     const send = (): Promise<object> =>
-      verdict === "reject" ? call("reject", { ids, reason: reason || undefined }) : call(verdict, { ids });
+      verdict === "reject" ? call("reject", { ...shown, reason: reason || undefined }) : call(verdict, shown);
     const sent = inTurn(() =>
       act(`${PAST[verdict]} ${count(ids.length, NOUNS[verdict] ?? "fact")}`, send(), { afterUndo: restore }),
     );
@@ -163,14 +193,19 @@ export class Review {
     );
   }
 
-  /** Keeps or rejects all that an extraction produced, shown or not. Keeping passes over flagged facts. */
-  async decideEntry(verdict: "keep" | "reject", change: string): Promise<void> {
-    const items = (await inTurn(() => waitingFrom(change)).catch(report)) ?? [];
+  /** Keeps or rejects an extraction's facts, those on later pages too. Keeping passes over any of those that ends another. */
+  async decideEntry(verdict: "keep" | "reject", shown: Item[], partial: boolean): Promise<void> {
+    const [{ change = "" } = {}] = shown;
+    const all = partial ? await inTurn(() => waitingFrom(change)).catch(report) : [];
+    if (!all) return;
+    const ids = new Set(shown.map(({ id }) => id));
+    const unseen = all.filter(({ id, effects }) => !ids.has(id) && (verdict === "reject" || !effects));
+    const items = [...shown, ...unseen];
     await (verdict === "keep" ? this.keepGroup(items) : this.decide(verdict, items));
   }
 
-  correct({ id }: Item, wording: Wording): Promise<unknown> {
-    return act("Corrected and kept", call("keep", { ids: [id], ...wording }));
+  correct({ id, version }: Item, wording: Wording): Promise<unknown> {
+    return act("Corrected and kept", call("keep", { ids: [id], ifVersions: [version], ...wording }));
   }
 }
 

@@ -23,7 +23,12 @@ function PinButton({ node }: { node: Detail }): VNode | null {
     isCurrent(node) &&
     Boolean(node.shown.body || node.description) &&
     (() =>
-      inTurn(() => act(pinned ? "Unpinned" : "Pinned", call(pinned ? "skillUnpin" : "skillPin", { name: entity }))));
+      inTurn(() =>
+        act(
+          pinned ? "Unpinned" : "Pinned",
+          pinned ? call("skillUnpin", { name: entity }) : call("skillPin", { name: entity, ifVersion: node.version }),
+        ),
+      ));
   useKeys({ p: toggle });
   if (!toggle) return null;
   return (

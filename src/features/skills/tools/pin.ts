@@ -5,24 +5,28 @@ import { quoted } from "../../../base/text.ts";
 import type { Graph } from "../../../graph/graph.ts";
 import { updateControl } from "../../../graph/projects.ts";
 import { KEPT, PINNED } from "../../../graph/schema.ts";
+import { changedSinceShown } from "../../../knowledge/review/versions.ts";
 import { changeField, changeLine, defineOp, filled } from "../../../ops/define.ts";
 import { requireNode } from "../find-nodes.ts";
 import { mainFactOf } from "../node.ts";
+import { shownVersionOf } from "../shown-version.ts";
 import { kindField, storedKind } from "./fields.ts";
 
 const input = z.object({
   name: filled().describe("Its name"),
   kind: kindField.optional().describe("If several kinds have that name"),
+  ifVersion: z.string().optional().describe("As skill_node gave it. If it has changed since, nothing happens"),
 });
 const output = z.object({ change: changeField, name: z.string(), pinned: z.boolean() });
 
 function setPinned(
   graph: Graph,
-  { name, kind }: z.output<typeof input>,
+  { name, kind, ifVersion }: z.output<typeof input>,
   pinned: boolean,
 ): Promise<z.output<typeof output>> {
   return graph.write(async (tx) => {
     const node = await requireNode(tx, name, storedKind(kind));
+    if (ifVersion !== undefined && ifVersion !== (await shownVersionOf(tx, node))) throw changedSinceShown([node.name]);
     const [fact] = await tx.find("facts", "id", distinct([mainFactOf(node.row)]));
     if (!fact) throw invalid(`${quoted(name)} has no text to pin.`, "Give it a description first.");
     if (pinned) await updateControl(tx, { has_pins: 1 });

@@ -3,11 +3,13 @@ import { invalid } from "../../../base/errors.ts";
 import { count, indent, quoted } from "../../../base/text.ts";
 import { iso } from "../../../base/time.ts";
 import type { View } from "../../../graph/view.ts";
+import { versionField } from "../../../knowledge/review/versions.ts";
 import { defineOp, filled } from "../../../ops/define.ts";
 import { nodeById, requireNode } from "../find-nodes.ts";
 import { listLinks } from "../links.ts";
 import type { SkillNode } from "../node.ts";
 import { SECRET_MASK } from "../secrets/variables.ts";
+import { shownVersionOf } from "../shown-version.ts";
 import { versionsOf } from "../versions.ts";
 import { brief, briefLine, briefsFor } from "./shown.ts";
 
@@ -26,6 +28,7 @@ export const skillNode = defineOp({
   }),
   output: brief.extend({
     entity: z.string().describe("Its entity's name"),
+    version: versionField,
     shown: wording,
     against: wording.optional(),
     versions: z.array(z.object({ number: z.int(), at: z.string(), writer: z.string() })).describe("Newest first"),
@@ -50,6 +53,7 @@ export const skillNode = defineOp({
       return {
         ...briefOf(node),
         entity: node.entity.name,
+        version: await shownVersionOf(view, node),
         shown: worded(revision ?? versions.length),
         against: against === undefined ? undefined : worded(against),
         versions: versions.map(({ number, at, writer }) => ({ number, at: iso(at), writer })),

@@ -45,6 +45,9 @@ function quotation({ passage, source, unverifiedQuote, quoteGone }: InboxItem): 
   ];
 }
 
+export const effectLines = ({ effects = [] }: InboxItem): string[] =>
+  effects.map(({ says }) => `    ${yellow(safe(says))}`);
+
 export function card(item: InboxItem, place: string): string {
   const { id, writer, learnedAt, validFrom, validUntil, standing, reason = "" } = item;
   const period = [validFrom && `from ${validFrom}`, validUntil && `until ${validUntil}`].filter(Boolean).join(" ");
@@ -55,5 +58,6 @@ export function card(item: InboxItem, place: string): string {
     ...quotation(item).map((line) => `    ${line}`),
     ...(item.rule ? [`    ${yellow("A rule: once kept, every chat is told to follow it.")}`] : []),
     ...(standing === "pending" ? [`    ${yellow(`Proposal. ${safe(reason)}`)}`] : []),
+    ...effectLines(item),
   ].join("\n");
 }

@@ -7,7 +7,7 @@ import { elsewhereLine, type InboxItem, inbox } from "../../../features/browse/i
 import { findOp } from "../../../ops/invoke.ts";
 import type { Ask } from "../op-command.ts";
 import { printable } from "../terminal.ts";
-import { bold, card, dim, green, groupHeading, red, safe, statement } from "./card.ts";
+import { bold, card, dim, effectLines, green, groupHeading, red, safe, statement } from "./card.ts";
 import { Keyboard } from "./keyboard.ts";
 
 type InboxPage = z.output<typeof inbox.output>;
@@ -35,6 +35,11 @@ const MOST_IN_GROUP = 5000;
 const MOST_PREVIEWED = 20;
 
 const say = (text: string): void => void process.stdout.write(`${text}\n`);
+
+const needsOwnCard = ({ rule, quoteGone, cause = "gated", effects = [] }: InboxItem): boolean =>
+  Boolean(rule || quoteGone) ||
+  cause !== "gated" ||
+  effects.some(({ standing }) => ["kept", "pinned"].includes(standing));
 
 /** One pass over the inbox at a terminal. Each decision is written at once, as a change of its own. */
 class Review {
@@ -70,8 +75,10 @@ class Review {
       if (item && item.connection !== group) say(groupHeading(item));
       group = item?.connection;
       say(item ? card(item, `${this.#settled().size + 1}${this.#total}`) : "\nThat was the last.");
-      going = await this.#decide(item).catch((error: unknown) => {
-        say(red(`  ${printable(asCairnError(error).text).replaceAll("\n", "\n  ")}`));
+      going = await this.#decide(item).catch(async (error: unknown) => {
+        const { text, code } = asCairnError(error);
+        say(red(`  ${printable(text).replaceAll("\n", "\n  ")}`));
+        if (code === "changed_since_shown") await this.#readAgain(item);
         return true;
       });
     }
@@ -94,6 +101,12 @@ class Review {
       this.#page = await readInbox(this.#ask, { connection: this.#connection, cursor: this.#page.cursor });
       this.#queue = this.#page.items;
     }
+  }
+
+  /** Starts over from what waits now, with `first` in front. */
+  async #readAgain(first?: InboxItem): Promise<void> {
+    this.#page = await readInbox(this.#ask, { connection: this.#connection });
+    this.#queue = this.#page.items.toSorted((a, b) => Number(b.id === first?.id) - Number(a.id === first?.id));
   }
 
   /** False when the person has finished. */
@@ -122,13 +135,15 @@ class Review {
   }
 
   async #settle(verdict: Verdict, items: InboxItem[], operation?: string, more: object = {}): Promise<void> {
-    const input = { ids: items.map(({ id }) => id), ...more };
+    const input = { ids: items.map(({ id }) => id), ifVersions: items.map(({ version }) => version), ...more };
     const result = operation ? (await this.#ask(findOp(operations, operation), input)).result : {};
     const { change, notices = [] } = result as { change?: string; notices?: string[] };
     this.#steps.push({ verdict, items, change });
     const paint = { kept: green, pinned: green, rejected: red, skipped: dim }[verdict];
     say(`  ${paint(items.length > 1 ? `${verdict} ${items.length}` : verdict)}${change ? dim(` (${change})`) : ""}`);
     for (const notice of notices) say(`  ${safe(notice)}`);
+    // What the others would end, or bring back, may be different now.
+    if (change && items.some(({ effects }) => effects)) await this.#readAgain();
   }
 
   async #reject(item: InboxItem): Promise<void> {
@@ -147,23 +162,22 @@ class Review {
     await this.#settle("kept", [item], "keep", edits);
   }
 
-  /** The rest of what this connection wrote. A rule, or a proposal that met a pin or a rejection, is only kept on its own card. */
+  /** The rest of what this connection wrote. A rule, or what goes against a decision of the owner's, is only kept on its own card. */
   async #keepGroup(item: InboxItem): Promise<void> {
     const settled = this.#settled().add(item.id);
     const group = [item];
     let cursor: string | undefined;
     do {
       const page = await readInbox(this.#ask, { connection: item.connection, cursor, limit: 500 });
-      group.push(
-        ...page.items.filter(
-          ({ id, rule, quoteGone, cause = "gated" }) => !settled.has(id) && !rule && !quoteGone && cause === "gated",
-        ),
-      );
+      group.push(...page.items.filter((one) => !settled.has(one.id) && !needsOwnCard(one)));
       cursor = page.cursor;
     } while (cursor && group.length < MOST_IN_GROUP);
-    for (const one of group.slice(0, MOST_PREVIEWED))
+    const listed = group.filter(({ effects }, index) => index < MOST_PREVIEWED || effects);
+    for (const one of listed) {
       say(`  · ${statement(one, 100)}${one.unverifiedQuote ? red(" (quote not found)") : ""}`);
-    if (group.length > MOST_PREVIEWED) say(dim(`  and ${group.length - MOST_PREVIEWED} more`));
+      for (const line of effectLines(one)) say(line);
+    }
+    if (group.length > listed.length) say(dim(`  and ${group.length - listed.length} more`));
     say(`  Keep ${count(group.length, "fact")}? ${bold("y")}/${bold("n")}`);
     if ((await this.#keyboard.key()) === "y") await this.#settle("kept", group, "keep");
   }

@@ -1,0 +1,110 @@
+import { describe, expect } from "vitest";
+import { browserTest, useConsole } from "../support/browser.ts";
+import { connect } from "../support/connect.ts";
+import { databases } from "../support/databases.ts";
+
+const openConsole = useConsole();
+
+const say = async (client, ...facts) =>
+  (await client.call("remember", { facts: facts.map((fact) => ({ about: "Mira", ...fact })) })).facts.map(
+    ({ id }) => id,
+  );
+const notes = (count: number, word: string) => Array.from({ length: count }, (_, n) => ({ text: `${word} ${n}` }));
+
+async function standings(client) {
+  const [found] = (await client.call("open", { names: ["Mira"] })).entities;
+  return Object.fromEntries(found.facts.map(({ text, standing }) => [text, standing]));
+}
+
+describe.each(databases)("the inbox on $name", { timeout: 120_000 }, ({ createDatabase }) => {
+  browserTest("a click or a key decides only what was shown, and says what that ends", async () => {
+    const db = await createDatabase();
+    const { server, page, see, press, toast, visit, findings } = await openConsole(db);
+    const claude = await connect({ db });
+    const owner = server.rest({ token: await page.evaluate("localStorage.getItem('cairn.token')") });
+    const row = (text: string) => page.locator(".item", { has: page.locator(".statement", { hasText: text }) });
+    const [tea] = await say(claude, { text: "Likes tea" }, { text: "Sings" }, { text: "Skis" }, { text: "Rows" });
+
+    // The events carry their own times, so the gaps are exact however slow the machine is.
+    const input = await page.context().newCDPSession(page);
+    const { x, y } = await row("Rows").getByRole("button", { name: "Keep" }).boundingBox();
+    const start = Date.now();
+    async function click(after: number) {
+      const at = { x: x + 8, y: y + 8, button: "left", clickCount: 1, timestamp: (start + after) / 1000 };
+      for (const type of ["mousePressed", "mouseReleased"])
+        await input.send("Input.dispatchMouseEvent", { type, ...at });
+    }
+    await click(0);
+    await row("Rows").waitFor({ state: "detached" });
+    for (const after of [30, 400]) await click(after);
+    expect(await page.locator(".item").count()).toBe(3);
+    await click(700);
+    await see("2 new facts");
+    expect(await standings(claude)).toMatchObject({ Rows: "kept", Skis: "kept", Sings: "unreviewed" });
+
+    await page.route("**/v1/undo", (route) => route.abort(), { times: 1 });
+    await page.keyboard.press("u");
+    await page.locator(".toast.failed").waitFor();
+    await page.keyboard.press("u");
+    await see("Undone: Kept 1 fact", toast);
+    expect(await standings(claude)).toMatchObject({ Rows: "kept", Skis: "unreviewed" });
+
+    const overtake = (operation: string, text: string) =>
+      page.route(
+        `**/v1/${operation}`,
+        async (route) => {
+          await claude.call("revise", { edits: [{ action: "correct", id: tea, text }] });
+          await route.continue();
+        },
+        { times: 1 },
+      );
+    await overtake("keep", "Likes gin");
+    await press("Keep all 3");
+    await see("Changed since you read it", row("Likes gin"));
+    await see("a correction of “Mira: Likes tea”", row("Likes gin"));
+    await visit("entity?name=Mira");
+    await overtake("pin", "Likes rum");
+    await press("Pin", page.locator(".fact", { hasText: "Likes gin" }));
+    await see("Likes rum");
+    await see("Nothing was decided", toast);
+    expect(await standings(claude)).toMatchObject({ "Likes rum": "unreviewed", Sings: "unreviewed" });
+
+    const [allergy] = await say(owner, { text: "Allergic to nuts" });
+    await owner.call("policy", { name: "gated" });
+    await say(claude, { text: "Likes hiking", replaces: allergy }, { text: "Likes port", replaces: tea });
+    await visit("inbox");
+    await see("would end “Mira: Allergic to nuts”, which is kept", row("Likes hiking"));
+    await see("Keeping these 4 would end 1 fact: “Mira: Likes rum” (unreviewed)");
+    expect(await findings()).toEqual([]);
+    await press("Keep 4 unflagged");
+    await see("1 proposal to check");
+    expect(await standings(claude)).toMatchObject({ "Allergic to nuts": "kept", "Likes port": "kept" });
+  });
+});
+
+describe.each(databases.slice(0, 1))("a flood of facts on $name", { timeout: 120_000 }, ({ createDatabase }) => {
+  browserTest("leaves the current row in place, and is undone by its writer after a whole preview", async () => {
+    const { page, agent, see, press, dialog, toast, visit, problems } = await openConsole(await createDatabase());
+    const [claude, bot] = [agent(), agent("bot")];
+    await say(claude, ...notes(20, "Old"));
+    await see("Old 19");
+    await page.keyboard.press("ArrowDown");
+    const current = page.locator(".item[aria-current=true]", { hasText: "Old 18" });
+    const { y } = await current.boundingBox();
+    await say(bot, ...notes(120, "New"));
+    await see("New 119");
+    expect(Math.abs((await current.boundingBox()).y - y)).toBeLessThan(2);
+
+    await say(claude, { text: "Latest" });
+    await visit("history?writer=bot&since=1h");
+    await press("Undo since a time…");
+    await see("removes 120 facts", dialog);
+    await press("Show more", dialog);
+    await see("New 119", dialog);
+    await say(bot, { text: "After the preview" });
+    await press("Undo", dialog);
+    await see("Undid 1 change", toast);
+    expect(Object.keys(await standings(claude))).toHaveLength(22);
+    expect(problems()).toEqual([]);
+  });
+});
