@@ -6,7 +6,9 @@ export const RESOURCE_PATHS = ["", "/mcp", "/sse"];
 /** A request's parameters, once it is known to be meant for this server. An empty one counts as absent. */
 export function parametersOf(given: URLSearchParams, issuer: string): Record<string, string> {
   const own = RESOURCE_PATHS.map((path) => issuer + path);
-  const isOwn = (url: string): boolean => URL.canParse(url) && own.includes(new URL(url).href.replace(/\/$/, ""));
+  // An address may name a default project, and is still this server's.
+  const isOwn = (url: string): boolean =>
+    URL.canParse(url) && own.includes(new URL(url).href.replace(/\?project=[^&#]*$/, "").replace(/\/$/, ""));
   const parameters = new Map<string, string>();
   for (const [name, value] of given) {
     if (value === "") continue;

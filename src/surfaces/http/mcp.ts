@@ -2,10 +2,12 @@ import { finished } from "node:stream";
 import { createMcpHandler, isInitializeRequest, PARSE_ERROR, type RequestId } from "@modelcontextprotocol/server";
 import { Hono } from "hono";
 import type { App } from "../../app.ts";
-import { CairnError } from "../../base/errors.ts";
+import { CairnError, invalid } from "../../base/errors.ts";
 import type { Principal } from "../../features/access/index.ts";
 import { callerOf, newSessionId } from "../../http/caller.ts";
 import { type Env, type Exchange, jsonBody } from "../../http/context.ts";
+import { placeSchema } from "../../settings/place-schema.ts";
+import type { McpHost } from "../mcp/host.ts";
 import { createMcpServer, type Identity } from "../mcp/server.ts";
 import { LIST, subjectsOf, Watch, type Watched } from "../mcp/watch.ts";
 import { Cancellations } from "./cancellations.ts";
@@ -13,13 +15,24 @@ import { Cancellations } from "./cancellations.ts";
 type Handler = ReturnType<typeof createMcpHandler>;
 
 /** What a request's server is told of the request. */
-type Extra = { identity: Identity; cancelledBy(id: RequestId): AbortSignal | undefined };
+type Extra = { host: McpHost; identity: Identity; cancelledBy(id: RequestId): AbortSignal | undefined };
 
 const MOST_LISTENERS = 1000;
 
+/** The app as a request's address has it: `?project=NAME` gives the project of the calls that name none. */
+export function hostFor(app: App, c: Exchange): McpHost {
+  const project = c.req.query("project");
+  if (project === undefined) return app;
+  const { data: place } = placeSchema.safeParse({ project });
+  if (!place) throw invalid("The project in this address is no name.", "Correct ?project=, or leave it out.");
+  return { mcp: app.mcp, runtime: app.runtime, call: (op, args, call) => app.call(op, args, { ...call, place }) };
+}
+
 /** For a stream that this request opens. */
 export function watchFor(app: App, c: Exchange): Watch {
-  return new Watch(app, async () => callerOf(await c.var.principalNow(), c.req.raw.headers, { unnamed: "mcp" }));
+  return new Watch(hostFor(app, c), async () =>
+    callerOf(await c.var.principalNow(), c.req.raw.headers, { unnamed: "mcp" }),
+  );
 }
 
 /** Streamable HTTP, for every protocol revision. Each request gets a server of its own, and nothing is kept. */
@@ -30,7 +43,7 @@ export function mcpRoutes(app: App, closing: AbortSignal): Hono<Env> {
     createMcpHandler(
       ({ era, authInfo }) => {
         const extra = authInfo?.extra as Extra;
-        return createMcpServer(app, extra.identity, { era, cancelledBy: extra.cancelledBy });
+        return createMcpServer(extra.host, extra.identity, { era, cancelledBy: extra.cancelledBy });
       },
       // The SDK's messages may quote a request.
       {
@@ -68,7 +81,7 @@ export function mcpRoutes(app: App, closing: AbortSignal): Hono<Env> {
     }
     const principal: Principal = c.var.principal;
     const identity: Identity = (client) => callerOf(principal, c.req.raw.headers, { client, unnamed: "mcp" });
-    const extra: Extra = { identity, cancelledBy: (id) => cancellations.signalFor(c, id) };
+    const extra: Extra = { host: hostFor(app, c), identity, cancelledBy: (id) => cancellations.signalFor(c, id) };
     const authInfo = { token: "", clientId: principal.id, scopes: [], extra };
     cancellations.heed(c, parsedBody);
     if (c.req.header("mcp-method") === "subscriptions/listen") endOnAbort(c.env.outgoing, closing);

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { Hono, type MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { z } from "zod";
@@ -21,7 +22,10 @@ export function signInRoute({ runtime }: App, asStranger: MiddlewareHandler<Env>
   });
 }
 
-export function sessionRoutes({ runtime }: App): Hono<Env> {
+export function sessionRoutes({ runtime, settings }: App): Hono<Env> {
+  // A URL may hold a password, so only its kind is told.
+  const db = /^postgres(ql)?:/i.test(settings.db) ? "postgres" : settings.db;
+  const otherDb = db === join(settings.home, "cairn.db") ? undefined : db;
   return new Hono<Env>()
     .get("/session", async (c) => {
       const { principal } = c.var;
@@ -29,6 +33,7 @@ export function sessionRoutes({ runtime }: App): Hono<Env> {
       const privateProject = member === undefined ? undefined : await usableOwnProject(runtime.db, principal);
       return c.json({ user, role, projects, privateProject });
     })
+    .get("/session/store", (c) => c.json({ db: c.var.principal.credential === "store" ? otherDb : undefined }))
     .get("/session/grants", async (c) => c.json({ grants: await listOwnGrants(runtime.db, c.var.principal) }))
     .delete("/session/grants/:id", async (c) => {
       await revokeOwnGrant(runtime.db, c.var.principal, c.req.param("id"));

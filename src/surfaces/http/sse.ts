@@ -9,7 +9,7 @@ import { callerOf } from "../../http/caller.ts";
 import { type Env, jsonBody } from "../../http/context.ts";
 import { OwedReplies } from "../mcp/owed-replies.ts";
 import { createMcpServer } from "../mcp/server.ts";
-import { watchFor } from "./mcp.ts";
+import { hostFor, watchFor } from "./mcp.ts";
 
 const KEEP_ALIVE_MS = 15_000;
 const MOST_STREAMS_A_TOKEN = 500;
@@ -56,12 +56,13 @@ export function sseRoutes(app: App, closing: AbortSignal, base = ""): Hono<Env> 
         const message = `This caller has ${MOST_STREAMS_A_TOKEN} streams open already.`;
         throw new CairnError("rate_limited", { kind: "rate_limited", message, fix: "Close some, or use /mcp." });
       }
+      const host = hostFor(app, c);
       return streamSSE(c, async (stream) => {
         const session = randomUUID();
         const transport = new SseTransport(stream, principal);
         const watch = watchFor(app, c);
         const server = createMcpServer(
-          app,
+          host,
           (client) => callerOf(transport.principal, c.req.raw.headers, { client, session, unnamed: "mcp" }),
           { era: "legacy", watch },
         );
