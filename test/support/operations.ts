@@ -93,6 +93,11 @@ const INPUTS = {
   document_read: ({ source }) => ({ names: [source] }),
   document_write: () => ({ edits: [{ action: "put", name: "todo", text: "Buy milk\n" }] }),
   source: ({ source }) => ({ name: source }),
+  source_versions: ({ source }) => ({ name: source }),
+  source_restore: async ({ project, source }, owner) => {
+    const { versions } = await owner.call("source_versions", { project, name: source });
+    return { name: source, version: versions[0].id };
+  },
   pulse: () => ({}),
   tidy: () => ({}),
   demo: () => ({}),

@@ -69,14 +69,20 @@ async function tiles(text: string): Promise<Omit<Piece, "key">[]> {
 /** By name, the text of the sources that these deliveries make up, without any words that were forgotten. */
 export async function textsOf(view: View, deliveries: readonly Source[]): Promise<Map<string, string>> {
   const names = new Map(deliveries.map(({ id, name }) => [id, name]));
-  const passages = (await view.find("passages", "source_id", idsOf(deliveries))).filter(isText).sort(inOrder);
+  const passages = (await view.find("passages", "source_id", idsOf(deliveries))).sort(inOrder);
   const masks = groupBy(await view.find("masks", "passage_id", idsOf(passages)), (mask) => mask.passage_id);
   const bySource = groupBy(passages, (passage) => names.get(passage.source_id));
   const textOf = (name: string): string =>
-    (bySource.get(name) ?? [])
-      .map((passage, at, all) => gap(all[at - 1], passage) + elided(passage.text, masks.get(passage.id) ?? []))
-      .join("");
+    joined(bySource.get(name) ?? [], (passage) => elided(passage.text, masks.get(passage.id) ?? []));
   return new Map([...new Set(names.values())].map((name) => [name, textOf(name)]));
+}
+
+/** A source's passages, in order, as one text. */
+export function joined(passages: readonly Passage[], wordsOf: (passage: Passage) => string): string {
+  return passages
+    .filter(isText)
+    .map((passage, at, all) => gap(all[at - 1], passage) + wordsOf(passage))
+    .join("");
 }
 
 /** What `ingest` stored has lost the white space between its passages. */

@@ -43,7 +43,7 @@ const NOT_TEXT =
   /\.(ids\.0|id|with|replaces|changes\.0|connection|since|ifVersion|ifVersions\.0|cursor|page|rel_id|project_id|at|date|source_date|timeZone|due|valid(From|Until|To)|occurredAt)$/;
 /** They take paths or a folder's id, run code, or concern what is gone. None stores what it is given. */
 const NOT_CALLED =
-  /^(copy|follow|unfollow|backup|restore|export|doctor|reindex|erase|context|demo|skill_run|skills\.execute|project_delete|project_folders)\.|^import\.(file|envDir)$/;
+  /^(copy|follow|unfollow|backup|restore|export|doctor|reindex|erase|context|demo|skill_run|skills\.execute|project_delete|project_folders|source_restore|source_versions)\.|^import\.(file|envDir)$/;
 
 const fact = async (call, t) =>
   (await call("remember", { facts: [{ about: t.name, text: "Rows" }], source: t.source }, "agent")).facts[0].id;
