@@ -35,7 +35,7 @@ export const loadFileReceiver = (): Promise<typeof import("./remote/receive.ts")
 export const FRAMES = "application/vnd.cairn.frames";
 
 /** The operations that a server runs for a `file` on the caller's machine. */
-export const WITH_FILES = ["import", "export", "backup"];
+export const WITH_FILES = ["import", "export", "backup", "unfollow"];
 
 export const transfer = ({ imports, exports }: Formats): Feature => ({
   commands: [

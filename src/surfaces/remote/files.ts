@@ -8,8 +8,6 @@ import { callResult } from "../../ops/result.ts";
 import { ServerClient, SILENCE_MS } from "./client.ts";
 import { givenUp, notCairn, unreachable } from "./failures.ts";
 
-const NOT_FOLLOWED = "a server cannot watch this machine's files";
-
 /** Operations on files that make no sense through a server: why, and what to do. */
 const OTHER_WAYS: Record<string, [why: string, fix: string]> = {
   restore: [
@@ -21,10 +19,9 @@ const OTHER_WAYS: Record<string, [why: string, fix: string]> = {
     "Run `cairn backup FILE` through the server, then `cairn restore FILE --db TARGET`.",
   ],
   follow: [
-    NOT_FOLLOWED,
+    "a server cannot watch this machine's files",
     "Run `cairn import PATH` after a change, or on a timer: it takes in edits, renames and deletions.",
   ],
-  unfollow: [NOT_FOLLOWED, "To end a follow that its store has, run this on the server's machine."],
 };
 
 /** A client for which a file that an operation names is on this machine. */

@@ -70,16 +70,20 @@ export const unfollowOp = defineOp({
   access: "owner",
   local: true,
   cli: { args: ["path"], examples: ["~/notes"] },
-  input: z.object({ path: filled().describe("As status shows it. It need not exist any more, or be on this machine") }),
+  input: z.object({
+    path: filled().describe("As status shows it. It need not exist any more, or be on this machine"),
+    machine: z.string().optional().describe("As status shows it, if several machines follow that path"),
+  }),
   output: z.object({ path: z.string() }),
 
-  run(given, { graph, runtime }) {
-    const whole = absolutePath(given.path);
-    const meant = [given.path, whole, existsSync(whole) ? realpathSync(whole) : whole];
+  run(given, { graph, runtime, caller }) {
+    // A caller over the network learns nothing of this machine's disk.
+    const whole = caller.remote ? given.path : absolutePath(given.path);
+    const meant = [given.path, whole, !caller.remote && existsSync(whole) ? realpathSync(whole) : whole];
     return graph.write(async (tx) => {
       const all = await followsOf(tx);
-      const named = all.filter(({ path }) => meant.includes(path));
-      const follow = named.find((one) => isOwn(runtime, one)) ?? named[0];
+      const named = all.filter(({ path, machine }) => meant.includes(path) && machine === (given.machine ?? machine));
+      const follow = named.find((one) => isOwn(runtime, one) === (given.machine === undefined)) ?? named[0];
       if (!follow) throw notFollowed(whole, tx.project.name, all);
       const { project_id, seal, path } = follow;
       await tx.session.sql
