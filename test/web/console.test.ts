@@ -275,7 +275,8 @@ describe.each(databases)("the console on $name", { timeout: SLOW }, ({ createDat
     await press("New project");
     await dialog.getByLabel("Name").fill("work");
     await press("Create");
-    await page.getByRole("link", { name: "work" }).click();
+    await see("Created work", toast);
+    await page.getByRole("link", { name: "Settings" }).click();
     await press("Rename work");
     await dialog.getByLabel("Name").fill("office");
     await press("Rename", dialog);
@@ -283,6 +284,7 @@ describe.each(databases)("the console on $name", { timeout: SLOW }, ({ createDat
     const names = ["Mira Novak", "mira novak"];
     const file = scratchFile("memory.jsonl", memoryJsonl(names.map((name) => entity(name, [`Signs as ${name}`]))));
     await page.getByLabel("Import a file").setInputFiles(file);
+    await press("Import", dialog);
     await see("Imported 2 entities and 2 facts", toast);
 
     const entities = async () => (await server.rest().call("status", { project: "office" })).counts.entities;

@@ -95,11 +95,9 @@ describe("extraction in the console", { timeout: 120_000 }, () => {
     const text = names.map((name) => `${name} works at Siemens.`).join("\r\n\r\n");
     await visit("sources");
     await press("Add a text");
-    await dialog.getByLabel("Choose a text file").setInputFiles(file("old.txt", Buffer.from("René", "latin1")));
+    await dialog.getByLabel("Choose a file").setInputFiles(file("old.txt", Buffer.from("René", "latin1")));
     await see("old.txt is not UTF-8 text", dialog);
-    await dialog
-      .getByLabel("Choose a text file")
-      .setInputFiles(file("staff.txt", Buffer.from(`\ufeff${text}`, "utf16le")));
+    await dialog.getByLabel("Choose a file").setInputFiles(file("staff.txt", Buffer.from(`\ufeff${text}`, "utf16le")));
     await dialog.getByLabel("Draw facts from it").uncheck();
     await press("Add", dialog);
     await press("Draw facts");
@@ -118,8 +116,11 @@ describe("extraction in the console", { timeout: 120_000 }, () => {
 
     await visit("settings");
     const sheet = file("facts.csv", Buffer.from("about,text,validFrom\nZoë,Rows,03/04/2024\n"));
-    await page.getByLabel("Order of CSV dates").selectOption("dmy");
     await page.getByLabel("Import a file").setInputFiles(sheet);
+    await see("Choose how the dates are written", dialog);
+    expect(problems()).toEqual([]);
+    await dialog.getByLabel("Order of CSV dates").selectOption("dmy");
+    await press("Import", dialog);
     await see("Imported 1 entity and 1 fact", toast);
     expect((await agent().call("entity", { name: "Zoë" })).facts).toMatchObject([{ validFrom: "2024-04-03" }]);
     expect(problems()).toEqual([]);

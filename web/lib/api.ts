@@ -1,4 +1,5 @@
 import type { Cairn } from "cairn-memory";
+import { withWordedNotices } from "./notices.ts";
 import { project } from "./route.ts";
 import { stored } from "./storage.ts";
 
@@ -7,6 +8,9 @@ export type Input<Name extends Operation> = NonNullable<Parameters<Cairn[Name]>[
 export type Result<Name extends Operation> = Awaited<ReturnType<Cairn[Name]>>;
 
 export class Failure extends Error {
+  /** Of the HTTP reply, if it came in one. */
+  readonly status: number = 0;
+
   constructor(
     readonly code: string,
     message: string,
@@ -14,6 +18,11 @@ export class Failure extends Error {
     readonly details: Record<string, unknown> = {},
   ) {
     super(message);
+  }
+
+  /** Whether it says nothing about the request, only that the server could not serve it just then. */
+  get mayPass(): boolean {
+    return this.code === "offline" || [502, 503, 504].includes(this.status);
   }
 }
 
@@ -30,30 +39,43 @@ export const token = stored("token");
 /** Each page load is one connection in the history. */
 const connection = crypto.getRandomValues(new Uint32Array(2)).join("-");
 
-export async function request(method: string, path: string, body?: object, secret = token.peek()): Promise<Response> {
+/** Why the token was dropped, if not by signing out. Stored, since one tab finds out for all. */
+export const endedBecause = stored("ended");
+
+export function request(method: string, path: string, body?: object, secret = token.peek()): Promise<Response> {
+  const json = body && { body: JSON.stringify(body), headers: { "content-type": "application/json" } };
+  return send(path, { method, ...json }, secret);
+}
+
+export async function send(path: string, init: RequestInit, secret = token.peek()): Promise<Response> {
   const response = await fetch(path, {
-    method,
-    body: body && JSON.stringify(body),
+    ...init,
     headers: {
       "cairn-client": "console",
       "cairn-connection": connection,
-      ...(body && { "content-type": "application/json" }),
+      ...init.headers,
       ...(secret && { authorization: `Bearer ${secret}` }),
     },
   }).catch(() => {
-    throw new Failure("offline", "Cairn does not answer.", "Check that cairn serve is still running.");
+    throw new Failure("offline", "Cairn does not answer.", "Check that it is still running.");
   });
   if (response.ok) return response;
-  if (response.status === 401 && secret && secret === token.peek()) token.value = undefined;
+  const { status } = response;
   const { error } = await response.json().catch(() => ({}));
-  if (error?.code) throw new Refusal(error.code, error.message, error.fix, error.details);
-  throw new Failure("http", `The server answered with status ${response.status}.`, "Try again shortly.");
+  if (status === 401 && secret && secret === token.peek()) {
+    endedBecause.value = error?.message ?? "The server no longer accepts this sign-in.";
+    token.value = undefined;
+  }
+  const failure = error?.code
+    ? new Refusal(error.code, error.message, error.fix, error.details)
+    : new Failure("http", `The server answered with status ${status}.`, "Try again shortly.");
+  throw Object.assign(failure, { status });
 }
 
 /** Calls an operation by its REST name, in the open project if it takes one. */
 export async function post<T>(name: string, input: object): Promise<T> {
   const scope = /^(project|token)_/.test(name) ? {} : { project: project.peek() };
-  return (await request("POST", `v1/${name}`, { ...scope, ...input })).json();
+  return withWordedNotices(await (await request("POST", `v1/${name}`, { ...scope, ...input })).json());
 }
 
 export function call<Name extends Operation>(name: Name, input: Input<Name>): Promise<Result<Name>> {

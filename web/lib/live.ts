@@ -14,6 +14,12 @@ export const pulseFailure = signal<Failure | undefined>();
 let asked = 0;
 let answered = 0;
 
+/** A load has failed for a passing reason, so the next pulse that is answered has the page load again. */
+let isOwed = false;
+export function missed(): void {
+  isOwed = true;
+}
+
 async function beat(own: boolean): Promise<void> {
   const turn = ++asked;
   const outcome = await call("pulse", {}).then(
@@ -26,7 +32,8 @@ async function beat(own: boolean): Promise<void> {
     answered = turn;
     const known = pulse.peek();
     const moved = known?.pulse !== outcome.found?.pulse;
-    const recovered = pulseFailure.peek() && !outcome.failure;
+    const recovered = (pulseFailure.peek() || isOwed) && !outcome.failure;
+    if (recovered) isOwed = false;
     if ((known && moved) || recovered) revision.value++;
     if (moved) pulse.value = outcome.found;
     pulseFailure.value = outcome.failure;

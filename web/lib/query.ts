@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { asFailure, call, type Failure, type Input, type Operation, type Result } from "./api.ts";
-import { ownWrites, revision } from "./live.ts";
+import { missed, ownWrites, revision } from "./live.ts";
 
 export interface Query<T> {
   data?: T;
@@ -41,9 +41,10 @@ export function useLoad<T>(key: string, load: () => Promise<T>, { hold = false }
       running.current = undefined;
       if (unasked && holding.current) return;
       setState((old) => {
-        const kept = old.key === key && outcome.failure?.code === "offline";
+        const kept = old.key === key && outcome.failure?.mayPass;
         return { key, revision: now, ...(kept && old.data ? { data: old.data } : outcome) };
       });
+      if (outcome.failure?.mayPass) missed();
     };
     load().then(
       (data) => settle({ data }),

@@ -1,6 +1,8 @@
 import { computed, effect, signal } from "@preact/signals";
-import { asFailure, Failure, request, token } from "./api.ts";
+import { asFailure, endedBecause, Failure, request, token } from "./api.ts";
 import { replace, routeOf } from "./route.ts";
+
+const RETRY_MS = 2000;
 
 interface Session {
   user?: string;
@@ -14,6 +16,8 @@ interface Session {
 /** Null when signed out, and undefined until that is known. */
 export const session = signal<Session | null | undefined>();
 export const signInFailure = signal<Failure | undefined>();
+/** Set while the server cannot say who is signed in. */
+export const outage = signal<Failure | undefined>();
 export const isOwner = computed(() => session.value?.role === "owner");
 /** A token for some projects manages neither projects nor tokens, whatever its role. */
 export const hasAllProjects = computed(() => !session.value?.projects);
@@ -28,12 +32,25 @@ async function signIn(secret: string): Promise<void> {
   session.value = found;
   token.value = secret;
   signInFailure.value = undefined;
+  endedBecause.value = undefined;
 }
 
 export async function signOut(): Promise<void> {
   // The page forgets the token even if the server cannot be told.
   await request("DELETE", "session").catch(() => {});
   token.value = undefined;
+  endedBecause.value = undefined;
+}
+
+/** Tries until the server answers for itself. */
+async function patiently(attempt: () => Promise<unknown>): Promise<void> {
+  for (;;) {
+    const failure = await attempt().then(() => undefined, asFailure);
+    outage.value = failure && (failure.mayPass || [429, 500].includes(failure.status)) ? failure : undefined;
+    if (!failure) return;
+    if (!outage.peek()) throw failure;
+    await new Promise((resume) => setTimeout(resume, RETRY_MS));
+  }
 }
 
 function refused(error: unknown): void {
@@ -63,14 +80,17 @@ async function followLink(event?: HashChangeEvent): Promise<void> {
   if (left?.page === "consent") replace(left.page, left.params);
   else replace("inbox", { project: link.get("project") ?? undefined });
   // A spent link is no reason to stop someone who is signed in already.
-  await spend(code).catch((error) => token.value || refused(error));
+  await patiently(() => spend(code)).catch((error) => token.value || refused(error));
 }
 
 export async function startSession(): Promise<void> {
   await followLink();
   addEventListener("hashchange", followLink);
   effect(() => {
-    if (token.value) signIn(token.value).catch(refused);
-    else session.value = null;
+    const secret = token.value;
+    if (!secret) session.value = null;
+    // A token that was dropped has its reason already.
+    else
+      patiently(async () => secret === token.peek() && signIn(secret)).catch((error) => token.peek() && refused(error));
   });
 }

@@ -117,7 +117,7 @@ function ProjectChoice(): VNode {
   const { projects = [], users } = useQuery("projectList", {}).data ?? {};
   const listed = projects.map(({ name }) => name);
   const [finding, setFinding] = useState(false);
-  const stranded = !project.value && !pulse.value && pulseFailure.value !== undefined;
+  const stranded = !project.value && !pulse.value && [403, 404].includes(pulseFailure.value?.status ?? 0);
   useEffect(() => {
     // A token may be for other projects than the server's default.
     if (stranded && listed[0]) replace("inbox", { project: listed[0] });
@@ -149,7 +149,7 @@ export function Shell(): VNode {
     "?": () => setHelp(true),
     u: undoLast,
   });
-  const offline = pulseFailure.value?.code === "offline";
+  const offline = pulseFailure.value?.mayPass;
   return (
     <div class="shell">
       <header class="side">

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { asFailure } from "../lib/api.ts";
+import { asFailure, endedBecause } from "../lib/api.ts";
 import { signInFailure, signInWith } from "../lib/session.ts";
 import { Snippet } from "../ui/bits.tsx";
 import { Button } from "../ui/button.tsx";
@@ -12,6 +12,11 @@ export function SignIn({ lead }: { lead: string }): VNode {
       <Stones />
       <h1>Sign in to Cairn</h1>
       <p class="lead">{lead}</p>
+      {endedBecause.value && (
+        <p class="notice" role="status">
+          You were signed out. {endedBecause.value}
+        </p>
+      )}
       <form
         class="card padded stack"
         onSubmit={(event) => {

@@ -1,40 +1,53 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import { request } from "../lib/api.ts";
+import { pulse } from "../lib/live.ts";
+import { useLoad } from "../lib/query.ts";
 import { href, project } from "../lib/route.ts";
 import { session } from "../lib/session.ts";
 import { Snippet } from "./bits.tsx";
 import { Segments } from "./button.tsx";
 import { Stones } from "./states.tsx";
 
-function recipes(): Record<string, { how: string; text: string }> {
-  const args = project.value ? ["--project", project.value] : [];
-  const flag = project.value ? ` --project '${project.value.replaceAll("'", "'\\''")}'` : "";
+/** `db` is the store's file or "postgres", unless it is the usual one. */
+function recipes(name: string, db?: string): Record<string, { how: string; text: string }> {
+  // Unasked, setup gives each repository its own project, and everything else this one.
+  const isUsual = name === "personal" && !project.value;
+  const flags = Object.entries({ "--project": !isUsual && name, "--db": db !== "postgres" && db });
+  const args = flags.flatMap(([flag, value]) =>
+    !value ? [] : value.startsWith("-") ? `${flag}=${value}` : [flag, value],
+  );
+  const words = args.map((word) => (/^--\w+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`));
+  const env = db === "postgres" ? " This memory is in PostgreSQL, so CAIRN_DB must hold its URL there too." : "";
   return {
     "This machine": {
-      how: "Run this where Cairn is. It finds Claude, Cursor, VS Code, Codex and Gemini, shows the change, and asks.",
-      text: `cairn setup${flag}`,
+      how: `Run this where Cairn is. It finds Claude, Cursor, VS Code, Codex and Gemini, shows the change, and asks.${isUsual ? " In a repository, a coding agent gets that repository’s own project." : ""}${env}`,
+      text: ["cairn setup", ...words].join(" "),
     },
     "Other clients": {
-      how: "Add this to the MCP settings of any other client.",
+      how: `Add this to the MCP settings of any other client.${env}`,
       text: `{\n  "mcpServers": {\n    "cairn": { "command": "cairn", "args": ${JSON.stringify(args)} }\n  }\n}`,
     },
     HTTP: {
       how: "Give a client this address. Once a token exists, it must send one as a bearer token or, if the server has a public URL, ask you to approve it.",
-      text: new URL("mcp", location.href).href,
+      text: new URL(`mcp?project=${encodeURIComponent(name)}`, location.href).href,
     },
   };
 }
 
-export function ConnectRecipes(): VNode {
+export function ConnectRecipes(): VNode | null {
   // Whoever came with a token, not the owner's link, is likely elsewhere, where the command would begin another memory.
   const [client, setClient] = useState(session.value?.user === "owner" ? "This machine" : "HTTP");
-  const all = recipes();
+  const store = useLoad<{ db?: string }>("store", async () => (await request("GET", "session/store")).json());
+  const name = pulse.value?.project;
+  if (!name || !store.answer) return null;
+  const all = recipes(name, store.data?.db);
   return (
     <div class="stack">
       <Segments
         label="Client"
         value={client}
-        options={Object.keys(all).map((name) => [name, name])}
+        options={Object.keys(all).map((one) => [one, one])}
         onChange={setClient}
       />
       <p class="muted">{all[client]?.how}</p>
@@ -54,8 +67,7 @@ export function Welcome(): VNode {
         <ConnectRecipes />
       </div>
       <p class="muted">
-        Or <a href={href("settings")}>import a memory file</a>, or run <code>cairn demo</code> for an example to
-        explore.
+        Or <a href={href("settings")}>import a file</a>, or run <code>cairn demo</code> for an example to explore.
       </p>
     </div>
   );

@@ -4,6 +4,7 @@ import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { asFailure, type Failure } from "../lib/api.ts";
 import { Button } from "./button.tsx";
 import { Problem } from "./states.tsx";
+import { useUnsaved } from "./unsaved.ts";
 
 interface Props {
   title: string;
@@ -11,22 +12,57 @@ interface Props {
   onClose(): void;
 }
 
+/** Esc and the close button ask before they discard what was typed. */
 export function Dialog({ title, children, onClose }: Props): VNode {
   const dialog = useRef<HTMLDialogElement>(null);
   const id = useId();
+  const isUnsaved = useUnsaved(dialog);
+  const [asking, setAsking] = useState(false);
+  const leave = (): void => (isUnsaved() ? setAsking(true) : onClose());
+  const focusField = (): void => dialog.current?.querySelector<HTMLElement>("input, textarea")?.focus();
   useLayoutEffect(() => {
     const element = dialog.current;
     element?.showModal();
-    element?.querySelector<HTMLElement>("input, textarea")?.focus();
+    focusField();
     // Closing, unlike removing, hands the focus back.
     return () => element?.close();
   }, []);
+  useLayoutEffect(() => {
+    // A browser lets a page refuse only the first cancel event, so the key is stopped before it becomes one.
+    function onKey(event: KeyboardEvent): void {
+      const isOnTop = [...document.querySelectorAll("dialog[open]")].at(-1) === dialog.current;
+      if (event.key !== "Escape" || event.defaultPrevented || event.isComposing || !isOnTop) return;
+      event.preventDefault();
+      leave();
+    }
+    document.addEventListener("keydown", onKey);
+    return () => document.removeEventListener("keydown", onKey);
+  });
+  /** The browser has closed it, as for a phone's back gesture. */
+  function closed(): void {
+    if (!dialog.current?.isConnected) return;
+    if (isUnsaved()) dialog.current.showModal();
+    leave();
+  }
+  function keep(): void {
+    setAsking(false);
+    focusField();
+  }
   return (
-    <dialog ref={dialog} aria-labelledby={id} onCancel={onClose}>
+    <dialog ref={dialog} aria-labelledby={id} onClose={closed} onInput={() => setAsking(false)}>
       <header>
         <h2 id={id}>{title}</h2>
-        <Button icon={X} label="Close" tone="quiet" onClick={onClose} />
+        <Button icon={X} label="Close" tone="quiet" onClick={leave} />
       </header>
+      {asking && (
+        <div class="notice discard" role="alert">
+          <p>Discard what you entered?</p>
+          <Button onClick={keep}>Keep editing</Button>
+          <Button tone="danger" onClick={onClose}>
+            Discard
+          </Button>
+        </div>
+      )}
       {children}
     </dialog>
   );
@@ -52,6 +88,7 @@ export function FormDialog({ title, action, danger, disabled, children, onSubmit
   const [failure, setFailure] = useState<Failure>();
   async function submit(form: HTMLFormElement): Promise<void> {
     setBusy(true);
+    setFailure(undefined);
     await onSubmit(valuesOf(form)).then(onClose, (error) => setFailure(asFailure(error)));
     setBusy(false);
   }

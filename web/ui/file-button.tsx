@@ -3,7 +3,7 @@ import type { VNode } from "preact";
 
 interface Props {
   children: string;
-  accept: string;
+  accept?: string;
   disabled?: boolean;
   onChoose(file: File): Promise<unknown>;
 }

@@ -1,36 +1,36 @@
 import type { VNode } from "preact";
+import { useState } from "preact/hooks";
 import { act } from "../../lib/acts.ts";
-import { call, type Result } from "../../lib/api.ts";
+import { call } from "../../lib/api.ts";
 import { href } from "../../lib/route.ts";
 import { hasAllProjects } from "../../lib/session.ts";
-import { When } from "../../ui/bits.tsx";
 import { Button } from "../../ui/button.tsx";
-
-type Folder = NonNullable<Result<"inbox">["folders"]>[number];
+import { DetachDialog, type Folder, FolderDetails } from "../../ui/folder.tsx";
 
 const NEWS = { joined: "joined", moved: "moved, and keeps", remote: "changed its remote, and keeps" };
 
 /** Repositories' folders, of any project, that the owner has yet to accept. */
 export function Folders({ folders }: { folders: Folder[] }): VNode | null {
+  const [detaching, setDetaching] = useState<Folder>();
   if (folders.length === 0) return null;
   return (
     <section class="folders" aria-label="Folders">
       <h2 class="eyebrow">Do you know these folders?</h2>
       <ul class="card list">
-        {folders.map(({ id, project, path, machine, user, origin, at, news = "joined" }) => (
-          <li key={`${project} ${id}`} class="entry">
+        {folders.map((folder) => (
+          <li key={`${folder.project} ${folder.id}`} class="entry">
             <div>
-              <code>{path}</code> {NEWS[news]}{" "}
-              <a class="entity-link" href={href("history", { project })}>
-                {project}
+              <code>{folder.path}</code> {NEWS[folder.news ?? "joined"]}{" "}
+              <a class="entity-link" href={href("history", { project: folder.project })}>
+                {folder.project}
               </a>
-              <div class="meta">
-                {user && <span>{user}</span>}
-                {machine && <span>on {machine}</span>}
-                {origin && <span>remote {origin}</span>}
-                <When at={at} />
-              </div>
+              <FolderDetails folder={folder} />
             </div>
+            {hasAllProjects.value && (
+              <Button tone="quiet" label={`Detach ${folder.path}`} onClick={() => setDetaching(folder)}>
+                Detach…
+              </Button>
+            )}
           </li>
         ))}
         <li class="entry">
@@ -46,6 +46,7 @@ export function Folders({ folders }: { folders: Folder[] }): VNode | null {
           )}
         </li>
       </ul>
+      {detaching && <DetachDialog folder={detaching} onClose={() => setDetaching(undefined)} />}
     </section>
   );
 }

@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import { call, Failure, type Result } from "../../lib/api.ts";
+import { plain } from "../../lib/notices.ts";
 import { type Query, useLoad } from "../../lib/query.ts";
 import type { Place } from "./editor.tsx";
 import type { Question } from "./recent.ts";
@@ -29,7 +30,11 @@ export function placeOf({ details: { start, end } }: Failure): Place | undefined
 /** The editor marks the fault, so the server's drawing of it is left out. */
 export function withoutExcerpt({ code, message, fix, details: { line, column } }: Failure): Failure {
   const excerpt = message.lastIndexOf(`\nAt line ${line}, column ${column}:`);
-  return new Failure(code, excerpt < 0 ? message : `Line ${line}, column ${column}: ${message.slice(0, excerpt)}`, fix);
+  return new Failure(
+    code,
+    excerpt < 0 ? message : `Line ${line}, column ${column}: ${message.slice(0, excerpt)}`,
+    plain(fix),
+  );
 }
 
 /** A query may be costly, so a change to memory offers a new answer and does not fetch one. */

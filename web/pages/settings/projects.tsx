@@ -1,16 +1,23 @@
 import { Pencil, Plus, Trash2 } from "lucide-preact";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { act } from "../../lib/acts.ts";
+import { act, toast } from "../../lib/acts.ts";
 import { call } from "../../lib/api.ts";
 import { pulse } from "../../lib/live.ts";
+import { createProject } from "../../lib/projects.ts";
 import { useQuery } from "../../lib/query.ts";
-import { href, replace } from "../../lib/route.ts";
+import { go, href, replace } from "../../lib/route.ts";
 import { canWrite, hasAllProjects, isOwner, projectLabel } from "../../lib/session.ts";
 import { Button } from "../../ui/button.tsx";
 import { ConfirmDialog, Field, FormDialog } from "../../ui/dialog.tsx";
 import { Loaded } from "../../ui/states.tsx";
 import { Setting } from "./setting.tsx";
+
+async function begin(name: string): Promise<void> {
+  await createProject(name);
+  go("inbox", { project: name });
+  toast.value = { message: `Created ${name}. You are in it now` };
+}
 
 export function Projects(): VNode {
   const query = useQuery("projectList", {});
@@ -67,14 +74,7 @@ export function Projects(): VNode {
         </div>
       )}
       {dialog === "create" && (
-        <FormDialog
-          title="New project"
-          action="Create"
-          onClose={close}
-          onSubmit={(value) =>
-            apply(`Project ${value("name")} is ready`, call("projectCreate", { name: value("name") }))
-          }
-        >
+        <FormDialog title="New project" action="Create" onClose={close} onSubmit={(value) => begin(value("name"))}>
           <Field label="Name" name="name" required />
         </FormDialog>
       )}

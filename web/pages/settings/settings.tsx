@@ -6,6 +6,7 @@ import { Button, Segments } from "../../ui/button.tsx";
 import { ConnectRecipes } from "../../ui/connect.tsx";
 import { PageHead } from "../../ui/states.tsx";
 import { Policy, Rejections } from "./control.tsx";
+import { Folders } from "./folders.tsx";
 import { Grants } from "./grants.tsx";
 import { Projects } from "./projects.tsx";
 import { Setting } from "./setting.tsx";
@@ -31,6 +32,7 @@ export function SettingsPage(): VNode {
       <Policy />
       {isOwner.value && <Rejections />}
       <Projects />
+      {managesTokens && <Folders />}
       {managesTokens && <Tokens />}
       <Grants everyones={managesTokens} />
       <Transfer />

@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import { act } from "../../lib/acts.ts";
 import { call, Failure, type Input, type Result } from "../../lib/api.ts";
 import { count, dollars, number } from "../../lib/format.ts";
+import { plain } from "../../lib/notices.ts";
 import { type Pages, usePages, useQuery, useRepeat } from "../../lib/query.ts";
 import { href } from "../../lib/route.ts";
 import { canWrite } from "../../lib/session.ts";
@@ -151,12 +152,12 @@ export function RunRow({ run, named = true }: { run: Run; named?: boolean }): VN
       {error && state === "failed" && !run.undone && (
         <Problem failure={new Failure("failed", ...causeAndFix(error))} retry={retry} />
       )}
-      {error && unfinished(run) && <p class="notice">It will be tried again. {error}</p>}
+      {error && unfinished(run) && <p class="notice">It will be tried again. {plain(error)}</p>}
     </li>
   );
 }
 
 function causeAndFix(error: string): [string, string] {
   const [, cause = error, fix = ""] = /^(.*?\.) (.*)$/s.exec(error) ?? [];
-  return [cause, fix];
+  return [cause, plain(fix)];
 }

@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import { act } from "../../lib/acts.ts";
 import { call } from "../../lib/api.ts";
 import { atLeast, count } from "../../lib/format.ts";
-import { usePages } from "../../lib/query.ts";
+import { useLoad, usePages } from "../../lib/query.ts";
 import { go, href, replace, route, setParams } from "../../lib/route.ts";
 import { canWrite, isOwner } from "../../lib/session.ts";
 import { When } from "../../ui/bits.tsx";
@@ -15,6 +15,7 @@ import { FactRow } from "../../ui/fact-row.tsx";
 import { Behind, Empty, Loaded, More, PageHead } from "../../ui/states.tsx";
 import { PassageRow } from "./passage.tsx";
 import { drawFacts, RunRow, unfinished, useRuns } from "./run.tsx";
+import { Versions } from "./versions.tsx";
 
 export function SourcePage(): VNode {
   const { name = "", at, fact: asked } = route.value.params;
@@ -26,6 +27,12 @@ export function SourcePage(): VNode {
   const passages = pages.data?.flatMap((page) => page.passages) ?? [];
   const facts = pages.data?.flatMap((page) => page.facts) ?? [];
   const latest = useRuns({ source: name, limit: 1 }).data?.[0].runs[0];
+  const isStored = pages.data?.[0].addedAt !== undefined;
+  const [newest, ...older] =
+    useLoad(`${name} ${isStored}`, async () =>
+      isOwner.value && isStored ? (await call("sourceVersions", { name })).versions : [],
+    ).data ?? [];
+  const showsVersions = route.value.params.show === "versions" && newest;
   const [asking, setAsking] = useState(false);
   async function draw(): Promise<void> {
     const write = call("extract", { source: name });
@@ -108,17 +115,20 @@ export function SourcePage(): VNode {
             <div class="toolbar">
               <Segments
                 label="Show"
-                value={show}
+                value={showsVersions ? "versions" : show}
                 options={[
                   ["passages", `Passages ${atLeast(counts.passages)}`],
                   ["facts", `Facts ${atLeast(counts.facts)}`],
+                  ...(newest ? [["versions", `Versions ${newest.number}`] as [string, string]] : []),
                 ]}
                 onChange={(next) => setParams({ show: next })}
               />
               {earlier && <a href={href("source", { name })}>Read from the beginning</a>}
             </div>
             <Behind query={pages} />
-            {passages.length + facts.length === 0 ? (
+            {showsVersions ? (
+              <Versions name={name} versions={[showsVersions, ...older]} />
+            ) : passages.length + facts.length === 0 ? (
               <Empty title={`No ${show}`} />
             ) : (
               <ol class="card list" aria-busy={pages.loading}>
@@ -139,7 +149,7 @@ export function SourcePage(): VNode {
           </>
         )}
       </Loaded>
-      <More pages={pages} />
+      {!showsVersions && <More pages={pages} />}
     </>
   );
 }

@@ -24,7 +24,7 @@ export function SourcesPage(): VNode {
         items={(page) => page.sources}
         empty={
           <Empty title="No sources here">
-            An agent adds one with the <code>ingest</code> tool. You can paste a text, or choose a file.
+            Agents store documents and conversations here. You can paste a text, or choose a file.
           </Empty>
         }
       >

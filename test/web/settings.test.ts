@@ -1,0 +1,116 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { describe, expect } from "vitest";
+import { browserTest, useConsole } from "../support/browser.ts";
+import { connect, newClient, toolsOf } from "../support/connect.ts";
+import { createSqliteFile, databases } from "../support/databases.ts";
+import { scratchFile } from "../support/scratch.ts";
+
+const openConsole = useConsole();
+
+describe.each(databases.slice(-1))("on $name", { timeout: 120_000 }, ({ createDatabase }) => {
+  browserTest("an export is imported again: whole in a new project, and after a preview in one in use", async () => {
+    const { page, agent, see, press, visit, toast, dialog, findings, problems } = await openConsole(
+      await createDatabase(),
+    );
+    const { call } = agent();
+    await call("ingest", { source: "diary", text: "It rained all day." });
+    const facts = [
+      { about: "Zoë", text: "Keeps bees" },
+      { about: "Zoë", relation: "knows", to: "Ines" },
+    ];
+    await call("remember", { facts });
+    async function exportAndChoose(format: string) {
+      await visit("settings");
+      await page.getByLabel("Export format").selectOption(format);
+      const [download] = await Promise.all([page.waitForEvent("download"), press("Export this project")]);
+      const file = scratchFile(download.suggestedFilename(), readFileSync(await download.path()));
+      await page.getByLabel("Import a file").setInputFiles(file);
+    }
+    async function importInto(project: string) {
+      await press("Into a new project", dialog);
+      await dialog.getByLabel("Name of the new project").fill(project);
+      await press("Import", dialog);
+    }
+
+    await exportAndChoose("cairn");
+    await see("It adds nothing.", dialog);
+    await see("merged in without its history. A new project would get that too.", dialog);
+    expect(await findings()).toEqual([]);
+    await importInto("personal");
+    await see("There is already a project named “personal”", dialog);
+    await importInto("copy");
+    await see("Imported 1 source, 1 passage, 2 entities and 2 facts", toast);
+    expect(await page.getByLabel("Project", { exact: true }).inputValue()).toBe("copy");
+    const zoe = (project?: string) => call("entity", { name: "Zoë", project });
+    expect((await zoe("copy")).facts).toEqual((await zoe()).facts);
+
+    for (const format of ["memory", "domain", "csv"]) {
+      await exportAndChoose(format);
+      await importInto(format);
+      await dialog.waitFor({ state: "detached" });
+      expect((await zoe(format)).facts, format).toHaveLength(2);
+    }
+
+    await exportAndChoose("graphml");
+    await see("To move a project, export it as Cairn (everything)", dialog);
+    expect(problems()).toEqual([]);
+  });
+});
+
+browserTest("a new project is opened, and each of its recipes writes to it", { timeout: 120_000 }, async () => {
+  const db = createSqliteFile();
+  const { page, agent, see, press, visit, toast, dialog, problems } = await openConsole(db);
+  const name = `-R&D's "50%" #1+ü $HOME`;
+  await agent().call("project_create", { name: "taken" });
+  await visit("settings");
+  await press("New project");
+  await dialog.getByLabel("Name").fill("taken");
+  await press("Create");
+  await see("There is already a project named “taken”", dialog);
+  await dialog.getByLabel("Name").fill(name);
+  await press("Create");
+  await see(`Created ${name}`, toast);
+  await see("Nothing is remembered yet");
+
+  async function recipe(client: string, shows: string) {
+    await press(client);
+    return page.locator(".snippet code", { hasText: shows }).textContent();
+  }
+  const command = await recipe("This machine", "cairn setup");
+  const { args } = JSON.parse(await recipe("Other clients", "mcpServers")).mcpServers.cairn;
+  const address = await recipe("HTTP", "/mcp");
+  const words = execFileSync("sh", ["-c", `cairn() { printf '%s\\n' "$@"; }; ${command}`], { encoding: "utf8" });
+  expect(words.trimEnd().split("\n")).toEqual(["setup", ...args]);
+
+  const overHttp = newClient();
+  await overHttp.connect(new StreamableHTTPClientTransport(new URL(address)));
+  await (await toolsOf(overHttp)).call("remember", { facts: [{ about: "Mira", text: "Came over HTTP" }] });
+  await (await connect({ args })).call("remember", { facts: [{ about: "Mira", text: "Came over stdio" }] });
+  await see("Came over HTTP");
+  await see("Came over stdio");
+  expect((await agent().call("status")).counts.entities).toBe(0);
+  expect(problems()).toEqual([]);
+});
+
+browserTest("an outage signs no one out, and a revoked token is told why", { timeout: 120_000 }, async () => {
+  const { server, page, see, press, visit } = await openConsole(createSqliteFile());
+  for (const path of ["**/session", "**/v1/pulse", "**/v1/inbox"])
+    await page.route(path, (route) => route.fulfill({ status: 503, body: "Service Unavailable" }), { times: 1 });
+  await page.reload();
+  await see("You have not been signed out");
+  await see("Nothing is remembered yet");
+
+  await visit("settings");
+  await press("Sign out");
+  await see("Sign in to Cairn");
+  await page.getByText("You were signed out").waitFor({ state: "detached" });
+  const owner = server.rest({ token: await server.token("owner") });
+  const { id, token } = await owner.call("token_create", { role: "reader" });
+  await page.getByLabel("Or paste a token").fill(token);
+  await press("Sign in");
+  await see("Signed in as");
+  await owner.call("token_revoke", { id });
+  await see("You were signed out. That token is unknown or revoked.");
+});

@@ -1,0 +1,81 @@
+import { Undo2 } from "lucide-preact";
+import type { VNode } from "preact";
+import { act } from "../../lib/acts.ts";
+import { call, type Result } from "../../lib/api.ts";
+import { ago, count } from "../../lib/format.ts";
+import { useLoad } from "../../lib/query.ts";
+import { route, setParams } from "../../lib/route.ts";
+import { When } from "../../ui/bits.tsx";
+import { Button, Select } from "../../ui/button.tsx";
+import { Loaded } from "../../ui/states.tsx";
+import { Code } from "../skills/code.tsx";
+
+export type Version = Result<"sourceVersions">["versions"][number];
+
+const HOW: Record<Version["how"], string> = {
+  first: "First stored",
+  added: "Added to",
+  replaced: "Replaced",
+  undo: "Brought back by an undo",
+};
+
+const FIXED = {
+  file: "This source is read from a file. To go back, put this text in the file.",
+  conversation: "A conversation is only added to. To go back, undo the later additions under Changes.",
+};
+
+async function goBack(name: string, { id, number }: Version): Promise<void> {
+  const said = ({ change, unquoted }: Result<"sourceRestore">): string =>
+    change
+      ? `Went back to version ${number}${unquoted > 0 ? `. To review, as the quote has gone: ${count(unquoted, "fact")}` : ""}`
+      : "It says that already";
+  if (await act(said, call("sourceRestore", { name, version: id })))
+    setParams({ version: undefined, against: undefined });
+}
+
+/** A source in one of its versions, alone or against another. The address holds the choice. */
+export function Versions({ name, versions }: { name: string; versions: [Version, ...Version[]] }): VNode {
+  const { params } = route.value;
+  const [current] = versions;
+  const shown = versions.find(({ id }) => id === params.version) ?? current;
+  const against = versions.find(({ id }) => id === params.against && id !== shown.id);
+  const read = (version?: Version) => version && call("sourceVersions", { name, version: version.id });
+  const texts = useLoad(JSON.stringify([name, shown.id, against?.id]), () => Promise.all([read(shown), read(against)]));
+  const options = (word: string, all: Version[]): [string, string][] =>
+    all.map((one) => [one.id, `${word} ${one.number}, ${one === current ? "current" : ago(one.at)}`]);
+  const others = versions.filter((one) => one !== shown);
+  const fixedBy = texts.data?.[0]?.fixedBy;
+  return (
+    <section class="stack source-versions" aria-label="Versions" aria-busy={texts.loading}>
+      <div class="row">
+        <Select
+          label="Version"
+          value={shown.id}
+          options={options("Version", versions)}
+          onChange={(id) => setParams({ version: id === current.id ? undefined : id, against: undefined })}
+        />
+        {others.length > 0 && (
+          <Select
+            label="Compare with"
+            value={against?.id ?? ""}
+            options={[["", "Compare with…"], ...options("Against version", others)]}
+            onChange={(id) => setParams({ against: id })}
+          />
+        )}
+        {shown !== current && !fixedBy && (
+          <Button icon={Undo2} disabled={texts.loading} onClick={() => goBack(name, shown)}>
+            Go back to this version
+          </Button>
+        )}
+      </div>
+      <div class="meta">
+        {shown !== current && <span class="badge warn">Not current</span>}
+        <span>
+          {HOW[shown.how]} by {shown.writer}, <When at={shown.at} />
+        </span>
+        {shown !== current && fixedBy && <span>{FIXED[fixedBy]}</span>}
+      </div>
+      <Loaded query={texts}>{([is, was]) => <Code text={is?.text ?? ""} before={was?.text} />}</Loaded>
+    </section>
+  );
+}
