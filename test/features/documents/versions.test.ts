@@ -35,7 +35,7 @@ describe.each(databases)("a source's versions on $name", ({ createDatabase }) =>
     const text = "The door code is zebrafinch.\n\nMira has a cat named Tofu.\n\nLunch is at noon.";
     await agent.call("ingest", { source: "notes", text });
     const facts = [{ about: "Mira", text: "Has a cat", quote: "Mira has a cat named Tofu." }];
-    await owner.call("forget", { ids: (await agent.call("remember", { facts, source: "notes" })).ids });
+    await owner.call("forget", { ids: [(await agent.call("remember", { facts, source: "notes" })).facts[0].id] });
     await agent.call("ingest", { source: "notes", text: "Nothing to say.", replace: true });
     await owner.call("erase", { words: "zebrafinch" });
     const { id } = (await list("notes")).at(-1);
