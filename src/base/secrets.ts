@@ -61,6 +61,36 @@ export function maskedData<T>(data: T, label = ""): T {
   return copy ?? data;
 }
 
+/** A place where a read shows `[redacted]`: what is stored there, and the text around it as it is shown. */
+export interface Hidden {
+  value: string;
+  before: string;
+  after: string;
+}
+
+const AROUND = 400;
+
+/** Every such place in a text, or in JSON data. */
+export function hiddenIn(data: unknown, label = ""): Hidden[] {
+  if (typeof data === "object" && data !== null)
+    return Object.entries(data).flatMap(([key, inner]) => hiddenIn(inner, key));
+  if (typeof data !== "string") return [];
+  if (isSecretUnder(label, data)) return [{ value: data, before: "", after: "" }];
+  const spans = HINT.test(data) ? runAtOnce(findSecrets(data)) : [];
+  const shown = blankOut(data, spans);
+  const values = new Map<number, string>();
+  let shift = 0;
+  for (const { start, end } of spans) {
+    values.set(start + shift, data.slice(start, end));
+    shift += REDACTED.length - (end - start);
+  }
+  return [...shown.matchAll(/\[redacted\]/g)].map(({ index }) => ({
+    value: values.get(index) ?? REDACTED,
+    before: shown.slice(Math.max(0, index - AROUND), index),
+    after: shown.slice(index + REDACTED.length, index + REDACTED.length + AROUND),
+  }));
+}
+
 /** Takes secrets out of JSON that is to be stored: out of its keys too, and values that are one in view of their key. */
 export function redactData<T>(data: T, under = ""): { data: T; found: number } {
   let found = 0;

@@ -21,6 +21,7 @@ import { type Asked, type Chosen, choose } from "./chosen.ts";
 import { Blanker } from "./columns.ts";
 import { filesSetAside } from "./copies.ts";
 import { Erasure } from "./erasure.ts";
+import { uncover } from "./hidden.ts";
 import { cancelJobsHolding } from "./jobs.ts";
 import { type Report, reportSchema, reportText } from "./report.ts";
 import { type Trace, Traces } from "./traces.ts";
@@ -45,6 +46,7 @@ export const erase = defineOp({
       "--names Mira",
       "--source diary",
       "--words tulip-Harbor-91 --all-projects",
+      "f12ab --secrets",
       "--finish",
     ],
   },
@@ -63,13 +65,17 @@ export const erase = defineOp({
       )
       .optional()
       .describe("Exact words, such as a leaked password, with every fact, proposal and rejection that has them"),
+    secrets: z
+      .boolean()
+      .optional()
+      .describe("Erase as words what reads show as [redacted]: in the records of ids, or where words has that mark"),
     allProjects: z.boolean().optional().describe("Erase the words in every project that you may use"),
     dryRun: dryRunField,
     finish: z.boolean().optional().describe("Only clean the files, after an erase that could not"),
   }),
   output: reportSchema,
 
-  async run({ dryRun, finish, allProjects, ...asked }, context) {
+  async run({ dryRun, finish, allProjects, secrets, ...asked }, context) {
     const { notice, runtime } = context;
     const ofOneProject = Boolean(asked.ids?.length || asked.names?.length || asked.source !== undefined);
     if ((ofOneProject || Boolean(asked.words?.length)) === Boolean(finish)) {
@@ -78,20 +84,23 @@ export const erase = defineOp({
         "Say what to erase.",
       );
     }
-    if (allProjects && ofOneProject) {
+    if (allProjects && ofOneProject && !secrets && !asked.words?.length) {
       throw invalid(
-        "Nothing was erased: ids, names and a source belong to one project, so allProjects takes only words.",
-        "Give words alone, or leave allProjects out.",
+        "Nothing was erased: ids, names and a source belong to one project, so allProjects needs words or secrets.",
+        "Give one of those, or leave allProjects out.",
       );
     }
     if (finish && !dryRun && runtime.db.dialect === "sqlite") context.ifStopped?.(UNCLEANED);
     if (finish) return dryRun ? { dryRun } : scrubFiles(context);
 
-    const { traces, isPartial, ...done } = await eraseEverywhere(asked, context, { dryRun, allProjects });
+    const hidden = secrets ? await context.graph.readLong((view) => uncover(view, asked)) : undefined;
+    if (hidden) asked.words = [...hidden.words, ...hidden.secrets];
+    const options = { dryRun, allProjects, isMasked: Boolean(hidden?.secrets.length) };
+    const { traces, isPartial, ...done } = await eraseEverywhere(asked, context, options);
     if (!dryRun) noteErased(context);
     const copies: string[] = [];
     for (const file of traces ? await filesSetAside(runtime) : []) if (await traces?.inFiles(file)) copies.push(file);
-    const report = { ...done, copies: copies.length > 0 ? copies : undefined };
+    const report = { ...done, secrets: hidden?.secrets.length, copies: copies.length > 0 ? copies : undefined };
     const verdict = dryRun ? { dryRun } : await scrubFiles(context);
     if (!asked.words?.length)
       notice("A secret may also stand in other sentences. To find them all: cairn erase --words SECRET --dry-run");
@@ -139,7 +148,7 @@ interface Tally {
 async function eraseEverywhere(
   asked: Asked,
   context: OpContext,
-  { dryRun, allProjects }: { dryRun?: boolean; allProjects?: boolean },
+  { dryRun, allProjects, isMasked }: { dryRun?: boolean; allProjects?: boolean; isMasked: boolean },
 ): Promise<Report & Tally & { traces?: Traces; isPartial: boolean }> {
   const { graph, runtime, caller, notice } = context;
   const { words = [] } = asked;
@@ -147,7 +156,9 @@ async function eraseEverywhere(
   const erased = { entities: 0, facts: 0, proposals: 0, rejections: 0, passages: 0, blanked: 0 };
   const tally: Tally = { erased, remaining: [], cancelled: [], left: [] };
   const projects: string[] = [];
-  const spellings = new Set<string>();
+  // The spellings of a masked secret would give it away.
+  const spellings = isMasked ? undefined : new Set<string>();
+  const found: Trace[] = [];
   const { projects: all, skipped } = await runtime.db.read(async (session) =>
     allProjects && graph.seesUsers
       ? { projects: await listProjects(session), skipped: 0 }
@@ -159,15 +170,16 @@ async function eraseEverywhere(
   // The rows that are no project's are seen to once, and only for a caller who may use the whole store.
   let withStore = wholeStore;
   let traces: Traces | undefined;
-  async function eraseIn(place: Graph): Promise<void> {
+  async function eraseIn(place: Graph, what: Asked): Promise<void> {
     const done = await place.write(
       async (tx) => {
-        const chosen = await choose(tx, asked);
+        const chosen = await choose(tx, what);
         // Never part of the write's result, which an idempotency key would store.
-        traces = new Traces(chosen);
+        traces ??= new Traces(chosen);
+        const before = dryRun ? await traces.inProject(tx, { quoting: true }) : [];
         const result = await eraseRows(tx, chosen, context, { blanker, dryRun, withStore });
         const inStore = withStore ? await traces.inStore(tx.session) : [];
-        return { ...result, left: [...(await traces.inProject(tx, spellings)), ...inStore] };
+        return { ...result, before, left: [...(await traces.inProject(tx, { spellings })), ...inStore] };
       },
       { dryRun },
     );
@@ -178,18 +190,19 @@ async function eraseEverywhere(
     tally.remaining = tally.remaining.concat(done.remaining);
     tally.cancelled.push(...done.cancelled);
     tally.left.push(...done.left);
+    found.push(...(dryRun ? done.before : []));
   }
 
-  await eraseIn(graph);
+  await eraseIn(graph, asked);
   // A retry under an idempotency key is answered from its receipt, and then knows only the words.
   const known = traces ?? new Traces({ names: [], statements: [], passages: [], words });
   if (Object.values(erased).some(Boolean) || blanker.altered.length > 0) projects.push(graph.scope.project);
   for (const { name } of usable.filter(({ name }) => name !== graph.scope.project)) {
-    const found = await graph.in(name).readLong((view) => known.inProject(view));
-    if (found.length === 0) continue;
+    const there = await graph.in(name).readLong((view) => known.inProject(view));
+    if (there.length === 0) continue;
     projects.push(name);
-    if (allProjects) await eraseIn(graph.in(name));
-    else tally.left.push(...found);
+    if (allProjects) await eraseIn(graph.in(name), { words });
+    else tally.left.push(...there);
   }
 
   const { remaining, left } = tally;
@@ -198,7 +211,7 @@ async function eraseEverywhere(
   const isErasedIn = ({ project }: Trace): boolean => allProjects || project === graph.scope.project;
   if (words.length > 0 && left.some((trace) => trace.project !== undefined && !isErasedIn(trace)))
     notice("To erase the words in other projects too, add --all-projects.");
-  if (spellings.size > 0)
+  if (spellings?.size)
     notice(
       `In another case, with other accents or inside a longer word, it may be another word, so it stays. What is left is spelled ${some([...spellings].map(quoted), 20)}. Erase those that you mean with --words, or the records by id.`,
     );
@@ -220,6 +233,9 @@ async function eraseEverywhere(
   return {
     ...tally,
     isPartial,
+    found: dryRun ? found : undefined,
+    spellings: spellings?.size ? [...spellings] : undefined,
+    partial: isPartial || !wholeStore || undefined,
     projects: allProjects ? projects : undefined,
     altered: blanker.altered,
     remaining: remaining.slice(0, MOST_LISTED),

@@ -27,6 +27,8 @@ export const reportSchema = z.object({
     })
     .optional()
     .describe("Absent with finish"),
+  secrets: z.int().optional().describe("With secrets, how many keys and passwords were found to erase"),
+  found: z.array(traceSchema).optional().describe("With dryRun, every place that has the text now"),
   projects: z.array(z.string()).optional().describe("With allProjects, those that had the words"),
   altered: z.array(cellsSchema).optional().describe("Rows that stay, without the words in these columns"),
   remaining: z
@@ -37,6 +39,8 @@ export const reportSchema = z.object({
     .array(traceSchema)
     .optional()
     .describe("Every place that still has the text, even inside a longer word, in the projects that you may use"),
+  spellings: z.array(z.string()).optional().describe("How the words are spelled where they are left"),
+  partial: z.literal(true).optional().describe("Some projects were not searched"),
   copies: z
     .array(z.string())
     .optional()
@@ -65,6 +69,7 @@ export function reportText(report: Report): string {
   });
   const blanked = [...(erased?.blanked ? [count(erased.blanked, "passage")] : []), ...altered.map(cellsText)];
   return [
+    report.secrets !== undefined && `Found ${count(report.secrets, "masked secret")} to erase.`,
     erased &&
       (amounts.length > 0 || blanked.length === 0) &&
       `${dryRun ? "Would erase" : "Erased"} ${amounts.join(", ") || "nothing"}.`,

@@ -1,7 +1,8 @@
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { distinct } from "../../../base/lists.ts";
-import { foldAccents, head } from "../../../base/text.ts";
+import { masked, maskedData, REDACTED } from "../../../base/secrets.ts";
+import { clip, foldAccents, head } from "../../../base/text.ts";
 import type { Session } from "../../../db/database.ts";
 import { pagesOf, type Row } from "../../../db/pages.ts";
 import { searchFiles } from "../../../db/sqlite/search.ts";
@@ -19,6 +20,9 @@ const LONGEST = 200;
 /** The most bytes that a character takes, as an escape in JSON. */
 const WIDEST = 6;
 const MOST_IDS = 20;
+const MOST_EXCERPTS = 5;
+/** Characters of an excerpt before the text that was looked for, and in all. */
+const [LEAD, EXCERPT] = [60, 180];
 const MOST_SPELLINGS = 20;
 /** A word, but in a script that has no spaces one character, or else any one character. */
 const PIECE = /[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\p{N}\p{M}]{1,60}|\P{M}\p{M}*/gu;
@@ -29,8 +33,16 @@ const MOST_RUNS = 50_000;
 export const traceSchema = cellsSchema.extend({
   project: z.string().optional().describe("Absent for the store's own tables"),
   ids: z.array(z.string()).describe("Of the first of them, if they have ids"),
+  excerpts: z.array(z.string()).optional().describe("In found, the text of the first of them"),
 });
 export type Trace = z.output<typeof traceSchema>;
+
+interface Wanted {
+  /** Gains the names and words as they are stored. */
+  spellings?: Set<string>;
+  /** Whether to give excerpts. */
+  quoting?: boolean;
+}
 
 /** To be tried on text that `foldAccents` has levelled. */
 function patternOf(texts: string[]): RegExp {
@@ -63,8 +75,8 @@ export class Traces {
     return searchFiles(path, finds, LONGEST * WIDEST);
   }
 
-  /** Derived tables have only what the others have. `spellings` gains the names and words as they are stored. */
-  async inProject(view: View, spellings?: Set<string>): Promise<Trace[]> {
+  /** Derived tables have only what the others have. */
+  async inProject(view: View, { spellings, quoting }: Wanted = {}): Promise<Trace[]> {
     const { session, project } = view;
     const found: Trace[] = [];
     for (const table of session.schema.tables) {
@@ -72,7 +84,7 @@ export class Traces {
       const kind = isVersioned(table) ? table.history?.id : undefined;
       const trace =
         table.key[0] === "project_id"
-          ? await this.#inTable(session, table, { project: project.id, spellings })
+          ? await this.#inTable(session, table, { project: project.id, spellings, quoting })
           : await this.#inTable(session, table, { named: project.name });
       if (!trace) continue;
       const ids = kind ? trace.ids.map((id) => view.publicId(kind, id)) : [];
@@ -94,10 +106,11 @@ export class Traces {
   async #inTable(
     session: Session,
     table: TableDefinition,
-    { project, named, spellings }: { project?: number; named?: string; spellings?: Set<string> } = {},
-  ): Promise<(z.output<typeof cellsSchema> & { ids: number[] }) | undefined> {
+    { project, named, spellings, quoting }: Wanted & { project?: number; named?: string } = {},
+  ): Promise<(z.output<typeof cellsSchema> & { ids: number[]; excerpts?: string[] }) | undefined> {
     const searched = columnsWith(table, (one) => (one.type === "BLOB" || (one.text && one.text !== "opaque")) && one);
     if (searched.length === 0) return undefined;
+    const excerpts = new Set<string>();
     const holds = (value: Row[string] | undefined, column: string, json?: boolean): boolean => {
       if (!value) return false;
       const text = value instanceof Uint8Array ? Buffer.from(value).toString() : String(value);
@@ -105,6 +118,8 @@ export class Traces {
       if (!this.#matches(plain) && !this.#phrases.occurIn(plain)) return false;
       if (spellings && spellings.size < MOST_SPELLINGS && !isLookupKey(column))
         for (const spelling of this.#spellingsIn(plain)) spellings.add(spelling);
+      if (quoting && excerpts.size < MOST_EXCERPTS && !isLookupKey(column) && typeof value === "string")
+        excerpts.add(this.#excerptOf(json ? unescaped(JSON.stringify(maskedData(JSON.parse(text)))) : masked(text)));
       return true;
     };
     const [columns, rows] = [new Set<string>(), new Set<number>()];
@@ -119,7 +134,21 @@ export class Traces {
       }
     }
     if (rows.size === 0) return undefined;
-    return { table: table.name, columns: [...columns], rows: rows.size, ids: [...rows].slice(0, MOST_IDS) };
+    const ids = [...rows].slice(0, MOST_IDS);
+    return {
+      table: table.name,
+      columns: [...columns],
+      rows: rows.size,
+      ids,
+      ...(quoting && { excerpts: [...excerpts] }),
+    };
+  }
+
+  /** The text is masked before it is cut, since a secret is known by the words before it. */
+  #excerptOf(shown: string): string {
+    const at = this.#phrases.in(shown)[0]?.[0] ?? foldAccents(shown).search(this.#pattern);
+    const from = Math.max(0, (at < 0 ? shown.indexOf(REDACTED) : at) - LEAD);
+    return clip(from > 0 ? `…${shown.slice(from)}`.toWellFormed() : shown, EXCERPT);
   }
 
   #matches(text: string): boolean {
