@@ -39,6 +39,11 @@ export function optionalTime(text: string | undefined, field: string): Moment | 
   return text === undefined ? undefined : parseTime(text, field);
 }
 
+/** For an edit, where "none" takes a time away. */
+export function timeOrNone(text: string, field: string): Moment | undefined {
+  return text.trim().toLowerCase() === "none" ? undefined : parseTime(text, field);
+}
+
 /** A time, or a span back from now such as `30m`, `2h` or `7d`. */
 export function parseSince(text: string, now: number, field = "since"): number {
   const [, amount, unit = ""] = AGO.exec(text) ?? [];

@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { shellWord } from "../../base/text.ts";
 import type { View } from "../../graph/view.ts";
+import { requireFact } from "../../knowledge/facts/lookup.ts";
 import { factLine, factSchema, type ShownFact, sentence, showFacts } from "../../knowledge/facts/present.ts";
 import { answersTo } from "../../knowledge/pairs/settle.ts";
-import { newestPairs, type Pair, pairsFrom } from "../../knowledge/pairs/unsettled.ts";
+import { newerOf, newestPairs, type Pair, pairsFrom } from "../../knowledge/pairs/unsettled.ts";
 import { defineOp } from "../../ops/define.ts";
 import { cursorField, Page } from "../../ops/paging.ts";
 import { compareWaiting } from "../pairs/index.ts";
@@ -26,10 +27,14 @@ export const unsettledPairs = defineOp({
   summary: "List every pair of facts of which one may outdate the other, whatever their standing.",
   access: "reader",
   cli: { unlisted: true, examples: [""] },
-  input: z.object(pageInput),
+  input: z.object({
+    older: z.string().optional().describe("Only the pair that this fact's outdatedBy names"),
+    ...pageInput,
+  }),
   output: z.object({ pairs: z.array(waitingPair).describe("By their older facts, newest first"), cursor: cursorField }),
 
-  async run({ limit = DEFAULT_LIMIT, cursor }, context) {
+  async run({ limit = DEFAULT_LIMIT, cursor, older: id }, context) {
+    if (id !== undefined) return context.graph.read(async (view) => ({ pairs: await pairOf(view, id) }));
     const page = new Page({ cursor }, context);
     const [older = Number.MAX_SAFE_INTEGER, newer = Number.MAX_SAFE_INTEGER] = page.from;
     if (!cursor) await compareWaiting(context);
@@ -48,6 +53,12 @@ export const unsettledPairs = defineOp({
 
 export const waitingPairs = async (view: View): Promise<WaitingPair[]> =>
   showPairs(view, await newestPairs(view, MOST_PAIRS));
+
+async function pairOf(view: View, id: string): Promise<WaitingPair[]> {
+  const older = await requireFact(view, id);
+  const newer = (await newerOf(view, [older])).get(older.id);
+  return showPairs(view, newer ? [{ older, newer }] : []);
+}
 
 async function showPairs(view: View, pairs: Pair[]): Promise<WaitingPair[]> {
   const shown = await showFacts(

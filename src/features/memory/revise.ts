@@ -3,7 +3,7 @@ import { invalid } from "../../base/errors.ts";
 import { checkSize } from "../../base/limits.ts";
 import { distinct, idsOf } from "../../base/lists.ts";
 import { some } from "../../base/text.ts";
-import { moment, optionalTime } from "../../base/time.ts";
+import { moment, timeOrNone } from "../../base/time.ts";
 import { Names, tagsOf } from "../../graph/entities.ts";
 import { endingAt, endOf } from "../../graph/facts.ts";
 import { KEPT, UNREVIEWED } from "../../graph/schema.ts";
@@ -28,9 +28,10 @@ const edit = z.object({
     .optional()
     .describe("The right text"),
   relation: label.optional().describe("The right relation"),
-  to: filled().optional().describe("The right other end: an existing entity"),
-  validFrom: z.string().optional().describe("The right start, as an ISO date"),
-  validUntil: z.string().optional().describe("When it ended. Default now"),
+  to: filled().optional().describe("The right other end"),
+  toType: label.optional().describe("Its type, if new"),
+  validFrom: z.string().optional().describe('ISO start, or "none"'),
+  validUntil: z.string().optional().describe('Its end, or "none". Default now'),
   name: z.string().optional().describe("An entity's name"),
   newName: redacted(filled()).optional().describe("Its new name"),
   type: label.optional().describe("Its new type"),
@@ -46,7 +47,12 @@ interface Action extends ActionFields<Edit> {
 }
 
 const ACTIONS: Record<Edit["action"], Action> = {
-  correct: { needs: ["id"], oneOf: ["text", "relation", "to", "validFrom"], apply: correct },
+  correct: {
+    needs: ["id"],
+    oneOf: ["text", "relation", "to", "validFrom", "validUntil"],
+    may: ["toType"],
+    apply: correct,
+  },
   end: { needs: ["id"], may: ["validUntil"], apply: end },
   coexist: { needs: ["id", "with"], apply: coexist },
   rename: { needs: ["name", "newName"], apply: rename },
@@ -101,6 +107,7 @@ export const revise = defineOp({
     examples: [
       'correct --id f12ab --text "Prefers green tea"',
       "end --id f12ab --valid-until 2024-03",
+      "end --id f12ab --valid-until none",
       "coexist --id f12ab --with f31ab",
       'merge --name "M. Voss" --into Mira',
     ],
@@ -114,6 +121,7 @@ export const revise = defineOp({
       for (const [index, one] of edits.entries()) {
         await ACTIONS[one.action].apply(tx, one, `edits[${index}]`);
         await tx.flush();
+        if (one.validUntil !== undefined) await noteCutShort(tx, one, notice);
       }
       if (!tx.byOwner) await noteDemoted(tx, notice);
       return {};
@@ -122,6 +130,16 @@ export const revise = defineOp({
 
   text: ({ change }) => (change ? `Revised. ${changeLine(change)}` : changeLine(change)),
 });
+
+async function noteCutShort(
+  tx: Writer,
+  { id = "", validUntil = "" }: Edit,
+  notice: OpContext["notice"],
+): Promise<void> {
+  const fact = await requireFact(tx, id);
+  if (endOf(fact) < (timeOrNone(validUntil, "validUntil")?.ms ?? Number.POSITIVE_INFINITY))
+    notice(`It ends at ${fact.valid_until}, where the next value begins. To move that, correct the next one's start.`);
+}
 
 async function noteDemoted(tx: Writer, notice: OpContext["notice"]): Promise<void> {
   const closed = await tx.versions("facts").where("removed_in", "=", tx.changeId).execute();
@@ -132,15 +150,15 @@ async function noteDemoted(tx: Writer, notice: OpContext["notice"]): Promise<voi
 
 async function end(tx: Writer, { id = "", validUntil }: Edit, path: string): Promise<void> {
   const fact = await requireFact(tx, id);
-  const until = optionalTime(validUntil, `${path}.validUntil`);
   const lines = await Timelines.load(tx, [fact]);
-  if (!until) {
+  if (validUntil === undefined) {
     lines.end(fact, moment(tx.now));
     return;
   }
+  const until = timeOrNone(validUntil, `${path}.validUntil`);
   checkPeriod({ ...fact, ...endingAt(until) }, id);
   const edited = lines.edit(fact, endingAt(until));
-  if (until.ms > endOf(fact)) lines.settle(edited);
+  if (endOf(edited) > endOf(fact)) lines.settle(edited);
 }
 
 async function rename(tx: Writer, { name = "", newName = "" }: Edit, path: string): Promise<void> {

@@ -1,32 +1,33 @@
 import { CairnError, invalid } from "../../base/errors.ts";
+import { checkSize } from "../../base/limits.ts";
 import { distinct } from "../../base/lists.ts";
-import { parseTime } from "../../base/time.ts";
-import { type Claim, endOf, factKey, overlap, startingAt, startOf } from "../../graph/facts.ts";
+import { isSecretUnder, masked, REDACTED } from "../../base/secrets.ts";
+import { withoutZeroWidth } from "../../base/text.ts";
+import { timeOrNone } from "../../base/time.ts";
+import { DEFAULT_TYPE, Names } from "../../graph/entities.ts";
+import { type Claim, endingAt, endOf, factKey, overlap, startingAt, startOf } from "../../graph/facts.ts";
 import { updateControl } from "../../graph/projects.ts";
 import { addRejection, liftRejections, type Said, statementsOf, wordingOf } from "../../graph/rejections.ts";
-import { type Content, type Fact, KEPT, type Statement, UNREVIEWED } from "../../graph/schema.ts";
+import { type Content, type Entity, type Fact, KEPT, type Statement, UNREVIEWED } from "../../graph/schema.ts";
 import type { Writer } from "../../graph/writer.ts";
 import { correctGivenName } from "../entities/given-names.ts";
-import { callersNames } from "../entities/me.ts";
+import { callersNames, withOwnName } from "../entities/me.ts";
 import { settleLostQuotes } from "../sources/lost-quotes.ts";
 import { requireFact } from "./lookup.ts";
 import { reopenEndedBy } from "./reopen.ts";
 import { checkPeriod, Timelines } from "./timeline.ts";
 
+type Corrected = Partial<Record<"id" | "text" | "relation" | "to" | "toType" | "validFrom" | "validUntil", string>>;
+
 export async function correct(
   tx: Writer,
-  {
-    id = "",
-    text,
-    relation,
-    to,
-    validFrom,
-  }: { id?: string; text?: string; relation?: string; to?: string; validFrom?: string },
+  { id = "", text, relation, to, toType, validFrom, validUntil }: Corrected,
   path: string,
 ): Promise<void> {
   const fact = await requireFact(tx, id);
   const relating = relation !== undefined || to !== undefined;
-  const object = to === undefined ? undefined : (await callersNames(tx, [to])).require(to);
+  const object =
+    to === undefined ? undefined : await otherEnd(tx, { relation: relation ?? fact.predicate ?? "", to, toType }, path);
   const said = {
     text: text ?? (relating ? null : fact.text),
     predicate: relation ?? (text === undefined ? fact.predicate : null),
@@ -38,8 +39,9 @@ export async function correct(
       "Give text, or both relation and to.",
     );
   }
-  const start = validFrom === undefined ? {} : startingAt(parseTime(validFrom, `${path}.validFrom`));
-  const patch = { ...said, ...start, key: factKey({ ...fact, ...said }) };
+  const start = validFrom === undefined ? {} : startingAt(timeOrNone(validFrom, `${path}.validFrom`));
+  const end = validUntil === undefined ? {} : endingAt(timeOrNone(validUntil, `${path}.validUntil`));
+  const patch = { ...said, ...start, ...end, key: factKey({ ...fact, ...said }) };
   const draft = { ...fact, ...patch };
   checkPeriod(draft, id);
   const twin = (await tx.find("facts", "key", [draft.key])).find(
@@ -55,6 +57,21 @@ export async function correct(
   await resettle(tx, fact, corrected);
 }
 
+/** A name that is no entity yet becomes one for the owner. An agent shows that it means a new one by giving its type. */
+async function otherEnd(
+  tx: Writer,
+  { relation, ...given }: { relation: string; to: string; toType?: string },
+  path: string,
+): Promise<Entity> {
+  const names = await callersNames(tx, [given.to]);
+  if (names.resolve(given.to) || (!tx.byOwner && given.toType === undefined)) return names.require(given.to);
+  const [{ to, toType } = given] = await withOwnName(tx, [{ about: "", ...given }]);
+  checkSize("name", to, `${path}.to`);
+  const name = isSecretUnder(relation, to) ? REDACTED : masked(withoutZeroWidth(to));
+  const known = await Names.load(tx, [name]);
+  return known.resolve(name) ?? known.create(tx, name, { type: toType ?? DEFAULT_TYPE });
+}
+
 function repeatsFact(id: string, twin: string): CairnError {
   return new CairnError("fact_exists", {
     kind: "conflict",
@@ -66,6 +83,14 @@ function repeatsFact(id: string, twin: string): CairnError {
 /** A value that was ended by the wrong start lasts until the right one. */
 async function resettle(tx: Writer, wrong: Fact, right: Fact): Promise<void> {
   const lines = await Timelines.load(tx, [right]);
+  const isUndated = right.valid_from === null && wrong.valid_from !== null;
+  if (isUndated && lines.beside(right).some((other) => startOf(other) < startOf(wrong))) {
+    throw new CairnError("start_needed", {
+      kind: "conflict",
+      message: `Nothing was changed: ${tx.publicId("fact", right.id)} follows an earlier value, so it needs a start.`,
+      fix: "Give the right start, or forget the earlier value first.",
+    });
+  }
   if (lines.isSingle(right) && wrong.predicate === right.predicate && startOf(right) > startOf(wrong)) {
     const before = lines.beside(right).filter((other) => endOf(other) === startOf(wrong));
     for (const other of before)

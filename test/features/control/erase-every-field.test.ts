@@ -123,6 +123,10 @@ const INPUTS = {
       async (call, t) => known(call, t.to).then(() => link(call, { ...t.plain, from: t.from })),
       (t, id) => ({ edits: [{ action: "correct", id, to: t.to }] }),
     ),
+    after(
+      (call, t) => link(call, t.plain),
+      (t, id) => ({ edits: [{ action: "correct", id, to: t.newTo, toType: t.toType }] }),
+    ),
     after(fact, (t) => ({ edits: [{ action: "rename", name: t.name, newName: t.newName }] })),
     after(fact, (t) => ({ edits: [{ action: "retype", name: t.name, type: t.type }] })),
     after(fact, (t) => ({ edits: [{ action: "tag", name: t.name, addTags: ["new"] }] })),
