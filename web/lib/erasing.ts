@@ -1,21 +1,38 @@
 import { signal } from "@preact/signals";
 import type { Input } from "./api.ts";
 
+export interface ErasingRecord {
+  /** Such as "this fact". */
+  what: string;
+  shown: string;
+  /** The part of `shown` that is stored as one text, and so may be looked for in other records. */
+  text?: string;
+  target: Input<"erase">;
+  onErased?(): void;
+}
+
 /** What the owner is about to erase: some words wherever they stand, or a record. */
-export type Erasing =
-  | { words: string }
-  | {
-      /** Such as "this fact". */
-      what: string;
-      shown: string;
-      target: Pick<Input<"erase">, "ids" | "source">;
-      onErased?(): void;
-    };
+export type Erasing = { words: string; target?: Input<"erase"> } | ErasingRecord;
 
 /** Setting it opens the dialog, which the shell holds, so that it outlasts the row that it erases. */
 export const erasing = signal<Erasing | undefined>();
 
+/** How reads show a stored key or password. */
+export const MASK = "[redacted]";
+
 /** Offers "Erase these words everywhere" for a text, which the owner can trim. */
-export function eraseWords(words = ""): void {
-  erasing.value = { words };
+export function eraseWords(words = "", project?: string): void {
+  erasing.value = { words, target: project ? { project } : undefined };
+}
+
+export function eraseRecord(record: ErasingRecord): void {
+  erasing.value = record;
+}
+
+const LIKE_A_CODE = /\p{L}.*\d|\d.*\p{L}|^\d+$|\p{L}[!#$%&*+_]|\p{L}-.+-\p{L}/u;
+
+/** The words of a text that look like a password or a code. A guess, good only for making an offer. */
+export function codesIn(text = ""): string[] {
+  const words = text.split(/\s+/).map((word) => word.replace(/^[("'“‘`]+|[)"'”’`.,;:?]+$/g, ""));
+  return [...new Set(words.filter((word) => /^[!-~À-ɏ]{6,80}$/.test(word) && LIKE_A_CODE.test(word)))].slice(0, 3);
 }

@@ -114,6 +114,10 @@ const WORDINGS: Record<string, Rewording> = {
     message: "Nothing was decided: it changed after it was shown.",
     fix: "The page now has the new version. Read it, and decide again.",
   }),
+  start_needed: () => ({
+    message: "This follows an earlier value, so it needs a start.",
+    fix: "Give the right start, or forget the earlier value first.",
+  }),
   already_undone: () => ({ message: "That was undone already.", remedy: HISTORY() }),
   undo_blocked: () => ({
     message: "Nothing was undone: later changes build on this one.",

@@ -1,3 +1,5 @@
+import { dayOf } from "./days.ts";
+
 export const number = (value: number): string => value.toLocaleString("en");
 
 export function count(value: number, noun: string): string {
@@ -23,7 +25,7 @@ export function ago(iso: string): string {
 
 /** A date in the world, no more exact than it was given: a year, a month or a day. */
 export function worldDate(given: string): string {
-  const date = new Date(given.slice(0, 10));
+  const date = new Date(dayOf(given));
   if (given.length <= 4 || Number.isNaN(date.getTime())) return given;
   const day = given.length > 7 ? "numeric" : undefined;
   return date.toLocaleDateString(undefined, { year: "numeric", month: "short", day, timeZone: "UTC" });
@@ -31,7 +33,9 @@ export function worldDate(given: string): string {
 
 export function span({ validFrom, validUntil }: { validFrom?: string; validUntil?: string }): string | undefined {
   if (validFrom && validUntil) return `${worldDate(validFrom)} – ${worldDate(validUntil)}`;
-  return validFrom ? `since ${worldDate(validFrom)}` : validUntil && `until ${worldDate(validUntil)}`;
+  return validFrom
+    ? `${Date.parse(validFrom) > Date.now() ? "from" : "since"} ${worldDate(validFrom)}`
+    : validUntil && `until ${worldDate(validUntil)}`;
 }
 
 export const words = (identifier: string): string => identifier.replaceAll("_", " ");

@@ -1,11 +1,15 @@
 import type { VNode } from "preact";
 import type { Result } from "../lib/api.ts";
+import { endOfDay } from "../lib/days.ts";
+import type { ErasingRecord } from "../lib/erasing.ts";
 import { capital, worldDate } from "../lib/format.ts";
 import { useDebounced, usePages, useQuery } from "../lib/query.ts";
 import { route, setParams } from "../lib/route.ts";
 import { EntityLink } from "../ui/bits.tsx";
 import { Segments } from "../ui/button.tsx";
-import { SourceLink, Statement } from "../ui/fact.tsx";
+import { EraseButton, erasableFact } from "../ui/erase/offers.tsx";
+import { Marks, Metadata, SourceLink, Statement } from "../ui/fact.tsx";
+import { Outdated } from "../ui/fact-outdated.tsx";
 import { LayoutNote } from "../ui/layout-note.tsx";
 import { LabelFilters, labelFilters, SearchBox } from "../ui/search-box.tsx";
 import { Empty, Loaded, More, Notices, PageHead } from "../ui/states.tsx";
@@ -34,6 +38,14 @@ function Body({ hit }: { hit: Hit }): VNode {
   );
 }
 
+function erasable(hit: Hit): ErasingRecord {
+  const { id, kind, about = "", text, project } = hit;
+  const target = { ids: [id], ...(project && { project }) };
+  if (kind === "fact") return { ...erasableFact({ ...hit, about, text: hit.relation ? undefined : text }), target };
+  if (kind === "passage") return { what: "this passage", shown: text, text, target };
+  return { what: "this entity and all its facts", shown: about, text: about, target };
+}
+
 function Found({ hit }: { hit: Hit }): VNode {
   return (
     <li class="hit">
@@ -43,10 +55,16 @@ function Found({ hit }: { hit: Hit }): VNode {
           <span>{capital(hit.kind)}</span>
           {hit.project && <span>in {hit.project}</span>}
           {hit.speaker && <span>{hit.speaker}</span>}
+          <Outdated fact={hit} />
+          {hit.whose && <span class="badge info">Of {hit.whose}</span>}
+          {hit.kind === "fact" && <Marks fact={{ ...hit, validFrom: hit.date }} />}
+          {hit.removedAt && <span class="badge warn">No longer in the source</span>}
           {hit.source && <SourceLink name={hit.source} project={hit.project} />}
           <LayoutNote of={hit} />
-          {hit.date && <span>{worldDate(hit.date)}</span>}
+          {hit.kind !== "fact" && hit.date && <span>{worldDate(hit.date)}</span>}
+          <EraseButton record={erasable(hit)} />
         </div>
+        <Metadata of={hit} />
       </div>
       <ul class="why" aria-label="Why it matched">
         {hit.why.split("; ").map((reason) => (
@@ -63,7 +81,7 @@ export function SearchPage(): VNode {
   const { q = "", asOf } = route.value.params;
   const kind = KINDS.find(([name]) => name === route.value.params.kind)?.[0];
   const query = useDebounced(q.trim()) || undefined;
-  const pages = usePages("recall", { query, kinds: kind && [kind], asOf, ...labelFilters() });
+  const pages = usePages("recall", { query, kinds: kind && [kind], asOf: endOfDay(asOf), ...labelFilters() });
   const labels = useQuery("entities", { limit: 1 }).data;
   return (
     <>

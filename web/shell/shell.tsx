@@ -17,12 +17,13 @@ import {
 import type { FunctionComponent, VNode } from "preact";
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { undoLast } from "../lib/acts.ts";
+import { erasures } from "../lib/erased.ts";
 import { atLeast } from "../lib/format.ts";
 import { useKeys } from "../lib/keys.ts";
 import { pulse, pulseFailure, watch } from "../lib/live.ts";
 import { useQuery } from "../lib/query.ts";
 import { go, href, project, replace, route } from "../lib/route.ts";
-import { projectLabel, session } from "../lib/session.ts";
+import { isOwner, projectLabel, session } from "../lib/session.ts";
 import { BriefingPage } from "../pages/briefing/briefing.tsx";
 import { PairsPage } from "../pages/briefing/pairs.tsx";
 import { RulesPage } from "../pages/briefing/rules.tsx";
@@ -44,6 +45,8 @@ import { SourcePage } from "../pages/sources/source.tsx";
 import { SourcesPage } from "../pages/sources/sources.tsx";
 import { UpkeepPage } from "../pages/upkeep.tsx";
 import { Button, Select } from "../ui/button.tsx";
+import { EraseDialogs } from "../ui/erase/dialog.tsx";
+import { EraseWords } from "../ui/erase/offers.tsx";
 import { Empty, PageHead, Stones } from "../ui/states.tsx";
 import { FindUser } from "./find-user.tsx";
 import { Shortcuts } from "./shortcuts.tsx";
@@ -172,15 +175,17 @@ export function Shell(): VNode {
           <span class={`live ${offline ? "off" : ""}`} role="status">
             {offline ? "Reconnecting…" : "Live"}
           </span>
+          {isOwner.value && <EraseWords />}
           <Button icon={Keyboard} hint="?" tone="quiet" onClick={() => setHelp(true)}>
             Keys
           </Button>
         </div>
       </header>
       <main class={`page page-${page}`}>
-        <Page key={params.name} />
+        <Page key={`${params.name} ${erasures.value}`} />
       </main>
       <Toasts />
+      <EraseDialogs />
       {help && <Shortcuts onClose={() => setHelp(false)} />}
     </div>
   );

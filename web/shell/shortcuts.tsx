@@ -2,7 +2,13 @@ import type { VNode } from "preact";
 import { Dialog } from "../ui/dialog.tsx";
 
 const KEYS = {
-  Everywhere: { "1 – 9 0 B C": "Go to a page", "/": "Search", U: "Undo your last act", "?": "Show these keys" },
+  Everywhere: {
+    "1 – 9 0 B C": "Go to a page",
+    "/": "Search",
+    U: "Undo your last act",
+    "⇧ E": "Erase words, or the selected text, everywhere",
+    "?": "Show these keys",
+  },
   Inbox: {
     "↑ ↓": "Previous and next fact",
     K: "Keep the fact, or the selection",

@@ -144,7 +144,7 @@ export function Field({ label, initial, onInput, type, ...rest }: FieldProps): V
 export function ConfirmDialog({ word, children, ...form }: FormProps & { word: string }): VNode {
   const [typed, setTyped] = useState("");
   return (
-    <FormDialog {...form} danger disabled={typed.trim() !== word}>
+    <FormDialog {...form} danger disabled={form.disabled || typed.trim() !== word}>
       {children}
       <Field label={`Type “${word}” to confirm`} name="confirm" onInput={setTyped} />
     </FormDialog>

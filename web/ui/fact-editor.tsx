@@ -53,7 +53,7 @@ export function FactEditor({ fact, action, onSave, onClose }: Props): VNode {
       ) : (
         <div class="fields">
           <Field label="Relation" name="relation" initial={fact.relation} placeholder="works_at" required />
-          <EntityField label="To" name="to" initial={fact.to} />
+          <EntityField label="To" name="to" initial={fact.to} creates />
         </div>
       )}
       <div class="row">

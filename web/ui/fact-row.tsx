@@ -1,15 +1,17 @@
-import { Ban, CalendarX, Check, Eraser, Pencil, Pin, PinOff, Scale, Trash2 } from "lucide-preact";
+import { Ban, CalendarRange, CalendarX, Check, Eraser, Pencil, Pin, PinOff, Scale, Trash2 } from "lucide-preact";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { act } from "../lib/acts.ts";
 import { call } from "../lib/api.ts";
-import { href } from "../lib/route.ts";
+import { eraseRecord } from "../lib/erasing.ts";
 import { canWrite, isOwner } from "../lib/session.ts";
 import { When } from "./bits.tsx";
 import { Button } from "./button.tsx";
-import { EraseDialog } from "./erase.tsx";
-import { type Fact, Marks, Quote, SourceLink, Statement, sentence } from "./fact.tsx";
+import { erasableFact } from "./erase/offers.tsx";
+import { type Fact, Marks, Metadata, Quote, SourceLink, Statement } from "./fact.tsx";
+import { DatesDialog } from "./fact-dates.tsx";
 import { FactEditor } from "./fact-editor.tsx";
+import { Outdated } from "./fact-outdated.tsx";
 import { Menu } from "./menu.tsx";
 
 export const hasEnded = ({ validUntil }: Fact): boolean =>
@@ -24,7 +26,7 @@ interface Props {
 
 /** A stored fact, with everything that can be done to it. */
 export function FactRow({ fact, own, editing, onEdit }: Props): VNode {
-  const [erasing, setErasing] = useState(false);
+  const [dating, setDating] = useState(false);
   const { id, standing } = fact;
   const ids = [id];
   const shown = { ids, ifVersions: [fact.version] };
@@ -36,7 +38,14 @@ export function FactRow({ fact, own, editing, onEdit }: Props): VNode {
         <FactEditor
           fact={fact}
           action="Save"
-          onSave={(wording) => act("Corrected", call("revise", { edits: [{ action: "correct", id, ...wording }] }))}
+          onSave={(wording) =>
+            act(
+              "Corrected",
+              call("revise", {
+                edits: [{ action: "correct", id, ...wording, ...("to" in wording && { toType: "thing" }) }],
+              }),
+            )
+          }
           onClose={() => onEdit(undefined)}
         />
       </li>
@@ -49,18 +58,14 @@ export function FactRow({ fact, own, editing, onEdit }: Props): VNode {
         <div class="meta">
           {pinned && <span class="badge good">Pinned</span>}
           {standing === "unreviewed" && <span class="badge warn">Unreviewed</span>}
-          {hasEnded(fact) && <span class="badge">Ended</span>}
-          {fact.outdatedBy && (
-            <a class="badge warn" href={href("pairs")}>
-              May be outdated
-            </a>
-          )}
+          <Outdated fact={fact} />
           <Marks fact={fact} />
           <span>
             {fact.writer}, <When at={fact.learnedAt} />
           </span>
           {fact.source && !fact.passage && <SourceLink name={fact.source} />}
         </div>
+        <Metadata of={fact} />
         {fact.passage && <Quote passage={fact.passage} fact={id} />}
       </div>
       {canWrite.value && (
@@ -83,8 +88,10 @@ export function FactRow({ fact, own, editing, onEdit }: Props): VNode {
               !hasEnded(fact) && {
                 text: "No longer true",
                 icon: CalendarX,
-                run: () => act("Ended today", call("revise", { edits: [{ action: "end", id }] })),
+                run: () =>
+                  act(fact.upcoming ? "Called off" : "Ended today", call("revise", { edits: [{ action: "end", id }] })),
               },
+              { text: "Start and end dates…", icon: CalendarRange, run: () => setDating(true) },
               owner && {
                 text: fact.rule ? "Not a rule" : "Make it a rule",
                 icon: Scale,
@@ -96,14 +103,12 @@ export function FactRow({ fact, own, editing, onEdit }: Props): VNode {
               },
               owner && { text: "Reject", icon: Ban, run: () => act("Rejected", call("reject", shown)) },
               { text: "Forget", icon: Trash2, run: () => act("Forgotten", call("forget", { ids })) },
-              owner && { text: "Erase…", icon: Eraser, danger: true, run: () => setErasing(true) },
+              owner && { text: "Erase…", icon: Eraser, danger: true, run: () => eraseRecord(erasableFact(fact)) },
             ]}
           />
         </div>
       )}
-      {erasing && (
-        <EraseDialog what="this fact" shown={sentence(fact)} target={{ ids }} onClose={() => setErasing(false)} />
-      )}
+      {dating && <DatesDialog fact={fact} onClose={() => setDating(false)} />}
     </li>
   );
 }

@@ -31,13 +31,26 @@ export function Statement({ fact, own, project }: { fact: Claim; own?: string; p
   );
 }
 
-type Marked = Pick<Fact, "validFrom" | "validUntil" | "unverifiedQuote" | "quoteGone" | "confidence" | "rule">;
+type Marked = Pick<
+  Fact,
+  | "validFrom"
+  | "validUntil"
+  | "unverifiedQuote"
+  | "quoteGone"
+  | "confidence"
+  | "rule"
+  | "upcoming"
+  | "ended"
+  | "relayed"
+>;
 
 export function Marks({ fact }: { fact: Marked }): VNode {
   const period = span(fact);
   return (
     <>
       {fact.rule && <span class="badge info">Rule</span>}
+      {fact.ended ? <span class="badge">Ended</span> : fact.upcoming && <span class="badge info">Upcoming</span>}
+      {fact.relayed && <span class="badge warn">First said by an assistant or tool</span>}
       {period && <span>{period}</span>}
       {fact.confidence !== undefined && <span>{Math.round(fact.confidence * 100)}% confident</span>}
       {(fact.unverifiedQuote || fact.quoteGone) && (
@@ -46,6 +59,19 @@ export function Marks({ fact }: { fact: Marked }): VNode {
         </span>
       )}
     </>
+  );
+}
+
+/** What a program stored beside a fact or a passage. */
+export function Metadata({ of: { metadata = {} } }: { of: Pick<Fact, "metadata"> }): VNode {
+  return (
+    <div class="meta metadata">
+      {Object.entries(metadata).map(([key, value]) => (
+        <span key={key}>
+          {key}: {typeof value === "string" ? value : JSON.stringify(value)}
+        </span>
+      ))}
+    </div>
   );
 }
 

@@ -19,7 +19,9 @@ export function Menu({ label, items }: { label: string; items: (MenuItem | false
   useEffect(() => {
     if (!open) return;
     const listening = new AbortController();
-    const leave = ({ target }: Event): void => setOpen(root.current?.contains(target as Node) ?? false);
+    const leave = ({ target }: Event): void => {
+      if (!root.current?.contains(target as Node)) setOpen(false);
+    };
     for (const type of ["pointerdown", "focusin"]) addEventListener(type, leave, listening);
     addEventListener("keydown", ({ key }) => key === "Escape" && close(), listening);
     return () => listening.abort();

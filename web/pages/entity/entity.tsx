@@ -3,13 +3,13 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { act } from "../../lib/acts.ts";
 import { call, type Result } from "../../lib/api.ts";
+import { eraseRecord, eraseWords } from "../../lib/erasing.ts";
 import { number } from "../../lib/format.ts";
 import { type Pages, usePages } from "../../lib/query.ts";
 import { go, href, replace, route } from "../../lib/route.ts";
 import { canWrite, isOwner } from "../../lib/session.ts";
 import { TypeMark } from "../../ui/bits.tsx";
 import { Button } from "../../ui/button.tsx";
-import { EraseDialog } from "../../ui/erase.tsx";
 import { type Fact, SourceLink } from "../../ui/fact.tsx";
 import { FactEditor, type Wording } from "../../ui/fact-editor.tsx";
 import { FactRow, hasEnded } from "../../ui/fact-row.tsx";
@@ -81,11 +81,18 @@ function Section({ only, entity, pages, editing, onEdit }: SectionProps): VNode 
 
 function Head({ entity }: { entity: Entity }): VNode {
   const { id, name, type, tags, aliases } = entity;
-  const [dialog, setDialog] = useState<"details" | "merge" | "erase">();
+  const [dialog, setDialog] = useState<"details" | "merge">();
   const close = (): void => setDialog(undefined);
   async function forget(): Promise<void> {
     if (await act(`Forgot ${name}`, call("forget", { names: [name] }))) go("entities");
   }
+  const erase = (): void =>
+    eraseRecord({
+      what: "this entity and all its facts",
+      shown: name,
+      target: { ids: [id] },
+      onErased: () => replace("entities"),
+    });
   const lead = (
     <div class="row">
       <TypeMark type={type} />
@@ -116,7 +123,13 @@ function Head({ entity }: { entity: Entity }): VNode {
               items={[
                 { text: "Merge into…", icon: Merge, run: () => setDialog("merge") },
                 { text: "Forget", icon: Trash2, run: forget },
-                isOwner.value && { text: "Erase…", icon: Eraser, danger: true, run: () => setDialog("erase") },
+                isOwner.value && { text: "Erase…", icon: Eraser, danger: true, run: erase },
+                isOwner.value && {
+                  text: "Erase its name everywhere…",
+                  icon: Eraser,
+                  danger: true,
+                  run: () => eraseWords(name),
+                },
               ]}
             />
           </>
@@ -124,15 +137,6 @@ function Head({ entity }: { entity: Entity }): VNode {
       </PageHead>
       {dialog === "details" && <DetailsDialog entity={entity} onClose={close} />}
       {dialog === "merge" && <MergeDialog entity={entity} onClose={close} />}
-      {dialog === "erase" && (
-        <EraseDialog
-          what="this entity and all its facts"
-          shown={name}
-          target={{ ids: [id] }}
-          onErased={() => replace("entities")}
-          onClose={close}
-        />
-      )}
     </>
   );
 }

@@ -8,8 +8,12 @@ const MOST_SHOWN = 30;
 export function Timeline({ facts, own }: { facts: Fact[]; own: string }): VNode {
   const events = facts
     .flatMap((fact) => [
-      ...(fact.validUntil ? [{ fact, at: fact.validUntil, what: "Ended" }] : []),
-      { fact, at: fact.validFrom ?? fact.learnedAt, what: fact.validFrom ? "Began" : "Learned" },
+      ...(fact.validUntil ? [{ fact, at: fact.validUntil, what: fact.ended ? "Ended" : "Ends" }] : []),
+      {
+        fact,
+        at: fact.validFrom ?? fact.learnedAt,
+        what: fact.validFrom ? (fact.upcoming ? "Begins" : "Began") : "Learned",
+      },
     ])
     .sort((a, b) => Date.parse(b.at) - Date.parse(a.at) || a.what.localeCompare(b.what));
   const dated = events.filter(({ what }) => what !== "Learned");

@@ -1,8 +1,8 @@
 import { diffWordsWithSpace } from "diff";
 import type { VNode } from "preact";
 import type { Result } from "../../lib/api.ts";
-
 import { prose } from "../../lib/format.ts";
+import { EraseButton } from "../../ui/erase/offers.tsx";
 
 type Difference = Result<"change">["differences"][number];
 
@@ -26,7 +26,8 @@ function Text({ kind, ...states }: Difference): VNode {
 }
 
 function Line({ difference }: { difference: Difference }): VNode {
-  const { kind, before, after } = difference;
+  const { id, kind, before, after } = difference;
+  const shown = prose((after ?? before)?.text ?? "");
   const [verb, sign] = !before ? ["added", "+"] : !after ? ["removed", "−"] : ["changed", "~"];
   const [was, is] = [(before ?? after)?.details ?? [], (after ?? before)?.details ?? []];
   return (
@@ -45,6 +46,16 @@ function Line({ difference }: { difference: Difference }): VNode {
               {!is.includes(detail) ? <del>{detail}</del> : !was.includes(detail) ? <ins>{detail}</ins> : detail}
             </span>
           ))}
+          {id && (
+            <EraseButton
+              record={{
+                what: `this ${kind}`,
+                shown,
+                text: kind === "passage" ? shown : shown.replace(/^.*?: /, ""),
+                target: { ids: [id] },
+              }}
+            />
+          )}
         </div>
       </div>
     </li>

@@ -7,6 +7,7 @@ import { href } from "../../lib/route.ts";
 import { canWrite, isOwner } from "../../lib/session.ts";
 import { Avatar, When } from "../../ui/bits.tsx";
 import { Button } from "../../ui/button.tsx";
+import { EraseButton, erasableFact } from "../../ui/erase/offers.tsx";
 import { Marks, Quote, SourceLink, Statement, sentence } from "../../ui/fact.tsx";
 import { FactEditor } from "../../ui/fact-editor.tsx";
 import { UndoDialog } from "../history/undo-dialog.tsx";
@@ -98,6 +99,7 @@ function Row({ item, review, current, selected, editing }: RowProps): VNode {
             onClick={() => review.switchRule([item])}
           />
           <Button icon={X} label="Reject" tone="quiet" onClick={() => review.decide("reject", [item])} />
+          <EraseButton record={erasableFact(item, item.standing === "pending" ? "this proposal" : "this fact")} />
         </div>
       )}
     </li>

@@ -7,6 +7,7 @@ import { usePages } from "../../lib/query.ts";
 import { isOwner } from "../../lib/session.ts";
 import { Button } from "../../ui/button.tsx";
 import { Choice } from "../../ui/choice.tsx";
+import { EraseButton, erasableFact } from "../../ui/erase/offers.tsx";
 import { Statement } from "../../ui/fact.tsx";
 import { Loaded, More } from "../../ui/states.tsx";
 import { Setting } from "./setting.tsx";
@@ -66,6 +67,7 @@ export function Rejections(): VNode {
                 <Button tone="quiet" onClick={() => act("Rejection lifted", call("unreject", { ids: [rejection.id] }))}>
                   Lift
                 </Button>
+                <EraseButton record={erasableFact(rejection, "this rejection")} />
               </li>
             ))}
             {rejections.length === 0 && <li class="entry muted">Nothing has been rejected.</li>}

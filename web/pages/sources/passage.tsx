@@ -4,6 +4,7 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import type { Result } from "../../lib/api.ts";
 import { worldDate } from "../../lib/format.ts";
 import { Button } from "../../ui/button.tsx";
+import { EraseButton } from "../../ui/erase/offers.tsx";
 import { Marks, Statement, sentence } from "../../ui/fact.tsx";
 import { LayoutNote } from "../../ui/layout-note.tsx";
 
@@ -62,6 +63,9 @@ export function PassageRow({ passage, sought, chosen, onChoose }: Props): VNode 
           <LayoutNote of={passage} />
           {date && <span>{worldDate(date)}</span>}
           {masked.length > 0 && <span>Struck words are hidden from agents</span>}
+          <EraseButton
+            record={{ what: "this passage", shown: passage.text, text: passage.text, target: { ids: [passage.id] } }}
+          />
         </div>
         <p class="passage-text">{marked(passage, hovered ?? chosen)}</p>
       </div>

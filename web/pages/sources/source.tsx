@@ -3,6 +3,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { act } from "../../lib/acts.ts";
 import { call } from "../../lib/api.ts";
+import { eraseRecord } from "../../lib/erasing.ts";
 import { atLeast, count } from "../../lib/format.ts";
 import { useLoad, usePages } from "../../lib/query.ts";
 import { go, href, replace, route, setParams } from "../../lib/route.ts";
@@ -10,7 +11,6 @@ import { canWrite, isOwner } from "../../lib/session.ts";
 import { When } from "../../ui/bits.tsx";
 import { Button, Segments } from "../../ui/button.tsx";
 import { FormDialog } from "../../ui/dialog.tsx";
-import { EraseDialog } from "../../ui/erase.tsx";
 import { FactRow } from "../../ui/fact-row.tsx";
 import { Behind, Empty, Loaded, More, PageHead } from "../../ui/states.tsx";
 import { PassageRow } from "./passage.tsx";
@@ -21,7 +21,6 @@ export function SourcePage(): VNode {
   const { name = "", at, fact: asked } = route.value.params;
   const show = route.value.params.show === "facts" ? "facts" : "passages";
   const [editing, setEditing] = useState<string>();
-  const [erasing, setErasing] = useState(false);
   const [chosen, setChosen] = useState(asked);
   const pages = usePages("source", { name, show, at }, { hold: editing !== undefined });
   const passages = pages.data?.flatMap((page) => page.passages) ?? [];
@@ -80,20 +79,21 @@ export function SourcePage(): VNode {
                 </Button>
               )}
               {isOwner.value && (
-                <Button icon={Eraser} onClick={() => setErasing(true)}>
+                <Button
+                  icon={Eraser}
+                  onClick={() =>
+                    eraseRecord({
+                      what: "this source",
+                      shown: name,
+                      target: { source: name },
+                      onErased: () => replace("sources"),
+                    })
+                  }
+                >
                   Erase…
                 </Button>
               )}
             </PageHead>
-            {erasing && (
-              <EraseDialog
-                what="this source"
-                shown={name}
-                target={{ source: name }}
-                onErased={() => replace("sources")}
-                onClose={() => setErasing(false)}
-              />
-            )}
             {asking && (
               <FormDialog
                 title="Read it again?"

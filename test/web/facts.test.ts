@@ -1,0 +1,168 @@
+import { describe, expect } from "vitest";
+import { browserTest, useConsole } from "../support/browser.ts";
+import { connect } from "../support/connect.ts";
+import { createSqliteFile, databases } from "../support/databases.ts";
+import { actAs } from "../support/owner.ts";
+import { storedText } from "../support/stored-text.ts";
+
+const openConsole = useConsole();
+const CODE = "tulip-Harbor-91";
+
+async function confirm({ dialog, press }) {
+  await dialog.getByLabel("to confirm").fill("erase");
+  await press("Erase for good", dialog);
+}
+
+describe.each(databases)("on $name", ({ name, createDatabase }) => {
+  browserTest("a password in a fact, a chat and a rejection is erased to the end", { timeout: 120_000 }, async () => {
+    const db = await createDatabase();
+    const [agent, owner] = [await connect({ db }), await actAs("owner", db)];
+    await agent.call("ingest", { source: "chat", text: `Try ${CODE} upstairs.\n\nOr else ${CODE}x, she said.` });
+    const { facts } = await agent.call("remember", {
+      facts: [
+        { about: "Wifi", text: `Opens with ${CODE}` },
+        { about: "Router", text: `Has a label that reads ${CODE}` },
+      ],
+    });
+    await owner.call("reject", { ids: [facts[1].id] });
+    await owner.call("projectCreate", { name: "work" });
+    await owner.call("remember", { project: "work", facts: [{ about: "Kim", text: `Knows ${CODE}` }] });
+    const ui = await openConsole(db);
+    const { page, visit, see, press, dialog, toast } = ui;
+    await visit(`query?q=${encodeURIComponent(`RETURN "${CODE}" AS typed`)}`);
+    await page.getByRole("button", { name: /^Run/ }).click();
+    await expect.poll(() => page.evaluate("JSON.stringify(localStorage)")).toContain(CODE);
+
+    await visit(`search?q=${CODE}`);
+    await press("Erase this fact…");
+    await see("This destroys 1 fact", dialog);
+    await confirm(ui);
+    await see(`“${CODE}” is still in`, dialog);
+    expect(await toast.textContent()).toBe("");
+    await press("Erase these words everywhere…", dialog);
+    await see(`Has a label that reads ${CODE}`, dialog);
+    await see(/This destroys .*1 rejection/, dialog);
+    expect(await ui.findings()).toEqual([]);
+    await confirm(ui);
+    await see("The text is still in 1 passage and 1 fact in the project “work”", dialog);
+    await press("Erase the rest…", dialog);
+    await see("This destroys 1 fact", dialog);
+    await confirm(ui);
+    await see(/sqlite/i.test(name) ? "Erased for good" : "until VACUUM FULL", toast);
+
+    expect(await storedText(db)).not.toContain(CODE.toLowerCase());
+    const kept = await page.evaluate("[location.href, document.body.innerText, JSON.stringify(localStorage)].join()");
+    expect(kept).not.toContain(CODE);
+    expect(ui.problems()).toEqual([]);
+  });
+});
+
+browserTest("selected, masked and forgotten text is erased, also on a phone", { timeout: 120_000 }, async () => {
+  const db = createSqliteFile();
+  const profile = await connect({ db, args: ["--profile", "memory"] });
+  const observations = [`The guest password is ${CODE}`, "Hums like a quokkafinch"];
+  await profile.call("create_entities", { entities: [{ name: "Wifi", entityType: "thing", observations }] });
+  const owner = await actAs("owner", db);
+  await owner.call("ingest", { source: "chat", text: `Try ${CODE} upstairs.` });
+  const { facts } = await owner.call("remember", { facts: [{ about: "Kim", text: "Owes the zebrawood dealer" }] });
+  await owner.call("forget", { ids: [facts[0].id] });
+  const ui = await openConsole(db);
+  const { page, visit, see, press, dialog, toast } = ui;
+
+  await visit("history");
+  await page.getByRole("button", { name: /Forgot/ }).click();
+  await press("Erase this fact…");
+  await see("This destroys 1 fact", dialog);
+  await confirm(ui);
+  await see("Erased this fact", toast);
+
+  await visit("entity?name=Wifi");
+  const statement = (text: string) => page.getByRole("region", { name: "Facts" }).getByText(text);
+  await statement("quokkafinch").selectText();
+  await page.keyboard.press("Shift+E");
+  expect(await dialog.getByLabel("Words to erase").inputValue()).toBe("Hums like a quokkafinch");
+  await dialog.getByLabel("Words to erase").fill("quokkafinch");
+  await confirm(ui);
+  await statement("quokkafinch").waitFor({ state: "detached" });
+
+  await page.setViewportSize({ width: 390, height: 800 });
+  await statement("[redacted]").selectText();
+  await press("Erase these words everywhere…");
+  await see("blanks the words in 1 passage", dialog);
+  await confirm(ui);
+  await dialog.waitFor({ state: "detached" });
+  await see("Erased for good", toast);
+  expect(await storedText(db)).not.toMatch(/tulip-harbor|quokkafinch|zebrawood/);
+  expect(ui.problems()).toEqual([]);
+});
+
+browserTest("a fact's dates and link are corrected, and its marks are shown", { timeout: 120_000 }, async () => {
+  const db = createSqliteFile();
+  const ui = await openConsole(db);
+  const { page, visit, see, press, dialog, toast } = ui;
+  const agent = ui.agent();
+  // At any hour, one of these zones is on another day than UTC.
+  const timezoneId = new Date().getUTCHours() < 11 ? "Etc/GMT+12" : "Pacific/Kiritimati";
+  await (await page.context().newCDPSession(page)).send("Emulation.setTimezoneOverride", { timezoneId });
+  const { facts } = await agent.call("remember", {
+    facts: [
+      { about: "Kim", text: "Rows on Sundays", validFrom: "2019-05", metadata: { ticket: "OPS-7" } },
+      { about: "Kim", text: "Teaches a pottery class", validFrom: "2999" },
+      { about: "Kim", relation: "works_at", to: "Acme" },
+    ],
+  });
+  const stored = (at: number) => agent.call("fact", { id: facts[at].id });
+  const row = (text: string) => page.locator("li.fact", { hasText: text });
+  async function save(dates: Record<string, string>) {
+    for (const [label, date] of Object.entries(dates)) await dialog.getByLabel(label, { exact: true }).fill(date);
+    await press("Save", dialog);
+  }
+  async function choose(item: string) {
+    await press("More for this fact", row("Rows"));
+    await press(item);
+  }
+
+  await visit("entity?name=Kim");
+  await see("Upcoming", row("pottery"));
+  await see("ticket: OPS-7", row("Rows"));
+  await choose("Start and end dates…");
+  await save({ End: "2018" });
+  await see("It would end (2018) before it began (May 2019).", dialog);
+  await save({ End: "2021-02-30" });
+  await see("is not a date", dialog);
+  await save({ Start: "2020-1-5", End: "2021-02-03" });
+  await see("Jan 5, 2020 – Feb 3, 2021", row("Rows"));
+  await choose("Start and end dates…");
+  await save({ Start: "", End: "" });
+  await row("Rows").getByText("Ended").waitFor({ state: "detached" });
+  expect(Object.keys(await stored(0)).filter((key) => key.startsWith("valid"))).toEqual([]);
+
+  await choose("No longer true");
+  await see("Ended", row("Rows"));
+  const day = new Date((await stored(0)).validUntil).toLocaleDateString("en-US", {
+    dateStyle: "medium",
+    timeZone: timezoneId,
+  });
+  await see(`until ${day}`, row("Rows"));
+
+  await press("Edit", row("Acme"));
+  await page.getByLabel("To", { exact: true }).fill("Borealis");
+  await page.keyboard.press("Enter");
+  await see("Corrected", toast);
+  expect((await stored(2)).to).toBe("Borealis");
+
+  const hosted = async (text: string) =>
+    (await agent.call("remember", { facts: [{ about: "api", text }] })).facts[0].id;
+  const older = await hosted("Runs on Node 18");
+  await hosted("Runs on Node 22");
+  await visit("search?q=api+node");
+  await press("May be outdated. Settle…");
+  await see("Runs on Node 22", dialog);
+  expect(await ui.findings()).toEqual([]);
+  await press("Replaced", dialog);
+  await dialog.waitFor({ state: "detached" });
+  expect((await agent.call("fact", { id: older })).ended).toBe(true);
+  await page.getByRole("searchbox").fill("pottery class");
+  await see("Upcoming");
+  expect(ui.problems()).toEqual([]);
+});

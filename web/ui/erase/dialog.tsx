@@ -1,0 +1,164 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { call, type Input } from "../../lib/api.ts";
+import { forgetErased } from "../../lib/erased.ts";
+import { codesIn, type Erasing, eraseWords, erasing, MASK } from "../../lib/erasing.ts";
+import { count } from "../../lib/format.ts";
+import { wrote } from "../../lib/live.ts";
+import { useDebounced, useLoad } from "../../lib/query.ts";
+import { Button } from "../button.tsx";
+import { Choice } from "../choice.tsx";
+import { ConfirmDialog } from "../dialog.tsx";
+import { Loaded } from "../states.tsx";
+import { announce, isFinished, type Outcome, OutcomeDialog } from "./outcome.tsx";
+import { isElsewhere } from "./places.tsx";
+import { Preview, reach } from "./preview.tsx";
+
+/** A preview reads the whole project, so it waits for a pause in the typing. */
+const PAUSE_MS = 400;
+
+/** The server looks for nothing shorter. */
+const isLongEnough = (words: string): boolean => new TextEncoder().encode(words).length > 2;
+
+async function codesLeft(text: string | undefined, { project }: Input<"erase">): Promise<Outcome["codes"]> {
+  const codes: Outcome["codes"] = [];
+  for (const words of codesIn(text)) {
+    const { found = [], left = [] } = await call("erase", {
+      ...(project && { project }),
+      words: [words],
+      dryRun: true,
+    });
+    const places = [...found, ...left.filter(isElsewhere)];
+    if (places.length > 0) codes.push({ words, places });
+  }
+  return codes;
+}
+
+function EraseDialog({ subject, onErased }: { subject: Erasing; onErased(outcome: Outcome): void }): VNode {
+  const record = "what" in subject ? subject : undefined;
+  const [typed, setTyped] = useState("words" in subject ? subject.words : "");
+  const [allProjects, setAllProjects] = useState(subject.target?.allProjects ?? false);
+  const [withSecrets, setWithSecrets] = useState(true);
+  const words = useDebounced(typed.trim(), PAUSE_MS);
+  const asked: Input<"erase"> = record
+    ? { ...record.target, secrets: withSecrets && record.target.ids !== undefined, allProjects }
+    : { ...subject.target, words: [words], secrets: words.includes(MASK), allProjects };
+  const load = async () => (record || isLongEnough(words) ? call("erase", { ...asked, dryRun: true }) : null);
+  const preview = useLoad(JSON.stringify(asked), load, { hold: true });
+  const report = preview.data;
+  const isCurrent = !preview.loading && words === typed.trim();
+  const isReady = isCurrent && report && (record || reach(report) || report.left?.length || report.copies);
+  const isByWords = Boolean(asked.words || report?.secrets);
+  const codes = codesIn(record ? record.text : typed).filter((code) => code !== typed.trim());
+
+  async function erase(): Promise<void> {
+    const done = await call("erase", asked);
+    record?.onErased?.();
+    // A link's other end outlasts the link, so only a statement's own text is dropped with it.
+    const { shown = "", text = "" } = record ?? {};
+    const texts = asked.words ?? [shown.endsWith(`: ${text}`) ? text : shown, ...codesIn(text)];
+    forgetErased(texts, { masked: Boolean(done.secrets) });
+    wrote();
+    // The erase has been made, so a failure to look further must not read as its failure.
+    const left = await codesLeft(record?.text, asked).catch(() => []);
+    onErased({ asked, report: done, what: asked.words || done.secrets ? undefined : record?.what, codes: left });
+  }
+  function close(): void {
+    if (erasing.peek() === subject) erasing.value = undefined;
+  }
+  return (
+    <ConfirmDialog
+      title={record ? `Erase ${record.what}?` : "Erase these words everywhere"}
+      action="Erase for good"
+      word="erase"
+      disabled={!isReady}
+      onSubmit={erase}
+      onClose={close}
+    >
+      {record ? (
+        <p class="target">{record.shown}</p>
+      ) : (
+        <label class="field">
+          <span>Words to erase</span>
+          <textarea
+            rows={2}
+            value={typed}
+            autocomplete="off"
+            autocapitalize="off"
+            spellcheck={false}
+            onInput={(event) => setTyped(event.currentTarget.value)}
+          />
+        </label>
+      )}
+      {(record?.text || codes.length > 0) && (
+        <div class="row offers">
+          {codes.map((code) => (
+            <Button key={code} onClick={() => (record ? eraseWords(code, asked.project) : setTyped(code))}>
+              {record ? `Erase “${code}” everywhere…` : `Only “${code}”`}
+            </Button>
+          ))}
+          {record?.text && (
+            <Button onClick={() => eraseWords(record.text, asked.project)}>Erase these words everywhere…</Button>
+          )}
+        </div>
+      )}
+      <div class="stack" aria-live="polite" aria-busy={!isCurrent}>
+        <Loaded query={preview}>
+          {(shown) =>
+            shown ? (
+              <Preview
+                report={shown}
+                otherwise={
+                  record ? "This destroys its text." : "Nothing here has exactly these words. Try fewer of them."
+                }
+              />
+            ) : (
+              <p class="muted">
+                Type a password, a name or a sentence, of three letters or more, to see where it stands.
+              </p>
+            )
+          }
+        </Loaded>
+      </div>
+      {!record && Boolean(report?.secrets) && (
+        <p>
+          What is erased is the {count(report?.secrets ?? 0, "secret")} behind {MASK}, wherever it stands.
+        </p>
+      )}
+      {record && (!withSecrets || Boolean(report?.secrets)) && (
+        <Choice
+          type="checkbox"
+          name="secrets"
+          title="Erase its key or password everywhere"
+          checked={withSecrets}
+          onChange={(checked) => {
+            setWithSecrets(checked);
+            setAllProjects(false);
+          }}
+        >
+          It is shown as {MASK}, but other records may have it too.
+        </Choice>
+      )}
+      {(allProjects || (isByWords && (report?.partial || report?.left?.some(isElsewhere)))) && (
+        <Choice type="checkbox" name="all" title="In every project" checked={allProjects} onChange={setAllProjects} />
+      )}
+      <p class="muted">
+        The text leaves the history too, so <strong>this cannot be undone.</strong> Backups made earlier still hold it.
+        To remove something in a way that can be undone, use Forget.
+      </p>
+    </ConfirmDialog>
+  );
+}
+
+/** The erase that is being asked about, and after it, what it left. */
+export function EraseDialogs(): VNode | null {
+  const [outcome, setOutcome] = useState<Outcome>();
+  function show(next: Outcome | undefined): void {
+    const isDone = next && isFinished(next);
+    if (isDone) announce(next);
+    setOutcome(isDone ? undefined : next);
+  }
+  const subject = erasing.value;
+  if (subject) return <EraseDialog key={subject} subject={subject} onErased={show} />;
+  return outcome ? <OutcomeDialog outcome={outcome} onChange={show} /> : null;
+}

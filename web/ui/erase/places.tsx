@@ -1,0 +1,65 @@
+import type { VNode } from "preact";
+import type { Result } from "../../lib/api.ts";
+import { count } from "../../lib/format.ts";
+import { pulse } from "../../lib/live.ts";
+import { projectLabel } from "../../lib/session.ts";
+
+export type Report = Result<"erase">;
+export type Place = NonNullable<Report["left"]>[number];
+
+/** What people call the rows of each table that holds their words. */
+const NOUNS: Record<string, string> = {
+  entities: "entity",
+  aliases: "other name",
+  facts: "fact",
+  proposals: "proposal",
+  rejections: "rejection",
+  sources: "source",
+  passages: "passage",
+  chat_items: "chat message",
+  changes: "History entry",
+  concepts: "concept",
+  topics: "topic",
+  reviews: "study record",
+  misconceptions: "misconception",
+  skill_nodes: "skill",
+  variables: "variable",
+  script_runs: "script run",
+  jobs: "job",
+  tokens: "token",
+  projects: "project setting",
+  follows: "followed folder",
+};
+
+export const listed = (parts: string[]): string => new Intl.ListFormat("en").format(parts);
+
+export const isElsewhere = ({ project }: Place): boolean => project !== undefined && project !== pulse.value?.project;
+
+export const isProjectName = ({ table, columns }: Place): boolean => table === "projects" && columns.includes("name");
+
+/** Such as "2 facts and 1 passage in the project work". */
+export function inWords(places: (Pick<Place, "table" | "rows"> & Partial<Place>)[]): string {
+  const rows = new Map<string, { noun: string; where: string; rows: number }>();
+  for (const place of places) {
+    const noun = NOUNS[place.table] ?? "other record";
+    const where = isElsewhere(place as Place) ? ` in the project “${projectLabel(place.project ?? "")}”` : "";
+    rows.set(noun + where, { noun, where, rows: place.rows + (rows.get(noun + where)?.rows ?? 0) });
+  }
+  return listed([...rows.values()].map(({ noun, where, rows }) => count(rows, noun) + where));
+}
+
+/** Where a text stands now, with the first few of each kind of record. */
+export function Places({ places }: { places: Place[] }): VNode {
+  return (
+    <ul class="places" aria-label="Where it stands">
+      {places.map((place) => (
+        <li key={`${place.project} ${place.table}`}>
+          <strong>{inWords([place])}</strong>
+          {place.excerpts?.map((excerpt) => (
+            <q key={excerpt}>{excerpt}</q>
+          ))}
+        </li>
+      ))}
+    </ul>
+  );
+}

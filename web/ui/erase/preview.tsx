@@ -1,0 +1,40 @@
+import type { VNode } from "preact";
+import { count } from "../../lib/format.ts";
+import { inWords, listed, Places, type Report } from "./places.tsx";
+
+/** What an erase would do, in a sentence. Empty if it would do nothing. */
+export function reach({ erased, altered = [], cancelled = [] }: Report): string {
+  const { entities, facts, proposals, rejections, passages, studied, blanked } = erased ?? {};
+  const amounts = {
+    entity: entities,
+    fact: facts,
+    proposal: proposals,
+    rejection: rejections,
+    passage: passages,
+    "study record": studied,
+  };
+  const gone = Object.entries(amounts).flatMap(([noun, amount]) => (amount ? count(amount, noun) : []));
+  const kept = [...(blanked ? [{ table: "passages", rows: blanked }] : []), ...altered];
+  const deeds = [
+    gone.length > 0 && `destroys ${listed(gone)}`,
+    kept.length > 0 && `blanks the words in ${inWords(kept)}`,
+    cancelled.length > 0 && `cancels ${count(cancelled.length, "job")}`,
+  ].filter(Boolean);
+  return deeds.length > 0 ? `This ${deeds.join(", and ")}.` : "";
+}
+
+export function Preview({ report, otherwise }: { report: Report; otherwise: string }): VNode {
+  const { found = [], left = [], spellings = [] } = report;
+  return (
+    <>
+      {found.length > 0 && <Places places={found} />}
+      <p>{reach(report) || otherwise}</p>
+      {left.length > 0 && (
+        <p class="notice">
+          The text would stay in {inWords(left)}.
+          {spellings.length > 0 && ` There it reads ${listed(spellings.map((one) => `“${one}”`))}.`}
+        </p>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,72 @@
+import type { VNode } from "preact";
+import { act } from "../lib/acts.ts";
+import { call, Failure } from "../lib/api.ts";
+import { dayOf, today } from "../lib/days.ts";
+import { worldDate } from "../lib/format.ts";
+import { Field, FormDialog, type Values } from "./dialog.tsx";
+import { type Fact, sentence } from "./fact.tsx";
+
+const EXAMPLES = "2024-03-10, 2024-03 or 2024";
+
+/** A start or an end as its field shows it: a year, a month or a day. */
+const inField = (written = ""): string => (written.length > 10 ? dayOf(written) : written);
+
+/** The time to store for what was typed, or nothing for an empty field. */
+function timeOf(typed: string, field: string): string | undefined {
+  if (!typed) return undefined;
+  const parts = /^(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?$/.exec(typed)?.slice(1) ?? [];
+  const date = parts.flatMap((part) => part?.padStart(2, "0") ?? []).join("-");
+  const start = new Date(date);
+  if (Number.isNaN(+start) || !start.toISOString().startsWith(date))
+    throw new Failure("console", `The ${field}, “${typed}”, is not a date.`, `Write it like ${EXAMPLES}.`);
+  // The server begins a day in UTC. Where that is on the other side of now, the day's start here is sent.
+  const isAhead = dayOf(date) > today();
+  return isAhead === +start > Date.now() ? date : new Date(`${dayOf(date)}T00:00`).toISOString();
+}
+
+/** An end on the day of the start may be earlier by the clock, and is then moved up to it. */
+function checkedEnd(from: string | undefined, until: string | undefined): string | undefined {
+  if (!from || !until || Date.parse(from) <= Date.parse(until)) return until;
+  if (dayOf(from) === dayOf(until)) return from;
+  throw new Failure(
+    "console",
+    `It would end (${worldDate(until)}) before it began (${worldDate(from)}).`,
+    "Give a later end, or an earlier start.",
+  );
+}
+
+export function DatesDialog({ fact, onClose }: { fact: Fact; onClose(): void }): VNode {
+  const { id, validFrom, validUntil } = fact;
+  async function save(value: Values): Promise<void> {
+    const read = (field: string, stored?: string): string | undefined =>
+      value(field) === inField(stored) ? stored : timeOf(value(field), field);
+    const from = read("start", validFrom);
+    const until = checkedEnd(from, read("end", validUntil));
+    if (from === validFrom && until === validUntil) return;
+    const end = until === validUntil ? {} : { validUntil: until ?? "none" };
+    const write = call("revise", {
+      edits: [
+        from === validFrom
+          ? { action: "end", id, ...end }
+          : { action: "correct", id, validFrom: from ?? "none", ...end },
+      ],
+    });
+    await write;
+    // The next value of a relation such as a home may cut it short, which a notice then says.
+    const saved = await call("fact", { id });
+    await act(saved.validUntil === until ? "Dates saved" : "It ends sooner than that", write);
+  }
+  return (
+    <FormDialog title="When was this true?" action="Save" onSubmit={save} onClose={onClose}>
+      <p class="target">{sentence(fact)}</p>
+      <div class="fields">
+        <Field label="Start" name="start" initial={inField(validFrom)} placeholder="Not known" />
+        <Field label="End" name="end" initial={inField(validUntil)} placeholder="Still true" />
+      </div>
+      <p class="muted">
+        Write a day, a month or a year: {EXAMPLES}. The end is the first day on which it no longer held. Empty a field
+        to take a wrong date away.
+      </p>
+    </FormDialog>
+  );
+}
