@@ -111,7 +111,9 @@ async function readFile(path: string): Promise<{ text: string; title?: string }>
 }
 
 async function readUnseen(): Promise<string> {
-  return process.stdin.isTTY ? askUnseen("Value (not shown): ") : (await readText("-")).replace(/\r?\n$/, "");
+  const text = await (process.stdin.isTTY ? askUnseen("Value (not shown): ") : readText("-"));
+  // The line break after a single line is echo's or an editor's. A key of several lines needs its last one.
+  return text.replace(/^([^\r\n]*)\r?\n$/, "$1");
 }
 
 async function readInput(path: string): Promise<Record<string, unknown>> {

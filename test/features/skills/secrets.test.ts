@@ -14,8 +14,9 @@ import {
 import { findOp, graphFor } from "../../../src/ops/invoke.ts";
 import { loadSettings } from "../../../src/settings/settings.ts";
 import { createSqliteFile, databases } from "../../support/databases.ts";
-import { cairn } from "../../support/process.ts";
+import { cairn, launch } from "../../support/process.ts";
 import { scratchFile, scratchFolder } from "../../support/scratch.ts";
+import { AT_TERMINAL, hasScript } from "../../support/terminal.ts";
 
 const WORD = "quokkafinch";
 const VALUE = ` "${WORD}" é🔑\n$second line\n`;
@@ -229,7 +230,7 @@ test("the owner sets a secret from stdin, never from an argument or over MCP", a
   const [home, db] = [scratchFolder(), createSqliteFile()];
   const run = (more: string[], stdin = "") => cairn(["secret", "set", "prod", "DSN", ...more], { home, db, stdin });
   const [set, placed, broken] = await Promise.all([
-    run(["--as-owner", "--log", "debug"], `${VALUE}\r\n`),
+    run(["--as-owner", "--log", "debug"], VALUE),
     run([WORD, "--as-owner"]),
     cairn(["remember", "--input", "-"], { home, db, stdin: `{"TOKEN": ${WORD}}` }),
   ]);
@@ -239,4 +240,27 @@ test("the owner sets a secret from stdin, never from an argument or over MCP", a
   expect(JSON.stringify([set, placed, broken])).not.toContain(WORD.slice(0, 6));
   expect(await (await open(db, {}, home)).values()).toEqual({ DSN: VALUE });
   expect(nativeInterface(["skills"]).tools.map(({ name }) => name)).not.toContain("secret_set");
+});
+
+test("the line break that echo adds to a secret of one line is no part of it", async () => {
+  const [home, db] = [scratchFolder(), createSqliteFile()];
+  await cairn(["secret", "set", "prod", "DSN", "--as-owner"], { home, db, stdin: ` ${WORD} \r\n` });
+  expect(await (await open(db, {}, home)).values()).toEqual({ DSN: ` ${WORD} ` });
+});
+
+test.skipIf(!hasScript).each([
+  ["typed", `${WORD}x\x7f\r`, WORD],
+  ["pasted", `\x1b[200~BEGIN\r\r\t${WORD}\rEND\r\x1b[201~\r`, `BEGIN\n\n\t${WORD}\nEND\n`],
+  ["pasted without marks", `BEGIN\r${WORD}\rEND\r`, `BEGIN\n${WORD}\nEND\n`],
+])("a secret that is %s at the prompt is stored as it is, and not shown", async (_, keys, value) => {
+  const [home, db] = [scratchFolder(), createSqliteFile()];
+  const { child, output, finished } = launch(["secret set prod DSN"], {
+    home,
+    env: { CAIRN_DB: db },
+    wrapper: AT_TERMINAL,
+  });
+  await expect.poll(() => output.stdout, { timeout: 30_000 }).toContain("Value (not shown)");
+  child.stdin.write(keys);
+  expect(await finished).toMatchObject({ code: 0, stdout: expect.not.stringContaining(WORD) });
+  expect(await (await open(db, {}, home)).values()).toEqual({ DSN: value });
 });

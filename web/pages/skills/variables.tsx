@@ -1,4 +1,4 @@
-import { KeyRound, Pencil } from "lucide-preact";
+import { KeyRound, Pencil, Trash2 } from "lucide-preact";
 import type { VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { act } from "../../lib/acts.ts";
@@ -9,6 +9,7 @@ import { Button } from "../../ui/button.tsx";
 import { Field, FormDialog, type Values } from "../../ui/dialog.tsx";
 import type { Detail } from "./nodes.tsx";
 import { Part } from "./part.tsx";
+import { SecretField } from "./secret-field.tsx";
 
 function SecretDialog({ env, name, onClose }: { env: string; name: string; onClose(): void }): VNode {
   // The form's own values are trimmed, and a secret must arrive as it was typed.
@@ -24,14 +25,31 @@ function SecretDialog({ env, name, onClose }: { env: string; name: string; onClo
   return (
     <FormDialog title={name ? `Replace ${name}` : "Set a secret"} action="Save" onSubmit={submit} onClose={onClose}>
       {!name && <Field label="Name" name="name" placeholder="API_KEY" required />}
-      <Field label="Value" name="secret" type="password" required onInput={keep} />
+      <SecretField onInput={keep} />
       <p class="muted">It is stored encrypted and given only to runs. It is never shown again.</p>
+    </FormDialog>
+  );
+}
+
+function RemoveDialog({ node, name, onClose }: { node: Detail; name: string; onClose(): void }): VNode {
+  async function submit(): Promise<void> {
+    const result = await call("skillSave", { name: node.name, kind: "env", variables: [name] });
+    await act(`Removed ${name}`, Promise.resolve(result));
+  }
+  return (
+    <FormDialog title={`Remove ${name}`} action="Remove" danger onSubmit={submit} onClose={onClose}>
+      <p>Runs will no longer get it.</p>
+      <p class="muted">
+        History keeps its value, encrypted if it is a secret, so that you can undo this. If a key has leaked, revoke it
+        where it was issued.
+      </p>
     </FormDialog>
   );
 }
 
 export function Variables({ node }: { node: Detail }): VNode {
   const [setting, setSetting] = useState<string>();
+  const [removing, setRemoving] = useState<string>();
   const add = isOwner.value && (() => setSetting(""));
   useKeys({ n: add });
   const tools = add && (
@@ -48,24 +66,32 @@ export function Variables({ node }: { node: Detail }): VNode {
           {node.variables.map(({ name, value }) => (
             <li key={name}>
               <code>{name}</code>
-              {value === undefined ? (
-                <div class="row">
-                  <span class="muted" aria-hidden>
-                    ••••••••
-                  </span>
-                  <span class="badge info">Secret</span>
-                  {add && (
-                    <Button icon={Pencil} label={`Replace ${name}`} tone="quiet" onClick={() => setSetting(name)} />
-                  )}
-                </div>
-              ) : (
-                <code class="muted">{value}</code>
-              )}
+              <div class="row">
+                {value === undefined ? (
+                  <>
+                    <span class="muted" aria-hidden>
+                      ••••••••
+                    </span>
+                    <span class="badge info">Secret</span>
+                  </>
+                ) : (
+                  <code class="muted">{value}</code>
+                )}
+                {add && (
+                  <div class="tools">
+                    {value === undefined && (
+                      <Button icon={Pencil} label={`Replace ${name}`} tone="quiet" onClick={() => setSetting(name)} />
+                    )}
+                    <Button icon={Trash2} label={`Remove ${name}`} tone="quiet" onClick={() => setRemoving(name)} />
+                  </div>
+                )}
+              </div>
             </li>
           ))}
         </ul>
       )}
       {setting !== undefined && <SecretDialog env={node.name} name={setting} onClose={() => setSetting(undefined)} />}
+      {removing && <RemoveDialog node={node} name={removing} onClose={() => setRemoving(undefined)} />}
     </Part>
   );
 }

@@ -11,7 +11,8 @@ import { setVariables } from "./variables.ts";
 export const secretSet = defineOp({
   name: "secret_set",
   summary: "Store a secret in an environment, so that it never passes through a model.",
-  guidance: "The variable is secret whatever its name. A new environment is created.",
+  guidance:
+    "The variable is secret whatever its name. A new environment is created. To remove one: cairn skill save ENV --variables NAME",
   access: "owner",
   idempotent: true,
   cli: {

@@ -1,5 +1,5 @@
 import { CairnError, invalid } from "../../../base/errors.ts";
-import { byPosition } from "../../../base/lists.ts";
+import { byPosition, distinct } from "../../../base/lists.ts";
 import { isStorable, quoted, some } from "../../../base/text.ts";
 import { requestScrub } from "../../../db/scrub.ts";
 import { Rewriter } from "../../../graph/rewrite.ts";
@@ -122,7 +122,8 @@ export function openVariables(node: Pick<SkillNode, "name" | "variables">, key: 
     const value = row.sealed === null ? (row.value ?? "") : key.open(row.name, row.sealed);
     if (value === undefined) locked.push(row.name);
     else entries.push([row.name, value]);
-    if (value && row.sealed !== null) secrets.push(value);
+    // A key may end in a line break, which a script as a rule strips.
+    if (value && row.sealed !== null) secrets.push(...distinct([value, value.trim() || value]));
   }
   if (locked.length === 0) return { variables: Object.fromEntries(entries), secrets };
   throw new CairnError("secret_locked", {
