@@ -66,12 +66,37 @@ describe.each(databases)("the skills page's operations on $name", ({ createDatab
     await call("skillSave", { name: "wrap", remove: true });
     expect((await call("skillRuns")).runs.map(({ scripts }) => scripts)).toEqual([[{}], [{}]]);
   });
+
+  test("label a run with the version that stood, after a new description, an undo or going back", async () => {
+    const db = await createDatabase();
+    const { call, failure } = await actAs("owner", db);
+    const ran = await runLogger(db);
+    const save = (fields: object) => call("skillSave", { name: "wrap", ...fields });
+    await save({ kind: "script", description: "Wraps", body: code("img") });
+    await ran(1);
+    await save({ description: "Wraps a text", signature: "wrap(text)" });
+    await ran(2);
+    const { change } = await save({ body: code("video") });
+    await ran(3);
+    await call("undo", { changes: [change] });
+    await ran(4);
+    await save({ revert: 1 });
+    await ran(5);
+    expect((await call("skillRuns")).runs.map(({ scripts }) => scripts[0].version)).toEqual([5, 4, 3, 2, 1]);
+    expect((await call("skillGet", { name: "wrap" })).node.runs.map(({ version }) => version)).toEqual([5, 4, 3, 2, 1]);
+    const { shown, versions } = await call("skillNode", { id: "wrap" });
+    expect(shown).toEqual({ number: 5, description: "Wraps", signature: "", body: code("img") });
+    expect(versions.slice(0, 2).map(({ changed }) => changed)).toEqual([["description", "signature"], ["body"]]);
+    expect(await save({ revert: 1 })).toMatchObject({ status: "unchanged" });
+    for (const wrong of [{ revert: 9 }, { revert: 1, body: "pass" }])
+      expect(await failure("skillSave", { name: "wrap", ...wrong })).toBe("invalid_input");
+  });
 });
 
 describe("skills in the console", { timeout: 120_000 }, () => {
   browserTest("lead from a skill to a script's differences and runs, and to setting a secret", async () => {
     const db = createSqliteFile();
-    const { page, agent, see, press, visit, dialog, findings, problems } = await openConsole(db);
+    const { page, agent, see, press, visit, dialog, toast, findings, problems } = await openConsole(db);
     const ran = await runLogger(db);
     const follow = (list: string, name: RegExp) =>
       page.getByRole("list", { name: list }).getByRole("link", { name }).click();
@@ -93,6 +118,12 @@ describe("skills in the console", { timeout: 120_000 }, () => {
     expect(await findings()).toEqual([]);
     await follow("Runs", /^wrap v1/);
     await see("Not current");
+    await press("Go back to this version");
+    await see("Version 3", page.getByRole("list", { name: "Versions" }));
+    await ran(0);
+    await see("wrap v3", page.getByRole("list", { name: "Runs" }));
+    await page.getByRole("link", { name: "Changed the code" }).first().click();
+    await see("<img src=x", page.locator(".code ins"));
 
     await follow("Contains", /^blog/);
     await press("Set a secret");
@@ -101,6 +132,23 @@ describe("skills in the console", { timeout: 120_000 }, () => {
     const sent = page.waitForRequest(/secret_set/);
     await press("Save");
     expect((await sent).postDataJSON()).toMatchObject({ env: "blog", name: "WEBHOOK", value: " second-hush " });
+    await page.getByRole("button", { name: "Replace WEBHOOK" }).waitFor();
+
+    const key = "-----BEGIN KEY-----\r\nthird-hush\r\n-----END KEY-----\r\n";
+    await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+    await page.evaluate(`navigator.clipboard.writeText(${JSON.stringify(key)})`);
+    await press("Replace WEBHOOK");
+    await dialog.getByLabel("Value").press("ControlOrMeta+V");
+    await see("on 3 lines", dialog);
+    expect(await page.evaluate("getComputedStyle(document.activeElement).webkitTextSecurity")).toBe("disc");
+    const replaced = page.waitForRequest(/secret_set/);
+    await page.keyboard.press("Enter");
+    expect((await replaced).postDataJSON().value).toBe(key);
+    await press("Remove WEBHOOK");
+    await press("Remove", dialog);
+    await see("Removed WEBHOOK", toast);
+    expect((await agent().call("skill_get", { name: "blog" })).node.variables.join()).not.toContain("WEBHOOK");
+    await press("Undo", toast);
     await page.getByRole("button", { name: "Replace WEBHOOK" }).waitFor();
     const kept = await page.evaluate("JSON.stringify([localStorage, sessionStorage, location.href])");
     expect(`${kept} ${await page.content()}`).not.toContain("hush");

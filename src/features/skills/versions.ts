@@ -1,4 +1,6 @@
+import { invalid } from "../../base/errors.ts";
 import { byId, distinct } from "../../base/lists.ts";
+import { count, quoted } from "../../base/text.ts";
 import { changesById, rootOf } from "../../graph/journal.ts";
 import type { Version } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
@@ -15,7 +17,7 @@ export interface NodeVersion {
   description: string;
   body: string;
   signature: string | null;
-  /** Each `origin` that the body's fact had meanwhile: a pin gives it another. */
+  /** Each `origin` that the body's fact, or without one the node, had meanwhile: a pin gives it another. */
   origins: number[];
 }
 
@@ -34,7 +36,7 @@ export async function versionsOf(view: View, node: SkillNode): Promise<NodeVersi
     const [said, code] = [row.description_id, row.body_id].map((text) =>
       facts.find((fact) => fact.id === text && stood(fact)),
     );
-    const [description, body, origins] = [said?.text ?? "", code?.text ?? "", distinct([code?.origin])];
+    const [description, body, origins] = [said?.text ?? "", code?.text ?? "", [(code ?? row).origin]];
     if (last?.description === description && last.body === body && last.signature === row.signature) {
       last.origins = distinct([...last.origins, ...origins]);
       continue;
@@ -51,4 +53,23 @@ export async function versionsOf(view: View, node: SkillNode): Promise<NodeVersi
     });
   }
   return versions.reverse();
+}
+
+export function requireVersion({ name }: SkillNode, versions: NodeVersion[], number = versions.length): NodeVersion {
+  const found = versions.find((version) => version.number === number);
+  if (found) return found;
+  throw invalid(
+    `${quoted(name)} has ${count(versions.length, "version")}, so there is no version ${number}.`,
+    "Choose one of those.",
+  );
+}
+
+/**
+ * The number of the version that a run used. The log has the change that wrote the code, which several versions share
+ * after a new description or an undo. Of those, it is the one that stood when the run began.
+ */
+export function versionRun(view: View, versions: NodeVersion[], change: string, at: string): number | undefined {
+  const origin = view.parseId("change", change) ?? 0;
+  const sharing = versions.filter(({ origins }) => origins.includes(origin));
+  return (sharing.find((version) => version.at <= Date.parse(at)) ?? sharing.at(-1))?.number;
 }

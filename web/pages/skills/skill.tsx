@@ -13,7 +13,7 @@ import { type Detail, KINDS, NodeList } from "./nodes.tsx";
 import { Part } from "./part.tsx";
 import { Runs } from "./runs.tsx";
 import { Variables } from "./variables.tsx";
-import { isCurrent, Versions } from "./versions.tsx";
+import { isCurrent, VersionList, Versions } from "./versions.tsx";
 
 /** Not offered beside an earlier version, since it is the current one that it pins. */
 function PinButton({ node }: { node: Detail }): VNode | null {
@@ -72,6 +72,7 @@ function Node({ node }: { node: Detail }): VNode {
         <PinButton node={node} />
       </PageHead>
       {kind === "env" ? <Variables node={node} /> : <Versions node={node} />}
+      {kind !== "env" && <VersionList node={node} />}
       <Links links={node.links} />
       {kind === "script" && (
         <Part title="Recent runs">

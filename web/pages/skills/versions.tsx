@@ -1,15 +1,19 @@
 import type { VNode } from "preact";
+import { act } from "../../lib/acts.ts";
+import { call } from "../../lib/api.ts";
 import { ago } from "../../lib/format.ts";
-import { setParams } from "../../lib/route.ts";
+import { href, setParams } from "../../lib/route.ts";
+import { canWrite, isOwner } from "../../lib/session.ts";
 import { When } from "../../ui/bits.tsx";
-import { Select } from "../../ui/button.tsx";
+import { Button, Select } from "../../ui/button.tsx";
 import { Code } from "./code.tsx";
 import type { Detail } from "./nodes.tsx";
 import { Part } from "./part.tsx";
 
 export const isCurrent = ({ shown, versions }: Detail): boolean => shown.number === versions.length;
 
-function Choice({ node: { versions, shown, against } }: { node: Detail }): VNode {
+function Choice({ node }: { node: Detail }): VNode {
+  const { versions, shown, against } = node;
   const latest = String(versions.length);
   const options = versions.map(({ number, at }): [string, string] => [
     String(number),
@@ -33,7 +37,61 @@ function Choice({ node: { versions, shown, against } }: { node: Detail }): VNode
         ]}
         onChange={(number) => setParams({ against: number })}
       />
+      {!isCurrent(node) && <GoBack node={node} />}
     </>
+  );
+}
+
+/** The earlier version becomes the newest, so that none is lost. */
+function GoBack({ node }: { node: Detail }): VNode | null {
+  const { entity, kind, pinned, shown } = node;
+  async function goBack(): Promise<void> {
+    const saving = call("skillSave", { name: entity, kind, revert: shown.number });
+    const said = ({ change }: { change?: string }): string =>
+      change ? `Went back to version ${shown.number}` : `The current version is the same as version ${shown.number}`;
+    if (await act(said, saving)) setParams({ version: undefined, against: undefined });
+  }
+  if (!(pinned ? isOwner : canWrite).value) return null;
+  return <Button onClick={goBack}>Go back to this version</Button>;
+}
+
+const LISTED = 10;
+
+/** The latest versions, each leading to what it changed. */
+export function VersionList({ node: { id, kind, versions, shown } }: { node: Detail }): VNode | null {
+  if (versions.length === 1) return null;
+  const words = { body: kind === "script" ? "code" : "text", description: "description", signature: "signature" };
+  return (
+    <Part title="Versions">
+      <ul class="card list" aria-label="Versions">
+        {versions.slice(0, LISTED).map(({ number, at, writer, changed }) => (
+          <li key={number} class="entry">
+            <div class="row">
+              <a
+                class="entity-link"
+                href={href("skill", { id, version: String(number) })}
+                aria-current={number === shown.number}
+              >
+                Version {number}
+              </a>
+              {number === versions.length && <span class="badge good">Current</span>}
+              <div class="meta">
+                <span>{writer}</span>
+                <When at={at} />
+                {number > 1 && (
+                  <a href={href("skill", { id, version: String(number), against: String(number - 1) })}>
+                    Changed the {changed.map((part) => words[part]).join(" and ")}
+                  </a>
+                )}
+              </div>
+            </div>
+          </li>
+        ))}
+      </ul>
+      {versions.length > LISTED && (
+        <p class="more muted">These are the latest {LISTED}. The menu above has them all.</p>
+      )}
+    </Part>
   );
 }
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { invalid } from "../../../base/errors.ts";
 import { distinct } from "../../../base/lists.ts";
-import { clip, count, excerpt, indent, quoted } from "../../../base/text.ts";
+import { clip, excerpt, indent } from "../../../base/text.ts";
 import { moment } from "../../../base/time.ts";
 import type { View } from "../../../graph/view.ts";
 import { defineOp, type OpContext } from "../../../ops/define.ts";
@@ -14,7 +14,7 @@ import type { SkillLinkType, SkillNode } from "../node.ts";
 
 import { type LoggedRun, listRuns } from "../run/log.ts";
 import { shownVariables } from "../secrets/variables.ts";
-import { versionsOf } from "../versions.ts";
+import { requireVersion, versionRun, versionsOf } from "../versions.ts";
 import { kindField, shownKind, storedKind } from "./fields.ts";
 
 const MOST = { listed: 200, links: 100, versions: 10, runs: 5, value: 500 };
@@ -91,8 +91,7 @@ function briefly(node: SkillNode): z.output<typeof brief> {
 
 async function inFull(view: View, node: SkillNode, number: number | undefined, { notice }: OpContext): Promise<Whole> {
   const versions = await versionsOf(view, node);
-  const shown = versions.find((version) => number === undefined || version.number === number);
-  if (!shown) throw invalid(`${quoted(node.name)} has ${count(versions.length, "version")}.`, "Give a lower revision.");
+  const shown = requireVersion(node, versions, number);
   const [outgoing, incoming] = [await listLinks(view, { from: node }), await listLinks(view, { to: node })];
 
   const runs =
@@ -109,9 +108,12 @@ async function inFull(view: View, node: SkillNode, number: number | undefined, {
       .reverse();
   function showRun({ at, scripts, status, exitCode, seconds }: LoggedRun): Required<Whole>["runs"][number] {
     const ran = scripts.find(({ id }) => id === view.publicId("entity", node.entity.id))?.version ?? "";
-    const origin = view.parseId("change", ran) ?? 0;
-    const version = versions.find((one) => one.at <= Date.parse(at) && one.origins.includes(origin));
-    return { at, version: version?.number, ended: status === "exited" ? `exit ${exitCode}` : status, seconds };
+    return {
+      at,
+      version: versionRun(view, versions, ran, at),
+      ended: status === "exited" ? `exit ${exitCode}` : status,
+      seconds,
+    };
   }
   const variables = Object.entries(shownVariables(node).variables).map(
     ([name, value]) => `${name}=${clip(value, MOST.value)}`,

@@ -11,6 +11,7 @@ import type { SkillNode } from "../node.ts";
 import { Keyring } from "../secrets/keyring.ts";
 import { setVariables } from "../secrets/variables.ts";
 
+import { requireVersion, versionsOf } from "../versions.ts";
 import { addNodes, editNode, removeNode } from "../write-nodes.ts";
 import { kindField, shownKind, storedKind } from "./fields.ts";
 
@@ -28,6 +29,7 @@ const input = z.object({
   contains: list("Names of its parts. A script's envs are loaded when it runs"),
   related: list("Names of related ones"),
   unlink: list("Names to remove its links to"),
+  revert: z.int().min(1).optional().describe("Go back to the version of this number, as a new one"),
   remove: z.boolean().optional().describe("Remove it, with its links"),
 });
 type Input = z.output<typeof input>;
@@ -46,6 +48,7 @@ export const skillSave = defineOp({
     examples: [
       'slugify --kind script --description "Turns a title into a URL slug" --file slugify.py',
       'publishing --kind skill --description "How we publish a post" --contains slugify',
+      "slugify --revert 1",
       "blog --kind env --variables BASE_URL=https://example.org",
     ],
   },
@@ -63,7 +66,11 @@ export const skillSave = defineOp({
     const key = new Keyring(runtime);
     if (given.body && masked(given.body) !== given.body) notice(exposedNotice("A body"));
     return graph.write(async (tx) => {
-      const { node, status } = await (given.remove ? remove(tx, given) : save(tx, given, key));
+      const { node, status } = await (given.remove
+        ? remove(tx, given)
+        : given.revert
+          ? revert(tx, given)
+          : save(tx, given, key));
       if (status === "added" && node.entity.name !== node.name)
         notice(`Something else has that name, so recall and Cypher show this as ${quoted(node.entity.name)}.`);
       return { name: node.name, kind: shownKind(node.row.kind), status, ...(await relink(tx, node, given)) };
@@ -82,10 +89,23 @@ interface Saved {
   status: "added" | "updated" | "unchanged" | "removed";
 }
 
-async function remove(tx: Writer, { name, kind, remove: _, ...others }: Input): Promise<Saved> {
-  const stray = Object.entries(others).find(([, value]) => value !== undefined);
-  if (stray) throw invalid(`Nothing was changed: remove does not go with ${stray[0]}.`, "Give only name and kind.");
-  const node = await requireNode(tx, name, storedKind(kind));
+/** The node, for a field that goes with no other. */
+function nodeFor(tx: Writer, field: keyof Input, { name, kind, ...others }: Input): Promise<SkillNode> {
+  const stray = Object.entries(others).find(([other, value]) => other !== field && value !== undefined);
+  if (stray) throw invalid(`Nothing was changed: ${field} does not go with ${stray[0]}.`, "Give only name and kind.");
+  return requireNode(tx, name, storedKind(kind));
+}
+
+async function revert(tx: Writer, given: Input): Promise<Saved> {
+  const node = await nodeFor(tx, "revert", given);
+  const { description, body, signature } = requireVersion(node, await versionsOf(tx, node), given.revert);
+  if (description === node.description && body === node.body && signature === node.row.signature)
+    return { node, status: "unchanged" };
+  return { node: await editNode(tx, node, { description, body, signature }), status: "updated" };
+}
+
+async function remove(tx: Writer, given: Input): Promise<Saved> {
+  const node = await nodeFor(tx, "remove", given);
   await removeNode(tx, node);
   return { node, status: "removed" };
 }

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { invalid } from "../../../base/errors.ts";
-import { count, indent, quoted } from "../../../base/text.ts";
+import { indent } from "../../../base/text.ts";
 import { iso } from "../../../base/time.ts";
 import type { View } from "../../../graph/view.ts";
 import { versionField } from "../../../knowledge/review/versions.ts";
@@ -10,9 +9,10 @@ import { listLinks } from "../links.ts";
 import type { SkillNode } from "../node.ts";
 import { SECRET_MASK } from "../secrets/variables.ts";
 import { shownVersionOf } from "../shown-version.ts";
-import { versionsOf } from "../versions.ts";
+import { requireVersion, versionsOf } from "../versions.ts";
 import { brief, briefLine, briefsFor } from "./shown.ts";
 
+const PARTS = ["body", "description", "signature"] as const;
 const wording = z.object({ number: z.int(), description: z.string(), signature: z.string(), body: z.string() });
 const link = z.object({ as: z.enum(["contains", "within", "related"]), node: brief });
 
@@ -31,7 +31,16 @@ export const skillNode = defineOp({
     version: versionField,
     shown: wording,
     against: wording.optional(),
-    versions: z.array(z.object({ number: z.int(), at: z.string(), writer: z.string() })).describe("Newest first"),
+    versions: z
+      .array(
+        z.object({
+          number: z.int(),
+          at: z.string(),
+          writer: z.string(),
+          changed: z.array(z.enum(PARTS)).describe("Since the version before"),
+        }),
+      )
+      .describe("Newest first"),
     variables: z.array(z.object({ name: z.string(), value: z.string().optional().describe("Absent for a secret") })),
     links: z.array(link),
   }),
@@ -42,13 +51,8 @@ export const skillNode = defineOp({
       const versions = await versionsOf(view, node);
       const briefOf = await briefsFor(view, [node]);
       function worded(number: number): z.output<typeof wording> {
-        const found = versions.find((version) => version.number === number);
-        if (found)
-          return { number, description: found.description, signature: found.signature ?? "", body: found.body };
-        throw invalid(
-          `${quoted(node.name)} has ${count(versions.length, "version")}, so there is no version ${number}.`,
-          "Choose one of those.",
-        );
+        const { description, signature, body } = requireVersion(node, versions, number);
+        return { number, description, signature: signature ?? "", body };
       }
       return {
         ...briefOf(node),
@@ -56,7 +60,11 @@ export const skillNode = defineOp({
         version: await shownVersionOf(view, node),
         shown: worded(revision ?? versions.length),
         against: against === undefined ? undefined : worded(against),
-        versions: versions.map(({ number, at, writer }) => ({ number, at: iso(at), writer })),
+        versions: versions.map((version, index) => {
+          const { number, at, writer } = version;
+          const before = versions[index + 1] ?? version;
+          return { number, at: iso(at), writer, changed: PARTS.filter((part) => version[part] !== before[part]) };
+        }),
         variables: node.variables.map(({ name, value }) => ({ name, value: value ?? undefined })),
         links: await linksOf(view, node),
       };

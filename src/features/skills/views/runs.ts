@@ -6,12 +6,12 @@ import { defineOp, filled } from "../../../ops/define.ts";
 import { nodeById, requireNode } from "../find-nodes.ts";
 import { loadNodes } from "../node.ts";
 import { type LoggedRun, listRuns, loggedRun } from "../run/log.ts";
-import { versionsOf } from "../versions.ts";
+import { type NodeVersion, versionRun, versionsOf } from "../versions.ts";
 
 const used = z.object({
   id: z.string().optional().describe("Absent, like the rest, if the script is gone"),
   name: z.string().optional(),
-  version: z.int().optional().describe("The first version with the code that ran"),
+  version: z.int().optional().describe("The version that ran"),
 });
 type Used = z.output<typeof used>;
 
@@ -30,7 +30,7 @@ export const skillRuns = defineOp({
       const node = script && ((await nodeById(view, script)) ?? (await requireNode(view, script, "SCRIPT")));
       const runs = await listRuns(view, { limit, entityIds: node ? [node.entity.id] : undefined });
       const identify = await identifier(view, runs);
-      return { runs: runs.map((run) => ({ ...run, scripts: run.scripts.map(identify) })) };
+      return { runs: runs.map((run) => ({ ...run, scripts: run.scripts.map((one) => identify(one, run.at)) })) };
     }),
 
   text: ({ runs }) =>
@@ -44,16 +44,18 @@ export const skillRuns = defineOp({
 });
 
 /** The log names a version by the change that wrote it, and the console by its number. */
-async function identifier(view: View, runs: LoggedRun[]): Promise<(script: LoggedRun["scripts"][number]) => Used> {
+async function identifier(
+  view: View,
+  runs: LoggedRun[],
+): Promise<(script: LoggedRun["scripts"][number], at: string) => Used> {
   const ids = distinct(runs.flatMap(({ scripts }) => scripts.map(({ id }) => view.parseId("entity", id))));
-  const known = new Map<string, Used>();
+  const known = new Map<string, { id: string; name: string; versions: NodeVersion[] }>();
   for (const node of await loadNodes(view, ids)) {
-    const [entity, script] = [view.publicId("entity", node.entity.id), { id: node.row.outside_id, name: node.name }];
-    known.set(entity, script);
-    for (const { number, origins } of await versionsOf(view, node)) {
-      for (const origin of origins)
-        known.set(`${entity} ${view.publicId("change", origin)}`, { ...script, version: number });
-    }
+    const versions = await versionsOf(view, node);
+    known.set(view.publicId("entity", node.entity.id), { id: node.row.outside_id, name: node.name, versions });
   }
-  return ({ id, version }) => known.get(`${id} ${version}`) ?? known.get(id) ?? {};
+  return ({ id, version }, at) => {
+    const script = known.get(id);
+    return script ? { id: script.id, name: script.name, version: versionRun(view, script.versions, version, at) } : {};
+  };
 }
