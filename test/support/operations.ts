@@ -100,6 +100,12 @@ const INPUTS = {
   },
   pulse: () => ({}),
   tidy: () => ({}),
+  dismiss: ({ project, turn = "" }, owner) => falseAlarm(owner, project, `Kiln${turn}`),
+  undismiss: async ({ project, turn = "" }, owner) => {
+    const input = await falseAlarm(owner, project, `Loom${turn}`);
+    await owner.call("dismiss", { project, ...input });
+    return input;
+  },
   demo: () => ({}),
   predicates: () => ({ single: ["works_at"] }),
   import: () => ({ text: memoryJsonl([entity("Lena", ["Keeps bees"])]) }),
@@ -144,4 +150,12 @@ export const hasInput = (operation: string) => Object.hasOwn(INPUTS, operation);
 export async function inputFor(operation: string, seeded, owner) {
   if (!hasInput(operation)) throw new Error(`Add an input for ${operation} to test/support/operations.ts.`);
   return INPUTS[operation](seeded, owner);
+}
+
+async function falseAlarm(owner, project: string, about: string) {
+  const { facts } = await owner.call("remember", {
+    project,
+    facts: [{ about, text: "Is busy today", validFrom: "2020" }],
+  });
+  return { ids: [`stale-${facts[0].id}`] };
 }

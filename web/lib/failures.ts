@@ -53,6 +53,7 @@ const BAD_INPUTS: [message: RegExp, rewording: Rewording][] = [
 
 /** What the page says for each of the server's codes. Where no `message` is given, the server's names the cause. */
 const WORDINGS: Record<string, Rewording> = {
+  unknown_finding: () => ({ message: "Nothing was changed: that finding is no longer as it was shown." }),
   invalid_input: (refusal) => BAD_INPUTS.find(([pattern]) => pattern.test(refusal.message))?.[1](refusal) ?? {},
   ...each(["invalid_query", "query_limit", "query_refused"], ownFix),
   ...each(["cyclic_curriculum", "damaged_archive", "damaged_export", "newer_export", "unreadable_file"], ownFix),

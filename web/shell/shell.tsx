@@ -43,7 +43,7 @@ import { SkillsPage } from "../pages/skills/skills.tsx";
 import { ExtractionPage } from "../pages/sources/extraction.tsx";
 import { SourcePage } from "../pages/sources/source.tsx";
 import { SourcesPage } from "../pages/sources/sources.tsx";
-import { UpkeepPage } from "../pages/upkeep.tsx";
+import { UpkeepPage } from "../pages/upkeep/upkeep.tsx";
 import { Button, Select } from "../ui/button.tsx";
 import { EraseDialogs } from "../ui/erase/dialog.tsx";
 import { EraseWords } from "../ui/erase/offers.tsx";

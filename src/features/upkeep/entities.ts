@@ -5,11 +5,12 @@ import { DEFAULT_TYPE } from "../../graph/entities.ts";
 import type { Entity, Fact } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import { isImplied } from "../concepts/index.ts";
-import { type Finding, forgetting, revising } from "./finding.ts";
+import { type Finding, type Fix, revising } from "./finding.ts";
 import { type Variant, variantsOf } from "./look-alikes.ts";
+import { supportOf, weightOf } from "./support.ts";
 
-/** Facts are counted this far at each end, to tell which of two entities is the better known. */
-const MOST_COUNTED = 100;
+/** A shortened name stays only on this many times the evidence that the whole one has. */
+const WHOLE_NAME = 2.5;
 const MOST_TWINS = 5;
 const MOST_NAMESAKES = 20;
 
@@ -19,34 +20,43 @@ const variantsFor = ({ name_key, type }: Entity): Map<string, Variant> =>
 export async function examineEntities(view: View, given: readonly Entity[]): Promise<Finding[]> {
   const entities = given.filter((entity) => !entity.hidden);
   const pairs = await lookAlikes(view, entities);
-  const sizes = await factCounts(view, distinct(idsOf([...entities, ...pairs.map(({ other }) => other)])));
-  const size = ({ id }: Entity): number => sizes.get(id) ?? 0;
-  const unused = entities.filter((entity) => size(entity) === 0 && entity.properties === null);
+  const support = await supportOf(view, distinct(idsOf([...entities, ...pairs.map(({ other }) => other)])));
+  const weight = ({ id }: Entity): number => weightOf(support(id));
+  const unused = entities.filter((entity) => support(entity.id).facts === 0 && entity.properties === null);
   const orphans = unused.map((entity): Finding => {
     const name = quoted(entity.name);
-    const fix = forgetting(`Forget ${name}`, view.publicId("entity", entity.id));
+    const fix: Fix = {
+      label: `Forget ${name}`,
+      operation: "forget",
+      input: { ids: [view.publicId("entity", entity.id)] },
+    };
     return { kind: "orphan", at: entity.id, reason: `${name} has no facts and no links.`, entities: [entity], fix };
   });
-  const duplicates = pairs.map(({ entity, other, why }): Finding => {
-    const lesser = (size(entity) - size(other) || other.id - entity.id) < 0;
+  const duplicates = pairs.map(({ entity, other, why, shortened }): Finding => {
+    // On equal evidence, the older stays.
+    const lesser = (weight(entity) * (shortened ? WHOLE_NAME : 1) - weight(other) || other.id - entity.id) < 0;
     const [goes, stays] = lesser ? [entity, other] : [other, entity];
-    const [going, staying] = [quoted(goes.name), quoted(stays.name)];
-    const fix = revising(`Merge ${going} into ${staying}`, { action: "merge", name: goes.name, into: stays.name });
     return {
       kind: "duplicate",
       at: entity.id,
-      reason: `${staying} and ${going} ${why}.`,
+      reason: `${quoted(stays.name)} and ${quoted(goes.name)} ${why}.`,
       entities: [goes, stays],
-      fix,
+      fix: merging(goes, stays),
+      swapped: merging(stays, goes),
     };
   });
   return [...duplicates, ...orphans];
 }
 
-interface EntityPair {
+function merging(goes: Entity, stays: Entity): Fix {
+  const label = `Merge ${quoted(goes.name)} into ${quoted(stays.name)}`;
+  return { ...revising(label, { action: "merge", name: goes.name, into: stays.name }), merges: [goes, stays] };
+}
+
+/** `other` has a variant of the name of `entity`. */
+interface EntityPair extends Variant {
   entity: Entity;
   other: Entity;
-  why: string;
 }
 
 /** Other entities that may be the same thing as these. */
@@ -59,13 +69,13 @@ export async function lookAlikes(view: View, entities: Entity[]): Promise<Entity
   const pairs: EntityPair[] = [];
   for (const [index, entity] of entities.entries()) {
     const found: EntityPair[] = [];
-    for (const [key, { why, firstName }] of variants[index] ?? []) {
+    for (const [key, variant] of variants[index] ?? []) {
       for (const other of byKey.get(key)?.slice(0, MOST_TWINS) ?? []) {
         if (other.id === entity.id || !mayBeOne(entity, other)) continue;
         // Where each leads to the other, the newer reports it.
         if (other.id > entity.id && variantsFor(other).has(entity.name_key)) continue;
-        if (firstName && (await sharedFirstName(view, key, entity))) continue;
-        found.push({ entity, other, why });
+        if (variant.firstName && (await sharedFirstName(view, key, entity))) continue;
+        found.push({ entity, other, ...variant });
       }
     }
     pairs.push(...found.slice(0, MOST_TWINS));
@@ -92,10 +102,8 @@ async function linkedPairs(view: View, pairs: EntityPair[]): Promise<Set<string>
   const ids = distinct(pairs.flatMap(({ entity, other }) => [entity.id, other.id]));
   if (ids.length === 0) return new Set();
   // It is looked for from the lesser known end, so that a hub's facts are not read.
-  const sizes = await factCounts(view, ids);
-  const lesser = pairs.map(({ entity: { id: a }, other: { id: b } }) =>
-    (sizes.get(a) ?? 0) < (sizes.get(b) ?? 0) ? a : b,
-  );
+  const support = await supportOf(view, ids);
+  const lesser = pairs.map(({ entity: { id: a }, other: { id: b } }) => (support(a).facts < support(b).facts ? a : b));
   const from = (near: "subject_id" | "object_id", far: string): Promise<Fact[]> =>
     view
       .open("facts")
@@ -104,18 +112,4 @@ async function linkedPairs(view: View, pairs: EntityPair[]): Promise<Set<string>
       .execute();
   const links = [...(await from("subject_id", "object_id")), ...(await from("object_id", "subject_id"))];
   return new Set(links.flatMap(({ subject_id: a, object_id: b }) => [`${a} ${b}`, `${b} ${a}`]));
-}
-
-async function factCounts(view: View, ids: number[]): Promise<Map<number, number>> {
-  const [outgoing, incoming] = ["subject_id", "object_id"].map(
-    (column) => sql`(select count(*) from (select 1 from facts f where f.project_id = entities.project_id
-      and f.${sql.ref(column)} = entities.id and f.removed_in is null limit ${sql.lit(MOST_COUNTED)}) found)`,
-  );
-  const rows = await view
-    .open("entities")
-    .clearSelect()
-    .select(["id", sql<number>`${outgoing} + ${incoming}`.as("facts")])
-    .where("id", "in", ids)
-    .execute();
-  return new Map(rows.map(({ id, facts }) => [id, facts]));
 }

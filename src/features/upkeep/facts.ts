@@ -6,7 +6,7 @@ import { changesById } from "../../graph/journal.ts";
 import { type Entity, type Fact, UNREVIEWED } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import { lostQuotesOf } from "../../knowledge/sources/lost-quotes.ts";
-import { type Finding, forgetting, revising } from "./finding.ts";
+import { ending, type Finding, forgetting } from "./finding.ts";
 import { withOutdated } from "./outdated.ts";
 import { examinePairs } from "./pairs.ts";
 
@@ -19,13 +19,13 @@ const PASSING: [RegExp, number][] = [
 
 export async function examineFacts(view: View, facts: readonly Fact[]): Promise<Finding[]> {
   const ends = await endsOf(view, facts);
-  // Keeping a fact answers any doubt about it alone.
+  // Keeping a fact answers a doubt about where it came from, but does not stop it from lapsing.
   const open = facts.filter((fact) => fact.standing === UNREVIEWED);
   return [
     ...(await withOutdated(view, facts, await examinePairs(view, facts, ends))),
     ...open.flatMap((fact) => [...unverified(view, fact), ...dangling(view, fact, ends)]),
     ...(await unquoted(view, facts)),
-    ...(await stale(view, open)),
+    ...(await stale(view, facts)),
   ];
 }
 
@@ -35,7 +35,7 @@ function unverified(view: View, fact: Fact): Finding[] {
     fact.source === null
       ? "Its writer gave a quote, but no source to check it against."
       : `Its writer gave a quote that was not found in ${quoted(fact.source)}.`;
-  const fix = forgetting("Forget it", view.publicId("fact", fact.id));
+  const fix = forgetting(view, "Forget it", fact);
   return [{ kind: "unverified", at: fact.id, reason, facts: [fact], fix }];
 }
 
@@ -46,20 +46,20 @@ async function unquoted(view: View, facts: readonly Fact[]): Promise<Finding[]> 
     .map((fact) => {
       const id = view.publicId("fact", fact.id);
       const reason = `The words that it quoted are no longer in their source. If it still holds, keep ${id}.`;
-      return { kind: "unquoted", at: fact.id, reason, facts: [fact], fix: revising("End it", { action: "end", id }) };
+      return { kind: "unquoted", at: fact.id, reason, facts: [fact], fix: ending(view, "End it", fact) };
     });
 }
 
 function dangling(view: View, fact: Fact, ends: Map<number, Entity>): Finding[] {
   const missing = [fact.subject_id, fact.object_id].map((id) => ends.get(id ?? 0)).find((end) => end?.hidden);
   if (!missing) return [];
-  const fix = forgetting("Forget the link", view.publicId("fact", fact.id));
+  const fix = forgetting(view, "Forget the link", fact);
   const reason = `There is no entity ${quoted(missing.name)} at its end.`;
   return [{ kind: "orphan", at: fact.id, reason, facts: [fact], fix }];
 }
 
 /** Age alone makes nothing stale. */
-async function stale(view: View, facts: Fact[]): Promise<Finding[]> {
+async function stale(view: View, facts: readonly Fact[]): Promise<Finding[]> {
   const passing = facts
     .filter((fact) => fact.valid_until === null && holdsAt(fact, view.now))
     .flatMap((fact) => {
@@ -71,7 +71,7 @@ async function stale(view: View, facts: Fact[]): Promise<Finding[]> {
   return passing.flatMap(({ fact, days, words }): Finding[] => {
     const age = Math.floor((view.now - (fact.valid_from_ms ?? changes.get(fact.learned_in)?.at ?? view.now)) / DAY);
     if (age < days) return [];
-    const fix = revising("End it", { action: "end", id: view.publicId("fact", fact.id) });
+    const fix = ending(view, "End it", fact);
     const reason = `It says ${quoted(words)}, and dates from ${count(age, "day", "days")} ago.`;
     return [{ kind: "stale", at: fact.id, reason, facts: [fact], fix }];
   });

@@ -9,7 +9,10 @@ import type { Finding } from "./finding.ts";
  */
 export async function withoutHarmful(view: View, findings: Finding[]): Promise<Finding[]> {
   const ids = distinct(
-    findings.flatMap(({ entities = [], facts = [] }) => [...entities.map(({ id }) => id), facts[0]?.subject_id]),
+    findings.flatMap(({ entities = [], facts = [] }) => [
+      ...entities.map(({ id }) => id),
+      ...facts.map((fact) => fact.subject_id),
+    ]),
   );
   const nodes = await view.find("skill_nodes", "entity_id", ids);
   const topics = await view.find("topics", "entity_id", ids);
@@ -24,7 +27,7 @@ export async function withoutHarmful(view: View, findings: Finding[]): Promise<F
       ? texts.has(changed.id)
       : entities.some(({ id }) => nodeIds.has(id) || (kind === "orphan" && topicIds.has(id)));
   return findings.flatMap((finding) => {
-    if (!harms(finding)) return finding;
+    if (!harms(finding)) return texts.has(finding.facts?.[1]?.id ?? 0) ? { ...finding, swapped: undefined } : finding;
     return finding.kind === "secret" ? { ...finding, fix: undefined } : [];
   });
 }

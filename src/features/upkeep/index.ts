@@ -1,8 +1,10 @@
 import type { Feature } from "../../ops/feature.ts";
+import { dismiss, undismiss } from "./dismiss.ts";
 import { dismissals } from "./tables.ts";
 import { tidy } from "./tidy.ts";
 
 export { lookAlikes } from "./entities.ts";
+export { unknownFinding } from "./finding.ts";
 export { tidy };
 
 const ddl = `
@@ -15,4 +17,8 @@ const ddl = `
   CREATE INDEX dismissals_by_fact_id ON dismissals (project_id, fact_id) WHERE removed_in IS NULL AND fact_id IS NOT NULL;
   CREATE INDEX dismissals_by_passage_id ON dismissals (project_id, passage_id) WHERE removed_in IS NULL AND passage_id IS NOT NULL;`;
 
-export const upkeep: Feature = { commands: [tidy], tables: [dismissals], migrations: [{ version: 2, ddl }] };
+export const upkeep: Feature = {
+  commands: [tidy, dismiss, undismiss],
+  tables: [dismissals],
+  migrations: [{ version: 2, ddl }],
+};

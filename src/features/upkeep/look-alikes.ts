@@ -7,6 +7,8 @@ export interface Variant {
   why: string;
   /** A first name, which means someone only if nobody else has it. */
   firstName?: boolean;
+  /** It leaves out some of the name, which is therefore the likelier of the two to be right. */
+  shortened?: boolean;
 }
 
 /**
@@ -16,8 +18,8 @@ export interface Variant {
 export function variantsOf(key: string, { person }: { person: boolean }): Map<string, Variant> {
   const variants = new Map<string, Variant>([[key, { why: "differ only in case, accents or spacing" }]]);
   if (key.length > LONGEST_NAME) return variants;
-  const add = (other: string, why: string, firstName?: boolean): void => {
-    if (other !== "" && !variants.has(other)) variants.set(other, { why, firstName });
+  const add = (other: string, why: string, traits?: Omit<Variant, "why">): void => {
+    if (other !== "" && !variants.has(other)) variants.set(other, { why, ...traits });
   };
   // A separator between digits counts: 1-12 is not 11-2.
   const words = key
@@ -33,21 +35,30 @@ export function variantsOf(key: string, { person }: { person: boolean }): Map<st
   if (person && words.length > 1 && /^\p{L}{2,}$/u.test(first) && /^\p{L}{2,}$/u.test(last)) {
     const [[given], [family]] = [first, last];
     for (const short of [`${given}. ${last}`, `${given} ${last}`, `${first} ${family}.`, `${first} ${family}`])
-      add(short, "are a name and a short form of it");
+      add(short, "are a name and a short form of it", { shortened: true });
     add(`${last}, ${first}`, "are one name in two orders");
-    add(first, "are a name and a first name that nobody else has", true);
+    add(first, "are a name and a first name that nobody else has", { firstName: true, shortened: true });
   }
-  if (key.length >= TYPO.name) for (const typo of typosOf(key)) add(typo, "are one slip of the keyboard apart");
+  if (key.length >= TYPO.name)
+    for (const [typo, shortened] of typosOf(key)) add(typo, "are one slip of the keyboard apart", { shortened });
   return variants;
 }
 
+const KEY_ROWS = "qwertyuiop asdfghjkl zxcvbnm";
+
+/** A letter too many is as a rule a key struck twice, or with the one beside it. Any other was left out of the shorter name. */
+function mayBeStray(key: string, at: number): boolean {
+  const placeOf = (index: number): number => KEY_ROWS.indexOf(key.charAt(index));
+  return [at - 1, at + 1].some((beside) => Math.abs(placeOf(beside) - placeOf(at)) <= 1);
+}
+
 /** A letter dropped, or two swapped, inside a word. A word's ends are left alone: Daniel is not Daniela. */
-function* typosOf(key: string): Generator<string> {
+function* typosOf(key: string): Generator<[typo: string, shortened: boolean]> {
   for (const { 0: word, index } of key.matchAll(/[a-z]+/g)) {
     if (word.length < TYPO.word) continue;
     for (let at = index + 1; at < index + word.length - 1; at++) {
-      yield key.slice(0, at) + key.slice(at + 1);
-      if (at < index + word.length - 2) yield key.slice(0, at) + key[at + 1] + key[at] + key.slice(at + 2);
+      yield [key.slice(0, at) + key.slice(at + 1), !mayBeStray(key, at)];
+      if (at < index + word.length - 2) yield [key.slice(0, at) + key[at + 1] + key[at] + key.slice(at + 2), false];
     }
   }
 }

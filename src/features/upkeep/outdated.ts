@@ -4,7 +4,7 @@ import type { Fact } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import { answersTo } from "../../knowledge/pairs/settle.ts";
 import { coexisting, pairsOf } from "../../knowledge/pairs/unsettled.ts";
-import { type Finding, revising } from "./finding.ts";
+import { droppingLater, type Finding, revising } from "./finding.ts";
 import { examinePairs } from "./pairs.ts";
 
 const pairKey = ({ facts = [] }: Finding): string => String(facts.map(({ id }) => id).sort());
@@ -30,9 +30,10 @@ export async function withOutdated(view: View, facts: readonly Fact[], byWords: 
     return {
       kind: "outdated",
       at: pair.older.id,
-      reason: "The second may have replaced the first, and both hold now.",
+      reason: "The later one may have replaced the earlier, and both hold now.",
       facts: [pair.older, pair.newer],
-      fix: revising("End the earlier one", replaced),
+      fix: revising("End the earlier one", replaced, pair.older),
+      swapped: droppingLater(view, pair.newer),
       alternative: revising("Both are true", bothTrue),
     };
   });

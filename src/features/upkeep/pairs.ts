@@ -5,7 +5,7 @@ import { type Entity, type Fact, PINNED } from "../../graph/schema.ts";
 import { givenTogether, Slots } from "../../graph/slots.ts";
 import type { View } from "../../graph/view.ts";
 import { answersTo } from "../../knowledge/pairs/settle.ts";
-import { type Finding, forgetting, revising } from "./finding.ts";
+import { droppingLater, type Finding, forgetting, revising } from "./finding.ts";
 import { type PlainWording, plainWordingOf } from "./plain-wording.ts";
 
 /** A fact is compared with this many of its entity's newest. */
@@ -98,8 +98,8 @@ function repeat(view: View, older: Fact, newer: Fact, cited: Set<number>): Findi
   const [goes, stays] = spare(first, second) ? [first, second] : [second, first];
   if (!spare(goes, stays)) return [];
   const reason = "These say the same in nearly the same words.";
-  const fix = forgetting("Forget the repeat", view.publicId("fact", goes.id));
-  return [{ kind: "repeat", at: newer.id, reason, facts: [goes, stays], fix }];
+  const [fix, swapped] = [goes, stays].map((fact) => forgetting(view, "Forget the repeat", fact));
+  return [{ kind: "repeat", at: newer.id, reason, facts: [goes, stays], fix, swapped }];
 }
 
 /** What the owner has approved wins. Otherwise the later news does, and the earlier stays in history. */
@@ -108,10 +108,14 @@ function contradiction(view: View, older: Fact, newer: Fact, why: string): Findi
     newer.valid_from !== null && startOf(newer) < startOf(older) ? [newer, older] : [older, newer];
   if (Math.min(endOf(older), endOf(newer)) <= view.now) return [];
   const base = { kind: "contradiction" as const, at: newer.id, reason: `${why}, and both hold now.` };
+  const endEarlier = revising(
+    "End the earlier one",
+    answersTo(view, { older: earlier, newer: later }).replaced,
+    earlier,
+  );
   if (later.standing < earlier.standing) {
-    const fix = forgetting("Forget the one that goes against what was approved", view.publicId("fact", later.id));
-    return [{ ...base, facts: [later, earlier], fix }];
+    const fix = forgetting(view, "Forget the one that goes against what was approved", later);
+    return [{ ...base, facts: [later, earlier], fix, swapped: endEarlier }];
   }
-  const fix = revising("End the earlier one", answersTo(view, { older: earlier, newer: later }).replaced);
-  return [{ ...base, facts: [earlier, later], fix }];
+  return [{ ...base, facts: [earlier, later], fix: endEarlier, swapped: droppingLater(view, later) }];
 }

@@ -1,14 +1,8 @@
 import { masked, maskedData } from "../../base/secrets.ts";
 import { shellWord } from "../../base/text.ts";
-import type { Entity, Fact, Passage } from "../../graph/schema.ts";
+import type { Fact } from "../../graph/schema.ts";
 import type { IdKind, View } from "../../graph/view.ts";
-import { type Finding, revising } from "./finding.ts";
-
-export interface Rows {
-  entities: Entity[];
-  facts: Fact[];
-  passages: Passage[];
-}
+import { type Finding, type Rows, revising } from "./finding.ts";
 
 function holdsSecret(texts: (string | null)[], json: (string | null)[] = []): boolean {
   const data = [...texts, ...json.map((text) => JSON.parse(text ?? "null"))];
@@ -35,7 +29,8 @@ export function examineSecrets(view: View, { entities, facts, passages }: Rows):
   ];
 }
 
-function redacting(view: View, { id, text }: Fact): Finding["fix"] {
+function redacting(view: View, fact: Fact): Finding["fix"] {
+  const { id, text } = fact;
   if (text === null || masked(text) === text) return undefined;
-  return revising("Redact it", { action: "correct", id: view.publicId("fact", id), text: masked(text) });
+  return revising("Redact it", { action: "correct", id: view.publicId("fact", id), text: masked(text) }, fact);
 }

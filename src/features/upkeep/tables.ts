@@ -1,5 +1,6 @@
 import { opaque } from "../../db/table.ts";
-import { pointsAt, type VersionOf, versionedTable } from "../../graph/table.ts";
+import { type ImportVerdict, knownByIdentity } from "../../graph/import-rule.ts";
+import { pointsAt, type VersionedTable, type VersionOf, versionedTable } from "../../graph/table.ts";
 import type { Finding } from "./finding.ts";
 
 /**
@@ -22,7 +23,7 @@ declare module "../../graph/schema.ts" {
   }
 }
 
-export const dismissals = versionedTable({
+export const dismissals: VersionedTable = versionedTable({
   name: "dismissals",
   columns: dismissal,
   indexed: ["entity_id", "fact_id", "passage_id"],
@@ -34,4 +35,10 @@ export const dismissals = versionedTable({
     ],
   },
   summary: { noun: "dismissal" },
+  onImport: {
+    async prepare(rows, importing) {
+      if (!importing.tx.byOwner) return () => ({ skip: "a dismissal, which only the owner can bring in" });
+      return (await knownByIdentity(dismissals, rows, importing)) as (row: Dismissal) => ImportVerdict<Dismissal>;
+    },
+  },
 });

@@ -1,8 +1,7 @@
 import type { z } from "zod";
-import { CairnError, invalid } from "../../base/errors.ts";
-import { quoted } from "../../base/text.ts";
+import { invalid } from "../../base/errors.ts";
 import { operations } from "../../catalog.ts";
-import { tidy } from "../../features/upkeep/index.ts";
+import { tidy, unknownFinding } from "../../features/upkeep/index.ts";
 import { type CallResult, findOp } from "../../ops/invoke.ts";
 import type { Ask } from "./op-command.ts";
 import type { Extension } from "./run.ts";
@@ -12,10 +11,14 @@ type Found = z.output<typeof tidy.output>;
 /** `tidy` only reads, a page at a time. The command can also read on to the end, or apply a fix. */
 export const tidyCommand: Extension = {
   addFlags: (command) =>
-    command.option("--fix <id>", "Apply one finding's fix").option("--all", "Look through the whole project"),
+    command
+      .option("--fix <id>", "Apply one finding's fix")
+      .option("--swap", "With --fix: apply it the other way round")
+      .option("--all", "Look through the whole project"),
   run({ ask, command }, input) {
-    const { fix, all } = command.opts();
-    if (fix !== undefined) return applyFix(ask, fix);
+    const { fix, swap, all } = command.opts();
+    if (fix !== undefined) return applyFix(ask, fix, swap);
+    if (swap) throw invalid("--swap needs --fix.", "Give the finding whose fix is to be turned round.");
     return all ? readAll(ask, input) : ask(tidy, input);
   },
 };
@@ -29,17 +32,13 @@ async function readAll(ask: Ask, input: object): Promise<CallResult> {
   return { result, text: () => tidy.text(result) };
 }
 
-async function applyFix(ask: Ask, id: string): Promise<CallResult> {
+async function applyFix(ask: Ask, id: string, swap = false): Promise<CallResult> {
   const [finding] = ((await ask(tidy, { id })).result as Found).findings;
-  if (!finding) {
-    throw new CairnError("unknown_finding", {
-      kind: "not_found",
-      message: `Nothing was changed: ${quoted(id)} is not a finding in this project, or no longer holds.`,
-      fix: "For the present ones, run `cairn tidy` with the same --project.",
-    });
-  }
+  if (!finding) throw unknownFinding(id);
   if (!finding.fix) throw invalid("Nothing was changed: that finding has no fix to apply.", finding.reason);
-  const { label, operation, input } = finding.fix;
+  const fix = swap ? finding.swapped : finding.fix;
+  if (!fix) throw invalid("Nothing was changed: that fix goes only one way.", "Leave out --swap.");
+  const { label, operation, input } = fix;
   const { result, text } = await ask(findOp(operations, operation), input);
   return { result, text: () => `${label}. ${text()}` };
 }

@@ -48,7 +48,7 @@ const FOR_READERS = [
   ...BROWSING,
 ];
 const FOR_OWNERS =
-  /^(token_.*|project_(rename|merge|folders|delete)|review|keep|reject|rejections|unreject|pin|unpin|rule|unrule|skill_(un)?pin|source_(versions|restore)|erase|secret_set|policy|scheduler)$/;
+  /^(token_.*|project_(rename|merge|folders|delete)|review|keep|reject|rejections|unreject|(un)?dismiss|pin|unpin|rule|unrule|skill_(un)?pin|source_(versions|restore)|erase|secret_set|policy|scheduler)$/;
 
 /** A request as `--server` makes it, from a client that claims the owner's role. */
 async function asClient({ url }, token: string | undefined, path: string, body, place?: object) {

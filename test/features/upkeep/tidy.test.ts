@@ -80,7 +80,7 @@ describe.each(databases)("tidy on $name", ({ createDatabase }) => {
     expect(await lines()).toEqual([
       "duplicate: Brightloom, Inc. | Brightloom",
       "duplicate: Kuberentes | Kubernetes",
-      "duplicate: Oskar Reyes | Oskar",
+      "duplicate: Oskar | Oskar Reyes",
       "duplicate: The docs site | Docs site",
       "duplicate: Zoe Hart | Zoë Hart",
     ]);

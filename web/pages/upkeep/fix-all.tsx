@@ -1,0 +1,86 @@
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { act, report } from "../../lib/acts.ts";
+import { call } from "../../lib/api.ts";
+import { count } from "../../lib/format.ts";
+import { isOwner } from "../../lib/session.ts";
+import { FormDialog } from "../../ui/dialog.tsx";
+import { sentence } from "../../ui/fact.tsx";
+import { type Answer, applyFix, type Finding, type Fix } from "./fixes.ts";
+import { Touches } from "./row.tsx";
+
+export interface Offer {
+  finding: Finding;
+  answer: Answer;
+  fix: Fix;
+}
+
+interface Props {
+  title: string;
+  offers: Offer[];
+  /** Hides findings, or shows them again. */
+  onSettle(ids: string[], settled: boolean): void;
+  onClose(): void;
+}
+
+/** Several fixes as one act. One that changes a pin or a kept rule is left out unless it is ticked. */
+export function FixAll({ title, offers, onSettle, onClose }: Props): VNode {
+  const [chosen, setChosen] = useState(offers.filter(({ fix }) => !fix.touches));
+  const toggle = (offer: Offer): void => setChosen(offers.filter((one) => chosen.includes(one) !== (one === offer)));
+
+  async function submit(): Promise<void> {
+    const [fixed, changes]: [string[], string[]] = [[], []];
+    let failure: unknown;
+    try {
+      // In turn, since one fix may settle or alter the next.
+      for (const { finding, answer } of chosen) {
+        const { change } = (await applyFix(finding, answer)) ?? {};
+        if (!change) continue;
+        fixed.push(finding.id);
+        changes.push(change);
+      }
+    } catch (error) {
+      failure = error;
+    }
+    onSettle(fixed, true);
+    const left = chosen.length - fixed.length;
+    const notices = left > 0 ? [`Left out: ${count(left, "finding")} that had changed.`] : [];
+    const reverse = (): Promise<void> => call("undo", { changes }).then(() => onSettle(fixed, false));
+    const undoing = { reverse: changes.length > 0 ? reverse : undefined };
+    await act(`Fixed ${count(fixed.length, "finding")}`, Promise.resolve({ notices }), undoing);
+    if (failure) report(failure);
+  }
+
+  return (
+    <FormDialog
+      title={title}
+      action={`Fix ${count(chosen.length, "finding")}`}
+      disabled={chosen.length === 0}
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      <ul class="offers">
+        {offers.map((offer) => {
+          const { finding, answer, fix } = offer;
+          const fact = finding.facts[Number(answer === "swapped")];
+          return (
+            <li key={finding.id}>
+              <label>
+                <input
+                  type="checkbox"
+                  checked={chosen.includes(offer)}
+                  disabled={Boolean(fix.touches) && !isOwner.value}
+                  onChange={() => toggle(offer)}
+                />
+                <span>
+                  {fix.label} {fact && <span class="muted">{sentence(fact)}</span>}
+                </span>
+              </label>
+              <Touches fix={fix} shown={finding.facts} />
+            </li>
+          );
+        })}
+      </ul>
+    </FormDialog>
+  );
+}

@@ -1,0 +1,119 @@
+import { ArrowUpDown, TriangleAlert } from "lucide-preact";
+import type { VNode } from "preact";
+import { erasing } from "../../lib/erasing.ts";
+import { count } from "../../lib/format.ts";
+import { canWrite, isOwner } from "../../lib/session.ts";
+import { EntityLink, TypeMark, When } from "../../ui/bits.tsx";
+import { Button } from "../../ui/button.tsx";
+import { Marks, SourceLink, Statement, sentence } from "../../ui/fact.tsx";
+import type { Answer, Finding, Fix } from "./fixes.ts";
+
+/** The pinned facts and kept rules that a fix changes. Those in `shown` are only counted. */
+export function Touches({ fix, shown = [] }: { fix: Fix; shown?: Finding["facts"] }): VNode | null {
+  const { touches = [] } = fix;
+  if (touches.length === 0) return null;
+  const pins = touches.filter(({ standing }) => standing === "pinned").length;
+  const rules = touches.length - pins;
+  const what = [pins && count(pins, "pinned fact"), rules && count(rules, "kept rule")].filter(Boolean);
+  return (
+    <div class="touches">
+      <span class="badge warn">
+        <TriangleAlert size={12} aria-hidden /> This fix changes {what.join(" and ")}
+      </span>
+      {touches.map((fact) => !shown.some(({ id }) => id === fact.id) && <Statement key={fact.id} fact={fact} />)}
+    </div>
+  );
+}
+
+/** What a finding is about. `changed` is the place of the one of two that the fix changes. */
+export function Subjects({ finding, changed }: { finding: Finding; changed?: number }): VNode {
+  const { entities, facts, source } = finding;
+  return (
+    <>
+      {entities.map(({ name, type, facts: size, pinned }, index) => (
+        <div key={name} class="row">
+          <EntityLink name={name} /> <TypeMark type={type} />
+          {entities.length > 1 && (
+            <div class="meta">
+              <span>{size < 100 ? count(size, "fact") : "100+ facts"}</span>
+              {pinned > 0 && <span class="badge good">{pinned} pinned</span>}
+              {changed === 1 - index && <span class="badge info">This name stays</span>}
+            </div>
+          )}
+        </div>
+      ))}
+      {facts.map((fact, index) => (
+        <div key={fact.id} class="row">
+          <Statement fact={fact} />
+          <div class="meta">
+            {fact.standing !== "unreviewed" && (
+              <span class="badge good">{fact.standing === "pinned" ? "Pinned" : "Kept"}</span>
+            )}
+            <Marks fact={{ ...fact, unverifiedQuote: false }} />
+            <When at={fact.learnedAt} />
+            {index === changed && facts.length > 1 && <span class="badge warn">The fix changes this one</span>}
+          </div>
+        </div>
+      ))}
+      {source && (
+        <p>
+          A passage of <SourceLink name={source} />
+        </p>
+      )}
+    </>
+  );
+}
+
+interface Props {
+  finding: Finding;
+  /** Which way round the fix is shown. */
+  answer: Answer;
+  onSwap(): void;
+  onFix(answer: Answer): void;
+  onDismiss(): void;
+  onErased(): void;
+}
+
+export function Row({ finding, answer, onSwap, onFix, onDismiss, onErased }: Props): VNode {
+  const { id, kind, reason, entities, facts, source, swapped, alternative } = finding;
+  const fix = finding[answer];
+  function erase(): void {
+    const what = facts[0] ? "this fact" : entities[0] ? "this entity" : "this passage";
+    const shown = facts[0] ? sentence(facts[0]) : (entities[0]?.name ?? `A passage of ${source}`);
+    erasing.value = { what, shown, target: { ids: id.split("-").slice(1) }, onErased };
+  }
+  return (
+    <li class="finding">
+      <div>
+        <p class="muted">
+          {kind === "secret"
+            ? "This holds a key or password. Reads mask it, but the database and exports have it until it is erased."
+            : reason}
+        </p>
+        <Subjects finding={finding} changed={Number(answer === "swapped")} />
+        {fix && <Touches fix={fix} shown={facts} />}
+      </div>
+      {canWrite.value && (
+        <div class="answers">
+          {fix && (
+            <Button disabled={Boolean(fix.touches) && !isOwner.value} onClick={() => onFix(answer)}>
+              {fix.label}
+            </Button>
+          )}
+          {alternative && <Button onClick={() => onFix("alternative")}>{alternative.label}</Button>}
+          {kind === "secret" && isOwner.value && <Button onClick={erase}>Erase…</Button>}
+          {swapped && (
+            <Button icon={ArrowUpDown} tone="quiet" onClick={onSwap}>
+              Swap
+            </Button>
+          )}
+          {isOwner.value && (
+            <Button tone="quiet" onClick={onDismiss}>
+              Dismiss
+            </Button>
+          )}
+        </div>
+      )}
+    </li>
+  );
+}
