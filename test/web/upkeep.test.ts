@@ -24,7 +24,7 @@ describe.each(databases.slice(-1))("upkeep in the console on $name", { timeout: 
     await tell("Mira", "Is moving house at the moment", "2020");
     const row = (text: string) => page.locator(".finding", { hasText: text });
     const duplicate = page.locator(".finding", { hasText: /keyboard apart|Likely duplicates/ });
-    const left = async () => (await owner.call("tidy")).findings.length;
+    const left = async () => (await owner.call("tidy", { kinds: ["duplicate", "stale"] })).findings.length;
 
     await visit("upkeep");
     await see('Merge "Kuberntes" into "Kubernetes"');

@@ -1,11 +1,12 @@
 import { ArrowUpDown, TriangleAlert } from "lucide-preact";
 import type { VNode } from "preact";
-import { erasing } from "../../lib/erasing.ts";
+import { eraseRecord } from "../../lib/erasing.ts";
 import { count } from "../../lib/format.ts";
 import { canWrite, isOwner } from "../../lib/session.ts";
 import { EntityLink, TypeMark, When } from "../../ui/bits.tsx";
 import { Button } from "../../ui/button.tsx";
-import { Marks, SourceLink, Statement, sentence } from "../../ui/fact.tsx";
+import { erasableFact } from "../../ui/erase/offers.tsx";
+import { Marks, SourceLink, Statement } from "../../ui/fact.tsx";
 import type { Answer, Finding, Fix } from "./fixes.ts";
 
 /** The pinned facts and kept rules that a fix changes. Those in `shown` are only counted. */
@@ -78,9 +79,12 @@ export function Row({ finding, answer, onSwap, onFix, onDismiss, onErased }: Pro
   const { id, kind, reason, entities, facts, source, swapped, alternative } = finding;
   const fix = finding[answer];
   function erase(): void {
-    const what = facts[0] ? "this fact" : entities[0] ? "this entity" : "this passage";
-    const shown = facts[0] ? sentence(facts[0]) : (entities[0]?.name ?? `A passage of ${source}`);
-    erasing.value = { what, shown, target: { ids: id.split("-").slice(1) }, onErased };
+    const [fact, entity] = [facts[0], entities[0]];
+    const target = { ids: id.split("-").slice(1) };
+    const other = entity
+      ? { what: "this entity", shown: entity.name }
+      : { what: "this passage", shown: `In ${source}` };
+    eraseRecord({ ...(fact ? erasableFact(fact) : { ...other, target }), onErased });
   }
   return (
     <li class="finding">
