@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { Result } from "../../lib/api.ts";
 import { count, number } from "../../lib/format.ts";
-import { useQuery } from "../../lib/query.ts";
+import { useQuery, useRepeat } from "../../lib/query.ts";
 import { href, route, setParams } from "../../lib/route.ts";
 import { projectLabel } from "../../lib/session.ts";
 import { Segments } from "../../ui/button.tsx";
@@ -10,6 +10,8 @@ import { BriefingHead } from "./head.tsx";
 
 type Briefing = Result<"briefing">;
 type Item = Briefing["items"][number];
+
+const REFRESH_MS = 5000;
 
 function addressOf({ kind, id, name, project }: Item): string {
   const elsewhere = project && { project };
@@ -89,6 +91,8 @@ function Reach({ personal, auto }: { personal: string; auto: boolean }): VNode {
 export function BriefingPage(): VNode {
   const { auto } = route.value.params;
   const query = useQuery("briefing", { auto: auto ? auto === "yes" : undefined });
+  // Only the open project is watched, and a briefing also changes with the personal one and with the time.
+  useRepeat(query, REFRESH_MS);
   return (
     <>
       <BriefingHead lead="What an agent is told as a chat begins, word for word. Choose a line to see or correct it." />
