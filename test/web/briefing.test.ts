@@ -101,7 +101,10 @@ describe.each(databases)("rules, tasks and pairs on $name", { timeout: 120_000 }
     for (const port of [3000, 4000])
       for (const about of ["billing", "gateway"])
         await owner.call("remember", { facts: [{ about, text: `Listens on port ${port}` }] });
-    await tab("Unsettled pairs");
+    await visit("inbox");
+    await see("billing", region("Possible changes"));
+    await tab("See all");
+    await page.getByRole("heading", { name: "Unsettled pairs" }).waitFor();
     await see("Kept", row("billing"));
     await press("Replaced", row("billing"));
     await see("Ended the older fact", toast);

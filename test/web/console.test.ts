@@ -28,7 +28,7 @@ async function standings(agent, name: string) {
 }
 
 describe.each(databases)("the console on $name", { timeout: SLOW }, ({ createDatabase }) => {
-  browserTest("a fact that may be outdated is marked, and settled in the inbox either way", async () => {
+  browserTest("a fact that may be outdated is marked, and settled either way", async () => {
     const { page, agent, see, press, toast, visit, problems, findings } = await openConsole(await createDatabase());
     const claude = agent();
     for (const port of [3000, 4000])
