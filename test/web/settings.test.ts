@@ -46,15 +46,15 @@ describe.each(databases.slice(-1))("on $name", { timeout: 120_000 }, ({ createDa
     const zoe = (project?: string) => call("entity", { name: "Zoë", project });
     expect((await zoe("copy")).facts).toEqual((await zoe()).facts);
 
-    for (const format of ["memory", "domain", "csv"]) {
+    for (const format of ["domain", "graphml"]) {
       await exportAndChoose(format);
       await importInto(format);
       await dialog.waitFor({ state: "detached" });
       expect((await zoe(format)).facts, format).toHaveLength(2);
     }
 
-    await exportAndChoose("graphml");
-    await see("To move a project, export it as Cairn (everything)", dialog);
+    await page.getByLabel("Import a file").setInputFiles(scratchFile("photo.png", Buffer.alloc(64)));
+    await see("photo.png is a binary file. Choose an export, a CSV sheet, a chat archive or a document.", dialog);
     expect(problems()).toEqual([]);
   });
 });

@@ -82,5 +82,11 @@ browserTest(
     expect((await call("status")).following).toBeUndefined();
     await see("plan.md");
     expect(problems()).toEqual([]);
+
+    await visit("source?name=gone");
+    await see("It may have been renamed or forgotten.");
+    expect(await page.getByRole("alert").textContent()).not.toContain("call open");
+    await press("See all sources");
+    await see("menu (2)");
   },
 );

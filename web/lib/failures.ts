@@ -57,10 +57,8 @@ const WORDINGS: Record<string, Rewording> = {
   invalid_input: (refusal) => BAD_INPUTS.find(([pattern]) => pattern.test(refusal.message))?.[1](refusal) ?? {},
   ...each(["invalid_query", "query_limit", "query_refused"], ownFix),
   ...each(["cyclic_curriculum", "damaged_archive", "damaged_export", "newer_export", "unreadable_file"], ownFix),
-  unsupported_format: ({ message, fix }) => ({
-    fix: / is XML/.test(message)
-      ? "GraphML is for other programs. To move a project, export it as Cairn (everything)."
-      : plain(fix) || "Choose an export, a CSV sheet, a chat archive or a document.",
+  unsupported_format: ({ fix }) => ({
+    fix: plain(fix) || "Choose an export, a CSV sheet, a chat archive or a document.",
   }),
   limit_exceeded: say("Make it shorter, or split it."),
   unauthenticated: say("Use a new link or token."),

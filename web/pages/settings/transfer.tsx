@@ -11,14 +11,14 @@ import { ImportFile } from "../../ui/import-file.tsx";
 import { Setting } from "./setting.tsx";
 
 /** Those that are one file. Cairn's own is for the owner only. */
-const FORMATS: [name: string, title: string, about: string][] = [
-  ["cairn", "Cairn (everything)", "All of the project, with its sources and history. It can be imported again, whole."],
-  ["memory", "Memory server", "Entities and their present facts. It can be imported again."],
-  ["domain", "Domain Knowledge server", "Entities and their present facts. It can be imported again."],
-  ["csv", "CSV", "Facts with their dates, for a spreadsheet. It can be imported again."],
-  ["graphml", "GraphML", "For graph tools such as Gephi. Cairn does not read it back, so it is no backup."],
-  ["mermaid", "Mermaid", "A diagram. Cairn does not read it back, so it is no backup."],
-  ["anki", "Anki (topics due today)", "Cards for Anki. Cairn does not read them back, so they are no backup."],
+const FORMATS: [name: string, title: string, holds: string][] = [
+  ["cairn", "Cairn (everything)", "all of the project, with its sources and history"],
+  ["memory", "Memory server", "entities and their present facts"],
+  ["domain", "Domain Knowledge server", "entities and their present facts"],
+  ["csv", "CSV", "entities and facts with their dates, for a spreadsheet"],
+  ["graphml", "GraphML", "entities and their present facts, for graph tools such as Gephi"],
+  ["mermaid", "Mermaid", "names and their present links, as a diagram"],
+  ["anki", "Anki (topics due today)", "the names and descriptions of those topics, as cards"],
 ];
 
 async function download(format: string): Promise<void> {
@@ -54,7 +54,9 @@ export function Transfer(): VNode {
           Export this project
         </Button>
       </div>
-      <p class="muted">{FORMATS.find(([name]) => name === format)?.[2]}</p>
+      <p class="muted">
+        This format holds {FORMATS.find(([name]) => name === format)?.[2]}. An import brings that back.
+      </p>
     </Setting>
   );
 }

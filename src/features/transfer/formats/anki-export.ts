@@ -28,7 +28,7 @@ const HEADER = [
 /** Besides HTML, Anki acts on `[sound:…]`, `[latex]`, `{{c1::…}}` and the like, but not when they are written as entities. */
 function asHtml(text: string): string {
   return text
-    .replace(/[&<>]/g, (sign) => `&#${sign.charCodeAt(0)};`)
+    .replace(/[&<>\u2028\u2029]/g, (sign) => `&#${sign.charCodeAt(0)};`)
     .replace(/\[(?=\/?(?:sound:|anki:|latex\]|\$|type:|\[))|\{(?=\{)/gi, (sign) => `&#${sign.charCodeAt(0)};`)
     .replace(/\r\n?|\n/g, "<br>");
 }

@@ -5,7 +5,7 @@ import { formatNamed, type ImportFormat, type ImportInput, unsupportedFormat } f
 const SIGNATURES: [start: string, kind: string, fix: string][] = [
   ["1f8b", "compressed with gzip", "Unpack it with gunzip, and import the result."],
   ["504b0304", "a zip archive or a workbook", "Unpack an archive and import what it holds, or save a sheet as CSV."],
-  ["3c3f786d6c", "XML", "GraphML is only exported. To move a project, export it as cairn or csv."],
+  ["3c3f786d6c", "XML", "Only the GraphML that Cairn exported is read. Save another program's graph as CSV."],
 ];
 const LIST_FORMATS = "`cairn import --help` lists the formats. To store other text, use `cairn ingest`.";
 

@@ -24,11 +24,11 @@ const OPENING = [
   '  <graph edgedefault="directed">\n',
 ].join("\n");
 
-/** XML 1.0 cannot hold most control characters, even as references. A bare carriage return would be read as a newline. */
+/** XML 1.0 cannot hold most control characters, even as references. Line breaks are references, to keep an element on one line. */
 function xmlText(text: string): string {
   return text
     .replace(/[^\t\n\r -\ufffd\u{10000}-\u{10ffff}]/gu, "\ufffd")
-    .replace(/[&<>\r]/g, (sign) => `&#${sign.charCodeAt(0)};`);
+    .replace(/[&<>\r\n\u2028\u2029]/g, (sign) => `&#${sign.charCodeAt(0)};`);
 }
 
 function element<E extends GraphmlElement>(name: E, attributes: string, values: Values<E>): string {

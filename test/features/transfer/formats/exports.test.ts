@@ -163,7 +163,7 @@ test("an export that cannot come back in is refused as what it is", async () => 
   for (const [content, message] of [
     [JSON.stringify(JSON.parse(`[${lines}]`), null, 2), /was edited/],
     [`[${lines}]`, /was edited/],
-    [(await exported(cairn, "graphml")).text, /is XML/],
+    ['<?xml version="1.0"?><graphml><graph><node id="a"/></graph></graphml>', /is XML/],
   ])
     await expect(cairn.call("import", { file: scratchFile("export", content) })).rejects.toThrow(message);
 });
