@@ -37,7 +37,7 @@ describe.each(databases)("a source's versions on $name", ({ createDatabase }) =>
     const facts = [{ about: "Mira", text: "Has a cat", quote: "Mira has a cat named Tofu." }];
     await owner.call("forget", { ids: [(await agent.call("remember", { facts, source: "notes" })).facts[0].id] });
     await agent.call("ingest", { source: "notes", text: "Nothing to say.", replace: true });
-    await owner.call("erase", { words: "zebrafinch" });
+    await owner.call("erase", { words: ["zebrafinch"] });
     const { id } = (await list("notes")).at(-1);
     expect(await read("notes", id)).not.toContain("zebrafinch");
     await owner.call("sourceRestore", { name: "notes", version: id });
