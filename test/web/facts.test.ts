@@ -44,7 +44,7 @@ describe.each(databases)("on $name", ({ name, createDatabase }) => {
     await see(/This destroys .*1 rejection/, dialog);
     expect(await ui.findings()).toEqual([]);
     await confirm(ui);
-    await see("The text is still in 1 passage and 1 fact in the project “work”", dialog);
+    await see("The text is still in 1 passage here and 1 fact in the project “work”", dialog);
     await press("Erase the rest…", dialog);
     await see("This destroys 1 fact", dialog);
     await confirm(ui);

@@ -58,10 +58,11 @@ function EraseDialog({ subject, onErased }: { subject: Erasing; onErased(outcome
     const { shown = "", text = "" } = record ?? {};
     const texts = asked.words ?? [shown.endsWith(`: ${text}`) ? text : shown, ...codesIn(text)];
     forgetErased(texts, { masked: Boolean(done.secrets) });
-    wrote();
     // The erase has been made, so a failure to look further must not read as its failure.
     const left = await codesLeft(record?.text, asked).catch(() => []);
     onErased({ asked, report: done, what: asked.words || done.secrets ? undefined : record?.what, codes: left });
+    // Last, or the preview would be asked for again, of what has gone.
+    wrote();
   }
   function close(): void {
     if (erasing.peek() === subject) erasing.value = undefined;

@@ -5,7 +5,7 @@ import { type Erasing, erasing } from "../../lib/erasing.ts";
 import { count } from "../../lib/format.ts";
 import { Button } from "../button.tsx";
 import { Dialog } from "../dialog.tsx";
-import { inWords, isElsewhere, isProjectName, listed, type Place, type Report } from "./places.tsx";
+import { inWords, isElsewhere, isProjectName, leftIn, type Place, type Report } from "./places.tsx";
 
 export interface Outcome {
   asked: Input<"erase">;
@@ -63,7 +63,7 @@ interface Props {
 /** What an erase has left, with the way to finish it. */
 export function OutcomeDialog({ outcome, onChange }: Props): VNode {
   const { report, codes, asked } = outcome;
-  const { left = [], remaining = [], spellings = [], copies = [], pending } = report;
+  const { left = [], remaining = [], copies = [], pending } = report;
   const next = nextErase(outcome);
   const close = (): void => onChange(undefined);
   function goOn(to: Erasing): void {
@@ -77,12 +77,7 @@ export function OutcomeDialog({ outcome, onChange }: Props): VNode {
   return (
     <Dialog title="Erased, but not everywhere" onClose={close}>
       <div class="stack">
-        {left.length > 0 && (
-          <p>
-            The text is still in {inWords(left)}.
-            {spellings.length > 0 && ` There it reads ${listed(spellings.map((one) => `“${one}”`))}.`}
-          </p>
-        )}
+        {left.length > 0 && <p>The text is still in {leftIn(report)}</p>}
         {left.length === 0 && remaining.length > 0 && (
           <p>What was erased is still mentioned in, or was the source of, {count(remaining.length, "record")}.</p>
         )}

@@ -33,19 +33,27 @@ const NOUNS: Record<string, string> = {
 
 export const listed = (parts: string[]): string => new Intl.ListFormat("en").format(parts);
 
-export const isElsewhere = ({ project }: Place): boolean => project !== undefined && project !== pulse.value?.project;
+export const isElsewhere = ({ project }: Partial<Place>): boolean =>
+  project !== undefined && project !== pulse.value?.project;
 
 export const isProjectName = ({ table, columns }: Place): boolean => table === "projects" && columns.includes("name");
 
 /** Such as "2 facts and 1 passage in the project work". */
 export function inWords(places: (Pick<Place, "table" | "rows"> & Partial<Place>)[]): string {
   const rows = new Map<string, { noun: string; where: string; rows: number }>();
+  const here = places.some(isElsewhere) ? " here" : "";
   for (const place of places) {
     const noun = NOUNS[place.table] ?? "other record";
-    const where = isElsewhere(place as Place) ? ` in the project “${projectLabel(place.project ?? "")}”` : "";
+    const where = isElsewhere(place) ? ` in the project “${projectLabel(place.project ?? "")}”` : here;
     rows.set(noun + where, { noun, where, rows: place.rows + (rows.get(noun + where)?.rows ?? 0) });
   }
   return listed([...rows.values()].map(({ noun, where, rows }) => count(rows, noun) + where));
+}
+
+/** Where an erase leaves a text, and how it is spelled there, to end a sentence. */
+export function leftIn({ left = [], spellings = [] }: Report): string {
+  const spelled = listed(spellings.map((one) => `“${one}”`));
+  return `${inWords(left)}.${spelled && ` It stays where it is spelled ${spelled}.`}`;
 }
 
 /** Where a text stands now, with the first few of each kind of record. */

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { count } from "../../lib/format.ts";
-import { inWords, listed, Places, type Report } from "./places.tsx";
+import { inWords, leftIn, listed, Places, type Report } from "./places.tsx";
 
 /** What an erase would do, in a sentence. Empty if it would do nothing. */
 export function reach({ erased, altered = [], cancelled = [] }: Report): string {
@@ -24,17 +24,12 @@ export function reach({ erased, altered = [], cancelled = [] }: Report): string 
 }
 
 export function Preview({ report, otherwise }: { report: Report; otherwise: string }): VNode {
-  const { found = [], left = [], spellings = [] } = report;
+  const { found = [], left = [] } = report;
   return (
     <>
       {found.length > 0 && <Places places={found} />}
       <p>{reach(report) || otherwise}</p>
-      {left.length > 0 && (
-        <p class="notice">
-          The text would stay in {inWords(left)}.
-          {spellings.length > 0 && ` There it reads ${listed(spellings.map((one) => `“${one}”`))}.`}
-        </p>
-      )}
+      {left.length > 0 && <p class="notice">The text would stay in {leftIn(report)}</p>}
     </>
   );
 }
