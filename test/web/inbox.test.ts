@@ -79,6 +79,15 @@ describe.each(databases)("the inbox on $name", { timeout: 120_000 }, ({ createDa
     await press("Keep 4 unflagged");
     await see("1 proposal to check");
     expect(await standings(claude)).toMatchObject({ "Allergic to nuts": "kept", "Likes port": "kept" });
+
+    await say(owner, { relation: "lives_in", to: "Graz" });
+    await say(claude, { relation: "visits", to: "Porto" });
+    await press("Edit", row("Porto"));
+    await page.getByLabel("Relation").fill("lives_in");
+    await page.keyboard.press("Enter");
+    await see("Not saved yet. Keeping it would end “Mira lives in Graz”, which is kept.");
+    await page.keyboard.press("Enter");
+    await see("Corrected and kept", toast);
   });
 });
 

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { invalid } from "../../base/errors.ts";
-import { count } from "../../base/text.ts";
+import { count, indent } from "../../base/text.ts";
+import { endOf } from "../../graph/facts.ts";
 import { foldName } from "../../graph/lineage.ts";
 import { updateControl } from "../../graph/projects.ts";
 import { wordingOf } from "../../graph/rejections.ts";
@@ -9,9 +10,12 @@ import type { Writer } from "../../graph/writer.ts";
 import { extractionService } from "../../knowledge/extraction.ts";
 import { correct, rejectOldWording } from "../../knowledge/facts/correct.ts";
 import { type Item, placeItems } from "../../knowledge/facts/place.ts";
+import { cutsIn } from "../../knowledge/review/aftermath.ts";
+import { type Effect, effectSchema, showEffects } from "../../knowledge/review/effects.ts";
 import { itemsOf } from "../../knowledge/review/proposals.ts";
 import { settleLostQuotes } from "../../knowledge/sources/lost-quotes.ts";
 import { changeField, changeLine, defineOp, filled, limited, type OpContext, redacted } from "../../ops/define.ts";
+import { dryRunField } from "../../ops/fields.ts";
 import { factNumbers, idsField, requireTargets, type Targets, targetsInput } from "./targets.ts";
 
 type Edits = Pick<Item, "text" | "relation" | "to">;
@@ -29,29 +33,43 @@ export const keep = defineOp({
       .describe("The right text"),
     relation: filled(limited("name")).optional().describe("The right relation"),
     to: filled().optional().describe("The right other end"),
+    dryRun: dryRunField,
   }),
-  output: z.object({ change: changeField, kept: z.int().describe("How many were not kept already") }),
+  output: z.object({
+    change: changeField,
+    kept: z.int().describe("How many were not kept already"),
+    effects: z.array(effectSchema).optional().describe("In a dry run, the facts that it would end"),
+  }),
 
-  async run({ ids, ifVersions, ...edits }, context) {
+  async run({ ids, ifVersions, dryRun, ...edits }, context) {
     const editing = Object.values(edits).some((value) => value !== undefined);
     if (editing && ids.length > 1)
       throw invalid("Nothing was kept: text, relation and to correct one fact.", "Give one id with them.");
-    return admitting(context, async (tx) => {
-      const { facts, proposals } = await requireTargets(tx, { ids, ifVersions });
-      const marked = await settleLostQuotes(tx, factNumbers(tx, ids));
-      if (editing && facts.length > 0) await correct(tx, { id: ids[0], ...edits }, "the edit");
-      await tx.flush();
-      await raise(tx, ids, KEPT);
-      const admitted = await admit(tx, proposals, context.notice, editing ? edits : undefined);
-      return {
-        admitted,
-        kept:
-          facts.filter((fact) => editing || fact.standing < KEPT || marked.includes(fact.id)).length + proposals.length,
-      };
-    });
+    return admitting(
+      context,
+      async (tx) => {
+        const { facts, proposals } = await requireTargets(tx, { ids, ifVersions });
+        const marked = await settleLostQuotes(tx, factNumbers(tx, ids));
+        if (editing && facts.length > 0) await correct(tx, { id: ids[0], ...edits }, "the edit");
+        await tx.flush();
+        await raise(tx, ids, KEPT);
+        const admitted = await admit(tx, proposals, context.notice, editing ? edits : undefined);
+        return {
+          admitted,
+          kept:
+            facts.filter((fact) => editing || fact.standing < KEPT || marked.includes(fact.id)).length +
+            proposals.length,
+          effects: dryRun ? await endedBy(tx, ids) : undefined,
+        };
+      },
+      dryRun,
+    );
   },
 
-  text: ({ change, kept }) => `Kept ${count(kept, "fact")}. ${changeLine(change)}`,
+  text: ({ change, kept, effects }) =>
+    effects
+      ? [`Would keep ${count(kept, "fact")}.`, ...effects.map(({ says }) => indent(says))].join("\n")
+      : `Kept ${count(kept, "fact")}. ${changeLine(change)}`,
 });
 
 export const pin = defineOp({
@@ -160,17 +178,33 @@ async function keepAs(
 async function admitting<T extends { admitted: string[] }>(
   context: OpContext,
   work: (tx: Writer) => Promise<T>,
+  dryRun = false,
 ): Promise<Omit<T, "admitted">> {
   let queued = false;
-  const written = await context.graph.write(async (tx) => {
-    const { admitted, ...result } = await work(tx);
-    queued =
-      admitted.length > 0 &&
-      (await context.runtime.use(extractionService).admitted(tx, context, factNumbers(tx, admitted)));
-    return result;
-  });
+  const written = await context.graph.write(
+    async (tx) => {
+      const { admitted, ...result } = await work(tx);
+      queued =
+        !dryRun &&
+        admitted.length > 0 &&
+        (await context.runtime.use(extractionService).admitted(tx, context, factNumbers(tx, admitted)));
+      return result;
+    },
+    { dryRun },
+  );
   if (queued) context.runtime.wakeWorker?.();
   return written;
+}
+
+/** The other facts that this write has ended. */
+async function endedBy(tx: Writer, ids: readonly string[]): Promise<Effect[]> {
+  await tx.flush();
+  const own = factNumbers(tx, ids);
+  const ended = (await cutsIn(tx, [tx.changeId])).map((cut) => cut.ended).filter(({ id }) => !own.includes(id));
+  return showEffects(
+    tx,
+    ended.map((fact) => ({ kind: "ends", fact, at: endOf(fact) === tx.now ? null : fact.valid_until })),
+  );
 }
 
 /** Returns how many stood lower. */

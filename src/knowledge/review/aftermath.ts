@@ -1,7 +1,9 @@
 // What unreviewed facts have done to others already, from the facts' earlier versions.
+
 import { byId, distinct, groupBy, idsOf } from "../../base/lists.ts";
 import { Draft } from "../../graph/draft.ts";
 import { endOf, singleValuedIn, startOf } from "../../graph/facts.ts";
+import { changesById, rootOf, withAllBatches } from "../../graph/journal.ts";
 import { type Fact, KEPT } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import { inLine, reopenEndedBy } from "../facts/reopen.ts";
@@ -11,6 +13,8 @@ import { type Affected, type Effect, showEffects } from "./effects.ts";
 interface Succession {
   ended: Fact;
   heirs: Fact[];
+  /** It may have been another of that change's facts. */
+  guessed?: boolean;
 }
 
 /** For each fact, what it has corrected and ended, and whether rejecting it brings that back. */
@@ -18,14 +22,17 @@ export async function effectsSoFar(view: View, facts: readonly Fact[]): Promise<
   if (facts.length === 0) return [];
   const versions = await view.versions("facts").where("id", "in", idsOf(facts)).execute();
   const pasts = groupBy(versions, (row) => row.id);
-  const successions = await successionsIn(view, distinct(versions.map((row) => row.added_in)));
+  const successions = [
+    ...(await successionsIn(view, distinct(versions.map((row) => row.added_in)))),
+    ...(await contradictedBy(view, facts)),
+  ];
   const returning = await returningWithout(view, facts);
   const effects: Effect[][] = [];
   for (const fact of facts) {
     const ended = new Map<number, Affected>();
-    for (const { ended: other, heirs } of successions)
+    for (const { ended: other, heirs, guessed } of successions)
       if (heirs.some(({ id }) => id === fact.id))
-        ended.set(other.id, { kind: "ended", fact: other, shared: heirs.length > 1 });
+        ended.set(other.id, { kind: "ended", fact: other, shared: guessed || heirs.length > 1 });
     for (const other of returning.get(fact.id) ?? [])
       ended.set(other.id, { kind: "ended", fact: other, returns: true });
     effects.push(await showEffects(view, [...corrected(fact, pasts.get(fact.id) ?? []), ...ended.values()]));
@@ -43,13 +50,35 @@ function corrected(fact: Fact, past: Fact[]): Affected[] {
   return was && (was.key !== fact.key || was.valid_from !== fact.valid_from) ? [{ kind: "corrected", fact: was }] : [];
 }
 
-async function successionsIn(view: View, changes: number[]): Promise<Succession[]> {
+/** The facts that these changes cut short and that still are, as they stand now. */
+export async function cutsIn(view: View, changes: number[]): Promise<{ ended: Fact; change: number }[]> {
+  if (changes.length === 0) return [];
   const closed = await view.versions("facts").where("removed_in", "in", changes).execute();
   const present = byId(await view.find("facts", "id", distinct(idsOf(closed))));
-  const cuts = closed.flatMap((was) => {
+  return closed.flatMap((was) => {
     const ended = present.get(was.id);
     return ended && endOf(ended) < endOf(was) ? [{ ended, change: was.removed_in ?? 0 }] : [];
   });
+}
+
+/** An extraction ends what its facts contradict in a later batch, and does not record which of them did. */
+async function contradictedBy(view: View, facts: readonly Fact[]): Promise<Succession[]> {
+  const written = await changesById(view, distinct(facts.map((fact) => fact.learned_in)));
+  const batches = await withAllBatches(view, written);
+  const roots = new Map(batches.map((batch) => [batch.id, rootOf(batch)]));
+  const settling = batches.filter(({ operation }) => operation.startsWith("deduplication"));
+  return (await cutsIn(view, idsOf(settling))).map(({ ended, change }) => {
+    const own = facts.filter(
+      ({ id, subject_id, learned_in }) =>
+        id !== ended.id && subject_id === ended.subject_id && roots.get(learned_in) === roots.get(change),
+    );
+    const dated = own.filter((heir) => startOf(heir) === endOf(ended));
+    return { ended, heirs: dated.length > 0 ? dated : own.filter((heir) => heir.valid_from === null), guessed: true };
+  });
+}
+
+async function successionsIn(view: View, changes: number[]): Promise<Succession[]> {
+  const cuts = await cutsIn(view, changes);
   if (cuts.length === 0) return [];
   const added = await view
     .versions("facts")

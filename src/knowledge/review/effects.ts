@@ -40,7 +40,7 @@ function inWords({ kind, fact, at, returns, shared }: Affected, statement: strin
     ends: `Keeping it would end ${other}${at ? `, as of ${at}` : ""}.`,
     dates: `Keeping it would make ${other}, begin at ${at}.`,
     ended: `${shared ? "This, or a fact written with it," : "It"} has ended ${other}. ${rejecting}`,
-    corrected: `It is a correction of ${other}. Reject removes both wordings; undoing the correction brings that back.`,
+    corrected: `It is a correction of ${other}. Reject removes the fact, and does not bring that back.`,
   }[kind];
 }
 

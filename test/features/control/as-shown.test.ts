@@ -91,6 +91,18 @@ describe.each(databases)("deciding what was shown, on $name", ({ createDatabase 
     expect(await holding(agent)).toEqual(["Likes hiking", "Oslo"]);
   });
 
+  test.each(["open", "gated"])("a dry run says what an edit would end, in a project that is %s", async (name) => {
+    const { owner, agent } = await ownerAndAgent(await createDatabase());
+    await say(owner, { relation: "lives_in", to: "Graz" });
+    await owner.call("policy", { name });
+    const ids = await say(agent, { relation: "visits", to: "Porto" });
+    const { effects } = await owner.call("keep", { ids, relation: "lives_in", to: "Porto", dryRun: true });
+    const before = await holding(agent);
+    await owner.call("keep", { ids, relation: "lives_in", to: "Porto" });
+    expect([before.includes("Graz"), await holding(agent)]).toEqual([true, ["Porto"]]);
+    expect(effects).toMatchObject([{ kind: "ends", statement: "Mira -lives_in-> Graz", standing: "kept" }]);
+  });
+
   test("an unreviewed fact says what it has ended or corrected, and what Reject brings back", async () => {
     const { owner, agent } = await ownerAndAgent(await createDatabase());
     const [allergy, tea, rows] = await say(

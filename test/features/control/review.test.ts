@@ -68,6 +68,20 @@ describe.each(databases)("review on $name", ({ createDatabase }) => {
     ]);
   });
 
+  test.skipIf(!hasScript)("says what a fact ends, and shows it again if it changed under its card", async () => {
+    const db = await createDatabase();
+    const agent = await connect({ db });
+    const { ids } = await remember(agent, { about: "Mira", text: "Allergic to nuts" });
+    const [id] = (await remember(agent, { about: "Mira", text: "Likes hiking", replaces: ids[0] })).ids;
+
+    const { press, finished } = reviewAtTerminal(db);
+    await press("", "It has ended “Mira: Allergic to nuts”, which is unreviewed. Reject brings that back.");
+    await agent.call("revise", { edits: [{ action: "correct", id, text: "Likes gin" }] });
+    await press("k", "Likes gin");
+    await press("q", "Kept 0,");
+    expect((await finished).code).toBe(0);
+  });
+
   test.skipIf(!hasScript)("keeps one connection's group across pages, and carries on after a refusal", async () => {
     const db = await createDatabase();
     const [editor, bot] = await Promise.all([connect({ db }), connect({ db, clientName: "bot" })]);

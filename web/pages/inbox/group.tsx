@@ -1,7 +1,7 @@
 import { Check, CheckCheck, Pencil, Scale, Undo2, X } from "lucide-preact";
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { count } from "../../lib/format.ts";
+import { count, prose } from "../../lib/format.ts";
 import { useQuery } from "../../lib/query.ts";
 import { href } from "../../lib/route.ts";
 import { canWrite, isOwner } from "../../lib/session.ts";
@@ -12,7 +12,7 @@ import { Marks, Quote, SourceLink, Statement, sentence } from "../../ui/fact.tsx
 import { FactEditor } from "../../ui/fact-editor.tsx";
 import { UndoDialog } from "../history/undo-dialog.tsx";
 import { Effects, GroupEffects } from "./effects.tsx";
-import { doubtful, type Item, type Review } from "./review.ts";
+import { doubtful, type Effect, type Item, type Review } from "./review.ts";
 
 function Evidence({ item }: { item: Item }): VNode {
   if (item.passage) return <Quote passage={item.passage} fact={item.id} />;
@@ -34,7 +34,8 @@ interface RowProps {
   review: Review;
   current: boolean;
   selected: boolean;
-  editing: boolean;
+  /** While it is being edited, what the edit was found to end. */
+  editing: Effect[] | undefined;
 }
 
 function Row({ item, review, current, selected, editing }: RowProps): VNode {
@@ -80,6 +81,11 @@ function Row({ item, review, current, selected, editing }: RowProps): VNode {
           {review.hasChanged(item) && <span class="badge warn">Changed since you read it</span>}
           <Marks fact={item} />
         </div>
+        {editing && editing.length > 0 && (
+          <p class="clash" role="alert">
+            Not saved yet. {prose(editing.map(({ says }) => says).join(" "))} Save again to go ahead.
+          </p>
+        )}
         <Effects item={item} />
         {item.effects?.some(({ kind }) => kind === "corrected") && (
           <div>
@@ -212,7 +218,7 @@ export function Group({ items, review, partial }: GroupProps): VNode | null {
             review={review}
             current={item === current}
             selected={selected.has(item.id)}
-            editing={review.editing === item.id}
+            editing={review.editing === item.id ? review.editEffects : undefined}
           />
         ))}
       </ul>

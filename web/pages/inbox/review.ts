@@ -52,6 +52,8 @@ async function waitingFrom(change: string): Promise<Item[]> {
 export class Review {
   selected = new Set<string>();
   editing: string | undefined;
+  /** What the edit would end, of which the owner has been told. */
+  editEffects: Effect[] = [];
   #loaded: Item[] = [];
   #source: Pages | undefined;
   #cursor: string | undefined;
@@ -152,6 +154,7 @@ export class Review {
 
   edit(item: Item | undefined): void {
     this.editing = item?.id;
+    this.editEffects = [];
     this.point(item?.id ?? this.#cursor);
   }
 
@@ -204,8 +207,17 @@ export class Review {
     await (verdict === "keep" ? this.keepGroup(items) : this.decide(verdict, items));
   }
 
-  correct({ id, version }: Item, wording: Wording): Promise<unknown> {
-    return act("Corrected and kept", call("keep", { ids: [id], ifVersions: [version], ...wording }));
+  /** If the new wording ends a fact that the row does not name, the first try only says so, and gives nothing. */
+  async correct({ id, version, effects = [] }: Item, wording: Wording): Promise<unknown> {
+    const input = { ids: [id], ifVersions: [version], ...wording };
+    // Only a link can take another's place. If the trial fails, so does the write, which says why.
+    const trial =
+      "relation" in wording ? await call("keep", { ...input, dryRun: true }).catch(() => undefined) : undefined;
+    const told = [...effects.filter(({ kind }) => kind === "ends"), ...this.editEffects];
+    const untold = (trial?.effects ?? []).filter((effect) => !told.some(({ id }) => id === effect.id));
+    if (untold.length === 0) return act("Corrected and kept", call("keep", input));
+    this.editEffects = [...this.editEffects, ...untold];
+    return this.changed();
   }
 }
 

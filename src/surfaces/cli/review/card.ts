@@ -45,7 +45,7 @@ function quotation({ passage, source, unverifiedQuote, quoteGone }: InboxItem): 
   ];
 }
 
-export const effectLines = ({ effects = [] }: InboxItem): string[] =>
+export const effectLines = ({ effects = [] }: Pick<InboxItem, "effects">): string[] =>
   effects.map(({ says }) => `    ${yellow(safe(says))}`);
 
 export function card(item: InboxItem, place: string): string {

@@ -159,7 +159,18 @@ class Review {
       if (!typed) return;
       if (typed !== shown.trim()) edits[field] = typed.replaceAll(" ⏎ ", "\n");
     }
-    await this.#settle("kept", [item], "keep", edits);
+    if (item.text !== undefined || (await this.#mayEnd(item, edits))) await this.#settle("kept", [item], "keep", edits);
+  }
+
+  /** Asks first if an edited link would end a fact that its card did not name. */
+  async #mayEnd(item: InboxItem, edits: object): Promise<boolean> {
+    const { result } = await this.#ask(findOp(operations, "keep"), { ids: [item.id], ...edits, dryRun: true });
+    const isTold = ({ id }: { id: string }): boolean =>
+      !!item.effects?.some((one) => one.id === id && one.kind === "ends");
+    const effects = (result as Pick<InboxItem, "effects">).effects?.filter((effect) => !isTold(effect)) ?? [];
+    if (effects.length === 0) return true;
+    say([...effectLines({ effects }), `  Keep it? ${bold("y")}/${bold("n")}`].join("\n"));
+    return (await this.#keyboard.key()) === "y";
   }
 
   /** The rest of what this connection wrote. A rule, or what goes against a decision of the owner's, is only kept on its own card. */
