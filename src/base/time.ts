@@ -44,6 +44,23 @@ export function timeOrNone(text: string, field: string): Moment | undefined {
   return text.trim().toLowerCase() === "none" ? undefined : parseTime(text, field);
 }
 
+/** The time that a read is about. A date alone is compared with `clock`, so that it begins at the asker's midnight. */
+export interface AsOf {
+  ms: number;
+  /** The same time as its own offset's clock shows it, counted as if that were UTC. */
+  clock: number;
+}
+
+export function optionalAsOf(text: string | undefined): AsOf | undefined {
+  if (text === undefined) return undefined;
+  const { ms } = parseTime(text, "asOf");
+  return { ms, clock: hasOffset(text) ? parseTime(text.replace(/[Z+-][\d:]*\s*$/i, ""), "asOf").ms : ms };
+}
+
+/** Whether a stored time, as it was written and in milliseconds, had come. */
+export const hadCome = (text: string | null, ms: number, asOf: AsOf): boolean =>
+  ms <= (text?.includes(":") ? asOf.ms : asOf.clock);
+
 /** A time, or a span back from now such as `30m`, `2h` or `7d`. */
 export function parseSince(text: string, now: number, field = "since"): number {
   const [, amount, unit = ""] = AGO.exec(text) ?? [];

@@ -1,7 +1,7 @@
 import { type Expression, type ExpressionBuilder, type SqlBool, sql } from "kysely";
 import { byId, distinct } from "../base/lists.ts";
 import { digest, foldCase, squeeze } from "../base/text.ts";
-import type { Moment } from "../base/time.ts";
+import { type AsOf, hadCome, type Moment } from "../base/time.ts";
 import type { Tables } from "../db/database.ts";
 import { HEAD, HEAD_LENGTH } from "./predicate-heads.ts";
 import { type Content, type Entity, type Fact, KEPT, type Project, UNREVIEWED } from "./schema.ts";
@@ -108,12 +108,23 @@ export function coincide(a: Period, b: Period): boolean {
   return isTimeless(a) || isTimeless(b) || startOf(a) === startOf(b) || overlap(a, b);
 }
 
-/** `holdsAt` as a condition on the facts table. */
-export function holdingAt(ms: number): (eb: ExpressionBuilder<Tables, "facts">) => Expression<SqlBool> {
+export function heldAsOf(period: Period, asOf: AsOf): boolean {
+  return hadCome(period.valid_from, startOf(period), asOf) && !hadCome(period.valid_until, endOf(period), asOf);
+}
+
+/** What the start or end of a fact is compared with: the choice of `hadCome`, in SQL. */
+export function timeFor(bound: "valid_from" | "valid_until", at: number | AsOf): number | Expression<number> {
+  if (typeof at === "number") return at;
+  if (at.ms === at.clock) return at.ms;
+  return sql`case when ${sql.ref(bound)} like '%:%' then ${sql.lit(at.ms)} else ${sql.lit(at.clock)} end`;
+}
+
+/** `holdsAt` or `heldAsOf` as a condition on the facts table. */
+export function holdingAt(at: number | AsOf): (eb: ExpressionBuilder<Tables, "facts">) => Expression<SqlBool> {
   return (eb) =>
     eb.and([
-      eb.or([eb("valid_from_ms", "is", null), eb("valid_from_ms", "<=", ms)]),
-      eb.or([eb("valid_until_ms", "is", null), eb("valid_until_ms", ">", ms)]),
+      eb.or([eb("valid_from_ms", "is", null), eb("valid_from_ms", "<=", timeFor("valid_from", at))]),
+      eb.or([eb("valid_until_ms", "is", null), eb("valid_until_ms", ">", timeFor("valid_until", at))]),
     ]);
 }
 

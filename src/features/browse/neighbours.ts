@@ -1,35 +1,24 @@
 import { z } from "zod";
-import { byId, byPosition, distinct, idsOf } from "../../base/lists.ts";
 import { indent } from "../../base/text.ts";
-import { endsOf } from "../../graph/facts.ts";
-import { type Entity, type Fact, STANDINGS } from "../../graph/schema.ts";
-import type { View } from "../../graph/view.ts";
+import { iso, optionalAsOf } from "../../base/time.ts";
+import { STANDINGS } from "../../graph/schema.ts";
 import { defineOp } from "../../ops/define.ts";
 import { cursorField, Page } from "../../ops/paging.ts";
-import { newestEntities } from "./entities.ts";
-import { newestFacts } from "./entity.ts";
 import { labelFilters, labelTest } from "./labels.ts";
-import { exactCounts, headingLine, node, nodesOf, requireEntity } from "./nodes.ts";
-import { cut, DEFAULT_LIMIT, pageInput, WINDOW } from "./pages.ts";
-
-const LINKS_A_NODE = 4;
+import { headingLine, node, nodesOf, requireEntity } from "./nodes.ts";
+import { amount, DEFAULT_LIMIT, pageInput } from "./pages.ts";
+import { around, opening, relationKey } from "./subgraph.ts";
 
 const link = z.object({
   id: z.string(),
   from: z.string().describe("A node's id"),
   to: z.string().describe("A node's id"),
   relation: z.string(),
+  relationKey: z.string().describe("The same for every spelling of the relation"),
   validFrom: z.string().optional(),
   validUntil: z.string().optional(),
   standing: z.enum(STANDINGS),
 });
-
-type EntityTest = ((entity: Entity) => boolean) | undefined;
-
-interface Subgraph {
-  entities: Entity[];
-  links: Fact[];
-}
 
 export const neighbours = defineOp({
   name: "neighbours",
@@ -39,33 +28,49 @@ export const neighbours = defineOp({
   input: z.object({
     name: z.string().optional().describe("The entity in the centre, which filters never hide"),
     ...labelFilters,
+    relations: z.array(z.string()).optional().describe("Only links with one of these relations"),
+    asOf: z.string().optional().describe("ISO date: only links that held then. Without it, ended ones are included"),
     ...pageInput,
   }),
   output: z.object({
     centre: z.string().optional().describe("Its node's id"),
     degree: z.int().optional().describe("All of the centre's links, whatever the filters and the page"),
+    matching: amount.describe(
+      "The centre's links that pass the filters. With no centre, such entities from this page on",
+    ),
+    relations: z.array(z.string()).describe("The keys of all the centre's relations, or else of the project's"),
+    dates: z.object({ first: z.string(), last: z.string() }).optional().describe("When links here begin and end"),
+    moreLinks: z.boolean().optional().describe("With no centre: these nodes have more links among them"),
     nodes: z.array(node),
-    links: z.array(link).describe("Ended ones included"),
+    links: z.array(link),
     cursor: cursorField,
   }),
 
-  async run({ name, limit = DEFAULT_LIMIT, cursor, ...filters }, context) {
+  async run({ name, relations = [], asOf, limit = DEFAULT_LIMIT, cursor, ...labels }, context) {
     const page = new Page({ cursor }, context);
-    const test = labelTest(filters);
+    const wanted = {
+      test: labelTest(labels),
+      relations: relations.map(relationKey),
+      asOf: optionalAsOf(asOf),
+      limit,
+      from: page.from[0],
+    };
     return context.graph.read(async (view) => {
       const centre = name === undefined ? undefined : await requireEntity(view, name);
-      const { entities, links, next } = centre
-        ? await around(view, centre, test, limit, page.from[0])
-        : await start(view, test, limit, page.from[0]);
+      const { entities, links, next, dates, ...counts } = await (centre
+        ? around(view, centre, wanted)
+        : opening(view, wanted));
       return {
         centre: centre && view.publicId("entity", centre.id),
-        degree: centre && (await exactCounts(view, centre)).links,
+        ...counts,
+        dates: dates && { first: iso(dates.first), last: iso(dates.last) },
         nodes: await nodesOf(view, entities),
         links: links.map((fact) => ({
           id: view.publicId("fact", fact.id),
           from: view.publicId("entity", fact.subject_id),
           to: view.publicId("entity", fact.object_id ?? 0),
           relation: fact.predicate ?? "",
+          relationKey: relationKey(fact.predicate ?? ""),
           validFrom: fact.valid_from ?? undefined,
           validUntil: fact.valid_until ?? undefined,
           standing: STANDINGS[fact.standing] ?? "unreviewed",
@@ -81,44 +86,3 @@ export const neighbours = defineOp({
     return [...nodes.map(headingLine), ...lines].map(indent).join("\n") || "No entities.";
   },
 });
-
-async function around(
-  view: View,
-  centre: Entity,
-  test: EntityTest,
-  limit: number,
-  from?: number,
-): Promise<Subgraph & { next?: Fact }> {
-  const asked = test ? WINDOW : limit + 1;
-  const rows = await newestFacts(view, centre, { only: "links", asked, from });
-  const known = await endsOf(view, rows, [centre]);
-  const other = (fact: Fact): Entity =>
-    known.get(fact.subject_id === centre.id ? (fact.object_id ?? 0) : fact.subject_id) ?? centre;
-  const { items, next } = cut(rows, { asked, limit }, (fact) => test?.(other(fact)) ?? true);
-  return { entities: distinct([centre, ...items.map(other)]), links: items, next };
-}
-
-/** The newest entities, and as many again of those that they are linked to. */
-async function start(
-  view: View,
-  test: EntityTest,
-  limit: number,
-  from?: number,
-): Promise<Subgraph & { next?: Entity }> {
-  const asked = test ? WINDOW : 2 * limit + 1;
-  const passes = (entity: Entity): boolean => !entity.hidden && (test?.(entity) ?? true);
-  const { items, next } = cut(await newestEntities(view, from).limit(asked).execute(), { asked, limit }, passes);
-  const some = view
-    .open("facts")
-    .where("predicate", "is not", null)
-    .limit(limit * LINKS_A_NODE);
-  const outgoing = await some.where("subject_id", "in", idsOf(items)).execute();
-  const incoming = await some.where("object_id", "in", idsOf(items)).execute();
-  const links = [...byId([...outgoing, ...incoming]).values()].sort(byPosition);
-  const shown = byId([...(await endsOf(view, links, items)).values()].filter(passes).slice(0, 2 * limit));
-  return {
-    entities: [...shown.values()],
-    links: links.filter((fact) => shown.has(fact.subject_id) && shown.has(fact.object_id ?? 0)),
-    next,
-  };
-}

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { byId, chunks, distinct } from "../../base/lists.ts";
 import { count, indent, quoted } from "../../base/text.ts";
-import { optionalTime } from "../../base/time.ts";
+import { optionalAsOf } from "../../base/time.ts";
 import { endsOf } from "../../graph/facts.ts";
 import type { Entity } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
@@ -58,13 +58,13 @@ export const explore = defineOp({
   output,
 
   async run({ from, to, depth, relations, direction = "both", format, ...input }, context) {
-    const asOf = optionalTime(input.asOf, "asOf");
+    const asOf = optionalAsOf(input.asOf);
     const page = new Page(input, context);
     const drawn = format === "mermaid";
     const found = await context.graph.read(async (view) => {
       const names = await callersNames(view, distinct([from, to]));
       const start = names.require(from, { accents: true });
-      const rules = { at: asOf?.ms ?? view.now, direction, relations };
+      const rules = { at: asOf ?? view.now, direction, relations };
       if (to === undefined)
         return marked(view, await around(view, start, { ...rules, depth: depth ?? DEFAULT_DEPTH.around }, page, drawn));
       const goal = names.require(to, { accents: true });

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { invalid } from "../../base/errors.ts";
 import { byPosition, byText, distinct } from "../../base/lists.ts";
 import { count, indent, quoted, some } from "../../base/text.ts";
-import { optionalTime } from "../../base/time.ts";
+import { optionalAsOf } from "../../base/time.ts";
 import { nameKey, tagsOf } from "../../graph/entities.ts";
 import type { Graph } from "../../graph/graph.ts";
 import type { Entity, Fact } from "../../graph/schema.ts";
@@ -60,7 +60,7 @@ export const open = defineOp({
   }),
 
   async run(input, context) {
-    const asOf = optionalTime(input.asOf, "asOf");
+    const asOf = optionalAsOf(input.asOf);
     const page = new Page(input, context);
     if (input.source || input.around) {
       if (input.names?.length || asOf)
@@ -91,7 +91,7 @@ export const open = defineOp({
       if (found.length === 0 || reading.cursor) continue;
       const before = reading.entities.length;
       await graph.read(async (view) => {
-        await readEntities(view, found, { asOf: asOf?.ms, ended: input.ended }, reading);
+        await readEntities(view, found, { asOf, ended: input.ended }, reading);
         if (!asOf)
           for (const one of reading.entities.slice(before))
             one.facts = await withNewer(view, one.name, one.facts, page);

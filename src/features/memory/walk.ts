@@ -1,4 +1,5 @@
 import { append, byPosition, distinct } from "../../base/lists.ts";
+import type { AsOf } from "../../base/time.ts";
 import { holdingAt, predicateKey } from "../../graph/facts.ts";
 import type { View } from "../../graph/view.ts";
 
@@ -11,7 +12,7 @@ export interface WalkLink {
 }
 
 export interface WalkRules {
-  at: number;
+  at: number | AsOf;
   depth: number;
   direction: "out" | "in" | "both";
   relations?: string[];

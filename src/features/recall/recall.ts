@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { distinct } from "../../base/lists.ts";
-import { onClock, optionalTime } from "../../base/time.ts";
+import { onClock, optionalAsOf } from "../../base/time.ts";
 import type { View } from "../../graph/view.ts";
 import { frame } from "../../knowledge/frame.ts";
 import { metadataFilter, storedMetadata } from "../../knowledge/metadata.ts";
@@ -72,7 +72,7 @@ export const recall = defineOp({
   ) {
     const during = stretchOf(since, until, Date.now());
     const narrowed = {
-      asOf: optionalTime(asOf, "asOf")?.ms,
+      asOf: optionalAsOf(asOf),
       during,
       source,
       kinds,

@@ -1,5 +1,6 @@
 import { type Expression, type RawBuilder, type SelectQueryBuilder, type SqlBool, sql } from "kysely";
 import { byId, distinct, groupBy, idsOf } from "../../../base/lists.ts";
+import type { AsOf } from "../../../base/time.ts";
 import type { Tables } from "../../../db/database.ts";
 import { holdingAt } from "../../../graph/facts.ts";
 import type { View } from "../../../graph/view.ts";
@@ -38,14 +39,14 @@ export class Snapshot {
   readonly observations: Facts;
   readonly mapping: Mapping;
   readonly #keys: Keys;
-  readonly #at: number;
+  readonly #at: number | AsOf;
   /** Names that the rows read so far have shown to exist. */
   readonly met = { types: new Set<string>(), keys: new Set<string>() };
   readonly #deadline: number;
   readonly #labels = new Map<string, string[]>();
   #types: Promise<{ name: string; entities: number }[]> | undefined;
 
-  constructor(view: View, at: number, milliseconds: number, keys?: Keys) {
+  constructor(view: View, at: number | AsOf, milliseconds: number, keys?: Keys) {
     this.view = view;
     this.#deadline = performance.now() + milliseconds;
     this.#at = at;

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import type { z } from "zod";
-import { optionalTime } from "../../../base/time.ts";
+import { optionalAsOf } from "../../../base/time.ts";
 import type { OpContext } from "../../../ops/define.ts";
 import { Page } from "../../../ops/paging.ts";
 import { QueryError } from "../errors.ts";
@@ -29,7 +29,7 @@ export async function answer(
   input: z.output<typeof queryInput>,
   context: OpContext,
 ): Promise<z.output<typeof queryOutput>> {
-  const asOf = optionalTime(input.asOf, "asOf");
+  const asOf = optionalAsOf(input.asOf);
   const page = new Page(input, context);
   const limits = {
     milliseconds: context.runtime.settings.cypherTimeout * 1000,
@@ -39,7 +39,7 @@ export async function answer(
     const statement = statements.memo(input.query);
     const parameters = new Map(Object.entries(input.parameters ?? {}).map(([name, value]) => [name, fromJson(value)]));
     return await context.graph.readLong(async (view) => {
-      const snapshot = new Snapshot(view, asOf?.ms ?? view.now, limits.milliseconds, keysOfQuery(statement.query));
+      const snapshot = new Snapshot(view, asOf ?? view.now, limits.milliseconds, keysOfQuery(statement.query));
       const store = tableStore(snapshot);
       const result = await runQuery(statement, { store, parameters, now: view.now, limits, signal: context.signal });
       const mentions = mentionsOf(statement.query);

@@ -1,6 +1,6 @@
 import { groupBy } from "../../../base/lists.ts";
 import { count } from "../../../base/text.ts";
-import { optionalTime } from "../../../base/time.ts";
+import { optionalAsOf } from "../../../base/time.ts";
 import { defineOp } from "../../../ops/define.ts";
 import { hint } from "../../../ops/hints.ts";
 import { spelt } from "./notation.ts";
@@ -21,11 +21,11 @@ export const cypherSchema = defineOp({
   output: schemaOutput,
 
   async run(input, { graph, runtime, notice }) {
-    const asOf = optionalTime(input.asOf, "asOf");
+    const asOf = optionalAsOf(input.asOf);
     const { Snapshot } = await import("../tables/snapshot.ts");
     const { survey } = await import("../tables/survey.ts");
     const found = await graph.readLong((view) =>
-      survey(new Snapshot(view, asOf?.ms ?? view.now, runtime.settings.cypherTimeout * 1000)),
+      survey(new Snapshot(view, asOf ?? view.now, runtime.settings.cypherTimeout * 1000)),
     );
     if (!found.complete)
       notice("Time ran out, so only the oldest facts were counted. Raise CAIRN_CYPHER_TIMEOUT for all.");

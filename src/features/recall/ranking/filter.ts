@@ -1,6 +1,7 @@
 import { idsOf } from "../../../base/lists.ts";
+import { type AsOf, hadCome } from "../../../base/time.ts";
 import { tagsOf } from "../../../graph/entities.ts";
-import { endOf, holdsAt, startOf } from "../../../graph/facts.ts";
+import { endOf, heldAsOf, startOf } from "../../../graph/facts.ts";
 import type { Fact } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
 import { type Metadata, withMetadata } from "../../../knowledge/metadata.ts";
@@ -16,7 +17,7 @@ import type { Stretch } from "./dates.ts";
 export const NARROW = 3000;
 
 export interface FilterRequest {
-  asOf?: number;
+  asOf?: AsOf;
   kinds?: Kind[];
   types?: string[];
   tags?: string[];
@@ -67,13 +68,14 @@ export async function makeFilter(
   ].filter((limit) => limit !== undefined);
   const ids = limits[0] && new Set([...limits[0]].filter((id) => limits.every((limit) => limit.has(id))));
   const isInTime = (fact: Fact): boolean =>
-    asOf === undefined ? startOf(fact) < endOf(fact) && (ended || endOf(fact) > view.now) : holdsAt(fact, asOf);
+    asOf === undefined ? startOf(fact) < endOf(fact) && (ended || endOf(fact) > view.now) : heldAsOf(fact, asOf);
   return {
     kinds: admitted,
     ids,
     passes(document) {
       if (!admitted.includes(document.kind) || ids?.has(document.id) === false) return false;
-      if (document.kind === "passage") return asOf === undefined || (document.passage.date_ms ?? asOf) <= asOf;
+      if (document.kind === "passage")
+        return !asOf || hadCome(document.passage.date, document.passage.date_ms ?? Number.NEGATIVE_INFINITY, asOf);
       if (document.kind === "fact" && !isInTime(document.fact)) return false;
       const { entity } = document;
       const own = (): string[] => [

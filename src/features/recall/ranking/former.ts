@@ -1,6 +1,7 @@
 // Text that a source no longer has. It is in no index, so only a question about the past reads it, and by words alone.
 
 import { byId, distinct, idsOf } from "../../../base/lists.ts";
+import { hadCome } from "../../../base/time.ts";
 import { changesById } from "../../../graph/journal.ts";
 import type { View } from "../../../graph/view.ts";
 import { matches } from "../../../knowledge/metadata.ts";
@@ -90,7 +91,11 @@ async function formerHits(view: View, question: ParsedQuestion, wanted: FilterRe
     const [added, removed] = [timeOf(firsts.get(passage.id)?.added_in), timeOf(passage.removed_in)];
     const times = [added, passage.date_ms ?? added];
     if (during && !times.some((time) => during.from <= time && time < during.until)) return false;
-    return asOf === undefined || (Math.min(...times) <= asOf && asOf < removed);
+    return (
+      asOf === undefined ||
+      ((added <= asOf.ms || hadCome(passage.date, passage.date_ms ?? Number.POSITIVE_INFINITY, asOf)) &&
+        asOf.ms < removed)
+    );
   });
 
   const hits = new Map<string, Hit>();
