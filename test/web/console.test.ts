@@ -227,10 +227,10 @@ describe.each(databases)("the console on $name", { timeout: SLOW }, ({ createDat
       await page.evaluate("performance.getEntriesByType('resource').some(({ name }) => name.includes('canvas'))"),
     ).toBe(false);
     await visit("graph?name=Mira");
-    const canvas = map("4 entities and 2 links");
+    const canvas = map("3 entities and 2 links");
     const position = await canvas.evaluate((element) => element._cyreg.cy.$("[label = 'Oskar']").renderedPosition());
     await canvas.click({ position });
-    await map("5 entities and 3 links").waitFor();
+    await map("4 entities and 3 links").waitFor();
     await page.getByRole("slider").press("Home");
     await map("5 entities and 1 link").waitFor();
     await page.getByRole("slider").press("End");

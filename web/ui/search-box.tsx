@@ -3,7 +3,7 @@ import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Result } from "../lib/api.ts";
 import { number } from "../lib/format.ts";
-import { route, setParams } from "../lib/route.ts";
+import { type Params, route, setParams } from "../lib/route.ts";
 import { Select } from "./button.tsx";
 
 /** Keeps what is typed in the address, as `q`. */
@@ -39,16 +39,19 @@ export function labelFilters(): { types?: string[]; tags?: string[] } {
   return { types: type ? [type] : undefined, tags: tag ? [tag] : undefined };
 }
 
-export function LabelFilters({ labels }: { labels?: Pick<Result<"entities">, "types" | "tags"> }): VNode {
+interface FilterProps {
+  labels?: Pick<Result<"entities">, "types" | "tags">;
+  onChange?(params: Params): void;
+}
+
+export function LabelFilters({ labels, onChange = setParams }: FilterProps): VNode {
   function choice(key: "type" | "tag", label: string): VNode {
     const value = route.value.params[key] ?? "";
     const options = new Map([["", `Any ${key}`]]);
     for (const { name, entities } of labels?.[`${key}s`] ?? [])
       if (name) options.set(name, `${name} (${number(entities)})`);
     if (!options.has(value)) options.set(value, value);
-    return (
-      <Select label={label} value={value} options={[...options]} onChange={(next) => setParams({ [key]: next })} />
-    );
+    return <Select label={label} value={value} options={[...options]} onChange={(next) => onChange({ [key]: next })} />;
   }
   return (
     <>

@@ -1,22 +1,19 @@
-// The only file that imports the drawing libraries, so that they load only when a map is drawn.
+// The drawing libraries are imported only from here, so that they load only when a map is drawn.
 import cytoscape from "cytoscape";
-import {
-  forceCollide,
-  forceLink,
-  forceManyBody,
-  forceSimulation,
-  forceX,
-  forceY,
-  type SimulationNodeDatum,
-} from "d3-force";
 import { HUES, hueOf, words } from "../../lib/format.ts";
-import type { Drawing } from "./model.ts";
-
-type Point = SimulationNodeDatum & { id: string };
+import { fitLabels } from "./labels.ts";
+import { arrange } from "./layout.ts";
+import { type Drawing, lineOf } from "./model.ts";
 
 const MOST_ZOOM = 1.1;
-/** With more links than this, only those of the selected entity are labelled. */
-const MOST_LABELLED = 24;
+/** Labels are fitted once a zoom or a drag has rested for this long. */
+const REST_MS = 80;
+
+interface Listeners {
+  onTap(id: string): void;
+  /** How many names there is no room for at this zoom. */
+  onUnnamed(count: number): void;
+}
 
 function styles(): cytoscape.StylesheetJson {
   const page = getComputedStyle(document.documentElement);
@@ -25,23 +22,19 @@ function styles(): cytoscape.StylesheetJson {
     "font-family": page.fontFamily,
     "text-outline-color": colour("card"),
     "text-outline-width": 2.5,
-    "min-zoomed-font-size": 5,
   };
   return [
     {
       selector: "node",
       style: {
         ...text,
-        label: "data(label)",
         width: "data(size)",
         height: "data(size)",
         color: colour("ink"),
-        "font-size": 14,
         "font-weight": 500,
         "text-valign": "bottom",
         "text-margin-y": 5,
         "text-wrap": "ellipsis",
-        "text-max-width": "130px",
         "background-color": colour("line-strong"),
         "border-width": 2,
         "border-color": colour("card"),
@@ -56,34 +49,42 @@ function styles(): cytoscape.StylesheetJson {
       selector: "edge",
       style: {
         ...text,
-        width: 1.2,
+        width: (edge: cytoscape.EdgeSingular) => (edge.hasClass("near") ? 2.2 : 1.6) * edge.data("scale"),
+        "line-dash-pattern": (edge: cytoscape.EdgeSingular) =>
+          (edge.data("stroke") === "dotted" ? [3, 5] : [14, 7]).map((length) => length * edge.data("scale")),
         color: colour("muted"),
-        "font-size": 10.5,
         "text-rotation": "autorotate",
         "curve-style": "bezier",
-        "line-color": colour("line-strong"),
-        "target-arrow-color": colour("line-strong"),
         "target-arrow-shape": "triangle",
         "arrow-scale": 0.8,
         events: "no",
       },
     },
-    { selector: "edge.labelled", style: { label: "data(label)" } },
-    { selector: "edge.near", style: { "line-color": colour("accent"), "target-arrow-color": colour("accent") } },
+    ...Array.from({ length: HUES }, (_, hue) => ({
+      selector: `edge[hue = ${hue}]`,
+      style: { "line-color": colour(`hue-${hue}`), "target-arrow-color": colour(`hue-${hue}`) },
+    })),
+    { selector: "edge[stroke != 'solid']", style: { "line-style": "dashed" } },
+    {
+      selector: "node.labelled",
+      style: { label: "data(label)", "font-size": "data(font)", "text-max-width": "data(widest)" },
+    },
+    { selector: "edge.labelled", style: { label: "data(label)", "font-size": "data(font)", "z-index": 1 } },
     { selector: "node.chosen", style: { "outline-width": 2.5, "outline-color": colour("accent"), "font-weight": 700 } },
-    { selector: "edge.absent", style: { display: "none" } },
-    { selector: "node.absent", style: { opacity: 0.25 } },
   ];
 }
 
 export class Canvas {
   readonly #cy: cytoscape.Core;
+  readonly #listeners: Listeners;
+  #resting?: ReturnType<typeof setTimeout>;
 
-  constructor(container: HTMLElement, onTap: (id: string) => void) {
+  constructor(container: HTMLElement, listeners: Listeners) {
+    this.#listeners = listeners;
     this.#cy = cytoscape({
       container,
       style: styles(),
-      minZoom: 0.1,
+      minZoom: 0.04,
       maxZoom: 2.5,
       autounselectify: true,
       boxSelectionEnabled: false,
@@ -94,14 +95,19 @@ export class Canvas {
       width = container.clientWidth;
       this.fit();
     });
-    this.#cy.on("tap", "node", (event) => onTap(event.target.id()));
+    this.#cy.on("tap", "node", (event) => listeners.onTap(event.target.id()));
+    this.#cy.on("zoom dragfree", () => {
+      clearTimeout(this.#resting);
+      this.#resting = setTimeout(() => this.#label(), REST_MS);
+    });
     this.#cy.on("mouseover mouseout", "node", ({ type }) =>
       container.classList.toggle("pointing", type === "mouseover"),
     );
   }
 
-  /** Draws the map. What is there already stays where it is. */
-  show({ nodes, links }: Drawing, { refit }: { refit: boolean }): void {
+  /** Draws the map. What is there already stays where it is, unless `afresh` and the nodes are others. */
+  show(drawing: Drawing, { refit, afresh }: { refit: boolean; afresh: boolean }): void {
+    const { nodes, links } = drawing;
     const cy = this.#cy;
     const wanted = new Set([...nodes, ...links].map(({ id }) => id));
     const moved = links.filter(({ id, from, to }) => {
@@ -109,16 +115,26 @@ export class Canvas {
       return edge.nonempty() && (edge.data("source") !== from || edge.data("target") !== to);
     });
     for (const { id } of moved) wanted.delete(id);
+    const before = cy.nodes().length;
     cy.remove(cy.elements().filter((element) => !wanted.has(element.id())));
-    const placed = new Set(cy.nodes().map((node) => node.id()));
+    const placed = new Map(cy.nodes().map((node) => [node.id(), { ...node.position() }]));
+    if (afresh && (placed.size < before || placed.size < nodes.length)) placed.clear();
+    const heaviest = Math.max(25, ...nodes.map(({ weight }) => weight));
     const elements = [
-      ...nodes.map(({ id, name, type, links }) => ({
+      ...nodes.map(({ id, name, type, weight }) => ({
         id,
         label: name,
         hue: type ? hueOf(type) : -1,
-        size: 16 + Math.min(26, 5 * Math.sqrt(links.count)),
+        size: 16 + 26 * Math.sqrt(Math.max(0, weight) / heaviest),
       })),
-      ...links.map(({ id, from, to, relation }) => ({ id, source: from, target: to, label: words(relation) })),
+      ...links.map(({ id, from, to, relation }) => ({
+        id,
+        source: from,
+        target: to,
+        label: words(relation),
+        scale: 1,
+        ...lineOf(drawing, relation),
+      })),
     ];
     cy.batch(() => {
       for (const data of elements) {
@@ -127,76 +143,42 @@ export class Canvas {
         else drawn.data(data);
       }
     });
-    if (placed.size < nodes.length) this.#arrange(placed);
+    if (placed.size < nodes.length) {
+      const places = arrange(drawing, placed, Math.min(2, Math.max(0.5, cy.width() / Math.max(1, cy.height()))));
+      cy.batch(() => {
+        for (const [id, place] of places) cy.getElementById(id).position(place);
+      });
+    }
     if (placed.size === 0 || refit) this.fit();
   }
 
-  #arrange(placed: Set<string>): void {
+  /** Picks out the chosen node and its links. */
+  mark(chosen: string | undefined): void {
     const cy = this.#cy;
-    const points = cy.nodes().map((node, index): Point => {
-      const id = node.id();
-      if (placed.has(id)) return { id, fx: node.position("x"), fy: node.position("y") };
-      const [anchor] = node
-        .neighborhood("node")
-        .filter((other) => placed.has(other.id()))
-        .nodes()
-        .toArray();
-      if (!anchor) return { id };
-      return { id, x: anchor.position("x") + 80 * Math.cos(index), y: anchor.position("y") + 80 * Math.sin(index) };
-    });
-    const springs = cy.edges().map((edge) => ({ source: edge.source().id(), target: edge.target().id() }));
-    // No link holds a lone node in, and one far out would make the whole map small.
-    const pull = ({ id }: Point): number => (cy.getElementById(id).degree(false) === 0 ? 0.2 : 0.08);
-    const wide = Math.min(2, Math.max(0.5, cy.width() / Math.max(1, cy.height())));
-    const simulation = forceSimulation(points)
-      .stop()
-      .alphaDecay(0.02)
-      .velocityDecay(0.25)
-      .force(
-        "links",
-        forceLink<Point, (typeof springs)[number]>(springs)
-          .id(({ id }) => id)
-          .distance(springs.length <= MOST_LABELLED ? 170 : 95),
-      )
-      .force("apart", forceManyBody().strength(-560))
-
-      .force(
-        "x",
-        forceX<Point>().strength((point) => pull(point) / wide),
-      )
-      .force(
-        "y",
-        forceY<Point>().strength((point) => pull(point) * wide),
-      )
-      .tick(placed.size === 0 ? 160 : 60);
-    // Only now: nodes that cannot pass through each other stay tangled.
-    simulation.force("room", forceCollide(48)).alphaDecay(0.06).tick(50);
     cy.batch(() => {
-      for (const { id, x = 0, y = 0 } of points) cy.getElementById(id).position({ x, y });
+      cy.elements().removeClass("chosen near");
+      cy.getElementById(chosen ?? "")
+        .addClass("chosen")
+        .connectedEdges()
+        .addClass("near");
     });
+    this.#label();
   }
 
-  /** Hides the links that did not hold, fades what is left without any, and picks out the chosen entity. */
-  mark(absent: Set<string>, chosen: string | undefined): void {
-    const cy = this.#cy;
-    cy.batch(() => {
-      const near = cy.getElementById(chosen ?? "").connectedEdges();
-      const few = cy.edges().length <= MOST_LABELLED;
-      cy.edges().forEach((edge) => {
-        edge.toggleClass("absent", absent.has(edge.id())).toggleClass("near", near.has(edge));
-        edge.toggleClass("labelled", few || (near.has(edge) && near.length <= MOST_LABELLED));
-      });
-      cy.nodes().forEach((node) => {
-        const edges = node.connectedEdges();
-        node.toggleClass("absent", edges.nonempty() && edges.not(".absent").empty());
-        node.toggleClass("chosen", node.id() === chosen);
-      });
-    });
+  #label(): void {
+    clearTimeout(this.#resting);
+    this.#listeners.onUnnamed(fitLabels(this.#cy, getComputedStyle(document.documentElement).fontFamily));
   }
 
   fit(): void {
-    this.#cy.resize().fit(undefined, 28);
-    if (this.#cy.zoom() > MOST_ZOOM) this.#cy.zoom(MOST_ZOOM).center();
+    const cy = this.#cy.resize();
+    // Names keep their size on the screen, so their room is counted there.
+    const { x1, y1, w, h } = cy.nodes().boundingBox({ includeLabels: false });
+    const zoom = Math.max(cy.minZoom(), Math.min(MOST_ZOOM, (cy.width() - 130) / w, (cy.height() - 80) / h));
+    cy.viewport({
+      zoom,
+      pan: { x: cy.width() / 2 - zoom * (x1 + w / 2), y: cy.height() / 2 - 10 - zoom * (y1 + h / 2) },
+    });
   }
 
   zoom(by: number): void {
@@ -209,6 +191,7 @@ export class Canvas {
   }
 
   destroy(): void {
+    clearTimeout(this.#resting);
     this.#cy.destroy();
   }
 }

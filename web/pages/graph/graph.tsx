@@ -1,55 +1,27 @@
 import { X } from "lucide-preact";
 import type { VNode } from "preact";
-import { useMemo, useRef, useState } from "preact/hooks";
-import { asFailure, call, type Input } from "../../lib/api.ts";
+import { today } from "../../lib/days.ts";
 import { amount, count, number, worldDate } from "../../lib/format.ts";
-import { ownWrites, revision } from "../../lib/live.ts";
-import { useLoad, useQuery } from "../../lib/query.ts";
+import { useQuery } from "../../lib/query.ts";
 import { go, href, route } from "../../lib/route.ts";
 import { TypeMark } from "../../ui/bits.tsx";
 import { Button } from "../../ui/button.tsx";
 import { valuesOf } from "../../ui/dialog.tsx";
 import { EntityField } from "../../ui/entity-field.tsx";
-import { LabelFilters, labelFilters } from "../../ui/search-box.tsx";
+import { LabelFilters } from "../../ui/search-box.tsx";
 import { Empty, PageHead, Problem } from "../../ui/states.tsx";
-import { MapView, NodeList } from "./map.tsx";
-import { DAY, daysOf, holds, joined, type MapData, type MapNode, type Part } from "./model.ts";
+import { DayBar } from "./day-bar.tsx";
+import { ANY_TIME, exploration, listed, OPENING_SIZES, startAt, step, useMap } from "./exploration.ts";
+import { Legend } from "./legend.tsx";
+import { MapView } from "./map.tsx";
+import { linksAt, type MapData } from "./model.ts";
+import { NodeList } from "./node-list.tsx";
 
-/** Links fetched for each click, however many an entity has. */
-const STEP = 40;
-
-/** The map that results from starting at `centre` and expanding the named entities, each as often as it is listed. */
-function useMap(centre: string | undefined, clicks: string[]): ReturnType<typeof useLoad<MapData & { asked: string }>> {
-  const filters = labelFilters();
-  const asked = JSON.stringify([centre, clicks, filters]);
-  const fetched = useRef({ at: "", parts: new Map<string, Part>() });
-  return useLoad(asked, async () => {
-    const at = `${revision.peek()} ${ownWrites.peek()}`;
-    if (fetched.current.at !== at) fetched.current = { at, parts: new Map() };
-    const cache = fetched.current.parts;
-    const parts: Part[] = [];
-    const last = new Map<string | undefined, Part>();
-    for (const name of [centre, ...clicks]) {
-      const cursor = last.get(name)?.cursor;
-      if (last.has(name) && !cursor) continue;
-      const input: Input<"neighbours"> = { name, cursor, limit: STEP, ...filters };
-      try {
-        const part = cache.get(JSON.stringify(input)) ?? (await call("neighbours", input));
-        cache.set(JSON.stringify(input), part);
-        last.set(name, part);
-        parts.push(part);
-      } catch (error) {
-        // One that was expanded may have been forgotten or renamed since.
-        if (name === centre || asFailure(error).code !== "unknown_entity") throw error;
-      }
-    }
-    return { ...joined(parts), asked };
-  });
-}
-
-function Chosen({ node, data, onMore }: { node: MapNode; data: MapData; onMore(): void }): VNode {
-  const { degree, more } = data.expanded.get(node.id) ?? {};
-  const drawn = data.links.filter(({ from, to }) => from === node.id || to === node.id).length;
+function Chosen({ node, data }: { node: MapData["nodes"][number]; data: MapData }): VNode {
+  const { name, asOf = today() } = exploration();
+  const { degree, matching } = data.expanded.get(node.id) ?? {};
+  const when = asOf === ANY_TIME ? "at any time" : `on ${worldDate(asOf)}`;
+  const hidden = (degree ?? 0) - (matching?.count ?? 0);
   return (
     <section class="chosen stack" aria-label="Selected entity">
       <div>
@@ -57,18 +29,16 @@ function Chosen({ node, data, onMore }: { node: MapNode; data: MapData; onMore()
         <h2>{node.name}</h2>
         <div class="meta">
           <span>{amount(node.facts, "fact")}</span>
-          <span>
-            {degree === undefined ? amount(node.links, "link") : `${number(drawn)} of ${count(degree, "link")}`}
-          </span>
+          <span>{matching ? `${amount(matching, "link")} ${when}` : amount(node.links, "link")}</span>
         </div>
+        {hidden > 0 && <div class="meta">The date and filters leave out {number(hidden)} more.</div>}
       </div>
       <div class="row">
         <a class="button" href={href("entity", { name: node.name })}>
           Open
         </a>
-        {more && <Button onClick={onMore}>More links</Button>}
-        {route.value.params.name !== node.name && (
-          <a class="button" href={href("graph", { name: node.name })}>
+        {name !== node.name && (
+          <a class="button" href={href("graph", startAt(node.name))}>
             Start here
           </a>
         )}
@@ -77,73 +47,108 @@ function Chosen({ node, data, onMore }: { node: MapNode; data: MapData; onMore()
   );
 }
 
-export function GraphPage(): VNode {
-  const { name } = route.value.params;
-  const [clicks, setClicks] = useState<string[]>([]);
-  const [chosenId, setChosen] = useState<string>();
-  const [day, setDay] = useState<number>();
-  const { data, failure, refresh } = useMap(name, clicks);
-  const labels = useQuery("entities", { limit: 1 }).data;
+function Cut({ text, action, onMore }: { text: string; action: string; onMore?: () => void }): VNode {
+  return (
+    <p class="cut" role="status">
+      <span>{text}</span>
+      {onMore && <Button onClick={onMore}>{action}</Button>}
+    </p>
+  );
+}
 
-  const today = Math.floor(Date.now() / DAY);
-  const { first, last } = daysOf(data?.links ?? [], today);
-  const shownDay = Math.min(last, Math.max(first, day ?? today));
-  const dayText = shownDay === today ? "Today" : worldDate(new Date(shownDay * DAY).toISOString());
-  const absent = useMemo(() => {
-    const at = shownDay === today ? Date.now() : (shownDay + 1) * DAY - 1;
-    return new Set(data?.links.filter((link) => !holds(link, at)).map(({ id }) => id));
-  }, [data, shownDay]);
-  const chosen = data?.nodes.find(({ id }) => id === (chosenId ?? (name && [...data.expanded.keys()][0])));
+/** Says what passes the filters and is not drawn yet. */
+function Cuts({ data }: { data: MapData }): VNode {
+  const { open, more } = exploration();
+  const { centre, matching, moreLinks, cursor } = data.first;
+  const drawn = linksAt(data);
+  const shown = data.nodes.filter((node) => !node.placeholder).length;
+  const lacksEntities = cursor !== undefined && (matching.capped || shown < matching.count);
+  const opening = [
+    lacksEntities && `Showing ${number(shown)} of ${amount(matching, "entity")}: the newest, and those linked to them.`,
+    moreLinks && `Only ${number(data.first.links.length)} of the links among these entities are drawn.`,
+  ].filter(Boolean);
+  const grows = more + 1 in OPENING_SIZES;
+  return (
+    <>
+      {!centre && opening.length > 0 && (
+        <Cut
+          text={[...opening, grows ? "" : "For the rest, filter the map or start at an entity."].join(" ")}
+          action="Show more"
+          onMore={grows ? () => step({ more: String(more + 1) }) : undefined}
+        />
+      )}
+      {data.nodes.map(({ id, name }) => {
+        const part = data.expanded.get(id);
+        return (
+          part?.cursor && (
+            <Cut
+              key={id}
+              text={`Showing ${number(drawn.get(id)?.length ?? 0)} of ${count(part.matching.count, "link")} of ${name}.`}
+              action="More links"
+              onMore={() => step({ open: listed([...open, name]) })}
+            />
+          )
+        );
+      })}
+    </>
+  );
+}
+
+export function GraphPage(): VNode {
+  const asked = exploration();
+  const { name, open, selected, relations, asOf } = asked;
+  const { data, failure, loading, refresh } = useMap(asked);
+  const labels = useQuery("entities", { limit: 1 }).data;
+  const named = data?.nodes.find((node) => node.name === selected);
+  const chosen = named ?? data?.nodes.find(({ id }) => id === data.first.centre);
+  const explored = Object.keys(route.value.params).some((key) => key !== "project");
 
   function choose(id: string): void {
     const node = data?.nodes.find((one) => one.id === id);
-    setChosen(id);
-    if (node && !data?.expanded.has(id) && !clicks.includes(node.name)) setClicks([...clicks, node.name]);
+    if (!node) return;
+    const isOpen = data?.expanded.has(id) || open.includes(node.name);
+    step({ selected: node.name, open: listed(isOpen ? open : [...open, node.name]) });
   }
 
   return (
     <>
-      <PageHead title="Graph" lead="Click an entity to bring in its links. Move the date to see what held then." />
+      <PageHead title="Graph" lead="Click an entity to bring in its links. Pick a date to see what held then." />
       <div class="toolbar">
         <form
           class="start-at"
           onSubmit={(event) => {
             event.preventDefault();
-            go("graph", { name: valuesOf(event.currentTarget)("start") });
+            go("graph", startAt(valuesOf(event.currentTarget)("start")));
           }}
         >
           <EntityField label="Start at" name="start" initial={name} />
         </form>
-        <LabelFilters labels={labels} />
-        {(name || clicks.length > 0) && (
-          <Button icon={X} tone="quiet" onClick={() => (name ? go("graph") : setClicks([]))}>
+        <LabelFilters labels={labels} onChange={step} />
+        {explored && (
+          <Button icon={X} tone="quiet" onClick={() => go("graph")}>
             Reset
           </Button>
         )}
       </div>
       {failure && <Problem failure={failure} retry={refresh} />}
-      <div class="card graph">
+      <div class="card graph" aria-busy={loading}>
         <div class="stage">
-          <MapView data={data} absent={absent} chosen={chosen?.id} asked={data?.asked} onTap={choose} />
-          {data?.nodes.length === 0 && <Empty title="Nothing to draw">Entities and their links appear here.</Empty>}
-          <label class="slider">
-            <span>As of</span>
-            <input
-              type="range"
-              aria-label="As of"
-              aria-valuetext={dayText}
-              min={first}
-              max={last}
-              value={shownDay}
-              disabled={first === last}
-              onInput={(event) => setDay(event.currentTarget.valueAsNumber)}
-            />
-            <strong>{first === last ? "No dated links" : dayText}</strong>
-          </label>
+          <Legend
+            relations={data?.relations ?? []}
+            filter={{ picked: relations, onChange: (picked) => step({ relations: listed(picked) }) }}
+          />
+          {data && <Cuts data={data} />}
+          <MapView data={data} chosen={chosen?.id} asked={data?.asked} filtered={data?.filtered} onTap={choose} />
+          {data?.nodes.length === 0 && (
+            <Empty title="Nothing to draw">
+              {explored ? "Nothing passes this date and these filters." : "Entities and their links appear here."}
+            </Empty>
+          )}
+          <DayBar asOf={asOf} dates={data?.dates ?? []} />
         </div>
         <div class="panel">
-          {data && chosen && <Chosen node={chosen} data={data} onMore={() => setClicks([...clicks, chosen.name])} />}
-          <NodeList nodes={data?.nodes ?? []} chosen={chosen?.id} onChoose={choose} />
+          {data && chosen && <Chosen node={chosen} data={data} />}
+          {data && <NodeList drawing={data} chosen={chosen} onChoose={choose} />}
         </div>
       </div>
     </>

@@ -1,44 +1,64 @@
 import type { Result } from "../../lib/api.ts";
+import { HUES } from "../../lib/format.ts";
 
 export type Part = Result<"neighbours">;
-export type MapNode = Part["nodes"][number];
-export type MapLink = Part["links"][number];
 
-/** What the canvas needs of entities and links. */
+export interface DrawnNode {
+  id: string;
+  name: string;
+  type: string;
+  /** What its size stands for. */
+  weight: number;
+}
+
+export interface DrawnLink {
+  id: string;
+  from: string;
+  to: string;
+  relation: string;
+  validFrom?: string;
+  validUntil?: string;
+}
+
 export interface Drawing {
-  nodes: Pick<MapNode, "id" | "name" | "type" | "links">[];
-  links: Pick<MapLink, "id" | "from" | "to" | "relation">[];
+  nodes: DrawnNode[];
+  links: DrawnLink[];
+  /** Drawn or not. Its place here gives a relation its line. */
+  relations: string[];
 }
 
-export interface MapData {
-  nodes: MapNode[];
-  links: MapLink[];
-  /** For each node that has been expanded: all its links, and whether some are still to be fetched. */
-  expanded: Map<string, { degree: number; more: boolean }>;
+export interface MapData extends Drawing {
+  nodes: (DrawnNode & Part["nodes"][number])[];
+  /** What the map starts from: one entity's links, or the newest entities. */
+  first: Part;
+  /** The latest part of each node that has been expanded. */
+  expanded: Map<string, Part>;
+  dates: string[];
 }
 
-export const DAY = 86_400_000;
+const STROKES = ["solid", "dashed", "dotted"] as const;
 
-export function joined(parts: Part[]): MapData {
+/** Neighbours in the list differ in both colour and stroke, and no line comes twice among 24. */
+export function lineOf({ relations }: Pick<Drawing, "relations">, relation: string): { hue: number; stroke: string } {
+  const place = relations.indexOf(relation);
+  return { hue: (2 + 3 * place) % HUES, stroke: STROKES[place % STROKES.length] ?? "solid" };
+}
+
+export function joined(parts: [Part, ...Part[]]): MapData {
   const once = <T extends { id: string }>(rows: T[]): T[] => [...new Map(rows.map((row) => [row.id, row])).values()];
   return {
-    nodes: once(parts.flatMap((part) => part.nodes)),
-    links: once(parts.flatMap((part) => part.links)),
-    expanded: new Map(
-      parts.flatMap(({ centre, degree = 0, cursor }) =>
-        centre ? [[centre, { degree, more: !!cursor }] as const] : [],
-      ),
-    ),
+    nodes: once(parts.flatMap((part) => part.nodes)).map((node) => ({ ...node, weight: node.links.count })),
+    links: once(parts.flatMap((part) => part.links)).map((link) => ({ ...link, relation: link.relationKey })),
+    relations: [...new Set(parts.flatMap((part) => part.relations))],
+    first: parts[0],
+    expanded: new Map(parts.flatMap((part) => (part.centre ? [[part.centre, part] as const] : []))),
+    dates: parts.flatMap(({ dates }) => (dates ? [dates.first, dates.last] : [])),
   };
 }
 
-export function holds({ validFrom, validUntil }: MapLink, at: number): boolean {
-  return (!validFrom || Date.parse(validFrom) <= at) && (!validUntil || at < Date.parse(validUntil));
-}
-
-/** The days that the slider covers: from before the first date on the map until today, or the last date. */
-export function daysOf(links: MapLink[], today: number): { first: number; last: number } {
-  const dates = links.flatMap((link) => [link.validFrom, link.validUntil]).map((date) => Date.parse(date ?? ""));
-  const days = dates.filter(Number.isFinite).map((ms) => Math.floor(ms / DAY));
-  return { first: Math.min(today, ...days.map((day) => day - 1)), last: Math.max(today, ...days) };
+/** For each node, the links that are drawn at it. */
+export function linksAt({ nodes, links }: Drawing): Map<string, DrawnLink[]> {
+  const found = new Map(nodes.map(({ id }): [string, DrawnLink[]] => [id, []]));
+  for (const link of links) for (const end of new Set([link.from, link.to])) found.get(end)?.push(link);
+  return found;
 }

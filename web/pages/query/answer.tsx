@@ -61,7 +61,7 @@ function summaryOf({ rows, cursor, explained }: Answer): string {
 }
 
 export function AnswerView({ answer, loading, more }: { answer: Answer; loading: boolean; more?: () => void }): VNode {
-  const found = useMemo(() => foundIn(answer.rows), [answer]);
+  const found = useMemo(() => foundIn(answer), [answer]);
   const drawable = found.nodes.length > 0;
   const view = drawable && route.value.params.view === "graph" ? "graph" : undefined;
   useKeys({ l: drawable && (() => setParams({ view: view ? undefined : "graph" })) });

@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import { call, Failure, type Result } from "../../lib/api.ts";
+import { endOfDay } from "../../lib/days.ts";
 import { plain } from "../../lib/notices.ts";
 import { type Query, useLoad } from "../../lib/query.ts";
 import type { Place } from "./editor.tsx";
@@ -46,7 +47,7 @@ export function useAnswer(question: Question): Query<Answer | undefined> & { mor
   async function load(): Promise<Answer | undefined> {
     const { q, parameters, asOf } = question;
     if (!q) return undefined;
-    const input = { query: q, parameters: parseParameters(parameters), asOf: asOf || undefined, maxTokens };
+    const input = { query: q, parameters: parseParameters(parameters), asOf: endOfDay(asOf), maxTokens };
     return { ...(await call("cypher", input)), explained: /^(\s|\/\/.*\n)*explain\b/i.test(q) };
   }
   // As part of the key, running it again shows as loading.

@@ -1,4 +1,5 @@
-import type { Drawing } from "../graph/model.ts";
+import { type Drawing, linksAt } from "../graph/model.ts";
+import type { Figures } from "../graph/node-list.tsx";
 import { type End, formOf, wordsOf } from "./values.ts";
 
 /** `type` is empty for a fact, and for the end of a relationship that was returned without its node. */
@@ -8,25 +9,43 @@ export interface Found extends Drawing {
   nodes: FoundNode[];
   /** How many nodes the rows hold, drawn or not. */
   total: number;
+  figures?: Figures;
 }
 
 const MOST_DRAWN = 300;
 
+function nodeIdOf(value: unknown): string | undefined {
+  const form = typeof value === "object" && value !== null ? formOf(value) : undefined;
+  return form?.$type === "node" ? `n${form.id}` : undefined;
+}
+
+/** The columns of numbers, if each row is about a node of its own, as those of `RETURN c, count(p)` are. */
+function ownNumbers(rows: unknown[][]): { columns: number[]; byNode: Map<string, (number | null)[]> } | undefined {
+  const cellsOf = (at: number): unknown[] => rows.map((row) => row[at]).filter((cell) => cell !== null);
+  const filled = [...(rows[0]?.keys() ?? [])].filter((at) => cellsOf(at).length > 0);
+  const columns = filled.filter((at) => cellsOf(at).every((cell) => typeof cell === "number"));
+  const [about, second] = filled.filter((at) => cellsOf(at).every(nodeIdOf));
+  if (about === undefined || second !== undefined || columns.length === 0) return undefined;
+  const byNode = new Map(
+    rows.map((row) => [nodeIdOf(row[about]) ?? "", columns.map((at) => row[at] as number | null)]),
+  );
+  return byNode.size === rows.length ? { columns, byNode } : undefined;
+}
+
 /** The nodes and relationships anywhere in the rows, each once. */
-export function foundIn(rows: unknown[][]): Found {
+export function foundIn({ columns, rows }: { columns: string[]; rows: unknown[][] }): Found {
   const nodes = new Map<string, FoundNode>();
   const links = new Map<string, Drawing["links"][number]>();
 
   function addNode({ id: number, name }: End, whole?: ReturnType<typeof wordsOf>): string {
     const id = `n${number}`;
     if (whole || !nodes.has(id)) {
-      const links = nodes.get(id)?.links ?? { count: 0, capped: false };
       nodes.set(id, {
         id,
         name: name ?? whole?.text ?? "A fact",
         type: whole?.type ?? "",
         entity: name !== null,
-        links,
+        weight: 0,
       });
     }
     return id;
@@ -50,6 +69,18 @@ export function foundIn(rows: unknown[][]): Found {
   visit(rows);
   const drawn = new Map([...nodes].slice(0, MOST_DRAWN));
   const among = [...links.values()].filter(({ from, to }) => drawn.has(from) && drawn.has(to));
-  for (const id of among.flatMap(({ from, to }) => [from, to])) (drawn.get(id) as FoundNode).links.count++;
-  return { nodes: [...drawn.values()], links: among, total: nodes.size };
+  const drawing = {
+    nodes: [...drawn.values()],
+    links: among,
+    relations: [...new Set(among.map((link) => link.relation))],
+  };
+  const own = ownNumbers(rows);
+  const linked = linksAt(drawing);
+  for (const node of drawing.nodes)
+    node.weight = (own ? own.byNode.get(node.id)?.[0] : linked.get(node.id)?.length) ?? 0;
+  const figures = own && {
+    title: own.columns.map((at) => columns[at]).join(" · "),
+    values: new Map([...own.byNode].map(([id, numbers]) => [id, numbers.map((one) => one ?? "null").join(" · ")])),
+  };
+  return { ...drawing, total: nodes.size, figures };
 }
