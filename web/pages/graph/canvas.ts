@@ -21,7 +21,7 @@ function styles(): cytoscape.StylesheetJson {
   const text = {
     "font-family": page.fontFamily,
     "text-outline-color": colour("card"),
-    "text-outline-width": 2.5,
+    "text-outline-width": (element: cytoscape.Singular) => (element.data("font") ?? 0) / 5,
   };
   return [
     {
