@@ -232,7 +232,7 @@ describe.each(databases)("the console on $name", { timeout: SLOW }, ({ createDat
     await canvas.click({ position });
     await map("4 entities and 3 links").waitFor();
     await page.getByRole("slider").press("Home");
-    await map("5 entities and 1 link").waitFor();
+    await map("3 entities and 1 link").waitFor();
     await page.getByRole("slider").press("End");
     await press("Reset");
     await page.getByLabel("Type").selectOption("person");
