@@ -61,6 +61,11 @@ describe.each(databases)("deciding on findings on $name", ({ createDatabase }) =
     expect(await kinds()).toEqual([]);
     await owner.call("undo", { changes: [change] });
     expect(await kinds()).toEqual(all);
+
+    await owner.call("dismiss", { ids });
+    const [{ facts }] = await findings({ dismissed: true, kinds: ["stale"] });
+    await owner.call("erase", { ids: [facts[0].id] });
+    expect(await kinds({ dismissed: true })).toEqual(all.filter((kind) => kind !== "stale"));
   });
 
   test("a dismissal outlasts a pin and a change of direction, but not new words, and blocks no undo", async () => {
