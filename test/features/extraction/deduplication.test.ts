@@ -3,6 +3,7 @@ import { createSqliteFile, databases } from "../../support/databases.ts";
 import { embeddingsServer } from "../../support/embeddings-server.ts";
 import { extracting } from "../../support/extracting.ts";
 import { factsOf, linesOf, range, remember } from "../../support/graph.ts";
+import { actAs } from "../../support/owner.ts";
 
 const callingAll = (verdict: string) => ({
   verdicts: (comparisons) => comparisons.map(({ stored }) => ({ [verdict]: range(stored.length) })),
@@ -10,6 +11,17 @@ const callingAll = (verdict: string) => ({
 const link = (about: string, relation: string, to: string, validFrom?: string) => ({ about, relation, to, validFrom });
 
 describe.each(databases)("deduplication on $name", ({ createDatabase }) => {
+  test("the inbox names what an extracted fact contradicted", async () => {
+    const db = await createDatabase();
+    const { agent, learn } = await extracting(db, callingAll("contradicts"));
+    await remember(agent, link("Mira", "lives_in", "Porto"));
+    await learn("b", ["Mira moved_to Graz"], "2024-03-10");
+    const { items } = await (await actAs("owner", db)).call("inbox");
+    expect(items.find(({ to }) => to === "Graz").effects).toMatchObject([
+      { kind: "ended", statement: "Mira -lives_in-> Porto", standing: "unreviewed" },
+    ]);
+  });
+
   test("a model that calls everything contradicted ends only what is about the same matter", async () => {
     const { agent, learn } = await extracting(await createDatabase(), callingAll("contradicts"));
     await remember(agent, link("Mira", "works_at", "Brightloom"), link("Mira", "lives_in", "Porto"));
