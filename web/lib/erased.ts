@@ -12,7 +12,7 @@ const LISTS: Record<string, string> = { entity: "entities", source: "sources", s
 const level = (text: string): string => text.normalize().toLowerCase().replace(/\s+/g, " ").trim();
 
 /** Takes erased texts out of this browser. It does not know a masked secret, so with one, all that was typed goes. */
-export function forgetErased(texts: string[], { masked }: { masked: boolean }): void {
+export function forgetErased(texts: readonly string[], { masked }: { masked: boolean }): void {
   const erased = texts.map(level).filter(Boolean);
   const has = (text: string): boolean => erased.some((one) => level(text).includes(one));
   const isPart = (typed: string): boolean => erased.some((one) => one.includes(level(typed)));

@@ -15,13 +15,16 @@ interface Listeners {
   onUnnamed(count: number): void;
 }
 
+const dashesOf = (edge: cytoscape.EdgeSingular): number[] =>
+  (edge.data("stroke") === "dotted" ? [3, 5] : [14, 7]).map((length) => length * edge.data("scale"));
+
 function styles(): cytoscape.StylesheetJson {
   const page = getComputedStyle(document.documentElement);
   const colour = (name: string): string => page.getPropertyValue(`--${name}`).trim();
   const text = {
     "font-family": page.fontFamily,
     "text-outline-color": colour("card"),
-    "text-outline-width": (element: cytoscape.Singular) => (element.data("font") ?? 0) / 5,
+    "text-outline-width": (element: cytoscape.SingularData) => (element.data("font") ?? 0) / 5,
   };
   return [
     {
@@ -50,8 +53,8 @@ function styles(): cytoscape.StylesheetJson {
       style: {
         ...text,
         width: (edge: cytoscape.EdgeSingular) => (edge.hasClass("near") ? 2.2 : 1.6) * edge.data("scale"),
-        "line-dash-pattern": (edge: cytoscape.EdgeSingular) =>
-          (edge.data("stroke") === "dotted" ? [3, 5] : [14, 7]).map((length) => length * edge.data("scale")),
+        // Cytoscape takes a function for the whole list, though its types allow one only for each length.
+        "line-dash-pattern": dashesOf as unknown as number[],
         color: colour("muted"),
         "text-rotation": "autorotate",
         "curve-style": "bezier",

@@ -29,7 +29,7 @@ export function fitLabels(cy: cytoscape.Core, font: string): number {
   ];
   const ruler = new OffscreenCanvas(1, 1).getContext("2d") as OffscreenCanvasRenderingContext2D;
   ruler.font = `500 100px ${font}`;
-  const widthOf = (element: cytoscape.Singular): number => ruler.measureText(element.data("label")).width / 100;
+  const widthOf = (element: cytoscape.SingularData): number => ruler.measureText(element.data("label")).width / 100;
   const taken: Box[] = [];
   const shown = new Set<string>();
 
@@ -63,7 +63,7 @@ export function fitLabels(cy: cytoscape.Core, font: string): number {
     .nodes()
     .toArray()
     .sort((a, b) => b.data("size") - a.data("size"));
-  const edges = [...cy.edges(".near").toArray(), ...cy.edges().not(".near").toArray()];
+  const edges = [...cy.edges(".near").toArray(), ...cy.edges().not(".near").edges().toArray()];
   for (const node of [...cy.nodes(".chosen").toArray(), ...nodes.slice(0, 1)]) name(node);
   const told = new Set<string>();
   for (const edge of edges) if (!told.has(edge.data("label")) && relation(edge)) told.add(edge.data("label"));
