@@ -34,7 +34,7 @@ describe.each(databases)("the console on $name", { timeout: SLOW }, ({ createDat
     for (const port of [3000, 4000])
       await claude.call("remember", { facts: [{ about: "api", text: `Listens on port ${port}` }] });
     await visit("entity?name=api");
-    await page.getByRole("link", { name: "May be outdated" }).click();
+    await page.getByRole("button", { name: "May be outdated" }).click();
     await see("Has this changed?");
     expect(await findings()).toEqual([]);
     await press("Both are true");

@@ -24,7 +24,7 @@ function styles(): cytoscape.StylesheetJson {
   const text = {
     "font-family": page.fontFamily,
     "text-outline-color": colour("card"),
-    "text-outline-width": (element: cytoscape.SingularData) => (element.data("font") ?? 0) / 5,
+    "text-outline-width": (element: cytoscape.SingularElementArgument) => (element.data("font") ?? 0) / 5,
   };
   return [
     {

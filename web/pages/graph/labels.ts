@@ -29,7 +29,8 @@ export function fitLabels(cy: cytoscape.Core, font: string): number {
   ];
   const ruler = new OffscreenCanvas(1, 1).getContext("2d") as OffscreenCanvasRenderingContext2D;
   ruler.font = `500 100px ${font}`;
-  const widthOf = (element: cytoscape.SingularData): number => ruler.measureText(element.data("label")).width / 100;
+  const widthOf = (element: cytoscape.SingularElementArgument): number =>
+    ruler.measureText(element.data("label")).width / 100;
   const taken: Box[] = [];
   const shown = new Set<string>();
 
