@@ -1,4 +1,5 @@
 // Long work shares the one thread with every other call, by giving the event loop a turn once a slice of time is used.
+import { setTimeout as sleep } from "node:timers/promises";
 
 const SLICE_MS = 8;
 
@@ -47,7 +48,11 @@ export function runAtOnce<Result>(steps: Steps<Result>): Result {
 
 export async function runPaced<Result>(steps: Steps<Result>): Promise<Result> {
   for (const pace = new Pace(); ; await pace.step()) {
+    const began = performance.now();
     const { done, value } = steps.next();
+    // A read from PostgreSQL takes a turn for each of its statements, so it would sit out several long steps in a row.
+    const rest = (performance.now() - began) / 8;
+    if (rest > SLICE_MS) await sleep(rest);
     if (done) return value;
   }
 }
