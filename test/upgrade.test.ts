@@ -21,6 +21,7 @@ import {
 import { actAs } from "./support/owner.ts";
 import { runSql } from "./support/postgres.ts";
 import { cairn, cairnJson, packageRoot } from "./support/process.ts";
+import { scratchFolder } from "./support/scratch.ts";
 import { serve } from "./support/serve.ts";
 import { runOn, shapeOf } from "./support/stores.ts";
 
@@ -159,12 +160,15 @@ describe.each(fixtureStores)("format 1 on $name", ({ kind, copy, createDatabase 
   /** Kills a command early, halfway and late, each time on a new store, and then has it run again. */
   async function afterKills(args: string[], create: () => Promise<string>, check: (db: string) => Promise<void>) {
     const preload = `--require ${JSON.stringify(join(packageRoot, "test/support/die-midway.cjs"))}`;
+    const TMPDIR = scratchFolder();
     const run = (db, at = 0) =>
-      cairn([...args, "--as-owner"], { db, env: { ...keyEnv, NODE_OPTIONS: preload, DIE_AT: String(at) } });
+      cairn([...args, "--as-owner"], { db, env: { ...keyEnv, TMPDIR, NODE_OPTIONS: preload, DIE_AT: String(at) } });
     const statements = Number(/statements: (\d+)/.exec((await run(await create())).stderr)[1]);
     for (const share of [0.1, 0.5, 0.8]) {
       const db = await create();
       expect(await run(db, Math.ceil(statements * share))).toMatchObject({ signal: "SIGKILL" });
+      const copies = () => readdirSync(TMPDIR).filter((name) => name.startsWith("cairn-restore"));
+      await expect.poll(copies, { timeout: 20_000 }).toEqual([]);
       // A restore that had already committed is refused the second time.
       expect((await run(db)).code).toBeOneOf(args[0] === "restore" ? [0, 1] : [0]);
       await check(db);

@@ -50,19 +50,33 @@ function removeAtDeath(folder: string): () => void {
   return () => void shell.kill();
 }
 
+export interface Draft {
+  path: string;
+  discard(): void;
+}
+
 /**
- * Lends a free path, in a private folder whose name begins with `stem`. A draft is a copy of memories, so the folder goes
- * when `work` or the process ends. After a power cut it goes when the next draft is made beside it.
+ * A free path, in a private folder whose name begins with `stem`. A draft is a copy of memories, so the folder goes
+ * at `discard` or when the process ends. After a power cut it goes when the next draft is made beside it.
  */
-export async function withDraft<T>(stem: string, work: (draft: string) => Promise<T>): Promise<T> {
+export function newDraft(stem: string): Draft {
   const prefix = `${stem}.partial-${machine()}-${process.pid}-`;
   sweep(dirname(prefix));
   const folder = mkdtempSync(prefix);
   const dismiss = removeAtDeath(folder);
-  try {
-    return await work(join(folder, DRAFT));
-  } finally {
+  const discard = (): void => {
     rmSync(folder, { recursive: true, force: true });
     dismiss();
+  };
+  return { path: join(folder, DRAFT), discard };
+}
+
+/** Lends `work` a new draft's path. */
+export async function withDraft<T>(stem: string, work: (draft: string) => Promise<T>): Promise<T> {
+  const { path, discard } = newDraft(stem);
+  try {
+    return await work(path);
+  } finally {
+    discard();
   }
 }

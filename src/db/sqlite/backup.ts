@@ -1,8 +1,8 @@
-import { accessSync, constants, mkdtempSync, rmSync, statSync } from "node:fs";
+import { accessSync, constants, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { newDraft } from "../../base/drafts.ts";
 import { CairnError, messageOf, unreadable } from "../../base/errors.ts";
-import { beforeSignalEnds } from "../../base/signals.ts";
 import type { Database, Schema } from "../database.ts";
 import { currentFormat, EMPTY } from "../format.ts";
 import { Connection } from "./connection.ts";
@@ -38,14 +38,8 @@ export async function openSqliteBackup(path: string, schema: Schema): Promise<Da
   if (found === EMPTY) throw noBackup(path, "it holds no store");
   if (found === currentFormat(schema)) return new SqliteDatabase(new Connection(path, { readOnly: true }), schema);
 
-  const folder = mkdtempSync(join(tmpdir(), "cairn-restore-"));
-  const discard = (): void => {
-    rmSync(folder, { recursive: true, force: true });
-    withdraw();
-  };
-  const withdraw = beforeSignalEnds(discard);
+  const { path: copy, discard } = newDraft(join(tmpdir(), "cairn-restore"));
   try {
-    const copy = join(folder, "upgraded.db");
     await snapshotFile(path, copy);
     const upgraded = await openSqlite(copy, schema);
     const close = upgraded.close.bind(upgraded);

@@ -1,27 +1,19 @@
-import { createReadStream, createWriteStream, mkdtempSync, rmSync } from "node:fs";
+import { createReadStream, createWriteStream } from "node:fs";
 import { mkdir, stat } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
+import { type Draft, newDraft } from "../../base/drafts.ts";
 import { CairnError, unwritable } from "../../base/errors.ts";
 import { absolutePath } from "../../base/paths.ts";
-import { beforeSignalEnds } from "../../base/signals.ts";
 
 const STDIN = "-";
 
-/** A temporary folder that goes too if a signal, such as Ctrl-C, ends the process. */
-export function temporaryFolder(): { folder: string; remove(): void } {
-  let folder: string | undefined;
-  const remove = (): void => {
-    if (folder) rmSync(folder, { recursive: true, force: true });
-    withdraw();
-  };
-  const withdraw = beforeSignalEnds(remove);
+/** A draft in the temporary folder, for a copy of what is imported. */
+export function inputDraft(): Draft {
   try {
-    folder = mkdtempSync(join(tmpdir(), "cairn-import-"));
-    return { folder, remove };
+    return newDraft(join(tmpdir(), "cairn-import"));
   } catch (cause) {
-    remove();
     return failed(cause);
   }
 }
@@ -34,11 +26,11 @@ function failed(cause: unknown): never {
 export async function asFile<T>(given: string, use: (path: string) => Promise<T>): Promise<T> {
   const path = absolutePath(given);
   if (given !== STDIN && !(await stat(path).catch(() => undefined))?.isFIFO()) return use(path);
-  const { folder, remove } = temporaryFolder();
+  const draft = inputDraft();
   // Markdown names a source by its folder and file, which must be the same each time.
-  const copy = join(folder, "pipe", "input");
+  const copy = join(draft.path, "pipe", "input");
   try {
-    await mkdir(dirname(copy)).catch(failed);
+    await mkdir(dirname(copy), { recursive: true }).catch(failed);
     await pipeline(given === STDIN ? process.stdin : createReadStream(path), createWriteStream(copy)).catch(failed);
     return await use(copy);
   } catch (error) {
@@ -46,6 +38,6 @@ export async function asFile<T>(given: string, use: (path: string) => Promise<T>
     const { code, kind, message, fix, details, cause } = error;
     throw new CairnError(code, { kind, message: message.replaceAll(copy, "the piped input"), fix, details, cause });
   } finally {
-    remove();
+    draft.discard();
   }
 }

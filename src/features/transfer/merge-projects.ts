@@ -1,5 +1,4 @@
 import { appendFile } from "node:fs/promises";
-import { join } from "node:path";
 import { z } from "zod";
 import { invalid } from "../../base/errors.ts";
 import { quoted } from "../../base/text.ts";
@@ -11,15 +10,14 @@ import { isReserved } from "../../ops/project-access.ts";
 import { renameWithGrants, requireProject } from "../access/index.ts";
 import { isDraft } from "./formats/cairn/draft-name.ts";
 import { inputAt } from "./import-file.ts";
-import { temporaryFolder } from "./import-pipe.ts";
+import { inputDraft } from "./import-pipe.ts";
 import { describeImport, type ImportSummary, sumAmounts, summarySchema } from "./import-summary.ts";
 
 /** By way of an export, whose import knows what of each table is the same in two projects. */
 async function copyInto(name: string, into: string, context: OpContext): Promise<ImportSummary> {
   const { cairnExporter } = await import("./formats/cairn/export.ts");
   const { cairnImporter } = await import("./formats/cairn/import.ts");
-  const { folder, remove } = temporaryFolder();
-  const path = join(folder, "project.jsonl");
+  const { path, discard } = inputDraft();
   try {
     const write = (chunk: string): Promise<void> => appendFile(path, chunk);
     if ("toStream" in cairnExporter)
@@ -33,7 +31,7 @@ async function copyInto(name: string, into: string, context: OpContext): Promise
       { ...context, graph: context.graph.in(into), notice },
     );
   } finally {
-    remove();
+    discard();
   }
 }
 

@@ -137,13 +137,13 @@ test("an export can be piped in, and leaves no copy behind", async () => {
   expect(readdirSync(env.TMPDIR).filter((name) => name.startsWith("cairn-import"))).toEqual([]);
 });
 
-test("Ctrl-C ends an import from a pipe, and leaves no copy behind", async () => {
+test.each(["SIGINT", "SIGKILL"])("%s ends an import from a pipe, and leaves no copy behind", async (signal) => {
   const env = { TMPDIR: scratchFolder() };
   const { child, finished } = launch(["import", "-"], { env });
   await expect.poll(() => readdirSync(env.TMPDIR, { recursive: true }).join(), { timeout: 20_000 }).toContain("input");
-  child.kill("SIGINT");
-  expect((await finished).signal).toBe("SIGINT");
-  expect(readdirSync(env.TMPDIR)).toEqual([]);
+  child.kill(signal);
+  expect((await finished).signal).toBe(signal);
+  await expect.poll(() => readdirSync(env.TMPDIR), { timeout: 20_000 }).toEqual([]);
 });
 
 test("a file that is not text is refused as what it is", async () => {
