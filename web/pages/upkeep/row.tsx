@@ -72,10 +72,9 @@ interface Props {
   onSwap(): void;
   onFix(answer: Answer): void;
   onDismiss(): void;
-  onErased(): void;
 }
 
-export function Row({ finding, answer, onSwap, onFix, onDismiss, onErased }: Props): VNode {
+export function Row({ finding, answer, onSwap, onFix, onDismiss }: Props): VNode {
   const { id, kind, reason, entities, facts, source, swapped, alternative } = finding;
   const fix = finding[answer];
   function erase(): void {
@@ -84,7 +83,7 @@ export function Row({ finding, answer, onSwap, onFix, onDismiss, onErased }: Pro
     const other = entity
       ? { what: "this entity", shown: entity.name }
       : { what: "this passage", shown: `In ${source}` };
-    eraseRecord({ ...(fact ? erasableFact(fact) : { ...other, target }), onErased });
+    eraseRecord(fact ? erasableFact(fact) : { ...other, target });
   }
   return (
     <li class="finding">

@@ -101,7 +101,6 @@ function Found(): VNode {
                   decide(finding, `Done: ${finding[answer]?.label}`, write);
                 }}
                 onDismiss={() => decide(finding, "Dismissed as a false alarm", call("dismiss", { ids: [finding.id] }))}
-                onErased={() => settle([finding.id], true)}
               />
             ))}
           </ul>
