@@ -34,8 +34,8 @@ const toFormat2 = `
 
   CREATE TABLE restatements (project_id INTEGER NOT NULL, id INTEGER NOT NULL, added_in INTEGER NOT NULL,
     removed_in INTEGER, origin INTEGER NOT NULL, fact_id INTEGER NOT NULL, writer TEXT NOT NULL, source TEXT,
-    standing INTEGER NOT NULL, learned_in INTEGER NOT NULL, PRIMARY KEY (project_id, id, added_in));
-  ALTER TABLE restatements ADD COLUMN rule INTEGER NOT NULL DEFAULT 0;
+    standing INTEGER NOT NULL, learned_in INTEGER NOT NULL, rule INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (project_id, id, added_in));
   CREATE INDEX restatements_added ON restatements (project_id, added_in);
   CREATE INDEX restatements_removed ON restatements (project_id, removed_in) WHERE removed_in IS NOT NULL;
   CREATE INDEX restatements_by_source ON restatements (project_id, source) WHERE removed_in IS NULL AND source IS NOT NULL;

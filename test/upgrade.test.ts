@@ -57,10 +57,15 @@ async function factsIn(db) {
   return rows.map((row) => Object.values(row).join(" | ")).sort();
 }
 
-/** Runs statements as 0.1.0 did: on a plain SQLite connection, or with the settings of its PostgreSQL writes. */
+/** Runs statements as 0.1.0 did: on a plain SQLite connection, or with the settings of its large PostgreSQL writes. */
 async function connectAsFirstRelease(db) {
+  const settings = [
+    "lock_timeout = '55s'",
+    "idle_in_transaction_session_timeout = '120s'",
+    "gin_pending_list_limit = '4MB'",
+  ];
   if (db.startsWith("postgres"))
-    return (sql) => runSql(db, `set local lock_timeout = '55s'; set local gin_pending_list_limit = '128kB'; ${sql}`);
+    return (sql) => runSql(db, `${settings.map((one) => `set local ${one};`).join("")} ${sql}`);
   const file = new DatabaseSync(db);
   onTestFinished(() => file.close());
   return async (sql) => file.exec(sql);

@@ -14,9 +14,9 @@ export function fenceOff(tables: readonly string[]): Record<Dialect, string> {
         `CREATE TRIGGER fence_${verb}_${table} BEFORE ${verb} ON ${table} WHEN 0 BEGIN SELECT "${FENCE}"(); END;`,
     ),
   );
-  // Every write of 0.1.0 sets both of these, and no later release does.
+  // Every write of 0.1.0 has both of these throughout, and no later release does.
   const byOldRelease =
-    "current_setting('lock_timeout') = '55s' AND current_setting('gin_pending_list_limit') = '128kB'";
+    "current_setting('lock_timeout') = '55s' AND current_setting('idle_in_transaction_session_timeout') = '2min'";
   const postgres = [
     `CREATE FUNCTION fence() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE feature_not_supported USING MESSAGE = '${FENCE}'; END $$;`,
     ...tables.map(
