@@ -51,6 +51,10 @@ describe.each(databases)("rules, tasks and pairs on $name", ({ createDatabase })
     const briefed = (await agent.call("recall")).results.filter(({ why }) => why === "open task");
     expect(briefed).toHaveLength(5);
     expect(await names(false)).toEqual(briefed.map(({ about }) => about));
+    await owner.call("pin", { ids: [briefed[0].id] });
+    const { text } = await owner.call("briefing");
+    expect(text).toMatch(/# Pinned by the owner\n.*Renew is next/);
+    expect(text).not.toMatch(/Not shown:.*open task/);
     await toggle(await listed(false));
     expect(await names(false)).toEqual([]);
   });

@@ -93,11 +93,12 @@ function endingOf(offers: Offer[], results: Briefed[]): string {
     const more = sum(counts) - results.filter(isGiven).length;
     return more > 0 ? [`${counts.some((n) => n > MOST_READ) ? "at least " : ""}${count(more, noun)}`] : [];
   };
-  const tasks = new Set(results.filter(({ why }) => why === "open task").map(({ about }) => about));
+  // An earlier section, such as the pins, may have given a task's line.
+  const tasks = new Set(offers.flatMap(({ units }) => units["open task"].map((unit) => unit.at(-1)?.id)));
   const others = [
     ...beyond("facts", "fact", ({ kind }) => kind === "fact"),
     ...beyond("rules", "unreviewed rule", ({ rule, standing }) => rule && !standing),
-    ...beyond("tasks", "open task", ({ tags, about }) => tags && tasks.delete(about)),
+    ...beyond("tasks", "open task", ({ id }) => tasks.has(id)),
   ];
   const sources = distinct(offers.flatMap(({ sources }) => sources));
   const named = sources.slice(0, SOURCES_NAMED).map((name) => JSON.stringify(excerpt(name, 60)));
