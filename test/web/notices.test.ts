@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { wordedNotices } from "../../web/lib/notices.ts";
+import { withoutPaths, wordedNotices, wordedProblem } from "../../web/lib/notices.ts";
 
 test.each([
   ['More facts remain. To get them, repeat the call with cursor "x".', []],
@@ -22,4 +22,9 @@ test.each([
   ],
 ])("a page is not told what only an agent or a terminal can do: %s", (notice, shown) => {
   expect(wordedNotices([notice])).toEqual(shown);
+});
+
+test("a problem keeps its place, and a field's path becomes a word, except in a quote", () => {
+  expect(wordedProblem("Skips line 3: give --date-order")).toBe("Skips line 3: Cairn could not read it.");
+  expect(withoutPaths('edits[0].validFrom "a[0].b" is no date')).toBe('the start "a[0].b" is no date');
 });

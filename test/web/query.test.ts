@@ -44,6 +44,9 @@ describe("queries in the console", { timeout: 120_000 }, () => {
     await see('no label "Persn"');
     await run(`UNWIND range(1, 100) AS n RETURN n, '${"x ".repeat(2500)}' AS text`);
     await see(/^The first \d+ rows/);
+    await run("UNWIND range(1, 90000) AS n RETURN collect(n) AS numbers");
+    await see("were cut to fit. UNWIND them to see all.");
+    expect(await page.getByRole("main").innerText()).not.toContain("maxTokens");
     await run("EXPLAIN MATCH (n:PERSON) RETURN n");
     await see("PERSON", page.getByRole("list", { name: "Plan" }));
     await run("MATCH (n)\nRETURN nope");

@@ -1,5 +1,6 @@
 import { type Failure, Refusal } from "./api.ts";
-import { plain } from "./notices.ts";
+import { prose } from "./format.ts";
+import { plain, withoutPaths } from "./notices.ts";
 import { go, type Params } from "./route.ts";
 
 /** A button that mends a failure, or leads to where it can be mended. */
@@ -8,7 +9,7 @@ export interface Remedy {
   run(): unknown;
 }
 
-export interface Wording {
+export interface Worded {
   message: string;
   fix?: string;
   remedy?: Remedy;
@@ -16,7 +17,7 @@ export interface Wording {
 
 const visit = (label: string, page: string, params?: Params): Remedy => ({ label, run: () => go(page, params) });
 
-type Rewording = (refusal: Refusal) => Partial<Wording>;
+type Rewording = (refusal: Refusal) => Partial<Worded>;
 
 const each = (codes: string[], rewording: Rewording): Record<string, Rewording> =>
   Object.fromEntries(codes.map((code) => [code, rewording]));
@@ -25,7 +26,7 @@ const say =
   (fix: string, remedy?: () => Remedy): Rewording =>
   () => ({ fix, remedy: remedy?.() });
 
-/** For a fix that is about what the person wrote or chose, and so the same for them as for an agent. */
+/** The server's fix, as far as a person can act on it. */
 const ownFix: Rewording = ({ fix }) => ({ fix: plain(fix) });
 
 const HISTORY = (): Remedy => visit("Open History", "history");
@@ -34,7 +35,6 @@ const RELOAD = (): Remedy => ({ label: "Reload", run: () => location.reload() })
 /** `invalid_input` has many causes, which only its message tells apart. */
 const BAD_INPUTS: [message: RegExp, rewording: Rewording][] = [
   [/^Nothing was imported: the date /, say("Choose how the dates are written, or correct that line.")],
-  [/^Nothing was imported:/, ownFix],
   [/is read from a file/, say("Edit the file, or use another name.")],
   [
     /would end \(.*\) before it began/,
@@ -44,7 +44,6 @@ const BAD_INPUTS: [message: RegExp, rewording: Rewording][] = [
     /neither a statement nor a relation/,
     () => ({ message: "A fact cannot be empty.", fix: "Write a text, or a relation and what it links to." }),
   ],
-  [/is not a valid ISO 8601|is not a time zone|variable's name|the value of/, ownFix],
   [/is a name for |is not the name of a user's|cannot name an/, say("Choose another name.")],
   [/no project was chosen/, say("Choose at least one.")],
   [/is later than until/, () => ({ message: "The first date is after the second.", fix: "Swap them, or clear one." })],
@@ -54,13 +53,17 @@ const BAD_INPUTS: [message: RegExp, rewording: Rewording][] = [
 /** What the page says for each of the server's codes. Where no `message` is given, the server's names the cause. */
 const WORDINGS: Record<string, Rewording> = {
   unknown_finding: () => ({ message: "Nothing was changed: that finding is no longer as it was shown." }),
-  invalid_input: (refusal) => BAD_INPUTS.find(([pattern]) => pattern.test(refusal.message))?.[1](refusal) ?? {},
-  ...each(["invalid_query", "query_limit", "query_refused"], ownFix),
-  ...each(["cyclic_curriculum", "damaged_archive", "damaged_export", "newer_export", "unreadable_file"], ownFix),
+  invalid_input: (refusal) => ({
+    message: withoutPaths(refusal.message),
+    ...(BAD_INPUTS.find(([pattern]) => pattern.test(refusal.message))?.[1] ?? ownFix)(refusal),
+  }),
   unsupported_format: ({ fix }) => ({
     fix: plain(fix) || "Choose an export, a CSV sheet, a chat archive or a document.",
   }),
-  limit_exceeded: say("Make it shorter, or split it."),
+  limit_exceeded: ({ message, details: { limit } }) => ({
+    message: withoutPaths(message),
+    fix: limit === "name" ? "Make it shorter." : "Make it shorter, or split it.",
+  }),
   unauthenticated: say("Use a new link or token."),
   forbidden: ({ message }) =>
     / needs the \w+ role/.test(message)
@@ -108,7 +111,6 @@ const WORDINGS: Record<string, Rewording> = {
     fix: "Forget this one instead.",
   }),
   ...each(["prerequisite_cycle", "contains_cycle"], say("Remove one of those links first.")),
-  nodes_not_merged: ownFix,
   changed_since_shown: () => ({
     message: "Nothing was decided: it changed after it was shown.",
     fix: "The page now has the new version. Read it, and decide again.",
@@ -118,23 +120,30 @@ const WORDINGS: Record<string, Rewording> = {
     fix: "Give the right start, or forget the earlier value first.",
   }),
   already_undone: () => ({ message: "That was undone already.", remedy: HISTORY() }),
-  undo_blocked: () => ({
-    message: "Nothing was undone: later changes build on this one.",
-    fix: "They can be undone together with it.",
+  undo_blocked: ({ message }) => ({
+    message: prose(message),
+    fix: "Later changes can be undone together with it.",
     remedy: HISTORY(),
   }),
   undo_conflict: () => ({
     message: "These changes cannot be undone together.",
     fix: "Undo them one at a time, newest first.",
   }),
-  import_undone: ownFix,
   no_secret_key: say("Whoever runs the server must give it one."),
   ...each(["rate_limited", "too_many_queries", "database_busy", "database_unavailable"], say("Try again shortly.")),
+  disk_failure: () => ({
+    message: "Nothing was changed: the server is out of space, or its disk is failing.",
+    fix: "Free some space there, then try again.",
+  }),
+  database_unwritable: say("Whoever runs the server must allow it to write there."),
+  database_damaged: say("Whoever runs the server must restore a backup."),
+  store_upgraded: say("Whoever runs the server must restart it with the newer Cairn."),
+  upload_interrupted: () => ({ message: "Nothing was done: the file did not arrive whole.", fix: "Try again." }),
   internal: say("The server’s log has the details."),
 };
 
-/** A failure as the page says it. The server's fix is for an agent or a terminal, so it is left out unless asked for above. */
-export function worded(failure: Failure): Wording {
+/** A failure as the page says it. */
+export function worded(failure: Failure): Worded {
   if (!(failure instanceof Refusal)) return { message: failure.message, fix: failure.fix };
-  return { message: failure.message, ...WORDINGS[failure.code]?.(failure) };
+  return { message: failure.message, ...(WORDINGS[failure.code] ?? ownFix)(failure) };
 }

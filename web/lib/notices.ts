@@ -1,4 +1,5 @@
 // The server writes for agents and terminals. This is what a page says in its place.
+import { worldDate } from "./format.ts";
 
 /** Whole notices. An empty text leaves one out, as the page has a control for what it says. */
 const REWORDED: [notice: RegExp, text: string][] = [
@@ -11,7 +12,7 @@ const REWORDED: [notice: RegExp, text: string][] = [
   [/^This was appended to the source.*/s, "It was added to the end of the source."],
   [/^The same text is already stored as source (".*")\. .*/s, "The same text is already stored as $1."],
   [/^(.* is new, but looks like .*)\. If they are one.*/s, "$1. If they are one, choose Merge on its page."],
-  [/^(.* keeps its type .*)\. To change it.*/s, "$1. To change it, choose Edit on its page."],
+  [/^(.* keeps its type .*)\. To change it.*/s, "$1. To change it, choose Rename on its page."],
   [/^(Left alone: .*)\. To include others' work.*/s, "$1."],
   [
     /^The lists and texts of one row were cut.*/s,
@@ -29,6 +30,7 @@ const REWORDED: [notice: RegExp, text: string][] = [
   ],
   [/^(Not merged: .*)\. Import into a new project.*/s, "$1. A new project would get them."],
   [/^A project's name has the text\..*/s, "A project’s name has the text. Rename it in Settings, then erase again."],
+  [/^There are more, which `cairn follow`.*/s, "There are more problems than are listed here."],
   [/^No longer as the owner kept them.*/s, "It is no longer as you kept it, so it is back in the inbox."],
 ];
 
@@ -59,11 +61,39 @@ export function plain(text: string): string {
     .trim();
 }
 
+/** The end, as it is stored, of a fact that the next value cuts short. */
+const CUT_SHORT = /(?<=^It ends )at (\d[\w:.+-]*)/;
+
 export function wordedNotices(notices: string[]): string[] {
   return notices.flatMap((notice) => {
     const own = REWORDED.find(([pattern]) => pattern.test(notice));
-    return (own ? notice.replace(...own) : plain(notice)) || [];
+    const text = own ? notice.replace(...own) : plain(notice);
+    return text.replace(CUT_SHORT, (_, time) => `${time.length > 7 ? "on" : "in"} ${worldDate(time)}`) || [];
   });
+}
+
+/** What is wrong with a file or a line, given as "place: reason". The place stays even if the reason is not for a page. */
+export function wordedProblem(problem: string): string {
+  const [place = ""] = /^.*?: /.exec(problem) ?? [];
+  return place + (wordedNotices([problem.slice(place.length)])[0] ?? "Cairn could not read it.");
+}
+
+const FIELD_WORDS: Record<string, string> = {
+  about: "name",
+  to: "name",
+  newName: "name",
+  addTags: "tag",
+  validFrom: "start",
+  validUntil: "end",
+  asOf: "date",
+};
+const FIELD_PATH = new RegExp(`${QUOTED.source}|\\b(?:\\w+\\[\\d+\\]\\.|(?=newName|asOf))(\\w+)(?:\\[\\d+\\])?:?`, "g");
+
+/** Says "the name" where the server says `edits[0].newName`. */
+export function withoutPaths(message: string): string {
+  return message.replace(FIELD_PATH, (quoted, field?: string) =>
+    field ? `the ${FIELD_WORDS[field] ?? field}` : quoted,
+  );
 }
 
 /** A result with its notices as a page says them. */

@@ -100,7 +100,7 @@ export function SearchPage(): VNode {
           const hits = loaded.flatMap((page) => page.results);
           return (
             <div aria-busy={pages.loading}>
-              <Notices notices={loaded[0].notices?.filter((notice) => !notice.includes("cursor"))} />
+              <Notices notices={loaded[0].notices} />
               {hits.length === 0 ? (
                 <Empty title="Nothing fits">
                   An agent that asked this would get no results. Try other words or fewer filters.
