@@ -68,6 +68,9 @@ describe("the graph in the console", { timeout: 180_000 }, () => {
     expect(new Set(links.map(({ relation, line }) => relation + line)).size).toBe(3);
     expect(await findings()).toEqual([]);
 
+    await page.getByLabel("As of").fill("0020-05-01");
+    await page.keyboard.press("Enter");
+    expect(page.url()).not.toContain("asOf");
     await page.getByLabel("As of").fill("2019-05-01");
     await map("37 entities and 36 links");
     expect([await group("… works at Acme").count(), await group("… advises Acme").count()]).toEqual([20, 12]);

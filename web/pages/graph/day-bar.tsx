@@ -21,14 +21,15 @@ export function DayBar({ asOf, dates }: { asOf?: string; dates: string[] }): VNo
   const drag = useRef<{ stepped: boolean }>();
   useLayoutEffect(() => setDraft(shown), [shown]);
 
+  // A year that is half typed reads as 0020.
+  const isWhole = /^[1-9]\d{3}-/.test(draft);
+
   function commit(): void {
-    if (draft === shown || !/^\d{4}-/.test(draft)) return;
+    if (draft === shown || !isWhole) return;
     (drag.current?.stepped ? setParams : step)({ asOf: draft });
     if (drag.current) drag.current.stepped = true;
   }
   useEffect(() => {
-    // A year that is half typed reads as 0020.
-    if (draft.startsWith("0")) return;
     const timer = setTimeout(commit, PAUSE_MS);
     return () => clearTimeout(timer);
   }, [draft, shown]);
@@ -51,7 +52,7 @@ export function DayBar({ asOf, dates }: { asOf?: string; dates: string[] }): VNo
           value={draft}
           onInput={(event) => setDraft(event.currentTarget.value)}
           onKeyDown={({ key }) => key === "Enter" && commit()}
-          onBlur={() => (draft ? commit() : setDraft(shown))}
+          onBlur={() => (isWhole ? commit() : setDraft(shown))}
         />
       </label>
       <input

@@ -29,7 +29,7 @@ export interface Exploration {
 }
 
 /** A list is written a line an item, with its own line breaks and percent signs escaped. */
-export const listed = (items: string[]): string =>
+export const listParam = (items: string[]): string =>
   items.map((item) => item.replace(/[%\n]/g, encodeURIComponent)).join("\n");
 const listOf = (text = ""): string[] =>
   text

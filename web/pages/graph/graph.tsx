@@ -11,7 +11,7 @@ import { EntityField } from "../../ui/entity-field.tsx";
 import { LabelFilters } from "../../ui/search-box.tsx";
 import { Empty, PageHead, Problem } from "../../ui/states.tsx";
 import { DayBar } from "./day-bar.tsx";
-import { ANY_TIME, exploration, listed, OPENING_SIZES, startAt, step, useMap } from "./exploration.ts";
+import { ANY_TIME, exploration, listParam, OPENING_SIZES, startAt, step, useMap } from "./exploration.ts";
 import { Legend } from "./legend.tsx";
 import { MapView } from "./map.tsx";
 import { linksAt, type MapData } from "./model.ts";
@@ -85,7 +85,7 @@ function Cuts({ data }: { data: MapData }): VNode {
               key={id}
               text={`Showing ${number(drawn.get(id)?.length ?? 0)} of ${count(part.matching.count, "link")} of ${name}.`}
               action="More links"
-              onMore={() => step({ open: listed([...open, name]) })}
+              onMore={() => step({ open: listParam([...open, name]) })}
             />
           )
         );
@@ -107,7 +107,7 @@ export function GraphPage(): VNode {
     const node = data?.nodes.find((one) => one.id === id);
     if (!node) return;
     const isOpen = data?.expanded.has(id) || open.includes(node.name);
-    step({ selected: node.name, open: listed(isOpen ? open : [...open, node.name]) });
+    step({ selected: node.name, open: listParam(isOpen ? open : [...open, node.name]) });
   }
 
   return (
@@ -135,7 +135,7 @@ export function GraphPage(): VNode {
         <div class="stage">
           <Legend
             relations={data?.relations ?? []}
-            filter={{ picked: relations, onChange: (picked) => step({ relations: listed(picked) }) }}
+            filter={{ picked: relations, onChange: (picked) => step({ relations: listParam(picked) }) }}
           />
           {data && <Cuts data={data} />}
           <MapView data={data} chosen={chosen?.id} asked={data?.asked} filtered={data?.filtered} onTap={choose} />

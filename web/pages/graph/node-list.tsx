@@ -53,9 +53,7 @@ export function NodeList({ drawing, chosen, figures, onChoose }: Props): VNode {
   useLayoutEffect(() => list.current?.scrollTo(0, 0), [chosen?.id]);
 
   function row(key: string, { id, name, type }: DrawnNode, note?: string): VNode {
-    function choose({ detail }: MouseEvent): void {
-      // By the second click of two, another row may be under the pointer.
-      if (detail > 1) return;
+    function choose(): void {
       // The row is about to go, and the keyboard's place would go with it.
       list.current?.focus({ preventScroll: true });
       onChoose(id);
