@@ -55,6 +55,9 @@ export function useConsole() {
         await page.mouse.move(0, 0);
         await within.getByRole("button", { name, exact: true }).click();
       },
+      /** Does something between the page's next call of an operation and the server's hearing of it. */
+      beforeNext: (operation: string, work: () => Promise<unknown>) =>
+        page.route(`**/v1/${operation}`, (route) => work().then(() => route.continue()), { times: 1 }),
       toast: page.getByRole("status", { name: "Last act" }),
       dialog: page.getByRole("dialog"),
       /** Console errors, script dialogs and requests to other origins since the last call. */

@@ -29,7 +29,9 @@ async function standings(agent, name: string) {
 
 describe.each(databases)("the console on $name", { timeout: SLOW }, ({ createDatabase }) => {
   browserTest("a fact that may be outdated is marked, and settled either way", async () => {
-    const { page, agent, see, press, toast, visit, problems, findings } = await openConsole(await createDatabase());
+    const { page, agent, see, press, toast, dialog, visit, beforeNext, problems, findings } = await openConsole(
+      await createDatabase(),
+    );
     const claude = agent();
     for (const port of [3000, 4000])
       await claude.call("remember", { facts: [{ about: "api", text: `Listens on port ${port}` }] });
@@ -43,6 +45,40 @@ describe.each(databases)("the console on $name", { timeout: SLOW }, ({ createDat
     await press("Replaced");
     await expect.poll(async () => Object.keys(await standings(claude, "api"))).toEqual(["Listens on port 4000"]);
     expect(problems()).toEqual([]);
+
+    const row = (text: string) => page.locator("li.fact", { hasText: text });
+    const { facts } = await claude.call("remember", {
+      project: "other",
+      facts: [
+        { about: "Kim", text: "Rows" },
+        { about: "Kim", relation: "lives_in", to: "Graz", validFrom: "2018" },
+        { about: "Kim", relation: "lives_in", to: "Porto", validFrom: "2023-04-05T12:00:00Z" },
+      ],
+    });
+    await visit("entity?name=Kim&project=other");
+    await press("More for this fact", row("Graz"));
+    await press("Start and end dates…");
+    await see("Changing the start also keeps this fact.", dialog);
+    await dialog.getByLabel("End", { exact: true }).fill("2025");
+    await press("Save", dialog);
+    await see(/It ends on Apr \d, 2023, where/, toast);
+
+    // Undo means the act on the toast, whichever project is open.
+    await press("Keep", row("Rows"));
+    await see("Kept", toast);
+    await visit("entity?name=api");
+    await page.keyboard.press("u");
+    await see("Undone: Kept", toast);
+    expect((await claude.call("fact", { id: facts[0].id, project: "other" })).standing).toBe("unreviewed");
+
+    // A fact that was reworded unseen is not forgotten, and undo does not reach past that refusal.
+    await press("More for this fact", row("port 4000"));
+    const [{ id }] = (await claude.call("open", { names: ["api"] })).entities[0].facts;
+    await beforeNext("fact", () => claude.call("revise", { edits: [{ action: "correct", id, text: "Has no port" }] }));
+    await press("Forget");
+    await page.keyboard.press("u");
+    await see("Your last act has no undo: Nothing was decided", toast);
+    expect(Object.keys(await standings(claude, "api"))).toEqual(["Has no port"]);
   });
 
   browserTest("rules lead the inbox in a group of their own, and are made and unmade", async () => {
@@ -173,6 +209,16 @@ describe.each(databases)("the console on $name", { timeout: SLOW }, ({ createDat
     await see("Graz", page.getByRole("region", { name: "Links" }));
 
     await press("Rename");
+    for (const [name, refusal] of [
+      [" ", "the name must not be blank."],
+      ["x".repeat(2000), "the name is over the limit of 1 KB a name. Make it shorter."],
+    ]) {
+      await dialog.getByLabel("Name").fill(name);
+      await press("Save", dialog);
+      await see(refusal, dialog);
+      expect(await dialog.getByRole("alert").innerText()).toBe(`Nothing was done: ${refusal}`);
+    }
+    expect(problems().filter((problem) => !/4\d\d.*v1\/revise/.test(problem))).toEqual([]);
     await dialog.getByLabel("Name").fill("Mira Novak");
     await dialog.getByLabel("Tags").fill("staff, remote");
     await press("Save", dialog);
@@ -258,13 +304,25 @@ describe.each(databases)("the console on $name", { timeout: SLOW }, ({ createDat
     expect(problems()).toEqual([]);
 
     await undo.nth(1).click();
-    await dialog.getByLabel("Also undo the later changes").check();
+    await see(/Prefers green tea.* builds on/, dialog);
+    expect(await dialog.innerText()).not.toContain("cascade");
+    await press("Include them", dialog);
     await see("takes back 2 changes", dialog);
     expect(await standings(claude, "Mira")).toHaveProperty("Prefers green tea");
     await press("Undo", dialog);
     await see("Undid 2 changes", toast);
     expect(Object.keys(await standings(claude, "Mira")).sort()).toEqual(["lives_in", "mentors"]);
-    expect(problems()).toEqual([expect.stringMatching(/409.*v1\/undo/)]);
+
+    const late = await cursor.call("remember", { facts: [{ about: "Ines", text: "Rows" }] });
+    await see("Ines");
+    await undo.first().click();
+    await see("takes back 1 change", dialog);
+    await cursor.call("revise", { edits: [{ action: "correct", id: late.facts[0].id, text: "Sails" }] });
+    await press("Undo", dialog);
+    await see("memory changed after the preview", dialog);
+    await press("Include them", dialog);
+    await see("takes back 2 changes", dialog);
+    expect(problems().filter((problem) => !/409.*v1\/undo/.test(problem))).toEqual([]);
   });
 
   browserTest("settings manage projects, files and tokens, and upkeep fixes one finding at a time", async () => {

@@ -55,20 +55,30 @@ describe.each(databases.slice(-1))("on $name", { timeout: 120_000 }, ({ createDa
 
     await page.getByLabel("Import a file").setInputFiles(scratchFile("photo.png", Buffer.alloc(64)));
     await see("photo.png is a binary file. Choose an export, a CSV sheet, a chat archive or a document.", dialog);
+    await press("Into a new project", dialog);
+    await see("photo.png is a binary file.", dialog);
+    expect(await dialog.getByRole("button", { name: "Import", exact: true }).isDisabled()).toBe(true);
     expect(problems()).toEqual([]);
   });
 });
 
 browserTest("a new project is opened, and each of its recipes writes to it", { timeout: 120_000 }, async () => {
   const db = createSqliteFile();
-  const { page, agent, see, press, visit, toast, dialog, problems } = await openConsole(db);
+  const { page, agent, see, press, visit, toast, dialog, beforeNext, problems } = await openConsole(db);
   const name = `-R&D's "50%" #1+ü $HOME`;
   await agent().call("project_create", { name: "taken" });
   await visit("settings");
   await press("New project");
   await dialog.getByLabel("Name").fill("taken");
+  // What was sent cannot be cancelled, so the dialog stays to show the answer.
+  let couldCancel = true;
+  await beforeNext("project_create", async () => {
+    await page.keyboard.press("Escape");
+    couldCancel = await dialog.getByRole("button", { name: "Cancel" }).isEnabled();
+  });
   await press("Create");
   await see("There is already a project named “taken”", dialog);
+  expect(couldCancel).toBe(false);
   await dialog.getByLabel("Name").fill(name);
   await press("Create");
   await see(`Created ${name}`, toast);
@@ -96,10 +106,12 @@ browserTest("a new project is opened, and each of its recipes writes to it", { t
 
 browserTest("an outage signs no one out, and a revoked token is told why", { timeout: 120_000 }, async () => {
   const { server, page, see, press, visit } = await openConsole(createSqliteFile());
-  for (const path of ["**/session", "**/v1/pulse", "**/v1/inbox"])
-    await page.route(path, (route) => route.fulfill({ status: 503, body: "Service Unavailable" }), { times: 1 });
+  const unavailable = (route) => route.fulfill({ status: 503, body: "Service Unavailable" });
+  await page.route("**/session", unavailable);
   await page.reload();
   await see("You have not been signed out");
+  for (const path of ["**/v1/pulse", "**/v1/inbox"]) await page.route(path, unavailable, { times: 1 });
+  await page.unroute("**/session");
   await see("Nothing is remembered yet");
 
   await visit("settings");

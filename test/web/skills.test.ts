@@ -96,7 +96,7 @@ describe.each(databases)("the skills page's operations on $name", ({ createDatab
 describe("skills in the console", { timeout: 120_000 }, () => {
   browserTest("lead from a skill to a script's differences and runs, and to setting a secret", async () => {
     const db = createSqliteFile();
-    const { page, agent, see, press, visit, dialog, toast, findings, problems } = await openConsole(db);
+    const { page, agent, see, press, visit, dialog, toast, beforeNext, findings, problems } = await openConsole(db);
     const ran = await runLogger(db);
     const follow = (list: string, name: RegExp) =>
       page.getByRole("list", { name: list }).getByRole("link", { name }).click();
@@ -112,6 +112,11 @@ describe("skills in the console", { timeout: 120_000 }, () => {
     await page.getByLabel("Compare with").selectOption("1");
     await see("<img src=x", page.locator(".code del"));
     await see("<video src=x", page.locator(".code ins"));
+    await beforeNext("skill_pin", () => agent().call("skill_save", { name: "wrap", body: code("video controls") }));
+    await press("Pin");
+    await see("it changed after it was shown", toast);
+    await see("controls", page.locator(".code"));
+    expect(problems()).toEqual([expect.stringMatching(/409.*skill_pin/)]);
     await press("Pin");
     await see("Pinned: agents cannot change it");
     expect((await agent().post("skill_save", { name: "wrap", body: "pass" })).status).not.toBe(200);
@@ -119,9 +124,9 @@ describe("skills in the console", { timeout: 120_000 }, () => {
     await follow("Runs", /^wrap v1/);
     await see("Not current");
     await press("Go back to this version");
-    await see("Version 3", page.getByRole("list", { name: "Versions" }));
+    await see("Version 4", page.getByRole("list", { name: "Versions" }));
     await ran(0);
-    await see("wrap v3", page.getByRole("list", { name: "Runs" }));
+    await see("wrap v4", page.getByRole("list", { name: "Runs" }));
     await page.getByRole("link", { name: "Changed the code" }).first().click();
     await see("<img src=x", page.locator(".code ins"));
 
@@ -148,7 +153,7 @@ describe("skills in the console", { timeout: 120_000 }, () => {
     await press("Remove", dialog);
     await see("Removed WEBHOOK", toast);
     expect((await agent().call("skill_get", { name: "blog" })).node.variables.join()).not.toContain("WEBHOOK");
-    await press("Undo", toast);
+    await page.keyboard.press("u");
     await page.getByRole("button", { name: "Replace WEBHOOK" }).waitFor();
     const kept = await page.evaluate("JSON.stringify([localStorage, sessionStorage, location.href])");
     expect(`${kept} ${await page.content()}`).not.toContain("hush");

@@ -21,7 +21,7 @@ describe.each(databases.slice(-1))("upkeep in the console on $name", { timeout: 
     ];
     await owner.call("pin", { ids: pinned });
     await owner.call("keep", { ids: [await tell("Oskar", "Is away this week", "2020")] });
-    await tell("Mira", "Is moving house at the moment", "2020");
+    const moving = await tell("Mira", "Is moving house at the moment", "2020");
     const row = (text: string) => page.locator(".finding", { hasText: text });
     const duplicate = page.locator(".finding", { hasText: /keyboard apart|Likely duplicates/ });
     const left = async () => (await owner.call("tidy", { kinds: ["duplicate", "stale"] })).findings.length;
@@ -37,7 +37,7 @@ describe.each(databases.slice(-1))("upkeep in the console on $name", { timeout: 
     await press('Merge "Kubernetes" into "Kuberntes"');
     await see("Done: Merge", toast);
     expect((await agent.call("open", { names: ["Kubernetes"] })).entities[0].name).toBe("Kuberntes");
-    await press("Undo", toast);
+    await page.keyboard.press("u");
     await see('Merge "Kubernetes" into "Kuberntes"');
 
     await press("Dismiss", duplicate);
@@ -57,9 +57,34 @@ describe.each(databases.slice(-1))("upkeep in the console on $name", { timeout: 
     await press("Fix 2 findings", dialog);
     await see("Fixed 2 findings", toast);
     expect(await left()).toBe(2);
-    await press("Undo", toast);
+    await page.keyboard.press("u");
     await see("Is away this week");
     expect(await left()).toBe(4);
     expect(problems()).toEqual([]);
+
+    // The second fix fails. The first is still told of, and undoing it twice is no error.
+    let fixes = 0;
+    await page.route("**/v1/revise", (route) => (++fixes === 2 ? route.abort() : route.continue()));
+    await press("Fix several…");
+    await press("Fix 2 findings", dialog);
+    await see(/Fixed 1 finding.*after a failure. Cairn does not answer/, toast);
+    await owner.call("undo", { changes: [(await owner.call("history", { limit: 1 })).changes[0].id] });
+    await press("Undo", toast);
+    await see("Undone: Fixed 1 finding", toast);
+
+    await page.route("**/v1/tidy", async (route) => {
+      if (route.request().postDataJSON().id)
+        await agent.call("revise", { edits: [{ action: "correct", id: moving, text: "Is ill at the moment" }] });
+      await route.continue();
+    });
+    await press("End it", row("Is moving house"));
+    await see("no longer as it was shown", toast);
+    await see("Is ill at the moment");
+
+    const stale = page.getByRole("region", { name: "Stale facts" });
+    await page.mouse.move(0, 0);
+    await stale.getByRole("button", { name: "End it" }).first().dblclick();
+    await see("Done: End it", toast);
+    expect([fixes, await left()]).toEqual([3, 3]);
   });
 });

@@ -10,26 +10,35 @@ interface Toast {
   failed?: boolean;
   remedy?: Remedy;
   undo?: () => void;
+  /** The act that `undo` takes back. */
+  about?: Done;
 }
 
 export const toast = signal<Toast | undefined>();
 
-interface Outcome {
+interface Written {
   change?: string;
+  /** For an act of several writes, oldest first. */
+  changes?: string[];
   notices?: string[];
 }
 
+/** An act, as undo knows it. One with no way back is kept too, so that undo does not reach past it unawares. */
 interface Done {
   project?: string;
   message: string;
-  reverse(): Promise<unknown>;
+  reverse?(): Promise<unknown>;
 }
 
 interface Undoing {
+  /** Where the act writes, if not to the open project. */
+  project?: string;
   afterUndo?(): void;
-  /** The way back from an act that the journal does not record. */
-  reverse?(): Promise<unknown>;
+  /** The way back from an act that the journal does not record. It may be taken with another project open. */
+  reverse?(project?: string): Promise<unknown>;
 }
+
+type Describe<T> = string | ((result: T) => string);
 
 let done: Done[] = [];
 
@@ -47,53 +56,76 @@ export function report(error: unknown): void {
   toast.value = { message, detail: fix, remedy, failed: true };
 }
 
-/** It may have been undone elsewhere, or by a try whose answer was lost. */
-async function undoChange(change: string): Promise<void> {
-  await call("undo", { changes: [change] }).catch((error) => {
+/** Some may have been undone elsewhere, or by a try whose answer was lost. */
+async function undoChanges(changes: string[], project?: string): Promise<void> {
+  await call("undo", { changes, project }).catch(async (error) => {
     if (asFailure(error).code !== "already_undone") throw error;
+    if (changes.length > 1) for (const change of changes.toReversed()) await undoChanges([change], project);
   });
 }
 
-/** Makes a change and says how it went, with an offer to undo it. Gives nothing if it failed. */
-export async function act<T extends object>(
-  describe: string | ((result: T) => string),
-  write: Promise<T>,
-  { afterUndo, reverse }: Undoing = {},
-): Promise<T | undefined> {
-  const scope = project.peek();
-  // An undo that is asked for meanwhile means this act, and not the one before.
-  queue = Promise.allSettled([queue, write]);
-  try {
-    const result = await write;
-    const { change, notices }: Outcome = result;
-    const message = typeof describe === "string" ? describe : describe(result);
-    const back = change ? () => undoChange(change).then(afterUndo) : reverse;
-    if (back) done.push({ project: scope, message, reverse: back });
-    toast.value = { message, detail: notices?.join(" "), undo: back && undoLast };
-    return result;
-  } catch (error) {
-    report(error);
-    return undefined;
-  } finally {
-    // After the caller has carried on: a rename, for one, first moves to the new name.
-    setTimeout(wrote);
-  }
+/** An undo that is asked for meanwhile means this act, and not the one before. */
+function aheadOfUndo<T>(acting: Promise<T>): Promise<T> {
+  queue = Promise.allSettled([queue, acting]);
+  // After the caller has carried on: a rename, for one, first moves to the new name.
+  return acting.finally(() => setTimeout(wrote));
 }
 
-/** Takes back this page's acts in the open project, newest first. */
-export const undoLast = (): Promise<void> => inTurn(takeBack);
+async function announce<T extends object>(describe: Describe<T>, write: Promise<T>, undoing: Undoing): Promise<T> {
+  const { project: scope = project.peek(), afterUndo, reverse } = undoing;
+  const result = await write;
+  const { change, changes = change ? [change] : [], notices }: Written = result;
+  const message = typeof describe === "string" ? describe : describe(result);
+  const back = changes.length > 0 ? () => undoChanges(changes, scope).then(afterUndo) : reverse?.bind(null, scope);
+  const about = { project: scope, message, reverse: back };
+  done.push(about);
+  const undo = (): Promise<void> => inTurn(() => takeBack(about));
+  toast.value = { message, detail: notices?.join(" "), ...(back && { undo, about }) };
+  return result;
+}
 
-async function takeBack(): Promise<void> {
-  const last = done.findLast((one) => one.project === project.peek());
-  if (!last) {
-    toast.value = { message: "Nothing here to undo", detail: "Earlier changes are under History." };
-    return;
-  }
+/** Makes a change and says how it went, with an offer to undo it. Gives nothing if it failed. */
+export function act<T extends object>(
+  describe: Describe<T>,
+  write: Promise<T>,
+  undoing: Undoing = {},
+): Promise<T | undefined> {
+  const scope = project.peek();
+  return aheadOfUndo(
+    announce(describe, write, undoing).catch((error) => {
+      done.push({ project: scope, message: worded(asFailure(error)).message });
+      report(error);
+      return undefined;
+    }),
+  );
+}
+
+/** As `act`, for a dialog, which shows a failure itself and keeps what was typed. */
+export function actOrThrow<T extends object>(
+  describe: Describe<T>,
+  write: Promise<T>,
+  undoing: Undoing = {},
+): Promise<T> {
+  return aheadOfUndo(announce(describe, write, undoing));
+}
+
+/** Takes back the act that the toast offers to, and then this page's acts in the open project, newest first. */
+export const undoLast = (): Promise<void> =>
+  inTurn(async () => {
+    const last = done.findLast((one) => one === toast.peek()?.about || one.project === project.peek());
+    if (last) await takeBack(last);
+    else toast.value = { message: "Nothing here to undo", detail: "Earlier changes are under History." };
+  });
+
+async function takeBack(one: Done): Promise<void> {
+  if (!done.includes(one)) return;
   try {
-    await last.reverse();
+    await one.reverse?.();
     // Only now: after a failure, the next undo tries this act again.
-    done = done.filter((one) => one !== last);
-    toast.value = { message: `Undone: ${last.message}` };
+    done = done.filter((other) => other !== one);
+    toast.value = one.reverse
+      ? { message: `Undone: ${one.message}` }
+      : { message: `Your last act has no undo: ${one.message}`, detail: "Press U again to undo the one before." };
   } catch (error) {
     report(error);
   }

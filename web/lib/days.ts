@@ -2,8 +2,11 @@
 
 const minutesAhead = (time: Date): number => -Math.round(time.getTimezoneOffset());
 
-/** The day here on which an instant falls. */
-export const dayAt = (time: Date): string => new Date(+time + minutesAhead(time) * 60_000).toISOString().slice(0, 10);
+/** An instant by the clock here, in the form that a datetime-local field takes. */
+export const localTime = (time: Date): string =>
+  new Date(+time + minutesAhead(time) * 60_000).toISOString().slice(0, 19);
+
+const dayAt = (time: Date): string => localTime(time).slice(0, 10);
 
 export const today = (): string => dayAt(new Date());
 

@@ -6,6 +6,12 @@ export function count(value: number, noun: string): string {
   return `${number(value)} ${value === 1 ? noun : `${noun.replace(/y$/, "ie")}s`}`;
 }
 
+/** "1 source and 2 facts" for amounts by noun. Empty if they come to nothing. */
+export function counts(amounts: Record<string, number | undefined>): string {
+  const some = Object.entries(amounts).flatMap(([noun, amount]) => (amount ? count(amount, noun) : []));
+  return new Intl.ListFormat("en-GB").format(some);
+}
+
 /** A model call can cost a small part of a cent. */
 export function dollars(amount: number): string {
   const digits = amount > 0 && amount < 0.1 ? { maximumSignificantDigits: 2 } : {};

@@ -1,6 +1,7 @@
 import { X } from "lucide-preact";
 import type { ComponentChildren, VNode } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { report } from "../lib/acts.ts";
 import { asFailure, type Failure } from "../lib/api.ts";
 import { Button } from "./button.tsx";
 import { Problem } from "./states.tsx";
@@ -12,13 +13,17 @@ interface Props {
   onClose(): void;
 }
 
-/** Esc and the close button ask before they discard what was typed. */
-export function Dialog({ title, children, onClose }: Props): VNode {
+/** Esc and the close button ask before they discard what was typed, and do nothing while it is `busy`. */
+export function Dialog({ title, busy, children, onClose }: Props & { busy?: boolean }): VNode {
   const dialog = useRef<HTMLDialogElement>(null);
   const id = useId();
   const isUnsaved = useUnsaved(dialog);
   const [asking, setAsking] = useState(false);
-  const leave = (): void => (isUnsaved() ? setAsking(true) : onClose());
+  function leave(): void {
+    if (busy) return;
+    if (isUnsaved()) setAsking(true);
+    else onClose();
+  }
   const focusField = (): void => dialog.current?.querySelector<HTMLElement>("input, textarea")?.focus();
   useLayoutEffect(() => {
     const element = dialog.current;
@@ -41,7 +46,7 @@ export function Dialog({ title, children, onClose }: Props): VNode {
   /** The browser has closed it, as for a phone's back gesture. */
   function closed(): void {
     if (!dialog.current?.isConnected) return;
-    if (isUnsaved()) dialog.current.showModal();
+    if (busy || isUnsaved()) dialog.current.showModal();
     leave();
   }
   function keep(): void {
@@ -52,9 +57,9 @@ export function Dialog({ title, children, onClose }: Props): VNode {
     <dialog ref={dialog} aria-labelledby={id} onClose={closed} onInput={() => setAsking(false)}>
       <header>
         <h2 id={id}>{title}</h2>
-        <Button icon={X} label="Close" tone="quiet" onClick={leave} />
+        <Button icon={X} label="Close" tone="quiet" disabled={busy} onClick={leave} />
       </header>
-      {asking && (
+      {asking && !busy && (
         <div class="notice discard" role="alert">
           <p>Discard what you entered?</p>
           <Button onClick={keep}>Keep editing</Button>
@@ -83,17 +88,22 @@ interface FormProps extends Props {
   onSubmit(values: Values): Promise<unknown>;
 }
 
+/** What was sent cannot be called back, so it stays open until the answer comes. */
 export function FormDialog({ title, action, danger, disabled, children, onSubmit, onClose }: FormProps): VNode {
   const [busy, setBusy] = useState(false);
   const [failure, setFailure] = useState<Failure>();
   async function submit(form: HTMLFormElement): Promise<void> {
+    if (busy || disabled) return;
     setBusy(true);
     setFailure(undefined);
-    await onSubmit(valuesOf(form)).then(onClose, (error) => setFailure(asFailure(error)));
+    await onSubmit(valuesOf(form)).then(onClose, (error) =>
+      // Leaving the page takes the dialog with it.
+      form.isConnected ? setFailure(asFailure(error)) : report(error),
+    );
     setBusy(false);
   }
   return (
-    <Dialog title={title} onClose={onClose}>
+    <Dialog title={title} busy={busy} onClose={onClose}>
       <form
         class="stack"
         onSubmit={(event) => {
@@ -104,7 +114,9 @@ export function FormDialog({ title, action, danger, disabled, children, onSubmit
         {children}
         {failure && <Problem failure={failure} />}
         <footer>
-          <Button onClick={onClose}>Cancel</Button>
+          <Button disabled={busy} onClick={onClose}>
+            Cancel
+          </Button>
           <Button submit tone={danger ? "danger" : "primary"} disabled={busy || disabled}>
             {action}
           </Button>

@@ -1,8 +1,10 @@
 import type { VNode } from "preact";
-import { act } from "../lib/acts.ts";
+import { actOrThrow } from "../lib/acts.ts";
 import { call, Failure } from "../lib/api.ts";
 import { dayOf, today } from "../lib/days.ts";
 import { worldDate } from "../lib/format.ts";
+import { isOwner } from "../lib/session.ts";
+import { asShown } from "../lib/shown.ts";
 import { Field, FormDialog, type Values } from "./dialog.tsx";
 import { type Fact, sentence } from "./fact.tsx";
 
@@ -44,17 +46,14 @@ export function DatesDialog({ fact, onClose }: { fact: Fact; onClose(): void }):
     const until = checkedEnd(from, read("end", validUntil));
     if (from === validFrom && until === validUntil) return;
     const end = until === validUntil ? {} : { validUntil: until ?? "none" };
-    const write = call("revise", {
-      edits: [
-        from === validFrom
-          ? { action: "end", id, ...end }
-          : { action: "correct", id, validFrom: from ?? "none", ...end },
-      ],
-    });
-    await write;
-    // The next value of a relation such as a home may cut it short, which a notice then says.
-    const saved = await call("fact", { id });
-    await act(saved.validUntil === until ? "Dates saved" : "It ends sooner than that", write);
+    const edit =
+      from === validFrom
+        ? ({ action: "end", id, ...end } as const)
+        : ({ action: "correct", id, validFrom: from ?? "none", ...end } as const);
+    await actOrThrow(
+      ({ change }) => (change ? "Dates saved" : "The dates stay as they were"),
+      asShown([fact], () => call("revise", { edits: [edit] })),
+    );
   }
   return (
     <FormDialog title="When was this true?" action="Save" onSubmit={save} onClose={onClose}>
@@ -66,6 +65,7 @@ export function DatesDialog({ fact, onClose }: { fact: Fact; onClose(): void }):
       <p class="muted">
         Write a day, a month or a year: {EXAMPLES}. The end is the first day on which it no longer held. Empty a field
         to take a wrong date away.
+        {isOwner.value && fact.standing === "unreviewed" && " Changing the start also keeps this fact."}
       </p>
     </FormDialog>
   );

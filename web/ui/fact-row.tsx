@@ -5,6 +5,7 @@ import { act } from "../lib/acts.ts";
 import { call } from "../lib/api.ts";
 import { eraseRecord } from "../lib/erasing.ts";
 import { canWrite, isOwner } from "../lib/session.ts";
+import { asShown } from "../lib/shown.ts";
 import { When } from "./bits.tsx";
 import { Button } from "./button.tsx";
 import { erasableFact } from "./erase/offers.tsx";
@@ -14,8 +15,7 @@ import { FactEditor } from "./fact-editor.tsx";
 import { Outdated } from "./fact-outdated.tsx";
 import { Menu } from "./menu.tsx";
 
-export const hasEnded = ({ validUntil }: Fact): boolean =>
-  validUntil !== undefined && Date.parse(validUntil) <= Date.now();
+export const hasEnded = ({ ended }: Fact): boolean => Boolean(ended);
 
 interface Props {
   fact: Fact;
@@ -52,7 +52,7 @@ export function FactRow({ fact, own, editing, onEdit }: Props): VNode {
     );
   }
   return (
-    <li class={`fact ${hasEnded(fact) ? "ended" : ""}`}>
+    <li class={`fact ${fact.ended ? "ended" : ""}`}>
       <div class="fact-body">
         <Statement fact={fact} own={own} />
         <div class="meta">
@@ -85,11 +85,14 @@ export function FactRow({ fact, own, editing, onEdit }: Props): VNode {
           <Menu
             label="More for this fact"
             items={[
-              !hasEnded(fact) && {
+              !fact.ended && {
                 text: "No longer true",
                 icon: CalendarX,
                 run: () =>
-                  act(fact.upcoming ? "Called off" : "Ended today", call("revise", { edits: [{ action: "end", id }] })),
+                  act(
+                    fact.upcoming ? "Called off" : "Ended today",
+                    asShown([fact], () => call("revise", { edits: [{ action: "end", id }] })),
+                  ),
               },
               { text: "Start and end dates…", icon: CalendarRange, run: () => setDating(true) },
               owner && {
@@ -102,7 +105,15 @@ export function FactRow({ fact, own, editing, onEdit }: Props): VNode {
                   ),
               },
               owner && { text: "Reject", icon: Ban, run: () => act("Rejected", call("reject", shown)) },
-              { text: "Forget", icon: Trash2, run: () => act("Forgotten", call("forget", { ids })) },
+              {
+                text: "Forget",
+                icon: Trash2,
+                run: () =>
+                  act(
+                    "Forgotten",
+                    asShown([fact], () => call("forget", { ids })),
+                  ),
+              },
               owner && { text: "Erase…", icon: Eraser, danger: true, run: () => eraseRecord(erasableFact(fact)) },
             ]}
           />

@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
-import { act } from "../lib/acts.ts";
+import { actOrThrow } from "../lib/acts.ts";
 import { call, type Result } from "../lib/api.ts";
 import { When } from "./bits.tsx";
 import { FormDialog } from "./dialog.tsx";
@@ -26,7 +26,7 @@ export function DetachDialog({ folder, onClose }: { folder: Folder; onClose(): v
       title="Detach this folder?"
       action="Detach"
       danger
-      onSubmit={() => act("Folder detached", call("projectFolders", { detach: folder.id }))}
+      onSubmit={() => actOrThrow("Folder detached", call("projectFolders", { detach: folder.id }))}
       onClose={onClose}
     >
       <p class="target">{folder.path ?? folder.origin}</p>

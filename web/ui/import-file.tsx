@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { act } from "../lib/acts.ts";
+import { actOrThrow } from "../lib/acts.ts";
 import { asFailure, type Failure, type Input, type Result } from "../lib/api.ts";
-import { count } from "../lib/format.ts";
+import { count, counts } from "../lib/format.ts";
 import { pulse } from "../lib/live.ts";
-import { plain } from "../lib/notices.ts";
+import { wordedProblem } from "../lib/notices.ts";
 import { createProject } from "../lib/projects.ts";
 import { go, project, route } from "../lib/route.ts";
 import { hasAllProjects, projectLabel } from "../lib/session.ts";
@@ -23,16 +23,17 @@ const DATE_ORDERS: [string, string][] = [
   ["mdy", "Dates: month first"],
 ];
 
+/** Refusals that any project would give. Others, such as a policy's, are about the open one. */
+const FAULT_OF_THE_FILE = /^(unsupported_format|unreadable_file|damaged_\w+|\w+_export|limit_exceeded|invalid_input)$/;
+
 /** Empty if it comes to nothing. */
-function listed(amounts: Summary["added"]): string {
-  const { entities = 0, observations = 0, relations = 0, sources = 0, passages = 0 } = amounts ?? {};
-  const all = { source: sources, passage: passages, entity: entities, fact: observations + relations };
-  const some = Object.entries(all).flatMap(([noun, amount]) => (amount > 0 ? count(amount, noun) : []));
-  return new Intl.ListFormat("en-GB").format(some);
+function inWords(amounts: Summary["added"]): string {
+  const { entities, observations = 0, relations = 0, sources, passages } = amounts ?? {};
+  return counts({ source: sources, passage: passages, entity: entities, fact: observations + relations });
 }
 
 function imported({ added, edited, skipped = [], change }: Summary): string {
-  const what = listed(added) || listed(edited);
+  const what = inWords(added) || inWords(edited);
   const left = skipped.length > 0 ? `. Skipped ${count(skipped.length, "line")}` : "";
   return (what || change ? `Imported ${what}`.trim() : "Nothing was added") + left;
 }
@@ -43,14 +44,16 @@ function Preview({ summary }: { summary: Summary }): VNode {
   return (
     <div class="stack">
       <p>
-        <strong>It adds {listed(added) || "nothing"}.</strong>
-        {Object.entries(others).map(([lead, amounts]) => listed(amounts) && ` ${lead} ${listed(amounts)}.`)}
+        <strong>It adds {inWords(added) || "nothing"}.</strong>
+        {Object.entries(others).map(([lead, amounts]) => inWords(amounts) && ` ${lead} ${inWords(amounts)}.`)}
         {projects.length > 0 && ` Each user’s memories go to their own project: ${count(projects.length, "project")}.`}
       </p>
       <Notices
         notices={[
           ...(notices ?? []),
-          ...skipped.slice(0, MOST_SKIPS_SHOWN).map(({ line, reason }) => `Skips line ${line}: ${plain(reason)}`),
+          ...skipped
+            .slice(0, MOST_SKIPS_SHOWN)
+            .map(({ line, reason }) => wordedProblem(`Skips line ${line}: ${reason}`)),
           ...(skipped.length > MOST_SKIPS_SHOWN
             ? [`And ${count(skipped.length - MOST_SKIPS_SHOWN, "more line")}.`]
             : []),
@@ -91,14 +94,21 @@ export function ImportDialog({ file, onClose }: { file: File; onClose(): void })
     const write = callWithFile("import", { ...input, project: into }, file, setProgress).finally(() =>
       setProgress(undefined),
     );
-    await write;
+    await actOrThrow(imported, write, { project: into });
     if (isNew) go(route.peek().page, { project: into });
-    await act(imported, write);
   }
 
-  const { summary, failure } = preview;
+  const { summary } = preview;
+  const failure = isNew && !FAULT_OF_THE_FILE.test(preview.failure?.code ?? "") ? undefined : preview.failure;
+  const isRead = Boolean(summary ?? preview.failure);
   return (
-    <FormDialog title="Import a file" action="Import" disabled={!isNew && !summary} onSubmit={bring} onClose={onClose}>
+    <FormDialog
+      title="Import a file"
+      action="Import"
+      disabled={!isRead || Boolean(failure)}
+      onSubmit={bring}
+      onClose={onClose}
+    >
       <p class="target">{file.name}</p>
       <div class="row">
         {hasAllProjects.value && (
@@ -118,8 +128,8 @@ export function ImportDialog({ file, onClose }: { file: File; onClose(): void })
       </div>
       {isNew && <Field label="Name of the new project" name="project" required />}
       {!isNew && summary && <Preview summary={summary} />}
-      {!isNew && failure && <Problem failure={failure} />}
-      {!isNew && !summary && !failure && <progress aria-label="Reading the file" />}
+      {failure && <Problem failure={failure} />}
+      {!isRead && <progress aria-label="Reading the file" />}
       {progress && <progress aria-label="Importing" value={progress.total && progress.done} max={progress.total} />}
     </FormDialog>
   );

@@ -3,13 +3,18 @@ import { act } from "../lib/acts.ts";
 import { post, type Result } from "../lib/api.ts";
 import { capital } from "../lib/format.ts";
 import { canWrite } from "../lib/session.ts";
+import { asShown } from "../lib/shown.ts";
 import { When } from "./bits.tsx";
 import { Button } from "./button.tsx";
 import { Marks, Statement } from "./fact.tsx";
 
 type Pair = Result<"pairs">["pairs"][number];
 
-const settle = (done: string, edit: object) => () => act(done, post<object>("revise", { edits: [edit] }));
+const settle = (done: string, facts: Pair["older"][], edit: object) => () =>
+  act(
+    done,
+    asShown(facts, () => post<object>("revise", { edits: [edit] })),
+  );
 
 /** Pairs of facts of which the newer may have replaced the older. The children go beside the heading. */
 export function PairList({ pairs, children }: { pairs: Pair[]; children?: ComponentChildren }): VNode {
@@ -39,8 +44,8 @@ export function PairList({ pairs, children }: { pairs: Pair[]; children?: Compon
             </div>
             {canWrite.value && (
               <div class="answers">
-                <Button onClick={settle("Ended the older fact", replaced)}>Replaced</Button>
-                <Button onClick={settle("Both are true", bothTrue)}>Both are true</Button>
+                <Button onClick={settle("Ended the older fact", [older, newer], replaced)}>Replaced</Button>
+                <Button onClick={settle("Both are true", [older, newer], bothTrue)}>Both are true</Button>
               </div>
             )}
           </li>

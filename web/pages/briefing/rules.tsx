@@ -1,7 +1,7 @@
 import { Plus } from "lucide-preact";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { act } from "../../lib/acts.ts";
+import { actOrThrow } from "../../lib/acts.ts";
 import { call, type Input, type Result } from "../../lib/api.ts";
 import { type Pages, usePages, useQuery } from "../../lib/query.ts";
 import { href } from "../../lib/route.ts";
@@ -33,9 +33,7 @@ function outcomeOf({ facts: [rule], change }: Result<"remember">): string {
 function AddRule({ onClose }: { onClose(): void }): VNode {
   async function add(value: Values): Promise<void> {
     const write = call("remember", { facts: [{ about: value("about"), text: value("text"), rule: true }] });
-    // A refusal is shown in the dialog, which keeps what was typed.
-    await write;
-    await act(outcomeOf, write);
+    await actOrThrow(outcomeOf, write);
   }
   return (
     <FormDialog title="Add a rule" action="Add" onSubmit={add} onClose={onClose}>

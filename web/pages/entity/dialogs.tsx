@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { act } from "../../lib/acts.ts";
+import { actOrThrow } from "../../lib/acts.ts";
 import { call, type Input, type Result } from "../../lib/api.ts";
 import { replace, route } from "../../lib/route.ts";
 import { Field, FormDialog, type Values } from "../../ui/dialog.tsx";
@@ -13,14 +13,12 @@ interface Props {
 /** Applies edits after which the entity is called `to`, and follows it there, and back again if they are undone. */
 async function revise(message: string, edits: Input<"revise">["edits"], from: string, to: string): Promise<void> {
   if (edits.length === 0) return;
-  const write = call("revise", { edits });
-  await write;
-  replace("entity", { name: to });
-  await act(message, write, {
+  await actOrThrow(message, call("revise", { edits }), {
     afterUndo() {
       if (route.value.page === "entity" && route.value.params.name === to) replace("entity", { name: from });
     },
   });
+  replace("entity", { name: to });
 }
 
 export function DetailsDialog({ entity: { name, type, tags }, onClose }: Props): VNode {

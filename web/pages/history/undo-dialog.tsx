@@ -1,12 +1,13 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { act } from "../../lib/acts.ts";
-import { call, type Input, type Result } from "../../lib/api.ts";
-import { count } from "../../lib/format.ts";
+import { actOrThrow } from "../../lib/acts.ts";
+import { asFailure, call, Failure, type Input, type Result } from "../../lib/api.ts";
+import { localTime } from "../../lib/days.ts";
+import { count, counts } from "../../lib/format.ts";
 import { useQuery } from "../../lib/query.ts";
 import { Segments } from "../../ui/button.tsx";
 import { FormDialog } from "../../ui/dialog.tsx";
-import { Loaded, More, Notices } from "../../ui/states.tsx";
+import { Loaded, More, Notices, Problem } from "../../ui/states.tsx";
 import { Differences } from "./differences.tsx";
 
 export type Change = Result<"history">["changes"][number];
@@ -28,17 +29,11 @@ function narrowed({ about, writer, connection, since }: Filters): string {
 
 function effect({ undone, restored, removed }: Result<"undoPreview">): string {
   if (undone.length === 0) return "There is nothing to undo.";
-  const listed = (verb: string, { entities, facts, passages }: typeof restored): string[] => {
-    const amounts = Object.entries({ entity: entities, fact: facts, passage: passages }).filter(([, n]) => n > 0);
-    return amounts.length > 0 ? [`${verb} ${amounts.map(([noun, n]) => count(n, noun)).join(", ")}`] : [];
+  const deed = (verb: string, { entities, facts, passages }: typeof restored): string => {
+    const what = counts({ entity: entities, fact: facts, passage: passages });
+    return what && `; ${verb} ${what}`;
   };
-  return `${[`This takes back ${count(undone.length, "change")}`, ...listed("restores", restored), ...listed("removes", removed)].join("; ")}.`;
-}
-
-/** The form that a datetime-local field takes. */
-function localTime(iso: string): string {
-  const date = new Date(iso);
-  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 19);
+  return `This takes back ${count(undone.length, "change")}${deed("restores", restored)}${deed("removes", removed)}.`;
 }
 
 interface Props {
@@ -61,9 +56,10 @@ export function UndoDialog({ change, initial, filters = {}, onClose }: Props): V
 
   async function undo(): Promise<void> {
     // By id, so that whatever was written after the preview stays.
-    const write = call("undo", { changes: undone });
-    await write;
-    await act(`Undid ${count(undone.length, "change")}`, write);
+    await actOrThrow(`Undid ${count(undone.length, "change")}`, call("undo", { changes: undone })).catch((error) => {
+      if (asFailure(error).code !== "undo_blocked") throw error;
+      throw new Failure("console", "Nothing was undone: memory changed after the preview.", "Read the new one above.");
+    });
   }
 
   return (
@@ -91,29 +87,33 @@ export function UndoDialog({ change, initial, filters = {}, onClose }: Props): V
           <input
             type="datetime-local"
             step={1}
-            value={localTime(since)}
+            value={localTime(new Date(since))}
             onChange={({ currentTarget: { value } }) => value && setSince(new Date(value).toISOString())}
           />
         </label>
       )}
       <div class="stack" aria-busy={preview.loading}>
-        <Loaded query={preview}>
-          {(result) => (
-            <>
-              <p>
-                <strong>{effect(result)}</strong>
-              </p>
-              {result.undone.length > 0 && <p class="muted">Written by {result.writers?.join(", ")}.</p>}
-              <Differences differences={result.preview ?? []} />
-              <More pages={{ loading: preview.loading, more: result.more && (() => setLimit(limit * 5)) }} />
-              <Notices notices={result.notices} />
-            </>
-          )}
-        </Loaded>
+        {preview.failure?.code === "undo_blocked" ? (
+          <Problem failure={preview.failure} remedy={{ label: "Include them", run: () => setCascade(true) }} />
+        ) : (
+          <Loaded query={preview}>
+            {(result) => (
+              <>
+                <p>
+                  <strong>{effect(result)}</strong>
+                </p>
+                {result.undone.length > 0 && <p class="muted">Written by {result.writers?.join(", ")}.</p>}
+                <Differences differences={result.preview ?? []} />
+                <More pages={{ loading: preview.loading, more: result.more && (() => setLimit(limit * 5)) }} />
+                <Notices notices={result.notices} />
+              </>
+            )}
+          </Loaded>
+        )}
       </div>
-      {(cascade || preview.failure?.code === "undo_blocked") && (
+      {cascade && (
         <label class="inline-field">
-          <input type="checkbox" checked={cascade} onChange={() => setCascade(!cascade)} />
+          <input type="checkbox" checked onChange={() => setCascade(false)} />
           Also undo the later changes that build on it
         </label>
       )}

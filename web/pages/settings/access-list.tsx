@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { act } from "../../lib/acts.ts";
+import { actOrThrow } from "../../lib/acts.ts";
 import type { Result } from "../../lib/api.ts";
 import { When } from "../../ui/bits.tsx";
 import { Button } from "../../ui/button.tsx";
@@ -62,7 +62,7 @@ export function AccessList({ entries, empty, revoke }: Props): VNode {
           title={`Revoke ${nameOf(revoking)}?`}
           action="Revoke"
           danger
-          onSubmit={() => act(revoking.client ? "Access revoked" : "Token revoked", revoke(revoking.id))}
+          onSubmit={() => actOrThrow(revoking.client ? "Access revoked" : "Token revoked", revoke(revoking.id))}
           onClose={() => setRevoking(undefined)}
         >
           <Details entry={revoking} />

@@ -24,7 +24,7 @@ export function Policy(): VNode {
     const before = POLICIES.find(([policy]) => policy === (asked ?? pulse.peek()?.policy))?.[0];
     setAsked(name);
     await act(`The policy is now ${title.toLowerCase()}`, call("policy", { name }), {
-      reverse: () => call("policy", { name: before }),
+      reverse: (project) => call("policy", { name: before, project }),
     });
     await wrote();
     // A later choice may be under way by now.

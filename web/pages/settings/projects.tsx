@@ -1,7 +1,7 @@
 import { Pencil, Plus, Trash2 } from "lucide-preact";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { act, toast } from "../../lib/acts.ts";
+import { actOrThrow, toast } from "../../lib/acts.ts";
 import { call } from "../../lib/api.ts";
 import { pulse } from "../../lib/live.ts";
 import { createProject } from "../../lib/projects.ts";
@@ -27,9 +27,8 @@ export function Projects(): VNode {
 
   /** `next` is the project to show afterwards, if it was the open one that changed. */
   async function apply(message: string, write: Promise<object>, next?: string): Promise<void> {
-    await write;
+    await actOrThrow(message, write);
     if (name === open) replace("settings", { project: next });
-    await act(message, write);
   }
 
   return (

@@ -1,7 +1,7 @@
 import { KeyRound, Pencil, Trash2 } from "lucide-preact";
 import type { VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
-import { act } from "../../lib/acts.ts";
+import { actOrThrow } from "../../lib/acts.ts";
 import { call } from "../../lib/api.ts";
 import { useKeys } from "../../lib/keys.ts";
 import { isOwner } from "../../lib/session.ts";
@@ -16,8 +16,7 @@ function SecretDialog({ env, name, onClose }: { env: string; name: string; onClo
   const value = useRef("");
   async function submit(values: Values): Promise<void> {
     const set = name || values("name");
-    const result = await call("secretSet", { env, name: set, value: value.current });
-    await act(`Set ${set}`, Promise.resolve(result));
+    await actOrThrow(`Set ${set}`, call("secretSet", { env, name: set, value: value.current }));
   }
   const keep = (typed: string): void => {
     value.current = typed;
@@ -33,8 +32,7 @@ function SecretDialog({ env, name, onClose }: { env: string; name: string; onClo
 
 function RemoveDialog({ node, name, onClose }: { node: Detail; name: string; onClose(): void }): VNode {
   async function submit(): Promise<void> {
-    const result = await call("skillSave", { name: node.name, kind: "env", variables: [name] });
-    await act(`Removed ${name}`, Promise.resolve(result));
+    await actOrThrow(`Removed ${name}`, call("skillSave", { name: node.name, kind: "env", variables: [name] }));
   }
   return (
     <FormDialog title={`Remove ${name}`} action="Remove" danger onSubmit={submit} onClose={onClose}>

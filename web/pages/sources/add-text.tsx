@@ -1,7 +1,7 @@
 import { Plus } from "lucide-preact";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { act } from "../../lib/acts.ts";
+import { actOrThrow } from "../../lib/acts.ts";
 import { asFailure, call, Failure } from "../../lib/api.ts";
 import { textOf } from "../../lib/files.ts";
 import { count } from "../../lib/format.ts";
@@ -70,15 +70,13 @@ function AddDialog({ onClose }: { onClose(): void }): VNode {
       extract,
       replace: way === "replace",
     });
-    const { passages, replaced, job, notices = [] } = await write;
-    if (passages === 0 && !replaced && !job)
+    await actOrThrow(({ passages, replaced, job, notices = [] }) => {
+      if (replaced) return `Stored a new version of ${source}`;
+      const stored = count(passages, "passage");
+      if (passages > 0) return way === "append" ? `Added ${stored} to ${source}` : `Stored ${stored}`;
+      if (job) return "Drawing facts from the stored text";
       throw new Failure("known", "Nothing was added.", notices.join(" ") || "This source has that text already.");
-    const stored =
-      way === "append" ? `Added ${count(passages, "passage")} to ${source}` : `Stored ${count(passages, "passage")}`;
-    await act(
-      replaced ? `Stored a new version of ${source}` : passages > 0 ? stored : "Drawing facts from the stored text",
-      write,
-    );
+    }, write);
     go("source", { name: source });
   }
   return (

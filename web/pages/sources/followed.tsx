@@ -1,10 +1,10 @@
 import { FolderSync } from "lucide-preact";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { act } from "../../lib/acts.ts";
+import { actOrThrow } from "../../lib/acts.ts";
 import type { Result } from "../../lib/api.ts";
 import { count } from "../../lib/format.ts";
-import { plain } from "../../lib/notices.ts";
+import { wordedProblem } from "../../lib/notices.ts";
 import { useQuery, useRepeat } from "../../lib/query.ts";
 import { isOwner } from "../../lib/session.ts";
 import { callWithFile } from "../../lib/upload.ts";
@@ -41,7 +41,7 @@ export function Followed(): VNode | null {
               </div>
               {follow.problems.map((problem) => (
                 <p class="notice" key={problem}>
-                  {plain(problem) || problem}
+                  {wordedProblem(problem)}
                 </p>
               ))}
             </div>
@@ -58,7 +58,7 @@ export function Followed(): VNode | null {
           title="Stop following?"
           action="Unfollow"
           onSubmit={() =>
-            act("No longer followed", callWithFile("unfollow", { path: ending.path, machine: ending.machine }))
+            actOrThrow("No longer followed", callWithFile("unfollow", { path: ending.path, machine: ending.machine }))
           }
           onClose={() => setEnding(undefined)}
         >

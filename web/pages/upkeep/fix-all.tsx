@@ -1,17 +1,18 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { act, report } from "../../lib/acts.ts";
-import { call } from "../../lib/api.ts";
+import { actOrThrow } from "../../lib/acts.ts";
+import { asFailure } from "../../lib/api.ts";
+import { worded } from "../../lib/failures.ts";
 import { count } from "../../lib/format.ts";
 import { isOwner } from "../../lib/session.ts";
 import { FormDialog } from "../../ui/dialog.tsx";
 import { sentence } from "../../ui/fact.tsx";
-import { type Answer, applyFix, type Finding, type Fix } from "./fixes.ts";
+import { applyFix, type Finding, type Fix, type WhichFix } from "./fixes.ts";
 import { Touches } from "./row.tsx";
 
 export interface Offer {
   finding: Finding;
-  answer: Answer;
+  answer: WhichFix;
   fix: Fix;
 }
 
@@ -28,9 +29,10 @@ export function FixAll({ title, offers, onSettle, onClose }: Props): VNode {
   const [chosen, setChosen] = useState(offers.filter(({ fix }) => !fix.touches));
   const toggle = (offer: Offer): void => setChosen(offers.filter((one) => chosen.includes(one) !== (one === offer)));
 
-  async function submit(): Promise<void> {
-    const [fixed, changes]: [string[], string[]] = [[], []];
-    let failure: unknown;
+  /** Adds to `fixed` as it goes. A failure after the first fix is a notice, so that the rest can still be undone. */
+  async function applyAll(fixed: string[]): Promise<{ changes: string[]; notices: string[] }> {
+    const changes: string[] = [];
+    let why = "that had changed.";
     try {
       // In turn, since one fix may settle or alter the next.
       for (const { finding, answer } of chosen) {
@@ -40,15 +42,20 @@ export function FixAll({ title, offers, onSettle, onClose }: Props): VNode {
         changes.push(change);
       }
     } catch (error) {
-      failure = error;
+      if (fixed.length === 0) throw error;
+      const { message, fix = "" } = worded(asFailure(error));
+      why = `after a failure. ${message} ${fix}`;
     }
-    onSettle(fixed, true);
     const left = chosen.length - fixed.length;
-    const notices = left > 0 ? [`Left out: ${count(left, "finding")} that had changed.`] : [];
-    const reverse = (): Promise<void> => call("undo", { changes }).then(() => onSettle(fixed, false));
-    const undoing = { reverse: changes.length > 0 ? reverse : undefined };
-    await act(`Fixed ${count(fixed.length, "finding")}`, Promise.resolve({ notices }), undoing);
-    if (failure) report(failure);
+    return { changes, notices: left > 0 ? [`Left out: ${count(left, "finding")} ${why}`] : [] };
+  }
+
+  async function submit(): Promise<void> {
+    const fixed: string[] = [];
+    await actOrThrow(() => `Fixed ${count(fixed.length, "finding")}`, applyAll(fixed), {
+      afterUndo: () => onSettle(fixed, false),
+    });
+    onSettle(fixed, true);
   }
 
   return (

@@ -1,8 +1,9 @@
 import { call, post, type Result } from "../../lib/api.ts";
+import { saying } from "../../lib/shown.ts";
 
 export type Finding = Result<"tidy">["findings"][number];
-export type Answer = "fix" | "swapped" | "alternative";
-export type Fix = NonNullable<Finding[Answer]>;
+export type WhichFix = "fix" | "swapped" | "alternative";
+export type Fix = NonNullable<Finding[WhichFix]>;
 
 export const TITLES: Record<Finding["kind"], string> = {
   secret: "Keys and passwords",
@@ -17,11 +18,15 @@ export const TITLES: Record<Finding["kind"], string> = {
 };
 
 /** All that the page says of a fix before the click. */
-const promised = (fix: Fix | undefined): string =>
-  JSON.stringify([fix?.label, fix?.input, fix?.touches?.map(({ id }) => id)]);
+function promised(finding: Finding, answer: WhichFix): string {
+  const { label, input, touches = [] } = finding[answer] ?? {};
+  const names = finding.entities.map(({ name }) => name);
+  return JSON.stringify([label, input, names, [...finding.facts, ...touches].map(saying)]);
+}
 
 /** Gives nothing, and changes nothing, if the fix would no longer do what was shown. */
-export async function applyFix(finding: Finding, answer: Answer): Promise<{ change?: string } | undefined> {
-  const now = (await call("tidy", { id: finding.id })).findings[0]?.[answer];
-  return now && promised(now) === promised(finding[answer]) ? post(now.operation, now.input) : undefined;
+export async function applyFix(finding: Finding, answer: WhichFix): Promise<{ change?: string } | undefined> {
+  const [now] = (await call("tidy", { id: finding.id })).findings;
+  const fix = now && promised(now, answer) === promised(finding, answer) && now[answer];
+  return fix ? post(fix.operation, fix.input) : undefined;
 }

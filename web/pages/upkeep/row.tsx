@@ -7,7 +7,7 @@ import { EntityLink, TypeMark, When } from "../../ui/bits.tsx";
 import { Button } from "../../ui/button.tsx";
 import { erasableFact } from "../../ui/erase/offers.tsx";
 import { Marks, SourceLink, Statement } from "../../ui/fact.tsx";
-import type { Answer, Finding, Fix } from "./fixes.ts";
+import type { Finding, Fix, WhichFix } from "./fixes.ts";
 
 /** The pinned facts and kept rules that a fix changes. Those in `shown` are only counted. */
 export function Touches({ fix, shown = [] }: { fix: Fix; shown?: Finding["facts"] }): VNode | null {
@@ -68,9 +68,9 @@ export function Subjects({ finding, changed }: { finding: Finding; changed?: num
 interface Props {
   finding: Finding;
   /** Which way round the fix is shown. */
-  answer: Answer;
+  answer: WhichFix;
   onSwap(): void;
-  onFix(answer: Answer): void;
+  onFix(answer: WhichFix): void;
   onDismiss(): void;
 }
 

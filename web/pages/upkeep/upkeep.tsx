@@ -9,7 +9,7 @@ import { Button, Segments } from "../../ui/button.tsx";
 import { Empty, Loaded, PageHead } from "../../ui/states.tsx";
 import { Dismissed } from "./dismissed.tsx";
 import { FixAll, type Offer } from "./fix-all.tsx";
-import { type Answer, applyFix, type Finding, TITLES } from "./fixes.ts";
+import { applyFix, type Finding, TITLES, type WhichFix } from "./fixes.ts";
 import { Row } from "./row.tsx";
 
 type Scan = Result<"tidy">;
@@ -59,7 +59,7 @@ function Found(): VNode {
   const all = [...(first.data?.findings ?? []), ...pages.flatMap((page) => page.findings)];
   const findings = [...new Map(all.map((one) => [one.id, one])).values()].filter(({ id }) => !settled.includes(id));
   const { cursor, examined = 0 } = pages.at(-1) ?? first.data ?? {};
-  const answerTo = ({ id, swapped }: Finding): Answer => (swapped && turned.includes(id) ? "swapped" : "fix");
+  const answerTo = ({ id, swapped }: Finding): WhichFix => (swapped && turned.includes(id) ? "swapped" : "fix");
 
   async function decide({ id }: Finding, message: string, write: Promise<{ change?: string }>): Promise<void> {
     const restore = (): void => settle([id], false);
