@@ -42,11 +42,13 @@ describe.each(databases)("the console on $name", { timeout: SLOW }, ({ createDat
     await press("Both are true");
     await page.getByText("Has this changed?").waitFor({ state: "detached" });
     await toast.getByRole("button", { name: /Undo/ }).click();
+    await press("May be outdated. Settle…");
     await press("Replaced");
     await expect.poll(async () => Object.keys(await standings(claude, "api"))).toEqual(["Listens on port 4000"]);
     expect(problems()).toEqual([]);
 
     const row = (text: string) => page.locator("li.fact", { hasText: text });
+    await claude.call("project_create", { name: "other" });
     const { facts } = await claude.call("remember", {
       project: "other",
       facts: [

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { useQuery } from "../lib/query.ts";
 import { href } from "../lib/route.ts";
 import { Dialog } from "./dialog.tsx";
@@ -23,6 +23,8 @@ function SettleDialog({ id, onClose }: { id: string; onClose(): void }): VNode {
 export function Outdated({ fact }: { fact: { id: string; outdatedBy?: string; project?: string } }): VNode | null {
   const [open, setOpen] = useState(false);
   const { id, outdatedBy, project } = fact;
+  // Otherwise the dialog could open again by itself when the answer is undone.
+  useLayoutEffect(() => setOpen(false), [Boolean(outdatedBy)]);
   if (!outdatedBy) return null;
   if (project) {
     return (
