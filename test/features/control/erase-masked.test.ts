@@ -46,4 +46,51 @@ describe.each(databases)("erasing what reads mask, on $name", ({ createDatabase 
     expect(all).toMatchObject({ secrets: 1, erased: { facts: 2 }, left: [] });
     expect(await storedText(db)).not.toContain(VAULT.toLowerCase());
   });
+
+  test("takes no secret that was not meant, and those that go with an entity", async () => {
+    const db = await createDatabase();
+    const key = `ghp_${"a1B2c3".repeat(6)}`;
+    const said = { Wifi: `The password is ${WIFI}`, Vault: `The password is ${VAULT}`, Git: key };
+    const profile = await connect({ db, args: ["--profile", "memory"] });
+    await profile.call("create_entities", {
+      entities: Object.entries(said).map(([name, text]) => ({ name, entityType: "thing", observations: [text] })),
+    });
+    const owner = await actAs("owner", db);
+    await owner.call("ingest", { source: "chat", text: `Try ${WIFI} upstairs.` });
+    const [wifi, vault] = [await owner.call("entity", { name: "Wifi" }), await owner.call("entity", { name: "Vault" })];
+    const preview = (input: object) => owner.call("erase", { ...input, secrets: true, dryRun: true });
+
+    const alike = { words: ["The password is [redacted]"] };
+    await expect(preview(alike)).rejects.toMatchObject({
+      code: "ambiguous_secret",
+      details: { ids: [wifi.facts[0].id, vault.facts[0].id] },
+    });
+    await expect(preview({ words: ["[redacted]"] })).rejects.toThrow("3 different secrets");
+    expect((await preview({ words: ["no such text [redacted] at all"] })).secrets).toBe(0);
+    expect((await preview({ words: ["Git: [redacted]"] })).secrets).toBe(1);
+    for (const input of [{ ids: [wifi.id] }, { names: ["Wifi"] }, { ...alike, ids: [wifi.facts[0].id] }])
+      expect(await preview(input)).toMatchObject({ secrets: 1, erased: { facts: 1, blanked: 1 } });
+
+    for (const secrets of [1, 0])
+      expect(await owner.call("erase", { words: ["Wifi: The password is [redacted]"], secrets: true })).toMatchObject({
+        secrets,
+      });
+    const stored = await storedText(db);
+    expect([WIFI, VAULT, key].map((secret) => stored.includes(secret.toLowerCase()))).toEqual([false, true, true]);
+  });
+
+  test("no version tells one masked secret from another", async () => {
+    const versions = async (secret: string) => {
+      const db = await createDatabase();
+      const profile = await connect({ db, args: ["--profile", "memory"] });
+      const observations = [`The password is ${secret}`];
+      await profile.call("create_entities", { entities: [{ name: "Wifi", entityType: "thing", observations }] });
+      const agent = await actAs("agent", db);
+      const body = `password = "${secret}"`;
+      await agent.call("skillSave", { name: "join", kind: "script", description: "Joins", body });
+      const { version, shown } = await agent.call("skillNode", { id: "join" });
+      return [(await agent.call("entity", { name: "Wifi" })).facts[0].version, version, shown.body];
+    };
+    expect(await versions(WIFI)).toEqual(await versions(VAULT));
+  });
 });

@@ -1,7 +1,5 @@
 import { z } from "zod";
 import { invalid } from "../../../base/errors.ts";
-import { count, quoted, some } from "../../../base/text.ts";
-import { isUsers } from "../../../base/users.ts";
 import { cleanFiles, requestScrub } from "../../../db/scrub.ts";
 import { predicateKey } from "../../../graph/facts.ts";
 import type { Graph } from "../../../graph/graph.ts";
@@ -23,10 +21,10 @@ import { filesSetAside } from "./copies.ts";
 import { Erasure } from "./erasure.ts";
 import { uncover } from "./hidden.ts";
 import { cancelJobsHolding } from "./jobs.ts";
+import { MOST_LISTED, noteRemains, noteUnsearched } from "./notices.ts";
 import { type Report, reportSchema, reportText } from "./report.ts";
 import { type Trace, Traces } from "./traces.ts";
 
-const MOST_LISTED = 100;
 const COPIES = "Backups, exports and the files that were imported still have it.";
 const UNCLEANED = "Erased text may still be in the database's files. To clean them, run: cairn erase --finish";
 const UNSEARCHED =
@@ -68,7 +66,7 @@ export const erase = defineOp({
     secrets: z
       .boolean()
       .optional()
-      .describe("Erase as words what reads show as [redacted]: in the records of ids, or where words has that mark"),
+      .describe("Erase as words what reads show as [redacted]: in the records that go, or where words has that mark"),
     allProjects: z.boolean().optional().describe("Erase the words in every project that you may use"),
     dryRun: dryRunField,
     finish: z.boolean().optional().describe("Only clean the files, after an erase that could not"),
@@ -150,7 +148,7 @@ async function eraseEverywhere(
   context: OpContext,
   { dryRun, allProjects, isMasked }: { dryRun?: boolean; allProjects?: boolean; isMasked: boolean },
 ): Promise<Report & Tally & { traces?: Traces; isPartial: boolean }> {
-  const { graph, runtime, caller, notice } = context;
+  const { graph, runtime, caller } = context;
   const { words = [] } = asked;
   const blanker = new Blanker();
   const erased = { entities: 0, facts: 0, proposals: 0, rejections: 0, passages: 0, blanked: 0 };
@@ -158,7 +156,6 @@ async function eraseEverywhere(
   const projects: string[] = [];
   // The spellings of a masked secret would give it away.
   const spellings = isMasked ? undefined : new Set<string>();
-  const found: Trace[] = [];
   const { projects: all, skipped } = await runtime.db.read(async (session) =>
     allProjects && graph.seesUsers
       ? { projects: await listProjects(session), skipped: 0 }
@@ -176,10 +173,9 @@ async function eraseEverywhere(
         const chosen = await choose(tx, what);
         // Never part of the write's result, which an idempotency key would store.
         traces ??= new Traces(chosen);
-        const before = dryRun ? await traces.inProject(tx, { quoting: true }) : [];
         const result = await eraseRows(tx, chosen, context, { blanker, dryRun, withStore });
         const inStore = withStore ? await traces.inStore(tx.session) : [];
-        return { ...result, before, left: [...(await traces.inProject(tx, { spellings })), ...inStore] };
+        return { ...result, left: [...(await traces.inProject(tx, { spellings })), ...inStore] };
       },
       { dryRun },
     );
@@ -190,55 +186,39 @@ async function eraseEverywhere(
     tally.remaining = tally.remaining.concat(done.remaining);
     tally.cancelled.push(...done.cancelled);
     tally.left.push(...done.left);
-    found.push(...(dryRun ? done.before : []));
   }
 
   await eraseIn(graph, asked);
   // A retry under an idempotency key is answered from its receipt, and then knows only the words.
   const known = traces ?? new Traces({ names: [], statements: [], passages: [], words });
+  const search = (place: Graph): Promise<Trace[]> =>
+    place.readLong((view) => known.inProject(view, { quoting: dryRun && (allProjects || place === graph) }));
+  const found = dryRun ? await search(graph) : undefined;
   if (Object.values(erased).some(Boolean) || blanker.altered.length > 0) projects.push(graph.scope.project);
   for (const { name } of usable.filter(({ name }) => name !== graph.scope.project)) {
-    const there = await graph.in(name).readLong((view) => known.inProject(view));
+    const there = await search(graph.in(name));
     if (there.length === 0) continue;
     projects.push(name);
+    (allProjects ? found : tally.left)?.push(...there);
     if (allProjects) await eraseIn(graph.in(name), { words });
-    else tally.left.push(...there);
   }
 
-  const { remaining, left } = tally;
-  if (remaining.length > MOST_LISTED) notice(`Of ${remaining.length} records that remain, ${MOST_LISTED} are listed.`);
-  if (!dryRun && blanker.used.size > 0) notice(`In names, the words now read ${some([...blanker.used])}.`);
-  const isErasedIn = ({ project }: Trace): boolean => allProjects || project === graph.scope.project;
-  if (words.length > 0 && left.some((trace) => trace.project !== undefined && !isErasedIn(trace)))
-    notice("To erase the words in other projects too, add --all-projects.");
-  if (spellings?.size)
-    notice(
-      `In another case, with other accents or inside a longer word, it may be another word, so it stays. What is left is spelled ${some([...spellings].map(quoted), 20)}. Erase those that you mean with --words, or the records by id.`,
-    );
-  if (left.some(({ table, columns }) => table === "projects" && columns.includes("name")))
-    notice("A project's name has the text. Change it with `cairn project rename`, then erase again.");
-  if (!dryRun && blanker.altered.some(({ table }) => table === "tokens") && all.some(isReserved))
-    notice("A user whose name has changed finds their private project again once it is renamed to members/NEW_NAME.");
-  if (isPartial)
-    notice(
-      `The projects of ${count(skipped, "user")} were not searched. To erase words there too, add --all-projects.`,
-    );
-  if (isUsers(graph.scope.project))
-    notice("Only this user's project was searched. For every user's, give --all-projects and no user's project.");
-  else if (caller.projects) notice("Only the projects that this token is for were searched.");
-  else if (!wholeStore)
-    notice(
-      "The private projects of members and of an app's users, and the list of tokens, were not searched. The console's owner can erase there.",
-    );
+  noteRemains(context, tally, {
+    standIns: dryRun ? [] : [...blanker.used],
+    spellings: [...(spellings ?? [])],
+    mayWiden: words.length > 0 && !allProjects,
+    renamedUser: !dryRun && blanker.altered.some(({ table }) => table === "tokens") && all.some(isReserved),
+  });
+  noteUnsearched(context, { users: isPartial ? skipped : 0, wholeStore });
   return {
     ...tally,
     isPartial,
-    found: dryRun ? found : undefined,
+    found,
     spellings: spellings?.size ? [...spellings] : undefined,
     partial: isPartial || !wholeStore || undefined,
     projects: allProjects ? projects : undefined,
     altered: blanker.altered,
-    remaining: remaining.slice(0, MOST_LISTED),
+    remaining: tally.remaining.slice(0, MOST_LISTED),
     // A search of the files would tell a caller what is in projects that they may not use.
     traces: wholeStore ? traces : undefined,
   };
