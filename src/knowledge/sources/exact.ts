@@ -1,6 +1,7 @@
 // A source that reads back exactly. Its passages cover all of its text, white space included, so there is no second copy
 // for forget, erase or undo to miss.
 import { groupBy, idsOf } from "../../base/lists.ts";
+import { masked } from "../../base/secrets.ts";
 import { digest } from "../../base/text.ts";
 import type { Passage, Source } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
@@ -91,5 +92,5 @@ function gap(before: Passage | undefined, next: Passage): string {
   return /\s/.test(before.text.slice(-1)) ? "" : "\n\n";
 }
 
-/** Of the text as it is read, so that it also changes when the owner forgets or erases words. */
-export const versionOf = (text: string): string => digest(text);
+/** Of the text as it is read, so that it changes when the owner forgets or erases words, and tells nothing of a secret. */
+export const versionOf = (text: string): string => digest(masked(text));

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { type JSONSchema7, jsonSchema, type LanguageModelMiddleware, tool } from "ai";
+import { masked } from "../../base/secrets.ts";
 import { digest } from "../../base/text.ts";
 import type * as Api from "./ai-sdk-api.d.ts";
 import { ChatMemory, chatSource, wordsIn } from "./chat-memory.ts";
@@ -8,6 +9,9 @@ import { chatTools } from "./chat-tools.ts";
 type Call = Parameters<NonNullable<LanguageModelMiddleware["wrapStream"]>>[0];
 type Prompt = Call["params"]["prompt"];
 type Stream = Awaited<ReturnType<Call["doStream"]>>["stream"];
+
+/** Readers see a ref, so it must not let them check guesses of a secret. */
+const refOf = (texts: string[]): string => digest(JSON.stringify(texts.map(masked)));
 
 /**
  * The user's latest messages, and whether tools have run since. A message that has a history is known by it, so sending
@@ -20,7 +24,7 @@ function turnOf(prompt: Prompt): { asked: { ref: string; text: string }[]; isLat
   const texts = said.slice(0, end).map(({ content }) => wordsIn(content));
   return {
     asked: texts.slice(start).map((text, index) => ({
-      ref: start > 0 ? digest(JSON.stringify(texts.slice(0, start + index + 1))) : randomUUID(),
+      ref: start > 0 ? refOf(texts.slice(0, start + index + 1)) : randomUUID(),
       text,
     })),
     isLaterStep: said.slice(end).some(({ role }) => role === "tool"),
@@ -69,7 +73,7 @@ export const cairnMiddleware: typeof Api.cairnMiddleware = (cairn, options) => {
     const isKnown = !isLaterStep && asked.length > 0;
     const messages = [
       ...(isLaterStep ? [] : asked.map((message) => ({ ...message, speaker: "user" }))),
-      { ref: isKnown ? digest(`${asked.at(-1)?.ref} ${reply}`) : randomUUID(), speaker: "assistant", text: reply },
+      { ref: isKnown ? refOf([asked.at(-1)?.ref ?? "", reply]) : randomUUID(), speaker: "assistant", text: reply },
     ].filter(({ text }) => text);
     if (options.store === false || messages.length === 0) return;
     await memory

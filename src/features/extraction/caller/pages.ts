@@ -1,6 +1,7 @@
 // What a calling agent is given to read. Nothing is reserved, so a page that is never answered simply stays unread.
 import { CairnError } from "../../../base/errors.ts";
 import { idsOf } from "../../../base/lists.ts";
+import { masked } from "../../../base/secrets.ts";
 import { digest } from "../../../base/text.ts";
 import type { Passage } from "../../../graph/schema.ts";
 import type { Rows, View } from "../../../graph/view.ts";
@@ -115,7 +116,7 @@ function earlierOf(all: number[], start: number): number[] {
 
 async function idOf(view: View, ids: number[]): Promise<string> {
   const passages = await readable(view, await view.find("passages", "id", ids));
-  const words = passages.sort((a, b) => a.id - b.id).map(({ id, text }) => [id, text]);
+  const words = passages.sort((a, b) => a.id - b.id).map(({ id, text }) => [id, masked(text)]);
   return `${ids[0]}-${ids.length}-${digest(JSON.stringify(words), 8)}`;
 }
 
