@@ -50,7 +50,7 @@ export const keep = defineOp({
       async (tx) => {
         const { facts, proposals } = await requireTargets(tx, { ids, ifVersions });
         const marked = await settleLostQuotes(tx, factNumbers(tx, ids));
-        if (editing && facts.length > 0) await correct(tx, { id: ids[0], ...edits }, "the edit");
+        if (editing && facts.length > 0) await correct(tx, { id: ids[0], ...edits }, "the edit", context.notice);
         await tx.flush();
         await raise(tx, ids, KEPT);
         const admitted = await admit(tx, proposals, context.notice, editing ? edits : undefined);

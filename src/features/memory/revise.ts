@@ -11,7 +11,7 @@ import type { Writer } from "../../graph/writer.ts";
 import { callersNames, othersAmong } from "../../knowledge/entities/me.ts";
 import { mergeEntities } from "../../knowledge/entities/merge.ts";
 import { renameEntity } from "../../knowledge/entities/rename.ts";
-import { correct } from "../../knowledge/facts/correct.ts";
+import { asEditors, correct } from "../../knowledge/facts/correct.ts";
 import { requireFact } from "../../knowledge/facts/lookup.ts";
 import { checkPeriod, Timelines } from "../../knowledge/facts/timeline.ts";
 import { coexist } from "../../knowledge/pairs/settle.ts";
@@ -43,7 +43,7 @@ const edit = z.object({
 type Edit = z.output<typeof edit>;
 
 interface Action extends ActionFields<Edit> {
-  apply(tx: Writer, edit: Edit, path: string): Promise<void>;
+  apply(tx: Writer, edit: Edit, path: string, notice: OpContext["notice"]): Promise<void>;
 }
 
 const ACTIONS: Record<Edit["action"], Action> = {
@@ -119,7 +119,7 @@ export const revise = defineOp({
     checkActionFields(edits, ACTIONS);
     return graph.write(async (tx) => {
       for (const [index, one] of edits.entries()) {
-        await ACTIONS[one.action].apply(tx, one, `edits[${index}]`);
+        await ACTIONS[one.action].apply(tx, one, `edits[${index}]`, notice);
         await tx.flush();
         if (one.validUntil !== undefined) await noteCutShort(tx, one, notice);
       }
@@ -158,7 +158,10 @@ async function end(tx: Writer, { id = "", validUntil }: Edit, path: string): Pro
   const until = timeOrNone(validUntil, `${path}.validUntil`);
   checkPeriod({ ...fact, ...endingAt(until) }, id);
   const edited = lines.edit(fact, endingAt(until));
-  if (endOf(edited) > endOf(fact)) lines.settle(edited);
+  if (endOf(edited) <= endOf(fact)) return;
+  const settled = lines.settle(edited).fact;
+  // The owner kept it for the shorter time only.
+  if (!tx.byOwner && fact.standing === KEPT && endOf(settled) > endOf(fact)) asEditors(tx, settled);
 }
 
 async function rename(tx: Writer, { name = "", newName = "" }: Edit, path: string): Promise<void> {

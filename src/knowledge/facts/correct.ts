@@ -2,7 +2,7 @@ import { CairnError, invalid } from "../../base/errors.ts";
 import { checkSize } from "../../base/limits.ts";
 import { distinct } from "../../base/lists.ts";
 import { isSecretUnder, masked, REDACTED } from "../../base/secrets.ts";
-import { withoutZeroWidth } from "../../base/text.ts";
+import { quoted, withoutZeroWidth } from "../../base/text.ts";
 import { timeOrNone } from "../../base/time.ts";
 import { DEFAULT_TYPE, Names } from "../../graph/entities.ts";
 import { type Claim, endingAt, endOf, factKey, overlap, startingAt, startOf } from "../../graph/facts.ts";
@@ -10,6 +10,7 @@ import { updateControl } from "../../graph/projects.ts";
 import { addRejection, liftRejections, type Said, statementsOf, wordingOf } from "../../graph/rejections.ts";
 import { type Content, type Entity, type Fact, KEPT, type Statement, UNREVIEWED } from "../../graph/schema.ts";
 import type { Writer } from "../../graph/writer.ts";
+import type { OpContext } from "../../ops/define.ts";
 import { correctGivenName } from "../entities/given-names.ts";
 import { callersNames, withOwnName } from "../entities/me.ts";
 import { settleLostQuotes } from "../sources/lost-quotes.ts";
@@ -23,11 +24,16 @@ export async function correct(
   tx: Writer,
   { id = "", text, relation, to, toType, validFrom, validUntil }: Corrected,
   path: string,
+  notice: OpContext["notice"],
 ): Promise<void> {
+  if (toType !== undefined && to === undefined)
+    throw invalid(`Nothing was changed: ${path} has toType without to.`, "Give to, or change a type with retype.");
   const fact = await requireFact(tx, id);
   const relating = relation !== undefined || to !== undefined;
   const object =
-    to === undefined ? undefined : await otherEnd(tx, { relation: relation ?? fact.predicate ?? "", to, toType }, path);
+    to === undefined
+      ? undefined
+      : await otherEnd(tx, { relation: relation ?? fact.predicate ?? "", to, toType }, path, notice);
   const said = {
     text: text ?? (relating ? null : fact.text),
     predicate: relation ?? (text === undefined ? fact.predicate : null),
@@ -62,6 +68,7 @@ async function otherEnd(
   tx: Writer,
   { relation, ...given }: { relation: string; to: string; toType?: string },
   path: string,
+  notice: OpContext["notice"],
 ): Promise<Entity> {
   const names = await callersNames(tx, [given.to]);
   if (names.resolve(given.to) || (!tx.byOwner && given.toType === undefined)) return names.require(given.to);
@@ -69,7 +76,9 @@ async function otherEnd(
   checkSize("name", to, `${path}.to`);
   const name = isSecretUnder(relation, to) ? REDACTED : masked(withoutZeroWidth(to));
   const known = await Names.load(tx, [name]);
-  return known.resolve(name) ?? known.create(tx, name, { type: toType ?? DEFAULT_TYPE });
+  const entity = known.resolve(name);
+  if (!entity && toType === undefined) notice(`There was no entity ${quoted(name)}, so one was made.`);
+  return entity ?? known.create(tx, name, { type: toType ?? DEFAULT_TYPE });
 }
 
 function repeatsFact(id: string, twin: string): CairnError {
@@ -110,11 +119,12 @@ function saysOtherwise(was: Claim, is: Claim): boolean {
 export function restate(tx: Writer, fact: Fact, patch: Partial<Content<"facts">>): Fact {
   const edited = tx.edit("facts", fact, patch);
   if (edited === fact) return fact;
-  return tx.edit("facts", edited, {
-    learned_in: tx.changeId,
-    standing: tx.byOwner ? Math.max(fact.standing, KEPT) : UNREVIEWED,
-    unverified_quote: saysOtherwise(fact, edited) ? 0 : fact.unverified_quote,
-  });
+  return asEditors(tx, saysOtherwise(fact, edited) ? tx.edit("facts", edited, { unverified_quote: 0 }) : edited);
+}
+
+export function asEditors(tx: Writer, fact: Fact): Fact {
+  const standing = tx.byOwner ? Math.max(fact.standing, KEPT) : UNREVIEWED;
+  return tx.edit("facts", fact, { learned_in: tx.changeId, standing });
 }
 
 export type Correction = [was: Fact, is: Fact];

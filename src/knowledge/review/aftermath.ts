@@ -47,7 +47,8 @@ function corrected(fact: Fact, past: Fact[]): Affected[] {
   let approved = before(fact);
   while (approved && approved.standing < KEPT) approved = before(approved);
   const was = approved ?? before(fact);
-  return was && (was.key !== fact.key || was.valid_from !== fact.valid_from) ? [{ kind: "corrected", fact: was }] : [];
+  const differs = (["key", "valid_from", "valid_until"] as const).some((column) => was?.[column] !== fact[column]);
+  return was && differs ? [{ kind: "corrected", fact: was }] : [];
 }
 
 /** The facts that these changes cut short and that still are, as they stand now. */

@@ -52,8 +52,31 @@ describe.each(databases)("revise on $name", ({ createDatabase }) => {
     expect(await owner.call("entity", { name: "Borealis" })).toMatchObject({ type: "company", counts: { links: 1 } });
     await owner.call("undo", { changes: [change] });
     expect(await owner.failure("entity", { name: "Borealis" })).toBe("unknown_entity");
-    await revise({ ...edit, to: "Cirrus" });
+    expect((await revise({ ...edit, to: "Cirrus" })).notices).toEqual([
+      'There was no entity "Cirrus", so one was made.',
+    ]);
+    await expect(revise({ ...edit, to: undefined, relation: "owns", toType: "firm" })).rejects.toThrow("without to");
     await owner.call("keep", { ids, to: "Delta" });
     expect(await owner.call("fact", { id: ids[0] })).toMatchObject({ to: "Delta", standing: "kept" });
+  });
+
+  test("shows the owner an agent's correction of a kept fact's end, or a later end", async () => {
+    const { owner, agent, ids } = await start(
+      { about: "Kim", text: "Is allergic to nuts" },
+      { about: "Kim", text: "Has admin rights", validUntil: "2021" },
+      { about: "Kim", text: "Rows" },
+    );
+    await owner.call("keep", { ids });
+    const edits = [
+      { action: "correct", id: ids[0], validUntil: "2020" },
+      { action: "end", id: ids[1], validUntil: "none" },
+      { action: "end", id: ids[2], validUntil: "2020" },
+    ];
+    expect((await agent.call("revise", { edits })).notices.join()).toContain("unreviewed again");
+    const { items } = await owner.call("inbox");
+    expect(Object.fromEntries(items.map(({ id, effects }) => [id, effects]))).toEqual({
+      [ids[0]]: [expect.objectContaining({ kind: "corrected", standing: "kept" })],
+      [ids[1]]: [expect.objectContaining({ kind: "corrected", standing: "kept" })],
+    });
   });
 });
