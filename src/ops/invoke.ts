@@ -68,6 +68,8 @@ export interface Call {
   caller: Caller;
   /** Where the caller stands, if not where this Cairn does. */
   place?: Place;
+  /** Stands for the `project` argument, if there is none. */
+  project?: string;
   progress?: (progress: Progress) => void;
   ifStopped?: OpContext["ifStopped"];
   output?: (chunk: string) => Promise<void>;
@@ -146,7 +148,7 @@ export async function invoke(
   runtime: Runtime,
   op: Op,
   args: unknown,
-  { caller: asking, place, progress, ifStopped, output, idempotencyKey, signal, notice }: Call,
+  { caller: asking, place, project: addressed, progress, ifStopped, output, idempotencyKey, signal, notice }: Call,
 ): Promise<CallResult> {
   const started = performance.now();
   let caller = placed(asking, runtime.place);
@@ -156,7 +158,7 @@ export async function invoke(
     signal?.throwIfAborted();
     authorize(op, caller);
     const notices = new Set(notice ? [notice] : []);
-    const { project, ...input } = readArguments(op, args, notices) as { project?: string };
+    const { project = addressed, ...input } = readArguments(op, args, notices) as { project?: string };
     const projects = await projectsOf(runtime, caller, op, project, place);
     if (!op.storeWide) caller = within(caller, projects.project);
     if (!op.storeWide && projects.project === ME && caller.member !== undefined)

@@ -96,7 +96,7 @@ export async function invokeFrom(
 ): Promise<CallResult> {
   const { place, caller } = call;
   if (!place && !own.place.repository) return invoke(runtime, op, args, call);
-  const { project: named, dryRun } = (args ?? {}) as { project?: unknown; dryRun?: unknown };
+  const { project: named = call.project, dryRun } = (args ?? {}) as { project?: unknown; dryRun?: unknown };
   const { db, log } = runtime;
   try {
     // A project that was asked for is never swapped for one that the token has.

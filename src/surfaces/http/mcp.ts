@@ -19,13 +19,13 @@ type Extra = { host: McpHost; identity: Identity; cancelledBy(id: RequestId): Ab
 
 const MOST_LISTENERS = 1000;
 
-/** The app as a request's address has it: `?project=NAME` gives the project of the calls that name none. */
+/** The app as a request's address has it: `?project=NAME` is the `project` argument of the calls that have none. */
 export function hostFor(app: App, c: Exchange): McpHost {
   const project = c.req.query("project");
   if (project === undefined) return app;
-  const { data: place } = placeSchema.safeParse({ project });
-  if (!place) throw invalid("The project in this address is no name.", "Correct ?project=, or leave it out.");
-  return { mcp: app.mcp, runtime: app.runtime, call: (op, args, call) => app.call(op, args, { ...call, place }) };
+  if (!placeSchema.safeParse({ project }).success)
+    throw invalid("The project in this address is no name.", "Correct ?project=, or leave it out.");
+  return { mcp: app.mcp, runtime: app.runtime, call: (op, args, call) => app.call(op, args, { ...call, project }) };
 }
 
 /** For a stream that this request opens. */

@@ -102,6 +102,20 @@ describe.each(databases)("MCP over HTTP on $name", ({ createDatabase }) => {
       expect(await linesOf(server.rest(), name)).toEqual(["Prefers tea"]);
     }
   });
+
+  test("an address's project is the argument of calls that have none, so it makes no project", async () => {
+    const server = await serve({ db: await createDatabase() });
+    const rest = await server.rest();
+    await rest.call("project_create", { name: "shop" });
+    const at = (project: string) => oldClient("old", new OldHttp(new URL(`/mcp?project=${project}`, server.url)));
+    const facts = [{ about: "Mira", text: "Rows" }];
+    for (const unknown of ["shpo", "%20%20", "auto"])
+      expect(await (await at(unknown)).refusal("remember", { facts })).toContain("There is no project");
+    const shop = await at("shop");
+    await shop.call("remember", { facts });
+    await shop.call("remember", { project: "personal", facts: [{ about: "Mira", text: "Sings" }] });
+    expect([await linesOf(shop, "Mira"), await linesOf(rest, "Mira")]).toEqual([["Rows"], ["Sings"]]);
+  });
 });
 
 test("answers each older revision in its own terms", async () => {
