@@ -130,7 +130,8 @@ async function deliveryOf(name: string, deliveries: Source[], passages: Passage[
 
 export const sourceRestore = defineOp({
   name: "source_restore",
-  summary: "Make an earlier version of a source its newest. What was forgotten or erased since stays so.",
+  summary:
+    "Make an earlier version of a source its newest, or bring back a forgotten source's text. Forgotten facts and erased words stay gone.",
   access: "owner",
   idempotent: true,
   cli: { unlisted: true, args: ["name", "version"], examples: ["handbook c12wk"] },
@@ -147,7 +148,10 @@ export const sourceRestore = defineOp({
       const passages = await passagesAfter(tx, rows, change);
       const fixed = fixedBy(rows, passages);
       if (fixed) throw invalid(`Nothing was changed: ${quoted(name)} ${FIXED[fixed][0]}.`, FIXED[fixed][1]);
-      const delivery = await deliveryOf(name, standingAfter(rows, change), passages);
+      const deliveries = standingAfter(rows, change);
+      const delivery = await deliveryOf(name, deliveries, passages);
+      // A source that stands keeps its present metadata.
+      if (rows.every(({ removed_in }) => removed_in !== null)) delivery.metadata = deliveries.at(-1)?.metadata;
       const { unquoted } = await deliver(tx, delivery, { notice, search: runtime.use(searchService) });
       return { unquoted: unquoted.length };
     }),

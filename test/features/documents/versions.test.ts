@@ -53,4 +53,12 @@ describe.each(databases)("a source's versions on $name", ({ createDatabase }) =>
     expect(await read("chat", id)).toBe("Mira: Hello");
     expect(await owner.failure("sourceRestore", { name: "chat", version: id })).toBe("invalid_input");
   });
+
+  test("of a forgotten source come back with its metadata", async () => {
+    const { owner, list } = await start();
+    await owner.call("ingest", { source: "plan", text: "Ship in May.", metadata: { team: "a" } });
+    await owner.call("forget", { source: "plan" });
+    await owner.call("sourceRestore", { name: "plan", version: (await list("plan"))[0].id });
+    expect((await owner.call("recall", { metadata: { team: "a" } })).results).toMatchObject([{ text: "Ship in May." }]);
+  });
 });
