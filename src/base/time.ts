@@ -58,8 +58,8 @@ export function optionalAsOf(text: string | undefined): AsOf | undefined {
 }
 
 /** Whether a stored time, as it was written and in milliseconds, had come. */
-export const hadCome = (text: string | null, ms: number, asOf: AsOf): boolean =>
-  ms <= (text?.includes(":") ? asOf.ms : asOf.clock);
+export const hadCome = (text: string | null | undefined, ms: number, at: number | AsOf): boolean =>
+  ms <= (typeof at === "number" ? at : text?.includes(":") ? at.ms : at.clock);
 
 /** A time, or a span back from now such as `30m`, `2h` or `7d`. */
 export function parseSince(text: string, now: number, field = "since"): number {

@@ -94,8 +94,8 @@ export const earliest = (times: readonly number[]): number =>
 /** When a claim is said to hold: at its start, or else now, or just before its end if that has passed. */
 export const saidOf = (period: Bounds, now: number): number => period.valid_from_ms ?? Math.min(now, endOf(period) - 1);
 
-export function holdsAt(period: Bounds, ms: number): boolean {
-  return startOf(period) <= ms && ms < endOf(period);
+export function holdsAt(period: Bounds & Partial<Period>, at: number | AsOf): boolean {
+  return hadCome(period.valid_from, startOf(period), at) && !hadCome(period.valid_until, endOf(period), at);
 }
 
 export function overlap(a: Period, b: Period): boolean {
@@ -108,10 +108,6 @@ export function coincide(a: Period, b: Period): boolean {
   return isTimeless(a) || isTimeless(b) || startOf(a) === startOf(b) || overlap(a, b);
 }
 
-export function heldAsOf(period: Period, asOf: AsOf): boolean {
-  return hadCome(period.valid_from, startOf(period), asOf) && !hadCome(period.valid_until, endOf(period), asOf);
-}
-
 /** What the start or end of a fact is compared with: the choice of `hadCome`, in SQL. */
 export function timeFor(bound: "valid_from" | "valid_until", at: number | AsOf): number | Expression<number> {
   if (typeof at === "number") return at;
@@ -119,7 +115,7 @@ export function timeFor(bound: "valid_from" | "valid_until", at: number | AsOf):
   return sql`case when ${sql.ref(bound)} like '%:%' then ${sql.lit(at.ms)} else ${sql.lit(at.clock)} end`;
 }
 
-/** `holdsAt` or `heldAsOf` as a condition on the facts table. */
+/** `holdsAt` as a condition on the facts table. */
 export function holdingAt(at: number | AsOf): (eb: ExpressionBuilder<Tables, "facts">) => Expression<SqlBool> {
   return (eb) =>
     eb.and([

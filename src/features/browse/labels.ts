@@ -1,6 +1,6 @@
-import type { SelectQueryBuilder } from "kysely";
+import { type Expression, expressionBuilder, type SelectQueryBuilder, type SqlBool, sql } from "kysely";
 import { z } from "zod";
-import { distinct } from "../../base/lists.ts";
+import { chunks, distinct } from "../../base/lists.ts";
 import { head } from "../../base/text.ts";
 import type { Tables } from "../../db/database.ts";
 import { ALL_IDS, type Derived, openRows, tallySteps } from "../../graph/derived.ts";
@@ -29,11 +29,10 @@ export const labelFilters = {
   tags: z.array(z.string()).optional().describe("Only entities with one of these tags"),
 };
 
+export type LabelFilters = z.output<z.ZodObject<typeof labelFilters>>;
+
 /** Undefined if every entity would pass. */
-export function labelTest({
-  types = [],
-  tags = [],
-}: z.output<z.ZodObject<typeof labelFilters>>): ((entity: Entity) => boolean) | undefined {
+export function labelTest({ types = [], tags = [] }: LabelFilters): ((entity: Entity) => boolean) | undefined {
   if (types.length + tags.length === 0) return undefined;
   const among = (wanted: string[]): ((labels: string[]) => boolean) => {
     const set = new Set(wanted.map(shortened));
@@ -41,6 +40,23 @@ export function labelTest({
   };
   const [typed, tagged] = [among(types), among(tags)];
   return (entity) => typed([entity.type]) && tagged(tagsOf(entity));
+}
+
+/** `labelTest` as a condition on the entities table. */
+export function labelled({ types = [], tags = [] }: LabelFilters): Expression<SqlBool> {
+  const eb = expressionBuilder<Tables, "entities">();
+  const isType = (type: string): Expression<SqlBool> =>
+    mayBeShortened(type) ? sql`substr(type, 1, ${sql.lit([...type].length)}) = ${type}` : eb("type", "=", type);
+  function hasTag(tag: string): Expression<SqlBool> {
+    const item = JSON.stringify(tag).slice(0, mayBeShortened(tag) ? -1 : undefined);
+    // Both databases have replace, which unlike SQLite's LIKE tells case.
+    return eb.or(["[", ","].map((lead) => sql<SqlBool>`replace(tags, ${lead + item}, '') <> tags`));
+  }
+  // In halves, as SQLite limits an expression's depth.
+  const anyOf = (all: Expression<SqlBool>[]): Expression<SqlBool> =>
+    eb.or(all.length > 2 ? Array.from(chunks(all, Math.ceil(all.length / 2)), anyOf) : all);
+  const wanted = [types.map(shortened).map(isType), tags.map(shortened).map(hasTag)];
+  return eb.and(wanted.filter(({ length }) => length > 0).map(anyOf));
 }
 
 const LABELLED = ["project_id", "type", "tags", "hidden"] as const;

@@ -4,7 +4,7 @@ import { iso, optionalAsOf } from "../../base/time.ts";
 import { STANDINGS } from "../../graph/schema.ts";
 import { defineOp } from "../../ops/define.ts";
 import { cursorField, Page } from "../../ops/paging.ts";
-import { labelFilters, labelTest } from "./labels.ts";
+import { labelFilters } from "./labels.ts";
 import { headingLine, node, nodesOf, requireEntity } from "./nodes.ts";
 import { amount, DEFAULT_LIMIT, pageInput } from "./pages.ts";
 import { around, opening, relationKey } from "./subgraph.ts";
@@ -49,7 +49,7 @@ export const neighbours = defineOp({
   async run({ name, relations = [], asOf, limit = DEFAULT_LIMIT, cursor, ...labels }, context) {
     const page = new Page({ cursor }, context);
     const wanted = {
-      test: labelTest(labels),
+      labels,
       relations: relations.map(relationKey),
       asOf: optionalAsOf(asOf),
       limit,

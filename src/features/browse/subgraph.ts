@@ -1,17 +1,18 @@
 import { sql } from "kysely";
 import { byPosition, byText, distinct, idsOf } from "../../base/lists.ts";
 import type { AsOf } from "../../base/time.ts";
-import { endsOf, heldAsOf, holdingAt, type Period, predicateHead, predicateKey } from "../../graph/facts.ts";
+import { endsOf, holdingAt, predicateHead, predicateKey } from "../../graph/facts.ts";
 import { HEAD, predicateHeads } from "../../graph/predicate-heads.ts";
 import type { Entity, Fact } from "../../graph/schema.ts";
 import type { Rows, View } from "../../graph/view.ts";
 import { newestEntities } from "./entities.ts";
+import { type LabelFilters, labelled, labelTest } from "./labels.ts";
 import { ends } from "./nodes.ts";
-import { capped, MOST_COUNTED } from "./pages.ts";
+import { capped, countUpTo } from "./pages.ts";
 
 /** Every filter applies before `limit`. */
 interface Wanted {
-  test?: (entity: Entity) => boolean;
+  labels: LabelFilters;
   /** Keys. If there are none, every relation passes. */
   relations: string[];
   asOf?: AsOf;
@@ -31,82 +32,108 @@ interface Subgraph {
 }
 
 const LINKS_A_NODE = 4;
-const PERIOD = ["valid_from", "valid_from_ms", "valid_until", "valid_until_ms"] as const;
 
 export const relationKey = (predicate: string): string => predicateKey(predicateHead(predicate));
 
-function datesOf(periods: Period[]): Subgraph["dates"] {
-  const times = distinct(periods.flatMap((period) => [period.valid_from_ms, period.valid_until_ms]));
+const total = (tallies: { count: number }[]): number => tallies.reduce((sum, { count }) => sum + count, 0);
+
+function datesOf(bounds: (number | null)[]): Subgraph["dates"] {
+  const times = distinct(bounds);
   const [first, last] = [times.sort((a, b) => a - b)[0], times.at(-1)];
   return first === undefined || last === undefined ? undefined : { first, last };
 }
 
+/** For each of some links' predicates: how many there are, and their first and last dates. */
+function tally(links: Rows<"facts">) {
+  return links
+    .clearSelect()
+    .select(({ fn }) => [
+      "predicate",
+      fn.countAll<number>().as("count"),
+      fn.min<number | null>("valid_from_ms").as("firstStart"),
+      fn.max<number | null>("valid_from_ms").as("lastStart"),
+      fn.min<number | null>("valid_until_ms").as("firstEnd"),
+      fn.max<number | null>("valid_until_ms").as("lastEnd"),
+    ])
+    .groupBy("predicate")
+    .execute();
+}
+
 /** An entity's links, newest first. */
 export async function around(view: View, centre: Entity, wanted: Wanted): Promise<Subgraph> {
-  const { test, relations, asOf, limit, from = Number.POSITIVE_INFINITY } = wanted;
-  const read = (rows: Rows<"facts">) =>
-    rows
-      .where("predicate", "is not", null)
-      .clearSelect()
-      .select(["id", "position", "subject_id", "text", "predicate", "object_id", ...PERIOD])
-      .execute();
-  const [outgoing, incoming] = ends(view, centre);
-  const all = [...(await read(outgoing)), ...(await read(incoming))].sort((a, b) => byPosition(b, a));
-  const keys = new Map(distinct(all.map((link) => link.predicate)).map((name) => [name, relationKey(name)]));
-  const held = all.filter(
-    (link) =>
-      (!asOf || heldAsOf(link, asOf)) &&
-      (relations.length === 0 || relations.includes(keys.get(link.predicate ?? "") ?? "")),
-  );
-  const unseen = (link: { position: number }): boolean => link.position <= from;
-  const known = await endsOf(view, test ? held : held.filter(unseen).slice(0, limit), [centre]);
-  const other = ({ subject_id, object_id }: Pick<Fact, "subject_id" | "object_id">): Entity =>
-    known.get(subject_id === centre.id ? (object_id ?? 0) : subject_id) ?? centre;
-  const matching = test ? held.filter((link) => test(other(link))) : held;
-  const rest = matching.filter(unseen);
-  const links = (await view.find("facts", "id", idsOf(rest.slice(0, limit)))).sort((a, b) => byPosition(b, a));
+  const { labels, relations, asOf, limit, from = Number.MAX_SAFE_INTEGER } = wanted;
+  const isLabelled = labelTest(labels) !== undefined;
+  const all: Awaited<ReturnType<typeof tally>> = [];
+  const newest: Fact[] = [];
+  let matching = 0;
+  for (const [side, facts] of ends(view, centre).entries()) {
+    let links = facts.where("predicate", "is not", null);
+    const own = await tally(links);
+    all.push(...own);
+    const related = own.filter(
+      ({ predicate }) => relations.length === 0 || relations.includes(relationKey(predicate ?? "")),
+    );
+    if (related.length === 0) continue;
+    if (related.length < own.length)
+      links = links.where(
+        "predicate",
+        "in",
+        related.map(({ predicate }) => predicate),
+      );
+    if (asOf) links = links.where(holdingAt(asOf));
+    const other = view
+      .open("entities")
+      .where("id", "=", sql.ref<number>(side === 0 ? "facts.object_id" : "facts.subject_id"));
+    if (isLabelled) links = links.where(({ exists }) => exists(other.where(labelled(labels))));
+    const count = total(
+      asOf || isLabelled
+        ? await links
+            .clearSelect()
+            .select(({ fn }) => fn.countAll<number>().as("count"))
+            .execute()
+        : related,
+    );
+    matching += count;
+    if (count > 0)
+      newest.push(
+        ...(await links
+          .where("position", "<=", from)
+          .orderBy("position", "desc")
+          .limit(limit + 1)
+          .execute()),
+      );
+  }
+  const links = newest.sort((a, b) => byPosition(b, a)).slice(0, limit);
+  const known = await endsOf(view, links, [centre]);
   return {
-    entities: distinct([centre, ...links.map(other)]),
+    entities: distinct([
+      centre,
+      ...links.flatMap((link) => [known.get(link.subject_id), known.get(link.object_id ?? 0)]),
+    ]),
     links,
-    next: rest[limit],
-    degree: all.length,
-    matching: { count: matching.length, capped: false },
-    relations: distinct(keys.values()).sort(byText),
-    dates: datesOf(all),
+    next: newest[limit],
+    degree: total(all),
+    matching: { count: matching, capped: false },
+    relations: distinct(all.map(({ predicate }) => relationKey(predicate ?? ""))).sort(byText),
+    dates: datesOf(all.flatMap((one) => [one.firstStart, one.lastStart, one.firstEnd, one.lastEnd])),
   };
 }
 
-/** The newest of some entities that pass, until there are more than are counted. */
-async function newestPassing(rows: Rows<"entities">, passes: (entity: Entity) => boolean): Promise<Entity[]> {
-  const found: Entity[] = [];
-  let before = Number.MAX_SAFE_INTEGER;
-  while (found.length <= MOST_COUNTED) {
-    const read = await rows
-      .where("position", "<", before)
-      .limit(MOST_COUNTED + 1)
-      .execute();
-    found.push(...read.filter(passes));
-    const last = read[MOST_COUNTED];
-    if (!last) break;
-    before = last.position;
-  }
-  return found;
-}
-
 /** The newest entities, as many again of those that they are linked to, and the links among them all. */
-export async function opening(view: View, { test, relations, asOf, limit, from }: Wanted): Promise<Subgraph> {
+export async function opening(view: View, { labels, relations, asOf, limit, from }: Wanted): Promise<Subgraph> {
   const heads = await predicateHeads(view);
   const anyTime = view.open("facts").where("predicate", "is not", null);
   let held = asOf ? anyTime.where(holdingAt(asOf)) : anyTime;
-  let candidates = newestEntities(view, from);
+  let candidates = newestEntities(view, from).where("hidden", "=", 0).where(labelled(labels));
   if (relations.length > 0) {
     const spellings = heads.filter((head) => relations.includes(relationKey(head)));
     held = held.where("predicate", ">", sql.lit("")).where(HEAD, "in", spellings);
     const at = (end: "subject_id" | "object_id") => held.clearSelect().select(end).$castTo<{ id: number }>();
     candidates = candidates.where((eb) => eb.or([eb("id", "in", at("subject_id")), eb("id", "in", at("object_id"))]));
   }
+  const test = labelTest(labels);
   const passes = (entity: Entity): boolean => !entity.hidden && (test?.(entity) ?? true);
-  const passing = await newestPassing(candidates, passes);
+  const passing = await candidates.limit(limit + 1).execute();
   const newest = passing.slice(0, limit);
 
   async function touching(rows: Rows<"facts">): Promise<Fact[]> {
@@ -126,9 +153,11 @@ export async function opening(view: View, { test, relations, asOf, limit, from }
     entities,
     links: among.slice(0, most).sort(byPosition),
     next: passing[limit],
-    matching: capped(passing.length),
+    matching: passing.length > limit ? await countUpTo(view, candidates) : capped(passing.length),
     relations: distinct(heads.map(relationKey)).sort(byText),
-    dates: datesOf(asOf ? await touching(anyTime) : near),
+    dates: datesOf(
+      (asOf ? await touching(anyTime) : near).flatMap((link) => [link.valid_from_ms, link.valid_until_ms]),
+    ),
     moreLinks: among.length > most || undefined,
   };
 }

@@ -71,4 +71,24 @@ describe.each(databases)("the graph to draw on $name", ({ createDatabase }) => {
       }
     }
   });
+
+  test("takes a type or tag whole and in its case, at either end of a link, page by page", async () => {
+    const client = await start();
+    const long = "x".repeat(200);
+    const tags = { Ada: ["vip"], Bo: ["old", "vip"], Cy: ["VIP", "vips", '["vip"'], Di: [`${long}y`] };
+    await remember(
+      client,
+      ...Object.entries(tags).map(([about, own]) => ({ about, type: own[0], tags: own, text: "Rows" })),
+      { about: "Hub", relation: "pays", to: "Ada" },
+      ...["Bo", "Cy", "Di"].map((about) => ({ about, relation: "knows", to: "Hub" })),
+    );
+    const draw = (input: object) => client.call("neighbours", input);
+    expect(names(await draw({ tags: ["vip", ...range(1100).map(String)] }))).toEqual(["Ada", "Bo"]);
+    expect(names(await draw({ tags: [long], types: [long, "vip"] }))).toEqual(["Di"]);
+    const input = { name: "Hub", tags: ["vip"], limit: 1 };
+    const first = await draw(input);
+    const second = await draw({ ...input, cursor: first.cursor });
+    expect([names(first), names(second), second.cursor]).toEqual([["Bo", "Hub"], ["Ada", "Hub"], undefined]);
+    expect(second).toMatchObject({ degree: 4, matching: { count: 2 } });
+  });
 });

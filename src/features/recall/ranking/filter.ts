@@ -1,7 +1,7 @@
 import { idsOf } from "../../../base/lists.ts";
 import { type AsOf, hadCome } from "../../../base/time.ts";
 import { tagsOf } from "../../../graph/entities.ts";
-import { endOf, heldAsOf, startOf } from "../../../graph/facts.ts";
+import { endOf, holdsAt, startOf } from "../../../graph/facts.ts";
 import type { Fact } from "../../../graph/schema.ts";
 import type { View } from "../../../graph/view.ts";
 import { type Metadata, withMetadata } from "../../../knowledge/metadata.ts";
@@ -68,7 +68,7 @@ export async function makeFilter(
   ].filter((limit) => limit !== undefined);
   const ids = limits[0] && new Set([...limits[0]].filter((id) => limits.every((limit) => limit.has(id))));
   const isInTime = (fact: Fact): boolean =>
-    asOf === undefined ? startOf(fact) < endOf(fact) && (ended || endOf(fact) > view.now) : heldAsOf(fact, asOf);
+    asOf === undefined ? startOf(fact) < endOf(fact) && (ended || endOf(fact) > view.now) : holdsAt(fact, asOf);
   return {
     kinds: admitted,
     ids,
