@@ -1,15 +1,15 @@
 /** Anything but letters, digits and plain punctuation becomes a character code, so that no name is read as syntax. */
 function label(text: string): string {
-  const safe = text
-    .replace(/\s+/g, " ")
-    .replace(/[^\p{L}\p{N}\p{M} .,'_-]/gu, (symbol) => `#${symbol.codePointAt(0)};`);
-  return `"${safe.trim() || "#32;"}"`.replace(/(direction) /gi, "$1#32;");
+  const safe = text.replace(/[^\p{L}\p{N}\p{M} .,'_-]|^ | $/gu, (symbol) => `#${symbol.codePointAt(0)};`);
+  return `"${safe || "#32;"}"`.replace(/(direction) /gi, "$1#32;");
 }
 
 /** The lines of a diagram. Nodes go by numbers. */
 export const mermaidLine = {
   opening: "flowchart LR",
   node: (node: number, name: string): string => `  n${node}[${label(name)}]`,
+  /** The missing end of a relation, which is drawn rounded. */
+  placeholder: (node: number, name: string): string => `  n${node}(${label(name)})`,
   link: (from: number, relation: string, to: number): string => `  n${from} -->|${label(relation)}| n${to}`,
 };
 

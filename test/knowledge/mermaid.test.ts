@@ -56,11 +56,10 @@ test("the diagrams of explore and export show awkward names as text too", async 
     facts: NAMES.map((name, index) => ({ about: "Hub", relation: name, to: `${name} ${index}` })),
   });
   const explored = await cairn.call("explore", { from: "Hub", depth: 1, format: "mermaid", maxTokens: 20_000 });
-  const spaced = (text: string) => text.replace(/\s+/g, " ");
   for (const diagram of [explored.mermaid, (await exported(cairn, "mermaid")).text]) {
     const { nodes, edges, config } = await parseMermaid(diagram);
     expect(config).toEqual({});
-    const names = ["Hub", ...NAMES.map((name, index) => spaced(`${name} ${index}`))];
+    const names = ["Hub", ...NAMES.map((name, index) => `${name} ${index}`)];
     expect(nodes.map(({ label }) => label).sort()).toEqual(names.sort());
     expect(edges).toHaveLength(NAMES.length);
   }

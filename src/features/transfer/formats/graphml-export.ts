@@ -8,7 +8,7 @@ import { draw, observationsAbout } from "./graph-pages.ts";
 
 /** Gephi shows `label`, and has an edge column of its own named `source`. Lists are JSON. */
 const KEYS = {
-  node: ["label", "type", "tags", "subdomain", "observations"],
+  node: ["label", "type", "tags", "subdomain", "observations", "placeholder"],
   edge: ["label", "validFrom", "validUntil", "factSource"],
 } as const;
 
@@ -48,6 +48,7 @@ async function nodes(entities: Entity[], view: View): Promise<string[]> {
       tags: entity.tags,
       subdomain: subdomainOf(entity),
       observations: JSON.stringify((observed.get(entity.id) ?? []).map(({ text }) => text)),
+      placeholder: entity.hidden ? "true" : null,
     }),
   );
 }

@@ -20,7 +20,8 @@ export const mermaidExporter: Exporter = {
         { output: counted, notice },
         {
           opening: `${mermaidLine.opening}\n`,
-          nodes: (entities) => entities.map(({ id, name }) => `${mermaidLine.node(id, name)}\n`),
+          nodes: (entities) =>
+            entities.map(({ id, name, hidden }) => `${mermaidLine[hidden ? "placeholder" : "node"](id, name)}\n`),
           edge: (link) => `${mermaidLine.link(link.subject_id, link.predicate ?? "", link.object_id ?? 0)}\n`,
           closing: "",
         },

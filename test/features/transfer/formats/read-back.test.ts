@@ -50,4 +50,15 @@ describe.each(databases)("an export that is imported again on $name", ({ createD
     expect((await copy.call("entity", { name: AWKWARD })).facts).toMatchObject([{ text: topics[0].description }]);
     expect((await cairn.call("import", { file: scratchFile("cards.txt", text) })).change).toBeUndefined();
   });
+
+  test.each(["graphml", "mermaid"])("as %s keeps a name's white space, and a missing end missing", async (format) => {
+    const lines = [
+      { type: "relation", from: "Nobody", relationType: "uses", to: "A  b" },
+      ...["A  b", "Tab\tname"].map((name) => ({ type: "entity", name, entityType: "thing", observations: [] })),
+    ];
+    const { copy: cairn } = await copyOf(lines.map((line) => JSON.stringify(line)).join("\n"), "memory.jsonl");
+    const { text } = await exported(cairn, format);
+    expect((await cairn.call("import", { file: scratchFile("again", text) })).change).toBeUndefined();
+    expect((await copyOf(text, "export")).added).toMatchObject({ entities: 2, relations: 1 });
+  });
 });

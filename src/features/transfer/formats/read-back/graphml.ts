@@ -37,6 +37,7 @@ function begin(): LineReader {
     const [tags, observations] = [listIn(rest.tags), listIn(rest.observations)];
     if (!tags || !observations) return NOT_AS_WRITTEN;
     names.set(id, label);
+    if (rest.placeholder) return undefined;
     const properties = rest.subdomain && JSON.stringify({ subdomain: rest.subdomain });
     return { kind: "entity", name: label, type, tags, observations, properties };
   };

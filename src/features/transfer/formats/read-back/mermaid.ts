@@ -9,10 +9,10 @@ function begin(): LineReader {
   const names = new Map<string, string>();
   return (line) => {
     if (/^(flowchart |%%|$)/.test(line)) return undefined;
-    const [, id, label] = /^(n\d+)\["([^"]+)"\]$/.exec(line) ?? [];
+    const [, id, label, closing] = /^(n\d+)[[(]"([^"]+)"([\])])$/.exec(line) ?? [];
     if (id && label) {
       names.set(id, labelIn(label));
-      return { kind: "entity", name: labelIn(label) };
+      return closing === ")" ? undefined : { kind: "entity", name: labelIn(label) };
     }
     const [, source = "", relation, target = ""] = /^(n\d+) -->\|"([^"]+)"\| (n\d+)$/.exec(line) ?? [];
     const [from, to] = [names.get(source), names.get(target)];
@@ -24,6 +24,6 @@ function begin(): LineReader {
 }
 
 export const mermaidImporter: Importer = streamImporter(
-  ({ head }) => /^\s*flowchart LR\s+(n\d+\["|$)/.test(head.toString("utf8", 0, 100)),
+  ({ head }) => /^\s*flowchart LR\s+(n\d+[[(]"|$)/.test(head.toString("utf8", 0, 100)),
   byLine(begin),
 );
