@@ -5,7 +5,8 @@ import type { Fact } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
 import { selvesAmong } from "../../knowledge/entities/me.ts";
 import { isHandOff } from "../../knowledge/hand-offs.ts";
-import { hasOneHolder, saysChange } from "../../knowledge/pairs/cues.ts";
+import { hasOneHolder, saysChange, saysDone } from "../../knowledge/pairs/cues.ts";
+import { plainWordingOf } from "../../knowledge/pairs/plain-wording.ts";
 import type { PairRow } from "../../knowledge/pairs/tables.ts";
 import { type Indexer, isByModel, relatedTo } from "../recall/index.ts";
 import {
@@ -56,6 +57,7 @@ export async function candidatesFor(
     const isHandedOn = samePredicate(one) && sameObject(one);
     if (!sameSubject(one) && selves.has(fact.subject_id) && selves.has(other.subject_id) && !isHandedOn) return false;
     if (leavesSomethingElse(one.fresh, one.known) || leavesSomethingElse(one.known, one.fresh)) return false;
+    if (finishesSomethingElse(one) || repeats(one)) return false;
     if (related.byMeaning && shareOnlyCues(one)) return false;
     // The timeline has already ended whatever such a value replaces.
     if (samePredicate(one) && singleValuedIn(view.project)(fact)) return false;
@@ -75,6 +77,23 @@ function leavesSomethingElse(one: Comparison["fresh"], other: Comparison["known"
   const { entity, object } = other.document;
   const leaves = /^(?:left|quit|(?:resigned|retired|departed|dismissed) from)$/.test(one.predicate ?? "");
   return leaves && object !== undefined && ![entity.id, object.id].includes(one.document.object?.id ?? 0);
+}
+
+/** To finish one thing says nothing of a relation to another kind of thing, unless that relation was a plan. */
+function finishesSomethingElse({ fresh, known }: Comparison): boolean {
+  const [done, other] = [fresh.document.object, known.document.object];
+  if (!done || !other || known.isPlan || saysChange(fresh.predicate ?? "")) return false;
+  const isApart = ![known.document.entity.id, other.id].includes(done.id);
+  return saysDone(fresh.predicate ?? "") && isApart && done.type.toLowerCase() !== other.type.toLowerCase();
+}
+
+/** The same statement in other words is a duplicate, which `tidy` finds. */
+function repeats(one: Comparison): boolean {
+  if (!sameSubject(one) || one.fresh.predicate || one.known.predicate) return false;
+  const [fresh, known] = [one.fresh, one.known].map(({ document }) =>
+    plainWordingOf(document.text, document.entity.name),
+  );
+  return fresh?.words === known?.words && fresh?.negated === known?.negated;
 }
 
 /** A move and a home share no word, and with no type nothing tells whether the move was to a town. */

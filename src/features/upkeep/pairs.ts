@@ -4,9 +4,9 @@ import { endOf, overlap, predicateKey, startOf } from "../../graph/facts.ts";
 import { type Entity, type Fact, PINNED } from "../../graph/schema.ts";
 import { givenTogether, Slots } from "../../graph/slots.ts";
 import type { View } from "../../graph/view.ts";
+import { type PlainWording, plainWordingOf } from "../../knowledge/pairs/plain-wording.ts";
 import { answersTo } from "../../knowledge/pairs/settle.ts";
 import { droppingLater, type Finding, forgetting, revising } from "./finding.ts";
-import { type PlainWording, plainWordingOf } from "./plain-wording.ts";
 
 /** A fact is compared with this many of its entity's newest. */
 const MOST_SIBLINGS = 500;

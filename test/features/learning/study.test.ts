@@ -27,6 +27,19 @@ async function school(db: string) {
 }
 
 describe.each(databases)("studying on $name", { timeout: 60_000 }, ({ createDatabase }) => {
+  test("a due topic that has faded comes before a weak one that more topics need", async () => {
+    const { call, define, record } = await openCurriculum(await createDatabase());
+    const names = ["Division", "Ratios", "Nouns", "Cases", "Plurals"].map((name) => ({ name }));
+    await define(names, [
+      ["Division", "Ratios"],
+      ["Nouns", "Cases"],
+      ["Nouns", "Plurals"],
+    ]);
+    await record("Division", { quality: 4, mastery: 0.9 }, daysAgo(300));
+    await record("Nouns", { mastery: 0.3 });
+    expect(stepsOf(await call("study", { at, minutes: 10 }))).toEqual(["gap Division"]);
+  });
+
   test("a plan has reviews, then gaps, then new topics, and nothing before its prerequisites", async () => {
     const { call, record } = await school(await createDatabase());
     const plan = await call("study", { at, minutes: 60 });

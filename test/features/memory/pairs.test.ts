@@ -194,6 +194,21 @@ describe.each(databases)("facts that may be outdated, on $name", ({ createDataba
     expect(JSON.parse(reply.match(/\{.*?\}/)[0])).toEqual({ action: "end", id: old.id, validUntil: "2025-03" });
   });
 
+  test("a fact is outdated by its negation, but not by its repetition or by other work done", async () => {
+    const { agent } = await start();
+    const leads = (text: string) => ({ about: "Oskar", text });
+    const [old, again, , fixed, not] = await tell(
+      agent,
+      leads("Leads the platform team"),
+      leads("Oskar leads the platform team."),
+      { about: "Priya", relation: "works_at", to: "Acme", toType: "company" },
+      { about: "Priya", relation: "resolved", to: "Late invoices", toType: "incident", validFrom: "2025-03" },
+      leads("No longer leads the platform team"),
+    );
+    expect([again.conflicts, fixed.conflicts]).toEqual([undefined, undefined]);
+    expect(not.conflicts.map(({ id }) => id)).toContain(old.id);
+  });
+
   test("one teammate's own fact does not outdate another's", async () => {
     const { agent } = await start();
     const moved = (about: string) => ({ about, text: "Moved from Dublin to Berlin" });

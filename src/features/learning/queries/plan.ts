@@ -105,7 +105,9 @@ function candidatesIn(pool: TopicPool, studyTime: StudyTime): TopicCandidate[] {
   const rank = ({ kind, resting }: TopicCandidate): number => (resting ? PRIORITY.length : PRIORITY.indexOf(kind));
   const urgency = ({ kind, blocks, topic }: TopicCandidate): number =>
     kind === "review" ? (topic.progress.due_at ?? 0) : -blocks;
-  return candidates.sort((a, b) => rank(a) - rank(b) || urgency(a) - urgency(b) || a.id - b.id);
+  return candidates.sort(
+    (a, b) => Number(b.due) - Number(a.due) || rank(a) - rank(b) || urgency(a) - urgency(b) || a.id - b.id,
+  );
 }
 
 /** Fills the time in order of priority. What is not due waits until all that it needs is solid, or chosen. */
