@@ -6,9 +6,18 @@ const openConsole = useConsole();
 
 describe("learning in the console", { timeout: 120_000 }, () => {
   browserTest("follows a tutor live, and leads by keyboard from the map to a topic and its path", async () => {
-    const { page, agent, see, press, toast, visit, findings, problems } = await openConsole(createSqliteFile());
+    const db = createSqliteFile();
+    const { page, agent, see, press, toast, visit, findings, problems } = await openConsole(db);
     const region = (name: string) => page.getByRole("region", { name, exact: true });
     const tutor = agent();
+    await tutor.call("project_create", { name: "R&D $HOME" });
+    for (const address of ["skills", "learning"]) {
+      await visit(`${address}?project=R%26D+%24HOME`);
+      const commands = page.locator(`.page-${address} .snippet code`);
+      await expect.poll(() => commands.count()).toBe(address === "skills" ? 2 : 1);
+      for (const command of await commands.allTextContents())
+        expect(command).toContain(` --project 'R&D $HOME' --db '${db}'`);
+    }
     await visit("learning");
     await see("No topics yet");
 

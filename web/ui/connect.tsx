@@ -9,9 +9,24 @@ import { Snippet } from "./bits.tsx";
 import { Segments } from "./button.tsx";
 import { Stones } from "./states.tsx";
 
-/** `db` is the store's file or "postgres", unless it is the usual one. */
-function recipes(name: string, db?: string): Record<string, { how: string; text: string }> {
-  // Unasked, setup gives each repository its own project, and everything else this one.
+interface Destination {
+  name: string;
+  /** Unasked, setup gives each repository its own project, and everything else this one. */
+  isUsual: boolean;
+  args: string[];
+  /** The same arguments, quoted for a shell. */
+  words: string[];
+  /** What a command needs that no argument can give. */
+  env: string;
+}
+
+/** How a command reaches the open project of this store. Undefined until that is known. */
+function useDestination(): Destination | undefined {
+  const store = useLoad<{ db?: string }>("store", async () => (await request("GET", "session/store")).json());
+  const name = pulse.value?.project;
+  if (!name || !store.answer) return undefined;
+  // The store's file or "postgres", unless it is the usual one.
+  const db = store.data?.db;
   const isUsual = name === "personal" && !project.value;
   const flags = Object.entries({ "--project": !isUsual && name, "--db": db !== "postgres" && db });
   const args = flags.flatMap(([flag, value]) =>
@@ -19,6 +34,22 @@ function recipes(name: string, db?: string): Record<string, { how: string; text:
   );
   const words = args.map((word) => (/^--\w+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`));
   const env = db === "postgres" ? " This memory is in PostgreSQL, so CAIRN_DB must hold its URL there too." : "";
+  return { name, isUsual, args, words, env };
+}
+
+/** A command to copy, with the arguments that point it at the open project. */
+export function Command({ label, text }: { label: string; text: string }): VNode | null {
+  const to = useDestination();
+  if (!to) return null;
+  return (
+    <>
+      <Snippet label={label} text={[text, ...to.words].join(" ")} />
+      {to.env && <p class="muted">{to.env}</p>}
+    </>
+  );
+}
+
+function recipes({ name, isUsual, args, words, env }: Destination): Record<string, { how: string; text: string }> {
   return {
     "This machine": {
       how: `Run this where Cairn is. It finds Claude, Cursor, VS Code, Codex and Gemini, shows the change, and asks.${isUsual ? " In a repository, a coding agent gets that repository’s own project." : ""}${env}`,
@@ -38,10 +69,9 @@ function recipes(name: string, db?: string): Record<string, { how: string; text:
 export function ConnectRecipes(): VNode | null {
   // Whoever came with a token, not the owner's link, is likely elsewhere, where the command would begin another memory.
   const [client, setClient] = useState(session.value?.user === "owner" ? "This machine" : "HTTP");
-  const store = useLoad<{ db?: string }>("store", async () => (await request("GET", "session/store")).json());
-  const name = pulse.value?.project;
-  if (!name || !store.answer) return null;
-  const all = recipes(name, store.data?.db);
+  const to = useDestination();
+  if (!to) return null;
+  const all = recipes(to);
   return (
     <div class="stack">
       <Segments

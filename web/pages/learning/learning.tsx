@@ -2,10 +2,10 @@ import type { VNode } from "preact";
 import { act } from "../../lib/acts.ts";
 import { call } from "../../lib/api.ts";
 import { useQuery } from "../../lib/query.ts";
-import { href, project, route } from "../../lib/route.ts";
+import { href, route } from "../../lib/route.ts";
 import { isOwner } from "../../lib/session.ts";
-import { Snippet } from "../../ui/bits.tsx";
 import { Segments, Select } from "../../ui/button.tsx";
+import { Command } from "../../ui/connect.tsx";
 import { Loaded, PageHead, Stones } from "../../ui/states.tsx";
 import { ComingWeeks, OverTime } from "./charts.tsx";
 import { choose, useChosen } from "./choices.ts";
@@ -17,7 +17,6 @@ const HEAD = { title: "Learning", lead: "What is mastered, what is due, and what
 const SCHEDULERS = { fsrs: "FSRS", sm2: "SM-2" };
 
 function Begin(): VNode {
-  const flag = project.value ? ` --project ${project.value}` : "";
   return (
     <div class="welcome">
       <Stones />
@@ -25,7 +24,7 @@ function Begin(): VNode {
       <p class="lead">Give an agent the learning tools, and ask it to plan a subject and tutor you.</p>
       <div class="card padded stack">
         <p class="muted">In Claude Code, run this once. Other clients take the same arguments.</p>
-        <Snippet label="the set-up" text={`claude mcp add cairn -- cairn --toolsets learning${flag}`} />
+        <Command label="the set-up" text="claude mcp add cairn -- cairn --toolsets learning" />
       </div>
       <p class="muted">
         Or <a href={href("settings")}>import a curriculum</a> from CSV or JSON, or run <code>cairn demo</code> for an

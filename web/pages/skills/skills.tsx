@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { useDebounced, usePages } from "../../lib/query.ts";
 import { go, route } from "../../lib/route.ts";
-import { Snippet } from "../../ui/bits.tsx";
 import { Segments } from "../../ui/button.tsx";
+import { Command } from "../../ui/connect.tsx";
 import { SearchBox } from "../../ui/search-box.tsx";
 import { Empty, Listed, PageHead, Stones } from "../../ui/states.tsx";
 import { KINDS, type Kind, NodeList } from "./nodes.tsx";
@@ -22,11 +22,11 @@ function Begin(): VNode {
         <p>
           Start your agent's server with the skills tools, and ask the agent to save what it worked out as a script.
         </p>
-        <Snippet label="the server's command" text="cairn --toolsets skills" />
+        <Command label="the server's command" text="cairn --toolsets skills" />
         <p>
           Or import a folder that has a <code>SKILL.md</code>.
         </p>
-        <Snippet label="the import command" text="cairn import ./my-skill" />
+        <Command label="the import command" text="cairn import ./my-skill" />
       </div>
     </div>
   );
