@@ -1,58 +1,28 @@
 import type { VNode } from "preact";
 import { act } from "../../lib/acts.ts";
 import { call } from "../../lib/api.ts";
-import { ago } from "../../lib/format.ts";
-import { href, setParams } from "../../lib/route.ts";
+import { href } from "../../lib/route.ts";
 import { canWrite, isOwner } from "../../lib/session.ts";
 import { When } from "../../ui/bits.tsx";
-import { Button, Select } from "../../ui/button.tsx";
+import { VersionPicker } from "../../ui/version-picker.tsx";
 import { Code } from "./code.tsx";
 import type { Detail } from "./nodes.tsx";
 import { Part } from "./part.tsx";
 
 export const isCurrent = ({ shown, versions }: Detail): boolean => shown.number === versions.length;
 
-function Choice({ node }: { node: Detail }): VNode {
-  const { versions, shown, against } = node;
-  const latest = String(versions.length);
-  const options = versions.map(({ number, at }): [string, string] => [
-    String(number),
-    `${number}, ${number === versions.length ? "current" : ago(at)}`,
-  ]);
-  const named = (word: string): [string, string][] => options.map(([number, text]) => [number, `${word} ${text}`]);
+function Choice({ node: { entity, kind, pinned, versions, shown, against } }: { node: Detail }): VNode {
+  const said = ({ change }: { change?: string }): string =>
+    change ? `Went back to version ${shown.number}` : `The current version is the same as version ${shown.number}`;
+  const goBack = () => act(said, call("skillSave", { name: entity, kind, revert: shown.number }));
   return (
-    <>
-      <Select
-        label="Version"
-        value={String(shown.number)}
-        options={named("Version")}
-        onChange={(number) => setParams({ version: number === latest ? undefined : number, against: undefined })}
-      />
-      <Select
-        label="Compare with"
-        value={String(against?.number ?? "")}
-        options={[
-          ["", "Compare with…"],
-          ...named("Against version").filter(([number]) => number !== String(shown.number)),
-        ]}
-        onChange={(number) => setParams({ against: number })}
-      />
-      {!isCurrent(node) && <GoBack node={node} />}
-    </>
+    <VersionPicker
+      versions={versions.map((one) => ({ ...one, id: String(one.number) }))}
+      shown={String(shown.number)}
+      against={against && String(against.number)}
+      goBack={(pinned ? isOwner : canWrite).value ? goBack : undefined}
+    />
   );
-}
-
-/** The earlier version becomes the newest, so that none is lost. */
-function GoBack({ node }: { node: Detail }): VNode | null {
-  const { entity, kind, pinned, shown } = node;
-  async function goBack(): Promise<void> {
-    const saving = call("skillSave", { name: entity, kind, revert: shown.number });
-    const said = ({ change }: { change?: string }): string =>
-      change ? `Went back to version ${shown.number}` : `The current version is the same as version ${shown.number}`;
-    if (await act(said, saving)) setParams({ version: undefined, against: undefined });
-  }
-  if (!(pinned ? isOwner : canWrite).value) return null;
-  return <Button onClick={goBack}>Go back to this version</Button>;
 }
 
 const LISTED = 10;

@@ -1,13 +1,12 @@
-import { Undo2 } from "lucide-preact";
 import type { VNode } from "preact";
 import { act } from "../../lib/acts.ts";
 import { call, type Result } from "../../lib/api.ts";
-import { ago, count } from "../../lib/format.ts";
+import { count } from "../../lib/format.ts";
 import { useLoad } from "../../lib/query.ts";
-import { route, setParams } from "../../lib/route.ts";
+import { route } from "../../lib/route.ts";
 import { When } from "../../ui/bits.tsx";
-import { Button, Select } from "../../ui/button.tsx";
 import { Loaded } from "../../ui/states.tsx";
+import { VersionPicker } from "../../ui/version-picker.tsx";
 import { Code } from "../skills/code.tsx";
 
 export type Version = Result<"sourceVersions">["versions"][number];
@@ -24,13 +23,12 @@ const FIXED = {
   conversation: "A conversation is only added to. To go back, undo the later additions under Changes.",
 };
 
-async function goBack(name: string, { id, number }: Version): Promise<void> {
+function goBack(name: string, { id, number }: Version): Promise<unknown> {
   const said = ({ change, unquoted }: Result<"sourceRestore">): string =>
     change
       ? `Went back to version ${number}${unquoted > 0 ? `. To review, as the quote has gone: ${count(unquoted, "fact")}` : ""}`
       : "It says that already";
-  if (await act(said, call("sourceRestore", { name, version: id })))
-    setParams({ version: undefined, against: undefined });
+  return act(said, call("sourceRestore", { name, version: id }));
 }
 
 /** A source in one of its versions, alone or against another. The address holds the choice. */
@@ -41,32 +39,17 @@ export function Versions({ name, versions }: { name: string; versions: [Version,
   const against = versions.find(({ id }) => id === params.against && id !== shown.id);
   const read = (version?: Version) => version && call("sourceVersions", { name, version: version.id });
   const texts = useLoad(JSON.stringify([name, shown.id, against?.id]), () => Promise.all([read(shown), read(against)]));
-  const options = (word: string, all: Version[]): [string, string][] =>
-    all.map((one) => [one.id, `${word} ${one.number}, ${one === current ? "current" : ago(one.at)}`]);
-  const others = versions.filter((one) => one !== shown);
   const fixedBy = texts.data?.[0]?.fixedBy;
   return (
     <section class="stack source-versions" aria-label="Versions" aria-busy={texts.loading}>
       <div class="row">
-        <Select
-          label="Version"
-          value={shown.id}
-          options={options("Version", versions)}
-          onChange={(id) => setParams({ version: id === current.id ? undefined : id, against: undefined })}
+        <VersionPicker
+          versions={versions}
+          shown={shown.id}
+          against={against?.id}
+          goBack={fixedBy ? undefined : () => goBack(name, shown)}
+          busy={texts.loading}
         />
-        {others.length > 0 && (
-          <Select
-            label="Compare with"
-            value={against?.id ?? ""}
-            options={[["", "Compare with…"], ...options("Against version", others)]}
-            onChange={(id) => setParams({ against: id })}
-          />
-        )}
-        {shown !== current && !fixedBy && (
-          <Button icon={Undo2} disabled={texts.loading} onClick={() => goBack(name, shown)}>
-            Go back to this version
-          </Button>
-        )}
       </div>
       <div class="meta">
         {shown !== current && <span class="badge warn">Not current</span>}
