@@ -18,7 +18,27 @@ describe("the console", { timeout: 180_000 }, () => {
       expect((await cairn(["demo"], { db })).code).toBe(0);
       const first = async (list: string) =>
         encodeURIComponent((await server.rest().call(list, { project: "demo" }))[list].at(-1).name);
+      const owner = server.rest({ token: await page.evaluate("localStorage.getItem('cairn.token')") });
+      const add = (operation: string, input: object) => owner.call(operation, { project: "demo", ...input });
+      const say = async (fact: object) =>
+        (await server.rest().call("remember", { project: "demo", facts: [{ about: "api", ...fact }] })).facts[0].id;
+      const fact = await say({ text: "Runs on Node 18" });
+      await say({ text: "Runs on Node 22" });
+      await say({ about: "Renew the domain", type: "task", text: "The card has expired" });
+      await say({ text: "Never deploy on Fridays", rule: true });
+      await add("skill_save", { name: "Deploying", kind: "skill", description: "How to deploy", body: "Tag it." });
+      await add("dismiss", { ids: [(await add("tidy", {})).findings[0].id] });
+      const source = await first("sources");
       const pages = {
+        "briefing?": ".briefing-text",
+        "rules?": ".rule-list",
+        "tasks?": ".finding",
+        "pairs?": ".pairs",
+        [`fact?id=${fact}&`]: ".fact",
+        [`source?name=${source}&show=versions&`]: ".source-versions .code",
+        "upkeep?show=dismissed&": "[aria-label=Dismissed]",
+        "query?": "textarea",
+        "skills?": ".skill-row",
         "inbox?": ".item",
         "search?": ".hit",
         "entities?": ".tile",
@@ -26,7 +46,7 @@ describe("the console", { timeout: 180_000 }, () => {
         "graph?": "[aria-label^='Map of']",
         "history?": ".change",
         "sources?": ".source",
-        [`source?name=${await first("sources")}&`]: ".passage",
+        [`source?name=${source}&`]: ".passage",
         "learning?topic=Word+order&": ".figures",
         "upkeep?": ".finding",
         "settings?": ".entry",
@@ -39,7 +59,11 @@ describe("the console", { timeout: 180_000 }, () => {
         await page.setViewportSize({ width, height: 800 });
         for (const [address, content] of Object.entries(pages)) {
           await visit(`${address}project=demo`);
-          await page.locator(content).first().waitFor();
+          await page
+            .locator(`.page-${address.split("?")[0]}`)
+            .locator(content)
+            .first()
+            .waitFor();
           expect(await findings(), address).toEqual([]);
           expect(await page.evaluate("document.documentElement.scrollWidth"), address).toBeLessThanOrEqual(width);
         }
