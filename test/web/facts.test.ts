@@ -33,6 +33,10 @@ describe.each(databases)("on $name", ({ name, createDatabase }) => {
     await page.getByRole("button", { name: /^Run/ }).click();
     await expect.poll(() => page.evaluate("JSON.stringify(localStorage)")).toContain(CODE);
 
+    await owner.call("curriculum", { edits: [{ action: "add", name: "Poems" }] });
+    await visit(`learning?student=${CODE}`);
+    await expect.poll(() => page.evaluate("localStorage['cairn.learning']")).toContain(CODE);
+
     await visit(`search?q=${CODE}`);
     await press("Erase this fact…");
     await see("This destroys 1 fact", dialog);
@@ -45,14 +49,24 @@ describe.each(databases)("on $name", ({ name, createDatabase }) => {
     expect(await ui.findings()).toEqual([]);
     await confirm(ui);
     await see("The text is still in 1 passage here and 1 fact in the project “work”", dialog);
-    await press("Erase the rest…", dialog);
+    await press("Erase in other projects…", dialog);
     await see("This destroys 1 fact", dialog);
+    await confirm(ui);
+    await dialog.getByRole("checkbox", { name: `${CODE}x` }).check();
+    await press("Erase these spellings…", dialog);
+    await see("blanks the words in 1 passage", dialog);
     await confirm(ui);
     await see(/sqlite/i.test(name) ? "Erased for good" : "until VACUUM FULL", toast);
 
     expect(await storedText(db)).not.toContain(CODE.toLowerCase());
     const kept = await page.evaluate("[location.href, document.body.innerText, JSON.stringify(localStorage)].join()");
     expect(kept).not.toContain(CODE);
+    await page.reload();
+    for (const before of ["learning", "query"]) {
+      await page.goBack();
+      await page.locator(`.page-${before}`).waitFor();
+      expect(page.url()).not.toContain(CODE);
+    }
     expect(ui.problems()).toEqual([]);
   });
 });
@@ -95,6 +109,88 @@ browserTest("selected, masked and forgotten text is erased, also on a phone", { 
   expect(await storedText(db)).not.toMatch(/tulip-harbor|quokkafinch|zebrawood/);
   expect(ui.problems()).toEqual([]);
 });
+
+browserTest(
+  "each Erase takes its own record, and offers what is left piece by piece",
+  { timeout: 120_000 },
+  async () => {
+    const db = createSqliteFile();
+    const profile = await connect({ db, args: ["--profile", "memory"] });
+    const observations = ["The password is walrus-Pier-77"];
+    await profile.call("create_entities", { entities: [{ name: "Safe", entityType: "thing", observations }] });
+    const owner = await actAs("owner", db);
+    const ui = await openConsole(db);
+    const { page, visit, see, press, dialog, toast } = ui;
+    const texts = ["Rides a yak", `Opens with ${CODE}`, "Owes Ann money", "Does the planning", "Juggles limes"];
+    const { facts } = await ui.agent().call("remember", { facts: texts.map((text) => ({ about: "Kim", text })) });
+    await owner.call("reject", { ids: [facts[0].id] });
+    await owner.call("remember", { facts: ["Ann", "Ann Ltd"].map((about) => ({ about, text: "Sells figs" })) });
+    await owner.call("ingest", { source: "chat", text: `Try ${CODE} upstairs.` });
+    for (const [source, text] of [
+      ["diary", "Saw an okapi."],
+      ["memo", "Fed the ibis."],
+    ])
+      await owner.call("ingest", { source, text });
+    async function erase(button: string, says: string, within?) {
+      await press(button, within);
+      await confirm(ui);
+      await dialog.waitFor({ state: "detached" });
+      await see(says, toast);
+    }
+
+    const row = (text: string) => page.locator(".item", { hasText: text });
+    await row("planning").getByRole("checkbox").check();
+    await erase("Erase this fact…", "Erased this fact", row("Juggles"));
+    await row("Juggles").waitFor({ state: "detached" });
+    await see("1 selected");
+    expect(await row("planning").getAttribute("aria-current")).toBe("true");
+    await visit("settings");
+    await erase("Erase this rejection…", "Erased this rejection");
+    await visit("upkeep");
+    await erase("Erase…", "Erased for good");
+    await visit("source?name=memo");
+    await erase("Erase this passage…", "Erased this passage");
+
+    await visit("source?name=diary");
+    await press("Erase…");
+    await see("This destroys 1 passage", dialog);
+    await owner.call("projectCreate", { name: "work" });
+    await visit("sources?project=work");
+    await page.locator(".page-sources").waitFor();
+    expect(await dialog.count()).toBe(0);
+    await visit("source?name=diary");
+    await erase("Erase…", "Erased this source");
+    expect(page.url()).toMatch(/#\/sources$/);
+
+    await owner.call("revise", { edits: [{ action: "correct", id: facts[1].id, text: "Opens with a key" }] });
+    await visit("history");
+    await page.locator(".change", { hasText: "Opens with" }).getByRole("button", { expanded: false }).first().click();
+    await press("Erase this fact…", page.locator(".differences .changed"));
+    await see(`Erase “${CODE}” everywhere…`, dialog);
+    await confirm(ui);
+    await see(`“${CODE}” is still in 1 passage`, dialog);
+    await press("Leave it", dialog);
+
+    await visit("entity?name=Ann");
+    await press("More for this entity");
+    await press("Erase…");
+    await confirm(ui);
+    const remaining = dialog.getByRole("list", { name: "Remaining" });
+    await remaining.getByRole("link", { name: "Ann Ltd" }).waitFor();
+    expect(await ui.findings()).toEqual([]);
+    await press("Erase this fact…", remaining.getByRole("listitem").filter({ hasText: "Owes Ann money" }));
+    await confirm(ui);
+    await expect.poll(() => remaining.getByRole("link").allTextContents()).toEqual(["Ann Ltd"]);
+    expect(await dialog.getByRole("checkbox", { name: "planning" }).isChecked()).toBe(false);
+    await dialog.getByRole("checkbox", { name: "Ann", exact: true }).check();
+    await press("Erase these spellings…", dialog);
+    await confirm(ui);
+    await see("In names, the words now read", dialog);
+    const stored = await storedText(db);
+    expect(stored).toContain("does the planning");
+    expect(stored).not.toMatch(/juggles|a yak|walrus|the ibis|okapi|owes ann|ann ltd/);
+  },
+);
 
 browserTest("a fact's dates and link are corrected, and its marks are shown", { timeout: 120_000 }, async () => {
   const db = createSqliteFile();

@@ -27,10 +27,10 @@ describe.each(databases)("the inbox on $name", { timeout: 120_000 }, ({ createDa
 
     // The events carry their own times, so the gaps are exact however slow the machine is.
     const input = await page.context().newCDPSession(page);
-    const { x, y } = await row("Rows").getByRole("button", { name: "Keep" }).boundingBox();
+    let { x, y } = await row("Rows").getByRole("button", { name: "Keep" }).boundingBox();
     const start = Date.now();
-    async function click(after: number) {
-      const at = { x: x + 8, y: y + 8, button: "left", clickCount: 1, timestamp: (start + after) / 1000 };
+    async function click(after: number, clickCount = 1) {
+      const at = { x: x + 8, y: y + 8, button: "left", clickCount, timestamp: (start + after) / 1000 };
       for (const type of ["mousePressed", "mouseReleased"])
         await input.send("Input.dispatchMouseEvent", { type, ...at });
     }
@@ -88,6 +88,23 @@ describe.each(databases)("the inbox on $name", { timeout: 120_000 }, ({ createDa
     await see("Not saved yet. Keeping it would end “Mira lives in Graz”, which is kept.");
     await page.keyboard.press("Enter");
     await see("Corrected and kept", toast);
+
+    await owner.call("policy", { name: "open" });
+    const [, , swims] = await say(claude, { text: "Dives" }, { text: "Surfs" }, { text: "Swims" });
+    await press("Edit", row("Swims"));
+    await claude.call("revise", { edits: [{ action: "correct", id: swims, text: "Sails" }] });
+    await page.keyboard.press("Enter");
+    await see("Changed since you read it", row("Sails"));
+    await press("Cancel", row("Sails"));
+
+    // A person may have set double clicks slower than usual, which the system's count tells.
+    ({ x, y } = await row("Sails").getByRole("button", { name: "Reject" }).boundingBox());
+    await click(2000);
+    await see("Rejected 1 fact", toast);
+    await click(2030);
+    await click(2900, 2);
+    expect(await row("Surfs").count()).toBe(1);
+    expect(await standings(claude)).toMatchObject({ Surfs: "unreviewed", Dives: "unreviewed" });
   });
 });
 

@@ -7,8 +7,9 @@ export interface ErasingRecord {
   shown: string;
   /** The part of `shown` that is stored as one text, and so may be looked for in other records. */
   text?: string;
+  /** Earlier wordings and other names, which go with it. */
+  also?: string[];
   target: Input<"erase">;
-  onErased?(): void;
 }
 
 /** What the owner is about to erase: some words wherever they stand, or a record. */

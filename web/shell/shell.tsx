@@ -17,7 +17,7 @@ import {
 import type { FunctionComponent, VNode } from "preact";
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { undoLast } from "../lib/acts.ts";
-import { erasures } from "../lib/erased.ts";
+import { erasures } from "../lib/browser-traces.ts";
 import { atLeast } from "../lib/format.ts";
 import { useKeys } from "../lib/keys.ts";
 import { pulse, pulseFailure, watch } from "../lib/live.ts";
@@ -142,7 +142,14 @@ export function Shell(): VNode {
   const { page, params } = route.value;
   const [, Page = NotFound, section = page] = PAGES.find(([name]) => name === page) ?? [];
   const [help, setHelp] = useState(false);
-  useLayoutEffect(watch, []);
+  useLayoutEffect(() => {
+    const stop = watch();
+    return () => {
+      stop();
+      // Or the next project's page would first be drawn with this one's pulse.
+      pulse.value = undefined;
+    };
+  }, []);
   useEffect(() => {
     scrollTo(0, 0);
   }, [page, params.name]);
@@ -181,8 +188,9 @@ export function Shell(): VNode {
           </Button>
         </div>
       </header>
+      {/* After an erase the inbox keeps its place: it reloads all that it shows, and empties its own editor. */}
       <main class={`page page-${page}`}>
-        <Page key={`${params.name} ${erasures.value}`} />
+        <Page key={Page === InboxPage ? undefined : `${params.name} ${erasures.value}`} />
       </main>
       <Toasts />
       <EraseDialogs />

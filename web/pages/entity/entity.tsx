@@ -6,7 +6,7 @@ import { call, type Result } from "../../lib/api.ts";
 import { eraseRecord, eraseWords } from "../../lib/erasing.ts";
 import { number } from "../../lib/format.ts";
 import { type Pages, usePages } from "../../lib/query.ts";
-import { go, href, replace, route } from "../../lib/route.ts";
+import { go, href, route } from "../../lib/route.ts";
 import { canWrite, isOwner } from "../../lib/session.ts";
 import { TypeMark } from "../../ui/bits.tsx";
 import { Button } from "../../ui/button.tsx";
@@ -90,8 +90,8 @@ function Head({ entity }: { entity: Entity }): VNode {
     eraseRecord({
       what: "this entity and all its facts",
       shown: name,
+      also: aliases,
       target: { ids: [id] },
-      onErased: () => replace("entities"),
     });
   const lead = (
     <div class="row">

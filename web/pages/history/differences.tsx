@@ -6,11 +6,14 @@ import { EraseButton } from "../../ui/erase/offers.tsx";
 
 type Difference = Result<"change">["differences"][number];
 
-function Text({ kind, ...states }: Difference): VNode {
+/** What the record said before and after. */
+function textsOf({ kind, before, after }: Difference): (string | undefined)[] {
   const verbatim = ["passage", "quote", "mask"].includes(kind);
-  const [before, after] = [states.before, states.after].map(
-    (state) => state && (verbatim ? state.text : prose(state.text)),
-  );
+  return [before, after].map((state) => state && (verbatim ? state.text : prose(state.text)));
+}
+
+function Text(difference: Difference): VNode {
+  const [before, after] = textsOf(difference);
   if (before === undefined || after === undefined) return <>{before ?? after}</>;
   const parts = diffWordsWithSpace(before, after, { maxEditLength: 200 }) ?? [
     { value: before, removed: true, added: false },
@@ -27,7 +30,8 @@ function Text({ kind, ...states }: Difference): VNode {
 
 function Line({ difference }: { difference: Difference }): VNode {
   const { id, kind, before, after } = difference;
-  const shown = prose((after ?? before)?.text ?? "");
+  const [earlier, shown = earlier ?? ""] = textsOf(difference);
+  const stored = (text: string): string => (kind === "passage" ? text : text.replace(/^.*?: /, ""));
   const [verb, sign] = !before ? ["added", "+"] : !after ? ["removed", "−"] : ["changed", "~"];
   const [was, is] = [(before ?? after)?.details ?? [], (after ?? before)?.details ?? []];
   return (
@@ -51,7 +55,8 @@ function Line({ difference }: { difference: Difference }): VNode {
               record={{
                 what: `this ${kind}`,
                 shown,
-                text: kind === "passage" ? shown : shown.replace(/^.*?: /, ""),
+                text: stored(shown),
+                also: earlier && earlier !== shown ? [stored(earlier)] : [],
                 target: { ids: [id] },
               }}
             />

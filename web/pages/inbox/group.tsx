@@ -1,6 +1,7 @@
 import { Check, CheckCheck, Pencil, Scale, Undo2, X } from "lucide-preact";
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { erasures } from "../../lib/browser-traces.ts";
 import { count, prose } from "../../lib/format.ts";
 import { useQuery } from "../../lib/query.ts";
 import { href } from "../../lib/route.ts";
@@ -66,15 +67,15 @@ function Row({ item, review, current, selected, editing }: RowProps): VNode {
         />
       )}
       <div class="claim">
-        {editing ? (
+        {(!editing || review.hasChanged(item)) && <Statement fact={item} />}
+        {editing && (
           <FactEditor
+            key={erasures.value}
             fact={item}
             action="Save and keep"
             onSave={(wording) => review.correct(item, wording)}
             onClose={() => review.edit(undefined)}
           />
-        ) : (
-          <Statement fact={item} />
         )}
         <div class="meta">
           {item.standing === "pending" && <span class="badge info">Proposed</span>}

@@ -215,6 +215,7 @@ export class Review {
       "relation" in wording ? await call("keep", { ...input, dryRun: true }).catch(() => undefined) : undefined;
     const told = [...effects.filter(({ kind }) => kind === "ends"), ...this.editEffects];
     const untold = (trial?.effects ?? []).filter((effect) => !told.some(({ id }) => id === effect.id));
+    this.#sent.set(id, version);
     if (untold.length === 0) return act("Corrected and kept", call("keep", input));
     this.editEffects = [...this.editEffects, ...untold];
     return this.changed();

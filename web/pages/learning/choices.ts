@@ -1,23 +1,22 @@
 // The student and the goal are in the address, and are remembered for each project for when it has neither.
 import { useLayoutEffect } from "preact/hooks";
-import { useQuery } from "../../lib/query.ts";
+import { pulse, pulseFailure } from "../../lib/live.ts";
 import { route, setParams } from "../../lib/route.ts";
-import { stored } from "../../lib/storage.ts";
+import { storedJson } from "../../lib/storage.ts";
 
 interface Chosen {
   student?: string;
   goal?: string;
 }
 
-const saved = stored("learning");
-/** The project's own name, which the address lacks for the default one. */
-let project = "";
+const saved = storedJson<(Chosen & { project: string })[]>("learning", []);
 
 function remember({ student, goal }: Chosen): void {
-  const all = new URLSearchParams(saved.peek());
-  if (student || goal) all.set(project, String(new URLSearchParams({ student: student ?? "", goal: goal ?? "" })));
-  else all.delete(project);
-  saved.value = String(all) || undefined;
+  // The address lacks the name of the default project.
+  const project = pulse.value?.project;
+  if (!project) return;
+  const others = saved.value.filter((one) => one.project !== project);
+  saved.value = student || goal ? [...others, { project, student, goal }] : others;
 }
 
 /** Sets or clears the student or the goal. */
@@ -28,14 +27,12 @@ export function choose(change: Chosen): void {
 
 /** Brings back what was chosen last. False until the address has it. */
 export function useChosen(): boolean {
-  const { data, failure } = useQuery("pulse", {});
+  const project = pulse.value?.project;
   const { student, goal } = route.value.params;
-  const last = data && !student && !goal ? new URLSearchParams(saved.peek()).get(data.project) : null;
+  const last = student || goal ? undefined : saved.value.find((one) => one.project === project);
   useLayoutEffect(() => {
-    if (!data) return;
-    project = data.project;
-    if (last) setParams(Object.fromEntries(new URLSearchParams(last)));
+    if (last) setParams({ student: last.student, goal: last.goal });
     else remember({ student, goal });
-  }, [data?.project, student, goal, last]);
-  return (!!data && !last) || !!failure;
+  }, [project, student, goal, last]);
+  return (!!project && !last) || !!pulseFailure.value;
 }

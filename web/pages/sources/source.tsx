@@ -6,7 +6,7 @@ import { call } from "../../lib/api.ts";
 import { eraseRecord } from "../../lib/erasing.ts";
 import { atLeast, count } from "../../lib/format.ts";
 import { useLoad, usePages } from "../../lib/query.ts";
-import { go, href, replace, route, setParams } from "../../lib/route.ts";
+import { go, href, route, setParams } from "../../lib/route.ts";
 import { canWrite, isOwner } from "../../lib/session.ts";
 import { When } from "../../ui/bits.tsx";
 import { Button, Segments } from "../../ui/button.tsx";
@@ -81,14 +81,7 @@ export function SourcePage(): VNode {
               {isOwner.value && (
                 <Button
                   icon={Eraser}
-                  onClick={() =>
-                    eraseRecord({
-                      what: "this source",
-                      shown: name,
-                      target: { source: name },
-                      onErased: () => replace("sources"),
-                    })
-                  }
+                  onClick={() => eraseRecord({ what: "this source", shown: name, target: { source: name } })}
                 >
                   Erase…
                 </Button>

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { call, type Input } from "../../lib/api.ts";
-import { forgetErased } from "../../lib/erased.ts";
+import { forgetErased } from "../../lib/browser-traces.ts";
 import { codesIn, type Erasing, eraseWords, erasing, MASK } from "../../lib/erasing.ts";
 import { count } from "../../lib/format.ts";
 import { wrote } from "../../lib/live.ts";
@@ -10,8 +10,8 @@ import { Button } from "../button.tsx";
 import { Choice } from "../choice.tsx";
 import { ConfirmDialog } from "../dialog.tsx";
 import { Loaded } from "../states.tsx";
-import { announce, isFinished, type Outcome, OutcomeDialog } from "./outcome.tsx";
-import { isElsewhere } from "./places.tsx";
+import { announce, type Erased, isFinished, OutcomeDialog, without } from "./outcome.tsx";
+import { isElsewhere, listed } from "./places.tsx";
 import { Preview, reach } from "./preview.tsx";
 
 /** A preview reads the whole project, so it waits for a pause in the typing. */
@@ -20,9 +20,9 @@ const PAUSE_MS = 400;
 /** The server looks for nothing shorter. */
 const isLongEnough = (words: string): boolean => new TextEncoder().encode(words).length > 2;
 
-async function codesLeft(text: string | undefined, { project }: Input<"erase">): Promise<Outcome["codes"]> {
-  const codes: Outcome["codes"] = [];
-  for (const words of codesIn(text)) {
+async function codesLeft(all: string[], { project }: Input<"erase">): Promise<Erased["codes"]> {
+  const codes: Erased["codes"] = [];
+  for (const words of all) {
     const { found = [], left = [] } = await call("erase", {
       ...(project && { project }),
       words: [words],
@@ -34,7 +34,7 @@ async function codesLeft(text: string | undefined, { project }: Input<"erase">):
   return codes;
 }
 
-function EraseDialog({ subject, onErased }: { subject: Erasing; onErased(outcome: Outcome): void }): VNode {
+function EraseDialog({ subject, onErased }: { subject: Erasing; onErased(outcome: Erased): void }): VNode {
   const record = "what" in subject ? subject : undefined;
   const [typed, setTyped] = useState("words" in subject ? subject.words : "");
   const [allProjects, setAllProjects] = useState(subject.target?.allProjects ?? false);
@@ -45,22 +45,23 @@ function EraseDialog({ subject, onErased }: { subject: Erasing; onErased(outcome
     : { ...subject.target, words: [words], secrets: words.includes(MASK), allProjects };
   const load = async () => (record || isLongEnough(words) ? call("erase", { ...asked, dryRun: true }) : null);
   const preview = useLoad(JSON.stringify(asked), load, { hold: true });
-  const report = preview.data;
+  const result = preview.data;
   const isCurrent = !preview.loading && words === typed.trim();
-  const isReady = isCurrent && report && (record || reach(report) || report.left?.length || report.copies);
-  const isByWords = Boolean(asked.words || report?.secrets);
-  const codes = codesIn(record ? record.text : typed).filter((code) => code !== typed.trim());
+  const isReady = isCurrent && result && (record || reach(result) || result.left?.length || result.copies);
+  const isByWords = Boolean(asked.words || result?.secrets);
+  const { text = "", also = [] } = record ?? {};
+  const codes = (record ? (text ? [...also, text] : []) : [typed]).flatMap((one) => codesIn(one));
+  const offered = [...new Set(codes)].filter((code) => code !== typed.trim());
 
   async function erase(): Promise<void> {
     const done = await call("erase", asked);
-    record?.onErased?.();
     // A link's other end outlasts the link, so only a statement's own text is dropped with it.
-    const { shown = "", text = "" } = record ?? {};
-    const texts = asked.words ?? [shown.endsWith(`: ${text}`) ? text : shown, ...codesIn(text)];
+    const shown = record?.shown ?? "";
+    const texts = asked.words ?? [shown.endsWith(`: ${text}`) ? text : shown, ...also, ...offered];
     forgetErased(texts, { masked: Boolean(done.secrets) });
     // The erase has been made, so a failure to look further must not read as its failure.
-    const left = await codesLeft(record?.text, asked).catch(() => []);
-    onErased({ asked, report: done, what: asked.words || done.secrets ? undefined : record?.what, codes: left });
+    const left = await codesLeft(record ? offered : [], asked).catch(() => []);
+    onErased({ asked, result: done, what: asked.words || done.secrets ? undefined : record?.what, codes: left });
     // Last, or the preview would be asked for again, of what has gone.
     wrote();
   }
@@ -91,9 +92,10 @@ function EraseDialog({ subject, onErased }: { subject: Erasing; onErased(outcome
           />
         </label>
       )}
-      {(record?.text || codes.length > 0) && (
-        <div class="row offers">
-          {codes.map((code) => (
+      {also.length > 0 && <p class="muted">With it goes {listed(also.map((one) => `“${one}”`))}.</p>}
+      {(record?.text || offered.length > 0) && (
+        <div class="row erase-codes">
+          {offered.map((code) => (
             <Button key={code} onClick={() => (record ? eraseWords(code, asked.project) : setTyped(code))}>
               {record ? `Erase “${code}” everywhere…` : `Only “${code}”`}
             </Button>
@@ -108,7 +110,7 @@ function EraseDialog({ subject, onErased }: { subject: Erasing; onErased(outcome
           {(shown) =>
             shown ? (
               <Preview
-                report={shown}
+                result={shown}
                 otherwise={
                   record ? "This destroys its text." : "Nothing here has exactly these words. Try fewer of them."
                 }
@@ -121,12 +123,12 @@ function EraseDialog({ subject, onErased }: { subject: Erasing; onErased(outcome
           }
         </Loaded>
       </div>
-      {!record && Boolean(report?.secrets) && (
+      {!record && Boolean(result?.secrets) && (
         <p>
-          What is erased is the {count(report?.secrets ?? 0, "secret")} behind {MASK}, wherever it stands.
+          What is erased is the {count(result?.secrets ?? 0, "secret")} behind {MASK}, wherever it stands.
         </p>
       )}
-      {record && (!withSecrets || Boolean(report?.secrets)) && (
+      {record && (!withSecrets || Boolean(result?.secrets)) && (
         <Choice
           type="checkbox"
           name="secrets"
@@ -140,7 +142,7 @@ function EraseDialog({ subject, onErased }: { subject: Erasing; onErased(outcome
           It is shown as {MASK}, but other records may have it too.
         </Choice>
       )}
-      {(allProjects || (isByWords && (report?.partial || report?.left?.some(isElsewhere)))) && (
+      {(allProjects || (isByWords && (result?.partial || result?.left?.some(isElsewhere)))) && (
         <Choice type="checkbox" name="all" title="In every project" checked={allProjects} onChange={setAllProjects} />
       )}
       <p class="muted">
@@ -153,13 +155,31 @@ function EraseDialog({ subject, onErased }: { subject: Erasing; onErased(outcome
 
 /** The erase that is being asked about, and after it, what it left. */
 export function EraseDialogs(): VNode | null {
-  const [outcome, setOutcome] = useState<Outcome>();
-  function show(next: Outcome | undefined): void {
+  const [outcome, setOutcome] = useState<Erased>();
+  // What is asked about belongs to this project.
+  useLayoutEffect(
+    () => () => {
+      erasing.value = undefined;
+    },
+    [],
+  );
+  function show(next: Erased | undefined): void {
     const isDone = next && isFinished(next);
     if (isDone) announce(next);
     setOutcome(isDone ? undefined : next);
   }
+  /** After one of the records that an erase left, the list of the others comes back. */
+  function erased(next: Erased): void {
+    const rest = outcome && without(outcome, next.asked.ids ?? []);
+    if (!rest || isFinished(rest)) show(next);
+    else
+      show({
+        ...rest,
+        result: { ...rest.result, pending: next.result.pending },
+        codes: [...rest.codes, ...next.codes],
+      });
+  }
   const subject = erasing.value;
-  if (subject) return <EraseDialog key={subject} subject={subject} onErased={show} />;
+  if (subject) return <EraseDialog key={subject} subject={subject} onErased={erased} />;
   return outcome ? <OutcomeDialog outcome={outcome} onChange={show} /> : null;
 }

@@ -4,8 +4,8 @@ import { count } from "../../lib/format.ts";
 import { pulse } from "../../lib/live.ts";
 import { projectLabel } from "../../lib/session.ts";
 
-export type Report = Result<"erase">;
-export type Place = NonNullable<Report["left"]>[number];
+export type EraseResult = Result<"erase">;
+export type Place = NonNullable<EraseResult["left"]>[number];
 
 /** What people call the rows of each table that holds their words. */
 const NOUNS: Record<string, string> = {
@@ -51,7 +51,7 @@ export function inWords(places: (Pick<Place, "table" | "rows"> & Partial<Place>)
 }
 
 /** Where an erase leaves a text, and how it is spelled there, to end a sentence. */
-export function leftIn({ left = [], spellings = [] }: Report): string {
+export function leftIn({ left = [], spellings = [] }: EraseResult): string {
   const spelled = listed(spellings.map((one) => `“${one}”`));
   return `${inWords(left)}.${spelled && ` It stays where it is spelled ${spelled}.`}`;
 }

@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
 import { count } from "../../lib/format.ts";
-import { inWords, leftIn, listed, Places, type Report } from "./places.tsx";
+import { type EraseResult, inWords, leftIn, listed, Places } from "./places.tsx";
 
 /** What an erase would do, in a sentence. Empty if it would do nothing. */
-export function reach({ erased, altered = [], cancelled = [] }: Report): string {
+export function reach({ erased, altered = [], cancelled = [] }: EraseResult): string {
   const { entities, facts, proposals, rejections, passages, studied, blanked } = erased ?? {};
   const amounts = {
     entity: entities,
@@ -23,13 +23,13 @@ export function reach({ erased, altered = [], cancelled = [] }: Report): string 
   return deeds.length > 0 ? `This ${deeds.join(", and ")}.` : "";
 }
 
-export function Preview({ report, otherwise }: { report: Report; otherwise: string }): VNode {
-  const { found = [], left = [] } = report;
+export function Preview({ result, otherwise }: { result: EraseResult; otherwise: string }): VNode {
+  const { found = [], left = [] } = result;
   return (
     <>
       {found.length > 0 && <Places places={found} />}
-      <p>{reach(report) || otherwise}</p>
-      {left.length > 0 && <p class="notice">The text would stay in {leftIn(report)}</p>}
+      <p>{reach(result) || otherwise}</p>
+      {left.length > 0 && <p class="notice">The text would stay in {leftIn(result)}</p>}
     </>
   );
 }
