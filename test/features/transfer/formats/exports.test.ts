@@ -107,8 +107,8 @@ describe.each(databases)("export on $name", ({ createDatabase }) => {
 
     expect((await exported(cairn, "mermaid")).text.split("\n")).toEqual([
       "flowchart LR",
-      `  ${nodes[0][1]}["A#38;#60;b#62;#34;#93;#93;#62; #7;"]`,
-      `  ${nodes[1][1]}["Ghost"]`,
+      `  ${nodes[0][1]}["A#38;#60;b#62;#34;#93;#93;#62;#13;#7;"]`,
+      `  ${nodes[1][1]}("Ghost")`,
       `  ${nodes[0][1]} -->|"x#124;y"| ${nodes[1][1]}`,
       "",
     ]);
