@@ -8,7 +8,7 @@ import type { Rows, View } from "../../graph/view.ts";
 import { newestEntities } from "./entities.ts";
 import { type LabelFilters, labelled, labelTest } from "./labels.ts";
 import { ends } from "./nodes.ts";
-import { capped, countUpTo } from "./pages.ts";
+import { capped, MOST_COUNTED } from "./pages.ts";
 
 /** Every filter applies before `limit`. */
 interface Wanted {
@@ -133,7 +133,7 @@ export async function opening(view: View, { labels, relations, asOf, limit, from
   }
   const test = labelTest(labels);
   const passes = (entity: Entity): boolean => !entity.hidden && (test?.(entity) ?? true);
-  const passing = await candidates.limit(limit + 1).execute();
+  const passing = await candidates.limit(MOST_COUNTED + 1).execute();
   const newest = passing.slice(0, limit);
 
   async function touching(rows: Rows<"facts">): Promise<Fact[]> {
@@ -153,7 +153,7 @@ export async function opening(view: View, { labels, relations, asOf, limit, from
     entities,
     links: among.slice(0, most).sort(byPosition),
     next: passing[limit],
-    matching: passing.length > limit ? await countUpTo(view, candidates) : capped(passing.length),
+    matching: capped(passing.length),
     relations: distinct(heads.map(relationKey)).sort(byText),
     dates: datesOf(
       (asOf ? await touching(anyTime) : near).flatMap((link) => [link.valid_from_ms, link.valid_until_ms]),
