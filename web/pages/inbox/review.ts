@@ -58,6 +58,8 @@ export class Review {
   #source: Pages | undefined;
   #cursor: string | undefined;
   #place = 0;
+  /** The fact that an undo has brought back. A list that was read before the undo may still come, without it. */
+  #restored: string | undefined;
   /** Facts to leave out until the server does. */
   #decided = new Set<string>();
 
@@ -85,6 +87,7 @@ export class Review {
     this.selected = new Set([...this.selected].filter((id) => present.has(id)));
     if (this.editing && !present.has(this.editing)) this.editing = undefined;
     const { items } = this;
+    if (this.#restored && present.has(this.#restored)) this.#cursor = this.#restored;
     if (!this.#cursor || !present.has(this.#cursor)) this.#cursor = (items[this.#place] ?? items.at(-1))?.id;
   }
 
@@ -127,6 +130,7 @@ export class Review {
 
   point(id: string | undefined): void {
     this.#cursor = id;
+    this.#restored = undefined;
     this.#place = Math.max(
       0,
       this.items.findIndex((item) => item.id === id),
@@ -173,6 +177,7 @@ export class Review {
     const restore = (): void => {
       for (const id of ids) this.#decided.delete(id);
       this.#cursor = ids[0];
+      this.#restored = ids[0];
       this.changed();
     };
     const shown = { ids, ifVersions: items.map(({ version }) => version) };
