@@ -1,24 +1,8 @@
-import {
-  FileCode,
-  FileText,
-  GraduationCap,
-  History,
-  Inbox,
-  Keyboard,
-  type LucideIcon,
-  ScrollText,
-  Search,
-  Settings,
-  Shapes,
-  Sprout,
-  SquareTerminal,
-  Waypoints,
-} from "lucide-preact";
+import { Keyboard } from "lucide-preact";
 import type { FunctionComponent, VNode } from "preact";
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { undoLast } from "../lib/acts.ts";
 import { erasures } from "../lib/browser-traces.ts";
-import { atLeast } from "../lib/format.ts";
 import { useKeys } from "../lib/keys.ts";
 import { pulse, pulseFailure, watch } from "../lib/live.ts";
 import { useQuery } from "../lib/query.ts";
@@ -49,6 +33,7 @@ import { EraseDialogs } from "../ui/erase/dialog.tsx";
 import { EraseWords } from "../ui/erase/offers.tsx";
 import { Empty, PageHead, Stones } from "../ui/states.tsx";
 import { FindUser } from "./find-user.tsx";
+import { Navigation } from "./navigation.tsx";
 import { Shortcuts } from "./shortcuts.tsx";
 import { Toasts } from "./toast.tsx";
 
@@ -75,24 +60,6 @@ const PAGES: [name: string, page: FunctionComponent, section?: string][] = [
   ["settings", SettingsPage],
 ];
 
-const SECTIONS: [page: string, title: string, icon: LucideIcon][] = [
-  ["inbox", "Inbox", Inbox],
-  ["briefing", "Briefing", ScrollText],
-  ["search", "Search", Search],
-  ["entities", "Entities", Shapes],
-  ["graph", "Graph", Waypoints],
-  ["query", "Query", SquareTerminal],
-  ["history", "History", History],
-  ["sources", "Sources", FileText],
-  ["learning", "Learning", GraduationCap],
-  ["skills", "Skills", FileCode],
-  ["upkeep", "Upkeep", Sprout],
-  ["settings", "Settings", Settings],
-];
-
-/** There are more pages than digits, so Briefing has B, and Skills C, for code. */
-const keyOf = (index: number): string => "1b2345678c90".charAt(index);
-
 function NotFound(): VNode {
   return (
     <>
@@ -102,14 +69,6 @@ function NotFound(): VNode {
       </Empty>
     </>
   );
-}
-
-function Waiting(): VNode | null {
-  const totals = useQuery("inbox", { limit: 1 }).data?.totals;
-  if (!totals) return null;
-  const { unreviewed, proposals } = totals;
-  const all = { count: unreviewed.count + proposals.count, capped: unreviewed.capped || proposals.capped };
-  return all.count > 0 ? <span class="count">{atLeast(all)}</span> : null;
 }
 
 /** No project has this name, since none begins with a space. */
@@ -154,7 +113,6 @@ export function Shell(): VNode {
     scrollTo(0, 0);
   }, [page, params.name]);
   useKeys({
-    ...Object.fromEntries(SECTIONS.map(([name], index) => [keyOf(index), () => go(name)])),
     "/": () => (page === "search" ? document.querySelector<HTMLElement>("input[type=search]")?.focus() : go("search")),
     "?": () => setHelp(true),
     u: undoLast,
@@ -168,16 +126,7 @@ export function Shell(): VNode {
           Cairn
         </a>
         <ProjectChoice />
-        <nav aria-label="Pages">
-          {SECTIONS.map(([name, title, Icon], index) => (
-            <a key={name} href={href(name)} aria-current={name === section ? "page" : undefined}>
-              <Icon size={17} aria-hidden />
-              <span class="title">{title}</span>
-              {name === "inbox" && <Waiting />}
-              <kbd aria-hidden>{keyOf(index).toUpperCase()}</kbd>
-            </a>
-          ))}
-        </nav>
+        <Navigation section={section} />
         <div class="side-foot">
           <span class={`live ${offline ? "off" : ""}`} role="status">
             {offline ? "Reconnecting…" : "Live"}

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { Failure } from "../lib/api.ts";
-import { Problem, Stones } from "../ui/states.tsx";
+import { Stones } from "../ui/states.tsx";
 
 /** For a page that has its token, and cannot yet ask whose it is. */
 export function Unreachable({ failure }: { failure: Failure }): VNode {
@@ -9,7 +9,9 @@ export function Unreachable({ failure }: { failure: Failure }): VNode {
       <Stones />
       <h1>Reconnecting…</h1>
       <p class="lead">You have not been signed out. This page keeps trying.</p>
-      <Problem failure={failure} />
+      <p class="notice" role="status">
+        {failure.message}
+      </p>
     </main>
   );
 }
