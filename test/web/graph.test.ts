@@ -23,6 +23,7 @@ const drawn = (page) =>
       relation: edge.data("label"),
       label: edge.style("label"),
       line: edge.style("line-color"),
+      stroke: edge.data("stroke"),
     })),
   }));
 
@@ -96,6 +97,40 @@ describe("the graph in the console", { timeout: 180_000 }, () => {
     await press("Any time");
     await map("151 entities and 150 links");
     expect(problems()).toEqual([]);
+
+    const lineOfWork = async () => {
+      const { line, stroke } = (await drawn(page)).links.find(({ relation }) => relation === "works at");
+      return [line, stroke];
+    };
+    const atAcme = await lineOfWork();
+    const start = page.getByLabel("Start at");
+    await start.fill("abara");
+    await start.press("Enter");
+    await see("No entity is named “abara”. Start at:");
+    await page
+      .getByRole("link", { name: /Abara$/ })
+      .first()
+      .click();
+    await map("2 entities and 1 link");
+    expect(await lineOfWork()).toEqual(atAcme);
+
+    const long = "Kitsune Robotics Europe";
+    await agent.call("remember", {
+      facts: range(12).map((n) => ({ about: person(n), relation: "works_at", to: long })),
+    });
+    for (const word of ["kitsu", "Robotics"]) {
+      await visit("graph");
+      await start.fill(word);
+      await start.press("Enter");
+      await map("13 entities and 12 links");
+      expect(await start.inputValue()).toBe(long);
+    }
+    const shownName = ({ _cyreg: { cy } }) => cy.renderer().getLabelText(cy.nodes(".chosen")[0]);
+    await expect.poll(() => page.locator(".canvas").evaluate(shownName)).toBe(long);
+    const total = await page.locator("summary").getByText("12", { exact: true }).boundingBox();
+    expect(total.height).toBeLessThan(24);
+    await page.setViewportSize({ width: 390, height: 800 });
+    expect((await page.getByLabel("As of").boundingBox()).y).toBeLessThan(600);
   });
 
   browserTest(

@@ -6,8 +6,6 @@ import { useQuery } from "../../lib/query.ts";
 import { go, href, route } from "../../lib/route.ts";
 import { TypeMark } from "../../ui/bits.tsx";
 import { Button } from "../../ui/button.tsx";
-import { valuesOf } from "../../ui/dialog.tsx";
-import { EntityField } from "../../ui/entity-field.tsx";
 import { LabelFilters } from "../../ui/search-box.tsx";
 import { Empty, PageHead, Problem } from "../../ui/states.tsx";
 import { DayBar } from "./day-bar.tsx";
@@ -16,6 +14,7 @@ import { Legend } from "./legend.tsx";
 import { MapView } from "./map.tsx";
 import { linksAt, type MapData } from "./model.ts";
 import { NodeList } from "./node-list.tsx";
+import { StartField, UnknownStart } from "./start.tsx";
 
 function Chosen({ node, data }: { node: MapData["nodes"][number]; data: MapData }): VNode {
   const { name, asOf = today() } = exploration();
@@ -114,15 +113,7 @@ export function GraphPage(): VNode {
     <>
       <PageHead title="Graph" lead="Click an entity to bring in its links. Pick a date to see what held then." />
       <div class="toolbar">
-        <form
-          class="start-at"
-          onSubmit={(event) => {
-            event.preventDefault();
-            go("graph", startAt(valuesOf(event.currentTarget)("start")));
-          }}
-        >
-          <EntityField label="Start at" name="start" initial={name} />
-        </form>
+        <StartField name={name} />
         <LabelFilters labels={labels} onChange={step} />
         {explored && (
           <Button icon={X} tone="quiet" onClick={() => go("graph")}>
@@ -130,7 +121,11 @@ export function GraphPage(): VNode {
           </Button>
         )}
       </div>
-      {failure && <Problem failure={failure} retry={refresh} />}
+      {name && failure?.code === "unknown_entity" ? (
+        <UnknownStart key={name} name={name} />
+      ) : (
+        failure && <Problem failure={failure} retry={refresh} />
+      )}
       <div class="card graph" aria-busy={loading}>
         <div class="stage">
           <Legend

@@ -12,8 +12,10 @@ const NAME = { size: 14, least: 10.5 };
 const RELATION = { size: 11, least: 10 };
 /** Lines shrink no further than this, so that their colours and dashes can still be told. */
 const LEAST_LINE_SCALE = 0.55;
-/** In font sizes. */
-const WIDEST_NAME = 9.5;
+/** In font sizes. The chosen node's name is placed before any other, so it has more room. */
+const widestName = (node: cytoscape.NodeSingular): number => (node.hasClass("chosen") ? 24 : 9.5);
+/** How much wider a bold name is. */
+const BOLD = 1.15;
 
 const overlap = (a: Box, b: Box): boolean =>
   2 * Math.abs(a.x - b.x) < a.width + b.width && 2 * Math.abs(a.y - b.y) < a.height + b.height;
@@ -43,7 +45,7 @@ export function fitLabels(cy: cytoscape.Core, font: string): number {
 
   function name(node: cytoscape.NodeSingular): boolean {
     const { x, y } = node.position();
-    const width = (Math.min(WIDEST_NAME, widthOf(node)) + 0.3) * nameSize;
+    const width = (Math.min(widestName(node), widthOf(node) * (node.hasClass("chosen") ? BOLD : 1)) + 0.3) * nameSize;
     return claim(node.id(), [{ x, y: y + node.data("size") / 2 + 5 + nameSize / 2, width, height: 1.1 * nameSize }]);
   }
 
@@ -72,7 +74,7 @@ export function fitLabels(cy: cytoscape.Core, font: string): number {
   for (const edge of edges) relation(edge);
 
   cy.batch(() => {
-    cy.nodes().data({ font: nameSize, widest: WIDEST_NAME * nameSize });
+    for (const node of nodes) node.data({ font: nameSize, widest: widestName(node) * nameSize });
     cy.edges().data({ font: relationSize, scale: Math.max(1, LEAST_LINE_SCALE / cy.zoom()) });
     for (const element of [...nodes, ...edges]) element.toggleClass("labelled", shown.has(element.id()));
   });

@@ -23,7 +23,7 @@ export interface DrawnLink {
 export interface Drawing {
   nodes: DrawnNode[];
   links: DrawnLink[];
-  /** Drawn or not. Its place here gives a relation its line. */
+  /** Drawn or not. */
   relations: string[];
 }
 
@@ -37,10 +37,17 @@ export interface MapData extends Drawing {
 }
 
 const STROKES = ["solid", "dashed", "dotted"] as const;
+/** Lines that follow each other differ in both colour and stroke, and none comes twice. */
+const LINES = HUES * STROKES.length;
+/** The line that each relation was given, until the console is loaded again. */
+const places = new Map<string, number>();
 
-/** Neighbours in the list differ in both colour and stroke, and no line comes twice among 24. */
+/** A relation keeps its line from map to map, unless another on this map has the same and one is free. */
 export function lineOf({ relations }: Pick<Drawing, "relations">, relation: string): { hue: number; stroke: string } {
-  const place = relations.indexOf(relation);
+  const taken = new Set(relations.flatMap((other) => (other === relation ? [] : (places.get(other) ?? []))));
+  let place = places.get(relation) ?? places.size % LINES;
+  while (taken.has(place) && taken.size < LINES) place = (place + 1) % LINES;
+  places.set(relation, place);
   return { hue: (2 + 3 * place) % HUES, stroke: STROKES[place % STROKES.length] ?? "solid" };
 }
 
