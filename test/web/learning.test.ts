@@ -1,6 +1,7 @@
 import { describe, expect } from "vitest";
 import { browserTest, useConsole } from "../support/browser.ts";
 import { createSqliteFile } from "../support/databases.ts";
+import { range } from "../support/graph.ts";
 
 const openConsole = useConsole();
 
@@ -18,6 +19,10 @@ describe("learning in the console", { timeout: 120_000 }, () => {
       for (const command of await commands.allTextContents())
         expect(command).toContain(` --project 'R&D $HOME' --db '${db}'`);
     }
+    await visit("entities");
+    await see("No entities yet");
+    await page.getByLabel("Name starts with").fill("x");
+    await see("Search also finds aliases");
     await visit("learning");
     await see("No topics yet");
 
@@ -33,6 +38,8 @@ describe("learning in the console", { timeout: 120_000 }, () => {
     await see("1 of 3 topics reached mastery", region("Progress"));
     await see("1 review due by tonight", region("Coming weeks"));
     await see(/^Gap, /, region("Today’s plan"));
+    await see(/since (Jan|Dec) \d+, 20\d\d;/, region("Today’s plan"));
+    await see("Choose a goal below", region("Today’s plan"));
 
     await page.getByRole("button", { name: "Counting: Mastered, 90%" }).press("ArrowDown");
     await page.keyboard.press("Enter");
@@ -47,6 +54,24 @@ describe("learning in the console", { timeout: 120_000 }, () => {
     await press("SM-2");
     await see("now scheduled by SM-2", toast);
     await page.getByRole("button", { name: "SM-2", pressed: true }).waitFor();
+
+    const verbs = range(9).map((n) => `Irregular verbs ${n}`);
+    await tutor.call("curriculum", { edits: verbs.map((name) => ({ action: "add", name })) });
+    await visit("learning?student=Ada&goal=&minutes=120");
+    const steps = region("Today’s plan").getByRole("list");
+    await steps.getByRole("listitem").nth(7).waitFor();
+    expect(await steps.evaluate((list) => list.scrollHeight - list.clientHeight)).toBe(0);
+
+    await page.setViewportSize({ width: 390, height: 800 });
+    await page.locator(".topic-map .lines:not(.lit)").waitFor({ state: "detached" });
+    const pages = page.getByRole("navigation", { name: "Pages" });
+    expect(await pages.getByRole("link").count()).toBe(4);
+    await press("More", pages);
+    expect(await pages.getByRole("link").count()).toBe(12);
+    expect(await findings()).toEqual([]);
+    await pages.getByRole("link", { name: "History" }).click();
+    await page.getByRole("heading", { name: "History" }).waitFor();
+    expect(await pages.getByRole("link").count()).toBe(4);
     expect(problems()).toEqual([]);
   });
 });

@@ -6,9 +6,20 @@ import { TypeMark } from "../ui/bits.tsx";
 import { LabelFilters, labelFilters, SearchBox } from "../ui/search-box.tsx";
 import { Empty, Listed, PageHead } from "../ui/states.tsx";
 
+function NoEntities({ filtered, more }: { filtered: boolean; more: boolean }): VNode {
+  if (more) return <Empty title="No entities here">None so far. Show more to look further.</Empty>;
+  if (filtered) return <Empty title="No entities here">Search also finds aliases and words within a name.</Empty>;
+  return (
+    <Empty title="No entities yet">
+      They appear as agents remember things. <a href={href("settings")}>Connect an agent in Settings</a>.
+    </Empty>
+  );
+}
+
 export function EntitiesPage(): VNode {
   const prefix = useDebounced(route.value.params.q);
-  const pages = usePages("entities", { prefix, limit: 48, ...labelFilters() });
+  const { types, tags } = labelFilters();
+  const pages = usePages("entities", { prefix, limit: 48, types, tags });
   return (
     <>
       <PageHead title="Entities" lead="The people, projects and things that memory is about, newest first." />
@@ -19,13 +30,7 @@ export function EntitiesPage(): VNode {
       <Listed
         pages={pages}
         items={(page) => page.entities}
-        empty={
-          <Empty title="No entities here">
-            {pages.more
-              ? "None so far. Show more to look further."
-              : "Search also finds aliases and words within a name."}
-          </Empty>
-        }
+        empty={<NoEntities filtered={Boolean(prefix || types || tags)} more={pages.more !== undefined} />}
       >
         {(entities) => (
           <ul class="tiles" aria-busy={pages.loading}>

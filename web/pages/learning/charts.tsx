@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { count, number } from "../../lib/format.ts";
+import { Scheduler } from "./scheduler.tsx";
 import { type Overview, percent, shortDay } from "./state.tsx";
 
 interface Bar {
@@ -30,7 +31,7 @@ function Bars({ label, bars, every }: { label: string; bars: Bar[]; every: numbe
 
 const total = (numbers: number[]): number => numbers.reduce((a, b) => a + b, 0);
 
-export function ComingWeeks({ days }: Overview): VNode {
+export function ComingWeeks({ days, scheduler }: Overview): VNode {
   const due = days.map((day) => day.due);
   const bars = days.map(({ day, due }) => ({ day, value: due, text: `${shortDay(day)}: ${count(due, "review")}` }));
   return (
@@ -38,9 +39,10 @@ export function ComingWeeks({ days }: Overview): VNode {
       <h2>Coming weeks</h2>
       <p class="meta">
         {count(due[0] ?? 0, "review")} due by tonight, {number(total(due.slice(0, 7)))} within a week,{" "}
-        {number(total(due))} within four
+        {number(total(due))} within four weeks
       </p>
       <Bars label="Reviews due each day" bars={bars} every={7} />
+      <Scheduler scheduler={scheduler} />
     </section>
   );
 }

@@ -1,10 +1,7 @@
 import type { VNode } from "preact";
-import { act } from "../../lib/acts.ts";
-import { call } from "../../lib/api.ts";
 import { useQuery } from "../../lib/query.ts";
 import { href, route } from "../../lib/route.ts";
-import { isOwner } from "../../lib/session.ts";
-import { Segments, Select } from "../../ui/button.tsx";
+import { Select } from "../../ui/button.tsx";
 import { Command } from "../../ui/connect.tsx";
 import { Loaded, PageHead, Stones } from "../../ui/states.tsx";
 import { ComingWeeks, OverTime } from "./charts.tsx";
@@ -14,7 +11,6 @@ import { Plan } from "./plan.tsx";
 import type { Overview } from "./state.tsx";
 
 const HEAD = { title: "Learning", lead: "What is mastered, what is due, and what to learn next." };
-const SCHEDULERS = { fsrs: "FSRS", sm2: "SM-2" };
 
 function Begin(): VNode {
   return (
@@ -34,33 +30,17 @@ function Begin(): VNode {
   );
 }
 
-function Choices({ students, scheduler }: Overview): VNode {
+function StudentChoice({ students }: Overview): VNode | null {
   const { student = "" } = route.value.params;
   const names = [...new Set(["", ...students, student])];
-  function switchTo(next: Overview["scheduler"]): void {
-    if (next === scheduler) return;
-    act(`Reviews are now scheduled by ${SCHEDULERS[next]}`, call("scheduler", { name: next }));
-  }
+  if (names.length === 1) return null;
   return (
-    <>
-      {names.length > 1 && (
-        <Select
-          label="Student"
-          value={student}
-          options={names.map((name) => [name, name || "Your own progress"])}
-          onChange={(name) => choose({ student: name })}
-        />
-      )}
-      <fieldset class="inline-field" disabled={!isOwner.value} title="Switching reschedules every student’s reviews">
-        <span aria-hidden>Scheduler</span>
-        <Segments
-          label="Scheduler"
-          value={scheduler}
-          options={Object.entries(SCHEDULERS) as [Overview["scheduler"], string][]}
-          onChange={switchTo}
-        />
-      </fieldset>
-    </>
+    <Select
+      label="Student"
+      value={student}
+      options={names.map((name) => [name, name || "Your own progress"])}
+      onChange={(name) => choose({ student: name })}
+    />
   );
 }
 
@@ -68,7 +48,7 @@ function Learning(): VNode {
   const query = useQuery("studyOverview", { student: route.value.params.student });
   return (
     <>
-      <PageHead {...HEAD}>{!!query.data?.topics && <Choices {...query.data} />}</PageHead>
+      <PageHead {...HEAD}>{!!query.data?.topics && <StudentChoice {...query.data} />}</PageHead>
       <Loaded query={query}>
         {(overview) =>
           overview.topics === 0 ? (

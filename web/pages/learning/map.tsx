@@ -24,6 +24,8 @@ export function TopicMap({ topics }: { topics: MapTopic[] }): VNode {
   const rows = useMemo(() => rowsOf(topics), [topics]);
   const links = useMemo(() => topics.flatMap(({ requires }, to) => requires.map((from) => ({ from, to }))), [topics]);
   const [curves, setCurves] = useState<string[]>([]);
+  // Where a step takes several lines, a link passes behind other topics and seems to be theirs.
+  const [wraps, setWraps] = useState(false);
   const [pointed, setPointed] = useState<string>();
   const [focused, setFocused] = useState<string>();
   const indexOf = (name?: string): number => topics.findIndex((topic) => topic.name === name);
@@ -35,8 +37,10 @@ export function TopicMap({ topics }: { topics: MapTopic[] }): VNode {
 
   useLayoutEffect(() => {
     const chips = topics.map((_, index) => chipAt(index) as HTMLElement);
-    const draw = (): void =>
+    function draw(): void {
       setCurves(links.map(({ from, to }) => curve(chips[from] as HTMLElement, chips[to] as HTMLElement)));
+      setWraps(rows.some((row) => new Set(row.map((index) => chips[index]?.offsetTop)).size > 1));
+    }
     const observer = new ResizeObserver(draw);
     observer.observe(frame.current as HTMLElement);
     draw();
@@ -86,7 +90,7 @@ export function TopicMap({ topics }: { topics: MapTopic[] }): VNode {
 
   return (
     <div ref={frame} class={`topic-map ${links.length > MAX_LINES ? "dense" : ""}`}>
-      {links.length <= MAX_LINES && (
+      {links.length <= MAX_LINES && !wraps && (
         <svg class="lines" aria-hidden="true">
           <path d={curves.join("")} />
         </svg>

@@ -6,6 +6,7 @@ import { route, setParams } from "../../lib/route.ts";
 import { Button, Select } from "../../ui/button.tsx";
 import { Loaded, More } from "../../ui/states.tsx";
 import { TopicButton } from "./state.tsx";
+import { wordedNote, wordedReason } from "./wording.ts";
 
 type Studied = Result<"study">;
 
@@ -19,7 +20,7 @@ function Step({ topic, kind, minutes, reason, misconceptions = [] }: Studied["st
       <span class={`badge ${KINDS[kind][1]}`}>
         {KINDS[kind][0]}, {minutes} min
       </span>
-      <span class="meta">{reason}</span>
+      <span class="meta">{wordedReason(reason)}</span>
       {misconceptions.map((text, at) => (
         <span key={at} class="meta">
           <span class="badge bad">Misconception</span> {text}
@@ -80,7 +81,7 @@ export function Plan(): VNode {
                   <Step key={step.topic} {...step} />
                 ))}
             </ol>
-            <p class="meta">{all.at(-1)?.note}</p>
+            <p class="meta">{wordedNote(all.at(-1)?.note)}</p>
             <Outside {...all[0]} />
           </>
         )}
