@@ -103,12 +103,14 @@ describe("skills in the console", { timeout: 120_000 }, () => {
 
     await visit("skills");
     await see("No skills yet");
-    for (const node of NODES) await agent().call("skill_save", node);
+    await agent().call("skill_save", NODES[0]);
+    await see("blog", page.getByRole("list", { name: "Environments" }));
+    for (const node of NODES.slice(1)) await agent().call("skill_save", node);
     await ran(3);
     await agent().call("skill_save", { name: "wrap", body: code("video") });
     await follow("Skills", /^publishing/);
     await follow("Contains", /^wrap/);
-    await see("Exit 3");
+    await see("Failed with exit code 3");
     await page.getByLabel("Compare with").selectOption("1");
     await see("<img src=x", page.locator(".code del"));
     await see("<video src=x", page.locator(".code ins"));
@@ -127,6 +129,7 @@ describe("skills in the console", { timeout: 120_000 }, () => {
     await see("Version 4", page.getByRole("list", { name: "Versions" }));
     await ran(0);
     await see("wrap v4", page.getByRole("list", { name: "Runs" }));
+    await see("Succeeded");
     await page.getByRole("link", { name: "Changed the code" }).first().click();
     await see("<img src=x", page.locator(".code ins"));
 

@@ -55,6 +55,7 @@ browserTest(
     expect(await textOf("menu")).toBe("Stew on Tuesday.");
 
     await press("Versions 3");
+    await see(/^Written by /);
     await page.getByLabel("Compare with").selectOption({ index: 1 });
     await page.locator("del", { hasText: "Fish on Friday." }).waitFor();
     await page.locator("ins", { hasText: "Stew on Tuesday." }).waitFor();
@@ -76,6 +77,10 @@ browserTest(
     await press("Import", dialog);
     await see("Imported 1 source and 1 passage", toast);
 
+    await page.getByRole("link", { name: /plan\.md/ }).click();
+    await press("Versions 1");
+    await see("Read from its file");
+    await visit("sources");
     await press(`Unfollow ${path}`);
     await press("Unfollow", dialog);
     await page.getByRole("list", { name: "Followed files and folders" }).waitFor({ state: "detached" });

@@ -11,7 +11,7 @@ const POLL_MS = 3000;
 function RunRow({ run }: { run: Result<"skillRuns">["runs"][number] }): VNode {
   const { status, exitCode, scripts, seconds } = run;
   const ending = {
-    exited: `Exit ${exitCode}`,
+    exited: exitCode === 0 ? "Succeeded" : `Failed with exit code ${exitCode}`,
     timeout: "Timed out",
     failed: "Did not start",
     limit: "Over a limit",
@@ -54,7 +54,7 @@ export function Runs({ script }: { script?: string }): VNode {
     <Loaded query={query}>
       {({ runs }) =>
         runs.length === 0 ? (
-          <Empty title="No runs yet">When an agent runs code, its scripts, exit status and time appear here.</Empty>
+          <Empty title="No runs yet">When an agent runs code, its scripts, outcome and time appear here.</Empty>
         ) : (
           <>
             <ul class="card list" aria-label="Runs">

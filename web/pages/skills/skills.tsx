@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
-import { useDebounced, usePages } from "../../lib/query.ts";
+import { useDebounced, usePages, useQuery } from "../../lib/query.ts";
 import { go, route } from "../../lib/route.ts";
 import { Segments } from "../../ui/button.tsx";
 import { Command } from "../../ui/connect.tsx";
 import { SearchBox } from "../../ui/search-box.tsx";
-import { Empty, Listed, PageHead, Stones } from "../../ui/states.tsx";
+import { Empty, Listed, Loaded, PageHead, Stones } from "../../ui/states.tsx";
 import { KINDS, type Kind, NodeList } from "./nodes.tsx";
 import { Runs } from "./runs.tsx";
 
@@ -56,7 +56,10 @@ function Nodes({ kind }: { kind: Kind }): VNode {
 }
 
 export function SkillsPage(): VNode {
-  const [tab] = TABS.find(([name]) => name === route.value.params.show) ?? ["skill"];
+  const newest = useQuery("skillNodes", {});
+  const asked = TABS.find(([name]) => name === route.value.params.show);
+  const [tab] = asked ?? TABS.find(([name]) => newest.data?.nodes.some(({ kind }) => kind === name)) ?? ["skill"];
+  const list = tab === "runs" ? <Runs /> : <Nodes key={tab} kind={tab as Kind} />;
   return (
     <>
       <PageHead title="Skills" lead="What agents have worked out and kept as code, and what they ran." />
@@ -64,7 +67,7 @@ export function SkillsPage(): VNode {
         <Segments label="Show" value={tab} options={TABS} onChange={(show) => go("skills", { show })} />
         {tab !== "runs" && <SearchBox label="Name contains" />}
       </div>
-      {tab === "runs" ? <Runs /> : <Nodes key={tab} kind={tab as Kind} />}
+      {asked ? list : <Loaded query={newest}>{() => list}</Loaded>}
     </>
   );
 }

@@ -16,7 +16,7 @@ export async function freeName(name: string): Promise<string> {
 const WAYS: [way: Way, title: string, about: string][] = [
   ["append", "Add to it", "This text goes after what it says now."],
   ["replace", "Make a new version", "This text takes its place. The old one stays under Versions."],
-  ["rename", "Use another name", "It is left as it is."],
+  ["rename", "Use another name", "This text becomes a new source. The old one does not change."],
 ];
 
 export function NameInUse({ name, way, onChoose }: { name: string; way?: Way; onChoose(way: Way): void }): VNode {

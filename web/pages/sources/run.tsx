@@ -128,7 +128,7 @@ export function RunRow({ run, named = true }: { run: Run; named?: boolean }): VN
         <div class="meta">
           <span>{extractor}</span>
           <When at={createdAt} />
-          {change && source !== undefined && <a href={href("history", { about: source })}>{change}</a>}
+          {change && source !== undefined && <a href={href("history", { about: source })}>See its changes</a>}
         </div>
       </div>
       <ol class="stages">

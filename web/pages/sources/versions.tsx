@@ -14,7 +14,7 @@ export type Version = Result<"sourceVersions">["versions"][number];
 const HOW: Record<Version["how"], string> = {
   first: "First stored",
   added: "Added to",
-  replaced: "Replaced",
+  replaced: "Written",
   undo: "Brought back by an undo",
 };
 
@@ -54,7 +54,8 @@ export function Versions({ name, versions }: { name: string; versions: [Version,
       <div class="meta">
         {shown !== current && <span class="badge warn">Not current</span>}
         <span>
-          {HOW[shown.how]} by {shown.writer}, <When at={shown.at} />
+          {fixedBy === "file" && shown.how !== "undo" ? "Read from its file" : `${HOW[shown.how]} by ${shown.writer}`},{" "}
+          <When at={shown.at} />
         </span>
         {shown !== current && fixedBy && <span>{FIXED[fixedBy]}</span>}
       </div>
