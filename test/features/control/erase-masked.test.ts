@@ -1,10 +1,20 @@
 import { describe, expect, test } from "vitest";
+import { piecesOf } from "../../../src/features/control/erase/blanking.ts";
 import { connect } from "../../support/connect.ts";
 import { databases } from "../../support/databases.ts";
 import { actAs } from "../../support/owner.ts";
 import { storedText } from "../../support/stored-text.ts";
 
 const [WIFI, VAULT] = ["tulip-Harbor-91", "Otter!canal77"];
+
+test("what a passage would lose is shown with its secrets masked", () => {
+  const was = `The password is ${WIFI} and the admin password is ${VAULT} now`;
+  expect(piecesOf(was, was.replace(VAULT, "█".repeat(VAULT.length)))).toEqual([
+    { text: "The password is [redacted] and the admin password is ", goes: false },
+    { text: "[redacted]", goes: true },
+    { text: " now", goes: false },
+  ]);
+});
 
 describe.each(databases)("erasing what reads mask, on $name", ({ createDatabase }) => {
   test("finds the secret behind a mark or in a record, and erases only that one, wherever it stands", async () => {
@@ -68,7 +78,12 @@ describe.each(databases)("erasing what reads mask, on $name", ({ createDatabase 
     await expect(preview({ words: ["[redacted]"] })).rejects.toThrow("3 different secrets");
     expect((await preview({ words: ["no such text [redacted] at all"] })).secrets).toBe(0);
     expect((await preview({ words: ["Git: [redacted]"] })).secrets).toBe(1);
-    for (const input of [{ ids: [wifi.id] }, { names: ["Wifi"] }, { ...alike, ids: [wifi.facts[0].id] }])
+    for (const input of [
+      { ids: [wifi.id] },
+      { names: ["Wifi"] },
+      { ...alike, ids: [wifi.facts[0].id] },
+      { ...alike, shownIn: wifi.facts[0].id },
+    ])
       expect(await preview(input)).toMatchObject({ secrets: 1, erased: { facts: 1, blanked: 1 } });
 
     for (const secrets of [1, 0])

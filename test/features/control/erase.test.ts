@@ -55,6 +55,28 @@ describe.each(databases)("erase on $name", ({ createDatabase }) => {
     expect((await agent.call("recall", { query: "box opens" })).results[0].text).toContain("as usual");
   });
 
+  test("given words take no more of a quoted sentence, and a dry run marks what goes", async () => {
+    const { owner, agent } = await ownerAndAgent(await createDatabase());
+    const [word] = WORDS;
+    const text = `The office wifi opens with ${word}`;
+    const sources = {
+      chat: [`${text}, put it in the notes. The office wifi opens at nine.`, text],
+      call: ["Hello. It is Quix then zvorling. Bye.", "Quix then zvorling"],
+    };
+    for (const [source, [said, quote]] of Object.entries(sources)) {
+      await agent.call("ingest", { source, text: said });
+      await agent.call("remember", { source, facts: [{ about: source, text, quote }] });
+    }
+    const { blanking } = await owner.call("erase", { words: [word], dryRun: true });
+    expect(blanking.map(({ pieces }) => pieces.map(({ text, goes }) => (goes ? `<${text}>` : text)).join(""))).toEqual([
+      `The office wifi opens with <${word}>, put it in the notes. The office wifi opens at nine.`,
+      "Hello. It is <Quix then zvorling>. Bye.",
+    ]);
+    expect((await owner.call("erase", { words: [word] })).blanking).toBeUndefined();
+    const [{ text: left }] = (await owner.call("source", { name: "chat" })).passages;
+    expect(left).toBe(sources.chat[0].replace(word, "█".repeat(word.length)));
+  });
+
   test("given words keep their last sign, and are found in imported fields", async () => {
     const { owner, agent } = await ownerAndAgent(await createDatabase());
     await remember(

@@ -15,6 +15,7 @@ import { defineOp, type OpContext } from "../../../ops/define.ts";
 import { dryRunField } from "../../../ops/fields.ts";
 import { eraseReplies } from "../../../ops/idempotency.ts";
 import { isReserved, mayUse } from "../../../ops/project-access.ts";
+import type { Blanking } from "./blanking.ts";
 import { type Asked, type Chosen, choose } from "./chosen.ts";
 import { Blanker } from "./columns.ts";
 import { filesSetAside } from "./copies.ts";
@@ -67,13 +68,17 @@ export const erase = defineOp({
       .boolean()
       .optional()
       .describe("Erase as words what reads show as [redacted]: in the records that go, or where words has that mark"),
+    shownIn: z
+      .string()
+      .optional()
+      .describe("With secrets, the id of the record that words were read in, if they could stand for several secrets"),
     allProjects: z.boolean().optional().describe("Erase the words in every project that you may use"),
     dryRun: dryRunField,
     finish: z.boolean().optional().describe("Only clean the files, after an erase that could not"),
   }),
   output: reportSchema,
 
-  async run({ dryRun, finish, allProjects, secrets, ...asked }, context) {
+  async run({ dryRun, finish, allProjects, secrets, shownIn, ...asked }, context) {
     const { notice, runtime } = context;
     const ofOneProject = Boolean(asked.ids?.length || asked.names?.length || asked.source !== undefined);
     if ((ofOneProject || Boolean(asked.words?.length)) === Boolean(finish)) {
@@ -91,7 +96,7 @@ export const erase = defineOp({
     if (finish && !dryRun && runtime.db.dialect === "sqlite") context.ifStopped?.(UNCLEANED);
     if (finish) return dryRun ? { dryRun } : scrubFiles(context);
 
-    const hidden = secrets ? await context.graph.readLong((view) => uncover(view, asked)) : undefined;
+    const hidden = secrets ? await context.graph.readLong((view) => uncover(view, asked, shownIn)) : undefined;
     if (hidden) asked.words = [...hidden.words, ...hidden.secrets];
     const options = { dryRun, allProjects, isMasked: Boolean(hidden?.secrets.length) };
     const { traces, isPartial, ...done } = await eraseEverywhere(asked, context, options);
@@ -154,6 +159,7 @@ async function eraseEverywhere(
   const erased = { entities: 0, facts: 0, proposals: 0, rejections: 0, passages: 0, blanked: 0 };
   const tally: Tally = { erased, remaining: [], cancelled: [], left: [] };
   const projects: string[] = [];
+  const blanking: Blanking[] = [];
   // The spellings of a masked secret would give it away.
   const spellings = isMasked ? undefined : new Set<string>();
   const { projects: all, skipped } = await runtime.db.read(async (session) =>
@@ -173,7 +179,8 @@ async function eraseEverywhere(
         const chosen = await choose(tx, what);
         // Never part of the write's result, which an idempotency key would store.
         traces ??= new Traces(chosen);
-        const result = await eraseRows(tx, chosen, context, { blanker, dryRun, withStore });
+        const { blanking: losses, ...result } = await eraseRows(tx, chosen, context, { blanker, dryRun, withStore });
+        if (dryRun) blanking.push(...losses);
         const inStore = withStore ? await traces.inStore(tx.session) : [];
         return { ...result, left: [...(await traces.inProject(tx, { spellings })), ...inStore] };
       },
@@ -214,6 +221,7 @@ async function eraseEverywhere(
     ...tally,
     isPartial,
     found,
+    blanking: blanking.length > 0 ? blanking : undefined,
     spellings: spellings?.size ? [...spellings] : undefined,
     partial: isPartial || !wholeStore || undefined,
     projects: allProjects ? projects : undefined,
@@ -229,7 +237,7 @@ async function eraseRows(
   chosen: Chosen,
   { runtime }: OpContext,
   { blanker, dryRun, withStore }: { blanker: Blanker; dryRun?: boolean; withStore: boolean },
-): Promise<Omit<Tally, "left">> {
+): Promise<Omit<Tally, "left"> & { blanking: Blanking[] }> {
   const { session, project } = tx;
   const erasure = new Erasure(tx, chosen, runtime.use(searchService), blanker);
   const delta = await erasure.run();
@@ -266,6 +274,7 @@ async function eraseRows(
   return {
     erased: { ...erasure.counts, ...Object.fromEntries(others) },
     remaining: [...erasure.remaining],
+    blanking: erasure.blanking,
     cancelled,
   };
 }

@@ -15,6 +15,7 @@ import { headingsTouched, storedHeadings } from "../../../knowledge/sources/head
 import { blank } from "../../../knowledge/sources/masks.ts";
 import { Phrases } from "../../../knowledge/sources/phrases.ts";
 import { withErasures } from "../../../knowledge/sources/withheld.ts";
+import { type Blanking, MOST_PASSAGES, piecesOf } from "./blanking.ts";
 import type { Chosen } from "./chosen.ts";
 import type { Blanker } from "./columns.ts";
 import { unescaped } from "./jobs.ts";
@@ -28,6 +29,8 @@ export class Erasure {
   readonly counts = { entities: 0, facts: 0, proposals: 0, rejections: 0, passages: 0, blanked: 0 };
   /** Public ids of what stays, though it has the erased words or rested on an erased passage. */
   readonly remaining = new Set<string>();
+  /** The first of the passages that stay, and what they lose. */
+  readonly blanking: Blanking[] = [];
   /** Every text that went. */
   readonly texts: string[];
   readonly #view: View;
@@ -45,6 +48,12 @@ export class Erasure {
   /** By source, what is to be blanked in it. */
   readonly #sayings = new Map<string, QuotedStatement[]>();
   readonly #spans: Span[] = [];
+  /**
+   * The statements, and their quotes, that go only because they have the given words. The owner chose the words and not
+   * the sentence, so a source loses more than the words only where it may be spelling them otherwise.
+   */
+  readonly #incidental = new Set<QuotedStatement | Span>();
+  readonly #incidentalFacts = new Set<number>();
 
   constructor(view: View, chosen: Chosen, search: Search, blanker: Blanker) {
     this.#blanker = blanker;
@@ -95,12 +104,12 @@ export class Erasure {
     await this.#rewriter.each("facts", async (versions) => {
       const fact = last(versions);
       const alike = versions.filter(({ text }) => text !== null && worded.size > 0 && worded.has(plainWords(text)));
-      const goes =
+      const isChosen =
         this.#gone.has(fact.id) ||
         dangles(fact) ||
-        versions.some((row) => this.#hasWords(row.text, row.predicate, plain(row.properties))) ||
         (fact.source === source && !supported.has(fact.id)) ||
         (alike.length > 0 && (await this.#repeats(await statementsOf(this.#view, alike))));
+      const goes = isChosen || versions.some((row) => this.#hasWords(row.text, row.predicate, plain(row.properties)));
       for (const id of endsOf(versions)) (goes ? loose : used).add(id);
       if (!goes) {
         const left = versions.map((row) =>
@@ -120,6 +129,10 @@ export class Erasure {
       const cited = versions.filter((row) => row.source !== null && row.source !== source);
       const said = await statementsOf(this.#view, cited);
       for (const [index, row] of cited.entries()) append(this.#sayings, row.source, said[index]);
+      if (!isChosen) {
+        this.#incidentalFacts.add(fact.id);
+        for (const one of said) this.#incidental.add(one);
+      }
       this.texts.push(...distinct(versions.map(({ text }) => text)));
       return [];
     });
@@ -154,21 +167,22 @@ export class Erasure {
     await this.#rewriter.each(table, async (versions: (Proposal | Rejection)[]) => {
       const row = last(versions);
       const properties = "properties" in row ? [row.properties, row.fact_properties].map(plain) : [];
-      const goes =
+      const isChosen =
         this.#gone.has(row.id) ||
-        this.#hasWords(row.about, row.text, row.predicate, row.object, ...properties) ||
         goesWith(row.about, row.subject_id) ||
         goesWith(row.object, row.object_id) ||
         row.source === this.#chosen.source ||
         (await this.#repeats([row]));
-      if (!goes) {
+      if (!isChosen && !this.#hasWords(row.about, row.text, row.predicate, row.object, ...properties)) {
         if (this.#mentions(row.about, row.text, row.object, ...properties)) this.#stays(row.id);
         return versions;
       }
       if (row.removed_in === null || !this.#gone.has(row.id)) this.counts[table]++;
       if (row.source !== null) append(this.#sayings, row.source, row);
       if (row.text !== null) this.texts.push(row.text);
-      if ("spans" in row) this.#spans.push(...spansOf(row));
+      const spans = "spans" in row ? spansOf(row) : [];
+      this.#spans.push(...spans);
+      if (!isChosen) for (const one of [row, ...spans]) this.#incidental.add(one);
       return [];
     });
   }
@@ -176,6 +190,7 @@ export class Erasure {
   async #spansOfPassages(): Promise<void> {
     await this.#rewriter.each("evidence", (versions) => {
       const row = last(versions);
+      if (this.#incidentalFacts.has(row.fact_id)) for (const one of versions) this.#incidental.add(one);
       if (this.#gone.has(row.fact_id)) this.#spans.push(...versions);
       else if (this.#gone.has(row.passage_id)) this.#stays(row.fact_id);
       else
@@ -197,7 +212,7 @@ export class Erasure {
       const headings = own.flatMap((row) =>
         headingsTouched(
           row,
-          this.#gone.has(row.id) ? [{ span_start: 0, span_end: row.text.length }] : (spans.get(row.id) ?? []),
+          this.#gone.has(row.id) ? [{ span_start: 0, span_end: row.text.length }] : this.#goingFrom(row, spans),
         ),
       );
       if (headings.length === 0) continue;
@@ -208,13 +223,22 @@ export class Erasure {
     return lost;
   }
 
+  /** A quote that has the given words loses just those, unless its fact was chosen. */
+  #goingFrom({ id, text }: Passage, spans: Map<number, Span[]>): Span[] {
+    const hasWords = ({ span_start, span_end }: Span): boolean =>
+      this.#words.in(text).some(([start, end]) => start < span_end && span_start < end);
+    return (spans.get(id) ?? []).filter((span) => !(this.#incidental.has(span) && hasWords(span)));
+  }
+
   async #passages(): Promise<void> {
     const view = this.#view;
     for (const [source, sayings] of this.#sayings) {
       const deliveries = idsOf(await view.versions("sources").where("name", "=", source).execute());
       if (deliveries.length === 0) continue;
       const passages = await view.versions("passages").where("source_id", "in", deliveries).execute();
-      for (const span of spansStating(passages, sayings, this.#search)) this.#spans.push(span);
+      const spellsWords = passages.some(({ text }) => this.#hasWords(text));
+      const sought = sayings.filter((one) => !(spellsWords && this.#incidental.has(one)));
+      for (const span of spansStating(passages, sought, this.#search)) this.#spans.push(span);
     }
     const retitled = new Set<number>();
     await this.#rewriter.each("sources", (versions) => {
@@ -237,7 +261,10 @@ export class Erasure {
         altered.push({ was, is: "", document });
         return [];
       }
-      const quoted = (spans.get(id) ?? []).map((span): [number, number] => [span.span_start, span.span_end]);
+      const quoted = this.#goingFrom(last(versions), spans).map((span): [number, number] => [
+        span.span_start,
+        span.span_end,
+      ]);
       const text = blank(was, [...quoted, ...this.#phrases.in(was)]);
       // A copy is made even if only the title changed, as the passage is indexed under that too.
       const isLost = (heading: string): boolean => lostHeadings.get(source_id)?.includes(heading) ?? false;
@@ -251,6 +278,8 @@ export class Erasure {
       const reheaded = versions.some((row) => storedHeadings(row).some((one) => isLost(one) || this.#mentions(one)));
       if (text === was && !reheaded && !this.#mentions(speaker) && !retitled.has(source_id)) return versions;
       this.counts.blanked++;
+      if (text !== was && this.blanking.length < MOST_PASSAGES)
+        this.blanking.push({ id: view.publicId("passage", id), pieces: piecesOf(was, text) });
       altered.push({ was, is: text, document });
       return versions.map((row) => ({ ...row, text, headings: headingsOf(row), speaker: this.#blanked(speaker) }));
     });

@@ -20,15 +20,23 @@ interface Located extends Hidden {
 
 /**
  * The secrets in the records that go, and those that a [redacted] in `words` stands for. `words` comes back without the
- * texts that stood for one.
+ * texts that stood for one. `shownIn` only tells which is meant, and adds nothing to what goes.
  */
-export async function uncover(view: View, asked: Asked): Promise<{ words: string[]; secrets: string[] }> {
+export async function uncover(
+  view: View,
+  asked: Asked,
+  shownIn?: string,
+): Promise<{ words: string[]; secrets: string[] }> {
   const { words = [] } = asked;
   const held = await inChosen(view, asked);
   const all = words.some((text) => text.includes(REDACTED)) ? await inProject(view) : [];
+  function shown(places: Located[]): Located[] {
+    const there = places.filter(({ id }) => shownIn !== undefined && id === shownIn);
+    return there.length > 0 ? there : places;
+  }
   const meant = words.map((text) => {
     const own = meantBy(text, held).flat();
-    return own.length > 0 ? valuesOf(own) : meantBy(text, all).flatMap(onlyValue);
+    return own.length > 0 ? valuesOf(own) : meantBy(text, all).map(shown).flatMap(onlyValue);
   });
   return {
     words: words.filter((_, at) => meant[at]?.length === 0),

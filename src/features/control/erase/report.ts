@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { groupBy } from "../../../base/lists.ts";
 import { count, quoted, some } from "../../../base/text.ts";
+import { blankingSchema } from "./blanking.ts";
 import { cellsSchema } from "./columns.ts";
 import { traceSchema } from "./traces.ts";
 
@@ -29,6 +30,7 @@ export const reportSchema = z.object({
     .describe("Absent with finish"),
   secrets: z.int().optional().describe("With secrets, how many keys and passwords were found to erase"),
   found: z.array(traceSchema).optional().describe("With dryRun, every place that has the text now"),
+  blanking: z.array(blankingSchema).optional().describe("With dryRun, what the first passages that stay would lose"),
   projects: z.array(z.string()).optional().describe("With allProjects, those that had the words"),
   altered: z.array(cellsSchema).optional().describe("Rows that stay, without the words in these columns"),
   remaining: z
@@ -74,6 +76,10 @@ export function reportText(report: Report): string {
       (amounts.length > 0 || blanked.length === 0) &&
       `${dryRun ? "Would erase" : "Erased"} ${amounts.join(", ") || "nothing"}.`,
     blanked.length > 0 && `${dryRun ? "Would blank" : "Blanked"} the words in ${blanked.join(", ")}.`,
+    ...(report.blanking ?? []).map(
+      ({ id, pieces }) =>
+        `  ${id} would lose ${pieces.flatMap(({ text, goes }) => (goes ? quoted(text) : [])).join(", ")}`,
+    ),
     projects.length > 0 && `Projects that had them: ${some(projects.map(quoted), 50)}.`,
     cancelled.length > 0 && `${dryRun ? "Would cancel" : "Cancelled"} job ${some(cancelled)}, whose input had them.`,
     remaining.length > 0 && `Not erased, though they have the same words or rested on them: ${some(remaining, 30)}.`,
