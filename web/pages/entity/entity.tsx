@@ -12,7 +12,7 @@ import { TypeMark } from "../../ui/bits.tsx";
 import { Button } from "../../ui/button.tsx";
 import { type Fact, SourceLink } from "../../ui/fact.tsx";
 import { FactEditor, type Wording } from "../../ui/fact-editor.tsx";
-import { FactRow, hasEnded } from "../../ui/fact-row.tsx";
+import { FactRow } from "../../ui/fact-row.tsx";
 import { Menu } from "../../ui/menu.tsx";
 import { Behind, Loaded, More, PageHead } from "../../ui/states.tsx";
 import { Concepts, Covered } from "./concepts.tsx";
@@ -35,7 +35,7 @@ interface SectionProps {
 function Section({ only, entity, pages, editing, onEdit }: SectionProps): VNode {
   const about = entity.name;
   const [title, noun] = only === "facts" ? ["Facts", "fact"] : ["Links", "link"];
-  const facts = factsIn(pages).sort((a, b) => Number(hasEnded(a)) - Number(hasEnded(b)));
+  const facts = factsIn(pages).sort((a, b) => Number(a.ended ?? false) - Number(b.ended ?? false));
   const add = (wording: Wording): Promise<unknown> =>
     act(
       ({ facts: [first] }) =>
