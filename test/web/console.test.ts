@@ -124,7 +124,7 @@ describe.each(databases)("the console on $name", { timeout: SLOW }, ({ createDat
     await keyboard.type("rk");
     await expect.poll(() => standings(claude, "Mira")).toEqual({ "Prefers tea": "unreviewed", leads: "kept" });
     await keyboard.press("u");
-    await see("Undone: Kept 1 fact", toast);
+    await see(/Undone: Kept “Mira leads Billing/, toast);
     await see("Billing", page.locator("[aria-current=true] .claim"));
     await keyboard.press("ArrowDown");
     await keyboard.press("e");

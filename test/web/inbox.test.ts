@@ -46,7 +46,7 @@ describe.each(databases)("the inbox on $name", { timeout: 120_000 }, ({ createDa
     await page.keyboard.press("u");
     await page.locator(".toast.failed").waitFor();
     await page.keyboard.press("u");
-    await see("Undone: Kept 1 fact", toast);
+    await see("Undone: Kept “Mira: Skis”", toast);
     expect(await standings(claude)).toMatchObject({ Rows: "kept", Skis: "unreviewed" });
 
     const overtake = (operation: string, text: string) =>
@@ -71,12 +71,16 @@ describe.each(databases)("the inbox on $name", { timeout: 120_000 }, ({ createDa
 
     const [allergy] = await say(owner, { text: "Allergic to nuts" });
     await owner.call("policy", { name: "gated" });
-    await say(claude, { text: "Likes hiking", replaces: allergy }, { text: "Likes port", replaces: tea });
+    await say(
+      claude,
+      { text: "Likes hiking", replaces: allergy, validFrom: "2024-05" },
+      { text: "Likes port", replaces: tea },
+    );
     await visit("inbox");
-    await see("would end “Mira: Allergic to nuts”, which is kept", row("Likes hiking"));
+    await see("would end “Mira: Allergic to nuts”, which is kept. That would end in May 2024.", row("Likes hiking"));
     await see("Keeping these 4 would end 1 fact: “Mira: Likes rum” (unreviewed)");
     expect(await findings()).toEqual([]);
-    await press("Keep 4 unflagged");
+    await press("Keep the other 4");
     await see("1 proposal to check");
     expect(await standings(claude)).toMatchObject({ "Allergic to nuts": "kept", "Likes port": "kept" });
 
@@ -100,7 +104,7 @@ describe.each(databases)("the inbox on $name", { timeout: 120_000 }, ({ createDa
     // A person may have set double clicks slower than usual, which the system's count tells.
     ({ x, y } = await row("Sails").getByRole("button", { name: "Reject" }).boundingBox());
     await click(2000);
-    await see("Rejected 1 fact", toast);
+    await see("Rejected “Mira: Sails”", toast);
     await click(2030);
     await click(2900, 2);
     expect(await row("Surfs").count()).toBe(1);
@@ -112,6 +116,28 @@ describe.each(databases.slice(0, 1))("a flood of facts on $name", { timeout: 120
   browserTest("leaves the current row in place, and is undone by its writer after a whole preview", async () => {
     const { page, agent, see, press, dialog, toast, visit, problems } = await openConsole(await createDatabase());
     const [claude, bot] = [agent(), agent("bot")];
+    const [tea] = await say(claude, { text: "Likes tea" }, { text: "Sings" }, { text: "Skis" });
+    const row = (text: string) => page.locator(".item", { has: page.locator(".statement", { hasText: text }) });
+    const keep = (text: string) => row(text).getByRole("button", { name: "Keep" });
+    await keep("Likes tea").hover();
+    const hovered = await keep("Likes tea").boundingBox();
+    await claude.call("revise", { edits: [{ action: "correct", id: tea, text: "Likes gin" }] });
+    await say(claude, { text: "Rows" });
+    await see("Rows");
+    await see("Changed since you read it", row("Likes gin"));
+    expect(await page.locator(".item .statement").allTextContents()).toEqual(
+      ["Rows", "Skis", "Sings", "Likes gin"].map((text) => `Mira ${text}`),
+    );
+    expect(Math.abs((await keep("Likes gin").boundingBox()).y - hovered.y)).toBeLessThan(2);
+    await page.mouse.click(hovered.x + 8, hovered.y + 8);
+    await see("Nothing was decided", toast);
+    await expect.poll(problems).toEqual([expect.stringContaining("409")]);
+    await page.keyboard.press("p");
+    await see("Pinned “Mira: Likes gin”", toast);
+    await press("Keep all 3");
+    await page.mouse.move(0, 0);
+    await see("All caught up");
+
     await say(claude, ...notes(20, "Old"));
     await see("Old 19");
     await page.keyboard.press("ArrowDown");
@@ -130,7 +156,7 @@ describe.each(databases.slice(0, 1))("a flood of facts on $name", { timeout: 120
     await say(bot, { text: "After the preview" });
     await press("Undo", dialog);
     await see("Undid 1 change", toast);
-    expect(Object.keys(await standings(claude))).toHaveLength(22);
+    expect(Object.keys(await standings(claude))).toHaveLength(26);
     expect(problems()).toEqual([]);
   });
 });

@@ -1,4 +1,4 @@
-import type { VNode } from "preact";
+import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
 import { request } from "../lib/api.ts";
 import { pulse } from "../lib/live.ts";
@@ -87,7 +87,7 @@ export function ConnectRecipes(): VNode | null {
 }
 
 /** What a project shows until something is stored in it. */
-export function Welcome(): VNode {
+export function Welcome({ children }: { children?: ComponentChildren }): VNode {
   return (
     <div class="welcome">
       <Stones />
@@ -99,6 +99,7 @@ export function Welcome(): VNode {
       <p class="muted">
         Or <a href={href("settings")}>import a file</a>, or run <code>cairn demo</code> for an example to explore.
       </p>
+      {children && <p class="muted">{children}</p>}
     </div>
   );
 }

@@ -1,7 +1,14 @@
 import { CalendarX } from "lucide-preact";
 import type { VNode } from "preact";
-import { count, prose } from "../../lib/format.ts";
+import { count, prose, worldDate } from "../../lib/format.ts";
 import { type Effect, type Item, overrules } from "./review.ts";
+
+/** The server's sentence, with the date that ends it written as the console writes dates. */
+export const effectInWords = ({ says }: Effect): string =>
+  prose(says).replace(/, (as of|begin at) (\d\S+)\.$/, (_, lead: string, date: string) => {
+    const when = `${date.length > 7 ? "on" : "in"} ${worldDate(date)}`;
+    return lead === "as of" ? `. That would end ${when}.` : `, begin ${when}.`;
+  });
 
 /** What a fact ends or corrects, and why a proposal waits if that is something else. */
 export function Effects({ item: { effects = [], clash, causeId, reason } }: { item: Item }): VNode {
@@ -9,7 +16,7 @@ export function Effects({ item: { effects = [], clash, causeId, reason } }: { it
     <>
       {effects.map((effect) => (
         <p key={`${effect.kind} ${effect.id}`} class={`effect ${overrules(effect) ? "clash" : ""}`}>
-          <CalendarX size={13} aria-hidden /> <span>{prose(effect.says)}</span>
+          <CalendarX size={13} aria-hidden /> <span>{effectInWords(effect)}</span>
         </p>
       ))}
       {clash && !effects.some(({ id }) => id === causeId) && (

@@ -2,7 +2,7 @@ import { Check, CheckCheck, Pencil, Scale, Undo2, X } from "lucide-preact";
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { erasures } from "../../lib/browser-traces.ts";
-import { count, prose } from "../../lib/format.ts";
+import { count } from "../../lib/format.ts";
 import { useQuery } from "../../lib/query.ts";
 import { href } from "../../lib/route.ts";
 import { canWrite, isOwner } from "../../lib/session.ts";
@@ -12,7 +12,7 @@ import { EraseButton, erasableFact } from "../../ui/erase/offers.tsx";
 import { Marks, Quote, SourceLink, Statement, sentence } from "../../ui/fact.tsx";
 import { FactEditor } from "../../ui/fact-editor.tsx";
 import { UndoDialog } from "../history/undo-dialog.tsx";
-import { Effects, GroupEffects } from "./effects.tsx";
+import { Effects, effectInWords, GroupEffects } from "./effects.tsx";
 import { doubtful, type Effect, type Item, type Review } from "./review.ts";
 
 function Evidence({ item }: { item: Item }): VNode {
@@ -84,7 +84,7 @@ function Row({ item, review, current, selected, editing }: RowProps): VNode {
         </div>
         {editing && editing.length > 0 && (
           <p class="clash" role="alert">
-            Not saved yet. {prose(editing.map(({ says }) => says).join(" "))} Save again to go ahead.
+            Not saved yet. {editing.map(effectInWords).join(" ")} Save again to go ahead.
           </p>
         )}
         <Effects item={item} />
@@ -144,7 +144,7 @@ function EntryActions({ change, items, review, partial }: GroupProps & { change:
       {isOwner.value && (
         <>
           <Button icon={CheckCheck} onClick={() => review.decideEntry("keep", items, partial)}>
-            Keep {items.some(doubtful) ? "unflagged" : "all"}
+            Keep {items.some(doubtful) ? "the others" : "all"}
           </Button>
           <Button icon={X} onClick={() => review.decideEntry("reject", items, partial)}>
             Reject all
@@ -206,7 +206,7 @@ export function Group({ items, review, partial }: GroupProps): VNode | null {
         {extracted && <EntryActions change={change} items={items} review={review} partial={partial} />}
         {!extracted && isOwner.value && plain > 0 && (
           <Button icon={CheckCheck} onClick={() => review.keepGroup(items)}>
-            Keep {plain < items.length ? `${plain} unflagged` : plain > 1 ? `all ${plain}` : "it"}
+            Keep {plain < items.length ? `the other ${plain > 1 ? plain : "one"}` : plain > 1 ? `all ${plain}` : "it"}
           </Button>
         )}
       </header>

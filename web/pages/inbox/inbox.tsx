@@ -81,7 +81,7 @@ function Bar({ review, askReason }: { review: Review; askReason(): void }): VNod
 
 function Elsewhere({ projects }: { projects: string[] }): VNode {
   return (
-    <Empty title="All caught up in this project">
+    <>
       Facts wait in{" "}
       {projects.map((project, index) => (
         <span key={project}>
@@ -90,7 +90,7 @@ function Elsewhere({ projects }: { projects: string[] }): VNode {
         </span>
       ))}
       .
-    </Empty>
+    </>
   );
 }
 
@@ -147,8 +147,9 @@ export function InboxPage(): VNode {
           }
           if (!pulse.value || pages.more || pairs.length > 0) return null;
           const elsewhere = pages.data?.[0].elsewhere;
-          if (elsewhere) return <Elsewhere projects={elsewhere} />;
-          if (pulse.value.empty) return <Welcome />;
+          const waiting = elsewhere && <Elsewhere projects={elsewhere} />;
+          if (pulse.value.empty) return <Welcome>{waiting}</Welcome>;
+          if (waiting) return <Empty title="All caught up in this project">{waiting}</Empty>;
           return (
             <Empty title="All caught up">
               New facts appear here as agents write them. Meanwhile, <a href={href("upkeep")}>Upkeep</a> looks for

@@ -1,7 +1,8 @@
 import { useReducer, useRef } from "preact/hooks";
 import { act, inTurn, report } from "../../lib/acts.ts";
-import { call, type Result } from "../../lib/api.ts";
+import { asFailure, call, type Result } from "../../lib/api.ts";
 import { count } from "../../lib/format.ts";
+import { sentence } from "../../ui/fact.tsx";
 import type { Wording } from "../../ui/fact-editor.tsx";
 
 export type Item = Result<"inbox">["items"][number];
@@ -12,6 +13,17 @@ type Verdict = "keep" | "reject" | "pin" | "rule" | "unrule";
 const MOST_PAGES = 40;
 const PAST = { keep: "Kept", reject: "Rejected", pin: "Pinned", rule: "Kept", unrule: "Kept" };
 const NOUNS: Partial<Record<Verdict, string>> = { rule: "rule", unrule: "ordinary fact" };
+const AS: Partial<Record<Verdict, string>> = { rule: " as a rule", unrule: " as an ordinary fact" };
+const LONGEST_NAMED = 80;
+
+/** What a decision did, naming the fact if there was one. */
+function described(verdict: Verdict, items: Item[]): string {
+  const [first] = items;
+  if (!first || items.length > 1) return `${PAST[verdict]} ${count(items.length, NOUNS[verdict] ?? "fact")}`;
+  const letters = [...sentence(first)];
+  const named = letters.slice(0, LONGEST_NAMED).join("") + (letters.length > LONGEST_NAMED ? "…" : "");
+  return `${PAST[verdict]} “${named}”${AS[verdict] ?? ""}`;
+}
 
 export const overrules = ({ standing }: Effect): boolean => standing === "kept" || standing === "pinned";
 
@@ -63,8 +75,10 @@ export class Review {
   /** Facts to leave out until the server does. */
   #decided = new Set<string>();
 
-  /** The version of each fact that a decision was last sent for, to tell when it has come back as another. */
-  #sent = new Map<string, string>();
+  /** The version in which each fact first came onto the page. */
+  #first = new Map<string, string>();
+  /** The version that a decision is made for. It outlasts an update, so that a changed fact is refused once. */
+  #read = new Map<string, string>();
 
   constructor(private readonly changed: () => void) {}
 
@@ -76,19 +90,41 @@ export class Review {
     const groups = [...grouped(pages?.flatMap((page) => page.items) ?? [])];
     // An extraction is read in the order of its text.
     for (const [, items] of groups) if (items[0]?.extracted && !items[0].rule) items.reverse();
+    const places = new Map(this.#loaded.map(({ id }, place) => [id, place]));
     const newest = groups.findIndex(([key]) => known.includes(key));
     const rank = (key: string, index: number): number =>
       known.includes(key) ? known.indexOf(key) : index < newest ? -1 : known.length;
-    const ranked = groups.map(([key, items], index) => ({ items, rank: rank(key, index) }));
+    const ranked = groups.map(([key, items], index) => ({
+      items: this.#inPlace(items, places),
+      rank: rank(key, index),
+    }));
     const isRules = ({ items }: { items: Item[] }): number => Number(items[0]?.rule ?? false);
     this.#loaded = ranked.sort((a, b) => isRules(b) - isRules(a) || a.rank - b.rank).flatMap(({ items }) => items);
     const present = new Set(this.#loaded.map(({ id }) => id));
     for (const id of this.#decided) if (!present.has(id)) this.#decided.delete(id);
+    for (const versions of [this.#first, this.#read]) {
+      for (const id of versions.keys()) if (!present.has(id)) versions.delete(id);
+      for (const { id, version } of this.#loaded) if (!versions.has(id)) versions.set(id, version);
+    }
     this.selected = new Set([...this.selected].filter((id) => present.has(id)));
     if (this.editing && !present.has(this.editing)) this.editing = undefined;
     const { items } = this;
     if (this.#restored && present.has(this.#restored)) this.#cursor = this.#restored;
     if (!this.#cursor || !present.has(this.#cursor)) this.#cursor = (items[this.#place] ?? items.at(-1))?.id;
+  }
+
+  /** The server lists a corrected fact as the newest. Here it keeps its place, and others arrive around it. */
+  #inPlace(items: Item[], places: Map<string, number>): Item[] {
+    let next = places.size;
+    const ranked = items.toReversed().map((item) => {
+      const place = places.get(item.id);
+      if (place !== undefined && !this.hasChanged(item)) next = place;
+      return { item, rank: place ?? next - 0.5 };
+    });
+    return ranked
+      .reverse()
+      .sort((a, b) => a.rank - b.rank)
+      .map(({ item }) => item);
   }
 
   /** Whether new arrivals have pushed the current fact beyond these pages. */
@@ -103,9 +139,24 @@ export class Review {
     return pages.length < MOST_PAGES && !found.some(isCurrent) && older.length <= known.findIndex(isCurrent);
   }
 
-  /** It is no longer what it was when a decision on it was tried. */
+  /** It is no longer what it was when it came onto the page. */
   hasChanged({ id, version }: Item): boolean {
-    return (this.#sent.get(id) ?? version) !== version;
+    return (this.#first.get(id) ?? version) !== version;
+  }
+
+  #asRead(items: Item[]): { ids: string[]; ifVersions: string[] } {
+    return {
+      ids: items.map(({ id }) => id),
+      ifVersions: items.map(({ id, version }) => this.#read.get(id) ?? version),
+    };
+  }
+
+  /** Once the owner has been told that facts have changed, the next decision is for what is shown then. */
+  #noting<T>(items: Item[], decision: Promise<T>): Promise<T> {
+    return decision.catch((error: unknown) => {
+      if (asFailure(error).code === "changed_since_shown") for (const { id } of items) this.#read.delete(id);
+      throw error;
+    });
   }
 
   get items(): Item[] {
@@ -159,6 +210,7 @@ export class Review {
   edit(item: Item | undefined): void {
     this.editing = item?.id;
     this.editEffects = [];
+    if (item) this.#read.set(item.id, item.version);
     this.point(item?.id ?? this.#cursor);
   }
 
@@ -166,8 +218,7 @@ export class Review {
     const ids = items.map(({ id }) => id);
     if (ids.length === 0) return;
     const { items: before, current } = this;
-    for (const { id, version } of items) {
-      this.#sent.set(id, version);
+    for (const id of ids) {
       this.#decided.add(id);
       this.selected.delete(id);
     }
@@ -180,12 +231,10 @@ export class Review {
       this.#restored = ids[0];
       this.changed();
     };
-    const shown = { ids, ifVersions: items.map(({ version }) => version) };
+    const shown = this.#asRead(items);
     const send = (): Promise<object> =>
       verdict === "reject" ? call("reject", { ...shown, reason: reason || undefined }) : call(verdict, shown);
-    const sent = inTurn(() =>
-      act(`${PAST[verdict]} ${count(ids.length, NOUNS[verdict] ?? "fact")}`, send(), { afterUndo: restore }),
-    );
+    const sent = inTurn(() => act(described(verdict, items), this.#noting(items, send()), { afterUndo: restore }));
     if (!(await sent)) restore();
   }
 
@@ -213,15 +262,15 @@ export class Review {
   }
 
   /** If the new wording ends a fact that the row does not name, the first try only says so, and gives nothing. */
-  async correct({ id, version, effects = [] }: Item, wording: Wording): Promise<unknown> {
-    const input = { ids: [id], ifVersions: [version], ...wording };
+  async correct(item: Item, wording: Wording): Promise<unknown> {
+    const { effects = [] } = item;
+    const input = { ...this.#asRead([item]), ...wording };
     // Only a link can take another's place. If the trial fails, so does the write, which says why.
     const trial =
       "relation" in wording ? await call("keep", { ...input, dryRun: true }).catch(() => undefined) : undefined;
     const told = [...effects.filter(({ kind }) => kind === "ends"), ...this.editEffects];
     const untold = (trial?.effects ?? []).filter((effect) => !told.some(({ id }) => id === effect.id));
-    this.#sent.set(id, version);
-    if (untold.length === 0) return act("Corrected and kept", call("keep", input));
+    if (untold.length === 0) return act("Corrected and kept", this.#noting([item], call("keep", input)));
     this.editEffects = [...this.editEffects, ...untold];
     return this.changed();
   }
