@@ -80,8 +80,19 @@ browserTest("selected, masked and forgotten text is erased, also on a phone", { 
   await owner.call("ingest", { source: "chat", text: `Try ${CODE} upstairs.` });
   const { facts } = await owner.call("remember", { facts: [{ about: "Kim", text: "Owes the zebrawood dealer" }] });
   await owner.call("forget", { ids: [facts[0].id] });
+  await owner.call("ingest", { source: "call", text: "The router password is otterlantern. I like otterlantern." });
+  const quote = "The router password is otterlantern";
+  await (await connect({ db })).call("remember", { source: "call", facts: [{ about: "Router", text: quote, quote }] });
   const ui = await openConsole(db);
   const { page, visit, see, press, dialog, toast } = ui;
+
+  await press("Erase this fact…", page.locator(".item", { hasText: "otterlantern" }));
+  await expect.poll(() => dialog.locator("del").allTextContents()).toEqual([`${quote}.`]);
+  await confirm(ui);
+  await see("“otterlantern” is still in 1 passage", dialog);
+  await press("Leave it", dialog);
+  await visit("source?name=call");
+  await see("[erased] I like otterlantern.");
 
   await visit("history");
   await page.getByRole("button", { name: /Forgot/ }).click();
@@ -107,6 +118,19 @@ browserTest("selected, masked and forgotten text is erased, also on a phone", { 
   await dialog.waitFor({ state: "detached" });
   await see("Erased for good", toast);
   expect(await storedText(db)).not.toMatch(/tulip-harbor|quokkafinch|zebrawood/);
+
+  const alike = Object.entries({ Shed: "Otter!canal77", Barn: "walrus-Pier-77" });
+  await profile.call("create_entities", {
+    entities: alike.map(([name, code]) => ({ name, entityType: "thing", observations: [`The password is ${code}`] })),
+  });
+  await visit("inbox");
+  await press("Erase this fact…", page.locator(".item", { hasText: "Shed" }));
+  await press("Erase these words everywhere…", dialog);
+  await see("the 1 secret behind", dialog);
+  await confirm(ui);
+  await see("Erased for good", toast);
+  const stored = await storedText(db);
+  expect(alike.map(([, code]) => stored.includes(code.toLowerCase()))).toEqual([false, true]);
   expect(ui.problems()).toEqual([]);
 });
 
@@ -155,6 +179,9 @@ browserTest(
     await press("Erase…");
     await see("This destroys 1 passage", dialog);
     await owner.call("projectCreate", { name: "work" });
+    await visit("inbox?project=work");
+    await see("Nothing is remembered yet");
+    await see("Facts wait in personal");
     await visit("sources?project=work");
     await page.locator(".page-sources").waitFor();
     expect(await dialog.count()).toBe(0);

@@ -22,8 +22,8 @@ export const erasing = signal<Erasing | undefined>();
 export const MASK = "[redacted]";
 
 /** Offers "Erase these words everywhere" for a text, which the owner can trim. */
-export function eraseWords(words = "", project?: string): void {
-  erasing.value = { words, target: project ? { project } : undefined };
+export function eraseWords(words = "", { project, shownIn }: Pick<Input<"erase">, "project" | "shownIn"> = {}): void {
+  erasing.value = { words, target: { ...(project && { project }), shownIn } };
 }
 
 export function eraseRecord(record: ErasingRecord): void {
@@ -32,8 +32,25 @@ export function eraseRecord(record: ErasingRecord): void {
 
 const LIKE_A_CODE = /\p{L}.*\d|\d.*\p{L}|^\d+$|\p{L}[!#$%&*+_]|\p{L}-.+-\p{L}/u;
 
-/** The words of a text that look like a password or a code. A guess, good only for making an offer. */
+/** The word after "the password is" and the like, whatever it looks like. */
+const CALLED_A_CODE =
+  /\b(?:pass(?:word|phrase|code)|pin|code|key|token|secret)\b[^.:=]{0,40}?(?: is |: | ?= ?)(\S+)(?=[.,;] |$)/gi;
+
+/** The words of a text that look like a password or a code, or are called one. A guess, good only for making an offer. */
 export function codesIn(text = ""): string[] {
-  const words = text.split(/\s+/).map((word) => word.replace(/^[("'“‘`]+|[)"'”’`.,;:?]+$/g, ""));
-  return [...new Set(words.filter((word) => /^[!-~À-ɏ]{6,80}$/.test(word) && LIKE_A_CODE.test(word)))].slice(0, 3);
+  const bare = (word = ""): string => word.replace(/^[("'“‘`]+|[)"'”’`.,;:?]+$/g, "");
+  const called = [...text.matchAll(CALLED_A_CODE)].map(([, word]) => bare(word));
+  const alike = text
+    .split(/\s+/)
+    .map(bare)
+    .filter((word) => LIKE_A_CODE.test(word));
+  return [...new Set([...called, ...alike])]
+    .filter((word) => word !== MASK && /^[!-~À-ɏ]{6,80}$/.test(word))
+    .slice(0, 3);
 }
+
+/** A source's text with a short mark for each run of bars, which stand for erased words and for those of forgotten facts. */
+export const withoutBars = (text: string): string =>
+  text.replace(/[█░](?:\s*[█░])*/g, (run) =>
+    !run.includes("░") ? "[erased]" : run.includes("█") ? "[hidden or erased]" : "[hidden]",
+  );

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { Result } from "../lib/api.ts";
 import { endOfDay } from "../lib/days.ts";
-import type { ErasingRecord } from "../lib/erasing.ts";
+import { type ErasingRecord, withoutBars } from "../lib/erasing.ts";
 import { capital, worldDate } from "../lib/format.ts";
 import { useDebounced, usePages, useQuery } from "../lib/query.ts";
 import { route, setParams } from "../lib/route.ts";
@@ -25,7 +25,7 @@ const KINDS: [Hit["kind"] | undefined, string][] = [
 
 function Body({ hit }: { hit: Hit }): VNode {
   const { kind, about = "", text, project } = hit;
-  if (kind === "passage") return <p class="passage-text">{text}</p>;
+  if (kind === "passage") return <p class="passage-text">{withoutBars(text)}</p>;
   const rest = text.startsWith(about) ? text.slice(about.length).replace(/^:?\s*/, "") : text;
   if (kind === "fact") {
     const said = text.startsWith(`${about}: `) ? rest : text;

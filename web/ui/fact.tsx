@@ -1,6 +1,7 @@
 import { TriangleAlert } from "lucide-preact";
 import type { VNode } from "preact";
 import type { Result } from "../lib/api.ts";
+import { withoutBars } from "../lib/erasing.ts";
 import { span, words, worldDate } from "../lib/format.ts";
 import { href } from "../lib/route.ts";
 import { EntityLink } from "./bits.tsx";
@@ -88,13 +89,13 @@ const CONTEXT = 70;
 /** The words that a fact rests on, marked within those around them. */
 export function Quote({ passage, fact }: { passage: NonNullable<Fact["passage"]>; fact: string }): VNode {
   const { text, start, end, speaker, date, source } = passage;
-  const before = text.slice(0, start).split("\n\n").at(-1) ?? "";
-  const after = text.slice(end).split("\n\n")[0] ?? "";
+  const before = withoutBars(text.slice(0, start).split("\n\n").at(-1) ?? "");
+  const after = withoutBars(text.slice(end).split("\n\n")[0] ?? "");
   return (
     <figure class="quote">
       <blockquote>
         {before.length > CONTEXT ? `…${before.slice(-CONTEXT).replace(/^\S*\s/, "")}` : before}
-        <mark>{text.slice(start, end)}</mark>
+        <mark>{withoutBars(text.slice(start, end))}</mark>
         {after.length > CONTEXT ? `${after.slice(0, CONTEXT).replace(/\s\S*$/, "")}…` : after}
       </blockquote>
       <figcaption class="meta">

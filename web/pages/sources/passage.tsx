@@ -2,6 +2,7 @@ import { Highlighter } from "lucide-preact";
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Result } from "../../lib/api.ts";
+import { withoutBars } from "../../lib/erasing.ts";
 import { worldDate } from "../../lib/format.ts";
 import { Button } from "../../ui/button.tsx";
 import { EraseButton } from "../../ui/erase/offers.tsx";
@@ -16,7 +17,7 @@ function marked({ text, facts, masked }: Passage, chosen: string | undefined): (
     (a, b) => a - b,
   );
   return cuts.map((from, index) => {
-    const piece = text.slice(from, cuts[index + 1]);
+    const piece = withoutBars(text.slice(from, cuts[index + 1]));
     const covers = ({ start, end }: { start: number; end: number }): boolean => start <= from && from < end;
     if (masked.some(covers)) {
       return (
@@ -56,7 +57,7 @@ export function PassageRow({ passage, sought, chosen, onChoose }: Props): VNode 
     if (sought) (row.current?.querySelector(".chosen") ?? row.current)?.scrollIntoView({ block: "center" });
   }, [sought]);
   return (
-    <li class="passage" ref={row}>
+    <li id={passage.id} class="passage" ref={row}>
       <div>
         <div class="meta">
           {speaker && <strong>{speaker}</strong>}

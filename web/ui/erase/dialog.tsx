@@ -41,7 +41,7 @@ function EraseDialog({ subject, onErased }: { subject: Erasing; onErased(outcome
   const [withSecrets, setWithSecrets] = useState(true);
   const words = useDebounced(typed.trim(), PAUSE_MS);
   const asked: Input<"erase"> = record
-    ? { ...record.target, secrets: withSecrets && record.target.ids !== undefined, allProjects }
+    ? { ...record.target, secrets: withSecrets && !record.target.words, allProjects }
     : { ...subject.target, words: [words], secrets: words.includes(MASK), allProjects };
   const load = async () => (record || isLongEnough(words) ? call("erase", { ...asked, dryRun: true }) : null);
   const preview = useLoad(JSON.stringify(asked), load, { hold: true });
@@ -51,6 +51,7 @@ function EraseDialog({ subject, onErased }: { subject: Erasing; onErased(outcome
   const isByWords = Boolean(asked.words || result?.secrets);
   const { text = "", also = [] } = record ?? {};
   const codes = (record ? (text ? [...also, text] : []) : [typed]).flatMap((one) => codesIn(one));
+  const origin = { project: asked.project, shownIn: record?.target.ids?.[0] };
   const offered = [...new Set(codes)].filter((code) => code !== typed.trim());
 
   async function erase(): Promise<void> {
@@ -93,15 +94,18 @@ function EraseDialog({ subject, onErased }: { subject: Erasing; onErased(outcome
         </label>
       )}
       {also.length > 0 && <p class="muted">With it goes {listed(also.map((one) => `“${one}”`))}.</p>}
+      {record?.text && (
+        <p class="muted">Other sentences may have a password or a name from it. To take that out of all of them:</p>
+      )}
       {(record?.text || offered.length > 0) && (
         <div class="row erase-codes">
           {offered.map((code) => (
-            <Button key={code} onClick={() => (record ? eraseWords(code, asked.project) : setTyped(code))}>
+            <Button key={code} onClick={() => (record ? eraseWords(code, origin) : setTyped(code))}>
               {record ? `Erase “${code}” everywhere…` : `Only “${code}”`}
             </Button>
           ))}
           {record?.text && (
-            <Button onClick={() => eraseWords(record.text, asked.project)}>Erase these words everywhere…</Button>
+            <Button onClick={() => eraseWords(record.text, origin)}>Erase these words everywhere…</Button>
           )}
         </div>
       )}

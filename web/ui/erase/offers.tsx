@@ -43,7 +43,9 @@ export function EraseWords(): VNode {
     return () => document.removeEventListener("selectionchange", follow);
   }, []);
   function open(): void {
-    eraseWords(selectedText() || offered);
+    // A row that shows one record has that record's id.
+    const shownIn = getSelection()?.anchorNode?.parentElement?.closest("li[id]")?.id;
+    eraseWords(selectedText() || offered, { shownIn });
     getSelection()?.removeAllRanges();
   }
   useKeys({ E: open });

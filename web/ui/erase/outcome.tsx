@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { report, toast } from "../../lib/acts.ts";
 import { call, type Input } from "../../lib/api.ts";
-import { type Erasing, erasing } from "../../lib/erasing.ts";
+import { type Erasing, eraseWords, erasing } from "../../lib/erasing.ts";
 import { Button } from "../button.tsx";
 import { Choice } from "../choice.tsx";
 import { Dialog } from "../dialog.tsx";
@@ -39,10 +39,10 @@ export const isFinished = ({ result: { left = [], remaining = [], copies, pendin
   left.length + remaining.length + codes.length === 0 && !copies && !pending;
 
 /** Says no more than was checked: "for good" needs every project and the database's files to have been searched. */
-export function announce({ what, result }: Erased): void {
+export function announce({ what, result, asked }: Erased): void {
   const { clean, partial } = result;
   const [message, limit] = what
-    ? [`Erased ${what}`, "A word of it may still stand in other sentences. Erase words finds those."]
+    ? [`Erased ${what}`, "A word of it may still stand in other sentences."]
     : partial
       ? ["Erased from the projects that were searched", "Some private projects were not."]
       : clean
@@ -50,7 +50,8 @@ export function announce({ what, result }: Erased): void {
         : clean === false
           ? ["Erased from memory and its history", "The same letters still occur somewhere in the database's files."]
           : ["Erased from memory and its history", "PostgreSQL's own files keep deleted text until VACUUM FULL."];
-  toast.value = { message, detail: [...noticesOf(result), limit, BACKUPS].filter(Boolean).join(" ") };
+  const remedy = what ? { label: "Erase words…", run: () => eraseWords("", { project: asked.project }) } : undefined;
+  toast.value = { message, detail: [...noticesOf(result), limit, BACKUPS].filter(Boolean).join(" "), remedy };
 }
 
 /** The records of one project that still have the text. */

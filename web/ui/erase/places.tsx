@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import type { Result } from "../../lib/api.ts";
+import { withoutBars } from "../../lib/erasing.ts";
 import { count } from "../../lib/format.ts";
 import { pulse } from "../../lib/live.ts";
 import { projectLabel } from "../../lib/session.ts";
@@ -56,18 +57,35 @@ export function leftIn({ left = [], spellings = [] }: EraseResult): string {
   return `${inWords(left)}.${spelled && ` It stays where it is spelled ${spelled}.`}`;
 }
 
-/** Where a text stands now, with the first few of each kind of record. */
-export function Places({ places }: { places: Place[] }): VNode {
+/** Where a text stands now, with the first few of each kind of record, and what passages would lose. */
+export function Places({ result: { found = [], blanking = [], erased } }: { result: EraseResult }): VNode | null {
+  const isMarked = ({ table }: Place): boolean => table === "passages" && blanking.length > 0 && !erased?.passages;
+  const places = found.filter((place) => !isMarked(place));
+  if (places.length + blanking.length === 0) return null;
+  const blanked = erased?.blanked ?? 0;
   return (
     <ul class="places" aria-label="Where it stands">
       {places.map((place) => (
         <li key={`${place.project} ${place.table}`}>
           <strong>{inWords([place])}</strong>
           {place.excerpts?.map((excerpt) => (
-            <q key={excerpt}>{excerpt}</q>
+            <q key={excerpt}>{withoutBars(excerpt)}</q>
           ))}
         </li>
       ))}
+      {blanking.length > 0 && (
+        <li>
+          <strong>
+            The struck words of {count(blanked, "passage")}
+            {blanking.length < blanked && ` (${blanking.length} shown)`}
+          </strong>
+          {blanking.map(({ id, pieces }) => (
+            <q key={id}>
+              {pieces.map(({ text, goes }, at) => (goes ? <del key={at}>{text}</del> : withoutBars(text)))}
+            </q>
+          ))}
+        </li>
+      )}
     </ul>
   );
 }

@@ -1,22 +1,21 @@
 import type { VNode } from "preact";
-import { count } from "../../lib/format.ts";
-import { type EraseResult, inWords, leftIn, listed, Places } from "./places.tsx";
+import { count, counts } from "../../lib/format.ts";
+import { type EraseResult, inWords, leftIn, Places } from "./places.tsx";
 
 /** What an erase would do, in a sentence. Empty if it would do nothing. */
 export function reach({ erased, altered = [], cancelled = [] }: EraseResult): string {
   const { entities, facts, proposals, rejections, passages, studied, blanked } = erased ?? {};
-  const amounts = {
+  const gone = counts({
     entity: entities,
     fact: facts,
     proposal: proposals,
     rejection: rejections,
     passage: passages,
     "study record": studied,
-  };
-  const gone = Object.entries(amounts).flatMap(([noun, amount]) => (amount ? count(amount, noun) : []));
+  });
   const kept = [...(blanked ? [{ table: "passages", rows: blanked }] : []), ...altered];
   const deeds = [
-    gone.length > 0 && `destroys ${listed(gone)}`,
+    gone && `destroys ${gone}`,
     kept.length > 0 && `blanks the words in ${inWords(kept)}`,
     cancelled.length > 0 && `cancels ${count(cancelled.length, "job")}`,
   ].filter(Boolean);
@@ -24,10 +23,10 @@ export function reach({ erased, altered = [], cancelled = [] }: EraseResult): st
 }
 
 export function Preview({ result, otherwise }: { result: EraseResult; otherwise: string }): VNode {
-  const { found = [], left = [] } = result;
+  const { left = [] } = result;
   return (
     <>
-      {found.length > 0 && <Places places={found} />}
+      <Places result={result} />
       <p>{reach(result) || otherwise}</p>
       {left.length > 0 && <p class="notice">The text would stay in {leftIn(result)}</p>}
     </>
