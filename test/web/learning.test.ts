@@ -19,6 +19,10 @@ describe("learning in the console", { timeout: 120_000 }, () => {
       for (const command of await commands.allTextContents())
         expect(command).toContain(` --project 'R&D $HOME' --db '${db}'`);
     }
+    const project = "R&D $HOME";
+    await tutor.call("curriculum", { project, edits: [{ action: "add", name: "Sums" }] });
+    await tutor.call("practice", { project, results: [{ topic: "Sums", mastery: 0.9 }] });
+    await see("Ask your agent for more topics", region("Today’s plan"));
     await visit("entities");
     await see("No entities yet");
     await page.getByLabel("Name starts with").fill("x");

@@ -28,6 +28,8 @@ async function runLogger(db: string) {
     const scripts = await graph.read((view) => nodesNamed(view, "SCRIPT", ["wrap"]));
     const ending = { at: Date.now(), mode: "sandbox", status: "exited", exit_code, duration_ms: 420 } as const;
     await logRun(app.runtime.db, graph, [...scripts.values()], ending);
+    // A version saved in the millisecond that a run began would count as the one that ran.
+    await expect.poll(() => Date.now(), { interval: 1 }).toBeGreaterThan(ending.at);
   };
 }
 
