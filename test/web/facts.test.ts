@@ -128,7 +128,7 @@ browserTest("selected, masked and forgotten text is erased, also on a phone", { 
   await press("Erase these words everywhere…", dialog);
   await see("the 1 secret behind", dialog);
   await confirm(ui);
-  await see("Erased for good", toast);
+  await dialog.waitFor({ state: "detached" });
   const stored = await storedText(db);
   expect(alike.map(([, code]) => stored.includes(code.toLowerCase()))).toEqual([false, true]);
   expect(ui.problems()).toEqual([]);
