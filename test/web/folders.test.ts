@@ -29,6 +29,7 @@ browserTest("the inbox tells the owner of a folder that joined a project", { tim
   const known = page.getByRole("region", { name: "Repositories" });
   await known.getByRole("button", { name: /^Detach .*second$/ }).click();
   await press("Detach", dialog);
+  await dialog.waitFor({ state: "detached" });
   await known.getByText("second").waitFor({ state: "detached" });
   const { folders: left } = await cairnJson(["project", "folders", "--as-owner"], { db });
   expect(left.map(({ path }) => path)).toEqual([expect.stringMatching(/first$/)]);

@@ -78,7 +78,7 @@ export const ankiExporter: Exporter = {
           ),
         );
       }
-      if (blank > 0) notice(`${count(blank, "card")} will have an empty back, for want of a description.`);
+      if (blank > 0) notice(`${count(blank, "card")} will have an empty back. Give each topic a description.`);
       const exported = { entities: due.length, relations: 0, notes: due.length };
       if (due.length > 0) return exported;
       const who = student === LEARNER ? "the project's own learner" : quoted(student);
