@@ -48,6 +48,8 @@ export const changeId = (): Column<number> => integer().with({ counter: "change"
 /** What the rows that a version points at said at the time. */
 export interface Surroundings {
   name(entity: number | null): string;
+  /** The name of what a fact is about. */
+  subject(fact: number | null): string;
   words(span: Span): string;
 }
 

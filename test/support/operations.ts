@@ -32,6 +32,7 @@ const INPUTS = {
   revise: ({ fact }) => ({ edits: [{ action: "correct", id: fact, text: "Prefers juice" }] }),
   forget: ({ fact }) => ({ ids: [fact] }),
   history: ({ fact }) => ({ about: fact }),
+  journal: ({ fact }) => ({ about: fact }),
   undo: ({ change }) => ({ changes: [change] }),
   undo_preview: ({ change }) => ({ changes: [change] }),
   status: () => ({}),

@@ -306,7 +306,8 @@ describe.each(databases)("the console on $name", { timeout: SLOW }, ({ createDat
     expect(problems()).toEqual([]);
 
     await undo.nth(1).click();
-    await see(/Prefers green tea.* builds on/, dialog);
+    await see("Later changes build on this.", dialog);
+    await see(/Corrected “Mira: Prefers green tea” by cursor/, dialog);
     expect(await dialog.innerText()).not.toContain("cascade");
     await press("Include them", dialog);
     await see("takes back 2 changes", dialog);
@@ -378,7 +379,7 @@ describe.each(databases)("the console on $name", { timeout: SLOW }, ({ createDat
       return tokens.locator("code").textContent();
     }
     const revoked = await newToken("Oskar");
-    await page.getByRole("button", { name: /^Revoke the token of Oskar, reader, t\w+$/ }).click();
+    await page.getByRole("button", { name: /^Revoke the token for “Oskar”, reader, t\w+$/ }).click();
     await see("reader", dialog);
     await press("Revoke", dialog);
     await see("No tokens are in use");

@@ -231,7 +231,7 @@ browserTest("a fact's dates and link are corrected, and its marks are shown", { 
     facts: [
       { about: "Kim", text: "Rows on Sundays", validFrom: "2019-05", metadata: { ticket: "OPS-7" } },
       { about: "Kim", text: "Teaches a pottery class", validFrom: "2999" },
-      { about: "Kim", relation: "works_at", to: "Acme" },
+      { about: "Kim", relation: "works_at", to: "Acme", toType: "company" },
     ],
   });
   const stored = (at: number) => agent.call("fact", { id: facts[at].id });
@@ -253,6 +253,8 @@ browserTest("a fact's dates and link are corrected, and its marks are shown", { 
   await see("It would end (2018) before it began (May 2019).", dialog);
   await save({ End: "2021-02-30" });
   await see("is not a date", dialog);
+  await save({ End: "May 2019" });
+  await see("It would end as it began", dialog);
   await save({ Start: "2020-1-5", End: "2021-02-03" });
   await see("Jan 5, 2020 – Feb 3, 2021", row("Rows"));
   await choose("Start and end dates…");
@@ -270,22 +272,40 @@ browserTest("a fact's dates and link are corrected, and its marks are shown", { 
 
   await press("Edit", row("Acme"));
   await page.getByLabel("To", { exact: true }).fill("Borealis");
+  await see("“Borealis” is new, and will be added.");
+  expect(await page.getByLabel("Its type").inputValue()).toBe("company");
   await page.keyboard.press("Enter");
   await see("Corrected", toast);
-  expect((await stored(2)).to).toBe("Borealis");
+  expect(await stored(2)).toMatchObject({ relation: "works_at", to: "Borealis" });
+  expect((await agent.call("open", { names: ["Borealis"] })).entities[0].type).toBe("company");
+
+  await agent.call("revise", { edits: [{ action: "correct", id: facts[2].id, relation: "advises" }] });
+  await page.keyboard.press("u");
+  await see("Could not undo: Corrected", toast);
+  await press("See which", toast);
+  await see("Corrected “Kim advises Borealis” by claude-code", dialog);
+  await press("Cancel", dialog);
+  ui.problems();
 
   const hosted = async (text: string) =>
     (await agent.call("remember", { facts: [{ about: "api", text }] })).facts[0].id;
   const older = await hosted("Runs on Node 18");
   await hosted("Runs on Node 22");
+  await (await actAs("owner", db)).call("pin", { ids: [older] });
   await visit("search?q=api+node");
   await press("May be outdated. Settle…");
   await see("Runs on Node 22", dialog);
+  await see("“Replaced” changes 1 pinned fact", dialog);
   expect(await ui.findings()).toEqual([]);
   await press("Replaced", dialog);
   await dialog.waitFor({ state: "detached" });
   expect((await agent.call("fact", { id: older })).ended).toBe(true);
   await page.getByRole("searchbox").fill("pottery class");
   await see("Upcoming");
+  await agent.call("remember", {
+    facts: [{ about: "Taxes", type: "task", text: "File them", tags: ["due:2030-04-15"] }],
+  });
+  await page.getByRole("searchbox").fill("taxes");
+  await see("due Apr 15, 2030", page.locator(".hits"));
   expect(ui.problems()).toEqual([]);
 });

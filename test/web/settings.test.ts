@@ -36,7 +36,7 @@ describe.each(databases.slice(-1))("on $name", { timeout: 120_000 }, ({ createDa
 
     await exportAndChoose("cairn");
     await see("It adds nothing.", dialog);
-    await see("merged in without its history. A new project would get that too.", dialog);
+    await see("merged in without its history. Import into a new project to keep the history.", dialog);
     expect(await findings()).toEqual([]);
     await importInto("personal");
     await see("There is already a project named “personal”", dialog);
@@ -52,6 +52,13 @@ describe.each(databases.slice(-1))("on $name", { timeout: 120_000 }, ({ createDa
       await dialog.waitFor({ state: "detached" });
       expect((await zoe(format)).facts, format).toHaveLength(2);
     }
+
+    await call("remember", { project: "graphml", facts: [{ about: "Zoë", text: "Rowed", validUntil: "2020" }] });
+    await page.getByLabel("Export format").selectOption("memory");
+    await press("Export this project");
+    await see("Left out 1 ended or future fact. Cairn’s own format keeps everything.");
+    await page.getByLabel("Export format").selectOption("domain");
+    await page.getByText("Left out").waitFor({ state: "detached" });
 
     await page.getByLabel("Import a file").setInputFiles(scratchFile("photo.png", Buffer.alloc(64)));
     await see("photo.png is a binary file. Choose an export, a CSV sheet, a chat archive or a document.", dialog);
@@ -69,6 +76,8 @@ browserTest("a new project is opened, and each of its recipes writes to it", { t
   await agent().call("project_create", { name: "taken" });
   await visit("settings");
   await press("New project");
+  await dialog.getByLabel("Name").fill("Taken");
+  await see("This would be a second, separate one.", dialog);
   await dialog.getByLabel("Name").fill("taken");
   // What was sent cannot be cancelled, so the dialog stays to show the answer.
   let couldCancel = true;
@@ -105,7 +114,7 @@ browserTest("a new project is opened, and each of its recipes writes to it", { t
 });
 
 browserTest("an outage signs no one out, and a revoked token is told why", { timeout: 120_000 }, async () => {
-  const { server, page, see, press, visit } = await openConsole(createSqliteFile());
+  const { server, page, see, press, visit, dialog } = await openConsole(createSqliteFile());
   const unavailable = (route) => route.fulfill({ status: 503, body: "Service Unavailable" });
   await page.route("**/session", unavailable);
   await page.reload();
@@ -125,4 +134,18 @@ browserTest("an outage signs no one out, and a revoked token is told why", { tim
   await see("Signed in as");
   await owner.call("token_revoke", { id });
   await see("You were signed out. That token is unknown or revoked.");
+
+  await page.getByLabel("Or paste a token").fill((await owner.call("token_create", { role: "owner" })).token);
+  await press("Sign in");
+  await page.locator(".entry", { hasText: "You are signed in with this" }).getByRole("button").click();
+  await see("Revoking it signs you out.", dialog);
+  await press("Cancel", dialog);
+  await page
+    .locator(".entry", { hasNotText: "signed in" })
+    .getByRole("button", { name: /^Revoke/ })
+    .click();
+  await press("Revoke", dialog);
+  await expect.poll(() => page.getByRole("button", { name: /^Revoke/ }).count()).toBe(1);
+  await page.getByRole("button", { name: /^Revoke/ }).click();
+  await see("This is the last token.", dialog);
 });

@@ -77,14 +77,33 @@ describe.each(databases.slice(-1))("upkeep in the console on $name", { timeout: 
         await agent.call("revise", { edits: [{ action: "correct", id: moving, text: "Is ill at the moment" }] });
       await route.continue();
     });
-    await press("End it", row("Is moving house"));
+    await press("End it today", row("Is moving house"));
     await see("no longer as it was shown", toast);
     await see("Is ill at the moment");
 
     const stale = page.getByRole("region", { name: "Stale facts" });
     await page.mouse.move(0, 0);
-    await stale.getByRole("button", { name: "End it" }).first().dblclick();
-    await see("Done: End it", toast);
+    await stale.getByRole("button", { name: "End it today" }).first().dblclick();
+    await see(/Done: End it today \(“\w+: Is /, toast);
     expect([fixes, await left()]).toEqual([3, 3]);
+
+    await press("End on…", row("Is on call today"));
+    await dialog.getByLabel("End", { exact: true }).fill("Feb 3, 2020");
+    await press("Save", dialog);
+    await see("Saved the dates of “Ines: Is on call today”", toast);
+    expect((await owner.call("fact", { id: pinned[1] })).validUntil).toBe("2020-02-03");
+
+    await visit("history");
+    await see("Erasures leave no record");
+    await see("Ended “Ines: Is on call today”");
+    await see("Undid: Merged “Kubernetes” into “Kuberntes”");
+    await see("Pinned 2 facts");
+    await page.getByLabel("Writer").selectOption("owner via console");
+    await page.getByText("Pinned 2 facts").waitFor({ state: "detached" });
+    await page.getByLabel("Writer").selectOption("");
+    await press("Undo since a time…");
+    await dialog.getByLabel("Since").fill("2020-01-01T00:00");
+    await see("until Feb 3, 2020", dialog);
+    expect(await dialog.getByRole("button", { name: /^(Erase|This change)/ }).count()).toBe(0);
   });
 });

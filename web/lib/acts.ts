@@ -127,7 +127,8 @@ async function takeBack(one: Done): Promise<void> {
       ? { message: `Undone: ${one.message}` }
       : { message: `Your last act has no undo: ${one.message}`, detail: "Press U again to undo the one before." };
   } catch (error) {
-    report(error);
+    const { message, fix = "", remedy } = worded(asFailure(error));
+    toast.value = { message: `Could not undo: ${one.message}`, detail: `${message} ${fix}`, remedy, failed: true };
   }
   wrote();
 }

@@ -68,7 +68,7 @@ export async function send(path: string, init: RequestInit, secret = token.peek(
   }
   const failure = error?.code
     ? new Refusal(error.code, error.message, error.fix, error.details)
-    : new Failure("http", `The server answered with status ${status}.`, "Try again shortly.");
+    : new Failure("http", `The server answered with status ${status}.`, "It may be busy or restarting.");
   throw Object.assign(failure, { status });
 }
 

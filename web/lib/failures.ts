@@ -1,5 +1,4 @@
 import { type Failure, Refusal } from "./api.ts";
-import { prose } from "./format.ts";
 import { plain, withoutPaths } from "./notices.ts";
 import { go, type Params } from "./route.ts";
 
@@ -100,6 +99,10 @@ const WORDINGS: Record<string, Rewording> = {
     message: "Cairn was upgraded after this page was opened.",
     remedy: RELOAD(),
   })),
+  ambiguous_secret: () => ({
+    message: "Nothing was erased: these words hide more than one secret.",
+    fix: "Select more of the text around the one you mean, or erase the fact or passage that has it.",
+  }),
   ambiguous_name: say("Use one of those names exactly."),
   ...each(["name_taken", "id_taken"], ({ message }) => ({
     fix: message.includes("an entity")
@@ -120,10 +123,10 @@ const WORDINGS: Record<string, Rewording> = {
     fix: "Give the right start, or forget the earlier value first.",
   }),
   already_undone: () => ({ message: "That was undone already.", remedy: HISTORY() }),
-  undo_blocked: ({ message }) => ({
-    message: prose(message),
-    fix: "Later changes can be undone together with it.",
-    remedy: HISTORY(),
+  undo_blocked: ({ details: { change } }) => ({
+    message: "Later changes build on this.",
+    fix: "It can only be undone together with them.",
+    remedy: visit("See which", "history", { undo: String(change) }),
   }),
   undo_conflict: () => ({
     message: "These changes cannot be undone together.",

@@ -50,6 +50,9 @@ export const words = (identifier: string): string => identifier.replaceAll("_", 
 export const prose = (text: string): string =>
   text.replace(/ -(\S+)-> /g, (_, relation: string) => ` ${words(relation)} `);
 
+/** A tag as a person reads it. A task's due date is kept in one. */
+export const tagLabel = (tag: string): string => tag.replace(/^due:(\d{4}\S*)$/, (_, day) => `due ${worldDate(day)}`);
+
 export const capital = (text: string): string => text.replace(/^./, (letter) => letter.toUpperCase());
 
 export const HUES = 8;

@@ -5,6 +5,8 @@ import { replace, routeOf } from "./route.ts";
 const RETRY_MS = 2000;
 
 interface Session {
+  /** Of the token, or of the session that a sign-in link began. */
+  id: string;
   user?: string;
   role: "reader" | "agent" | "owner";
   /** Absent if the token is for every project. */

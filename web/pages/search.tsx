@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import type { Result } from "../lib/api.ts";
 import { endOfDay } from "../lib/days.ts";
 import { type ErasingRecord, withoutBars } from "../lib/erasing.ts";
-import { capital, worldDate } from "../lib/format.ts";
+import { capital, tagLabel, worldDate } from "../lib/format.ts";
 import { useDebounced, usePages, useQuery } from "../lib/query.ts";
 import { route, setParams } from "../lib/route.ts";
 import { EntityLink } from "../ui/bits.tsx";
@@ -33,7 +33,8 @@ function Body({ hit }: { hit: Hit }): VNode {
   }
   return (
     <p class="statement">
-      <EntityLink name={about} project={project} /> <span class="muted">{rest}</span>
+      <EntityLink name={about} project={project} />{" "}
+      <span class="muted">{rest.replace(/#(due:\S+)/, (_, tag) => tagLabel(tag))}</span>
     </p>
   );
 }
@@ -44,6 +45,21 @@ function erasable(hit: Hit): ErasingRecord {
   if (kind === "fact") return { ...erasableFact({ ...hit, about, text: hit.relation ? undefined : text }), target };
   if (kind === "passage") return { what: "this passage", shown: text, text, target };
   return { what: "this entity and all its facts", shown: about, text: about, target };
+}
+
+const REASONS: Record<string, string> = {
+  meaning: "similar meaning",
+  "loosely, by meaning": "loosely similar meaning",
+  date: "fits the date",
+  "answers a matching question": "comes after a question that matches",
+};
+
+/** The server gives a linking name as the index has it, so its capitals are taken from the hit. */
+function plainReason(reason: string, { text }: Hit): string {
+  const [, name] = /^linked through (.+)/.exec(reason) ?? [];
+  if (!name) return REASONS[reason] ?? reason;
+  const written = new RegExp(`\\b${name.replace(/[^\p{L}\p{N}]/gu, ".")}\\b`, "iu").exec(text)?.[0];
+  return `shares “${written ?? name}” with a match`;
 }
 
 function Found({ hit }: { hit: Hit }): VNode {
@@ -69,7 +85,7 @@ function Found({ hit }: { hit: Hit }): VNode {
       <ul class="why" aria-label="Why it matched">
         {hit.why.split("; ").map((reason) => (
           <li key={reason} class="badge">
-            {reason}
+            {plainReason(reason, hit)}
           </li>
         ))}
       </ul>

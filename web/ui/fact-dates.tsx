@@ -6,9 +6,17 @@ import { worldDate } from "../lib/format.ts";
 import { isOwner } from "../lib/session.ts";
 import { asShown } from "../lib/shown.ts";
 import { Field, FormDialog, type Values } from "./dialog.tsx";
-import { type Fact, sentence } from "./fact.tsx";
+import { type Claim, type Fact, sentence } from "./fact.tsx";
 
-const EXAMPLES = "2024-03-10, 2024-03 or 2024";
+const EXAMPLES = "2024-03-10, March 2024 or 2024";
+const MONTHS = "january february march april may june july august september october november december".split(" ");
+
+/** The year, month and day of a date in figures, or with the month's name as the pages write it. */
+function partsOf(typed: string): (string | undefined)[] {
+  const [, early, name, late, year] = /^(?:(\d\d?) )?([a-z]{3,})\.? (?:(\d\d?),? )?(\d{4})$/i.exec(typed) ?? [];
+  if (!name) return /^(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?$/.exec(typed)?.slice(1) ?? [];
+  return [year, String(MONTHS.findIndex((month) => month.startsWith(name.toLowerCase())) + 1), early ?? late];
+}
 
 /** A start or an end as its field shows it: a year, a month or a day. */
 const inField = (written = ""): string => (written.length > 10 ? dayOf(written) : written);
@@ -16,8 +24,9 @@ const inField = (written = ""): string => (written.length > 10 ? dayOf(written) 
 /** The time to store for what was typed, or nothing for an empty field. */
 function timeOf(typed: string, field: string): string | undefined {
   if (!typed) return undefined;
-  const parts = /^(\d{4})(?:[-/.](\d\d?)(?:[-/.](\d\d?))?)?$/.exec(typed)?.slice(1) ?? [];
-  const date = parts.flatMap((part) => part?.padStart(2, "0") ?? []).join("-");
+  const date = partsOf(typed)
+    .flatMap((part) => part?.padStart(2, "0") ?? [])
+    .join("-");
   const start = new Date(date);
   if (Number.isNaN(+start) || !start.toISOString().startsWith(date))
     throw new Failure("console", `The ${field}, “${typed}”, is not a date.`, `Write it like ${EXAMPLES}.`);
@@ -26,10 +35,14 @@ function timeOf(typed: string, field: string): string | undefined {
   return isAhead === +start > Date.now() ? date : new Date(`${dayOf(date)}T00:00`).toISOString();
 }
 
-/** An end on the day of the start may be earlier by the clock, and is then moved up to it. */
-function checkedEnd(from: string | undefined, until: string | undefined): string | undefined {
-  if (!from || !until || Date.parse(from) <= Date.parse(until)) return until;
-  if (dayOf(from) === dayOf(until)) return from;
+function checkPeriod(from: string | undefined, until: string | undefined): void {
+  if (!from || !until || dayOf(from) < dayOf(until)) return;
+  if (dayOf(from) === dayOf(until))
+    throw new Failure(
+      "console",
+      "It would end as it began, and so never hold.",
+      "For a single day, month or year, give the next one as the end.",
+    );
   throw new Failure(
     "console",
     `It would end (${worldDate(until)}) before it began (${worldDate(from)}).`,
@@ -37,21 +50,24 @@ function checkedEnd(from: string | undefined, until: string | undefined): string
   );
 }
 
-export function DatesDialog({ fact, onClose }: { fact: Fact; onClose(): void }): VNode {
+type Dated = Claim & Pick<Fact, "id" | "standing" | "validFrom" | "validUntil">;
+
+export function DatesDialog({ fact, onClose }: { fact: Dated; onClose(): void }): VNode {
   const { id, validFrom, validUntil } = fact;
   async function save(value: Values): Promise<void> {
     const read = (field: string, stored?: string): string | undefined =>
       value(field) === inField(stored) ? stored : timeOf(value(field), field);
     const from = read("start", validFrom);
-    const until = checkedEnd(from, read("end", validUntil));
+    const until = read("end", validUntil);
     if (from === validFrom && until === validUntil) return;
+    checkPeriod(from, until);
     const end = until === validUntil ? {} : { validUntil: until ?? "none" };
     const edit =
       from === validFrom
         ? ({ action: "end", id, ...end } as const)
         : ({ action: "correct", id, validFrom: from ?? "none", ...end } as const);
     await actOrThrow(
-      ({ change }) => (change ? "Dates saved" : "The dates stay as they were"),
+      ({ change }) => (change ? `Saved the dates of “${sentence(fact)}”` : "The dates stay as they were"),
       asShown([fact], () => call("revise", { edits: [edit] })),
     );
   }

@@ -38,11 +38,12 @@ export function FactRow({ fact, own, editing, onEdit }: Props): VNode {
         <FactEditor
           fact={fact}
           action="Save"
+          asksType
           onSave={(wording) =>
             act(
               "Corrected",
               call("revise", {
-                edits: [{ action: "correct", id, ...wording, ...("to" in wording && { toType: "thing" }) }],
+                edits: [{ action: "correct", id, ...wording }],
               }),
             )
           }

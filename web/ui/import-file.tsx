@@ -127,6 +127,7 @@ export function ImportDialog({ file, onClose }: { file: File; onClose(): void })
         )}
       </div>
       {isNew && <Field label="Name of the new project" name="project" required />}
+      {isNew && <p class="muted">It gets all that the file holds. No other project changes.</p>}
       {!isNew && summary && <Preview summary={summary} />}
       {failure && <Problem failure={failure} />}
       {!isRead && <progress aria-label="Reading the file" />}

@@ -7,6 +7,7 @@ import { asShown } from "../lib/shown.ts";
 import { When } from "./bits.tsx";
 import { Button } from "./button.tsx";
 import { Marks, Statement } from "./fact.tsx";
+import { ProtectedBadge } from "./protected-badge.tsx";
 
 type Pair = Result<"pairs">["pairs"][number];
 
@@ -34,6 +35,7 @@ export function PairList({ pairs, children }: { pairs: Pair[]; children?: Compon
                   <Statement fact={fact} />
                   <div class="meta">
                     {fact.standing !== "unreviewed" && <span class="badge good">{capital(fact.standing)}</span>}
+                    {fact === older && <ProtectedBadge act="“Replaced”" facts={[older]} />}
                     <Marks fact={fact} />
                     <span>
                       {fact.writer}, <When at={fact.learnedAt} />

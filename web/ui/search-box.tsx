@@ -2,7 +2,7 @@ import { Search } from "lucide-preact";
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Result } from "../lib/api.ts";
-import { number } from "../lib/format.ts";
+import { number, tagLabel } from "../lib/format.ts";
 import { type Params, route, setParams } from "../lib/route.ts";
 import { Select } from "./button.tsx";
 
@@ -49,7 +49,7 @@ export function LabelFilters({ labels, onChange = setParams }: FilterProps): VNo
     const value = route.value.params[key] ?? "";
     const options = new Map([["", `Any ${key}`]]);
     for (const { name, entities } of labels?.[`${key}s`] ?? [])
-      if (name) options.set(name, `${name} (${number(entities)})`);
+      if (name) options.set(name, `${key === "tag" ? tagLabel(name) : name} (${number(entities)})`);
     if (!options.has(value)) options.set(value, value);
     return <Select label={label} value={value} options={[...options]} onChange={(next) => onChange({ [key]: next })} />;
   }

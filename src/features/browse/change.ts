@@ -4,7 +4,7 @@ import { idsOf } from "../../base/lists.ts";
 import { indent, quoted } from "../../base/text.ts";
 import { changesById, withAllBatches } from "../../graph/journal.ts";
 import { difference, differenceLines, differencesOf } from "../../knowledge/changes/differences.ts";
-import { changeEntry, showChange } from "../../knowledge/changes/present.ts";
+import { showWithHeadline, withHeadline } from "../../knowledge/changes/present.ts";
 import { defineOp } from "../../ops/define.ts";
 import { cursorField, Page } from "../../ops/paging.ts";
 import { DEFAULT_LIMIT, pageInput } from "./pages.ts";
@@ -17,7 +17,7 @@ export const change = defineOp({
   access: "reader",
   cli: { unlisted: true, args: ["id"], examples: ["c12ab"] },
   input: z.object({ id: z.string().describe("A change's id, as history gives it"), ...pageInput }),
-  output: changeEntry.extend({ differences: z.array(difference), cursor: cursorField }),
+  output: withHeadline.extend({ differences: z.array(difference), cursor: cursorField }),
 
   async run({ id, limit = DEFAULT_LIMIT, cursor }, context) {
     const page = new Page({ cursor }, context);
@@ -32,7 +32,7 @@ export const change = defineOp({
       }
       const batches = idsOf(await withAllBatches(view, [found])).sort((a, b) => a - b);
       const { differences, next } = await differencesOf(view, batches, { limit, length: LONGEST_TEXT }, page.from);
-      return { ...(await showChange(view, found)), differences, cursor: next && page.more("differences", next) };
+      return { ...(await showWithHeadline(view, found)), differences, cursor: next && page.more("differences", next) };
     });
   },
 

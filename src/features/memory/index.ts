@@ -5,6 +5,7 @@ import { explore } from "./explore.ts";
 import { forget } from "./forget.ts";
 import { history, withHistory } from "./history.ts";
 import { ingest } from "./ingest.ts";
+import { journal } from "./journal.ts";
 import { open } from "./open.ts";
 import { predicates } from "./predicates.ts";
 import { remember } from "./remember.ts";
@@ -30,6 +31,6 @@ export const memory: Feature = {
     reachingShared(undo, { lists: ["changes"] }),
     status,
   ],
-  commands: [undoPreview, predicates],
+  commands: [undoPreview, journal, predicates],
   needs: [searchService, extractionService],
 };

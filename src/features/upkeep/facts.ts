@@ -71,7 +71,7 @@ async function stale(view: View, facts: readonly Fact[]): Promise<Finding[]> {
   return passing.flatMap(({ fact, days, words }): Finding[] => {
     const age = Math.floor((view.now - (fact.valid_from_ms ?? changes.get(fact.learned_in)?.at ?? view.now)) / DAY);
     if (age < days) return [];
-    const fix = ending(view, "End it", fact);
+    const fix = ending(view, "End it today", fact);
     const reason = `It says ${quoted(words)}, and dates from ${count(age, "day", "days")} ago.`;
     return [{ kind: "stale", at: fact.id, reason, facts: [fact], fix }];
   });

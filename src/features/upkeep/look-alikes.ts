@@ -29,7 +29,7 @@ export function variantsOf(key: string, { person }: { person: boolean }): Map<st
 
   const plain = words.join(" ");
   add(plain.replace(/^the /, ""), 'differ only by "the"');
-  add(plain.replace(LEGAL_FORM, ""), "differ only by a legal form");
+  add(plain.replace(LEGAL_FORM, ""), "differ only by an ending such as Inc or Ltd");
 
   const [first = "", last = ""] = [words[0], words.at(-1)];
   if (person && words.length > 1 && /^\p{L}{2,}$/u.test(first) && /^\p{L}{2,}$/u.test(last)) {

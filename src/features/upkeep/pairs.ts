@@ -114,7 +114,7 @@ function contradiction(view: View, older: Fact, newer: Fact, why: string): Findi
     earlier,
   );
   if (later.standing < earlier.standing) {
-    const fix = forgetting(view, "Forget the one that goes against what was approved", later);
+    const fix = forgetting(view, "Forget the later one", later);
     return [{ ...base, facts: [later, earlier], fix, swapped: endEarlier }];
   }
   return [{ ...base, facts: [earlier, later], fix: endEarlier, swapped: droppingLater(view, later) }];

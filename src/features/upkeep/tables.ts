@@ -29,10 +29,10 @@ export const dismissals: VersionedTable = versionedTable({
   indexed: ["entity_id", "fact_id", "passage_id"],
   history: {
     kind: "dismissal",
-    describe: (row, then) => [
-      `A false alarm: ${row.kind}`,
-      ...[row.entity_id, row.other_entity_id].map((id) => id !== null && then.name(id)),
-    ],
+    describe(row, then) {
+      const names = [then.name(row.entity_id), then.name(row.other_entity_id), then.subject(row.fact_id)];
+      return [`${names.filter(Boolean).join(" and ") || "A passage"}: ${row.kind}`, "a false alarm"];
+    },
   },
   summary: { noun: "dismissal" },
   onImport: {

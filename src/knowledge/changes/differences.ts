@@ -39,20 +39,20 @@ export type Difference = z.output<typeof difference>;
 const ID = sql<number>`id + 0`;
 
 /**
- * What some changes, oldest first, did to each row, with texts cut to `length`.
+ * What some changes, oldest first, did to each row, with texts cut to `length`, in all tables or `only` one.
  * `next` is the change, table and row to go on from.
  */
 export async function differencesOf(
   view: View,
   changes: readonly number[],
-  { limit, length }: { limit: number; length: number },
+  { limit, length, only }: { limit: number; length: number; only?: string },
   [fromChange = 0, fromTable = 0, fromId = 0]: readonly number[] = [],
 ): Promise<{ differences: Difference[]; next?: number[] }> {
   const differences: Difference[] = [];
   let room = limit;
   for (const change of changes.filter((id) => id >= fromChange)) {
     for (const [index, table] of versionedTables(view.session).entries()) {
-      if (!table.history || (change === fromChange && index < fromTable)) continue;
+      if (!table.history || (only && table.name !== only) || (change === fromChange && index < fromTable)) continue;
       const versions = view
         .versions(table.name)
         .where(ID, ">=", change === fromChange && index === fromTable ? fromId : 0)
@@ -108,13 +108,16 @@ export async function surroundings(
     columnsWith(table, ({ reference }) => reference?.table === target && target !== table.name).flatMap(([column]) =>
       cells(rows, column),
     );
-  const entities = await view.versions("entities").where("id", "in", pointedAt("entities")).execute();
+  const facts = byId(await view.versions("facts").where("id", "in", pointedAt("facts")).execute());
+  const named = [...pointedAt("entities"), ...[...facts.values()].map((fact) => fact.subject_id)];
+  const entities = await view.versions("entities").where("id", "in", distinct(named)).execute();
   const passages = byId(await view.versions("passages").where("id", "in", pointedAt("passages")).execute());
   entities.sort((a, b) => a.added_in - b.added_in);
   return (change) => {
     const names = byId(entities.filter((version) => version.added_in <= change));
     return {
       name: (id) => names.get(id ?? 0)?.name ?? "",
+      subject: (id) => names.get(facts.get(id ?? 0)?.subject_id ?? 0)?.name ?? "",
       words: (span) => passages.get(span.passage_id)?.text.slice(span.span_start, span.span_end) ?? "",
     };
   };

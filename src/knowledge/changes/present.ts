@@ -3,6 +3,7 @@ import { moment } from "../../base/time.ts";
 import { changes } from "../../graph/journal.ts";
 import type { Change } from "../../graph/schema.ts";
 import type { View } from "../../graph/view.ts";
+import { headlineOf } from "./headline.ts";
 import { summarize } from "./summaries.ts";
 import { writerOf } from "./writers.ts";
 
@@ -30,4 +31,10 @@ export async function showChange(view: View, change: Change): Promise<z.output<t
     summary: await summarize(view, change),
     undoneBy: change.undone_by === null ? undefined : view.publicId("change", change.undone_by),
   };
+}
+
+export const withHeadline = changeEntry.extend({ headline: z.string().describe("What it did, in a person's words") });
+
+export async function showWithHeadline(view: View, change: Change): Promise<z.output<typeof withHeadline>> {
+  return { ...(await showChange(view, change)), headline: await headlineOf(view, change) };
 }

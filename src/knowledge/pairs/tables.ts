@@ -36,7 +36,7 @@ const coexistences = versionedTable({
   name: "coexistences",
   columns: coexistence,
   unique: [["fact_id", "other_id"]],
-  history: { kind: "coexistence", describe: () => ["Two facts are both true"] },
+  history: { kind: "coexistence", describe: (row, then) => [`${then.subject(row.fact_id)}: both facts are true`] },
   summary: { noun: "settled pair", unless: ["facts"] },
 });
 

@@ -31,7 +31,7 @@ export function sessionRoutes({ runtime, settings }: App): Hono<Env> {
       const { principal } = c.var;
       const { id, user = id, role, projects, member } = principal;
       const privateProject = member === undefined ? undefined : await usableOwnProject(runtime.db, principal);
-      return c.json({ user, role, projects, privateProject });
+      return c.json({ id, user, role, projects, privateProject });
     })
     .get("/session/store", (c) => c.json({ db: c.var.principal.credential === "store" ? otherDb : undefined }))
     .get("/session/grants", async (c) => c.json({ grants: await listOwnGrants(runtime.db, c.var.principal) }))

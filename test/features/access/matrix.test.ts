@@ -22,6 +22,7 @@ const FOR_READERS = [
   "open",
   "explore",
   "history",
+  "journal",
   "status",
   "extract_next",
   "extractions",

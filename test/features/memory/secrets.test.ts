@@ -73,6 +73,7 @@ describe.each(databases)("keys and passwords on $name", ({ createDatabase }) => 
       ["entity", { name: "api" }],
       ["history", { about: "api" }],
       ["history", {}],
+      ["journal", {}],
       ["explore", { from: "api" }],
       ["change", { id: changes[0].id }],
       ["inbox", {}],

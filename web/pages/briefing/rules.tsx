@@ -17,10 +17,10 @@ import { BriefingHead } from "./head.tsx";
 type Standing = NonNullable<Input<"rules">["only"]>;
 
 const STANDINGS: Record<Standing, [title: string, meaning: string]> = {
-  unreviewed: ["Unreviewed", "Given as unconfirmed, as far as there is room."],
+  unreviewed: ["Unreviewed", "Agents get these marked as unconfirmed, if the briefing has room."],
   pinned: ["Pinned", "In every briefing. Only the owner can change them."],
   kept: ["Kept", "In every briefing. Only the owner can change them."],
-  ended: ["Ended", "No longer given."],
+  ended: ["Ended", "Agents no longer get these."],
 };
 
 function outcomeOf({ facts: [rule], change }: Result<"remember">): string {

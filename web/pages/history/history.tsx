@@ -1,15 +1,16 @@
 import { ChevronRight, Undo2, X } from "lucide-preact";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { capital, prose, words } from "../../lib/format.ts";
+import { capital, prose } from "../../lib/format.ts";
 import { usePages } from "../../lib/query.ts";
 import { href, route, setParams } from "../../lib/route.ts";
 import { canWrite } from "../../lib/session.ts";
 import { Avatar } from "../../ui/bits.tsx";
-import { Button, Segments } from "../../ui/button.tsx";
+import { Button, Segments, Select } from "../../ui/button.tsx";
 import { Behind, Empty, Loaded, More, PageHead } from "../../ui/states.tsx";
 import { Differences } from "./differences.tsx";
-import { type Change, type Filters, type Scope, UndoDialog } from "./undo-dialog.tsx";
+import { inLocalTime } from "./local-time.ts";
+import { type Change, type Filters, type Scope, UndoById, UndoDialog } from "./undo-dialog.tsx";
 
 const SPANS: [string | undefined, string][] = [
   [undefined, "All time"],
@@ -26,30 +27,13 @@ function startOf(period: string): string {
   return amount ? new Date(Date.now() - Number(amount) * (UNIT_MS[unit] ?? 0)).toISOString() : period;
 }
 
-const VERBS: Record<string, string> = {
-  keep: "Kept",
-  reject: "Rejected",
-  pin: "Pinned",
-  unpin: "Unpinned",
-  rule: "Made rules of",
-  unrule: "Kept as ordinary",
-  forget: "Forgot",
-};
-
-/** Says “Kept 2 facts” where the journal says that keep edited them. */
-function headline(operation: string, effect: string): string {
-  if (operation === "undo") return `Undo ${effect.replace(/ (?=added|edited|removed|changed)/, ": ")}`;
-  const verb = VERBS[operation];
-  return verb && !effect.includes(";") ? capital(effect.replace(/^(added|edited|removed)/, verb)) : capital(effect);
-}
-
 function Details({ id }: { id: string }): VNode {
   const pages = usePages("change", { id, limit: 20 });
   return (
     <div class="change-details">
       <Loaded query={pages}>
         {(loaded) => {
-          const differences = loaded.flatMap((page) => page.differences);
+          const differences = loaded.flatMap((page) => page.differences).map(inLocalTime);
           return differences.length > 0 ? (
             <Differences differences={differences} />
           ) : (
@@ -64,8 +48,9 @@ function Details({ id }: { id: string }): VNode {
 
 function Entry({ change, onUndo }: { change: Change; onUndo(): void }): VNode {
   const [open, setOpen] = useState(false);
-  const { id, at, writer, continuedBy, connection, operation, summary, undoneBy } = change;
-  const [, effect = summary, examples] = /^(?:\S+ )([^:]*)(?:: (.*))?$/s.exec(summary) ?? [];
+  const { id, at, writer, continuedBy, connection, headline, summary, undoneBy } = change;
+  // A headline that only counts is followed by the summary's examples.
+  const examples = headline.includes("“") ? undefined : /: (.*)/s.exec(summary)?.[1];
   return (
     <li class={`change ${undoneBy ? "undone" : ""}`}>
       <div class="change-line">
@@ -73,25 +58,23 @@ function Entry({ change, onUndo }: { change: Change; onUndo(): void }): VNode {
         <div class="change-body">
           <button type="button" class="disclose" aria-expanded={open} onClick={() => setOpen(!open)}>
             <strong>
-              {headline(operation, effect)} <ChevronRight size={14} aria-hidden />
+              {prose(headline)} <ChevronRight size={14} aria-hidden />
             </strong>
             {examples && <span class="examples">{prose(examples)}</span>}
           </button>
           <div class="meta">
             {undoneBy && <span class="badge">Undone</span>}
             <time dateTime={at}>{new Date(at).toLocaleTimeString(undefined, { timeStyle: "short" })}</time>
-            <span>{words(operation)}</span>
             <a href={href("history", { writer })}>{writer}</a>
             {continuedBy && (
               <span>
                 drawn by <a href={href("history", { writer: continuedBy })}>{continuedBy}</a>
               </span>
             )}
-            <a href={href("history", { connection })}>connection {connection}</a>
-            <span>{id}</span>
+            <a href={href("history", { connection })}>all from this connection</a>
           </div>
         </div>
-        {canWrite.value && !undoneBy && operation !== "erase" && (
+        {canWrite.value && !undoneBy && (
           <Button icon={Undo2} tone="quiet" onClick={onUndo}>
             Undo…
           </Button>
@@ -112,17 +95,21 @@ function byDay(changes: Change[]): [string, Change[]][] {
 }
 
 export function HistoryPage(): VNode {
-  const { about, writer, connection, since } = route.value.params;
+  const { about, writer, connection, since, undo } = route.value.params;
   const [undoing, setUndoing] = useState<{ change: Change; initial: Scope; filters: Filters }>();
   const preview = (change: Change, initial: Scope): void =>
     setUndoing({ change, initial, filters: { about, writer, connection, since: since && startOf(since) } });
-  const pages = usePages("history", { about, writer, connection, since, limit: 25 }, { hold: undoing !== undefined });
+  const pages = usePages("journal", { about, writer, connection, since }, { hold: undoing !== undefined });
   const changes = pages.data?.flatMap((page) => page.changes) ?? [];
   const [latest] = changes;
-  const filters = Object.entries({ about, writer, connection }).filter(([, value]) => value);
+  const filters = Object.entries({ about, connection }).filter(([, value]) => value);
+  const writers = new Set([...(pages.data?.[0].writers ?? []), ...(writer ? [writer] : [])]);
   return (
     <>
-      <PageHead title="History" lead="Every change, who made it, and the way back.">
+      <PageHead
+        title="History"
+        lead="Every change, who made it, and the way back. Erasures leave no record, so they are not listed."
+      >
         {latest && canWrite.value && (
           <Button icon={Undo2} onClick={() => preview(latest, connection ? "connection" : "since")}>
             {connection ? "Undo this connection…" : "Undo since a time…"}
@@ -131,9 +118,15 @@ export function HistoryPage(): VNode {
       </PageHead>
       <div class="toolbar">
         <Segments label="Period" value={since} options={SPANS} onChange={(next) => setParams({ since: next })} />
+        <Select
+          label="Writer"
+          value={writer ?? ""}
+          options={[["", "Any writer"], ...[...writers].map((name): [string, string] => [name, name])]}
+          onChange={(next) => setParams({ writer: next })}
+        />
         {filters.map(([key, value]) => (
           <Button key={key} icon={X} onClick={() => setParams({ [key]: undefined })}>
-            {capital(key)} {value}
+            {key === "connection" ? "One connection" : `${capital(key)} ${value}`}
           </Button>
         ))}
       </div>
@@ -158,6 +151,7 @@ export function HistoryPage(): VNode {
       </Loaded>
       <More pages={pages} />
       {undoing && <UndoDialog {...undoing} onClose={() => setUndoing(undefined)} />}
+      {undo && <UndoById id={undo} onClose={() => setParams({ undo: undefined })} />}
     </>
   );
 }

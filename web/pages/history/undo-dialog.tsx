@@ -3,29 +3,35 @@ import { useState } from "preact/hooks";
 import { actOrThrow } from "../../lib/acts.ts";
 import { asFailure, call, Failure, type Input, type Result } from "../../lib/api.ts";
 import { localTime } from "../../lib/days.ts";
-import { count, counts } from "../../lib/format.ts";
+import { count, counts, prose } from "../../lib/format.ts";
 import { useQuery } from "../../lib/query.ts";
 import { Segments } from "../../ui/button.tsx";
 import { FormDialog } from "../../ui/dialog.tsx";
 import { Loaded, More, Notices, Problem } from "../../ui/states.tsx";
 import { Differences } from "./differences.tsx";
+import { inLocalTime } from "./local-time.ts";
 
-export type Change = Result<"history">["changes"][number];
+export type Change = Result<"journal">["changes"][number];
 export type Scope = "change" | "connection" | "since";
 
 export type Filters = Pick<Input<"history">, "about" | "writer" | "connection" | "since">;
 
 const FIRST_SHOWN = 100;
+const MOST_BLOCKERS_SHOWN = 5;
 
 function narrowed({ about, writer, connection, since }: Filters): string {
   const parts = [
     writer && `by ${writer}`,
-    connection && `over connection ${connection}`,
+    connection && "over this connection",
     about && `that touched ${about}`,
-    since && `since ${new Date(since).toLocaleString()}`,
+    since && `since ${new Date(since).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" })}`,
   ];
   return `All changes ${parts.filter(Boolean).join(", ")}.`;
 }
+
+/** The server tells a writer's connections apart by their ids. */
+const namesOf = (writers: string[] = []): string =>
+  [...new Set(writers.map((writer) => writer.replace(/ \(connection \w+\)$/, "")))].join(", ");
 
 function effect({ undone, restored, removed }: Result<"undoPreview">): string {
   if (undone.length === 0) return "There is nothing to undo.";
@@ -34,6 +40,27 @@ function effect({ undone, restored, removed }: Result<"undoPreview">): string {
     return what && `; ${verb} ${what}`;
   };
   return `This takes back ${count(undone.length, "change")}${deed("restores", restored)}${deed("removes", removed)}.`;
+}
+
+/** The later changes that an undo's refusal names. */
+function Blockers({ ids }: { ids: unknown }): VNode {
+  return (
+    <>
+      {(Array.isArray(ids) ? ids : []).slice(0, MOST_BLOCKERS_SHOWN).map((id) => (
+        <Blocker key={id} id={id} />
+      ))}
+    </>
+  );
+}
+
+function Blocker({ id }: { id: string }): VNode | null {
+  const { data } = useQuery("change", { id, limit: 1 });
+  if (!data) return null;
+  return (
+    <p class="target">
+      {prose(data.headline)} <span class="muted">by {data.writer}</span>
+    </p>
+  );
 }
 
 interface Props {
@@ -70,16 +97,19 @@ export function UndoDialog({ change, initial, filters = {}, onClose }: Props): V
       onSubmit={undo}
       onClose={onClose}
     >
-      <Segments<Scope>
-        label="What to undo"
-        value={scope}
-        options={[
-          ["change", "This change"],
-          ["connection", "Its connection"],
-          ["since", "All since"],
-        ]}
-        onChange={setScope}
-      />
+      {initial === "change" && (
+        <Segments<Scope>
+          label="What to undo"
+          value={scope}
+          options={[
+            ["change", "This change"],
+            ["connection", "Its connection"],
+            ["since", "All since"],
+          ]}
+          onChange={setScope}
+        />
+      )}
+      {scope === "change" && <p class="target">{prose(change.headline)}</p>}
       {scope !== "change" && <p class="muted">{narrowed(chosen)}</p>}
       {scope === "since" && (
         <label class="inline-field">
@@ -94,7 +124,10 @@ export function UndoDialog({ change, initial, filters = {}, onClose }: Props): V
       )}
       <div class="stack" aria-busy={preview.loading}>
         {preview.failure?.code === "undo_blocked" ? (
-          <Problem failure={preview.failure} remedy={{ label: "Include them", run: () => setCascade(true) }} />
+          <>
+            <Problem failure={preview.failure} remedy={{ label: "Include them", run: () => setCascade(true) }} />
+            <Blockers ids={preview.failure.details.blockedBy} />
+          </>
         ) : (
           <Loaded query={preview}>
             {(result) => (
@@ -102,8 +135,11 @@ export function UndoDialog({ change, initial, filters = {}, onClose }: Props): V
                 <p>
                   <strong>{effect(result)}</strong>
                 </p>
-                {result.undone.length > 0 && <p class="muted">Written by {result.writers?.join(", ")}.</p>}
-                <Differences differences={result.preview ?? []} />
+                {result.undone.length > 0 && <p class="muted">Written by {namesOf(result.writers)}.</p>}
+                {/* Without its id, a row offers no erasing. */}
+                <Differences
+                  differences={(result.preview ?? []).map((one) => inLocalTime({ ...one, id: undefined }))}
+                />
                 <More pages={{ loading: preview.loading, more: result.more && (() => setLimit(limit * 5)) }} />
                 <Notices notices={result.notices} />
               </>
@@ -119,4 +155,9 @@ export function UndoDialog({ change, initial, filters = {}, onClose }: Props): V
       )}
     </FormDialog>
   );
+}
+
+export function UndoById({ id, onClose }: { id: string; onClose(): void }): VNode | null {
+  const { data } = useQuery("change", { id, limit: 1 }, { hold: true });
+  return data ? <UndoDialog key={data.id} change={data} initial="change" onClose={onClose} /> : null;
 }

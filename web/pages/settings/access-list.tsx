@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { actOrThrow } from "../../lib/acts.ts";
 import type { Result } from "../../lib/api.ts";
+import { session } from "../../lib/session.ts";
 import { When } from "../../ui/bits.tsx";
 import { Button } from "../../ui/button.tsx";
 import { FormDialog } from "../../ui/dialog.tsx";
@@ -14,12 +15,14 @@ function scopeOf({ projects, me }: Access): string {
   return [...(me ? ["private project"] : []), ...shared].join(", ") || "no project";
 }
 
-const nameOf = ({ client, user }: Access): string => (client ? `the access of ${client}` : `the token of ${user}`);
+const nameOf = ({ client, user }: Access): string => (client ? `the access of ${client}` : `the token for “${user}”`);
+const isInUse = ({ id }: Access): boolean => id === session.value?.id;
 
 /** What tells one of a person's tokens from another. */
 function Details({ entry }: { entry: Access }): VNode {
   return (
     <div class="meta">
+      {isInUse(entry) && <span class="badge good">You are signed in with this</span>}
       {entry.client && <span>for {entry.user}</span>}
       <span>{entry.role}</span>
       <span>{scopeOf(entry)}</span>
@@ -71,6 +74,17 @@ export function AccessList({ entries, empty, revoke }: Props): VNode {
               ? "It stops working at once. What it wrote stays, and it can ask to connect again."
               : "It stops working at once, and for good. So does any app that was approved with it."}
           </p>
+          {isInUse(revoking) && (
+            <p class="notice">
+              Revoking it signs you out. To get back in, you need another token or a sign-in link from the server’s
+              terminal.
+            </p>
+          )}
+          {!revoking.client && entries.length === 1 && (
+            <p class="notice">
+              This is the last token. Clients that call over HTTP stay locked out until there is a new one.
+            </p>
+          )}
         </FormDialog>
       )}
     </>

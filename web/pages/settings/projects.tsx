@@ -19,6 +19,18 @@ async function begin(name: string): Promise<void> {
   toast.value = { message: `Created ${name}. You are in it now` };
 }
 
+/** Names differ by their capitals, which a person may not mean. */
+function NewProject({ names, onClose }: { names: string[]; onClose(): void }): VNode {
+  const [typed, setTyped] = useState("");
+  const alike = names.includes(typed) ? undefined : names.find((name) => name.toLowerCase() === typed.toLowerCase());
+  return (
+    <FormDialog title="New project" action="Create" onClose={onClose} onSubmit={(value) => begin(value("name"))}>
+      <Field label="Name" name="name" required onInput={(value) => setTyped(value.trim())} />
+      {alike && <p class="notice">There is already a project named “{alike}”. This would be a second, separate one.</p>}
+    </FormDialog>
+  );
+}
+
 export function Projects(): VNode {
   const query = useQuery("projectList", {});
   const [[dialog, name], setDialog] = useState<["create" | "rename" | "delete" | undefined, string]>([undefined, ""]);
@@ -72,11 +84,7 @@ export function Projects(): VNode {
           </Button>
         </div>
       )}
-      {dialog === "create" && (
-        <FormDialog title="New project" action="Create" onClose={close} onSubmit={(value) => begin(value("name"))}>
-          <Field label="Name" name="name" required />
-        </FormDialog>
-      )}
+      {dialog === "create" && <NewProject names={query.data?.projects.map((one) => one.name) ?? []} onClose={close} />}
       {dialog === "rename" && (
         <FormDialog
           title={`Rename ${name}`}

@@ -1,5 +1,6 @@
 import { call, post, type Result } from "../../lib/api.ts";
 import { saying } from "../../lib/shown.ts";
+import { sentence } from "../../ui/fact.tsx";
 
 export type Finding = Result<"tidy">["findings"][number];
 export type WhichFix = "fix" | "swapped" | "alternative";
@@ -14,8 +15,14 @@ export const TITLES: Record<Finding["kind"], string> = {
   unverified: "Unverified quotes",
   unquoted: "Quotes that left their source",
   stale: "Stale facts",
-  orphan: "Orphans",
+  orphan: "Empty entities and broken links",
 };
+
+/** What the page says after a fix, with the fact that it changed. */
+export function outcomeOf(finding: Finding, answer: WhichFix): string {
+  const changed = answer !== "alternative" && finding.facts[Number(answer === "swapped")];
+  return `Done: ${finding[answer]?.label}${changed ? ` (“${sentence(changed)}”)` : ""}`;
+}
 
 /** All that the page says of a fix before the click. */
 function promised(finding: Finding, answer: WhichFix): string {

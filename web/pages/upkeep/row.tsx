@@ -1,5 +1,6 @@
-import { ArrowUpDown, TriangleAlert } from "lucide-preact";
+import { ArrowUpDown } from "lucide-preact";
 import type { VNode } from "preact";
+import { useState } from "preact/hooks";
 import { eraseRecord } from "../../lib/erasing.ts";
 import { count } from "../../lib/format.ts";
 import { canWrite, isOwner } from "../../lib/session.ts";
@@ -7,20 +8,17 @@ import { EntityLink, TypeMark, When } from "../../ui/bits.tsx";
 import { Button } from "../../ui/button.tsx";
 import { erasableFact } from "../../ui/erase/offers.tsx";
 import { Marks, SourceLink, Statement } from "../../ui/fact.tsx";
+import { DatesDialog } from "../../ui/fact-dates.tsx";
+import { ProtectedBadge } from "../../ui/protected-badge.tsx";
 import type { Finding, Fix, WhichFix } from "./fixes.ts";
 
 /** The pinned facts and kept rules that a fix changes. Those in `shown` are only counted. */
 export function Touches({ fix, shown = [] }: { fix: Fix; shown?: Finding["facts"] }): VNode | null {
   const { touches = [] } = fix;
   if (touches.length === 0) return null;
-  const pins = touches.filter(({ standing }) => standing === "pinned").length;
-  const rules = touches.length - pins;
-  const what = [pins && count(pins, "pinned fact"), rules && count(rules, "kept rule")].filter(Boolean);
   return (
     <div class="touches">
-      <span class="badge warn">
-        <TriangleAlert size={12} aria-hidden /> This fix changes {what.join(" and ")}
-      </span>
+      <ProtectedBadge act="This fix" facts={touches} />
       {touches.map((fact) => !shown.some(({ id }) => id === fact.id) && <Statement key={fact.id} fact={fact} />)}
     </div>
   );
@@ -77,6 +75,8 @@ interface Props {
 export function Row({ finding, answer, onSwap, onFix, onDismiss }: Props): VNode {
   const { id, kind, reason, entities, facts, source, swapped, alternative } = finding;
   const fix = finding[answer];
+  const isBarred = Boolean(fix?.touches) && !isOwner.value;
+  const [dating, setDating] = useState(false);
   function erase(): void {
     const [fact, entity] = [facts[0], entities[0]];
     const target = { ids: id.split("-").slice(1) };
@@ -99,24 +99,32 @@ export function Row({ finding, answer, onSwap, onFix, onDismiss }: Props): VNode
       {canWrite.value && (
         <div class="answers">
           {fix && (
-            <Button disabled={Boolean(fix.touches) && !isOwner.value} onClick={() => onFix(answer)}>
+            <Button disabled={isBarred} onClick={() => onFix(answer)}>
               {fix.label}
+            </Button>
+          )}
+          {kind === "stale" && (
+            <Button disabled={isBarred} onClick={() => setDating(true)}>
+              End on…
             </Button>
           )}
           {alternative && <Button onClick={() => onFix("alternative")}>{alternative.label}</Button>}
           {kind === "secret" && isOwner.value && <Button onClick={erase}>Erase…</Button>}
-          {swapped && (
-            <Button icon={ArrowUpDown} tone="quiet" onClick={onSwap}>
-              Swap
-            </Button>
-          )}
-          {isOwner.value && (
-            <Button tone="quiet" onClick={onDismiss}>
-              Dismiss
-            </Button>
-          )}
+          <div class="row">
+            {swapped && (
+              <Button icon={ArrowUpDown} tone="quiet" onClick={onSwap}>
+                Swap
+              </Button>
+            )}
+            {isOwner.value && (
+              <Button tone="quiet" onClick={onDismiss}>
+                Dismiss
+              </Button>
+            )}
+          </div>
         </div>
       )}
+      {dating && facts[0] && <DatesDialog fact={facts[0]} onClose={() => setDating(false)} />}
     </li>
   );
 }

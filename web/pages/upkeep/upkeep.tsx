@@ -9,7 +9,7 @@ import { Button, Segments } from "../../ui/button.tsx";
 import { Empty, Loaded, PageHead } from "../../ui/states.tsx";
 import { Dismissed } from "./dismissed.tsx";
 import { FixAll, type Offer } from "./fix-all.tsx";
-import { applyFix, type Finding, TITLES, type WhichFix } from "./fixes.ts";
+import { applyFix, type Finding, outcomeOf, TITLES, type WhichFix } from "./fixes.ts";
 import { Row } from "./row.tsx";
 
 type Scan = Result<"tidy">;
@@ -98,7 +98,7 @@ function Found(): VNode {
                 onSwap={() => turn([finding.id], !turned.includes(finding.id))}
                 onFix={(answer) => {
                   const write = applyFix(finding, answer).then((result) => result ?? {});
-                  decide(finding, `Done: ${finding[answer]?.label}`, write);
+                  decide(finding, outcomeOf(finding, answer), write);
                 }}
                 onDismiss={() => decide(finding, "Dismissed as a false alarm", call("dismiss", { ids: [finding.id] }))}
               />
@@ -116,7 +116,7 @@ function Found(): VNode {
           {Object.entries(TITLES).map(([kind, title]) => section(kind, title))}
           {findings.length === 0 && (
             <Empty title={cursor ? "Nothing to tidy so far" : "Nothing to tidy"}>
-              No duplicates, contradictions, unverified quotes, orphans or stale facts were found.
+              No duplicates, contradictions, unverified quotes, broken links or stale facts were found.
             </Empty>
           )}
           {cursor && (
