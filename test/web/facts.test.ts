@@ -92,7 +92,7 @@ browserTest("selected, masked and forgotten text is erased, also on a phone", { 
   await see("“otterlantern” is still in 1 passage", dialog);
   await press("Leave it", dialog);
   await visit("source?name=call");
-  await see("[erased] I like otterlantern.");
+  await see(/^[█ ]+ I like otterlantern\.$/);
 
   await visit("history");
   await page.getByRole("button", { name: /Forgot/ }).click();

@@ -48,9 +48,3 @@ export function codesIn(text = ""): string[] {
     .filter((word) => word !== MASK && /^[!-~À-ɏ]{6,80}$/.test(word))
     .slice(0, 3);
 }
-
-/** A source's text with a short mark for each run of bars, which stand for erased words and for those of forgotten facts. */
-export const withoutBars = (text: string): string =>
-  text.replace(/[█░](?:\s*[█░])*/g, (run) =>
-    !run.includes("░") ? "[erased]" : run.includes("█") ? "[hidden or erased]" : "[hidden]",
-  );

@@ -34,7 +34,6 @@ const REWORDED: [notice: RegExp, text: string][] = [
   [/^(Not merged: .*)\. Import into a new project.*/s, "$1. Import into a new project to keep them."],
   [/^(Left out .*)\. The csv format keeps them\.$/s, "$1. CSV keeps them."],
   [/^(Left out .*)\. The .*cairn format.*/s, "$1. Cairn’s own format keeps everything."],
-  [/^A project's name has the text\..*/s, "A project’s name has the text. Rename it in Settings, then erase again."],
   [/^There are more, which `cairn follow`.*/s, "There are more problems than are listed here."],
   [/^No longer as the owner kept them.*/s, "It is no longer as you kept it, so it is back in the inbox."],
 ];

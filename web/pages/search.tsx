@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { Result } from "../lib/api.ts";
 import { endOfDay } from "../lib/days.ts";
-import { type ErasingRecord, withoutBars } from "../lib/erasing.ts";
+import type { ErasingRecord } from "../lib/erasing.ts";
 import { capital, tagLabel, worldDate } from "../lib/format.ts";
 import { useDebounced, usePages, useQuery } from "../lib/query.ts";
 import { route, setParams } from "../lib/route.ts";
@@ -12,6 +12,7 @@ import { Marks, Metadata, SourceLink, Statement } from "../ui/fact.tsx";
 import { Outdated } from "../ui/fact-outdated.tsx";
 import { LayoutNote } from "../ui/layout-note.tsx";
 import { LabelFilters, labelFilters, SearchBox } from "../ui/search-box.tsx";
+import { SourceText } from "../ui/source-text.tsx";
 import { Empty, Loaded, More, Notices, PageHead } from "../ui/states.tsx";
 
 type Hit = Result<"recall">["results"][number];
@@ -25,7 +26,12 @@ const KINDS: [Hit["kind"] | undefined, string][] = [
 
 function Body({ hit }: { hit: Hit }): VNode {
   const { kind, about = "", text, project } = hit;
-  if (kind === "passage") return <p class="passage-text">{withoutBars(text)}</p>;
+  if (kind === "passage")
+    return (
+      <p class="passage-text">
+        <SourceText text={text} />
+      </p>
+    );
   const rest = text.startsWith(about) ? text.slice(about.length).replace(/^:?\s*/, "") : text;
   if (kind === "fact") {
     const said = text.startsWith(`${about}: `) ? rest : text;

@@ -15,8 +15,6 @@ import { FactEditor } from "./fact-editor.tsx";
 import { Outdated } from "./fact-outdated.tsx";
 import { Menu } from "./menu.tsx";
 
-export const hasEnded = ({ ended }: Fact): boolean => Boolean(ended);
-
 interface Props {
   fact: Fact;
   own?: string;
@@ -53,7 +51,7 @@ export function FactRow({ fact, own, editing, onEdit }: Props): VNode {
     );
   }
   return (
-    <li class={`fact ${fact.ended ? "ended" : ""}`}>
+    <li id={fact.id} class={`fact ${fact.ended ? "ended" : ""}`}>
       <div class="fact-body">
         <Statement fact={fact} own={own} />
         <div class="meta">

@@ -1,10 +1,10 @@
 import { TriangleAlert } from "lucide-preact";
 import type { VNode } from "preact";
 import type { Result } from "../lib/api.ts";
-import { withoutBars } from "../lib/erasing.ts";
 import { span, words, worldDate } from "../lib/format.ts";
 import { href } from "../lib/route.ts";
 import { EntityLink } from "./bits.tsx";
+import { SourceText } from "./source-text.tsx";
 
 type Stored = Result<"entity">["facts"][number];
 export type Fact = Omit<Stored, "standing"> & { standing: Stored["standing"] | "pending" };
@@ -89,14 +89,16 @@ const CONTEXT = 70;
 /** The words that a fact rests on, marked within those around them. */
 export function Quote({ passage, fact }: { passage: NonNullable<Fact["passage"]>; fact: string }): VNode {
   const { text, start, end, speaker, date, source } = passage;
-  const before = withoutBars(text.slice(0, start).split("\n\n").at(-1) ?? "");
-  const after = withoutBars(text.slice(end).split("\n\n")[0] ?? "");
+  const before = text.slice(0, start).split("\n\n").at(-1) ?? "";
+  const after = text.slice(end).split("\n\n")[0] ?? "";
   return (
     <figure class="quote">
       <blockquote>
-        {before.length > CONTEXT ? `…${before.slice(-CONTEXT).replace(/^\S*\s/, "")}` : before}
-        <mark>{withoutBars(text.slice(start, end))}</mark>
-        {after.length > CONTEXT ? `${after.slice(0, CONTEXT).replace(/\s\S*$/, "")}…` : after}
+        <SourceText text={before.length > CONTEXT ? `…${before.slice(-CONTEXT).replace(/^\S*\s/, "")}` : before} />
+        <mark>
+          <SourceText text={text.slice(start, end)} />
+        </mark>
+        <SourceText text={after.length > CONTEXT ? `${after.slice(0, CONTEXT).replace(/\s\S*$/, "")}…` : after} />
       </blockquote>
       <figcaption class="meta">
         {speaker && <span>{speaker}</span>}

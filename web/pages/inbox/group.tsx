@@ -3,7 +3,6 @@ import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { erasures } from "../../lib/browser-traces.ts";
 import { count } from "../../lib/format.ts";
-import { useQuery } from "../../lib/query.ts";
 import { href } from "../../lib/route.ts";
 import { canWrite, isOwner } from "../../lib/session.ts";
 import { Avatar, When } from "../../ui/bits.tsx";
@@ -11,7 +10,7 @@ import { Button } from "../../ui/button.tsx";
 import { EraseButton, erasableFact } from "../../ui/erase/offers.tsx";
 import { Marks, Quote, SourceLink, Statement, sentence } from "../../ui/fact.tsx";
 import { FactEditor } from "../../ui/fact-editor.tsx";
-import { UndoDialog } from "../history/undo-dialog.tsx";
+import { UndoById } from "../history/undo-dialog.tsx";
 import { Effects, effectInWords, GroupEffects } from "./effects.tsx";
 import { doubtful, type Effect, type Item, type Review } from "./review.ts";
 
@@ -111,11 +110,6 @@ function Row({ item, review, current, selected, editing }: RowProps): VNode {
       )}
     </li>
   );
-}
-
-function UndoById({ id, onClose }: { id: string; onClose(): void }): VNode | null {
-  const { data } = useQuery("change", { id, limit: 1 }, { hold: true });
-  return data ? <UndoDialog change={data} initial="change" onClose={onClose} /> : null;
 }
 
 function UndoEntry({ change, children }: { change: string; children: string }): VNode {

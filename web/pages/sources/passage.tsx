@@ -2,22 +2,22 @@ import { Highlighter } from "lucide-preact";
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Result } from "../../lib/api.ts";
-import { withoutBars } from "../../lib/erasing.ts";
 import { worldDate } from "../../lib/format.ts";
 import { Button } from "../../ui/button.tsx";
 import { EraseButton } from "../../ui/erase/offers.tsx";
 import { Marks, Statement, sentence } from "../../ui/fact.tsx";
 import { LayoutNote } from "../../ui/layout-note.tsx";
+import { SourceText } from "../../ui/source-text.tsx";
 
 type Passage = Result<"source">["passages"][number];
 
 /** The text, with what facts quote marked and what recall hides struck out. Spans may overlap. */
-function marked({ text, facts, masked }: Passage, chosen: string | undefined): (VNode | string)[] {
+function marked({ text, facts, masked }: Passage, chosen: string | undefined): VNode[] {
   const cuts = [...new Set([0, ...[...facts, ...masked].flatMap(({ start, end }) => [start, end])])].sort(
     (a, b) => a - b,
   );
   return cuts.map((from, index) => {
-    const piece = withoutBars(text.slice(from, cuts[index + 1]));
+    const piece = <SourceText key={from} text={text.slice(from, cuts[index + 1])} />;
     const covers = ({ start, end }: { start: number; end: number }): boolean => start <= from && from < end;
     if (masked.some(covers)) {
       return (

@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
 import type { Result } from "../../lib/api.ts";
-import { withoutBars } from "../../lib/erasing.ts";
 import { count } from "../../lib/format.ts";
 import { pulse } from "../../lib/live.ts";
 import { projectLabel } from "../../lib/session.ts";
+import { SourceText } from "../source-text.tsx";
 
 export type EraseResult = Result<"erase">;
 export type Place = NonNullable<EraseResult["left"]>[number];
@@ -69,7 +69,9 @@ export function Places({ result: { found = [], blanking = [], erased } }: { resu
         <li key={`${place.project} ${place.table}`}>
           <strong>{inWords([place])}</strong>
           {place.excerpts?.map((excerpt) => (
-            <q key={excerpt}>{withoutBars(excerpt)}</q>
+            <q key={excerpt}>
+              <SourceText text={excerpt} />
+            </q>
           ))}
         </li>
       ))}
@@ -81,7 +83,9 @@ export function Places({ result: { found = [], blanking = [], erased } }: { resu
           </strong>
           {blanking.map(({ id, pieces }) => (
             <q key={id}>
-              {pieces.map(({ text, goes }, at) => (goes ? <del key={at}>{text}</del> : withoutBars(text)))}
+              {pieces.map(({ text, goes }, at) =>
+                goes ? <del key={at}>{text}</del> : <SourceText key={at} text={text} />,
+              )}
             </q>
           ))}
         </li>
