@@ -15,8 +15,9 @@ const LISTS: Record<string, string> = { entity: "entities", source: "sources", s
 const marked = storedJson<{ step: string; key: string }[]>("steps", []);
 const MOST_MARKED = 500;
 
+type Step = { id: string; url: string | null };
 /** Absent in older browsers. */
-const { navigation } = globalThis as { navigation?: Navigation };
+const { navigation } = globalThis as { navigation?: { currentEntry: Step | null; entries(): Step[] } };
 
 /** Takes the parameters that pass the test out of the address. */
 function dropParams(test: Test): void {
