@@ -206,7 +206,7 @@ describe("redaction", () => {
 
     test("reads long runs when V8 has stopped optimising patterns", () => {
       const outfile = join(scratchFolder(), "redact.cjs");
-      buildSync({ entryPoints: ["src/base/secrets.ts"], bundle: true, format: "cjs", outfile });
+      buildSync({ entryPoints: ["src/base/secrets.ts"], bundle: true, platform: "node", outfile });
       const script = `for (const lead of ["x://u:", "curl -u a:", "<secret>", "eyJaaaaaaaa.a."])
         process.stdout.write(String(require(process.argv[1]).redactSecrets(lead + "a1".repeat(6e6)).found));`;
       const found = execFileSync(process.execPath, ["--no-regexp-optimization", "-e", script, outfile]);
