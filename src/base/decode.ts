@@ -1,5 +1,5 @@
 // The detector's model is large, so nothing that every start loads may import this file.
-import { isAscii } from "node:buffer";
+import { isAscii, isUtf8 } from "node:buffer";
 // Node 20's own decoder reads Windows-1252 as Latin-1, which loses the euro sign and curly quotes.
 import { getBOMEncoding, TextDecoder } from "@exodus/bytes/encoding-lite.js";
 import { chardet } from "jschardet";
@@ -16,6 +16,8 @@ const SAMPLE_BYTES = 2 ** 18;
 
 /** What is neither UTF-16 nor Windows-1252 must be UTF-8, so a strict decoder refuses other code pages. */
 function encodingOf(bytes: Buffer): string {
+  // The detector takes longer over a note than all the rest of its import.
+  if (isUtf8(bytes) && !bytes.includes(0)) return "utf-8";
   const options = { encodingEra: chardet.EncodingEra.MODERN_WEB, maxBytes: bytes.length + 1, compatNames: false };
   const guesses = chardet.detectAll(bytes, { ...options, ignoreThreshold: true });
   const least = (guesses[0]?.confidence ?? 0) - CLOSE;

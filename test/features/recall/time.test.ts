@@ -225,6 +225,16 @@ describe.each(databases)("time in recall on $name", ({ createDatabase }) => {
     expect(await texts("the last 5 days", { limit: 2, cursor })).toEqual(["Repaired the gate"]);
   });
 
+  test("a day still favours what was learned on it when thousands of facts came after", async () => {
+    const { recall, remember } = await start(NOW);
+    await remember({ about: "Hedge", text: "Needs pruning" });
+    for (let shelf = 0; shelf < 6; shelf++)
+      await remember(...Array.from({ length: 900 }, (_, box) => ({ about: `Shelf ${shelf}`, text: `Has box ${box}` })));
+    vi.setSystemTime("2025-06-19T10:00:00Z");
+    await remember({ about: "Vine", text: "Needs pruning" });
+    expect((await recall("what about pruning did I hear yesterday"))[0].about).toBe("Hedge");
+  });
+
   test("since, until and source narrow before the cut, with or without a query", async () => {
     const { call, failure, texts, remember } = await start("2025-01-05T10:00:00Z");
     await call("remember", {

@@ -69,8 +69,16 @@ export async function datedIn(view: View, stretch: Stretch): Promise<Dated[]> {
     .filter(({ at }) => isWithin(stretch, at));
 }
 
-/** What Cairn was told in a stretch, newest first. A passage that has a date of its own goes by that alone. */
-export async function learnedIn(view: View, stretch: Stretch, kinds: readonly Kind[]): Promise<Dated[]> {
+/**
+ * What Cairn was told in a stretch, newest first: all of it, the `latest` few of each kind, or those `among` some ids.
+ * A passage that has a date of its own goes by that alone.
+ */
+export async function learnedIn(
+  view: View,
+  stretch: Stretch,
+  kinds: readonly Kind[],
+  { latest, among }: { latest?: number; among?: number[] } = {},
+): Promise<Dated[]> {
   const [from, until] = widened(stretch);
   const near = await changes(view)
     .clearSelect()
@@ -86,16 +94,20 @@ export async function learnedIn(view: View, stretch: Stretch, kinds: readonly Ki
   // No version of a fact is older than the change that told it, and `added_in` has an index.
   const earliest = [...times.keys()].reduce((a, b) => Math.min(a, b));
   const rows = {
-    fact: [view.open("facts").where("added_in", ">=", earliest), "learned_in"],
+    fact: [among ? view.open("facts") : view.open("facts").where("added_in", ">=", earliest), "learned_in"],
     passage: [first(view.versions("passages").where("date_ms", "is", null)), "added_in"],
     entity: [first(view.versions("entities")), "added_in"],
   } as const;
   const found: Dated[] = [];
   for (const kind of kinds) {
     const [query, column] = rows[kind];
-    const learned = query.clearSelect().select(["id", sql.ref<number>(column).as("change")]);
-    for (const { id, change } of await learned.where(column, "in", [...times.keys()]).execute())
-      found.push({ id, kind, at: times.get(change) ?? 0 });
+    const all = query.clearSelect().select(["id", sql.ref<number>(column).as("change")]);
+    const learned = among ? all.where("id", "in", among) : all.where(column, "in", [...times.keys()]);
+    const taken = latest ? learned.orderBy("added_in", "desc").orderBy("id", "desc").limit(latest) : learned;
+    for (const { id, change } of await taken.execute()) {
+      const at = times.get(change);
+      if (at !== undefined) found.push({ id, kind, at });
+    }
   }
   return found.sort((a, b) => b.id - a.id);
 }

@@ -6,6 +6,7 @@ import { tripleTypeOf } from "../../../knowledge/facts/present.ts";
 import { factOf } from "../indexes/documents.ts";
 import { wordsOf } from "../words/terms.ts";
 import { learnedIn } from "./dated.ts";
+import type { Stretch } from "./dates.ts";
 import type { Filter } from "./filter.ts";
 import { bestFirst, type ScoredCandidate } from "./model.ts";
 import type { Candidate, Pool } from "./pool.ts";
@@ -21,6 +22,8 @@ const MISFITS = 0.6;
 /** For this many of the best facts, what held before them is looked up. */
 const ANCHORS = 3;
 const SEEDS = 30;
+/** Of what was learned in a period, only this much is searched by itself. The day of an import may have the whole store. */
+const MOST_LEARNED = 5000;
 /** The share of the best score for what has nothing but the day on which it was learned. */
 const ONLY_LEARNED = 0.3;
 
@@ -75,6 +78,8 @@ export class Timely {
   readonly #parsed: ParsedQuestion;
   readonly #weight: number;
   readonly #learned = new Set<number>();
+  /** The periods in which more was learned than was read. */
+  readonly #crowded: Stretch[] = [];
   /** Nothing has any of the question's other words, so to have been learned then is reason enough. */
   learnedSuffices = false;
 
@@ -88,8 +93,9 @@ export class Timely {
   /** Brings in the best of what was learned in the periods that the question names. */
   async addLearned({ bm25, words, periods }: Question, { kinds, ids }: Filter): Promise<void> {
     for (const period of this.#weight > 0 ? periods : []) {
-      for (const { id } of await learnedIn(this.#view, period, ["fact", "passage"]))
-        if (ids?.has(id) !== false) this.#learned.add(id);
+      const learned = await learnedIn(this.#view, period, ["fact", "passage"], { latest: MOST_LEARNED });
+      for (const { id } of learned) if (ids?.has(id) !== false) this.#learned.add(id);
+      if (learned.length >= MOST_LEARNED) this.#crowded.push(period);
     }
     if (this.#learned.size === 0) return;
     const dateWords = periods.flatMap(({ text }) => wordsOf(text));
@@ -106,6 +112,9 @@ export class Timely {
 
   /** Favours what fits the time that is asked about. */
   async reorder(rated: ScoredCandidate[]): Promise<ScoredCandidate[]> {
+    const among = rated.map(({ candidate }) => candidate.document.id);
+    for (const period of this.#crowded)
+      for (const { id } of await learnedIn(this.#view, period, ["fact", "passage"], { among })) this.#learned.add(id);
     const timed = rated.map((item) => {
       const fact = factOf(item.candidate);
       const fit = fact ? fitOf(fact, this.#parsed, this.#view.now) : 1;
