@@ -12,9 +12,11 @@ const QUERIES = [
   "MATCH ({name: 'Team 0'})<-[:member_of]-(n)-[:HAS_FACT]->(f) RETURN n.name, f.text LIMIT 50",
 ];
 
-/** The facts of an `open` result, as sorted text. */
+const textOf = ({ text, relation, to }) => text ?? `${relation} ${to}`;
+
+/** The entities' own facts in an `open` result, as sorted text. It also gives others' facts that may outdate them. */
 const factsIn = ({ entities }) =>
-  entities.flatMap(({ facts }) => facts.map(({ text, relation, to }) => text ?? `${relation} ${to}`)).sort();
+  entities.flatMap(({ name, facts }) => facts.filter(({ about }) => about === name).map(textOf)).sort();
 
 const readFacts = (names) => async (call) => factsIn(await call("open", { names, ...WHOLE }));
 
@@ -79,7 +81,7 @@ export class Load {
     const texts = range(this.#random.between(2, 5)).map(() => this.#text());
     const links = known ? [] : [{ relation: "member_of", to: this.#random.pick(TEAMS) }];
     const facts = [...texts.map((text) => ({ text })), ...links].map((fact) => ({ about: note.name, ...fact }));
-    const state = [...note.state, ...factsIn({ entities: [{ facts }] })];
+    const state = [...note.state, ...facts.map(textOf)];
     const result = await this.#edit(member, note, state, "remember", { facts });
     if (result) note.ids = { ...note.ids, ...Object.fromEntries(texts.map((text, n) => [text, result.facts[n].id])) };
   }
