@@ -178,7 +178,7 @@ export class App {
     await this.#ready;
     if (this.#rebuilding) await Promise.race([this.#rebuilding, this.#patience ?? this.#rebuilding]);
     if (op.access === "reader") await this.#catchingUp;
-    if (op.access !== "reader") this.#background.giveWay();
+    this.#background.giveWay(op.access === "reader" ? "read" : "write");
     return invokeFrom(this.runtime, this.#own, op, args, { ...call, notice: this.#rebuilding && REBUILDING });
   }
 

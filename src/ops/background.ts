@@ -9,13 +9,15 @@ import type { Runtime } from "./invoke.ts";
 
 const POLL_MS = 1000;
 const LONGEST_BACK_OFF_MS = 30_000;
-/** Background work waits for a lull in this process's writes, but not for ever. */
-const LULL = { ms: 150, longestWaitMs: 10_000 };
+/** Background work waits for a lull in this process's calls, but not for ever. */
+const LULL = { afterWriteMs: 150, afterReadMs: 25, longestWaitMs: 10_000 };
 
 /** Work that follows the journal outside the writers' transactions, in a server or worker. */
 export interface BackgroundWork {
   /** As the log calls it, such as "Embedding". */
   name: string;
+  /** It waits for a lull in reads too, and not only in writes. */
+  yieldsToReads?: boolean;
   /** Undefined if this process leaves it to others. */
   start(runtime: Runtime): BackgroundTask | undefined;
   /**
@@ -44,11 +46,11 @@ export interface ProjectTask {
 
 /** Runs a process's background work. */
 export class Background {
-  #lastWrite = 0;
+  readonly #last = { read: 0, write: 0 };
 
-  /** Says that a caller is writing. */
-  giveWay(): void {
-    this.#lastWrite = Date.now();
+  /** Says that a caller is reading or writing. */
+  giveWay(to: "read" | "write"): void {
+    this.#last[to] = Date.now();
   }
 
   /** Ends, by throwing, at `closing`. It keeps no process alive. */
@@ -57,10 +59,12 @@ export class Background {
     if (!task) return;
     const round = "tend" in task ? () => task.tend().then(() => false) : roundsOf(runtime, task, closing);
     const pause = (ms: number): Promise<void> => sleep(ms, undefined, { signal: closing, ref: false });
+    const lullBegins = (): number =>
+      Math.max(this.#last.write + LULL.afterWriteMs, work.yieldsToReads ? this.#last.read + LULL.afterReadMs : 0);
     for (let wait = POLL_MS / 4, failures = 0; ; ) {
       await pause(wait);
       const deadline = Date.now() + LULL.longestWaitMs;
-      while (Date.now() < Math.min(deadline, this.#lastWrite + LULL.ms)) await pause(LULL.ms);
+      while (Date.now() < Math.min(deadline, lullBegins())) await pause(LULL.afterReadMs);
       try {
         wait = (await round()) ? 1 : POLL_MS;
         failures = 0;

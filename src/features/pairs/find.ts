@@ -84,6 +84,7 @@ export async function compareWaiting(context: OpContext): Promise<void> {
 /** Finds the pairs among facts that came by an import, a profile, an extraction or an older Cairn. */
 export const comparing: BackgroundWork = {
   name: "Comparing facts",
+  yieldsToReads: true,
   start: (runtime) => ({
     goal: () => (runtime.use(indexerService)?.usual.started ? "pairs by meaning" : "pairs by words"),
     async isDone(view) {
