@@ -57,7 +57,6 @@ export async function measureLoad(workspace, db) {
       rounds.push({ ...(await round(server.url, random, projects, entities)), memory: residentMegabytes(server.pid) });
     }
   } finally {
-    agent.destroy();
     await server.close();
   }
 
