@@ -46,13 +46,11 @@ async function standIn() {
   const server = createServer(async (request, response) => {
     const { model, messages, response_format } = await json(request);
     const [list] = Object.keys(response_format.json_schema.schema.properties);
-    const found = list === "triples" ? [...JSON.stringify(messages.at(-1).content).matchAll(STATEMENT)] : [];
+    const found = list === "quotes" ? [...JSON.stringify(messages.at(-1).content).matchAll(STATEMENT)] : [];
     const items = found.map(([quote, subject, verb, object]) => ({
-      type: "ENTITY_ENTITY",
       quote,
-      subject,
-      predicate: verb,
-      object,
+      confidence: 1,
+      facts: [["ENTITY_ENTITY", `${subject}|person`, verb.replace(" ", "_"), `${object}|organisation`]],
     }));
     const message = { role: "assistant", content: JSON.stringify({ [list]: items }) };
     const usage = { prompt_tokens: 1, completion_tokens: 1, total_tokens: 2 };
