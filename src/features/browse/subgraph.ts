@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { byPosition, byText, distinct, idsOf } from "../../base/lists.ts";
+import { byPosition, byText, distinct, idsOf, sum } from "../../base/lists.ts";
 import type { AsOf } from "../../base/time.ts";
 import { endsOf, holdingAt, predicateHead, predicateKey } from "../../graph/facts.ts";
 import { HEAD, predicateHeads } from "../../graph/predicate-heads.ts";
@@ -35,7 +35,7 @@ const LINKS_A_NODE = 4;
 
 export const relationKey = (predicate: string): string => predicateKey(predicateHead(predicate));
 
-const total = (tallies: { count: number }[]): number => tallies.reduce((sum, { count }) => sum + count, 0);
+const total = (tallies: { count: number }[]): number => sum(tallies.map(({ count }) => count));
 
 function datesOf(bounds: (number | null)[]): Subgraph["dates"] {
   const times = distinct(bounds);
